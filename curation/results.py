@@ -1,0 +1,114 @@
+"""What a workspace answers with: plain values that hold no connection to it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from models.vocabulary import Kind, Ranking, Status, Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """One occurrence of a term. The three parts are plain text."""
+
+    report_id: str
+    before: str
+    term: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class TermCandidate:
+    id: str
+    term: str
+    variants: list[str]
+    count: int
+    reports: int
+    score: float
+    recommended: bool
+    status: Status
+    contexts: list[Context]
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    report_id: str
+    title: str | None
+    excerpt: str
+
+
+@dataclass(frozen=True, slots=True)
+class TopicCandidate:
+    id: str
+    name: str
+    keywords: list[str]
+    score: float
+    recommended: bool
+    status: Status
+    merged_into: str | None
+    report_ids: list[str]
+    examples: list[Example]
+
+
+@dataclass(frozen=True, slots=True)
+class FiledReport:
+    id: str
+    batch: str
+    date: str | None
+    site: str | None
+    title: str | None
+    topic: str | None
+    confidence: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class ModelVersion:
+    id: int
+    kind: Kind
+    ranking: Ranking
+    created_at: datetime
+    accepted: int
+    rejected: int
+    batches: list[str]
+    decision_ids: list[int]
+
+    @property
+    def description(self) -> str:
+        subject, counts = f"{self.kind.capitalize()}s", f"{self.accepted:,} accepted and {self.rejected:,} rejected"
+        if self.ranking is Ranking.SVM:
+            batches = f"{len(self.batches)} batch{'es' * (len(self.batches) != 1)}"
+            return f"{subject} are ranked by a linear SVM (model {self.id}), trained on {counts} from {batches}."
+        return f"{subject} are ranked by statistics. The SVM needs both kinds of decision, and has {counts}."
+
+
+@dataclass(frozen=True, slots=True)
+class PastDecision:
+    id: int
+    kind: Kind
+    candidate: str
+    label: str
+    verdict: Verdict
+    text: str | None
+    keywords: list[str] | None
+    merge_into: str | None
+    reviewer: str
+    via: str
+    source: str
+    batch: str | None
+    decided_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded:
+    new: int
+    unchanged: int
+    disputed: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Ingested:
+    """`batch` is None when every report was there already."""
+
+    batch: str | None
+    reports: int
+    known: int
+    notes: list[str]

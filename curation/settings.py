@@ -1,0 +1,85 @@
+"""A workspace's settings: its `termtide.toml`, overridden by `TERMTIDE_*` environment variables."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from curation.errors import InputError
+
+FILE_NAME = "termtide.toml"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="TERMTIDE_", env_ignore_empty=True, frozen=True)
+
+    window: int = Field(16, ge=1, description="k: how many of the last batches with decisions the SVMs train on.")
+    target_recall: float = Field(
+        0.75, gt=0, lt=1, description="The share of the good candidates that `recommended` aims to cover."
+    )
+    spacy_model: str = Field(
+        "en_core_web_sm", description="The spaCy pipeline: an installed package, a folder, or one on conda-forge."
+    )
+    encoder: str = Field(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        description="The sentence-transformers model: a Hugging Face name or a folder.",
+    )
+    topic_size: int = Field(20, ge=4, description="How many reports a topic candidate of a large batch has, on average.")
+    label_studio_url: str | None = Field(None, description="Your own Label Studio. Without it, `serve` starts one.")
+    label_studio_token: SecretStr | None = Field(None, description="A personal access token or a legacy token for it.")
+    term_queue: int = Field(200, ge=1, description="How many of the best terms wait in Label Studio.")
+    topic_queue: int = Field(30, ge=1, description="How many of the best topics wait in Label Studio.")
+    reviewers_per_task: int = Field(1, ge=1, description="How many reviewers Label Studio shows each candidate to.")
+    sync_seconds: float = Field(5, gt=0, description="The pause between two polls of Label Studio.")
+    retrain_after: int = Field(20, ge=1, description="`serve` retrains after this many new decisions.")
+    retrain_seconds: float = Field(120, gt=0, description="`serve` retrains on fewer decisions after this long.")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+
+def read_settings(folder: Path) -> Settings:
+    file = folder / FILE_NAME
+    try:
+        return _checked(tomllib.loads(_text_of(file)), file)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{file}: {error}") from error
+
+
+def write_setting(folder: Path, name: str, value: str) -> None:
+    """Keeps the file's other lines and comments. An empty value restores the default."""
+    file = folder / FILE_NAME
+    document = tomlkit.parse(_text_of(file))
+    if value:
+        checked = getattr(_checked({name: value}, file), name)
+        document[name] = type(checked)(value) if isinstance(checked, int | float) else value
+    else:
+        document.pop(name, None)
+    file.touch(mode=0o600)
+    file.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
+def _text_of(file: Path) -> str:
+    return file.read_text("utf-8-sig") if file.exists() else ""
+
+
+def _checked(values: dict[str, Any], file: Path) -> Settings:
+    if unknown := sorted(values.keys() - Settings.model_fields.keys()):
+        raise InputError(f"{file}: no setting is called {unknown[0]!r}. There are: {', '.join(Settings.model_fields)}.")
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        raise InputError(f"The setting {name} (in {file} or TERMTIDE_{name.upper()}): {problem['msg']}.") from None

@@ -1,0 +1,1 @@
+"""The tables of a workspace, and opening its database."""

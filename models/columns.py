@@ -1,0 +1,32 @@
+"""Column types that mean the same on SQLite and PostgreSQL."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import BigInteger, DateTime, Dialect, Enum, Integer, TypeDecorator
+
+# On SQLite only INTEGER makes a key the row id, and it has 64 bits there.
+WIDE_INTEGER: Any = BigInteger().with_variant(Integer(), "sqlite")
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite would drop the zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def choice(words: type[StrEnum]) -> Any:
+    """Stored as plain text, so that a new choice needs no migration."""
+    return Enum(words, native_enum=False, length=16, values_callable=lambda members: [m.value for m in members])
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

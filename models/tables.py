@@ -1,0 +1,164 @@
+"""Reports and decisions are the truth. The other tables are derived from them."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index
+from sqlmodel import Field, SQLModel
+
+from models.columns import WIDE_INTEGER, Moment, choice, now
+from models.vocabulary import Kind, Origin, Ranking, Status, Verdict
+
+# SQLite can only alter a constraint that has a name.
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+class Fact(SQLModel, table=True):
+    """A single value that the workspace remembers."""
+
+    name: str = Field(primary_key=True)
+    value: Any = Field(sa_type=JSON)
+
+
+class Batch(SQLModel, table=True):
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    name: str = Field(unique=True)
+    created_at: datetime = Field(default_factory=now, sa_type=Moment)
+    # Each is set in the transaction that stores those candidates, so interrupted work can be taken up again.
+    has_terms: bool = False
+    has_topics: bool = False
+
+
+class Report(SQLModel, table=True):
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    batch_id: int = Field(foreign_key="batch.id", index=True)
+    name: str = Field(unique=True, description="The id that users know it by.")
+    fingerprint: str = Field(unique=True)
+    source: str
+    title: str | None = None
+    date: str | None = None
+    site: str | None = None
+    columns: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    text: str
+
+    @property
+    def content(self) -> str:
+        """What is analysed, and what offsets point into."""
+        return f"{self.title}\n\n{self.text}" if self.title else self.text
+
+
+class Passage(SQLModel, table=True):
+    """A stretch of a report, as analysed. `curation.text.passages` has the formats."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    report_id: int = Field(foreign_key="report.id", index=True)
+    start: int
+    end: int
+    vector: bytes
+    words: bytes
+    word_vectors: bytes
+
+
+class Term(SQLModel, table=True):
+    """A term candidate. Its id is a hash of its folded form."""
+
+    __table_args__ = (Index(None, "status", "score"),)
+
+    id: int = Field(primary_key=True, sa_type=WIDE_INTEGER, sa_column_kwargs={"autoincrement": False})
+    text: str
+    variants: str | None = Field(default=None, description="Counts by spelling, as JSON, when there are several.")
+    count: int = 0
+    reports: int = 0
+    batch_id: int | None = Field(default=None, foreign_key="batch.id", description="The latest that it occurs in.")
+    status: Status = Field(default=Status.PENDING, sa_type=choice(Status))
+    score: float = 0.0
+    model_id: int | None = Field(default=None, foreign_key="model.id")
+
+
+class Sighting(SQLModel, table=True):
+    """How a term occurs in one batch. `curation.terms.candidates` has the formats."""
+
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    batch_id: int = Field(foreign_key="batch.id", primary_key=True)
+    term_id: int = Field(foreign_key="term.id", primary_key=True, index=True, sa_type=WIDE_INTEGER)
+    places: bytes
+    statistics: bytes
+
+
+class Topic(SQLModel, table=True):
+    """A topic candidate. What was proposed never changes; `name`, `seeds` and `status` follow the decisions."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    batch_id: int = Field(foreign_key="batch.id")
+    keywords: list[str] = Field(sa_type=JSON)
+    features: bytes
+    superseded: bool = False
+    status: Status = Field(default=Status.PENDING, sa_type=choice(Status), index=True)
+    name: str | None = None
+    seeds: list[str] | None = Field(default=None, sa_type=JSON)
+    merged_into: int | None = Field(default=None, foreign_key="topic.id")
+    score: float = 0.0
+    model_id: int | None = Field(default=None, foreign_key="model.id")
+
+
+class Membership(SQLModel, table=True):
+    topic_id: int = Field(foreign_key="topic.id", primary_key=True)
+    report_id: int = Field(foreign_key="report.id", primary_key=True, index=True)
+    origin: Origin = Field(sa_type=choice(Origin))
+    confidence: float
+
+
+class Decision(SQLModel, table=True):
+    """Append-only. A later row with the same source and candidate edits or withdraws an earlier one."""
+
+    __table_args__ = (Index(None, "kind", "candidate_id"), NEVER_REUSE_IDS)
+
+    id: int = Field(default=None, primary_key=True)
+    kind: Kind = Field(sa_type=choice(Kind))
+    candidate_id: int = Field(sa_type=WIDE_INTEGER)
+    batch_id: int | None = Field(default=None, foreign_key="batch.id")
+    verdict: Verdict = Field(sa_type=choice(Verdict))
+    reviewer: str
+    via: str
+    source: str = Field(index=True)
+    settles: bool = False
+    text: str | None = Field(default=None, description="A term's corrected form, or a topic's name.")
+    keywords: list[str] | None = Field(default=None, sa_type=JSON)
+    merge_into: int | None = None
+    shown: dict[str, Any] = Field(sa_type=JSON)
+    decided_at: datetime = Field(sa_type=Moment)
+    recorded_at: datetime = Field(default_factory=now, sa_type=Moment)
+
+
+class Model(SQLModel, table=True):
+    """One version of the ranking of terms or of topics. The newest of its kind serves."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    kind: Kind = Field(sa_type=choice(Kind), index=True)
+    ranking: Ranking = Field(sa_type=choice(Ranking))
+    created_at: datetime = Field(default_factory=now, sa_type=Moment)
+    window: int
+    last_decision_id: int = Field(description="The newest decision of its kind that existed at training.")
+    accepted: int
+    rejected: int
+    cutoff: float
+    batch_ids: list[int] = Field(sa_type=JSON)
+    decision_ids: list[int] = Field(sa_type=JSON)
+    weights: bytes | None = None

@@ -1,0 +1,38 @@
+"""The fixed choices that tables, commands and results share."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    TERM = "term"
+    TOPIC = "topic"
+
+
+class Verdict(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    CORRECT = "correct"
+    MERGE = "merge"
+    SKIP = "skip"
+    WITHDRAW = "withdraw"
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    DISPUTED = "disputed"
+    MERGED = "merged"
+    SUPERSEDED = "superseded"
+
+
+class Origin(StrEnum):
+    """What put a report under a topic."""
+
+    CLUSTER = "cluster"
+    MODEL = "model"
+
+
+class Ranking(StrEnum):
+    STATISTICS = "statistics"
+    SVM = "svm"
