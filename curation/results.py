@@ -48,6 +48,10 @@ class TopicCandidate:
     report_ids: list[str]
     examples: list[Example]
 
+    @property
+    def reports(self) -> int:
+        return len(self.report_ids)
+
 
 @dataclass(frozen=True, slots=True)
 class FiledReport:

@@ -27,12 +27,17 @@ class Settings(BaseSettings):
         "sentence-transformers/all-MiniLM-L6-v2",
         description="The sentence-transformers model: a Hugging Face name or a folder.",
     )
-    topic_size: int = Field(20, ge=4, description="How many reports a topic candidate of a large batch has, on average.")
+    topic_size: int = Field(
+        20, ge=4, description="How many reports a topic candidate of a large batch has, on average."
+    )
     label_studio_url: str | None = Field(None, description="Your own Label Studio. Without it, `serve` starts one.")
     label_studio_token: SecretStr | None = Field(None, description="A personal access token or a legacy token for it.")
     term_queue: int = Field(200, ge=1, description="How many of the best terms wait in Label Studio.")
     topic_queue: int = Field(30, ge=1, description="How many of the best topics wait in Label Studio.")
     reviewers_per_task: int = Field(1, ge=1, description="How many reviewers Label Studio shows each candidate to.")
+    skip_days: float = Field(
+        7, ge=0, description="How long a skipped candidate is kept from the reviewer who skipped it."
+    )
     sync_seconds: float = Field(5, gt=0, description="The pause between two polls of Label Studio.")
     retrain_after: int = Field(20, ge=1, description="`serve` retrains after this many new decisions.")
     retrain_seconds: float = Field(120, gt=0, description="`serve` retrains on fewer decisions after this long.")
@@ -66,6 +71,7 @@ def write_setting(folder: Path, name: str, value: str) -> None:
         document[name] = type(checked)(value) if isinstance(checked, int | float) else value
     else:
         document.pop(name, None)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     file.touch(mode=0o600)
     file.write_text(tomlkit.dumps(document), encoding="utf-8")
 

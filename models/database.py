@@ -1,10 +1,9 @@
 """Opening a workspace's database, and transactions on it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from alembic import command
 from alembic.config import Config
@@ -13,8 +12,6 @@ from alembic.script import ScriptDirectory
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlmodel import Session
-
-T = TypeVar("T")
 
 _PACKAGED = Path(__file__).with_name("migrations")
 MIGRATIONS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "alembic"
@@ -70,13 +67,6 @@ def migration_config() -> Config:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
-
-
-def chunks(values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
-    """The default size is under the number of parameters that one statement may have."""
-    rest = iter(values)
-    while chunk := list(islice(rest, size)):
-        yield chunk
 
 
 def _configure(connection: Any, _record: Any) -> None:

@@ -83,6 +83,7 @@ class Term(SQLModel, table=True):
     reports: int = 0
     batch_id: int | None = Field(default=None, foreign_key="batch.id", description="The latest that it occurs in.")
     status: Status = Field(default=Status.PENDING, sa_type=choice(Status))
+    decision_id: int | None = Field(default=None, description="The decision that accepts or rejects it.")
     score: float = 0.0
     model_id: int | None = Field(default=None, foreign_key="model.id")
 
@@ -112,6 +113,7 @@ class Topic(SQLModel, table=True):
     name: str | None = None
     seeds: list[str] | None = Field(default=None, sa_type=JSON)
     merged_into: int | None = Field(default=None, foreign_key="topic.id")
+    decision_id: int | None = Field(default=None, description="The decision that accepts or rejects it.")
     score: float = 0.0
     model_id: int | None = Field(default=None, foreign_key="model.id")
 
@@ -158,7 +160,8 @@ class Model(SQLModel, table=True):
     last_decision_id: int = Field(description="The newest decision of its kind that existed at training.")
     accepted: int
     rejected: int
-    cutoff: float
+    cutoff: float = Field(default=0.5, description="The lowest recommended score. It follows the newest batch.")
     batch_ids: list[int] = Field(sa_type=JSON)
     decision_ids: list[int] = Field(sa_type=JSON)
+    patterns: dict[str, bool] = Field(default_factory=dict, sa_type=JSON, description="POS patterns, open or closed.")
     weights: bytes | None = None

@@ -38,12 +38,39 @@ def upgrade() -> None:
         sa.Column("cutoff", sa.Float(), nullable=False),
         sa.Column("batch_ids", sa.JSON(), nullable=False),
         sa.Column("decision_ids", sa.JSON(), nullable=False),
+        sa.Column("patterns", sa.JSON(), nullable=False),
         sa.Column("weights", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_model")),
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("model", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_model_kind"), ["kind"], unique=False)
+
+    op.create_table(
+        "reviewproject",
+        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("setup", sa.String(), nullable=False),
+        sa.Column("read_until", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("kind"),
+    )
+    op.create_table(
+        "reviewtask",
+        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("candidate", sa.String(), nullable=True),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("waiting", sa.Boolean(), nullable=False),
+        sa.Column("skipped_at", sa.DateTime(), nullable=True),
+        sa.Column("edition", sa.String(), nullable=False),
+        sa.Column("prediction_id", sa.Integer(), nullable=True),
+        sa.Column("priority", sa.Float(), nullable=True),
+        sa.Column("suggestion", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "id"),
+    )
+    with op.batch_alter_table("reviewtask", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_reviewtask_kind"), ["kind", "waiting"], unique=False)
 
     op.create_table(
         "decision",
@@ -100,6 +127,7 @@ def upgrade() -> None:
         sa.Column("reports", sa.Integer(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=True),
         sa.Column("status", sa.String(length=16), nullable=False),
+        sa.Column("decision_id", sa.Integer(), nullable=True),
         sa.Column("score", sa.Float(), nullable=False),
         sa.Column("model_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_term_batch_id")),
@@ -120,6 +148,7 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=True),
         sa.Column("seeds", sa.JSON(), nullable=True),
         sa.Column("merged_into", sa.Integer(), nullable=True),
+        sa.Column("decision_id", sa.Integer(), nullable=True),
         sa.Column("score", sa.Float(), nullable=False),
         sa.Column("model_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_topic_batch_id")),

@@ -1,0 +1,103 @@
+"""`terms` and `topics`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.learning import say_ranking
+from api.cli.output import BatchOption, Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.session import counted, open_workspace, say, show
+from curation import InputError, Kind, Status
+from curation.results import TermCandidate, TopicCandidate
+
+terms = typer.Typer(help="Term candidates, and decisions on them.", no_args_is_help=True)
+topics = typer.Typer(help="Topic candidates, and decisions on them.", no_args_is_help=True)
+
+StatusOption = Annotated[Status | None, typer.Option(case_sensitive=False, help="Only candidates with this status.")]
+FileArgument = Annotated[Path, typer.Argument(help="A CSV, TSV, XLSX or JSONL table.")]
+ReviewerOption = Annotated[str | None, typer.Option(help="Who decided. Default: your login name.")]
+SettleOption = Annotated[bool, typer.Option("--settle", help="Overrule other reviewers, which ends a dispute.")]
+_DISPUTES_NAMED = 10
+
+
+@terms.command("list")
+def list_terms(
+    ctx: typer.Context,
+    batch: BatchOption = None,
+    status: StatusOption = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List term candidates, best first."""
+    workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status"]
+    columns = columns_of(TermCandidate, without=["contexts"])
+    write_list(lambda most: workspace.terms(batch=batch, status=status, limit=most), limit, form, columns, brief)
+    say_ranking(workspace, Kind.TERM)
+
+
+@terms.command("show")
+def show_term(
+    ctx: typer.Context, term: Annotated[str, typer.Argument(help="Its id, or any of its spellings.")]
+) -> None:
+    """Show a term's variants, counts and contexts."""
+    if (found := open_workspace(ctx).term(term)) is None:
+        raise InputError(f"No candidate is {term!r}.")
+    show(f"{found.term} ({found.id}): {found.status}, score {found.score:.2f}")
+    show(f"{counted(found.count, 'time')} in {counted(found.reports, 'report')}, as: {'; '.join(found.variants)}")
+    for context in found.contexts:
+        show(f"\n{context.report_id}: {context.before}[{context.term}]{context.after}")
+
+
+@terms.command("decide")
+def decide_terms(
+    ctx: typer.Context, file: FileArgument, reviewer: ReviewerOption = None, settle: SettleOption = False
+) -> None:
+    """Record a table with `id` or `term`, and `decision`: accept, reject, correct (to `corrected`) or withdraw."""
+    _decide(ctx, Kind.TERM, file, reviewer, settle)
+
+
+@topics.command("list")
+def list_topics(
+    ctx: typer.Context,
+    batch: BatchOption = None,
+    status: StatusOption = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List topics and topic candidates, best first."""
+    workspace, brief = open_workspace(ctx), ["id", "name", "reports", "score", "recommended", "status"]
+    columns = columns_of(TopicCandidate, without=["examples"])
+    write_list(lambda most: workspace.topics(batch=batch, status=status, limit=most), limit, form, columns, brief)
+    say_ranking(workspace, Kind.TOPIC)
+
+
+@topics.command("show")
+def show_topic(ctx: typer.Context, topic: Annotated[str, typer.Argument(help="Its id.")]) -> None:
+    """Show a topic's keywords and example reports."""
+    if not (listed := open_workspace(ctx).topics(ids=[topic], examples=5)):
+        raise InputError(f"No topic has the id {topic!r}.")
+    found = listed[0]
+    status = f"merged into {found.merged_into}" if found.merged_into else found.status
+    show(f"{found.name} ({found.id}): {status}, score {found.score:.2f}, {counted(found.reports, 'report')}")
+    show(f"Keywords: {'; '.join(found.keywords)}")
+    for example in found.examples:
+        show(f"\n{example.report_id}: {example.title or ''}\n{example.excerpt}")
+
+
+@topics.command("decide")
+def decide_topics(
+    ctx: typer.Context, file: FileArgument, reviewer: ReviewerOption = None, settle: SettleOption = False
+) -> None:
+    """Record a table with `id` and `decision`: accept (as `name`), reject, merge (into `merge_into`) or withdraw."""
+    _decide(ctx, Kind.TOPIC, file, reviewer, settle)
+
+
+def _decide(ctx: typer.Context, kind: Kind, file: Path, reviewer: str | None, settle: bool) -> None:
+    recorded = open_workspace(ctx).decide(kind, file, reviewer, settle)
+    say(f"Recorded {counted(recorded.new, 'decision')}.")
+    if recorded.unchanged:
+        say(f"{counted(recorded.unchanged, 'row')} said nothing new.")
+    if recorded.disputed:
+        named = ", ".join(recorded.disputed[:_DISPUTES_NAMED])
+        say(f"{counted(len(recorded.disputed), kind)} now disputed: {named}. To overrule others, use --settle.")

@@ -1,0 +1,44 @@
+"""`retrain`, `models` and `decisions`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.session import open_workspace, say
+from curation import Kind
+from curation.results import ModelVersion, PastDecision
+
+if TYPE_CHECKING:
+    from curation import Workspace
+
+models = typer.Typer(help="The stored versions of both rankings.", no_args_is_help=True)
+decisions = typer.Typer(help="The log of decisions.", no_args_is_help=True)
+
+
+def say_ranking(workspace: "Workspace", *kinds: Kind) -> None:
+    for kind in kinds:
+        if model := workspace.model(kind):
+            say(model.description)
+
+
+def retrain(ctx: typer.Context) -> None:
+    """Train on the last batches of decisions, and rescore what is pending."""
+    workspace = open_workspace(ctx)
+    if not workspace.retrain():
+        say("There are no new decisions.")
+    say_ranking(workspace, *Kind)
+
+
+@models.command("list")
+def list_models(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List model versions, newest first, with the batches and decisions that each was trained on."""
+    brief = ["id", "kind", "ranking", "created_at", "accepted", "rejected", "batches"]
+    write_list(open_workspace(ctx).models, limit, form, columns_of(ModelVersion), brief)
+
+
+@decisions.command("list")
+def list_decisions(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the latest decisions, edits and withdrawals, oldest first."""
+    brief = ["id", "decided_at", "reviewer", "kind", "label", "verdict", "text"]
+    write_list(open_workspace(ctx).decisions, limit, form, columns_of(PastDecision), brief)

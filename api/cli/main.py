@@ -1,0 +1,55 @@
+"""The `termtide` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli import candidates, learning, reports, serve, settings
+from api.cli.session import DEFAULT_FOLDER, say
+from curation import TermtideError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (reports.ingest, learning.retrain, serve.serve, serve.sync, serve.demo):
+    app.command()(command)
+app.add_typer(candidates.terms, name="terms")
+app.add_typer(candidates.topics, name="topics")
+app.add_typer(reports.app, name="reports")
+app.add_typer(learning.decisions, name="decisions")
+app.add_typer(learning.models, name="models")
+app.add_typer(settings.app, name="settings")
+
+
+@app.callback()
+def termtide(
+    ctx: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="TERMTIDE_WORKSPACE",
+            metavar="DIR",
+            help=f"The workspace's folder, created on first use. Default: {DEFAULT_FOLDER}.",
+        ),
+    ] = None,
+) -> None:
+    """Find the terms and topics in a stream of reports, and learn from each expert decision."""
+    ctx.obj = workspace
+
+
+def main() -> None:
+    try:
+        app(_workspace_first(sys.argv[1:]), prog_name="termtide")
+    except TermtideError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+
+
+def _workspace_first(words: list[str]) -> list[str]:
+    """Lets `--workspace` stand after the command too, as any other option does."""
+    for at, word in enumerate(words):
+        if word == "--":
+            break
+        if word.partition("=")[0] == "--workspace" and (end := at + 1 + ("=" not in word)) <= len(words):
+            return words[at:end] + words[:at] + words[end:]
+    return words

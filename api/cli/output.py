@@ -1,0 +1,130 @@
+"""Writing a list as a table, JSON Lines, CSV or XLSX."""
+
+import csv
+import io
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from api.cli.session import printable, say
+from curation import InputError
+
+SCREENFUL = 50
+_LONGEST_XLSX_CELL = 32_767
+_MOST_XLSX_ROWS = 1_048_575
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSONL = "jsonl"
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the list.")]
+LimitOption = Annotated[
+    int | None, typer.Option(min=0, help=f"The most rows. Default: {SCREENFUL} on a terminal, otherwise all.")
+]
+BatchOption = Annotated[str | None, typer.Option(help="Only what occurs in this batch.")]
+
+
+def columns_of(result: type, *, without: Iterable[str] = ()) -> list[str]:
+    return [field.name for field in fields(result) if field.name not in without]
+
+
+def write_list(
+    read: Callable[[int | None], Sequence[Any]], limit: int | None, form: Format, columns: list[str], brief: list[str]
+) -> None:
+    """`read` gives that many results. A table has the `brief` columns, and the other formats have `columns`."""
+    if form is Format.XLSX and sys.stdout.isatty():
+        raise InputError("XLSX is not for a terminal. Send it to a file: > list.xlsx")
+    shortened = limit is None and sys.stdout.isatty()
+    results = read(SCREENFUL if shortened else limit)
+    columns = brief if form is Format.TABLE else columns
+    _WRITERS[form](columns, [[getattr(result, column) for column in columns] for result in results])
+    if shortened and len(results) == SCREENFUL:
+        say(f"Only {SCREENFUL} are shown. Use --limit for more.")
+
+
+def _table(columns: list[str], rows: list[list[Any]]) -> None:
+    lines = [[" ".join(printable(_shown(value)).split()) for value in row] for row in rows]
+    if not sys.stdout.isatty():
+        # Rich takes minutes over a hundred thousand rows.
+        widths = [min(max(map(len, column)), 60) for column in zip(columns, *lines, strict=True)]
+        _write("".join("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in [columns, *lines]))
+        return
+    from rich import box, console, table, text
+
+    heads = (table.Column(column, overflow="fold", no_wrap=column in {"id", "score"}) for column in columns)
+    shown = table.Table(*heads, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for line in lines:
+        shown.add_row(*map(text.Text, line))
+    console.Console().print(shown)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, datetime):
+        return f"{value.astimezone():%Y-%m-%d %H:%M}"
+    return f"{value:.2f}" if isinstance(value, float) else str(_cell(value))
+
+
+def _jsonl(columns: list[str], rows: list[list[Any]]) -> None:
+    encoder = json.JSONEncoder(default=datetime.isoformat)
+    _write("".join(encoder.encode(dict(zip(columns, row, strict=True))) + "\n" for row in rows))
+
+
+def _csv(columns: list[str], rows: list[list[Any]]) -> None:
+    written = io.StringIO()
+    csv.writer(written).writerows([columns, *([_guarded(_cell(value)) for value in row] for row in rows)])
+    _write(written.getvalue())
+
+
+def _guarded(cell: Any) -> Any:
+    """A spreadsheet would run such text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def _xlsx(columns: list[str], rows: list[list[Any]]) -> None:
+    from xlsxwriter import Workbook
+
+    if len(rows) > _MOST_XLSX_ROWS:
+        raise InputError(f"A sheet holds {_MOST_XLSX_ROWS:,} rows, and there are {len(rows):,}. Use --limit.")
+    written = io.BytesIO()
+    with Workbook(written, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        # By itself, XlsxWriter makes formulas and links of text that looks like them.
+        sheet.add_write_handler(str, lambda to, row, column, cell, *style: to.write_string(row, column, cell, *style))
+        sheet.write_row(0, 0, columns, workbook.add_format({"bold": True}))
+        for number, row in enumerate(rows, 1):
+            sheet.write_row(number, 0, [_fitted(_cell(value)) for value in row])
+        sheet.freeze_panes(1, 0)
+        sheet.autofit(400)
+    sys.stdout.buffer.write(written.getvalue())
+
+
+def _fitted(cell: Any) -> Any:
+    return cell[: _LONGEST_XLSX_CELL - 1] + "…" if isinstance(cell, str) and len(cell) > _LONGEST_XLSX_CELL else cell
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list):
+        return "; ".join(map(str, value))
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds")
+    return "" if value is None else str(value) if isinstance(value, str) else value
+
+
+def _write(text: str) -> None:
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+
+
+_WRITERS = {Format.TABLE: _table, Format.JSONL: _jsonl, Format.CSV: _csv, Format.XLSX: _xlsx}

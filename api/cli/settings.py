@@ -1,0 +1,34 @@
+"""`settings`."""
+
+from types import SimpleNamespace
+from typing import Annotated
+
+import typer
+
+from api.cli.output import Format, FormatOption, write_list
+from api.cli.session import workspace_folder
+
+app = typer.Typer(help="The workspace's settings.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_settings(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:
+    """List each setting, with the value in force."""
+    from curation.settings import Settings, read_settings
+
+    values = read_settings(workspace_folder(ctx)).model_dump(mode="json")
+    rows = [SimpleNamespace(name=n, value=values[n], meaning=f.description) for n, f in Settings.model_fields.items()]
+    columns = ["name", "value", "meaning"]
+    write_list(lambda _: rows, len(rows), form, columns, columns)
+
+
+@app.command("set")
+def set_setting(
+    ctx: typer.Context,
+    name: Annotated[str, typer.Argument(help="As `settings list` has it.")],
+    value: Annotated[str, typer.Argument(help="The new value, or '' for the default.")],
+) -> None:
+    """Write a setting to the workspace's termtide.toml."""
+    from curation.settings import write_setting
+
+    write_setting(workspace_folder(ctx), name, value)

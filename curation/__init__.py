@@ -1,0 +1,21 @@
+"""Termtide's work. `Workspace` is the way in."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from curation.workspace import Workspace
+
+from curation.answers import Answer
+from curation.errors import InputError, TermtideError
+from models.vocabulary import Kind, Status, Verdict
+
+__all__ = ["Answer", "InputError", "Kind", "Status", "TermtideError", "Verdict", "Workspace"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded when first used, so that `termtide --help` does not wait for the database libraries.
+    if name != "Workspace":
+        raise AttributeError(name)
+    from curation.workspace import Workspace
+
+    return Workspace

@@ -1,0 +1,51 @@
+"""Reading a table of decisions."""
+
+from pathlib import Path
+
+from curation.answers import Answer
+from curation.errors import InputError
+from curation.tables import Row, read_table
+from models.vocabulary import Kind, Verdict
+
+_CHOICES = {
+    Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT, Verdict.CORRECT, Verdict.WITHDRAW),
+    Kind.TOPIC: (Verdict.ACCEPT, Verdict.REJECT, Verdict.MERGE, Verdict.WITHDRAW),
+}
+
+
+def read_answers(file: Path, kind: Kind, reviewer: str, settles: bool) -> list[Answer]:
+    """Rows whose decision is blank are left for later."""
+    answers = []
+    for row in read_table(file, "decision"):
+        if not row.text("decision"):
+            continue
+        if not (row.text("id") or (kind is Kind.TERM and row.text("term"))):
+            raise InputError(f"{row.place}: it has no {'id or term' if kind is Kind.TERM else 'id'}.")
+        answers.append(
+            Answer(
+                kind=kind,
+                verdict=_verdict(row, kind),
+                reviewer=reviewer,
+                via="file",
+                candidate=row.text("id"),
+                term=_unguarded(row.text("term")),
+                text=_unguarded(row.text("corrected" if kind is Kind.TERM else "name")),
+                merge_into=row.text("merge_into"),
+                settles=settles,
+                place=row.place,
+            )
+        )
+    return answers
+
+
+def _verdict(row: Row, kind: Kind) -> Verdict:
+    written = row.text("decision")
+    for verdict in _CHOICES[kind]:
+        if written.lower() in {verdict, f"{verdict.removesuffix('e')}ed"}:
+            return verdict
+    raise InputError(f"{row.place}: the decision {written!r} is not one of {', '.join(_CHOICES[kind])}.")
+
+
+def _unguarded(cell: str) -> str:
+    """Our CSV files put an apostrophe before text that a spreadsheet would run as a formula."""
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell

@@ -1,0 +1,23 @@
+"""The ids that users see. Each starts with a letter, so that no spreadsheet takes it for a number."""
+
+import re
+from hashlib import blake2b
+
+from models.vocabulary import Kind
+
+_FORMS = {Kind.TERM: (re.compile(r"t([0-9a-f]{15})"), 16), Kind.TOPIC: (re.compile(r"topic-([0-9]{1,9})"), 10)}
+
+
+def term_id(key: str) -> int:
+    """The same in every workspace and process, and known without asking the database."""
+    return int.from_bytes(blake2b(key.encode(), digest_size=8).digest()) >> 4
+
+
+def public_id(kind: Kind, number: int) -> str:
+    return f"t{number:015x}" if kind is Kind.TERM else f"topic-{number}"
+
+
+def parse_id(kind: Kind, text: str) -> int | None:
+    pattern, base = _FORMS[kind]
+    found = pattern.fullmatch(text.strip().lower())
+    return int(found[1], base) if found else None

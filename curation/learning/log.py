@@ -1,0 +1,129 @@
+"""The append-only log of decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlmodel import Session, col, func, select
+
+from curation.answers import Answer
+from curation.errors import InputError
+from curation.ids import public_id
+from curation.learning.verdicts import Outcome, outcome, standing
+from curation.results import PastDecision
+from models.bulk import chunks, insert_all
+from models.columns import now
+from models.tables import Batch, Decision
+from models.vocabulary import Kind, Status, Verdict
+
+_CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "text", "keywords"}
+
+
+def refusal(answer: Answer, cause: str) -> InputError:
+    return InputError(f"{answer.place}: {cause}" if answer.place else cause[0].upper() + cause[1:])
+
+
+def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[str, Any], **changes: Any) -> Decision:
+    """An answer as a row of the log."""
+    values = {
+        "verdict": answer.verdict,
+        "source": answer.source or f"reviewer:{answer.reviewer}:{public_id(answer.kind, candidate_id)}",
+        "text": " ".join((answer.text or "").split()) or None,
+    }
+    return Decision(
+        kind=answer.kind,
+        candidate_id=candidate_id,
+        batch_id=batch_id,
+        shown=shown,
+        reviewer=answer.reviewer,
+        via=answer.via,
+        settles=answer.settles,
+        decided_at=answer.decided_at or now(),
+        **values | changes,
+    )
+
+
+def refuse_contradictions(answers: list[Answer], drafts: list[list[Decision]]) -> None:
+    """In a table, the later of two rows about one candidate is no more likely to be meant than the earlier."""
+    seen: dict[str, Answer] = {}
+    for answer, (*_, row) in zip(answers, drafts, strict=True):
+        first = seen.setdefault(row.source, answer)
+        if first.place and first.verdict is not answer.verdict:
+            raise refusal(answer, f"{answer.verdict} for {row.shown['label']!r}, but {first.verdict} at {first.place}.")
+
+
+class Log:
+    """Adds what is new in some answers, and leaves out what the log says already."""
+
+    def __init__(self, session: Session, kind: Kind) -> None:
+        self.session, self.kind = session, kind
+
+    def append(self, answers: list[list[Decision]]) -> list[list[Decision]]:
+        """Takes each answer's rows, which share a source, and gives back the rows that each one added."""
+        earlier: dict[str, list[Decision]] = defaultdict(list)
+        for decision in standing(self._rows(Decision.source, {rows[0].source for rows in answers})):
+            earlier[decision.source].append(decision)
+        disputed = self.outcomes(row.candidate_id for rows in answers for row in rows if row.settles)
+        added = []
+        for rows in answers:
+            before, after = earlier[rows[0].source], [row for row in rows if row.verdict is not Verdict.WITHDRAW]
+            settling = any(row.settles and disputed[row.candidate_id].status is Status.DISPUTED for row in after)
+            if not settling and [_content(row) for row in before] == [_content(row) for row in after]:
+                added.append([])
+                continue
+            dropped = [row for row in before if row.candidate_id not in {new.candidate_id for new in after}]
+            added.append([*(_withdrawal(row, rows[0]) for row in dropped), *after])
+            earlier[rows[0].source] = after
+        if rows := [row for rows in added for row in rows]:
+            values = [{name: getattr(row, name) for name in Decision.model_fields if name != "id"} for row in rows]
+            insert_all(self.session, Decision, values)
+        return added
+
+    def outcomes(self, candidate_ids: Iterable[int]) -> dict[int, Outcome]:
+        by_candidate: dict[int, list[Decision]] = {candidate_id: [] for candidate_id in candidate_ids}
+        for decision in self._rows(Decision.candidate_id, by_candidate):
+            by_candidate[decision.candidate_id].append(decision)
+        return {candidate_id: outcome(decisions) for candidate_id, decisions in by_candidate.items()}
+
+    def _rows(self, column: Any, values: Iterable[Any]) -> list[Decision]:
+        query = select(Decision).where(Decision.kind == self.kind).order_by(col(Decision.id))
+        return [row for some in chunks(values) for row in self.session.exec(query.where(column.in_(some)))]
+
+
+def _content(decision: Decision) -> list[Any]:
+    """A name that made a merge is the same answer, whatever that name has come to mean since."""
+    content = {name: getattr(decision, name) for name in _CONTENT}
+    if decision.verdict is Verdict.MERGE:
+        content |= {"verdict": Verdict.ACCEPT} if decision.text else {"text": decision.merge_into}
+    return list(content.values())
+
+
+def _withdrawal(decision: Decision, cause: Decision) -> Decision:
+    kept = decision.model_dump(include={"kind", "candidate_id", "batch_id", "reviewer", "source", "shown"})
+    return Decision(**kept, verdict=Verdict.WITHDRAW, via=cause.via, decided_at=cause.decided_at)
+
+
+def last_decision_id(session: Session, kind: Kind) -> int:
+    return session.exec(select(func.max(Decision.id)).where(Decision.kind == kind)).one() or 0
+
+
+def all_decisions(session: Session, source_prefix: str = "", limit: int | None = None) -> list[Decision]:
+    """The newest `limit`, oldest first."""
+    query = select(Decision).where(col(Decision.source).startswith(source_prefix, autoescape=True))
+    return list(session.exec(query.order_by(col(Decision.id).desc()).limit(limit)))[::-1]
+
+
+def described(session: Session, decisions: Sequence[Decision]) -> list[PastDecision]:
+    batches: dict[int | None, str] = dict(session.exec(select(Batch.id, Batch.name)).all())
+    return [
+        PastDecision(
+            candidate=public_id(decision.kind, decision.candidate_id),
+            label=decision.shown["label"],
+            merge_into=None if decision.merge_into is None else public_id(Kind.TOPIC, decision.merge_into),
+            batch=batches.get(decision.batch_id),
+            **decision.model_dump(
+                include={"id", "kind", "verdict", "text", "keywords", "reviewer", "via", "source", "decided_at"}
+            ),
+        )
+        for decision in decisions
+    ]

@@ -1,0 +1,52 @@
+"""Stored model versions."""
+
+from sqlmodel import Session, col, func, select
+
+from curation.learning.log import last_decision_id
+from curation.learning.window import Window
+from curation.results import ModelVersion
+from models.tables import Batch, Decision, Model
+from models.vocabulary import Kind, Ranking
+
+
+def serving(session: Session, kind: Kind) -> Model | None:
+    return session.exec(select(Model).where(Model.kind == kind).order_by(col(Model.id).desc()).limit(1)).first()
+
+
+def is_outdated(session: Session, kind: Kind, window: int) -> bool:
+    model = serving(session, kind)
+    return model is None or (model.last_decision_id, model.window) != (last_decision_id(session, kind), window)
+
+
+def serving_id(session: Session, kind: Kind) -> int | None:
+    return session.exec(select(func.max(Model.id)).where(Model.kind == kind)).one()
+
+
+def untrained_decisions(session: Session, kind: Kind) -> int:
+    trained = select(func.coalesce(func.max(Model.last_decision_id), 0)).where(Model.kind == kind).scalar_subquery()
+    return session.exec(select(func.count()).where(Decision.kind == kind, col(Decision.id) > trained)).one()
+
+
+def lowest_recommended(session: Session, kind: Kind) -> float:
+    newest = select(Model.cutoff).where(Model.kind == kind).order_by(col(Model.id).desc()).limit(1)
+    return session.exec(newest).first() or 0.5
+
+
+def new_version(window: Window, weights: bytes | None) -> Model:
+    return Model(
+        kind=window.kind,
+        ranking=Ranking.STATISTICS if weights is None else Ranking.SVM,
+        window=window.size,
+        last_decision_id=window.last_decision_id,
+        accepted=window.accepted,
+        rejected=len(window.examples) - window.accepted,
+        batch_ids=sorted({example.batch_id for example in window.examples}),
+        decision_ids=sorted(example.decision_id for example in window.examples),
+        weights=weights,
+    )
+
+
+def described(session: Session, model: Model) -> ModelVersion:
+    batches = select(Batch.name).where(col(Batch.id).in_(model.batch_ids)).order_by(col(Batch.id))
+    values = model.model_dump(include={"id", "kind", "ranking", "created_at", "accepted", "rejected", "decision_ids"})
+    return ModelVersion(batches=list(session.exec(batches)), **values)

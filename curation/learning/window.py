@@ -1,0 +1,68 @@
+"""Which decisions a model trains on: those of the last k batches that have any."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlmodel import Session, col, func, select
+
+from curation.learning.log import last_decision_id
+from models.tables import Decision, Term, Topic
+from models.vocabulary import Kind, Status
+
+# A batch with fewer decisions than this was a quiet one.
+FEW = {Kind.TERM: 20, Kind.TOPIC: 4}
+_QUIET_SLOT_SIZE = 10
+
+
+class Example(NamedTuple):
+    batch_id: int
+    candidate_id: int
+    decision_id: int
+    accepted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    kind: Kind
+    size: int
+    last_decision_id: int
+    examples: list[Example]
+
+    @property
+    def accepted(self) -> int:
+        return sum(example.accepted for example in self.examples)
+
+    @property
+    def has_both_classes(self) -> bool:
+        return 0 < self.accepted < len(self.examples)
+
+
+def last_batches(decisions_by_batch: Mapping[int, int], size: int, few: int) -> set[int]:
+    """Quiet batches in a row share a slot, so that some quiet days do not push out a month's campaign."""
+    slots: list[list[int]] = []
+    pooled = 0
+    for batch, decisions in sorted(decisions_by_batch.items()):
+        if decisions >= few or not 0 < pooled < few * _QUIET_SLOT_SIZE:
+            slots.append([])
+            pooled = 0
+        slots[-1].append(batch)
+        pooled += decisions if decisions < few else 0
+    return {batch for slot in slots[-size:] for batch in slot}
+
+
+def read_window(session: Session, kind: Kind, size: int) -> Window:
+    """One example a candidate, by its latest verdict, oldest batch first."""
+    table = Term if kind is Kind.TERM else Topic
+    # A term that was decided before any report had it goes with the batch that it turned up in.
+    batch = func.coalesce(Decision.batch_id, table.batch_id)
+    query = (
+        select(batch, table.id, Decision.id, table.status)
+        .join(Decision, col(Decision.id) == table.decision_id)
+        .where(col(table.status).in_([Status.ACCEPTED, Status.REJECTED, Status.MERGED]), batch.is_not(None))
+    )
+    examples = sorted(Example(*ids, status is not Status.REJECTED) for *ids, status in session.exec(query))
+    batches = last_batches(Counter(example.batch_id for example in examples), size, FEW[kind])
+    kept = [example for example in examples if example.batch_id in batches]
+    return Window(kind, size, last_decision_id(session, kind), kept)

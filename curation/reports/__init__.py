@@ -1,0 +1,1 @@
+"""Reports: reading them from files, storing them in batches, and listing them."""

@@ -1,0 +1,80 @@
+"""Reading reports from files and folders."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from curation import tables
+from curation.errors import InputError
+from curation.tables import Row, column_name, read_table, read_text
+
+TEXT_SUFFIXES = (".txt", ".text", ".md")
+_FIELDS = ("title", "date", "site")
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    """A report before it is stored. Where the user gave no id, `name` is made up from its file."""
+
+    place: str
+    name: str
+    has_id: bool
+    source: str
+    text: str
+    fields: dict[str, str | None] = field(default_factory=dict)
+    columns: dict[str, Any] = field(default_factory=dict)
+    file_name: str = ""
+
+
+def read_reports(paths: Sequence[Path], text_column: str) -> tuple[list[Incoming], list[Path]]:
+    """The reports, and the files in folders that are of no kind that can be read."""
+    reports: list[Incoming] = []
+    passed_over: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: there is no such file or folder.")
+        found = []
+        for file, name in _files(path):
+            if file.suffix.lower() in TEXT_SUFFIXES:
+                found.append(_from_text(file, name))
+            elif file.suffix.lower() in tables.SUFFIXES:
+                found += _from_table(file, column_name(text_column))
+            elif path.is_dir():
+                passed_over.append(file)
+            else:
+                raise InputError(f"{file}: reports are read from {', '.join(TEXT_SUFFIXES + tables.SUFFIXES)} files.")
+        if not found:
+            raise InputError(f"{path}: it holds no reports.")
+        reports += found
+    return reports, passed_over
+
+
+def _files(path: Path) -> Iterator[tuple[Path, Path]]:
+    if not path.is_dir():
+        yield path, Path(path.name)
+    for file in sorted(path.rglob("*")):
+        name = file.relative_to(path)
+        if file.is_file() and not any(part.startswith((".", "~$")) for part in name.parts):
+            yield file, name
+
+
+def _from_text(file: Path, name: Path) -> Incoming:
+    if not (text := read_text(file).replace("\x00", "").strip()):
+        raise InputError(f"{file}: the file is empty.")
+    return Incoming(str(file), name.with_suffix("").as_posix(), False, name.as_posix(), text, file_name=file.name)
+
+
+def _from_table(file: Path, text_column: str) -> list[Incoming]:
+    rows = read_table(file, text_column, "Say which holds the reports with --text-column.")
+    return [_from_row(file, row, text_column) for row in rows]
+
+
+def _from_row(file: Path, row: Row, text_column: str) -> Incoming:
+    if not (text := row.text(text_column)):
+        raise InputError(f"{row.place}: {text_column!r} is empty.")
+    fields = {name: row.text(name) or None for name in _FIELDS if name != text_column}
+    others = {name: value for name, value in row.cells.items() if name not in {"id", text_column, *_FIELDS}}
+    name = row.text("id")
+    columns = {name: value for name, value in others.items() if value not in ("", None)}
+    return Incoming(row.place, name or f"{file.stem}-{row.number}", bool(name), file.name, text, fields, columns)

@@ -1,0 +1,1 @@
+"""Term candidates: finding, describing, scoring and deciding them."""

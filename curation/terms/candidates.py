@@ -1,0 +1,125 @@
+"""A batch's term candidates: spans folded together, with where and how they occur."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curation.terms.spans import Spans, possible_spans
+from curation.text.corpus import Corpus, numbered
+from curation.text.passages import Floats, Integers
+
+PLACES_KEPT = 8
+# Big-endian, so that packed places sort in reading order.
+PLACE = np.dtype([("passage", ">u4"), ("word", ">u2"), ("size", "u1")])
+STATISTICS = (
+    "count",
+    "reports",
+    "earlier",
+    "left_bound",
+    "right_bound",
+    "standalone",
+    "cohesion",
+    "word_rate",
+    "head_rate",
+)
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Spans in a corpus, grouped by candidate. Candidates are numbered from 0, and each has a span."""
+
+    corpus: Corpus
+    spans: Spans
+    owners: Integers
+
+    @cached_property
+    def counts(self) -> Integers:
+        return np.bincount(self.owners)
+
+    @cached_property
+    def firsts(self) -> Integers:
+        return np.flatnonzero(np.diff(self.owners, prepend=-1))
+
+    def mean(self, values: NDArray[np.generic]) -> Floats:
+        """Each candidate's mean, given a value for every span."""
+        return (np.bincount(self.owners, values) / self.counts).astype(np.float32)
+
+    def of(self, candidates: NDArray[np.bool_]) -> Self:
+        kept = np.flatnonzero(candidates[self.owners])
+        return type(self)(self.corpus, self.spans[kept], (np.cumsum(candidates) - 1)[self.owners[kept]])
+
+    def sample(self) -> Self:
+        """A few of each candidate's spans, spread evenly over them all."""
+        rank, count = np.arange(len(self.owners)) - self.firsts[self.owners], self.counts[self.owners]
+        kept = np.flatnonzero(rank * PLACES_KEPT % count < PLACES_KEPT)
+        return type(self)(self.corpus, self.spans[kept], self.owners[kept])
+
+    def pack(self) -> list[bytes]:
+        passages = self.corpus.passage_at(self.spans.starts)
+        places = np.empty(len(passages), PLACE)
+        places["passage"] = self.corpus.passage_ids[passages]
+        places["word"] = self.spans.starts - self.corpus.firsts[passages]
+        places["size"] = self.spans.sizes
+        packed, ends = places.tobytes(), (np.cumsum(self.counts) * PLACE.itemsize).tolist()
+        return [packed[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+    @classmethod
+    def unpack(cls, corpus: Corpus, packed: list[bytes]) -> Self:
+        places = np.frombuffer(b"".join(packed), PLACE)
+        starts = corpus.positions(places["passage"], places["word"])
+        owners = np.repeat(np.arange(len(packed)), [len(one) // PLACE.itemsize for one in packed])
+        return cls(corpus, Spans(starts, starts + places["size"]), owners)
+
+
+def passages_of(packed: list[bytes]) -> list[int]:
+    return [int(passage) for passage in np.unique(np.frombuffer(b"".join(packed), PLACE)["passage"])]
+
+
+def find_candidates(corpus: Corpus) -> tuple[list[str], Occurrences]:
+    """Every candidate's key, and all its occurrences."""
+    spans = possible_spans(corpus)
+    keys, owners = numbered(spans.keys(corpus))
+    order = np.lexsort((spans.starts, owners))
+    return keys, Occurrences(corpus, spans[order], owners[order])
+
+
+def count_reports(found: Occurrences) -> Integers:
+    reports = np.array([passage.report_id for passage in found.corpus.passages])
+    reports = reports[found.corpus.passage_at(found.spans.starts)]
+    return np.bincount(found.owners, np.diff(reports, prepend=-1) | np.diff(found.owners, prepend=-1) != 0).astype(int)
+
+
+def measure(found: Occurrences, earlier: Integers) -> Floats:
+    """The `STATISTICS`, one row a candidate. `earlier` is its count in earlier batches."""
+    corpus, spans, counts = found.corpus, found.spans, found.counts
+    words = numbered(corpus.keys)[1][corpus.form_at]
+    frequency = np.bincount(words)[words]
+    rate = np.log10(frequency / len(corpus) * 1e9)
+    nominal = corpus.has_tag({"NN", "NNS", "NNP", "NNPS"})
+    modifier = nominal | corpus.has_tag({"JJ"})
+    columns = {
+        "count": np.log(counts),
+        "reports": np.log(count_reports(found)),
+        "earlier": np.log1p(earlier),
+        "left_bound": _commonest_share(found, words[spans.starts - 1], modifier[spans.starts - 1]),
+        "right_bound": _commonest_share(found, words[spans.ends], nominal[spans.ends]),
+        "standalone": np.log1p(found.mean(~modifier[spans.starts - 1] & ~nominal[spans.ends]) * counts),
+        # Park, Byrd and Boguraev (2002), less the factor for frequency, which is a column of its own.
+        "cohesion": found.mean(spans.sizes / spans.total(frequency)) * counts,
+        # On wordfreq's Zipf scale, to set against the general language.
+        "word_rate": found.mean(spans.total(rate) / spans.sizes),
+        "head_rate": found.mean(rate[spans.ends - 1]),
+    }
+    return np.column_stack([columns[name] for name in STATISTICS]).astype(np.float16).astype(np.float32)
+
+
+def _commonest_share(found: Occurrences, neighbours: Integers, counted: NDArray[np.bool_]) -> Floats:
+    """A candidate that nearly always has the same word beside it is a piece of a longer term."""
+    width = neighbours.max() + 1
+    pairs, repeats = np.unique((found.owners * width + neighbours)[counted], return_counts=True)
+    most = np.zeros(len(found.counts))
+    np.maximum.at(most, pairs // width, repeats)
+    return (most / (found.counts + 1)).astype(np.float32)

@@ -1,0 +1,51 @@
+"""Where a term occurs, with the words around it."""
+
+import re
+from collections import defaultdict
+
+from sqlmodel import Session, col, select
+
+from curation.results import Context
+from curation.terms.candidates import PLACE, Occurrences, passages_of
+from curation.text.stored import read_passages, reports_of
+from models.bulk import select_in
+from models.tables import Sighting
+
+_REACH = 110
+
+
+def read_contexts(session: Session, term_ids: list[int], most: int) -> dict[int, list[Context]]:
+    """From the newest batches, and from as many different reports as there are."""
+    places: dict[int, bytes] = defaultdict(bytes)
+    query = select(Sighting.term_id, Sighting.places).order_by(col(Sighting.batch_id).desc())
+    for id_, packed in select_in(session, query, col(Sighting.term_id), term_ids):
+        if len(places[id_]) < most * PLACE.itemsize:
+            places[id_] += packed
+    if not places:
+        return {}
+    corpus = read_passages(session, passages_of(list(places.values())), word_vectors=False)
+    found, reports = Occurrences.unpack(corpus, list(places.values())), reports_of(session, corpus)
+    contents = {id_: report.content for id_, report in reports.items()}
+    contexts: list[list[Context]] = [[] for _ in places]
+    spans = found.spans
+    for owner, at, first, end in zip(
+        found.owners, corpus.passage_at(spans.starts), spans.starts, spans.ends, strict=True
+    ):
+        passage = corpus.passages[at]
+        offsets = passage.start + corpus.starts[first], passage.start + corpus.ends[end - 1]
+        contexts[owner].append(_context(reports[passage.report_id].name, contents[passage.report_id], *offsets))
+    return {id_: _varied(of_term)[:most] for id_, of_term in zip(places, contexts, strict=True)}
+
+
+def _context(report: str, text: str, start: int, end: int) -> Context:
+    before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
+    if start > _REACH:
+        before = "…" + re.sub(r"^\S*\s+", "", before)
+    if end + _REACH < len(text):
+        after = re.sub(r"\s+\S*$", "", after) + "…"
+    return Context(report, *(re.sub(r"\s+", " ", part) for part in (before, text[start:end], after)))
+
+
+def _varied(contexts: list[Context]) -> list[Context]:
+    reports = [context.report_id for context in contexts]
+    return [contexts[i] for i in sorted(range(len(contexts)), key=lambda i: reports[:i].count(reports[i]))]

@@ -1,0 +1,83 @@
+"""Recording answers about terms."""
+
+from sqlmodel import Session, col, select
+
+from curation.answers import Answer
+from curation.ids import parse_id, public_id, term_id
+from curation.learning.log import Log, draft, refusal, refuse_contradictions
+from curation.results import Recorded
+from curation.terms.variants import read_variants
+from curation.text.folding import fold
+from models.bulk import select_in, update_all
+from models.tables import Decision, Term
+from models.vocabulary import Kind, Status, Verdict
+
+
+def record_terms(session: Session, answers: list[Answer]) -> Recorded:
+    log, terms = Log(session, Kind.TERM), _Terms(session, answers)
+    drafts = [_drafts(answer, terms) for answer in answers]
+    refuse_contradictions(answers, drafts)
+    added = log.append(drafts)
+    outcomes = log.outcomes(row.candidate_id for rows in added for row in rows)
+    session.flush()
+    changes = ((id_, {"status": o.status, "decision_id": o.decision and o.decision.id}) for id_, o in outcomes.items())
+    update_all(session, Term, changes)
+    disputed = [public_id(Kind.TERM, id_) for id_, outcome in outcomes.items() if outcome.status is Status.DISPUTED]
+    return Recorded(sum(map(bool, added)), added.count([]), disputed)
+
+
+def possible_ids(text: str) -> tuple[int, int]:
+    """The likelier first. A word typed in capitals is an acronym only where the reports have it as one."""
+    return term_id(fold(text)), term_id(fold(text.lower()))
+
+
+def rejected_among(session: Session, texts: set[str]) -> set[str]:
+    ids = {text: term_id(fold(text)) for text in texts}
+    rows = select_in(session, select(Term.id, Term.status), col(Term.id), set(ids.values()))
+    rejected = {id_ for id_, status in rows if status is Status.REJECTED}
+    return {text for text, id_ in ids.items() if id_ in rejected}
+
+
+class _Terms:
+    def __init__(self, session: Session, answers: list[Answer]) -> None:
+        self.session = session
+        ids = {parse_id(Kind.TERM, answer.candidate) for answer in answers if answer.candidate}
+        self.by_id = {term.id: term for (term,) in select_in(session, select(Term), col(Term.id), ids)}
+
+    def asked_about(self, answer: Answer) -> Term:
+        if not answer.candidate:
+            return self.written(answer, answer.term or "")
+        if (term := self.by_id.get(parse_id(Kind.TERM, answer.candidate))) is None:
+            raise refusal(answer, f"no term has the id {answer.candidate!r}.")
+        return term
+
+    def written(self, answer: Answer, text: str) -> Term:
+        """A term that no report has yet is added, so that it is not asked about when one does."""
+        if not any(map(str.isalnum, text)):
+            raise refusal(answer, f"{text!r} is not a term." if text.strip() else "the term is missing.")
+        exact, lowered = possible_ids(text)
+        term = self.session.get(Term, exact) or self.session.get(Term, lowered)
+        if term is None:
+            self.session.add(term := Term(id=exact, text=" ".join(text.split())))
+        return term
+
+
+def _drafts(answer: Answer, terms: _Terms) -> list[Decision]:
+    """A correction rejects the candidate as it stands, and accepts the corrected form."""
+    if answer.verdict is Verdict.MERGE:
+        raise refusal(answer, "only topics are merged. A term is accepted, rejected or corrected.")
+    term = terms.asked_about(answer)
+    if answer.verdict is not Verdict.CORRECT:
+        return [_draft(answer, term, text=None)]
+    if not (answer.text or "").strip():
+        raise refusal(answer, f"the correction of {term.text!r} has no corrected form.")
+    corrected = terms.written(answer, answer.text or "")
+    if corrected.id == term.id:
+        return [_draft(answer, term, verdict=Verdict.ACCEPT)]
+    correction = _draft(answer, term)
+    return [_draft(answer, corrected, verdict=Verdict.ACCEPT, source=correction.source), correction]
+
+
+def _draft(answer: Answer, term: Term, **changes: object) -> Decision:
+    forms = list(read_variants(term.text, term.variants, term.count))
+    return draft(answer, term.id, term.batch_id, {"label": term.text, "forms": forms, "score": term.score}, **changes)

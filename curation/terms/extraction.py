@@ -1,0 +1,92 @@
+"""Adding a batch's term candidates to the workspace."""
+
+from collections import Counter
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlmodel import Session, col, select
+
+from curation.ids import term_id
+from curation.learning.scoring import cutoff
+from curation.terms.candidates import Occurrences, count_reports, find_candidates, measure
+from curation.terms.patterns import worth_offering
+from curation.terms.ranking import TermRanker
+from curation.terms.termhood import termhood
+from curation.terms.variants import read_variants, variant_columns
+from curation.text.stored import read_reports, reports_of
+from models.bulk import insert_all, select_in, update_all
+from models.database import Database
+from models.tables import Batch, Model, Report, Sighting, Term
+
+
+class _Known(NamedTuple):
+    text: str
+    variants: str | None
+    occurrences: int
+    reports: int
+    decision_id: int | None
+
+
+def extract_terms(database: Database, batch: Batch, target_recall: float) -> None:
+    with database.read() as session:
+        ranker = TermRanker.serving(session)
+        corpus = read_reports(session, session.exec(select(Report.id).where(Report.batch_id == batch.id)))
+        keys, found = find_candidates(corpus)
+        ids = [term_id(key) for key in keys]
+        known = _known(session, ids)
+        contents = {report.id: report.content for report in reports_of(session, corpus).values()}
+    rows, sightings, scores = {}, [], np.zeros(0, np.float32)
+    if keys:
+        statistics = measure(found, np.array([known[id_].occurrences if id_ in known else 0 for id_ in ids]))
+        offered = worth_offering(found, termhood(found, statistics), ranker.model.patterns)
+        offered |= np.array([id_ in known for id_ in ids])
+        keys, ids = list(compress(keys, offered)), list(compress(ids, offered))
+        found, statistics = found.of(offered), statistics[offered]
+    if keys:
+        sample = found.sample()
+        scores = ranker.score(sample, statistics)
+        columns = _spellings(found, contents), count_reports(found).tolist(), scores.tolist()
+        for id_, key, spellings, reports, score in zip(ids, keys, *columns, strict=True):
+            rows[id_] = _added_to(known.get(id_), key, spellings, reports)
+            rows[id_].update(batch_id=batch.id, score=score, model_id=ranker.model.id)
+        sightings = [
+            {"batch_id": batch.id, "term_id": id_, "places": places, "statistics": numbers.tobytes()}
+            for id_, places, numbers in zip(ids, sample.pack(), statistics.astype("<f2"), strict=True)
+        ]
+        scores = scores[[id_ not in known or known[id_].decision_id is None for id_ in ids]]
+    with database.write() as session:
+        # Asked again, since a reviewer may have added a term meanwhile.
+        stored = _known(session, [id_ for id_ in ids if id_ not in known]).keys() | known.keys()
+        insert_all(session, Term, ({"id": id_, **rows[id_]} for id_ in sorted(rows.keys() - stored)))
+        update_all(session, Term, ((id_, rows[id_]) for id_ in sorted(stored)))
+        insert_all(session, Sighting, sorted(sightings, key=lambda sighting: sighting["term_id"]))
+        if len(scores):
+            session.get_one(Model, ranker.model.id).cutoff = cutoff(scores, target_recall)
+        session.get_one(Batch, batch.id).has_terms = True
+
+
+def _known(session: Session, ids: list[int]) -> dict[int, _Known]:
+    query = select(Term.id, Term.text, Term.variants, Term.count).add_columns(col(Term.reports), col(Term.decision_id))
+    return {row.id: _Known(*row[1:]) for row in select_in(session, query, col(Term.id), sorted(ids))}
+
+
+def _spellings(found: Occurrences, contents: dict[int, str]) -> list[list[str]]:
+    """Each candidate's occurrences, as the reports write them."""
+    corpus, spans = found.corpus, found.spans
+    texts = [contents[passage.report_id][passage.start : passage.end] for passage in corpus.passages]
+    places = found.owners, corpus.passage_at(spans.starts), corpus.starts[spans.starts], corpus.ends[spans.ends - 1]
+    spellings: list[list[str]] = [[] for _ in found.counts]
+    for owner, passage, start, end in zip(*(column.tolist() for column in places), strict=True):
+        spellings[owner].append(" ".join(texts[passage][start:end].split()))
+    return spellings
+
+
+def _added_to(known: _Known | None, key: str, spellings: list[str], reports: int) -> dict[str, Any]:
+    if known is None and len(spellings) == 1:
+        return {"text": spellings[0], "variants": None, "count": 1, "reports": 1}
+    variants = Counter(spellings)
+    if known:
+        variants += read_variants(known.text, known.variants, known.occurrences)
+        reports += known.reports
+    return {**variant_columns(key, variants), "count": variants.total(), "reports": reports}

@@ -1,0 +1,71 @@
+"""Reading term candidates, in review order."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Select, select
+from sqlmodel import Session, col
+
+from curation.ids import public_id
+from curation.learning.versions import lowest_recommended, serving_id
+from curation.results import TermCandidate
+from curation.terms.variants import read_variants
+from models.tables import Decision, Sighting, Term
+from models.vocabulary import Kind, Status
+
+# How many older candidates are rescored at a time.
+BACKLOG = 5000
+
+
+def term_rows(
+    session: Session, batch_id: int | None, status: Status | None, ids: list[int] | None, limit: int | None
+) -> Sequence[Any]:
+    query: Select[Any] = select(Term.__table__, col(Decision.text).label("corrected"))  # type: ignore[attr-defined]
+    query = query.outerjoin(Decision, col(Decision.id) == Term.decision_id)
+    if batch_id is not None:
+        query = query.join(Sighting, col(Sighting.term_id) == Term.id).where(col(Sighting.batch_id) == batch_id)
+    if status is not None:
+        query = query.where(col(Term.status) == status)
+    if status is Status.PENDING:
+        # A term that a reviewer added and took back is in no report, so there is nothing to ask.
+        query = query.where(col(Term.batch_id).is_not(None))
+    if ids is not None:
+        query = query.where(col(Term.id).in_(ids))
+    return session.execute(query.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(limit)).all()
+
+
+def stale(session: Session, rows: Sequence[Any], batch_id: int | None, limit: int | None) -> list[int]:
+    """The pending terms to rescore before these rows are shown: none, if the serving model scored them all.
+
+    Rescoring one brings up the next, so a backlog's worth is taken at once.
+    """
+    model_id = serving_id(session, Kind.TERM)
+
+    def outdated(rows: Sequence[Any]) -> list[int]:
+        return [row.id for row in rows if row.status is Status.PENDING and row.batch_id and row.model_id != model_id]
+
+    if (found := outdated(rows)) and limit is not None:
+        found += outdated(term_rows(session, batch_id, Status.PENDING, None, limit + BACKLOG))
+    return sorted(set(found))
+
+
+def described(session: Session, rows: Sequence[Any], contexts: int) -> list[TermCandidate]:
+    lowest, found = lowest_recommended(session, Kind.TERM), {}
+    if contexts:
+        from curation.terms.contexts import read_contexts
+
+        found = read_contexts(session, [row.id for row in rows], contexts)
+    return [
+        TermCandidate(
+            id=public_id(Kind.TERM, row["id"]),
+            term=(row["status"] is Status.ACCEPTED and row["corrected"]) or row["text"],
+            variants=list(read_variants(row["text"], row["variants"], row["count"])),
+            count=row["count"],
+            reports=row["reports"],
+            score=row["score"],
+            recommended=row["score"] >= lowest,
+            status=row["status"],
+            contexts=found.get(row["id"], []),
+        )
+        for row in (row._mapping for row in rows)
+    ]

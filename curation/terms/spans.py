@@ -1,0 +1,79 @@
+"""The stretches of words that could be a term."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curation.text.corpus import Corpus
+from curation.text.folding import fold_alone
+from curation.text.passages import BREAK, Integers
+
+LONGEST_TERM = 7
+_LONGEST_PREPOSITIONAL = 3
+
+# No term runs across a mark or holds the makings of a clause.
+BARRIERS = {BREAK, "PUNCT", "LINK", "AUX", "MD", "EX", "PRP", "PRP$", "WDT", "WP", "WP$", "WRB"}
+LINKING = {"CC", "DT", "IN", "PDT", "POS", "TO"}
+
+
+@dataclass(frozen=True, slots=True)
+class Spans:
+    """Positions in a corpus. `ends` is one past the last word."""
+
+    starts: Integers
+    ends: Integers
+
+    def __getitem__(self, chosen: Integers) -> Self:
+        return type(self)(self.starts[chosen], self.ends[chosen])
+
+    @property
+    def sizes(self) -> Integers:
+        return self.ends - self.starts
+
+    def words(self) -> tuple[Integers, Integers]:
+        """Every word of every span: which span it is in, and its position."""
+        owners = np.repeat(np.arange(len(self.starts)), self.sizes)
+        return owners, np.arange(len(owners)) + (self.ends - np.cumsum(self.sizes))[owners]
+
+    def total(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Each span's sum, given a value for every position."""
+        sums = np.cumsum(np.r_[0, values])
+        totals: NDArray[Any] = sums[self.ends] - sums[self.starts]
+        return totals
+
+    def joined(self, words: list[str]) -> list[str]:
+        """Each span as one text, given a text for every position."""
+        return [" ".join(words[start:end]) for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+
+    def keys(self, corpus: Corpus) -> list[str]:
+        """What `fold` gives for each span's text."""
+        keys = self.joined([corpus.keys[form] for form in corpus.form_at.tolist()])
+        alone = [fold_alone(form) for form in corpus.forms]
+        single = np.flatnonzero(self.sizes == 1)
+        for span, form in zip(single.tolist(), corpus.form_at[self.starts[single]].tolist(), strict=True):
+            keys[span] = alone[form]
+        return keys
+
+    def patterns(self, corpus: Corpus) -> list[str]:
+        """Each span's parts of speech, without tense and number."""
+        classes = [tag if tag in {"VBG", "VBN"} else tag[:2] for tag in corpus.tags]
+        return self.joined([classes[tag] for tag in corpus.tag_at.tolist()])
+
+
+def possible_spans(corpus: Corpus) -> Spans:
+    """In order of size, then of position. No sequence of content words is ruled out."""
+    linking, preposition, number = corpus.has_tag(LINKING), corpus.has_tag({"IN"}), corpus.has_tag({"NUMBER"})
+    possessive = corpus.by_position([form.endswith("'s") for form in corpus.forms])
+    barriers, links, numbers = (np.cumsum(np.r_[0, flags]) for flags in (corpus.has_tag(BARRIERS), linking, number))
+    found = []
+    for size in range(1, LONGEST_TERM + 1):
+        starts = np.arange(max(len(corpus) - size, 0))
+        ends = starts + size
+        # A short phrase may open with a preposition: out of service, on the bit.
+        opens = ~linking[starts] | (preposition[starts] & (size <= _LONGEST_PREPOSITIONAL))
+        whole = (barriers[ends] == barriers[starts]) & opens & ~linking[ends - 1] & ~possessive[ends - 1]
+        whole &= (links[ends] - links[starts] <= 2) & (numbers[ends] - numbers[starts] <= min(size - 1, 1))
+        found.append((starts[whole], ends[whole]))
+    return Spans(*map(np.concatenate, zip(*found, strict=True)))

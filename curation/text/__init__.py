@@ -1,0 +1,1 @@
+"""Turning text into words, tags and vectors, once."""

@@ -1,0 +1,83 @@
+"""Reports are analysed and stored in passages, so that no step grows with the length of one report."""
+
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+
+LONGEST_PASSAGE = 4000
+# From the best place to cut to the worst: a paragraph's end, a sentence's, a line's, a clause's, a word's.
+_CUTS = [re.compile(rf"(?s).*{end}") for end in (r"\n\s*\n", r"[.!?]\s", r"\n", r"[,;:]\s", r"\s")]
+
+BREAK = "BREAK"
+# The four levels that lose least of a normal distribution, and the borders between them (Max, 1960).
+_LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
+_BORDERS = (_LEVELS[1:] + _LEVELS[:-1]) / 2
+_SHIFTS = np.array([0, 2, 4, 6], np.uint8)
+_LEVELS_OF_BYTE = _LEVELS[(np.arange(256)[:, None] >> _SHIFTS) & 3]
+
+
+def split(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each passage that is not blank."""
+    start = 0
+    while start < len(text):
+        end = min(start + LONGEST_PASSAGE, len(text))
+        if end < len(text):
+            cuts = (cut.match(text, start + LONGEST_PASSAGE // 2, end) for cut in _CUTS)
+            end = next((cut.end() for cut in cuts if cut), end)
+        if not text[start:end].isspace():
+            yield start, end
+        start = end
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """A passage's words and marks: their normalised forms, Penn Treebank tags and offsets into the passage."""
+
+    forms: list[str]
+    tags: list[str]
+    starts: list[int]
+    ends: list[int]
+
+    def pack(self) -> bytes:
+        steps = np.diff(np.column_stack([self.starts, self.ends]).ravel(), prepend=0).tolist()
+        return zlib.compress(json.dumps([self.forms, self.tags, steps], separators=(",", ":")).encode())
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Self:
+        forms, tags, steps = json.loads(zlib.decompress(packed))
+        offsets = np.cumsum(steps).tolist()
+        return cls(forms, tags, offsets[::2], offsets[1::2])
+
+
+def pack_vector(vector: Floats) -> bytes:
+    return vector.astype("<f2").tobytes()
+
+
+def unpack_vectors(packed: list[bytes]) -> Floats:
+    return np.frombuffer(b"".join(packed), "<f2").reshape(len(packed), -1).astype(np.float32)
+
+
+def pack_word_vectors(vectors: Floats) -> bytes:
+    """Each dimension's mean and spread in the passage, then two bits a value: a sixteenth of the size."""
+    vectors = np.pad(vectors, ((0, 0), (0, -vectors.shape[1] % 4)))
+    mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + 1e-6
+    levels = np.digitize((vectors - mean) / spread, _BORDERS).astype(np.uint8)
+    codes = np.bitwise_or.reduce(levels.reshape(len(vectors), -1, 4) << _SHIFTS, axis=2)
+    return pack_vector(np.stack([mean, spread])) + bytes(codes.tobytes())
+
+
+def unpack_word_vectors(packed: bytes, words: int, wanted: Integers) -> Floats:
+    width = len(packed) // (16 + words)
+    mean, spread = np.frombuffer(packed, "<f2", count=8 * width).reshape(2, -1).astype(np.float32)
+    codes = np.frombuffer(packed, np.uint8, offset=16 * width).reshape(words, width)[wanted]
+    vectors: Floats = _LEVELS_OF_BYTE.take(codes, axis=0).reshape(len(wanted), -1) * spread + mean
+    return vectors

@@ -1,0 +1,67 @@
+"""Words and their tags, by spaCy."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from curation.text.folding import LINK, WORD, is_acronym
+from curation.text.passages import BREAK, Words
+
+_CLOSED_CLASSES = {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "RP", "TO", "WDT", "WP", "WP$", "WRB"}
+_AUXILIARIES = {"am", "is", "are", "was", "were", "be", "been", "being", "has", "have", "had", "do", "does", "did"}
+_CONTRACTION = re.compile(r"(?:n't|'(?:m|re|ve|ll|d))$", re.IGNORECASE)
+_BLANK_LINE = re.compile(r"\n\s*\n")
+
+
+def tag(pipeline: Language, texts: Iterable[str]) -> Iterator[Words]:
+    return map(_words, pipeline.pipe(texts, batch_size=16))
+
+
+def _words(doc: Doc) -> Words:
+    """spaCy's tokens, joined again where it cut a word at a hyphen or an apostrophe."""
+    text, words = doc.text, Words([], [], [], [])
+    token_starts, token_tags = doc.to_array(["IDX", "TAG"]).T
+    found = list(WORD.finditer(text))
+    # The last part of a compound is its head, but the first part of a possessive.
+    heads = [word.start() if "'" in word[0] else word.end() - 1 for word in found]
+    tags = token_tags[np.searchsorted(token_starts.astype(np.int64), heads, side="right") - 1].tolist()
+    end = 0
+    for word, tag_id in zip(found, tags, strict=True):
+        if end and _is_break(text[end : word.start()], word[0]):
+            _append(words, "\n", BREAK, end, end)
+        end = word.end()
+        _append(words, word[0], _mended(word[0], doc.vocab.strings[tag_id]), word.start(), end)
+    return words
+
+
+def _append(words: Words, form: str, tag_: str, start: int, end: int) -> None:
+    words.forms.append(form)
+    words.tags.append(tag_)
+    words.starts.append(start)
+    words.ends.append(end)
+
+
+def _is_break(gap: str, following: str) -> bool:
+    """A line that goes on in small letters was only wrapped."""
+    return "\n" in gap and (not following[0].islower() or bool(_BLANK_LINE.search(gap)))
+
+
+def _mended(word: str, tag_: str) -> str:
+    """A wrong tag must not hide a word from the candidates, so only true function words keep a closed class."""
+    if not word[0].isalnum():
+        return "PUNCT"
+    if word.lower() in _AUXILIARIES or _CONTRACTION.search(word):
+        return "AUX" if not is_acronym(word) else "NNP"
+    if LINK.fullmatch(word):
+        return "LINK"
+    if not any(map(str.isalpha, word)):
+        return "NUMBER"
+    if tag_ in _CLOSED_CLASSES:
+        if is_acronym(word):
+            return "NNP"
+        return tag_ if word.lower().removesuffix("'s") in STOP_WORDS else "XX"
+    return tag_ if tag_.isalpha() else "XX"

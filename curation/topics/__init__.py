@@ -1,0 +1,1 @@
+"""Topic candidates from guided BERTopic, the topics that experts accept, and filing reports under them."""

@@ -1,0 +1,101 @@
+"""Recording answers about topics."""
+
+from sqlmodel import Session, col, select
+
+from curation.answers import Answer
+from curation.ids import parse_id, public_id
+from curation.learning.log import Log, draft, refusal, refuse_contradictions
+from curation.learning.verdicts import Outcome
+from curation.results import Recorded
+from curation.topics.keywords import keywords_of, name_of
+from curation.topics.members import proposed_members
+from models.bulk import select_in
+from models.tables import Decision, Report, Topic
+from models.vocabulary import Kind, Status, Verdict
+
+
+def record_topics(session: Session, answers: list[Answer]) -> Recorded:
+    """One at a time, since an answer may merge into a topic that the one before it accepted."""
+    log = Log(session, Kind.TOPIC)
+    decided = session.exec(select(Decision.candidate_id).where(Decision.kind == Kind.TOPIC).distinct())
+    outcomes = log.outcomes(decided)
+    topics = {topic.id: topic for (topic,) in select_in(session, select(Topic), col(Topic.id), outcomes)}
+    drafts, changed = [], []
+    for answer in answers:
+        topic = _topic(session, answer, answer.candidate)
+        drafts.append([_draft(session, answer, topic, list(topics.values()))])
+        if added := log.append(drafts[-1:])[0]:
+            changed.append(topic)
+            ids = {row.candidate_id for row in added}
+            outcomes |= log.outcomes(ids)
+            topics |= {id_: session.get_one(Topic, id_) for id_ in ids}
+            _apply(topics, outcomes)
+    refuse_contradictions(answers, drafts)
+    disputed = {public_id(Kind.TOPIC, topic.id): None for topic in changed if topic.status is Status.DISPUTED}
+    return Recorded(len(changed), len(answers) - len(changed), list(disputed))
+
+
+def _topic(session: Session, answer: Answer, id_: str | None) -> Topic:
+    number = parse_id(Kind.TOPIC, id_ or "")
+    if number is None or (topic := session.get(Topic, number)) is None:
+        raise refusal(answer, f"no topic has the id {id_!r}." if id_ else "the topic's id is missing.")
+    return topic
+
+
+def _draft(session: Session, answer: Answer, topic: Topic, decided: list[Topic]) -> Decision:
+    keywords = keywords_of(session, [topic])[topic.id]
+    members = select_in(session, select(Report.name), col(Report.id), proposed_members(session, [topic.id])[topic.id])
+    shown = {"label": name_of(topic, keywords), "keywords": keywords, "members": [name for (name,) in members]}
+    decision = draft(answer, topic.id, topic.batch_id, shown | {"score": topic.score})
+    if answer.verdict is Verdict.CORRECT:
+        raise refusal(answer, "only terms are corrected. A topic is accepted, rejected or merged.")
+    if answer.verdict is not Verdict.ACCEPT:
+        decision.text = None
+    if answer.verdict is Verdict.MERGE:
+        if not answer.merge_into:
+            raise refusal(answer, f"say which topic {answer.candidate} is merged into.")
+        target = _topic(session, answer, answer.merge_into)
+        if topic.id in {target.id, target.merged_into}:
+            raise refusal(answer, f"{answer.candidate} cannot be merged into itself.")
+        decision.merge_into = target.id
+    elif answer.verdict is Verdict.ACCEPT:
+        if answer.keywords is not None:
+            decision.keywords = list(dict.fromkeys(" ".join(word.split()) for word in answer.keywords if word.strip()))
+        # Kept as a merge, so that it holds when the other topic is renamed.
+        for other in decided:
+            if other is not topic and other.status is Status.ACCEPTED and _same(other.name, decision.text):
+                decision.verdict, decision.merge_into = Verdict.MERGE, other.id
+    return decision
+
+
+def _same(name: str | None, other: str | None) -> bool:
+    return name is not None and other is not None and name.casefold() == other.casefold()
+
+
+def _apply(topics: dict[int, Topic], outcomes: dict[int, Outcome]) -> None:
+    """Sets each decided topic from its own decisions and those of the topics that it is merged into."""
+    homes: dict[int, int | None] = {id_: _home(id_, outcomes) for id_ in outcomes}
+    heirs: dict[str, int] = {}
+    for id_, outcome in sorted(outcomes.items()):
+        topic, decision, status, home = topics[id_], outcome.decision, outcome.status, homes[id_]
+        if decision and status is Status.MERGED and home is None:
+            # Its topic is no longer accepted. Those that joined it by name carry the name on; others need a curator.
+            home = heirs.setdefault(decision.text.casefold(), id_) if decision.text else None
+            status = Status.DISPUTED if home is None else Status.ACCEPTED if home == id_ else Status.MERGED
+        topic.status = Status.SUPERSEDED if status is Status.PENDING and topic.superseded else status
+        topic.decision_id = decision.id if decision and status is not Status.DISPUTED else None
+        topic.merged_into = home if status is Status.MERGED else None
+        opinions = outcome.opinions[::-1] if status is Status.ACCEPTED else []
+        # Without a name from an expert, it keeps the one that it was accepted under.
+        topic.name = next((o.text for o in opinions if o.text), opinions[-1].shown["label"] if opinions else None)
+        topic.seeds = next((o.keywords for o in opinions if o.keywords is not None), None)
+
+
+def _home(id_: int, outcomes: dict[int, Outcome]) -> int | None:
+    """The accepted topic at the end of a chain of merges."""
+    for _ in outcomes:
+        decision = outcomes[id_].decision if id_ in outcomes else None
+        if decision is None or decision.merge_into is None:
+            return id_ if decision and decision.verdict is Verdict.ACCEPT else None
+        id_ = decision.merge_into
+    return None

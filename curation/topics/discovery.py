@@ -1,0 +1,65 @@
+"""Guided BERTopic."""
+
+import sys
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from sentence_transformers import SentenceTransformer
+from sklearn.feature_extraction.text import CountVectorizer
+
+from curation.text.passages import Floats, Integers
+from curation.topics.clustering import MeaningAndWords, SmallClusters
+from curation.topics.documents import Documents
+
+# Importing BERTopic silences warnings for the whole process. It also loads UMAP if it can, only for plots,
+# and UMAP compiles for most of a minute on first use.
+with warnings.catch_warnings():
+    _without_umap = sys.modules.setdefault("umap", None) is None  # type: ignore[arg-type]
+    from bertopic import BERTopic
+    from bertopic.vectorizers import ClassTfidfTransformer
+
+    if _without_umap:
+        del sys.modules["umap"]
+
+_KEYWORDS_KEPT = 30
+# BERTopic joins a topic's reports with spaces, so spaces cannot be what parts the phrases.
+_SEPARATOR = "\x01"
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    """`rows` are its reports among the documents, and `points` are where they were clustered."""
+
+    rows: Integers
+    points: Floats
+    keywords: list[str]
+
+
+def discover(
+    documents: Documents, phrases: list[list[str]], seeds: list[list[str]], encoder: SentenceTransformer, size: int
+) -> list[Cluster]:
+    reducer = MeaningAndWords(documents.words)
+    model = BERTopic(
+        # Without an embedding model, seeds are ignored in silence.
+        embedding_model=encoder,
+        seed_topic_list=seeds or None,
+        umap_model=reducer,
+        hdbscan_model=SmallClusters(size),
+        vectorizer_model=CountVectorizer(analyzer=_phrases),
+        ctfidf_model=ClassTfidfTransformer(bm25_weighting=True, reduce_frequent_words=True),
+        top_n_words=_KEYWORDS_KEPT,
+    )
+    texts = ["".join(phrase + _SEPARATOR for phrase in of_report) + _SEPARATOR for of_report in phrases]
+    # Guided mode moves the embeddings that it is given.
+    labels = np.array(model.fit_transform(texts, documents.vectors.copy())[0])
+    clusters = []
+    for label in np.unique(labels[labels >= 0]).tolist():
+        rows = np.flatnonzero(labels == label)
+        keywords = [str(word) for word, _ in model.get_topic(label) if word]
+        clusters.append(Cluster(rows, reducer.points_[rows], keywords))
+    return clusters
+
+
+def _phrases(text: str) -> list[str]:
+    return [phrase for part in text.split(_SEPARATOR) if (phrase := part.strip())]

@@ -1,0 +1,101 @@
+"""Reports as topic modelling sees them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
+
+from curation.terms.spans import BARRIERS, LONGEST_TERM, Spans
+from curation.text.corpus import Corpus
+from curation.text.passages import Floats, Integers, unpack_vectors
+
+NOUNS = {"NN", "NNS", "NNP", "NNPS"}
+_CONTENT = NOUNS | {"JJ", "XX", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ"}
+
+
+@dataclass(frozen=True, slots=True)
+class Documents:
+    """One row a report, in order of id: its unit vector, and its content words by sublinear TF-IDF."""
+
+    ids: Integers
+    vectors: Floats
+    words: sparse.csr_array
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        ids, rows = _reports(corpus)
+        vectors = unpack_vectors([passage.vector for passage in corpus.passages])
+        lengths = np.array([passage.end - passage.start for passage in corpus.passages], np.float32)
+        pooled = sparse.csr_array((lengths, (rows, np.arange(len(rows))))) @ vectors
+        # The placeholder keeps the vocabulary from being empty when no report has a content word.
+        words: list[list[str]] = [[""] for _ in ids]
+        content = np.flatnonzero(corpus.has_tag(_CONTENT))
+        for row, form in zip(rows[corpus.passage_at(content)].tolist(), corpus.form_at[content].tolist(), strict=True):
+            words[row].append(corpus.keys[form])
+        weighting = TfidfVectorizer(analyzer=list, sublinear_tf=True, min_df=min(2, len(ids)), dtype=np.float32)
+        return cls(ids, normalize(pooled), sparse.csr_array(weighting.fit_transform(words)))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def only(self, report_ids: Collection[int]) -> Self:
+        rows = np.flatnonzero(np.isin(self.ids, list(report_ids)))
+        return type(self)(self.ids[rows], self.vectors[rows], self.words[rows])
+
+
+@dataclass(frozen=True, slots=True)
+class Phrases:
+    """What can be a keyword in each report, by report id. `terms` are the accepted terms among them."""
+
+    of_report: dict[int, list[str]]
+    terms: set[str]
+
+
+def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
+    """Accepted terms (given by key) whole, and outside them nouns, alone and after a modifier."""
+    ids, rows = _reports(corpus)
+    terms = _accepted_spans(corpus, accepted)
+    free = corpus.by_position([len(form) > 1 and form[0].isalpha() for form in corpus.forms])
+    free[terms.words()[1]] = False
+    noun = free & corpus.has_tag(NOUNS)
+    modifier = noun | free & corpus.has_tag({"JJ"})
+    singles, pairs = np.flatnonzero(noun), np.flatnonzero(modifier[:-1] & noun[1:])
+    spans = Spans(np.r_[terms.starts, singles, pairs], np.r_[terms.ends, singles + 1, pairs + 2])
+    keys = spans.joined([corpus.keys[form] for form in corpus.form_at.tolist()])
+    plain = [form if any(map(str.isupper, form[1:])) else form.lower() for form in corpus.forms]
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, spelling in zip(keys, spans.joined([plain[form] for form in corpus.form_at.tolist()]), strict=True):
+        spellings[key][spelling] += 1
+    shown = {key: accepted.get(key) or counts.most_common(1)[0][0] for key, counts in spellings.items()}
+    of_report: dict[int, list[str]] = {id_: [] for id_ in ids.tolist()}
+    for id_, key in zip(ids[rows[corpus.passage_at(spans.starts)]].tolist(), keys, strict=True):
+        of_report[id_].append(shown[key])
+    return Phrases(of_report, {accepted[key] for key in shown.keys() & accepted.keys()})
+
+
+def _accepted_spans(corpus: Corpus, accepted: Collection[str]) -> Spans:
+    """The longest accepted term at each place, from left to right."""
+    openings = {key.partition(" ")[0] for key in accepted}
+    opens = corpus.by_position([key.partition(" ")[0] in openings for key in corpus.keys]) & ~corpus.has_tag(BARRIERS)
+    keys, content = [corpus.keys[form] for form in corpus.form_at.tolist()], corpus.has_tag(_CONTENT)
+    starts, ends = [], [0]
+    for start in np.flatnonzero(opens).tolist():
+        if start < ends[-1]:
+            continue
+        # The acronym IN must not make a term of every "in".
+        for end in range(min(start + LONGEST_TERM, len(keys)), start + (not content[start]), -1):
+            if " ".join(keys[start:end]) in accepted:
+                starts.append(start)
+                ends.append(end)
+                break
+    return Spans(np.array(starts, np.int64), np.array(ends[1:], np.int64))
+
+
+def _reports(corpus: Corpus) -> tuple[Integers, Integers]:
+    """The ids of the reports, and each passage's row among them."""
+    return np.unique([passage.report_id for passage in corpus.passages], return_inverse=True)

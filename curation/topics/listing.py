@@ -1,0 +1,75 @@
+"""Reading topics, in review order."""
+
+import textwrap
+
+from sqlmodel import Session, col, select
+
+from curation.ids import public_id
+from curation.learning.versions import lowest_recommended
+from curation.results import Example, TopicCandidate
+from curation.topics.keywords import keywords_of, name_of
+from curation.topics.members import filed_under_accepted, proposed_members
+from models.bulk import select_in
+from models.tables import Report, Topic
+from models.vocabulary import Kind, Status
+
+_EXCERPT = 400
+
+
+def list_topics(
+    session: Session,
+    batch_id: int | None,
+    status: Status | None,
+    ids: list[int] | None,
+    limit: int | None,
+    examples: int,
+) -> list[TopicCandidate]:
+    query = select(Topic).order_by(col(Topic.score).desc(), col(Topic.id))
+    if ids is not None:
+        query = query.where(col(Topic.id).in_(ids))
+    if status is not None:
+        query = query.where(Topic.status == status)
+    elif ids is None:
+        query = query.where(col(Topic.status).not_in([Status.MERGED, Status.SUPERSEDED]))
+    topics = list(session.exec(query))
+    members = _members(session, topics)
+    if batch_id is not None:
+        in_batch = set(session.exec(select(Report.id).where(Report.batch_id == batch_id)))
+        topics = [topic for topic in topics if not in_batch.isdisjoint(members[topic.id])]
+    topics = topics[:limit]
+    reports = {report for topic in topics for report in members[topic.id]}
+    names = {id_: name for id_, name in select_in(session, select(Report.id, Report.name), col(Report.id), reports)}
+    keywords, lowest = keywords_of(session, topics), lowest_recommended(session, Kind.TOPIC)
+    return [
+        TopicCandidate(
+            id=public_id(Kind.TOPIC, topic.id),
+            name=name_of(topic, keywords[topic.id]),
+            keywords=keywords[topic.id],
+            score=topic.score,
+            recommended=topic.score >= lowest,
+            status=topic.status,
+            merged_into=None if topic.merged_into is None else public_id(Kind.TOPIC, topic.merged_into),
+            report_ids=[names[report] for report in members[topic.id]],
+            examples=[_example(session.get_one(Report, id_)) for id_ in _spread(members[topic.id], examples)],
+        )
+        for topic in topics
+    ]
+
+
+def _members(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
+    """An accepted topic also has the members of those merged into it, and the reports filed under it."""
+    members = proposed_members(session, (topic.id for topic in topics))
+    if any(topic.status is Status.ACCEPTED for topic in topics):
+        for report_id, topic_id, _ in filed_under_accepted(session):
+            members[topic_id].append(report_id)
+    return {topic.id: list(dict.fromkeys(members[topic.id])) for topic in topics}
+
+
+def _spread(members: list[int], count: int) -> list[int]:
+    """From the most typical towards the least, since the best alone would make any cluster look good."""
+    return [members[i * len(members) // min(count, len(members))] for i in range(min(count, len(members)))]
+
+
+def _example(report: Report) -> Example:
+    excerpt = textwrap.shorten(report.text[: 2 * _EXCERPT], _EXCERPT, placeholder="…")
+    return Example(report.name, report.title, excerpt)

@@ -1,0 +1,155 @@
+"""The public Python API."""
+
+import getpass
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy.exc import DatabaseError
+from sqlmodel import col, select
+
+from curation.answers import Answer
+from curation.decision_files import read_answers
+from curation.errors import TermtideError
+from curation.ids import parse_id, public_id
+from curation.ingestion import ingest
+from curation.learning import log, versions
+from curation.learning.verdicts import standing
+from curation.progress import Progress, silently
+from curation.reports.batches import batch_id
+from curation.reports.listing import list_reports
+from curation.results import FiledReport, Ingested, ModelVersion, PastDecision, Recorded, TermCandidate, TopicCandidate
+from curation.retraining import retrain
+from curation.settings import Settings, read_settings
+from curation.terms import listing as term_listing
+from curation.terms.decisions import possible_ids, record_terms
+from curation.topics.decisions import record_topics
+from curation.topics.listing import list_topics
+from models.database import Database, NewerSchemaError
+from models.tables import Model
+from models.vocabulary import Kind, Status
+
+
+class Workspace:
+    """One subject field's reports, candidates, decisions and models. Threads and processes may share one."""
+
+    def __init__(self, folder: Path, settings: Settings, database: Database) -> None:
+        self.folder, self.settings, self.database = folder, settings, database
+
+    @classmethod
+    def open(cls, folder: str | Path) -> Self:
+        """Creates the workspace if it is new, and migrates it if it is older than this release."""
+        folder = Path(folder).expanduser().absolute()
+        database = Database(folder / "termtide.sqlite")
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            database.migrate()
+        except (OSError, DatabaseError, NewerSchemaError) as error:
+            raise TermtideError(f"The workspace {folder} cannot be opened: {getattr(error, 'orig', error)}") from error
+        return cls(folder, read_settings(folder), database)
+
+    def close(self) -> None:
+        self.database.engine.dispose()
+
+    def ingest(
+        self,
+        paths: Sequence[str | Path],
+        batch: str | None = None,
+        text_column: str = "text",
+        progress: Progress = silently,
+    ) -> Ingested:
+        """Adds the reports that are new as one batch, scores its candidates and files its reports."""
+        return ingest(self.database, self.settings, [Path(path) for path in paths], batch, text_column, progress)
+
+    def terms(
+        self,
+        *,
+        batch: str | None = None,
+        status: Status | None = None,
+        ids: Iterable[str] | None = None,
+        limit: int | None = None,
+        contexts: int = 0,
+    ) -> list[TermCandidate]:
+        """In review order, each with up to that many contexts."""
+        status, numbers = status and Status(status), _numbers(Kind.TERM, ids)
+        while True:
+            with self.database.read() as session:
+                rows = term_listing.term_rows(session, batch_id(session, batch), status, numbers, limit)
+                if not (stale := term_listing.stale(session, rows, batch_id(session, batch), limit)):
+                    return term_listing.described(session, rows, contexts)
+            from curation.terms.ranking import rescore
+
+            rescore(self.database, stale)
+
+    def term(self, id_or_spelling: str, contexts: int = 8) -> TermCandidate | None:
+        for id_ in (id_or_spelling, *(public_id(Kind.TERM, number) for number in possible_ids(id_or_spelling))):
+            if found := self.terms(ids=[id_], contexts=contexts):
+                return found[0]
+        return None
+
+    def topics(
+        self,
+        *,
+        batch: str | None = None,
+        status: Status | None = None,
+        ids: Iterable[str] | None = None,
+        limit: int | None = None,
+        examples: int = 0,
+    ) -> list[TopicCandidate]:
+        """In review order. Merged and superseded candidates are left out, unless asked for by status or id."""
+        status, numbers = status and Status(status), _numbers(Kind.TOPIC, ids)
+        with self.database.read() as session:
+            return list_topics(session, batch_id(session, batch), status, numbers, limit, examples)
+
+    def reports(self, *, batch: str | None = None, limit: int | None = None) -> list[FiledReport]:
+        with self.database.read() as session:
+            return list_reports(session, batch_id(session, batch), limit)
+
+    def record(self, answers: Iterable[Answer]) -> Recorded:
+        """Stores all of the answers, or none if one is unusable."""
+        answers = list(answers)
+        with self.database.write() as session:
+            terms = record_terms(session, [answer for answer in answers if answer.kind == Kind.TERM])
+            topics = record_topics(session, [answer for answer in answers if answer.kind == Kind.TOPIC])
+        return Recorded(terms.new + topics.new, terms.unchanged + topics.unchanged, terms.disputed + topics.disputed)
+
+    def decide(self, kind: Kind, file: str | Path, reviewer: str | None = None, settles: bool = False) -> Recorded:
+        """Records a table of decisions, by default as those of the user who is logged in."""
+        return self.record(read_answers(Path(file), Kind(kind), reviewer or getpass.getuser(), settles))
+
+    def decisions(self, limit: int | None = None) -> list[PastDecision]:
+        """The log, or its end, oldest first."""
+        with self.database.read() as session:
+            return log.described(session, log.all_decisions(session, limit=limit))
+
+    def standing(self, source_prefix: str) -> list[PastDecision]:
+        """What each source says now, unless it was withdrawn."""
+        with self.database.read() as session:
+            latest = {decision.source: decision for decision in standing(log.all_decisions(session, source_prefix))}
+            return log.described(session, list(latest.values()))
+
+    def untrained_decisions(self) -> int:
+        with self.database.read() as session:
+            return sum(versions.untrained_decisions(session, kind) for kind in Kind)
+
+    def retrain(self) -> list[ModelVersion]:
+        """Trains the models that have new decisions, rescores what is pending, and gives the new versions."""
+        with self.database.lock("ranking"):
+            trained = retrain(self.database, self.settings)
+            return [model for kind in trained if (model := self.model(kind))]
+
+    def model(self, kind: Kind) -> ModelVersion | None:
+        """The version that serves. There is none before the first batch."""
+        with self.database.read() as session:
+            model = versions.serving(session, kind)
+            return versions.described(session, model) if model else None
+
+    def models(self, limit: int | None = None) -> list[ModelVersion]:
+        """Newest first."""
+        with self.database.read() as session:
+            stored = session.exec(select(Model).order_by(col(Model.id).desc()).limit(limit))
+            return [versions.described(session, model) for model in stored.all()]
+
+
+def _numbers(kind: Kind, ids: Iterable[str] | None) -> list[int] | None:
+    return None if ids is None else [number for id_ in ids if (number := parse_id(kind, id_)) is not None]

@@ -1,0 +1,33 @@
+"""Many rows at once, without an object for each."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from sqlalchemy import Row, Select, bindparam, insert, update
+from sqlmodel import Session, SQLModel
+
+T = TypeVar("T")
+
+
+def chunks(values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
+    """The default size is under the number of parameters that one statement may have."""
+    rest = iter(values)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+def select_in(session: Session, query: Select[Any], column: Any, values: Iterable[Any]) -> list[Row[Any]]:
+    return [row for some in chunks(values) for row in session.execute(query.where(column.in_(some)))]
+
+
+def insert_all(session: Session, table: type[SQLModel], rows: Iterable[dict[str, Any]]) -> None:
+    for some in chunks(rows):
+        session.connection().execute(insert(table), some)
+
+
+def update_all(session: Session, table: Any, changes: Iterable[tuple[int, dict[str, Any]]]) -> None:
+    """Takes each row's id and new values."""
+    statement = update(table).where(table.id == bindparam("row_id"))
+    for some in chunks(changes):
+        session.connection().execute(statement, [{"row_id": row_id, **values} for row_id, values in some])

@@ -1,0 +1,120 @@
+import csv
+import json
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import api
+from api.cli.main import main
+from curation import Answer, Kind, Verdict, Workspace
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _default_settings():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("TERMTIDE_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return sorted(Path(api.__file__).with_name("sample").glob("*.jsonl"))
+
+
+@pytest.fixture(scope="session")
+def first_batch_folder(tmp_path_factory, sample):
+    workspace = Workspace.open(tmp_path_factory.mktemp("first-batch"))
+    workspace.ingest(sample[:1])
+    workspace.close()
+    return workspace.folder
+
+
+@pytest.fixture
+def open_copy(tmp_path, first_batch_folder):
+    """Opens a copy of a workspace that has the sample's first batch."""
+    opened = []
+
+    def open_(name):
+        opened.append(Workspace.open(shutil.copytree(first_batch_folder, tmp_path / name)))
+        return opened[-1]
+
+    yield open_
+    for workspace in opened:
+        workspace.close()
+
+
+@pytest.fixture
+def workspace(open_copy):
+    return open_copy("workspace")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    workspace = Workspace.open(tmp_path / "empty")
+    yield workspace
+    workspace.close()
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes bytes, text, or rows in the format that the name ends in."""
+
+    def write_(name, content):
+        file = tmp_path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, str | bytes):
+            file.write_bytes(content.encode() if isinstance(content, str) else content)
+        elif file.suffix == ".jsonl":
+            file.write_text("".join(json.dumps(row) + "\n" for row in content))
+        else:
+            with file.open("w", newline="", encoding="utf-8") as table:
+                writer = csv.DictWriter(table, list(content[0]))
+                writer.writeheader()
+                writer.writerows(content)
+        return file
+
+    return write_
+
+
+@pytest.fixture
+def answer():
+    """Records one answer about a candidate, or about a term given as text."""
+
+    def answer_(workspace, subject, verdict, reviewer="first", **details):
+        if isinstance(subject, str):
+            details |= {"kind": Kind.TERM, "term": subject}
+        else:
+            details |= {"kind": Kind.TERM if hasattr(subject, "term") else Kind.TOPIC, "candidate": subject.id}
+        return workspace.record([Answer(verdict=Verdict(verdict), reviewer=reviewer, **details)])
+
+    return answer_
+
+
+@dataclass
+class Finished:
+    code: int
+    output: bytes
+    messages: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.output.splitlines()]
+
+
+@pytest.fixture
+def termtide(monkeypatch, capsysbinary):
+    """Runs the command in this process, which has the models loaded already."""
+
+    def run(folder, *words):
+        monkeypatch.setattr(sys, "argv", ["termtide", *map(str, words), "--workspace", str(folder)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        output, messages = capsysbinary.readouterr()
+        return Finished(ended.value.code or 0, output, messages.decode())
+
+    return run
