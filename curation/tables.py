@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import islice
@@ -61,11 +62,13 @@ def read_table(file: Path, column: str, remedy: str = "") -> list[Row]:
     readings = _sheets(file) if suffix == ".xlsx" else _separated(file)
     widest: list[str] = []
     for lines in readings:
-        for number, cells in enumerate(islice(lines, _ROWS_ABOVE_HEADER), 1):
-            header = [column_name(cell) for cell in cells]
-            if column in header:
-                return list(_rows(file, header, lines, number + 1))
-            widest = max(widest, header if number == 1 else [], key=len)
+        # With the wrong separator, quotes seem misplaced.
+        with suppress(csv.Error):
+            for number, cells in enumerate(islice(lines, _ROWS_ABOVE_HEADER), 1):
+                header = [column_name(cell) for cell in cells]
+                if column in header:
+                    return list(_rows(file, header, lines, number + 1))
+                widest = max(widest, header if number == 1 else [], key=len)
     raise _no_column(f"{file}, row 1", column, widest, remedy)
 
 

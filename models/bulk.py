@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import Row, Select, bindparam, insert, update
+from sqlalchemy import bindparam, insert, update
 from sqlmodel import Session, SQLModel
 
 T = TypeVar("T")
@@ -17,7 +17,8 @@ def chunks(values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
         yield chunk
 
 
-def select_in(session: Session, query: Select[Any], column: Any, values: Iterable[Any]) -> list[Row[Any]]:
+def select_in(session: Session, query: Any, column: Any, values: Iterable[Any]) -> list[Any]:
+    """The query's rows whose column has one of the values, however many those are."""
     return [row for some in chunks(values) for row in session.execute(query.where(column.in_(some)))]
 
 

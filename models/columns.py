@@ -1,11 +1,20 @@
-"""Column types that mean the same on SQLite and PostgreSQL."""
+"""What all tables share, so that they mean the same on SQLite and PostgreSQL."""
 
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import BigInteger, DateTime, Dialect, Enum, Integer, TypeDecorator
+from sqlmodel import SQLModel
 
+# SQLite can only alter a constraint that has a name.
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 # On SQLite only INTEGER makes a key the row id, and it has 64 bits there.
 WIDE_INTEGER: Any = BigInteger().with_variant(Integer(), "sqlite")
 

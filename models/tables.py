@@ -6,17 +6,8 @@ from typing import Any
 from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
 
-from models.columns import WIDE_INTEGER, Moment, choice, now
+from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Moment, choice, now
 from models.vocabulary import Kind, Origin, Ranking, Status, Verdict
-
-# SQLite can only alter a constraint that has a name.
-SQLModel.metadata.naming_convention = {
-    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
-    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
-    "fk": "fk_%(table_name)s_%(column_0_name)s",
-    "pk": "pk_%(table_name)s",
-}
-NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 
 
 class Fact(SQLModel, table=True):

@@ -53,7 +53,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("setup", sa.String(), nullable=False),
         sa.Column("read_until", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("kind"),
+        sa.PrimaryKeyConstraint("kind", name=op.f("pk_reviewproject")),
     )
     op.create_table(
         "reviewtask",
@@ -67,10 +67,10 @@ def upgrade() -> None:
         sa.Column("prediction_id", sa.Integer(), nullable=True),
         sa.Column("priority", sa.Float(), nullable=True),
         sa.Column("suggestion", sa.String(), nullable=False),
-        sa.PrimaryKeyConstraint("kind", "id"),
+        sa.PrimaryKeyConstraint("kind", "id", name=op.f("pk_reviewtask")),
     )
     with op.batch_alter_table("reviewtask", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_reviewtask_kind"), ["kind", "waiting"], unique=False)
+        batch_op.create_index(batch_op.f("ix_reviewtask_kind_waiting"), ["kind", "waiting"], unique=False)
 
     op.create_table(
         "decision",

@@ -16,6 +16,8 @@ from models.columns import now
 from models.tables import Batch, Decision
 from models.vocabulary import Kind, Status, Verdict
 
+# The source of an answer that has none of its own.
+_OPINION = "reviewer:"
 _CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "text", "keywords"}
 
 
@@ -25,9 +27,9 @@ def refusal(answer: Answer, cause: str) -> InputError:
 
 def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[str, Any], **changes: Any) -> Decision:
     """An answer as a row of the log."""
-    values = {
+    values: dict[str, Any] = {
         "verdict": answer.verdict,
-        "source": answer.source or f"reviewer:{answer.reviewer}:{public_id(answer.kind, candidate_id)}",
+        "source": answer.source or f"{_OPINION}{answer.reviewer}:{public_id(answer.kind, candidate_id)}",
         "text": " ".join((answer.text or "").split()) or None,
     }
     return Decision(
@@ -63,12 +65,12 @@ class Log:
         earlier: dict[str, list[Decision]] = defaultdict(list)
         for decision in standing(self._rows(Decision.source, {rows[0].source for rows in answers})):
             earlier[decision.source].append(decision)
-        disputed = self.outcomes(row.candidate_id for rows in answers for row in rows if row.settles)
-        added = []
+        outcomes = self.outcomes(row.candidate_id for rows in answers for row in rows)
+        added: list[list[Decision]] = []
         for rows in answers:
             before, after = earlier[rows[0].source], [row for row in rows if row.verdict is not Verdict.WITHDRAW]
-            settling = any(row.settles and disputed[row.candidate_id].status is Status.DISPUTED for row in after)
-            if not settling and [_content(row) for row in before] == [_content(row) for row in after]:
+            same = [_content(row) for row in before] == [_content(row) for row in after]
+            if same and not any(_worth_repeating(row, outcomes[row.candidate_id]) for row in after):
                 added.append([])
                 continue
             dropped = [row for row in before if row.candidate_id not in {new.candidate_id for new in after}]
@@ -96,6 +98,14 @@ def _content(decision: Decision) -> list[Any]:
     if decision.verdict is Verdict.MERGE:
         content |= {"verdict": Verdict.ACCEPT} if decision.text else {"text": decision.merge_into}
     return list(content.values())
+
+
+def _worth_repeating(decision: Decision, outcome: Outcome) -> bool:
+    """Saying a thing again matters when it ends a dispute, or goes back on what one has said elsewhere since."""
+    if decision.settles and outcome.status is Status.DISPUTED:
+        return True
+    own = (opinion for opinion in outcome.opinions if opinion.reviewer == decision.reviewer)
+    return decision.source.startswith(_OPINION) and any(_content(opinion) != _content(decision) for opinion in own)
 
 
 def _withdrawal(decision: Decision, cause: Decision) -> Decision:

@@ -62,7 +62,8 @@ def read_window(session: Session, kind: Kind, size: int) -> Window:
         .join(Decision, col(Decision.id) == table.decision_id)
         .where(col(table.status).in_([Status.ACCEPTED, Status.REJECTED, Status.MERGED]), batch.is_not(None))
     )
-    examples = sorted(Example(*ids, status is not Status.REJECTED) for *ids, status in session.exec(query))
+    rows = session.exec(query)
+    examples = sorted(Example(in_, id_, decision, status != Status.REJECTED) for in_, id_, decision, status in rows)
     batches = last_batches(Counter(example.batch_id for example in examples), size, FEW[kind])
     kept = [example for example in examples if example.batch_id in batches]
     return Window(kind, size, last_decision_id(session, kind), kept)

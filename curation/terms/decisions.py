@@ -42,7 +42,9 @@ class _Terms:
     def __init__(self, session: Session, answers: list[Answer]) -> None:
         self.session = session
         ids = {parse_id(Kind.TERM, answer.candidate) for answer in answers if answer.candidate}
-        self.by_id = {term.id: term for (term,) in select_in(session, select(Term), col(Term.id), ids)}
+        self.by_id: dict[int | None, Term] = {
+            term.id: term for (term,) in select_in(session, select(Term), col(Term.id), ids)
+        }
 
     def asked_about(self, answer: Answer) -> Term:
         if not answer.candidate:

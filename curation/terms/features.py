@@ -62,7 +62,7 @@ def _vectors(found: Occurrences, shares: Floats) -> list[Floats]:
         return vectors
 
     return [
-        averaged(owners[inside], words, (shares / spans.sizes)[inside]),
+        averaged(owners[inside], words, (shares / spans.sizes)[inside].astype(np.float32)),
         *(averaged(owners, edge, shares) for edge in (spans.starts, spans.ends - 1)),
         *(averaged(owners, neighbour, 0.5 * shares) for neighbour in (spans.starts - 1, spans.ends)),
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import inspect, select
 from sqlmodel import Session, col
 
 from curation.ids import public_id
@@ -20,7 +20,7 @@ BACKLOG = 5000
 def term_rows(
     session: Session, batch_id: int | None, status: Status | None, ids: list[int] | None, limit: int | None
 ) -> Sequence[Any]:
-    query: Select[Any] = select(Term.__table__, col(Decision.text).label("corrected"))  # type: ignore[attr-defined]
+    query = select(*inspect(Term, raiseerr=True).columns, col(Decision.text).label("corrected"))
     query = query.outerjoin(Decision, col(Decision.id) == Term.decision_id)
     if batch_id is not None:
         query = query.join(Sighting, col(Sighting.term_id) == Term.id).where(col(Sighting.batch_id) == batch_id)

@@ -29,7 +29,7 @@ def worth_offering(found: Occurrences, prior: Floats, patterns: Mapping[str, boo
     spans, once = found.spans[found.firsts], found.counts == 1
     known = [patterns.get(pattern) for pattern in spans.patterns(found.corpus)]
     opened, closed = (np.array([state is wanted for state in known], bool) for wanted in (True, False))
-    offered = ~(once & closed)
+    offered: NDArray[np.bool_] = ~(once & closed)
     linked = spans.total(found.corpus.has_tag(LINKING)) > 0
     long_shots = np.flatnonzero(offered & once & linked & ~opened)
     offered[long_shots[np.argsort(-prior[long_shots], kind="stable")[MOST_LONG_SHOTS:]]] = False

@@ -23,6 +23,8 @@ with warnings.catch_warnings():
         del sys.modules["umap"]
 
 _KEYWORDS_KEPT = 30
+# c-TF-IDF fails on fewer.
+_FEWEST_PHRASES = 2
 # BERTopic joins a topic's reports with spaces, so spaces cannot be what parts the phrases.
 _SEPARATOR = "\x01"
 
@@ -39,6 +41,8 @@ class Cluster:
 def discover(
     documents: Documents, phrases: list[list[str]], seeds: list[list[str]], encoder: SentenceTransformer, size: int
 ) -> list[Cluster]:
+    if len({phrase for of_report in phrases for phrase in of_report}) < _FEWEST_PHRASES:
+        return []
     reducer = MeaningAndWords(documents.words)
     model = BERTopic(
         # Without an embedding model, seeds are ignored in silence.

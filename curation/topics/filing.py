@@ -61,7 +61,7 @@ def _columns(documents: Documents) -> sparse.csr_array:
 
 def _fit(new: Documents, members: Documents, centre: Floats) -> Floats:
     """How near each report is to a topic's members: 1 is as near as they are to each other, 0 is unrelated."""
-    usual = np.median(_nearness(members, members, centre, skip=1))
+    usual = float(np.median(_nearness(members, members, centre, skip=1)))
     return _nearness(new, members, centre, skip=0) / max(usual, 0.1)
 
 

@@ -38,7 +38,7 @@ def list_topics(
         topics = [topic for topic in topics if not in_batch.isdisjoint(members[topic.id])]
     topics = topics[:limit]
     reports = {report for topic in topics for report in members[topic.id]}
-    names = {id_: name for id_, name in select_in(session, select(Report.id, Report.name), col(Report.id), reports)}
+    names = dict(select_in(session, select(Report.id, Report.name), col(Report.id), reports))
     keywords, lowest = keywords_of(session, topics), lowest_recommended(session, Kind.TOPIC)
     return [
         TopicCandidate(

@@ -52,7 +52,7 @@ def propose_topics(database: Database, batch: Batch, encoder: SentenceTransforme
             score_pending(session, model, settings.target_recall)
         session.get_one(Batch, batch.id).has_topics = True
     if enough:
-        return None
+        return None if clusters else "No topics were found: the reports have hardly a word that could be a keyword."
     return (
         f"Too few reports for new topics: {different} different outside the accepted topics, "
         f"and it takes {FEWEST_REPORTS}. They will be looked at again with the next batch."

@@ -20,7 +20,7 @@ def retrain_topics(database: Database, window_size: int, target_recall: float) -
     with database.read() as session:
         window, weights = read_window(session, Kind.TOPIC, window_size), None
         ids = [example.candidate_id for example in window.examples]
-        packed = {id_: row for id_, row in select_in(session, select(Topic.id, Topic.features), col(Topic.id), ids)}
+        packed = dict(select_in(session, select(Topic.id, Topic.features), col(Topic.id), ids))
     if window.has_both_classes:
         accepted = np.array([example.accepted for example in window.examples])
         weights = train(describe([packed[id_] for id_ in ids]), accepted, _COST).pack()

@@ -22,7 +22,7 @@ def seed_lists(topics: Iterable[tuple[list[str], set[int]]], phrases: Phrases, p
     for report, found in phrases.of_report.items():
         for term in phrases.terms.intersection(found):
             reports_with[term].add(report)
-    seeds, taken = [], set()
+    seeds, taken = [], set[str]()
     for keywords, members in topics:
         typical = _over_represented(reports_with, members, len(phrases.of_report))
         seeds.append(list(dict.fromkeys([*keywords, *typical[:_TERMS_PER_SEED]])))

@@ -1,0 +1,116 @@
+import csv
+import io
+import os
+import subprocess
+import sys
+
+import pytest
+from openpyxl import load_workbook
+
+FIELDS = {
+    "terms": {"id", "term", "variants", "score", "recommended", "status"},
+    "topics": {"id", "name", "keywords", "score", "recommended", "status", "report_ids"},
+    "reports": {"id", "topic", "confidence"},
+}
+
+
+def in_a_process(*words, **environment):
+    command = [sys.executable, "-c", "from api.cli.main import main; main()", *map(str, words)]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_loop_by_command_line(termtide, tmp_path, sample, write):
+    folder = tmp_path / "new"
+    ingested = termtide(folder, "ingest", sample[0], "--batch", "January")
+    assert (ingested.code, ingested.output) == (0, b"")
+    assert "Analysing reports" in ingested.messages
+    assert "Terms are ranked by statistics" in ingested.messages
+    for noun in ("terms", "topics"):
+        good, bad = termtide(folder, noun, "list", "--status", "pending", "--limit", 2, "--format", "jsonl").rows
+        table = f"id,decision,name\n{good['id']},accept,Named\n{bad['id']},reject,\n"
+        assert "Recorded 2 decisions" in termtide(folder, noun, "decide", write("decided.csv", table)).messages
+    assert termtide(folder, "retrain").messages.count("ranked by a linear SVM") == 2
+    filed = termtide(folder, "reports", "list", "--batch", "January", "--format", "jsonl").rows
+    assert {row["id"] for row in filed if row["topic"] == "Named"} >= set(good["report_ids"])
+    assert len(termtide(folder, "decisions", "list", "--format", "jsonl").rows) == 4
+    assert termtide(folder, "models", "list", "--format", "jsonl").rows[0]["decision_ids"] == [3, 4]
+
+
+@pytest.mark.parametrize("noun", FIELDS)
+def test_every_format_has_the_same_rows(termtide, workspace, noun):
+    def listed(form):
+        return termtide(workspace.folder, noun, "list", "--format", form)
+
+    rows = listed("jsonl").rows
+    ids = [row["id"] for row in rows]
+    assert FIELDS[noun] <= rows[0].keys()
+    assert len(ids) == len(getattr(workspace, noun)())
+    assert [row["id"] for row in csv.DictReader(io.StringIO(listed("csv").output.decode()))] == ids
+    assert [cell.value for cell in load_workbook(io.BytesIO(listed("xlsx").output)).active["A"][1:]] == ids
+    assert [line.split()[0] for line in listed("table").output.decode().splitlines()[1:]] == ids
+
+
+@pytest.mark.parametrize("name", ["=1+1", "{=1+1}", "@SUM(A1)", "+A1", "-A1", "https://example.org"])
+def test_users_text_stays_text_in_a_spreadsheet(termtide, workspace, answer, write, name):
+    answer(workspace, workspace.topics()[0], "accept", text=name)
+    words = workspace.folder, "topics", "list", "--status", "accepted", "--format"
+    cell = load_workbook(io.BytesIO(termtide(*words, "xlsx").output)).active["B2"]
+    assert (cell.value, cell.data_type, cell.hyperlink) == (name, "s", None)
+    (row,) = csv.DictReader(io.StringIO(termtide(*words, "csv").output.decode()))
+    assert row["name"][0] not in "=+-@"
+    back = write("back.csv", [row | {"decision": "accept"}])
+    assert "said nothing new" in termtide(workspace.folder, "topics", "decide", back, "--reviewer", "first").messages
+
+
+def test_show(termtide, workspace):
+    assert b"[mechanical seal]" in termtide(workspace.folder, "terms", "show", "Mechanical Seals").output
+    assert b"Keywords: " in termtide(workspace.folder, "topics", "show", "topic-1").output
+
+
+def test_a_dispute_is_reported_and_can_be_settled(termtide, workspace, answer, write):
+    answer(workspace, "pump", "accept")
+    words = workspace.folder, "terms", "decide", write("no.csv", "term,decision\npump,reject\n")
+    assert "1 term now disputed" in termtide(*words).messages
+    termtide(*words, "--settle")
+    assert workspace.term("pump").status == "rejected"
+
+
+def test_settings(termtide, tmp_path, monkeypatch):
+    def listed():
+        return {row["name"]: row["value"] for row in termtide(tmp_path, "settings", "list", "--format", "jsonl").rows}
+
+    assert listed()["window"] == 16
+    termtide(tmp_path, "settings", "set", "window", "4")
+    termtide(tmp_path, "settings", "set", "label_studio_token", "secret")
+    assert (listed()["window"], listed()["label_studio_token"]) == (4, "**********")
+    monkeypatch.setenv("TERMTIDE_WINDOW", "8")
+    assert listed()["window"] == 8
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("ingest absent.csv", "absent.csv: there is no such file or folder"),
+        ("terms decide absent.csv", "absent.csv: No such file"),
+        ("terms list --batch March", "No batch is called 'March'. The latest are: batch-1"),
+        ("terms show zeppelin", "No candidate is 'zeppelin'"),
+        ("settings set window 0", "The setting window"),
+        ("settings set windw 3", "no setting is called 'windw'"),
+    ],
+)
+def test_an_error_is_one_message(termtide, workspace, words, message):
+    failed = termtide(workspace.folder, *words.split())
+    assert (failed.code, failed.output) == (1, b"")
+    assert failed.messages.startswith("Error: ")
+    assert message in failed.messages
+
+
+def test_another_process_gets_the_same_results(open_copy, sample, answer):
+    here, there = open_copy("here"), open_copy("there")
+    for workspace in (here, there):
+        for verdict, term, topic in zip(("accept", "reject") * 2, workspace.terms(), workspace.topics(), strict=False):
+            answer(workspace, term, verdict)
+            answer(workspace, topic, verdict)
+    here.ingest(sample[1:2])
+    in_a_process("ingest", sample[1], TERMTIDE_WORKSPACE=str(there.folder), PYTHONHASHSEED="7")
+    assert (here.terms(), here.topics(), here.reports()) == (there.terms(), there.topics(), there.reports())

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.special import expit
+
+from curation.learning.features import Features
+from curation.learning.scoring import Scorer, cutoff
+from curation.learning.svm import train
+
+
+def drawn(count, seed):
+    random = np.random.default_rng(seed)
+    dense = random.normal(size=(count, 5)).astype(np.float32)
+    chance = expit(2 * dense[:, 0] - 2)
+    features = Features(dense, sparse.csr_array((count, 0), dtype=np.float32), np.zeros(count, np.float32))
+    return features, random.random(count) < chance, chance
+
+
+@pytest.mark.parametrize("count", [2000, 30_000])
+def test_scores_are_probabilities(count):
+    features, accepted, _ = drawn(count, seed=0)
+    later, _, chance = drawn(1000, seed=1)
+    scorer = Scorer.unpack(train(features, accepted, cost=0.1).pack())
+    assert np.abs(scorer.scores(later) - chance).mean() < 0.03
+
+
+def test_two_decisions_are_enough_to_follow():
+    features, *_ = drawn(2, seed=0)
+    good, bad = train(features, np.array([True, False]), cost=0.1).scores(features)
+    assert good > bad
+
+
+def test_the_cutoff_covers_the_target_share_of_expected_terms():
+    assert cutoff(np.array([0.1, 0.9, 0.4, 0.6]), 0.75) == 0.6
+    assert cutoff(np.array([0.1, 0.9, 0.4, 0.6]), 0.9) == 0.4

@@ -1,0 +1,95 @@
+from statistics import mean
+
+from curation import Answer, Kind, Status, Verdict, Workspace
+from curation.settings import write_setting
+
+
+def review(workspace, accepts, terms=None):
+    terms = workspace.terms(status=Status.PENDING, limit=60) if terms is None else terms
+    verdicts = {term.id: Verdict.ACCEPT if accepts(term) else Verdict.REJECT for term in terms}
+    workspace.record(Answer(kind=Kind.TERM, candidate=id_, verdict=v, reviewer="first") for id_, v in verdicts.items())
+
+
+def is_phrase(term):
+    return " " in term.term
+
+
+def test_statistics_serve_until_there_are_both_kinds_of_decision(workspace, answer):
+    order = [term.id for term in workspace.terms()]
+    answer(workspace, "pump", "accept")
+    assert "ranked by statistics" in workspace.retrain()[0].description
+    assert [term.id for term in workspace.terms()] == order
+    answer(workspace, "shaft", "reject")
+    assert "ranked by a linear SVM" in workspace.retrain()[0].description
+    assert workspace.retrain() == []
+
+
+def test_scores_follow_the_decisions(open_copy, sample):
+    shares = []
+    for name, accepts in (("phrases", is_phrase), ("words", lambda term: not is_phrase(term))):
+        workspace = open_copy(name)
+        review(workspace, accepts)
+        workspace.ingest(sample[1:2])
+        shares.append(mean(map(is_phrase, workspace.terms(status=Status.PENDING, batch="batch-2", limit=30))))
+    assert shares[0] > 0.8
+    assert shares[1] < 0.2
+
+
+def test_retraining_reorders_what_is_pending_in_every_batch(workspace, sample):
+    workspace.ingest(sample[1:2])
+    review(workspace, is_phrase)
+    workspace.retrain()
+    assert all(mean(map(is_phrase, workspace.terms(status="pending", batch=f"batch-{n}")[:20])) > 0.8 for n in (1, 2))
+
+
+def test_candidates_beyond_the_backlog_are_scored_when_asked_for(open_copy, sample, monkeypatch):
+    listed = []
+    for backlog in (5000, 10):
+        monkeypatch.setattr("curation.terms.ranking.BACKLOG", backlog)
+        workspace = open_copy(f"backlog-{backlog}")
+        review(workspace, is_phrase)
+        workspace.ingest(sample[1:2])
+        listed.append({term.id: round(term.score, 3) for term in workspace.terms(status=Status.PENDING)})
+    assert all(abs(listed[0][id_] - score) < 0.002 for id_, score in listed[1].items())
+
+
+def test_a_batch_outside_k_leaves_the_training_set(workspace, sample):
+    write_setting(workspace.folder, "window", "2")
+    workspace = Workspace.open(workspace.folder)
+    for number, file in enumerate(sample, 1):
+        workspace.ingest([file])
+        review(workspace, is_phrase, workspace.terms(status=Status.PENDING, batch=f"batch-{number}", limit=60))
+    (model,) = workspace.retrain()
+    assert model.batches == ["batch-2", "batch-3"]
+    assert model.decision_ids == [decision.id for decision in workspace.decisions() if decision.batch != "batch-1"]
+    assert [version.batches for version in workspace.models() if version.kind == "term"][1] == ["batch-1", "batch-2"]
+    assert len(workspace.terms(status=Status.ACCEPTED)) > model.accepted
+
+
+def test_only_undisputed_latest_verdicts_train(workspace, answer):
+    for text, verdict, reviewer in [
+        ("pump", "reject", "first"),
+        ("pump", "accept", "first"),
+        ("shaft", "reject", "first"),
+        ("valve", "accept", "first"),
+        ("valve", "reject", "second"),
+        ("seal", "skip", "first"),
+    ]:
+        answer(workspace, text, verdict, reviewer)
+    (model,) = workspace.retrain()
+    assert [(d.label, d.verdict) for d in workspace.decisions() if d.id in model.decision_ids] == [
+        ("pump", "accept"),
+        ("shaft", "reject"),
+    ]
+
+
+def test_a_pattern_that_is_always_rejected_stops_being_offered(open_copy, sample, write):
+    taught, untaught = open_copy("taught"), open_copy("untaught")
+    review(taught, lambda term: term.term == "mechanical seal", taught.terms())
+    report = write("new.txt", "Divers scraped the trash rack. The rusty rack sagged very badly indeed.")
+    for workspace in (taught, untaught):
+        workspace.ingest([report])
+    assert untaught.term("trash rack")
+    assert taught.term("trash rack") is None
+    assert taught.term("rusty rack"), "an accepted term has its pattern"
+    assert taught.term("very badly indeed"), "nobody has been asked about its pattern"

@@ -1,0 +1,57 @@
+import io
+
+import pytest
+from openpyxl import Workbook
+
+from curation import InputError
+from curation.tables import read_table
+
+ROWS = [{"id": "007", "text": "Façade “A”, cracked; 5 °C"}, {"id": "008", "text": "Two\nlines"}]
+CLEAN = 'id,text\n007,"Façade “A”, cracked; 5 °C"\n008,"Two\nlines"\n'
+
+
+def workbook(*rows):
+    book, saved = Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("clean.csv", CLEAN),
+        ("signed.csv", CLEAN.encode("utf-8-sig")),
+        ("windows.CSV", CLEAN.replace("\n", "\r\n").encode("cp1252")),
+        ("unicode.csv", CLEAN.encode("utf-16")),
+        ("old-mac.csv", CLEAN.replace("\n", "\r")),
+        ("semicolons.csv", CLEAN.replace("id,", "id;").replace(',"', ';"')),
+        ("tabs.tsv", CLEAN.replace("id,", "id\t").replace(',"', '\t"')),
+        ("titled.csv", "Reports, March\n\n" + CLEAN.replace("id,text", " ID , Text ") + ",\n\n"),
+        ("sheet.xlsx", workbook(["Reports"], [], ["Id", "Text"], *[list(row.values()) for row in ROWS])),
+        ("lines.jsonl", ROWS),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value and "\r" not in value else "",
+)
+def test_a_table_as_people_save_it(write, name, content):
+    assert [row.cells for row in read_table(write(name, content), "text")] == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id,story\n1,x\n", r"a\.csv, row 1: there is no column 'text'\. The columns are: 'id', 'story'"),
+        ("a.csv", "id,text\n1,x\n2,leak, then fire\n", r"a\.csv, row 3: it has 3 cells, and the header has 2"),
+        ("a.csv", 'id,text\n1,"open\n2,x\n', r"a\.csv, row 2: a quote is not closed"),
+        ("a.csv", 'id,story\n1,"open\n2,x\n', r"a\.csv, row 1: there is no column 'text'"),
+        ("a.csv", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x81", r"a\.csv: this is not a text file"),
+        ("a.jsonl", '{"text": "x"}\n{"text": \n', r"a\.jsonl, row 2: this is not JSON"),
+        ("a.jsonl", "[1]\n", r"a\.jsonl, row 1: each line must be one JSON object"),
+        ("a.jsonl", '{"text": "\\ud83d"}\n', r"a\.jsonl, row 1: it holds half of a Unicode surrogate pair"),
+        ("a.xlsx", "id,text\n", r"a\.xlsx: this is not an Excel workbook"),
+    ],
+)
+def test_a_bad_table_is_named_with_its_row_and_cause(write, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read_table(write(name, content), "text")

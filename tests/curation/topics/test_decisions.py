@@ -1,0 +1,84 @@
+import pytest
+
+from curation import InputError, Kind, Status
+
+
+def state(workspace, topic):
+    (found,) = workspace.topics(ids=[topic.id])
+    return found.status, found.merged_into or found.name
+
+
+def test_accepting_under_an_accepted_name_merges(workspace, write):
+    first, second, *_ = workspace.topics()
+    file = write("topics.csv", f"id,decision,name\n{first.id},accept,Pumps\n{second.id},accept, pumps \n")
+    assert workspace.decide(Kind.TOPIC, file).new == 2
+    assert workspace.decide(Kind.TOPIC, file).new == 0
+    (accepted,) = workspace.topics(status=Status.ACCEPTED)
+    assert (accepted.id, accepted.name) == (first.id, "Pumps")
+    assert set(accepted.report_ids) == {*first.report_ids, *second.report_ids}
+    assert state(workspace, second) == ("merged", first.id)
+
+
+def test_a_merge_by_name_holds_when_the_topic_is_renamed(workspace, answer):
+    first, second, *_ = workspace.topics()
+    for topic, name in ((first, "Pumps"), (second, "Pumps"), (first, "Rotating plant"), (second, "Pumps")):
+        answer(workspace, topic, "accept", text=name)
+    assert (state(workspace, first), state(workspace, second)) == (("accepted", "Rotating plant"), ("merged", first.id))
+
+
+def test_merges_follow_their_target(workspace, answer):
+    first, second, third, *_ = workspace.topics()
+    answer(workspace, first, "accept", text="One")
+    answer(workspace, second, "accept", text="Two")
+    answer(workspace, third, "merge", merge_into=second.id)
+    answer(workspace, second, "merge", merge_into=first.id)
+    assert state(workspace, third) == ("merged", first.id)
+    answer(workspace, first, "reject")
+    assert state(workspace, third)[0] == "disputed"
+    answer(workspace, first, "accept", text="One")
+    assert state(workspace, third) == ("merged", first.id)
+
+
+def test_a_name_outlives_the_first_topic_that_had_it(workspace, answer):
+    first, second, third, *_ = workspace.topics()
+    for topic in (first, second, third):
+        answer(workspace, topic, "accept", text="Pumps")
+    answer(workspace, first, "withdraw")
+    assert state(workspace, first)[0] == "pending"
+    assert sorted(state(workspace, topic)[0] for topic in (second, third)) == ["accepted", "merged"]
+    assert [topic.name for topic in workspace.topics(status=Status.ACCEPTED)] == ["Pumps"]
+
+
+def test_experts_who_disagree_make_a_dispute(workspace, answer):
+    topic = workspace.topics()[0]
+    answer(workspace, topic, "accept", "first")
+    assert answer(workspace, topic, "reject", "second").disputed == [topic.id]
+    assert all(report.topic is None for report in workspace.reports())
+
+
+def test_an_experts_keywords_are_the_topics(workspace, answer):
+    topic = workspace.topics()[0]
+    answer(workspace, topic, "accept", keywords=[topic.keywords[1], " stuffing  box ", ""])
+    assert workspace.topics(ids=[topic.id])[0].keywords == [topic.keywords[1], "stuffing box"]
+
+
+def test_an_unnamed_topic_keeps_the_name_that_it_was_accepted_under(workspace, answer):
+    topic = workspace.topics()[0]
+    answer(workspace, topic, "accept")
+    answer(workspace, topic.keywords[0], "reject")
+    assert state(workspace, topic) == ("accepted", topic.name)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("topic-99,accept,", "no topic has the id 'topic-99'"),
+        ("topic-2,merge,", "say which topic topic-2 is merged into"),
+        ("topic-2,merge,topic-2", "topic-2 cannot be merged into itself"),
+        ("topic-1,reject,", "reject for .* but accept at"),
+    ],
+)
+def test_a_bad_row_stores_nothing(workspace, write, row, message):
+    with pytest.raises(InputError, match=f"row 3: {message}"):
+        workspace.decide(Kind.TOPIC, write("bad.csv", f"id,decision,merge_into\ntopic-1,accept,\n{row}\n"))
+    assert workspace.decisions() == workspace.topics(status=Status.ACCEPTED) == []
