@@ -1,0 +1,1 @@
+"""Reviewing in Label Studio: screens, the queue, reading decisions, and a local server."""

@@ -1,0 +1,132 @@
+"""A workspace's local Label Studio: loopback only, with its data and credentials in one folder."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+
+import httpx
+from filelock import FileLock, Timeout
+
+from curation.errors import TermtideError
+from labeling.installation import DATABASE, failure, install
+
+HOST = "127.0.0.1"
+START_PATIENCE_SECONDS = 600
+
+
+class AlreadyRunningError(TermtideError):
+    """Another process runs a Label Studio on this folder."""
+
+
+@dataclass(frozen=True)
+class Credentials:
+    email: str = "curator@termtide.localhost"
+    password: str = field(default_factory=lambda: secrets.token_urlsafe(12), repr=False)
+    token: str = field(default_factory=lambda: secrets.token_hex(20), repr=False)
+
+
+class LocalServer:
+    """Runs for the length of a `with` block. Port 0 means any free one."""
+
+    def __init__(self, folder: Path, port: int, say: Callable[[str], None]) -> None:
+        self.folder, self.port, self._say = folder, port, say
+        self.credentials_file = folder / "credentials.json"
+        self._port_file = folder / "port"
+        self._lock = FileLock(folder.with_name(f".{folder.name}-server.lock"))
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def url(self) -> str:
+        """Where it was last started, by any process."""
+        return f"http://{HOST}:{self._port_file.read_text() if self._port_file.exists() else self.port}"
+
+    @property
+    def credentials(self) -> Credentials:
+        try:
+            return Credentials(**json.loads(self.credentials_file.read_text("utf-8")))
+        except (OSError, ValueError, TypeError) as error:
+            raise TermtideError(
+                f"{self.credentials_file} cannot be read. Without it, the next start generates new credentials."
+            ) from error
+
+    def __enter__(self) -> Self:
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            raise AlreadyRunningError(f"This workspace's Label Studio is already running, at {self.url}.") from None
+        try:
+            self.keep_running()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        self._lock.release()
+
+    def keep_running(self) -> None:
+        """Starts the server unless it runs, and returns when it answers."""
+        if self._process and self._process.poll() is None:
+            return
+        self.stop()
+        self.port = _free_port(self.port)
+        installation = install(self._say)
+        self._say("Starting Label Studio.")
+        self._prepare(installation.empty_database)
+        variables = {f"TERMTIDE_{name.upper()}": value for name, value in asdict(self.credentials).items()}
+        self._process = installation.launch(self.folder, str(self.port), **variables)
+        deadline = time.monotonic() + START_PATIENCE_SECONDS
+        while not self.answers():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                self.stop()
+                raise failure("Label Studio did not start", self.folder)
+            time.sleep(0.2)
+
+    def stop(self) -> None:
+        # It has no orderly shutdown to wait for, and SQLite keeps what was committed.
+        if self._process:
+            with self._process:
+                self._process.kill()
+            self._process = None
+
+    def _prepare(self, empty_database: Path) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._port_file.write_text(str(self.port))
+        unfinished = self.folder / "unfinished"
+        if not self.credentials_file.exists():
+            unfinished.unlink(missing_ok=True)
+            unfinished.touch(mode=0o600)
+            unfinished.write_text(json.dumps(asdict(Credentials()), indent=2) + "\n", "utf-8")
+            unfinished.replace(self.credentials_file)
+        if not (self.folder / DATABASE).exists():
+            # SQLite would replay a deleted database's log onto the new one.
+            for leftover in self.folder.glob(f"{DATABASE}-*"):
+                leftover.unlink()
+            shutil.copyfile(empty_database, unfinished)
+            unfinished.replace(self.folder / DATABASE)
+
+    def answers(self) -> bool:
+        try:
+            return httpx.get(f"{self.url}/health", timeout=30, trust_env=False).is_success
+        except httpx.TransportError:
+            return False
+
+
+def _free_port(port: int) -> int:
+    with socket.socket() as probe:
+        # As the server does, or the connections that it closed a moment ago would count. Windows needs no telling.
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")
+        try:
+            probe.bind((HOST, port))
+        except OSError as error:
+            raise TermtideError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
+        return int(probe.getsockname()[1])

@@ -1,0 +1,85 @@
+"""The program that Label Studio's own environment runs. It can import nothing of Termtide.
+
+`python -I server_process.py` brings the database up to date. Given a port, it goes on to serve it.
+Unlike `label-studio start`, it ends with its parent and never moves to another port.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+
+def load(name: str) -> Any:
+    """Imports late, since Django needs its settings first and Termtide's environment has no Django."""
+    module, _, attribute = name.rpartition(".")
+    return getattr(import_module(module), attribute)
+
+
+def end_with_parent() -> None:
+    # The pipe closes however the parent ends, SIGKILL included.
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os._exit(0)
+
+
+def without_tips(respond: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """This route fetches advertisements from GitHub, and has no switch."""
+    not_found = load("django.http.HttpResponseNotFound")
+    return lambda request: not_found() if request.path.startswith("/heidi-tips") else respond(request)
+
+
+def configure(port: str) -> None:
+    sys.path.insert(0, load("label_studio.server.LS_PATH"))
+    os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
+    settings = load("django.conf.settings")
+    # With the stock options, an import that meets a reviewer's submission fails or loses its predictions.
+    settings.DATABASES["default"]["OPTIONS"].update(
+        timeout=60, transaction_mode="IMMEDIATE", init_command="PRAGMA journal_mode = WAL"
+    )
+    settings.MIDDLEWARE.insert(0, f"{__name__}.{without_tips.__name__}")
+    # Browsers share cookies between ports, so two workspaces would log each other out.
+    settings.SESSION_COOKIE_NAME = f"termtide-{port}"
+    # The request log would hold the secret of an invitation link.
+    settings.LOGGING["loggers"]["django.server"] = {"level": "CRITICAL"}
+
+
+def admit(email: str, password: str, token: str) -> None:
+    """Makes these credentials work, whatever the database had."""
+    users, organizations = load("users.models.User").objects, load("organizations.models.Organization")
+    user = users.filter(email=email).first() or users.create_user(email=email, password=password)
+    if not user.check_password(password):
+        user.set_password(password)
+    organization = organizations.objects.first() or organizations.create_organization(created_by=user, title="Termtide")
+    organization.add_user(user)
+    organization.jwt.legacy_api_tokens_enabled = True
+    organization.jwt.save()
+    user.active_organization = organization
+    user.save()
+    tokens = load("rest_framework.authtoken.models.Token").objects
+    tokens.filter(user=user).delete()
+    tokens.create(user=user, key=token)
+
+
+def main(port: str = "") -> None:
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    credentials = [os.environ.pop(f"TERMTIDE_{name}", "") for name in ("EMAIL", "PASSWORD", "TOKEN")]
+    configure(port)
+    application = load("django.core.wsgi.get_wsgi_application")()
+    if not load("label_studio.server.is_database_synchronized")("default"):
+        load("django.core.management.call_command")("migrate", verbosity=0)
+    if port:
+        with load("django.db.transaction.atomic")():
+            admit(*credentials)
+    # Closing also folds the write-ahead log into the database file.
+    load("django.db.connections").close_all()
+    if port:
+        # Otherwise each answer on a kept connection waits 40 ms for an acknowledgement.
+        load("django.core.servers.basehttp.WSGIRequestHandler").disable_nagle_algorithm = True
+        load("django.core.servers.basehttp.run")("127.0.0.1", int(port), application, threading=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
