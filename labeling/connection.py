@@ -1,0 +1,124 @@
+"""Reaching a Label Studio, and saying why it cannot be reached."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from http import HTTPStatus
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import httpx
+from label_studio_sdk import LabelStudio
+from label_studio_sdk.core.api_error import ApiError
+from label_studio_sdk.core.parse_error import ParsingError
+
+from curation.errors import TermtideError
+
+Json = dict[str, Any]
+PAGE = 500
+
+
+class LabelStudioError(TermtideError):
+    """Label Studio is down or refuses. Nothing is lost, and a later sync catches up."""
+
+
+class Studio:
+    """Takes a legacy token or a personal access token. Use `sdk` inside `explaining()`."""
+
+    def __init__(self, url: str, token: str) -> None:
+        self.url = url.strip().rstrip("/")
+        try:
+            address = urlsplit(self.url)
+            usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise LabelStudioError(f"label_studio_url must look like https://host or http://host:8080, not {url!r}.")
+        token = token.strip()
+        if not (token and token.isascii() and token.isprintable()):
+            raise LabelStudioError(f"Set label_studio_token to a token from {self.url}/user/account.")
+        # A proxy would take this machine's address for its own.
+        self.http = httpx.Client(trust_env=address.hostname not in ("127.0.0.1", "localhost", "::1"), timeout=60)
+        with self.explaining():
+            # The SDK would repeat an import whose answer was lost, and double its tasks.
+            self.sdk: Any = LabelStudio(base_url=self.url, api_key=token, httpx_client=self.http, max_retries=0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.http.close()
+
+    def check(self) -> None:
+        with self.explaining(), unless_missing():
+            if getattr(self.sdk.users.whoami(), "email", None):
+                return
+        raise self._not_label_studio()
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except httpx.HTTPError as error:
+            raise LabelStudioError(f"Label Studio does not answer at {self.url} ({error}).") from error
+        except (json.JSONDecodeError, ParsingError) as error:
+            raise self._not_label_studio() from error
+        except ApiError as error:
+            status = error.status_code or 0
+            detail = error.body.get("detail", "") if isinstance(error.body, dict) else ""
+            if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+                raise LabelStudioError(
+                    f"Label Studio at {self.url} refuses the token ({detail or status}). "
+                    f"Set label_studio_token to one from {self.url}/user/account."
+                ) from error
+            if status < HTTPStatus.BAD_REQUEST:
+                raise self._not_label_studio() from error
+            raise LabelStudioError(f"Label Studio at {self.url} answered with error {status}. {detail}") from error
+
+    def tasks(self, project: int, *conditions: Json, ids: list[int] | None = None, **options: str) -> Iterator[Json]:
+        # By id rather than by page number: pages shift as reviewers work, and the SDK's pager hides a 404.
+        last = 0
+        while True:
+            query: Json = {"filters": all_of(where("id", "greater", last), *conditions), "ordering": ["tasks:id"]}
+            if ids is not None:
+                query["selectedItems"] = {"all": False, "included": ids}
+            page = self.sdk.tasks.list(project=project, query=json.dumps(query), page_size=PAGE, **options)
+            tasks = [task.model_dump(warnings=False) for task in page.items or []]
+            yield from tasks
+            if not tasks or len(tasks) >= page.response.total:
+                return
+            last = tasks[-1]["id"]
+
+    def _not_label_studio(self) -> LabelStudioError:
+        return LabelStudioError(f"{self.url} answers, but not as Label Studio does. Check label_studio_url.")
+
+
+@contextmanager
+def unless_missing() -> Iterator[None]:
+    """Passes over a 404. A reviewer can delete anything between our reading it and our changing it."""
+    try:
+        yield
+    except ApiError as error:
+        if error.status_code != HTTPStatus.NOT_FOUND:
+            raise
+
+
+def where(column: str, operator: str, value: int | datetime) -> Json:
+    condition = {"filter": f"filter:tasks:{column}", "operator": operator}
+    if isinstance(value, datetime):
+        # The server fails on any other way of writing a time.
+        return condition | {"type": "Datetime", "value": value.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")}
+    return condition | {"type": "Number", "value": value}
+
+
+def all_of(*conditions: Json) -> Json:
+    return {"conjunction": "and", "items": list(conditions)}
+
+
+def moment(value: str | datetime) -> datetime:
+    """The SDK parses some times and leaves others as text."""
+    return (datetime.fromisoformat(value) if isinstance(value, str) else value).astimezone(UTC)
+
+
+UNANSWERED = where("total_annotations", "equal", 0)

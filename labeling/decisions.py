@@ -1,0 +1,156 @@
+"""Bringing Label Studio's annotations into the workspace, each exactly once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from sqlmodel import col, delete, or_, select
+
+from curation import Answer, Workspace
+from curation.errors import InputError
+from labeling.annotations import VIA, fields_of, is_human, read_answer, source_of, values_of
+from labeling.connection import UNANSWERED, Json, Studio, moment, unless_missing, where
+from labeling.projects import MODEL_VERSION
+from models.bulk import chunks
+from models.label_studio import ReviewProject, ReviewTask
+from models.tables import Decision
+from models.vocabulary import Kind, Verdict
+
+# A change can be committed, or reached by our paging, well after the time that it carries.
+OVERLAP = timedelta(minutes=2)
+RECEIPTS = "termtide_read"
+
+
+@dataclass
+class Pulled:
+    decisions: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def pull(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pulled:
+    """Records what changed, and only then remembers having seen it."""
+    pulled = Pulled()
+    changed, newest = _changed_tasks(workspace, studio, project)
+    for ids in chunks(changed, 100):
+        tasks = list(studio.tasks(project.id, ids=ids))
+        answers: list[Answer] = []
+        for task in filter(_candidate_of, tasks):
+            _leave_receipts(studio, task)
+            answers += _news(workspace, project.kind, task, pulled)
+        _record(workspace, sorted(answers, key=lambda answer: answer.decided_at or newest), pulled)
+        with workspace.database.write() as session:
+            session.exec(delete(ReviewTask).where(col(ReviewTask.kind) == project.kind, col(ReviewTask.id).in_(ids)))
+            session.add_all(_as_seen(project.kind, task) for task in tasks)
+    if newest > project.read_until:
+        project.read_until = newest
+        with workspace.database.write() as session:
+            session.merge(project)
+    return pulled
+
+
+def _changed_tasks(workspace: Workspace, studio: Studio, project: ReviewProject) -> tuple[list[int], datetime]:
+    """Lists only recent and waiting tasks, so a poll costs the same however many were answered."""
+    since = project.read_until - OVERLAP
+    listed = {
+        task["id"]: moment(task["updated_at"])
+        for conditions in (
+            [UNANSWERED],
+            [where("updated_at", "greater", since), where("total_annotations", "greater", 0)],
+        )
+        for task in studio.tasks(project.id, *conditions, fields="task_only", include="id,updated_at")
+    }
+    with workspace.database.read() as session:
+        of_interest = or_(col(ReviewTask.waiting), col(ReviewTask.updated_at) > since)
+        rows = session.exec(select(ReviewTask).where(ReviewTask.kind == project.kind, of_interest))
+        seen = {row.id: row.updated_at for row in rows}
+    changed = sorted(task for task in listed.keys() | seen.keys() if listed.get(task) != seen.get(task))
+    return changed, max([project.read_until, *listed.values()])
+
+
+def _leave_receipts(studio: Studio, task: Json) -> None:
+    """Notes on the task which annotations it has had, before any of them is recorded.
+
+    A deleted annotation leaves its receipt behind. One lost with a restore from backup takes its receipt along.
+    """
+    present = {source_of(annotation) for annotation in filter(is_human, task["annotations"])}
+    if not present <= _receipts(task):
+        with unless_missing():
+            meta = (task["meta"] or {}) | {RECEIPTS: sorted(present | _receipts(task))}
+            studio.sdk.tasks.update(task["id"], meta=meta)
+
+
+def _receipts(task: Json) -> set[str]:
+    return set((task["meta"] or {}).get(RECEIPTS, []))
+
+
+def _news(workspace: Workspace, kind: Kind, task: Json, pulled: Pulled) -> Iterator[Answer]:
+    present = {source_of(annotation): annotation for annotation in filter(is_human, task["annotations"])}
+    stored = _latest_decisions(workspace, present.keys() | _receipts(task))
+    for source, annotation in present.items():
+        # A restored backup can bring back what was since edited or deleted.
+        if source in stored and moment(annotation["updated_at"]) <= stored[source].decided_at:
+            continue
+        try:
+            yield read_answer(kind, task, annotation)
+        except InputError as error:
+            pulled.notes.append(_unusable(source, error))
+    for source in sorted(stored.keys() - present.keys()):
+        yield Answer(
+            kind=kind,
+            candidate=task["data"]["candidate"],
+            verdict=Verdict.WITHDRAW,
+            reviewer=stored[source].reviewer,
+            via=VIA,
+            source=source,
+            decided_at=max(moment(task["updated_at"]), stored[source].decided_at),
+        )
+
+
+def _latest_decisions(workspace: Workspace, sources: set[str]) -> dict[str, Decision]:
+    if not sources:
+        return {}
+    with workspace.database.read() as session:
+        rows = session.exec(select(Decision).where(col(Decision.source).in_(sources)).order_by(col(Decision.id)))
+        return {row.source: row for row in rows}
+
+
+def _record(workspace: Workspace, answers: list[Answer], pulled: Pulled) -> None:
+    if not answers:
+        return
+    try:
+        recorded = workspace.record(answers)
+    except InputError as error:
+        if len(answers) == 1:
+            pulled.notes.append(_unusable(answers[0].source, error))
+        else:
+            for answer in answers:
+                _record(workspace, [answer], pulled)
+    else:
+        pulled.decisions += recorded.new
+        pulled.notes += [f"Reviewers disagree about {candidate}." for candidate in recorded.disputed]
+
+
+def _unusable(source: str | None, error: InputError) -> str:
+    return f"The annotation {source} was not recorded. {error}"
+
+
+def _candidate_of(task: Json) -> str | None:
+    candidate = task["data"].get("candidate")
+    return candidate if isinstance(candidate, str) else None
+
+
+def _as_seen(kind: Kind, task: Json) -> ReviewTask:
+    skips = [moment(annotation["created_at"]) for annotation in task["annotations"] if annotation["was_cancelled"]]
+    prediction: Json = next((p for p in task["predictions"] if p["model_version"] == MODEL_VERSION), {})
+    return ReviewTask(
+        kind=kind,
+        id=task["id"],
+        candidate=_candidate_of(task),
+        updated_at=moment(task["updated_at"]),
+        waiting=len(skips) == len(task["annotations"]),
+        skipped_at=max(skips, default=None),
+        edition=str(task["data"].get("edition")),
+        prediction_id=prediction.get("id"),
+        priority=prediction.get("score"),
+        suggestion=" ".join(values_of(fields_of(prediction), "suggestion")),
+    )

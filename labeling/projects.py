@@ -1,0 +1,97 @@
+"""A workspace's two projects: finding them, and making them again when they are lost."""
+
+import hashlib
+import json
+import secrets
+from itertools import count
+from typing import Any
+
+from sqlmodel import col, delete
+
+from curation import Workspace
+from labeling.connection import PAGE, Json, Studio, moment, unless_missing
+from labeling.screens import label_config
+from models.label_studio import ReviewProject, ReviewTask
+from models.tables import Fact
+from models.vocabulary import Kind
+
+# Each task has one prediction, changed in place: a submission fails if the one that it started from was deleted.
+MODEL_VERSION = "termtide"
+TITLE_LENGTH = 50
+COLORS = {Kind.TERM: "#1F8A8A", Kind.TOPIC: "#D9822B"}
+
+
+def open_project(workspace: Workspace, studio: Studio, kind: Kind) -> ReviewProject:
+    with workspace.database.read() as session:
+        project = session.get(ReviewProject, kind)
+    setup = _setup(workspace, kind)
+    found = project and _still_there(studio, project)
+    if not (project and found):
+        found = _find_or_create(workspace, studio, kind, setup)
+        created_at = moment(found.created_at)
+        project = ReviewProject(kind=kind, id=found.id, created_at=created_at, read_until=created_at)
+    # The user's own changes to a project stay, until a setting or a release changes ours.
+    digest = hashlib.sha256(json.dumps(setup).encode()).hexdigest()
+    if project.setup != digest:
+        studio.sdk.projects.update(found.id, **setup)
+        with workspace.database.write() as session:
+            if not project.setup:
+                session.exec(delete(ReviewTask).where(col(ReviewTask.kind) == kind))
+            project.setup = digest
+            session.merge(project)
+    # Deleting predictions in Label Studio clears this, which makes the order random. It takes only a version in use.
+    if found.model_version != MODEL_VERSION and found.total_predictions_number:
+        studio.sdk.projects.update(found.id, model_version=MODEL_VERSION)
+    return project
+
+
+def review_url(studio: Studio, project: ReviewProject) -> str:
+    # Not straight into labelling: a browser that has never chosen Label All Tasks would be served by task id.
+    return f"{studio.url}/projects/{project.id}/data"
+
+
+def _setup(workspace: Workspace, kind: Kind) -> Json:
+    return {
+        "label_config": label_config(kind),
+        # Serves the lowest prediction score first, which is the only handle on the order.
+        "sampling": "Uncertainty sampling",
+        "skip_queue": "REQUEUE_FOR_OTHERS",
+        "maximum_annotations": workspace.settings.reviewers_per_task,
+        "show_collab_predictions": True,
+        "enable_empty_annotation": False,
+    }
+
+
+def _still_there(studio: Studio, project: ReviewProject) -> Any:
+    with unless_missing():
+        found = studio.sdk.projects.get(project.id)
+        if moment(found.created_at) == project.created_at:
+            return found
+    return None
+
+
+def _find_or_create(workspace: Workspace, studio: Studio, kind: Kind, setup: Json) -> Any:
+    mark = f"termtide:{_identity(workspace)}:{kind}s"
+    for number in count(1):
+        page = studio.sdk.projects.list(page=number, page_size=PAGE, ordering="id", include="id,description")
+        for found in page.items or []:
+            if mark in (found.description or ""):
+                return studio.sdk.projects.get(found.id)
+        if not page.response.next:
+            break
+    created = studio.sdk.projects.create(
+        title=f"{kind.capitalize()}s: {workspace.folder.resolve().name}"[:TITLE_LENGTH],
+        description=f"Choose Label All Tasks to review {kind} candidates, best first. ({mark})",
+        color=COLORS[kind],
+        model_version=MODEL_VERSION,
+        **setup,
+    )
+    return studio.sdk.projects.get(created.id)
+
+
+def _identity(workspace: Workspace) -> str:
+    """Stored before any project is made, so that one made just before a crash is recognised."""
+    with workspace.database.write() as session:
+        fact = session.get(Fact, "label-studio-mark") or Fact(name="label-studio-mark", value=secrets.token_hex(6))
+        session.add(fact)
+        return str(fact.value)
