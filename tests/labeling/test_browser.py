@@ -1,0 +1,156 @@
+"""Reviewing by keyboard in a real browser. Screenshots are left in each test's temporary folder."""
+
+import os
+import re
+import shutil
+import signal
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from curation.results import Context, Example
+from labeling.connection import Studio
+from labeling.screens import task_data
+from labeling.server import LocalServer
+from models.vocabulary import Kind, Ranking, Status
+
+QUIET = ["--disable-background-networking", "--disable-component-update"]
+
+
+class Reviewer:
+    def __init__(self, page, screenshots):
+        self.page, self.screenshots, self.hosts = page, screenshots, set()
+        page.on("request", lambda request: self.hosts.update(re.findall(r"^https?://([^/:]+)", request.url)))
+
+    def log_in(self, server):
+        self.page.goto(f"{server.url}/user/login/?next=/projects/")
+        self.page.fill("#email", server.credentials.email)
+        self.page.fill("#password", server.credentials.password)
+        self.page.keyboard.press("Enter")
+        self.page.wait_for_url(f"{server.url}/projects/**")
+
+    def open(self, url):
+        self.page.goto(url)
+        self.next_task(self.page.get_by_text("Label All Tasks").click)
+
+    def next_task(self, action):
+        with self.page.expect_response(lambda response: "id=next_task" in response.url) as served:
+            action()
+        self.task = served.value.json()
+        expect(self.page.locator(".tt-subject")).to_have_text(self.task["data"]["subject"])
+        expect(self.page.locator(".tt-suggestion")).to_contain_text("Suggested")
+        expect(self.page.get_by_role("button", name="Submit").first).to_be_enabled()
+
+    def choose(self, label, checked=True):
+        """Presses the key that the screen shows, unless the choice is already as wanted."""
+        choice = self.page.locator("label", has_text=re.compile(rf"^{re.escape(label)}\[.\]$"))
+        if choice.locator("input").is_checked() != checked:
+            self.page.keyboard.press(choice.text_content()[-2])
+        expect(choice.locator("input")).to_be_checked(checked=checked)
+
+    def type(self, *texts):
+        for text in texts:
+            self.page.keyboard.press("Tab")
+            self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+        expect(self.page.locator(".tt-typed").get_by_text(texts[-1])).to_be_visible()
+
+    def finish(self, key="Control+Enter", screenshot=None):
+        if screenshot:
+            self.page.screenshot(path=self.screenshots / f"{screenshot}.png")
+        candidate = self.task["data"]["candidate"]
+        self.next_task(lambda: self.page.keyboard.press(key))
+        return candidate
+
+
+@pytest.fixture
+def reviewer(tmp_path):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH.")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
+        yield Reviewer(browser.new_page(viewport={"width": 1366, "height": 768}), tmp_path)
+
+
+@pytest.mark.usefixtures("server")
+def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatch):
+    for name, value in {"TERM_QUEUE": 20, "SYNC_SECONDS": 0.5, "RETRAIN_AFTER": 7, "RETRAIN_SECONDS": 1e6}.items():
+        monkeypatch.setenv(f"TERMTIDE_{name}", str(value))
+    serve = start(workspace.folder, "serve", "--port", "0")
+    serve.says("Ctrl+C stops.")
+    urls = dict(zip(Kind, re.findall(r"http\S+/data", serve.output), strict=True))
+    local = LocalServer(workspace.folder / "label-studio", 0, print)
+    desk = desk_for(workspace, Studio(local.url, local.credentials.token))
+    desk.projects = {kind: int(url.split("/")[-2]) for kind, url in urls.items()}
+
+    def follows_ranking():
+        return desk.queue()[:20] == [term.id for term in workspace.terms(status=Status.PENDING, limit=20)]
+
+    reviewer.log_in(local)
+    reviewer.open(urls[Kind.TERM])
+    [best] = workspace.terms(status=Status.PENDING, limit=1, contexts=5)
+    assert reviewer.task["data"]["candidate"] == best.id
+    expect(reviewer.page.locator(".tt-evidence mark")).to_have_text([context.term for context in best.contexts])
+    expected = {}
+    for verdict in ("accept", "reject") * 3:
+        reviewer.choose(verdict.capitalize())
+        expected[reviewer.finish(screenshot="term")] = verdict
+    reviewer.type("anode bed 12")
+    expected[reviewer.finish(screenshot="correction")] = "correct"
+    serve.until(lambda: {d.candidate: d.verdict for d in workspace.standing("label-studio")} == expected)
+    serve.until(lambda: workspace.model(Kind.TERM).ranking is Ranking.SVM and not workspace.untrained_decisions())
+    serve.until(follows_ranking)
+    skipped = reviewer.finish("Control+Space")
+
+    reviewer.open(urls[Kind.TOPIC])
+    dropped, *kept = (keyword["alias"] for keyword in reviewer.task["data"]["keywords"])
+    reviewer.choose("Accept")
+    reviewer.choose(dropped, checked=False)
+    reviewer.type("Worn parts", "galling, fretting wear")
+    accepted = reviewer.finish(screenshot="topic")
+    serve.until(lambda: all(task["data"]["targets"] for task in desk.waiting(Kind.TOPIC)))
+    reviewer.choose("Reject")
+    rejected = reviewer.finish()
+    reviewer.choose("Merge")
+    reviewer.choose("Worn parts")
+    merged = reviewer.finish(screenshot="merge")
+
+    serve.until(lambda: len(workspace.standing("label-studio")) == len(expected) + 4)
+    decisions = {decision.candidate: decision for decision in workspace.decisions()}
+    assert decisions[skipped].verdict == "skip"
+    assert (decisions[accepted].text, decisions[accepted].keywords) == (
+        "Worn parts",
+        [*kept, "galling", "fretting wear"],
+    )
+    assert (decisions[rejected].verdict, decisions[merged].merge_into) == ("reject", accepted)
+    assert "anode bed 12" in [term.term for term in workspace.terms(status=Status.ACCEPTED)]
+
+    offered = {task["data"]["candidate"] for task in desk.tasks(Kind.TOPIC)}
+    workspace.ingest([sample[1]])
+    serve.until(lambda: set(desk.queue(Kind.TOPIC)) - offered)
+    serve.until(lambda: not set(desk.queue()) & expected.keys())
+    assert [topic.name for topic in workspace.topics(status=Status.ACCEPTED)] == ["Worn parts"]
+    assert reviewer.hosts == {"127.0.0.1"}
+    assert serve.survivors(signal.SIGINT) == []
+    assert serve.exit_code() == 0
+    assert "failed" not in serve.output
+
+
+def test_markup_and_dollars_stay_text(reviewer, desk, server):
+    odd = "US$5 <i>a<b</i> &amp; $subject"
+    [term], [topic] = (
+        desk.workspace.terms(status=Status.PENDING, limit=1),
+        desk.workspace.topics(status=Status.PENDING, limit=1),
+    )
+    term = replace(term, term=odd, variants=[odd, f"{odd}s"], contexts=[Context(odd, odd, odd, odd)])
+    topic = replace(topic, name=odd, keywords=[odd], examples=[Example(odd, odd, odd)])
+    reviewer.log_in(server)
+    for kind, candidate in ((Kind.TERM, term), (Kind.TOPIC, topic)):
+        desk.sdk.tasks.update(desk.waiting(kind)[0]["id"], data=task_data(candidate, [topic]))
+        reviewer.open(f"{server.url}/projects/{desk.projects[kind]}/data")
+        if kind is Kind.TOPIC:
+            reviewer.choose("Merge")
+        expect(reviewer.page.locator(".tt-screen")).to_contain_text(re.compile(f"(?:{re.escape(odd)}.*){{6}}"))
+        expect(reviewer.page.locator(".tt-screen i")).to_have_count(0)
