@@ -17,7 +17,8 @@ class Answer:
         text: The corrected form of a term, or the name of a topic.
         keywords: A topic's seed keywords, when the reviewer was able to edit them.
         merge_into: The id of the topic that this one is merged into.
-        settles: Overrules what anyone said before, which ends a dispute.
+        settles: Overrules what anyone said before, which ends a dispute. `Verdict.REOPEN`, or a withdrawal
+            that settles, leaves the candidate pending.
         place: Where an error message says that the answer is, such as a file and row.
     """
 

@@ -8,8 +8,8 @@ from curation.tables import Row, read_table
 from models.vocabulary import Kind, Verdict
 
 _CHOICES = {
-    Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT, Verdict.CORRECT, Verdict.WITHDRAW),
-    Kind.TOPIC: (Verdict.ACCEPT, Verdict.REJECT, Verdict.MERGE, Verdict.WITHDRAW),
+    Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT, Verdict.CORRECT, Verdict.WITHDRAW, Verdict.REOPEN),
+    Kind.TOPIC: (Verdict.ACCEPT, Verdict.REJECT, Verdict.MERGE, Verdict.WITHDRAW, Verdict.REOPEN),
 }
 
 

@@ -74,6 +74,7 @@ class ModelVersion:
     rejected: int
     batches: list[str]
     decision_ids: list[int]
+    restores: int | None
 
     @property
     def description(self) -> str:

@@ -1,9 +1,10 @@
 """Bringing both models up to date with the decisions."""
 
-from curation.learning.versions import is_outdated
+from curation.learning.versions import is_outdated, restored
 from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
 from models.database import Database
+from models.tables import Model
 from models.vocabulary import Kind
 
 
@@ -15,16 +16,36 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
     with database.read() as session:
         outdated = [kind for kind in Kind if is_outdated(session, kind, settings.window)]
         newest = None if before_new_batch else newest_batch_id(session)
-    if Kind.TERM in outdated:
-        from curation.terms.ranking import retrain_terms
+    for kind in outdated:
+        if kind is Kind.TOPIC and newest is not None:
+            from curation.topics.refiling import refile
 
-        retrain_terms(database, settings.window, settings.target_recall, newest)
-    if Kind.TOPIC in outdated:
-        from curation.topics.ranking import retrain_topics
-        from curation.topics.refiling import refile
-
-        # First, so that a retraining that dies here is still due.
-        if newest is not None:
+            # First, so that a retraining that dies here is still due.
             refile(database, newest)
-        retrain_topics(database, settings.window, settings.target_recall)
+        _serve(database, settings, kind, newest)
     return outdated
+
+
+def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
+    """The caller holds the ranking lock."""
+    with database.read() as session:
+        model, newest = restored(session, version_id, settings.window), newest_batch_id(session)
+    _serve(database, settings, model.kind, newest, model)
+    return model.kind
+
+
+def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
+    """Puts the given model in service, or else a newly trained one."""
+    from curation.terms import ranking as terms
+    from curation.topics import ranking as topics
+
+    if kind is Kind.TERM:
+        with database.read() as session:
+            ranker = (
+                terms.TermRanker.of(session, given) if given else terms.TermRanker.trained(session, settings.window)
+            )
+        terms.put_in_service(database, ranker, settings.target_recall, newest)
+    else:
+        with database.read() as session:
+            model = given or topics.trained(session, settings.window)
+        topics.put_in_service(database, model, settings.target_recall)

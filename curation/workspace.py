@@ -19,7 +19,7 @@ from curation.progress import Progress, silently
 from curation.reports.batches import batch_id
 from curation.reports.listing import list_reports
 from curation.results import FiledReport, Ingested, ModelVersion, PastDecision, Recorded, TermCandidate, TopicCandidate
-from curation.retraining import retrain
+from curation.retraining import retrain, roll_back
 from curation.settings import Settings, read_settings
 from curation.terms import listing as term_listing
 from curation.terms.decisions import possible_ids, record_terms
@@ -137,6 +137,13 @@ class Workspace:
         with self.database.lock("ranking"):
             trained = retrain(self.database, self.settings)
             return [model for kind in trained if (model := self.model(kind))]
+
+    def roll_back(self, version_id: int) -> ModelVersion:
+        """Serves an earlier version again, as a new one, until new decisions bring a retraining."""
+        with self.database.lock("ranking"):
+            model = self.model(roll_back(self.database, self.settings, version_id))
+        assert model is not None
+        return model
 
     def model(self, kind: Kind) -> ModelVersion | None:
         """The version that serves. There is none before the first batch."""

@@ -15,6 +15,7 @@ class Verdict(StrEnum):
     MERGE = "merge"
     SKIP = "skip"
     WITHDRAW = "withdraw"
+    REOPEN = "reopen"
 
 
 class Status(StrEnum):

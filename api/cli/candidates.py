@@ -53,7 +53,7 @@ def show_term(
 def decide_terms(
     ctx: typer.Context, file: FileArgument, reviewer: ReviewerOption = None, settle: SettleOption = False
 ) -> None:
-    """Record a table with `id` or `term`, and `decision`: accept, reject, correct (to `corrected`) or withdraw."""
+    """Record a table with `id` or `term`, and `decision`: accept, reject, correct, withdraw or reopen."""
     _decide(ctx, Kind.TERM, file, reviewer, settle)
 
 
@@ -89,7 +89,7 @@ def show_topic(ctx: typer.Context, topic: Annotated[str, typer.Argument(help="It
 def decide_topics(
     ctx: typer.Context, file: FileArgument, reviewer: ReviewerOption = None, settle: SettleOption = False
 ) -> None:
-    """Record a table with `id` and `decision`: accept (as `name`), reject, merge (into `merge_into`) or withdraw."""
+    """Record a table with `id` and `decision`: accept (as `name`), reject, merge, withdraw or reopen."""
     _decide(ctx, Kind.TOPIC, file, reviewer, settle)
 
 

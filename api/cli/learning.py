@@ -1,6 +1,6 @@
 """`retrain`, `models` and `decisions`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -35,6 +35,12 @@ def list_models(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Li
     """List model versions, newest first, with the batches and decisions that each was trained on."""
     brief = ["id", "kind", "ranking", "created_at", "accepted", "rejected", "batches"]
     write_list(open_workspace(ctx).models, limit, form, columns_of(ModelVersion), brief)
+
+
+@models.command("roll-back")
+def roll_back(ctx: typer.Context, version: Annotated[int, typer.Argument(help="Its id in `models list`.")]) -> None:
+    """Serve an earlier version again, until new decisions bring a retraining."""
+    say(open_workspace(ctx).roll_back(version).description)
 
 
 @decisions.command("list")

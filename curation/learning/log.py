@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlmodel import Session, col, func, select
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, and_, col, func, select
 
 from curation.answers import Answer
 from curation.errors import InputError
@@ -27,11 +28,16 @@ def refusal(answer: Answer, cause: str) -> InputError:
 
 def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[str, Any], **changes: Any) -> Decision:
     """An answer as a row of the log."""
+    candidate = public_id(answer.kind, candidate_id)
     values: dict[str, Any] = {
         "verdict": answer.verdict,
-        "source": answer.source or f"{_OPINION}{answer.reviewer}:{public_id(answer.kind, candidate_id)}",
+        "source": answer.source or f"{_OPINION}{answer.reviewer}:{candidate}",
         "text": " ".join((answer.text or "").split()) or None,
+        "settles": answer.settles,
     }
+    if answer.verdict is Verdict.REOPEN or (answer.verdict is Verdict.WITHDRAW and answer.settles):
+        # A source of its own, so that the reviewer's next verdict does not undo it.
+        values |= {"verdict": Verdict.REOPEN, "source": f"reopening:{candidate}", "settles": True}
     return Decision(
         kind=answer.kind,
         candidate_id=candidate_id,
@@ -39,7 +45,6 @@ def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[s
         shown=shown,
         reviewer=answer.reviewer,
         via=answer.via,
-        settles=answer.settles,
         decided_at=answer.decided_at or now(),
         **values | changes,
     )
@@ -101,11 +106,13 @@ def _content(decision: Decision) -> list[Any]:
 
 
 def _worth_repeating(decision: Decision, outcome: Outcome) -> bool:
-    """Saying a thing again matters when it ends a dispute, or goes back on what one has said elsewhere since."""
-    if decision.settles and outcome.status is Status.DISPUTED:
-        return True
-    own = (opinion for opinion in outcome.opinions if opinion.reviewer == decision.reviewer)
-    return decision.source.startswith(_OPINION) and any(_content(opinion) != _content(decision) for opinion in own)
+    """Saying a thing again matters after a dispute or a reopening, or after one has said otherwise elsewhere."""
+    if decision.verdict is Verdict.REOPEN:
+        return bool(outcome.opinions)
+    if decision.verdict is Verdict.SKIP or not decision.source.startswith(_OPINION):
+        return False
+    heard = [opinion for opinion in outcome.opinions if decision.settles or opinion.reviewer == decision.reviewer]
+    return outcome.status is Status.PENDING or any(_content(opinion) != _content(decision) for opinion in heard)
 
 
 def _withdrawal(decision: Decision, cause: Decision) -> Decision:
@@ -113,8 +120,13 @@ def _withdrawal(decision: Decision, cause: Decision) -> Decision:
     return Decision(**kept, verdict=Verdict.WITHDRAW, via=cause.via, decided_at=cause.decided_at)
 
 
+def is_telling(kind: Kind) -> ColumnElement[bool]:
+    """A skip gives a model nothing new to learn."""
+    return and_(Decision.kind == kind, Decision.verdict != Verdict.SKIP)
+
+
 def last_decision_id(session: Session, kind: Kind) -> int:
-    return session.exec(select(func.max(Decision.id)).where(Decision.kind == kind)).one() or 0
+    return session.exec(select(func.max(Decision.id)).where(is_telling(kind))).one() or 0
 
 
 def all_decisions(session: Session, source_prefix: str = "", limit: int | None = None) -> list[Decision]:

@@ -33,15 +33,16 @@ def standing(decisions: Iterable[Decision]) -> list[Decision]:
 
 
 def outcome(decisions: Iterable[Decision]) -> Outcome:
-    """Each reviewer's latest word counts, unless someone has settled the matter since."""
+    """Each reviewer's latest word counts, unless someone has settled or reopened the matter since."""
     by_reviewer: dict[str, Decision] = {}
     for decision in standing(decisions):
         if decision.verdict is Verdict.SKIP:
             continue
         if decision.settles:
             by_reviewer.clear()
-        by_reviewer.pop(decision.reviewer, None)
-        by_reviewer[decision.reviewer] = decision
+        if decision.verdict is not Verdict.REOPEN:
+            by_reviewer.pop(decision.reviewer, None)
+            by_reviewer[decision.reviewer] = decision
     opinions = list(by_reviewer.values())
     positions = {(_STATUSES[opinion.verdict], opinion.merge_into) for opinion in opinions}
     if len(positions) == 1:

@@ -1,8 +1,11 @@
 """Stored model versions."""
 
+from dataclasses import fields
+
 from sqlmodel import Session, col, func, select
 
-from curation.learning.log import last_decision_id
+from curation.errors import InputError
+from curation.learning.log import is_telling, last_decision_id
 from curation.learning.window import Window
 from curation.results import ModelVersion
 from models.tables import Batch, Decision, Model
@@ -24,7 +27,7 @@ def serving_id(session: Session, kind: Kind) -> int | None:
 
 def untrained_decisions(session: Session, kind: Kind) -> int:
     trained = select(func.coalesce(func.max(Model.last_decision_id), 0)).where(Model.kind == kind).scalar_subquery()
-    return session.exec(select(func.count()).where(Decision.kind == kind, col(Decision.id) > trained)).one()
+    return session.exec(select(func.count()).where(is_telling(kind), col(Decision.id) > trained)).one()
 
 
 def lowest_recommended(session: Session, kind: Kind) -> float:
@@ -46,7 +49,16 @@ def new_version(window: Window, weights: bytes | None) -> Model:
     )
 
 
+def restored(session: Session, version_id: int, window: int) -> Model:
+    """A copy of an earlier version, which counts as up to date until there are new decisions."""
+    if not 0 < version_id < 2**31 or (earlier := session.get(Model, version_id)) is None:
+        raise InputError(f"There is no model version {version_id}.")
+    values = earlier.model_dump(exclude={"id", "created_at"})
+    values |= {"window": window, "last_decision_id": last_decision_id(session, earlier.kind), "restores": version_id}
+    return Model(**values)
+
+
 def described(session: Session, model: Model) -> ModelVersion:
     batches = select(Batch.name).where(col(Batch.id).in_(model.batch_ids)).order_by(col(Batch.id))
-    values = model.model_dump(include={"id", "kind", "ranking", "created_at", "accepted", "rejected", "decision_ids"})
+    values = model.model_dump(include={field.name for field in fields(ModelVersion)})
     return ModelVersion(batches=list(session.exec(batches)), **values)

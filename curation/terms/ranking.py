@@ -36,8 +36,13 @@ class TermRanker:
 
     @classmethod
     def serving(cls, session: Session) -> Self:
-        model, precedents = serving(session, Kind.TERM), Precedents()
+        model = serving(session, Kind.TERM)
         assert model is not None, "retraining comes before any scoring"
+        return cls.of(session, model)
+
+    @classmethod
+    def of(cls, session: Session, model: Model) -> Self:
+        precedents = Precedents()
         for key, accepted in _taught(session, model.decision_ids if model.weights else []).values():
             precedents.add(key, accepted)
         return cls(model, precedents)
@@ -87,10 +92,9 @@ class TermRanker:
         update_all(session, Term, ((id_, {"score": scores[id_], "model_id": self.model.id}) for id_ in sorted(scores)))
 
 
-def retrain_terms(database: Database, window: int, target_recall: float, newest: int | None) -> None:
-    """Rescores the `newest` batch and the best of the older candidates."""
+def put_in_service(database: Database, ranker: TermRanker, target_recall: float, newest: int | None) -> None:
+    """Stores a new model, with its scores for the `newest` batch and the best of the older candidates."""
     with database.read() as session:
-        ranker = TermRanker.trained(session, window)
         fresh = ranker.score_stored(session, session.exec(_pending().where(Sighting.batch_id == newest)).all())
         older = _pending().where(Term.batch_id != newest).order_by(col(Term.score).desc()).limit(BACKLOG)
         backlog = ranker.score_stored(session, session.exec(older).all())

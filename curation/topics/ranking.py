@@ -16,16 +16,19 @@ from models.vocabulary import Kind, Status
 _COST = 0.3
 
 
-def retrain_topics(database: Database, window_size: int, target_recall: float) -> None:
-    with database.read() as session:
-        window, weights = read_window(session, Kind.TOPIC, window_size), None
-        ids = [example.candidate_id for example in window.examples]
-        packed = dict(select_in(session, select(Topic.id, Topic.features), col(Topic.id), ids))
+def trained(session: Session, window_size: int) -> Model:
+    window, weights = read_window(session, Kind.TOPIC, window_size), None
+    ids = [example.candidate_id for example in window.examples]
+    packed = dict(select_in(session, select(Topic.id, Topic.features), col(Topic.id), ids))
     if window.has_both_classes:
         accepted = np.array([example.accepted for example in window.examples])
         weights = train(describe([packed[id_] for id_ in ids]), accepted, _COST).pack()
+    return new_version(window, weights)
+
+
+def put_in_service(database: Database, model: Model, target_recall: float) -> None:
     with database.write() as session:
-        session.add(model := new_version(window, weights))
+        session.add(model)
         session.flush()
         score_pending(session, model, target_recall)
 

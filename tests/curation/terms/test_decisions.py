@@ -28,6 +28,9 @@ def test_a_decided_term_is_never_asked_again(workspace, sample, answer):
         ("a:accept b:reject c:accept!", "accepted"),
         ("a:accept b:reject c:accept! c:withdraw", "disputed"),
         ("c:accept! b:reject c:accept!", "accepted"),
+        ("a:accept b:accept c:reopen", "pending"),
+        ("a:accept b:reject a:reopen a:accept", "accepted"),
+        ("a:accept c:reopen b:reject c:reopen", "pending"),
     ],
 )
 def test_what_decisions_add_up_to(workspace, answer, history, status):

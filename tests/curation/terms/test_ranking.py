@@ -1,5 +1,7 @@
 from statistics import mean
 
+import pytest
+
 from curation import Answer, Kind, Status, Verdict, Workspace
 from curation.settings import write_setting
 
@@ -93,3 +95,17 @@ def test_a_pattern_that_is_always_rejected_stops_being_offered(open_copy, sample
     assert taught.term("trash rack") is None
     assert taught.term("rusty rack"), "an accepted term has its pattern"
     assert taught.term("very badly indeed"), "nobody has been asked about its pattern"
+
+
+def test_an_earlier_version_can_serve_again(workspace):
+    def scores():
+        return {term.id: term.score for term in workspace.terms(status=Status.PENDING)}
+
+    review(workspace, is_phrase)
+    (good,), before = workspace.retrain(), scores()
+    review(workspace, lambda term: not is_phrase(term))
+    workspace.retrain()
+    assert not scores().items() & before.items()
+    assert workspace.roll_back(good.id).restores == good.id
+    assert scores() == pytest.approx({id_: before[id_] for id_ in scores()}, abs=1e-4)
+    assert workspace.retrain() == []
