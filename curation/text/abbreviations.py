@@ -1,0 +1,160 @@
+"""Abbreviations that a text defines: "diesel generator (DG)" or "DG [diesel generator]".
+
+The candidates are those of Schwartz and Hearst (2003). They take the first way to spell the short form out of the
+words; this takes the best, and refuses a poor one.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from curation.text.corpus import Corpus
+from curation.text.passages import Integers
+from curation.text.stop_words import AUXILIARIES, STOP_WORDS
+
+_CLOSING = {"(": ")", "[": "]"}
+_INSIDE_LONG_FORM = {",", "/", "&", "+", "'"}
+_QUOTES = {'"', "'", "“", "”"}
+_LONGEST_SHORT_FORM = 12
+_MOST_IN_BRACKETS = 20
+# A word, or a part of one that may give a letter of its own: motor-operated, GnRH, 5HT.
+_PIECE = re.compile(r"\d+|[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*")
+
+# What a letter of the short form earns, by where it is found, and what a word costs that gives none.
+_INITIAL, _NEXT_LETTER, _INNER_LETTER = 1.0, 0.4, 0.1
+_UNUSED_WORD, _UNUSED_PIECE, _UNUSED_STOP_WORD = 0.7, 0.2, 0.15
+# The least that a letter must earn on average. Square brackets hold codes and citations too.
+_ENOUGH = {"(": 0.3, "[": 0.6}
+
+
+class Definition(NamedTuple):
+    """Positions of words. An end is one past the last."""
+
+    short_start: int
+    short_end: int
+    long_start: int
+    long_end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Definitions:
+    """The fields of `Definition`, with one value a definition, in reading order."""
+
+    short_starts: Integers
+    short_ends: Integers
+    long_starts: Integers
+    long_ends: Integers
+
+
+def defined(corpus: Corpus) -> Definitions:
+    forms = np.array(corpus.forms, object)[corpus.form_at].tolist()
+    return Definitions(*np.array(list(find_definitions(forms)), np.int64).reshape(-1, 4).T)
+
+
+def find_definitions(forms: Sequence[str]) -> Iterator[Definition]:
+    for opening in [at for at, form in enumerate(forms) if form in _CLOSING]:
+        start, end = _bracketed(forms, opening)
+        before = opening - (opening > 0 and forms[opening - 1] in _QUOTES)
+        if start == end or not before:
+            continue
+        enough = _ENOUGH[forms[opening]]
+        if found := _long_first(forms, before, start, end, enough) or _short_first(forms, before, start, end, enough):
+            yield found
+
+
+def _bracketed(forms: Sequence[str], opening: int) -> tuple[int, int]:
+    """What the brackets hold, without quotes, and without a remark after it: (DG; see below)."""
+    start, ends = opening + 1, {_CLOSING[forms[opening]], ";", ":"}
+    for end in range(start, min(start + _MOST_IN_BRACKETS, len(forms))):
+        nested = forms[start:end].count("(") > forms[start:end].count(")")
+        if not nested and (forms[end] in ends or (forms[end] == "," and _is_short_form(forms[start:end]))):
+            quoted = end - start > len('""') and forms[start] in _QUOTES and forms[end - 1] in _QUOTES
+            return start + quoted, end - quoted
+        if forms[end] == "\n":
+            break
+    return start, start
+
+
+def _long_first(forms: Sequence[str], before: int, start: int, end: int, enough: float) -> Definition | None:
+    if not _is_short_form(forms[start:end]):
+        return None
+    letters = _letters(forms[start:end])
+    first, reach = before, max(before - min(len(letters) + 5, 2 * len(letters) + 1), 0)
+    while first > reach and _may_be_in_long_form(forms[first - 1]):
+        first -= 1
+    fit, start_at = max(((_fit(letters, tuple(forms[at:before])), at) for at in range(first, before)), default=(0, 0))
+    return Definition(start, end, start_at, before) if fit >= enough else None
+
+
+def _short_first(forms: Sequence[str], before: int, start: int, end: int, enough: float) -> Definition | None:
+    short, words = forms[before - 1], tuple(forms[start:end])
+    if sum(map(str.isupper, short)) < len("DG") or not _is_short_form([short]):
+        return None
+    if all(map(_may_be_in_long_form, words)) and _fit(_letters([short]), words) >= enough:
+        return Definition(before - 1, before, start, end)
+    return None
+
+
+def _is_short_form(words: Sequence[str]) -> bool:
+    text = "".join(words)
+    if not (0 < len(text) <= _LONGEST_SHORT_FORM and text[0].isalnum() and any(map(str.isalpha, text))):
+        return False
+    if len(words) == 1:
+        return text not in STOP_WORDS and not (len(text) == 1 and text.islower())
+    whole = [word for word in words if word[0].isalnum()]
+    marks = set(words) - set(whole)
+    return len(whole) <= 2 and marks <= set("/&+-.()") and not text.islower() and not STOP_WORDS.intersection(whole)
+
+
+def _may_be_in_long_form(form: str) -> bool:
+    return form in _INSIDE_LONG_FORM or (form[0].isalnum() and form not in AUXILIARIES)
+
+
+def _letters(words: Sequence[str]) -> str:
+    return "".join(filter(str.isalnum, re.sub(r"(?<=[A-Z\d])'?s$", "", "".join(words)).lower()))
+
+
+@lru_cache(maxsize=2**16)
+def _fit(letters: str, words: tuple[str, ...]) -> float:
+    """What a letter earns on average when the words spell the short form best. Words that cannot, earn nothing."""
+    pieces = [(piece.lower(), word) for word in words for piece in _PIECE.findall(word)]
+    if not (pieces and words[0][0].isalnum() and words[-1][0].isalnum()) or words[-1].lower() in STOP_WORDS - {
+        "a",
+        "i",
+    }:
+        return 0
+    if letters[0] not in (piece[0] for piece, word in pieces if word == words[0]):
+        return 0
+    # A long form is longer, does not hold its short form, and opens with a stop word only if that gives one letter.
+    if sum(map(len, words)) <= len(letters) + 1 or (len(letters) > 1 and letters in (_letters([w]) for w in words)):
+        return 0
+    best = {0: 0.0}
+    for number, (piece, word) in enumerate(pieces):
+        unused = _UNUSED_STOP_WORD if piece in STOP_WORDS else _UNUSED_WORD if piece == word.lower() else _UNUSED_PIECE
+        in_first_word = word == words[0] and number + 1 < len(pieces) and pieces[number + 1][1] == word
+        after = {taken: earned - unused for taken, earned in best.items() if taken or in_first_word}
+        for taken, earned in best.items():
+            for more, gain in _takings(letters[taken:], piece, opening=not taken):
+                after[taken + more] = max(after.get(taken + more, -np.inf), earned + gain)
+        best = after
+    return best.get(len(letters), 0) / len(letters)
+
+
+def _takings(letters: str, piece: str, opening: bool) -> Iterator[tuple[int, float]]:
+    """Each number of the letters that the piece can give, in order, and what they earn."""
+    at, earned = -1, 0.0
+    for count, letter in enumerate(letters, 1):
+        previous, at = at, piece.find(letter, at + 1)
+        if at < 0 or (at and count == 1 and opening) or (at and piece in STOP_WORDS):
+            return
+        if at == 0:
+            earned += _INITIAL / 2 if piece in STOP_WORDS else _INITIAL
+        elif count == 1:
+            earned += _INNER_LETTER - _UNUSED_PIECE
+        else:
+            earned += _NEXT_LETTER if at == previous + 1 else _INNER_LETTER
+        yield count, earned
