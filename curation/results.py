@@ -98,6 +98,7 @@ class PastDecision:
     reviewer: str
     via: str
     source: str
+    settles: bool
     batch: str | None
     decided_at: datetime
 

@@ -3,7 +3,7 @@
 import getpass
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import col, select
@@ -23,11 +23,16 @@ from curation.retraining import retrain, roll_back
 from curation.settings import Settings, read_settings
 from curation.terms import listing as term_listing
 from curation.terms.decisions import possible_ids, record_terms
+from curation.text.search import matching
 from curation.topics.decisions import record_topics
 from curation.topics.listing import list_topics
 from models.database import Database, NewerSchemaError
+from models.search import Searched
 from models.tables import Model
 from models.vocabulary import Kind, Status
+
+if TYPE_CHECKING:
+    from curation.browsing import Browser
 
 
 class Workspace:
@@ -48,6 +53,13 @@ class Workspace:
             raise TermtideError(f"The workspace {folder} cannot be opened: {getattr(error, 'orig', error)}") from error
         return cls(folder, read_settings(folder), database)
 
+    @property
+    def browse(self) -> "Browser":
+        """The workspace as it stands, a page at a time."""
+        from curation.browsing import Browser
+
+        return Browser(self.database)
+
     def close(self) -> None:
         self.database.engine.dispose()
 
@@ -67,11 +79,16 @@ class Workspace:
         batch: str | None = None,
         status: Status | None = None,
         ids: Iterable[str] | None = None,
+        search: str | None = None,
         limit: int | None = None,
         contexts: int = 0,
     ) -> list[TermCandidate]:
         """In review order, each with up to that many contexts."""
         status, numbers = status and Status(status), _numbers(Kind.TERM, ids)
+        if search:
+            with self.database.read() as session:
+                found = matching(session, Searched.TERMS, search)
+            numbers = list(found if numbers is None else found.intersection(numbers))
         while True:
             with self.database.read() as session:
                 rows = term_listing.term_rows(session, batch_id(session, batch), status, numbers, limit)
@@ -93,17 +110,20 @@ class Workspace:
         batch: str | None = None,
         status: Status | None = None,
         ids: Iterable[str] | None = None,
+        search: str | None = None,
         limit: int | None = None,
         examples: int = 0,
     ) -> list[TopicCandidate]:
         """In review order. Merged and superseded candidates are left out, unless asked for by status or id."""
         status, numbers = status and Status(status), _numbers(Kind.TOPIC, ids)
         with self.database.read() as session:
-            return list_topics(session, batch_id(session, batch), status, numbers, limit, examples)
+            return list_topics(session, batch_id(session, batch), status, numbers, limit, examples, search)
 
-    def reports(self, *, batch: str | None = None, limit: int | None = None) -> list[FiledReport]:
+    def reports(
+        self, *, batch: str | None = None, search: str | None = None, limit: int | None = None
+    ) -> list[FiledReport]:
         with self.database.read() as session:
-            return list_reports(session, batch_id(session, batch), limit)
+            return list_reports(session, batch_id(session, batch), search, limit)
 
     def record(self, answers: Iterable[Answer]) -> Recorded:
         """Stores all of the answers, or none if one is unusable."""

@@ -1,10 +1,11 @@
 """Many rows at once, without an object for each."""
 
+import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import bindparam, insert, update
+from sqlalchemy import ARRAY, BigInteger, any_, bindparam, cast, func, insert, select, update
 from sqlmodel import Session, SQLModel
 
 T = TypeVar("T")
@@ -20,6 +21,13 @@ def chunks(values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
 def select_in(session: Session, query: Any, column: Any, values: Iterable[Any]) -> list[Any]:
     """The query's rows whose column has one of the values, however many those are."""
     return [row for some in chunks(values) for row in session.execute(query.where(column.in_(some)))]
+
+
+def among(session: Session, column: Any, ids: Iterable[int]) -> Any:
+    """`column IN ids` with one parameter, so that a single statement can take any number of them."""
+    if session.get_bind().dialect.name == "postgresql":
+        return column == any_(cast(sorted(ids), ARRAY(BigInteger)))
+    return column.in_(select(func.json_each(json.dumps(sorted(ids))).table_valued("value").c.value))
 
 
 def insert_all(session: Session, table: type[SQLModel], rows: Iterable[dict[str, Any]]) -> None:

@@ -87,6 +87,7 @@ class Sighting(SQLModel, table=True):
     batch_id: int = Field(foreign_key="batch.id", primary_key=True)
     term_id: int = Field(foreign_key="term.id", primary_key=True, index=True, sa_type=WIDE_INTEGER)
     places: bytes
+    report_ids: bytes = Field(description="Every report that it is in, where `places` has only a few.")
     statistics: bytes
 
 

@@ -37,3 +37,14 @@ class Origin(StrEnum):
 class Ranking(StrEnum):
     STATISTICS = "statistics"
     SVM = "svm"
+
+
+class Role(StrEnum):
+    """Each may do all that those before it may."""
+
+    READER = "reader"
+    CURATOR = "curator"
+    ADMIN = "admin"
+
+    def covers(self, other: "Role") -> bool:
+        return list(Role).index(self) >= list(Role).index(other)

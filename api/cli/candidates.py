@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from api.cli.learning import say_ranking
-from api.cli.output import BatchOption, Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.output import BatchOption, Format, FormatOption, LimitOption, SearchOption, columns_of, write_list
 from api.cli.session import counted, open_workspace, say, show
 from curation import InputError, Kind, Status
 from curation.results import TermCandidate, TopicCandidate
@@ -26,13 +26,16 @@ def list_terms(
     ctx: typer.Context,
     batch: BatchOption = None,
     status: StatusOption = None,
+    search: SearchOption = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
     """List term candidates, best first."""
     workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status"]
     columns = columns_of(TermCandidate, without=["contexts"])
-    write_list(lambda most: workspace.terms(batch=batch, status=status, limit=most), limit, form, columns, brief)
+    write_list(
+        lambda most: workspace.terms(batch=batch, status=status, search=search, limit=most), limit, form, columns, brief
+    )
     say_ranking(workspace, Kind.TERM)
 
 
@@ -62,13 +65,20 @@ def list_topics(
     ctx: typer.Context,
     batch: BatchOption = None,
     status: StatusOption = None,
+    search: SearchOption = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
     """List topics and topic candidates, best first."""
     workspace, brief = open_workspace(ctx), ["id", "name", "reports", "score", "recommended", "status"]
     columns = columns_of(TopicCandidate, without=["examples"])
-    write_list(lambda most: workspace.topics(batch=batch, status=status, limit=most), limit, form, columns, brief)
+    write_list(
+        lambda most: workspace.topics(batch=batch, status=status, search=search, limit=most),
+        limit,
+        form,
+        columns,
+        brief,
+    )
     say_ranking(workspace, Kind.TOPIC)
 
 

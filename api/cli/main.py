@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli import candidates, learning, reports, serve, settings
+from api.cli import access, candidates, learning, reports, serve, settings
 from api.cli.session import DEFAULT_FOLDER, say
 from curation import TermtideError
 
@@ -18,6 +18,8 @@ app.add_typer(candidates.topics, name="topics")
 app.add_typer(reports.app, name="reports")
 app.add_typer(learning.decisions, name="decisions")
 app.add_typer(learning.models, name="models")
+app.add_typer(access.users, name="users")
+app.add_typer(access.tokens, name="tokens")
 app.add_typer(settings.app, name="settings")
 
 

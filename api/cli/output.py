@@ -31,6 +31,7 @@ FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, 
 LimitOption = Annotated[
     int | None, typer.Option(min=0, help=f"The most rows. Default: {SCREENFUL} on a terminal, otherwise all.")
 ]
+SearchOption = Annotated[str | None, typer.Option(metavar="WORDS", help="Only what has all of these words.")]
 BatchOption = Annotated[str | None, typer.Option(help="Only what occurs in this batch.")]
 
 

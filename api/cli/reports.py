@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from api.cli.learning import say_ranking
-from api.cli.output import BatchOption, Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.output import BatchOption, Format, FormatOption, LimitOption, SearchOption, columns_of, write_list
 from api.cli.session import counted, open_workspace, say, showing_progress
 from curation import Kind
 from curation.results import FiledReport
@@ -36,8 +36,18 @@ def ingest(
 
 @app.command("list")
 def list_reports(
-    ctx: typer.Context, batch: BatchOption = None, form: FormatOption = Format.TABLE, limit: LimitOption = None
+    ctx: typer.Context,
+    batch: BatchOption = None,
+    search: SearchOption = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """List reports, each with its best accepted topic."""
     workspace, brief = open_workspace(ctx), ["id", "batch", "title", "topic", "confidence"]
-    write_list(lambda most: workspace.reports(batch=batch, limit=most), limit, form, columns_of(FiledReport), brief)
+    write_list(
+        lambda most: workspace.reports(batch=batch, search=search, limit=most),
+        limit,
+        form,
+        columns_of(FiledReport),
+        brief,
+    )

@@ -144,7 +144,18 @@ def described(session: Session, decisions: Sequence[Decision]) -> list[PastDecis
             merge_into=None if decision.merge_into is None else public_id(Kind.TOPIC, decision.merge_into),
             batch=batches.get(decision.batch_id),
             **decision.model_dump(
-                include={"id", "kind", "verdict", "text", "keywords", "reviewer", "via", "source", "decided_at"}
+                include={
+                    "id",
+                    "kind",
+                    "verdict",
+                    "text",
+                    "keywords",
+                    "reviewer",
+                    "via",
+                    "source",
+                    "settles",
+                    "decided_at",
+                }
             ),
         )
         for decision in decisions

@@ -9,7 +9,9 @@ from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
 from curation.reports.reading import Incoming
+from curation.text.search import index
 from models.bulk import insert_all, select_in
+from models.search import Searched
 from models.tables import Batch, Report
 
 
@@ -53,6 +55,8 @@ def add_batch(session: Session, reports: dict[str, Incoming], name: str | None, 
         for fingerprint, report in reports.items()
     )
     insert_all(session, Report, rows)
+    stored = session.exec(select(Report).where(Report.batch_id == batch.id))
+    index(session, Searched.REPORTS, ((one.id, f"{one.name} {one.site or ''} {one.content}") for one in stored))
     return batch
 
 

@@ -87,9 +87,22 @@ def find_candidates(corpus: Corpus) -> tuple[list[str], Occurrences]:
 
 
 def count_reports(found: Occurrences) -> Integers:
+    return np.bincount(_owners_and_reports(found)[0])
+
+
+def pack_reports(found: Occurrences) -> list[bytes]:
+    """Each candidate's reports, as `unpack_ids` reads them."""
+    owners, reports = _owners_and_reports(found)
+    packed, ends = reports.astype("<i8").tobytes(), (np.cumsum(np.bincount(owners)) * 8).tolist()
+    return [packed[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _owners_and_reports(found: Occurrences) -> tuple[Integers, Integers]:
+    """Each pair once."""
     reports = np.array([passage.report_id for passage in found.corpus.passages])
     reports = reports[found.corpus.passage_at(found.spans.starts)]
-    return np.bincount(found.owners, np.diff(reports, prepend=-1) | np.diff(found.owners, prepend=-1) != 0).astype(int)
+    first = np.diff(reports, prepend=-1) | np.diff(found.owners, prepend=-1) != 0
+    return found.owners[first], reports[first]
 
 
 def measure(found: Occurrences, earlier: Integers) -> Floats:

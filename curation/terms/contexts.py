@@ -20,7 +20,7 @@ def read_contexts(session: Session, term_ids: list[int], most: int) -> dict[int,
     query = select(Sighting.term_id, Sighting.places).order_by(col(Sighting.batch_id).desc())
     for id_, packed in select_in(session, query, col(Sighting.term_id), term_ids):
         if len(places[id_]) < most * PLACE.itemsize:
-            places[id_] += packed
+            places[id_] += packed if most > 1 else packed[: PLACE.itemsize]
     if not places:
         return {}
     corpus = read_passages(session, passages_of(list(places.values())), word_vectors=False)
@@ -33,11 +33,11 @@ def read_contexts(session: Session, term_ids: list[int], most: int) -> dict[int,
     ):
         passage = corpus.passages[at]
         offsets = passage.start + corpus.starts[first], passage.start + corpus.ends[end - 1]
-        contexts[owner].append(_context(reports[passage.report_id].name, contents[passage.report_id], *offsets))
+        contexts[owner].append(context_at(reports[passage.report_id].name, contents[passage.report_id], *offsets))
     return {id_: _varied(of_term)[:most] for id_, of_term in zip(places, contexts, strict=True)}
 
 
-def _context(report: str, text: str, start: int, end: int) -> Context:
+def context_at(report: str, text: str, start: int, end: int) -> Context:
     before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
     if start > _REACH:
         before = "…" + re.sub(r"^\S*\s+", "", before)

@@ -8,7 +8,9 @@ from curation.learning.log import Log, draft, refusal, refuse_contradictions
 from curation.results import Recorded
 from curation.terms.variants import read_variants
 from curation.text.folding import fold
+from curation.text.search import index
 from models.bulk import select_in, update_all
+from models.search import Searched
 from models.tables import Decision, Term
 from models.vocabulary import Kind, Status, Verdict
 
@@ -61,6 +63,7 @@ class _Terms:
         term = self.session.get(Term, exact) or self.session.get(Term, lowered)
         if term is None:
             self.session.add(term := Term(id=exact, text=" ".join(text.split())))
+            index(self.session, Searched.TERMS, [(term.id, term.text)])
         return term
 
 

@@ -9,14 +9,16 @@ from sqlmodel import Session, col, select
 
 from curation.ids import term_id
 from curation.learning.scoring import cutoff
-from curation.terms.candidates import Occurrences, count_reports, find_candidates, measure
+from curation.terms.candidates import Occurrences, count_reports, find_candidates, measure, pack_reports
 from curation.terms.patterns import worth_offering
 from curation.terms.ranking import TermRanker
 from curation.terms.termhood import termhood
 from curation.terms.variants import read_variants, variant_columns
+from curation.text.search import postings
 from curation.text.stored import read_reports, reports_of
 from models.bulk import insert_all, select_in, update_all
 from models.database import Database
+from models.search import Posting, Searched
 from models.tables import Batch, Model, Report, Sighting, Term
 
 
@@ -51,16 +53,26 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
             rows[id_] = _added_to(known.get(id_), key, spellings, reports)
             rows[id_].update(batch_id=batch.id, score=score, model_id=ranker.model.id)
         sightings = [
-            {"batch_id": batch.id, "term_id": id_, "places": places, "statistics": numbers.tobytes()}
-            for id_, places, numbers in zip(ids, sample.pack(), statistics.astype("<f2"), strict=True)
+            {
+                "batch_id": batch.id,
+                "term_id": id_,
+                "places": places,
+                "report_ids": reports,
+                "statistics": numbers.tobytes(),
+            }
+            for id_, places, reports, numbers in zip(
+                ids, sample.pack(), pack_reports(found), statistics.astype("<f2"), strict=True
+            )
         ]
         scores = scores[[id_ not in known or known[id_].decision_id is None for id_ in ids]]
+    words = postings(Searched.TERMS, ((id_, row["text"]) for id_, row in rows.items() if id_ not in known))
     with database.write() as session:
         # Asked again, since a reviewer may have added a term meanwhile.
         stored = _known(session, [id_ for id_ in ids if id_ not in known]).keys() | known.keys()
         insert_all(session, Term, ({"id": id_, **rows[id_]} for id_ in sorted(rows.keys() - stored)))
         update_all(session, Term, ((id_, rows[id_]) for id_ in sorted(stored)))
         insert_all(session, Sighting, sorted(sightings, key=lambda sighting: sighting["term_id"]))
+        insert_all(session, Posting, words)
         if len(scores):
             session.get_one(Model, ranker.model.id).cutoff = cutoff(scores, target_recall)
         session.get_one(Batch, batch.id).has_terms = True

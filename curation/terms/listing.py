@@ -10,6 +10,7 @@ from curation.ids import public_id
 from curation.learning.versions import lowest_recommended, serving_id
 from curation.results import TermCandidate
 from curation.terms.variants import read_variants
+from models.bulk import among
 from models.tables import Decision, Sighting, Term
 from models.vocabulary import Kind, Status
 
@@ -30,7 +31,7 @@ def term_rows(
         # A term that a reviewer added and took back is in no report, so there is nothing to ask.
         query = query.where(col(Term.batch_id).is_not(None))
     if ids is not None:
-        query = query.where(col(Term.id).in_(ids))
+        query = query.where(among(session, col(Term.id), ids))
     return session.execute(query.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(limit)).all()
 
 

@@ -7,10 +7,11 @@ from sqlmodel import Session, col, select
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended
 from curation.results import Example, TopicCandidate
+from curation.text.search import has_words
 from curation.topics.keywords import keywords_of, name_of
-from curation.topics.members import filed_under_accepted, proposed_members
-from models.bulk import select_in
-from models.tables import Report, Topic
+from curation.topics.members import filed_under_accepted, homes, proposed_members
+from models.bulk import among
+from models.tables import Membership, Report, Topic
 from models.vocabulary import Kind, Status
 
 _EXCERPT = 400
@@ -23,7 +24,14 @@ def list_topics(
     ids: list[int] | None,
     limit: int | None,
     examples: int,
+    search: str | None = None,
 ) -> list[TopicCandidate]:
+    return described(session, chosen_topics(session, batch_id, status, ids, search)[:limit], examples)
+
+
+def chosen_topics(
+    session: Session, batch_id: int | None, status: Status | None, ids: list[int] | None, search: str | None
+) -> list[Topic]:
     query = select(Topic).order_by(col(Topic.score).desc(), col(Topic.id))
     if ids is not None:
         query = query.where(col(Topic.id).in_(ids))
@@ -32,13 +40,21 @@ def list_topics(
     elif ids is None:
         query = query.where(col(Topic.status).not_in([Status.MERGED, Status.SUPERSEDED]))
     topics = list(session.exec(query))
-    members = _members(session, topics)
     if batch_id is not None:
-        in_batch = set(session.exec(select(Report.id).where(Report.batch_id == batch_id)))
-        topics = [topic for topic in topics if not in_batch.isdisjoint(members[topic.id])]
-    topics = topics[:limit]
+        present = select(Membership.topic_id).join(Report).where(Report.batch_id == batch_id).distinct()
+        with_members, home = set(session.exec(present)), homes(session)
+        with_members |= {home[id_] for id_ in with_members if id_ in home}
+        topics = [topic for topic in topics if topic.id in with_members]
+    if search:
+        keywords = keywords_of(session, topics)
+        topics = [topic for topic in topics if has_words(" ".join([topic.name or "", *keywords[topic.id]]), search)]
+    return topics
+
+
+def described(session: Session, topics: list[Topic], examples: int) -> list[TopicCandidate]:
+    members = members_of(session, topics)
     reports = {report for topic in topics for report in members[topic.id]}
-    names = dict(select_in(session, select(Report.id, Report.name), col(Report.id), reports))
+    names = dict(session.exec(select(Report.id, Report.name).where(among(session, col(Report.id), reports))).all())
     keywords, lowest = keywords_of(session, topics), lowest_recommended(session, Kind.TOPIC)
     return [
         TopicCandidate(
@@ -56,11 +72,11 @@ def list_topics(
     ]
 
 
-def _members(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
+def members_of(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
     """An accepted topic also has the members of those merged into it, and the reports filed under it."""
     members = proposed_members(session, (topic.id for topic in topics))
     if any(topic.status is Status.ACCEPTED for topic in topics):
-        for report_id, topic_id, _ in filed_under_accepted(session):
+        for report_id, topic_id, _ in filed_under_accepted(session, topics={topic.id for topic in topics}):
             members[topic_id].append(report_id)
     return {topic.id: list(dict.fromkeys(members[topic.id])) for topic in topics}
 

@@ -1,7 +1,7 @@
 """Which reports are under which topic."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from sqlmodel import Session, col, select
 
@@ -34,10 +34,16 @@ def accepted_members(session: Session) -> dict[int, int]:
     }
 
 
-def filed_under_accepted(session: Session) -> list[tuple[int, int, float]]:
+def filed_under_accepted(
+    session: Session, *, reports: Iterable[int] | None = None, topics: Container[int] | None = None
+) -> list[tuple[int, int, float]]:
     """Report, accepted topic and confidence, best first. What an expert saw comes before what a model filed."""
     home = homes(session)
     query = select(Membership.report_id, Membership.topic_id, Membership.confidence, Membership.origin)
-    rows = select_in(session, query, col(Membership.topic_id), home)
+    wanted = [topic for topic in home if topics is None or home[topic] in topics]
+    if reports is None:
+        rows = select_in(session, query, col(Membership.topic_id), wanted)
+    else:
+        rows = [row for row in select_in(session, query, col(Membership.report_id), reports) if row.topic_id in wanted]
     rows.sort(key=lambda row: (row.origin is Origin.MODEL, -row.confidence, row.report_id, row.topic_id))
     return [(row.report_id, home[row.topic_id], row.confidence) for row in rows]

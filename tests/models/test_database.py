@@ -1,3 +1,5 @@
+import importlib
+import pkgutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,12 +8,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlmodel import SQLModel
 
-import models.label_studio  # noqa: F401
+import models
 from curation import TermtideError, Workspace
 from models.tables import Fact
 
 
 def test_the_migrations_make_the_tables(empty):
+    for module in pkgutil.iter_modules(models.__path__):
+        importlib.import_module(f"models.{module.name}")
     with empty.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
 

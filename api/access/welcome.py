@@ -1,0 +1,53 @@
+"""Telling a new user the way in."""
+
+import os
+import sys
+
+from sqlmodel import select
+
+from api.access.tokens import issue
+from api.access.users import admins
+from curation import Workspace
+from labeling.server import Credentials
+from models.access import Account
+from models.tables import Fact
+from models.vocabulary import Role
+
+# The first login of the local Label Studio, so that one person has one name in both.
+FIRST_ADMIN = Credentials.email
+FIRST_TOKEN_FILE = "first-sign-in.txt"
+SIGN_IN = "sign-in"
+_ADDRESS = "served at"
+
+
+def first_admin(workspace: Workspace, base_url: str) -> str | None:
+    """Notes the service's address. If there is no admin yet, creates one and gives the lines to print."""
+    with workspace.database.write() as session:
+        session.merge(Fact(name=_ADDRESS, value=base_url.rstrip("/")))
+        if admins(session):
+            return None
+        known = session.exec(select(Account).where(Account.email == FIRST_ADMIN)).first()
+        session.add(account := known or Account(email=FIRST_ADMIN, role=Role.ADMIN))
+        account.role = Role.ADMIN
+        session.flush()
+        link = _link(base_url.rstrip("/"), issue(session, account, SIGN_IN)[1])
+        # Anything but a terminal may be a log.
+        if sys.stderr.isatty():
+            return f"Sign in as {FIRST_ADMIN} with this link. It is a secret, and is shown only once:\n  {link}"
+        file = workspace.folder / FIRST_TOKEN_FILE
+        file.unlink(missing_ok=True)
+        with open(file, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as private:
+            private.write(f"{link}\n")
+        return f"Sign in as {FIRST_ADMIN} with the link in {file}, then delete that file."
+
+
+def way_in(workspace: Workspace, secret: str) -> str:
+    """A link that signs in, or only the token while the service has never run."""
+    with workspace.database.read() as session:
+        address = session.get(Fact, _ADDRESS)
+        return _link(address.value, secret) if address else secret
+
+
+def _link(address: str, secret: str) -> str:
+    """A browser sends no server what follows the #, so it reaches no log."""
+    return f"{address}/#{secret}"

@@ -1,0 +1,91 @@
+"""`users` and `tokens`."""
+
+from typing import Annotated
+
+import typer
+
+from api.access import IssuedToken, User
+from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.session import open_workspace, say, show
+from models.vocabulary import Role
+
+users = typer.Typer(help="Who may use the service.", no_args_is_help=True)
+tokens = typer.Typer(help="The secrets that people and programs sign in with.", no_args_is_help=True)
+
+EmailArgument = Annotated[
+    str, typer.Argument(help="The user's email address, which their decisions are recorded under.")
+]
+
+
+@users.command("add")
+def add_user(
+    ctx: typer.Context,
+    email: EmailArgument,
+    role: Annotated[Role | None, typer.Option(case_sensitive=False, help="Default for a new user: curator.")] = None,
+) -> None:
+    """Add a user and print their way in, or change a user's role."""
+    from api.access import tokens, users, welcome
+
+    workspace = open_workspace(ctx)
+    user, is_new = users.add_user(workspace.database, email, role)
+    if is_new:
+        _, secret = tokens.create_token(workspace.database, user.email, welcome.SIGN_IN)
+        say(f"Added {user.email} as {user.role}. Pass on their way in, which is a secret and is shown only once:")
+        show(welcome.way_in(workspace, secret))
+    else:
+        say(f"{user.email} is a user already, and has the role {user.role}.")
+
+
+@users.command("list")
+def list_users(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the users and their roles."""
+    from api.access import users
+
+    found = users.list_users(open_workspace(ctx).database)
+    write_list(lambda most: found[:most], limit, form, columns_of(User), columns_of(User))
+
+
+@users.command("remove")
+def remove_user(ctx: typer.Context, email: EmailArgument) -> None:
+    """Remove a user, with their tokens and logins. Their decisions stay."""
+    from api.access import users
+
+    users.remove_user(open_workspace(ctx).database, email)
+    say(f"Removed {email}.")
+
+
+@tokens.command("create")
+def create_token(
+    ctx: typer.Context,
+    email: EmailArgument,
+    name: Annotated[str, typer.Option(help="What it is for.")] = "sign-in",
+    role: Annotated[Role | None, typer.Option(case_sensitive=False, help="A lesser role than the user's.")] = None,
+    days: Annotated[int | None, typer.Option(min=1, max=36_500, help="How long it lasts. Default: no end.")] = None,
+) -> None:
+    """Print a new token, for the sign-in page or the API."""
+    from api.access import tokens
+
+    token, secret = tokens.create_token(open_workspace(ctx).database, email, name, role, days)
+    say(f"Token {token.id} acts for {token.user} as {token.role}. It is shown only once.")
+    show(secret)
+
+
+@tokens.command("list")
+def list_tokens(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the tokens, without their secrets."""
+    from api.access import tokens
+
+    found = tokens.list_tokens(open_workspace(ctx).database)
+    write_list(lambda most: found[:most], limit, form, columns_of(IssuedToken), columns_of(IssuedToken))
+
+
+@tokens.command("revoke")
+def revoke_token(
+    ctx: typer.Context,
+    token_id: Annotated[int, typer.Argument(metavar="ID", min=1, max=2**31 - 1, help="As `tokens list` has it.")],
+) -> None:
+    """End a token at once, and sign out the browsers that used it."""
+    from api.access import tokens
+
+    token = tokens.revoke_token(open_workspace(ctx).database, token_id)
+    say(f"Revoked the token {token.name!r} of {token.user}.")

@@ -1,0 +1,99 @@
+"""A page of reports, and one report whole."""
+
+from dataclasses import asdict
+
+from sqlmodel import Session, col, select
+
+from curation.browsing.mentions import mentions_in
+from curation.browsing.results import Filing, FoundReport, Page, WholeReport
+from curation.errors import InputError
+from curation.ids import parse_id, public_id
+from curation.reports.listing import described
+from curation.results import Context
+from curation.terms.contexts import context_at
+from curation.text.search import first_match, matching, unpack_ids
+from curation.topics.keywords import keywords_of, name_of
+from curation.topics.listing import members_of
+from curation.topics.members import filed_under_accepted
+from models.search import Searched
+from models.tables import Membership, Report, Sighting, Term, Topic
+from models.vocabulary import Kind, Status
+
+_OPENING = 240
+_READ_FOR_EXCERPT = 20_000
+
+
+def page_of_reports(
+    session: Session,
+    batch_id: int | None,
+    search: str | None,
+    term: str | None,
+    topic: str | None,
+    site: str | None,
+    offset: int,
+    limit: int,
+) -> Page[FoundReport]:
+    """Newest first. A topic's reports come most typical first."""
+    chosen: list[set[int]] = []
+    marked = search
+    if search:
+        chosen.append(matching(session, Searched.REPORTS, search))
+    if term:
+        if (found := session.get(Term, parse_id(Kind.TERM, term) or 0)) is None:
+            raise InputError(f"No term has the id {term!r}.")
+        chosen.append(unpack_ids(session.exec(select(Sighting.report_ids).where(Sighting.term_id == found.id))))
+        marked = search or found.text
+    conditions = [Report.batch_id == batch_id] * (batch_id is not None) + [Report.site == site] * bool(site)
+    if conditions or not (chosen or topic):
+        chosen.append(set(session.scalars(select(Report.id).where(*conditions))))
+    order = _members(session, topic) if topic else sorted(chosen.pop(), reverse=True)
+    ids = [id_ for id_ in order if all(id_ in some for some in chosen)]
+    shown = ids[offset : offset + limit]
+    reports = {report.id: report for report in session.exec(select(Report).where(col(Report.id).in_(shown)))}
+    items = [
+        FoundReport(**asdict(filed), excerpt=_excerpt(reports[id_], marked))
+        for id_, filed in zip(shown, described(session, shown), strict=True)
+    ]
+    return Page(items, offset, len(ids))
+
+
+def whole_report(session: Session, name: str) -> WholeReport | None:
+    if (report := session.exec(select(Report).where(Report.name == name)).first()) is None:
+        return None
+    return WholeReport(
+        **asdict(described(session, [report.id])[0]),
+        source=report.source,
+        columns=report.columns,
+        content=report.content,
+        mentions=mentions_in(session, report.id),
+        topics=_filings(session, report.id),
+    )
+
+
+def _members(session: Session, topic: str) -> list[int]:
+    if (found := session.get(Topic, parse_id(Kind.TOPIC, topic) or 0)) is None:
+        raise InputError(f"No topic has the id {topic!r}.")
+    return members_of(session, [found])[found.id]
+
+
+def _excerpt(report: Report, search: str | None) -> Context:
+    if search and (match := first_match(report.text[:_READ_FOR_EXCERPT], search)):
+        return context_at(report.name, report.text, *match)
+    opening = " ".join(report.text[: 2 * _OPENING].split())
+    return Context(report.name, "", "", opening[:_OPENING].rsplit(" ", 1)[0] + "…" if opening[_OPENING:] else opening)
+
+
+def _filings(session: Session, report_id: int) -> list[Filing]:
+    """Accepted topics first, then the candidates that it is a member of."""
+    confidences: dict[int, float] = {}
+    for _, topic_id, confidence in filed_under_accepted(session, reports=[report_id]):
+        confidences.setdefault(topic_id, confidence)
+    undecided = col(Topic.status).in_([Status.PENDING, Status.DISPUTED])
+    query = select(Topic.id, Membership.confidence).join(Membership).where(Membership.report_id == report_id, undecided)
+    confidences.update(session.exec(query.order_by(col(Topic.id))).all())
+    topics = [session.get_one(Topic, id_) for id_ in confidences]
+    keywords = keywords_of(session, topics)
+    return [
+        Filing(public_id(Kind.TOPIC, topic.id), name_of(topic, keywords[topic.id]), topic.status, confidences[topic.id])
+        for topic in topics
+    ]

@@ -1,0 +1,108 @@
+"""What browsing answers with."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+from curation.results import Context, FiledReport, PastDecision
+from models.vocabulary import Kind, Status
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[T]):
+    """`total` is how many there are on all pages. Unless it is `exact`, there are at least that many."""
+
+    items: list[T]
+    offset: int
+    total: int
+    exact: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class FoundReport(FiledReport):
+    """The `excerpt` is around what was searched for, or else the report's opening."""
+
+    excerpt: Context
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A term in a report. The offsets count characters of its `content`."""
+
+    start: int
+    end: int
+    term_id: str
+    term: str
+    status: Status
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    topic_id: str
+    name: str
+    status: Status
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class WholeReport(FiledReport):
+    """`content` is the title, a blank line and the text. `topics` has the candidates that it is in, too."""
+
+    source: str
+    columns: dict[str, Any]
+    content: str
+    mentions: list[Mention]
+    topics: list[Filing]
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """A candidate's decisions, newest first. `counting` has the ids of those that make its status."""
+
+    decisions: list[PastDecision]
+    counting: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class BatchSummary:
+    """`accepted` and `rejected` count decisions on the terms that it offered."""
+
+    name: str
+    created_at: datetime
+    finished: bool
+    reports: int
+    accepted: int
+    rejected: int
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """The candidates of one kind. `recommended` counts pending ones."""
+
+    kind: Kind
+    recommended: int
+    pending: int
+    accepted: int
+    rejected: int
+    disputed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """Decisions that accepted or rejected a term, one after another, from the id `first` to `last`."""
+
+    first: int
+    last: int
+    began_at: datetime
+    decisions: int
+    accepted: int
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    reports: int
+    terms: Tally
+    topics: Tally
+    acceptance: list[Stretch]

@@ -1,0 +1,89 @@
+"""Finding terms and reports by their words, folded as terms are."""
+
+import re
+import struct
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from curation.text.folding import PLAIN_MARKS, WORD, fold_word
+from models.bulk import insert_all
+from models.search import Posting, Searched
+
+_LONGEST_WORD = 64
+_SHORTEST_BEGINNING = 3
+_MOST_WORDS_ASKED = 32
+
+
+def words_of(text: str) -> set[str]:
+    return {word for written in text.split() for word in _folded(written)}
+
+
+@lru_cache(maxsize=2**17)
+def _folded(written: str) -> tuple[str, ...]:
+    """From lower case, since nobody types a search in the case that the report has."""
+    parts = (part for word in WORD.findall(written.lower().translate(PLAIN_MARKS)) for part in fold_word(word).split())
+    return tuple({part[:_LONGEST_WORD] for part in parts if any(map(str.isalnum, part))})
+
+
+def pack_ids(ids: list[int]) -> bytes:
+    return struct.pack(f"<{len(ids)}q", *ids)
+
+
+def unpack_ids(packed: Iterable[bytes]) -> set[int]:
+    joined = b"".join(packed)
+    return set(struct.unpack(f"<{len(joined) // 8}q", joined))
+
+
+def postings(searched: Searched, texts: Iterable[tuple[int, str]]) -> list[dict[str, Any]]:
+    """Rows for `Posting`, from each term's or report's id and text."""
+    ids = defaultdict(list)
+    for id_, text in texts:
+        for word in words_of(text):
+            ids[word].append(id_)
+    return [{"searched": searched, "word": word.encode(), "ids": pack_ids(ids[word])} for word in sorted(ids)]
+
+
+def index(session: Session, searched: Searched, texts: Iterable[tuple[int, str]]) -> None:
+    insert_all(session, Posting, postings(searched, texts))
+
+
+def matching(session: Session, searched: Searched, search: str) -> set[int]:
+    """What has all the words. One that nothing has is taken for the beginning of a word."""
+    stored, word_column = select(Posting.ids).where(Posting.searched == searched), col(Posting.word)
+    found = []
+    for word in sorted(words_of(search), key=lambda word: (-len(word), word))[:_MOST_WORDS_ASKED]:
+        key = word.encode()
+        packed = session.exec(stored.where(word_column == key)).all()
+        if not packed and len(word) >= _SHORTEST_BEGINNING:
+            packed = session.exec(stored.where(word_column > key, word_column < key + b"\xff")).all()
+        found.append(unpack_ids(packed))
+    return set.intersection(*found) if found else set()
+
+
+def has_words(text: str, search: str) -> bool:
+    """As `matching`, for what is too little to index."""
+    words, asked = words_of(text), words_of(search)
+    return bool(asked) and all(any(_answers(word, one) for word in words) for one in asked)
+
+
+def first_match(text: str, search: str) -> tuple[int, int] | None:
+    """Where the words first stand side by side in the text, or else where most of them do."""
+    asked = words_of(search)
+    best, run, start = (0, 0, 0), set[str](), 0
+    for written in re.finditer(r"[^\s(\[\"]*[^\s.,;:)\]\"]", text):
+        if hits := {one for word in _folded(written[0]) for one in asked if _answers(word, one)}:
+            start, run = start if run else written.start(), run | hits
+            best = max(best, (len(run), start, written.end()), key=lambda match: match[0])
+            if run == asked:
+                break
+        else:
+            run = set()
+    return best[1:] if best[0] else None
+
+
+def _answers(word: str, asked: str) -> bool:
+    return word == asked or (len(asked) >= _SHORTEST_BEGINNING and word.startswith(asked))
