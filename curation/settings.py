@@ -1,16 +1,19 @@
 """A workspace's settings: its `termtide.toml`, overridden by `TERMTIDE_*` environment variables."""
 
 import tomllib
+from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import tomlkit
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, AnyHttpUrl, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from curation.errors import InputError
 
 FILE_NAME = "termtide.toml"
+Address = Annotated[str, AfterValidator(lambda text: str(IPv4Address(text)))]
+Url = Annotated[str, AfterValidator(lambda text: str(AnyHttpUrl(text)).rstrip("/"))]
 
 
 class Settings(BaseSettings):
@@ -33,6 +36,14 @@ class Settings(BaseSettings):
     )
     label_studio_url: str | None = Field(None, description="Your own Label Studio. Without it, `serve` starts one.")
     label_studio_token: SecretStr | None = Field(None, description="A personal access token or a legacy token for it.")
+    label_studio_address: Address = Field(
+        "127.0.0.1", description="Where the local Label Studio listens besides loopback. 0.0.0.0 is everywhere."
+    )
+    label_studio_public_url: Url | None = Field(None, description="Where reviewers' browsers reach Label Studio.")
+    label_studio_address_checks: bool = Field(
+        True, description="Whether the local Label Studio refuses to call private addresses, as for a webhook."
+    )
+    webhook_url: Url | None = Field(None, description="Where Label Studio can reach Termtide, to hint at new answers.")
     term_queue: int = Field(200, ge=1, description="How many of the best terms wait in Label Studio.")
     topic_queue: int = Field(30, ge=1, description="How many of the best topics wait in Label Studio.")
     reviewers_per_task: int = Field(1, ge=1, description="How many reviewers Label Studio shows each candidate to.")
@@ -69,7 +80,7 @@ def write_setting(folder: Path, name: str, value: str) -> None:
     document = tomlkit.parse(_text_of(file))
     if value:
         checked = getattr(_checked({name: value}, file), name)
-        document[name] = type(checked)(value) if isinstance(checked, int | float) else value
+        document[name] = checked if isinstance(checked, int | float) else value
     else:
         document.pop(name, None)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """Reaching a Label Studio, and saying why it cannot be reached."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -17,6 +18,7 @@ from curation.errors import TermtideError
 
 Json = dict[str, Any]
 PAGE = 500
+_LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 
 
 class LabelStudioError(TermtideError):
@@ -39,7 +41,7 @@ class Studio:
         if not (token and token.isascii() and token.isprintable()):
             raise LabelStudioError(f"Set label_studio_token to a token from {self.url}/user/account.")
         # A proxy would take this machine's address for its own.
-        self.http = httpx.Client(trust_env=address.hostname not in ("127.0.0.1", "localhost", "::1"), timeout=60)
+        self.http = httpx.Client(trust_env=not _LOOPBACK.fullmatch(address.hostname or ""), timeout=60)
         with self.explaining():
             # The SDK would repeat an import whose answer was lost, and double its tasks.
             self.sdk: Any = LabelStudio(base_url=self.url, api_key=token, httpx_client=self.http, max_retries=0)
@@ -66,7 +68,7 @@ class Studio:
             raise self._not_label_studio() from error
         except ApiError as error:
             status = error.status_code or 0
-            detail = error.body.get("detail", "") if isinstance(error.body, dict) else ""
+            detail = detail_of(error)
             if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
                 raise LabelStudioError(
                     f"Label Studio at {self.url} refuses the token ({detail or status}). "
@@ -92,6 +94,10 @@ class Studio:
 
     def _not_label_studio(self) -> LabelStudioError:
         return LabelStudioError(f"{self.url} answers, but not as Label Studio does. Check label_studio_url.")
+
+
+def detail_of(error: ApiError) -> str:
+    return str(error.body.get("detail", "")) if isinstance(error.body, dict) else ""
 
 
 @contextmanager

@@ -94,7 +94,8 @@ def _news(workspace: Workspace, kind: Kind, task: Json, pulled: Pulled) -> Itera
             yield read_answer(kind, task, annotation)
         except InputError as error:
             pulled.notes.append(_unusable(source, error))
-    for source in sorted(stored.keys() - present.keys()):
+    # An annotation whose author's login was deleted has no editor either, but it was not taken back.
+    for source in sorted(stored.keys() - set(map(source_of, task["annotations"]))):
         yield Answer(
             kind=kind,
             candidate=task["data"]["candidate"],

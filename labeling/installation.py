@@ -20,7 +20,6 @@ DATABASE = "label_studio.sqlite3"
 # Label Studio obeys bare names such as HOST, DEBUG and DATABASE_NAME, so it inherits only these.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TEMP", "LD_LIBRARY_PATH", "SYSTEMROOT", "USERPROFILE")
 _PRIVATE = {
-    "ALLOWED_HOSTS": "127.0.0.1,localhost",
     "CORS_ALLOW_ALL_ORIGINS": "false",
     "DISABLE_SIGNUP_WITHOUT_LINK": "true",
     "COLLECT_ANALYTICS": "false",

@@ -45,9 +45,13 @@ def open_project(workspace: Workspace, studio: Studio, kind: Kind) -> ReviewProj
     return project
 
 
-def review_url(studio: Studio, project: ReviewProject) -> str:
+def public_url(workspace: Workspace, studio: Studio) -> str:
+    return workspace.settings.label_studio_public_url or studio.url
+
+
+def review_url(workspace: Workspace, studio: Studio, project: ReviewProject) -> str:
     # Not straight into labelling: a browser that has never chosen Label All Tasks would be served by task id.
-    return f"{studio.url}/projects/{project.id}/data"
+    return f"{public_url(workspace, studio)}/projects/{project.id}/data"
 
 
 def _setup(workspace: Workspace, kind: Kind) -> Json:
@@ -71,7 +75,7 @@ def _still_there(studio: Studio, project: ReviewProject) -> Any:
 
 
 def _find_or_create(workspace: Workspace, studio: Studio, kind: Kind, setup: Json) -> Any:
-    mark = f"termtide:{_identity(workspace)}:{kind}s"
+    mark = f"termtide:{lasting_token(workspace, 'label-studio-mark', 6)}:{kind}s"
     for number in count(1):
         page = studio.sdk.projects.list(page=number, page_size=PAGE, ordering="id", include="id,description")
         for found in page.items or []:
@@ -89,9 +93,9 @@ def _find_or_create(workspace: Workspace, studio: Studio, kind: Kind, setup: Jso
     return studio.sdk.projects.get(created.id)
 
 
-def _identity(workspace: Workspace) -> str:
-    """Stored before any project is made, so that one made just before a crash is recognised."""
+def lasting_token(workspace: Workspace, name: str, size: int) -> str:
+    """Stored before Label Studio is told, so that what was made there just before a crash is recognised."""
     with workspace.database.write() as session:
-        fact = session.get(Fact, "label-studio-mark") or Fact(name="label-studio-mark", value=secrets.token_hex(6))
+        fact = session.get(Fact, name) or Fact(name=name, value=secrets.token_hex(size))
         session.add(fact)
         return str(fact.value)

@@ -1,5 +1,6 @@
-"""A workspace's local Label Studio: loopback only, with its data and credentials in one folder."""
+"""A workspace's local Label Studio, with its data and credentials in one folder. On loopback, unless set otherwise."""
 
+import errno
 import json
 import os
 import secrets
@@ -11,14 +12,18 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 import httpx
 from filelock import FileLock, Timeout
 
 from curation.errors import TermtideError
+from curation.settings import Settings, read_settings
 from labeling.installation import DATABASE, failure, install
 
 HOST = "127.0.0.1"
+EVERYWHERE = "0.0.0.0"
+FOLDER = "label-studio"
 START_PATIENCE_SECONDS = 600
 
 
@@ -34,7 +39,7 @@ class Credentials:
 
 
 class LocalServer:
-    """Runs for the length of a `with` block. Port 0 means any free one."""
+    """Runs for the length of a `with` block. `folder` lies in a workspace. Port 0 means any free one."""
 
     def __init__(self, folder: Path, port: int, say: Callable[[str], None]) -> None:
         self.folder, self.port, self._say = folder, port, say
@@ -78,11 +83,13 @@ class LocalServer:
         if self._process and self._process.poll() is None:
             return
         self.stop()
-        self.port = _free_port(self.port)
+        variables = _network(read_settings(self.folder.parent))
+        for address in variables["TERMTIDE_ADDRESSES"].split():
+            self.port = _free_port(address, self.port)
         installation = install(self._say)
         self._say("Starting Label Studio.")
         self._prepare(installation.empty_database)
-        variables = {f"TERMTIDE_{name.upper()}": value for name, value in asdict(self.credentials).items()}
+        variables |= {f"TERMTIDE_{name.upper()}": value for name, value in asdict(self.credentials).items()}
         self._process = installation.launch(self.folder, str(self.port), **variables)
         deadline = time.monotonic() + START_PATIENCE_SECONDS
         while not self.answers():
@@ -121,12 +128,33 @@ class LocalServer:
             return False
 
 
-def _free_port(port: int) -> int:
+def _network(settings: Settings) -> dict[str, str]:
+    """It always answers on loopback, which is where Termtide's own token travels."""
+    address, public = settings.label_studio_address, urlsplit(settings.label_studio_public_url or "")
+    if address != HOST and not public.hostname:
+        raise TermtideError(
+            f"Label Studio is to listen on {address}, so set label_studio_public_url to where reviewers reach it, "
+            "such as http://reviews.example.org:8080."
+        )
+    if public.path:
+        raise TermtideError(f"The local Label Studio cannot lie under {public.path}. Shorten label_studio_public_url.")
+    return {
+        "TERMTIDE_ADDRESSES": address if address in (HOST, EVERYWHERE) else f"{address} {HOST}",
+        "ALLOWED_HOSTS": ",".join(filter(None, [HOST, "localhost", public.hostname])),
+        "CSRF_TRUSTED_ORIGINS": public.geturl(),
+        "SESSION_COOKIE_SECURE": str(int(public.scheme == "https")),
+        "SSRF_PROTECTION_ENABLED": str(settings.label_studio_address_checks).lower(),
+    }
+
+
+def _free_port(address: str, port: int) -> int:
     with socket.socket() as probe:
         # As the server does, or the connections that it closed a moment ago would count. Windows needs no telling.
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")
         try:
-            probe.bind((HOST, port))
+            probe.bind((address, port))
         except OSError as error:
+            if error.errno == errno.EADDRNOTAVAIL:
+                raise TermtideError(f"label_studio_address is {address}, which is not this machine's.") from None
             raise TermtideError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
         return int(probe.getsockname()[1])

@@ -31,6 +31,19 @@ def without_tips(respond: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda request: not_found() if request.path.startswith("/heidi-tips") else respond(request)
 
 
+def same_origin_only(respond: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Label Studio checks its login forms for cross-site requests, but not its API, which takes the same cookie."""
+    forbidden, trusted = load("django.http.HttpResponseForbidden"), load("django.conf.settings").CSRF_TRUSTED_ORIGINS
+
+    def checked(request: Any) -> Any:
+        allowed = (None, f"http://{request.get_host()}", *trusted)
+        if request.method in ("GET", "HEAD") or request.headers.get("Origin") in allowed:
+            return respond(request)
+        return forbidden("This request comes from another site. Check label_studio_public_url.")
+
+    return checked
+
+
 def configure(port: str) -> None:
     sys.path.insert(0, load("label_studio.server.LS_PATH"))
     os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
@@ -39,7 +52,7 @@ def configure(port: str) -> None:
     settings.DATABASES["default"]["OPTIONS"].update(
         timeout=60, transaction_mode="IMMEDIATE", init_command="PRAGMA journal_mode = WAL"
     )
-    settings.MIDDLEWARE.insert(0, f"{__name__}.{without_tips.__name__}")
+    settings.MIDDLEWARE[:0] = [f"{__name__}.{layer.__name__}" for layer in (without_tips, same_origin_only)]
     # Browsers share cookies between ports, so two workspaces would log each other out.
     settings.SESSION_COOKIE_NAME = f"termtide-{port}"
     # The request log would hold the secret of an invitation link.
@@ -63,6 +76,17 @@ def admit(email: str, password: str, token: str) -> None:
     tokens.create(user=user, key=token)
 
 
+def listen(addresses: list[str], port: int, application: Any) -> None:
+    """Binds them all first, so that an answer on one means that all are served."""
+    django = import_module("django.core.servers.basehttp")
+    servers = [django.ThreadedWSGIServer((address, port), django.WSGIRequestHandler) for address in addresses]
+    for server in servers:
+        server.set_app(application)
+    for server in servers[1:]:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+    servers[0].serve_forever()
+
+
 def main(port: str = "") -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
     credentials = [os.environ.pop(f"TERMTIDE_{name}", "") for name in ("EMAIL", "PASSWORD", "TOKEN")]
@@ -78,7 +102,7 @@ def main(port: str = "") -> None:
     if port:
         # Otherwise each answer on a kept connection waits 40 ms for an acknowledgement.
         load("django.core.servers.basehttp.WSGIRequestHandler").disable_nagle_algorithm = True
-        load("django.core.servers.basehttp.run")("127.0.0.1", int(port), application, threading=True)
+        listen(os.environ["TERMTIDE_ADDRESSES"].split(), int(port), application)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ from labeling.connection import Studio
 from labeling.decisions import Pulled, pull
 from labeling.projects import open_project, review_url
 from labeling.queue import Pushed, push
+from labeling.webhooks import register_webhooks
+from models.label_studio import ReviewProject
 from models.vocabulary import Kind
 
 
@@ -22,10 +24,12 @@ class Synced:
 def sync(workspace: Workspace, studio: Studio) -> list[Synced]:
     """Safe to repeat, to interrupt at any point, and to call from several processes."""
     with workspace.database.lock("label-studio"), studio.explaining():
-        return [_sync(workspace, studio, kind) for kind in Kind]
+        projects = [open_project(workspace, studio, kind) for kind in Kind]
+        synced = [_sync(workspace, studio, project) for project in projects]
+        synced[0].pulled.notes += register_webhooks(workspace, studio, projects)
+        return synced
 
 
-def _sync(workspace: Workspace, studio: Studio, kind: Kind) -> Synced:
-    project = open_project(workspace, studio, kind)
-    pulled = pull(workspace, studio, project)
-    return Synced(kind, project.id, review_url(studio, project), pulled, push(workspace, studio, project))
+def _sync(workspace: Workspace, studio: Studio, project: ReviewProject) -> Synced:
+    pulled, url = pull(workspace, studio, project), review_url(workspace, studio, project)
+    return Synced(project.kind, project.id, url, pulled, push(workspace, studio, project))

@@ -1,3 +1,6 @@
+import os
+import re
+import shutil
 import subprocess
 import sys
 import time
@@ -5,12 +8,61 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from curation.settings import read_settings, write_setting
 from labeling.connection import Studio
 from labeling.server import LocalServer
 from labeling.syncing import sync
 from models.vocabulary import Kind
+
+QUIET = ["--disable-background-networking", "--disable-component-update"]
+
+
+class Reviewer:
+    def __init__(self, page, screenshots):
+        self.page, self.screenshots, self.hosts = page, screenshots, set()
+        page.on("request", lambda request: self.hosts.update(re.findall(r"^https?://([^/:]+)", request.url)))
+
+    def log_in(self, url, email, password):
+        self.page.goto(f"{url}/user/login/?next=/projects/")
+        self.page.fill("#email", email)
+        self.page.fill("#password", password)
+        self.page.keyboard.press("Enter")
+        self.page.wait_for_url(f"{url}/projects/**")
+
+    def open(self, url):
+        self.page.goto(url)
+        self.next_task(self.page.get_by_text("Label All Tasks").click)
+
+    def next_task(self, action):
+        with self.page.expect_response(lambda response: "id=next_task" in response.url) as served:
+            action()
+        self.task = served.value.json()
+        expect(self.page.locator(".tt-subject")).to_have_text(self.task["data"]["subject"])
+        expect(self.page.locator(".tt-suggestion")).to_contain_text("Suggested")
+        expect(self.page.get_by_role("button", name="Submit").first).to_be_enabled()
+
+    def choose(self, label, checked=True):
+        """Presses the key that the screen shows, unless the choice is already as wanted."""
+        choice = self.page.locator("label", has_text=re.compile(rf"^{re.escape(label)}\[.\]$"))
+        if choice.locator("input").is_checked() != checked:
+            self.page.keyboard.press(choice.text_content()[-2])
+        expect(choice.locator("input")).to_be_checked(checked=checked)
+
+    def type(self, *texts):
+        for text in texts:
+            self.page.keyboard.press("Tab")
+            self.page.keyboard.type(text)
+        self.page.keyboard.press("Enter")
+        expect(self.page.locator(".tt-typed").get_by_text(texts[-1])).to_be_visible()
+
+    def finish(self, key="Control+Enter", screenshot=None):
+        if screenshot:
+            self.page.screenshot(path=self.screenshots / f"{screenshot}.png")
+        candidate = self.task["data"]["candidate"]
+        self.next_task(lambda: self.page.keyboard.press(key))
+        return candidate
 
 
 class Desk:
@@ -164,6 +216,22 @@ def new_desk(desk_for, workspace, studio):
 def desk(new_desk):
     new_desk.sync()
     return new_desk
+
+
+@pytest.fixture
+def new_reviewer(tmp_path):
+    """Each has a browser profile of their own."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH.")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
+        yield lambda: Reviewer(browser.new_page(viewport={"width": 1366, "height": 768}), tmp_path)
+
+
+@pytest.fixture
+def reviewer(new_reviewer):
+    return new_reviewer()
 
 
 @pytest.fixture

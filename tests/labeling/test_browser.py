@@ -1,77 +1,17 @@
 """Reviewing by keyboard in a real browser. Screenshots are left in each test's temporary folder."""
 
-import os
 import re
-import shutil
 import signal
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from curation.results import Context, Example
 from labeling.connection import Studio
 from labeling.screens import task_data
 from labeling.server import LocalServer
 from models.vocabulary import Kind, Ranking, Status
-
-QUIET = ["--disable-background-networking", "--disable-component-update"]
-
-
-class Reviewer:
-    def __init__(self, page, screenshots):
-        self.page, self.screenshots, self.hosts = page, screenshots, set()
-        page.on("request", lambda request: self.hosts.update(re.findall(r"^https?://([^/:]+)", request.url)))
-
-    def log_in(self, server):
-        self.page.goto(f"{server.url}/user/login/?next=/projects/")
-        self.page.fill("#email", server.credentials.email)
-        self.page.fill("#password", server.credentials.password)
-        self.page.keyboard.press("Enter")
-        self.page.wait_for_url(f"{server.url}/projects/**")
-
-    def open(self, url):
-        self.page.goto(url)
-        self.next_task(self.page.get_by_text("Label All Tasks").click)
-
-    def next_task(self, action):
-        with self.page.expect_response(lambda response: "id=next_task" in response.url) as served:
-            action()
-        self.task = served.value.json()
-        expect(self.page.locator(".tt-subject")).to_have_text(self.task["data"]["subject"])
-        expect(self.page.locator(".tt-suggestion")).to_contain_text("Suggested")
-        expect(self.page.get_by_role("button", name="Submit").first).to_be_enabled()
-
-    def choose(self, label, checked=True):
-        """Presses the key that the screen shows, unless the choice is already as wanted."""
-        choice = self.page.locator("label", has_text=re.compile(rf"^{re.escape(label)}\[.\]$"))
-        if choice.locator("input").is_checked() != checked:
-            self.page.keyboard.press(choice.text_content()[-2])
-        expect(choice.locator("input")).to_be_checked(checked=checked)
-
-    def type(self, *texts):
-        for text in texts:
-            self.page.keyboard.press("Tab")
-            self.page.keyboard.type(text)
-        self.page.keyboard.press("Enter")
-        expect(self.page.locator(".tt-typed").get_by_text(texts[-1])).to_be_visible()
-
-    def finish(self, key="Control+Enter", screenshot=None):
-        if screenshot:
-            self.page.screenshot(path=self.screenshots / f"{screenshot}.png")
-        candidate = self.task["data"]["candidate"]
-        self.next_task(lambda: self.page.keyboard.press(key))
-        return candidate
-
-
-@pytest.fixture
-def reviewer(tmp_path):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH.")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
-        yield Reviewer(browser.new_page(viewport={"width": 1366, "height": 768}), tmp_path)
 
 
 @pytest.mark.usefixtures("server")
@@ -88,7 +28,7 @@ def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatc
     def follows_ranking():
         return desk.queue()[:20] == [term.id for term in workspace.terms(status=Status.PENDING, limit=20)]
 
-    reviewer.log_in(local)
+    reviewer.log_in(local.url, local.credentials.email, local.credentials.password)
     reviewer.open(urls[Kind.TERM])
     [best] = workspace.terms(status=Status.PENDING, limit=1, contexts=5)
     assert reviewer.task["data"]["candidate"] == best.id
@@ -146,7 +86,7 @@ def test_markup_and_dollars_stay_text(reviewer, desk, server):
     )
     term = replace(term, term=odd, variants=[odd, f"{odd}s"], contexts=[Context(odd, odd, odd, odd)])
     topic = replace(topic, name=odd, keywords=[odd], examples=[Example(odd, odd, odd)])
-    reviewer.log_in(server)
+    reviewer.log_in(server.url, server.credentials.email, server.credentials.password)
     for kind, candidate in ((Kind.TERM, term), (Kind.TOPIC, topic)):
         desk.sdk.tasks.update(desk.waiting(kind)[0]["id"], data=task_data(candidate, [topic]))
         reviewer.open(f"{server.url}/projects/{desk.projects[kind]}/data")
