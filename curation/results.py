@@ -118,3 +118,10 @@ class Ingested:
     reports: int
     known: int
     notes: list[str]
+
+    @property
+    def summary(self) -> list[str]:
+        added, known = (f"{number:,} report{'s' * (number != 1)}" for number in (self.reports, self.known))
+        sentences = [f"Added {added} as the batch {self.batch!r}."] if self.batch else []
+        sentences += [f"Left out {known} that the workspace has already."] if self.known else []
+        return sentences + self.notes

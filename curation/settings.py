@@ -50,9 +50,19 @@ class Settings(BaseSettings):
     skip_days: float = Field(
         7, ge=0, description="How long a skipped candidate is kept from the reviewer who skipped it."
     )
-    sync_seconds: float = Field(5, gt=0, description="The pause between two polls of Label Studio.")
+    sync_seconds: float = Field(5, gt=0, description="How often Label Studio is polled, at most once a second.")
     retrain_after: int = Field(20, ge=1, description="`serve` retrains after this many new decisions.")
     retrain_seconds: float = Field(120, gt=0, description="`serve` retrains on fewer decisions after this long.")
+    watch_folder: str | None = Field(
+        None, description="A folder whose new files `serve` ingests. A relative path starts at the workspace."
+    )
+    watch_seconds: float = Field(
+        60, ge=1, description="How often that folder is looked at, and how long a file must lie unchanged."
+    )
+    watch_text_column: str = Field("text", description="The column that holds each report's text in its tables.")
+    database_url: SecretStr | None = Field(
+        None, description="A PostgreSQL database to use in place of SQLite: postgresql://user:password@host/database."
+    )
 
     @classmethod
     def settings_customise_sources(

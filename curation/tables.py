@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from zipfile import BadZipFile
 
 from charset_normalizer import from_bytes
@@ -21,6 +20,18 @@ _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
 
 csv.field_size_limit(2**31 - 1)
+
+
+class File(Protocol):
+    """A path, or a file that is held in memory. Messages name it by `str`."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def stem(self) -> str: ...
+    @property
+    def suffix(self) -> str: ...
+    def read_bytes(self) -> bytes: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +53,14 @@ def column_name(heading: str) -> str:
     return " ".join(heading.split()).casefold()
 
 
-def read_text(file: Path) -> str:
+def read_text(file: File) -> str:
     decoded = from_bytes(_bytes_of(file), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if decoded is None or "\x00\x00" in str(decoded):
         raise InputError(f"{file}: this is not a text file. Save it as UTF-8.")
     return str(decoded).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_table(file: Path, column: str, remedy: str = "") -> list[Row]:
+def read_table(file: File, column: str, remedy: str = "") -> list[Row]:
     """The rows that are not blank. The header is the first row that has `column`."""
     suffix = file.suffix.lower()
     if suffix not in SUFFIXES:
@@ -77,7 +88,7 @@ def _no_column(place: str, column: str, found: Collection[str], remedy: str) -> 
     return InputError(f"{place}: there is no column {column!r}. The columns are: {names}. {remedy}".strip())
 
 
-def _rows(file: Path, header: list[str], lines: Iterator[list[str]], first: int) -> Iterator[Row]:
+def _rows(file: File, header: list[str], lines: Iterator[list[str]], first: int) -> Iterator[Row]:
     names = [
         name if name not in header[:i] else f"{name} {header[: i + 1].count(name)}" for i, name in enumerate(header)
     ]
@@ -96,7 +107,7 @@ def _rows(file: Path, header: list[str], lines: Iterator[list[str]], first: int)
         raise InputError(f"{file}, row {number + 1}: a quote is not closed, or is misplaced ({error}).") from error
 
 
-def _separated(file: Path) -> Iterator[Iterator[list[str]]]:
+def _separated(file: File) -> Iterator[Iterator[list[str]]]:
     """The file as read with each separator. Only the right one gives a header with the wanted column."""
     text = read_text(file)
     opening = text[:20_000]
@@ -104,7 +115,7 @@ def _separated(file: Path) -> Iterator[Iterator[list[str]]]:
         yield csv.reader(io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=True)
 
 
-def _sheets(file: Path) -> Iterator[Iterator[list[str]]]:
+def _sheets(file: File) -> Iterator[Iterator[list[str]]]:
     from openpyxl import load_workbook
 
     try:
@@ -121,7 +132,7 @@ def _cell_text(value: object) -> str:
     return "" if value is None else value.isoformat() if isinstance(value, date) else str(value)
 
 
-def _json_rows(file: Path) -> Iterator[Row]:
+def _json_rows(file: File) -> Iterator[Row]:
     # Not splitlines(), which also cuts at separators that JSON allows inside a string.
     for number, line in enumerate(read_text(file).split("\n"), 1):
         if not line.strip():
@@ -139,7 +150,7 @@ def _json_rows(file: Path) -> Iterator[Row]:
         yield Row(place, number, {column_name(name): value for name, value in cells.items()})
 
 
-def _bytes_of(file: Path) -> bytes:
+def _bytes_of(file: File) -> bytes:
     try:
         return file.read_bytes()
     except OSError as error:

@@ -27,6 +27,7 @@ from curation.text.search import matching
 from curation.topics.decisions import record_topics
 from curation.topics.listing import list_topics
 from models.database import Database, NewerSchemaError
+from models.postgresql import UnsuitableDatabaseError
 from models.search import Searched
 from models.tables import Model
 from models.vocabulary import Kind, Status
@@ -45,13 +46,15 @@ class Workspace:
     def open(cls, folder: str | Path) -> Self:
         """Creates the workspace if it is new, and migrates it if it is older than this release."""
         folder = Path(folder).expanduser().absolute()
-        database = Database(folder / "termtide.sqlite")
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            settings = read_settings(folder)
+            url = settings.database_url.get_secret_value() if settings.database_url else None
+            database = Database(folder / "termtide.sqlite", url)
             database.migrate()
-        except (OSError, DatabaseError, NewerSchemaError) as error:
+        except (OSError, DatabaseError, NewerSchemaError, UnsuitableDatabaseError) as error:
             raise TermtideError(f"The workspace {folder} cannot be opened: {getattr(error, 'orig', error)}") from error
-        return cls(folder, read_settings(folder), database)
+        return cls(folder, settings, database)
 
     @property
     def browse(self) -> "Browser":

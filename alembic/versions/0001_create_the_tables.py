@@ -36,6 +36,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_fact")),
     )
     op.create_table(
+        "jobrecord",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("status", sa.String(length=16), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.Column("step", sa.String(), nullable=True),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("result", sa.String(), nullable=True),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("batch", sa.String(), nullable=True),
+        sa.Column("text_column", sa.String(), nullable=False),
+        sa.Column("stored", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobrecord")),
+    )
+    with op.batch_alter_table("jobrecord", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_jobrecord_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_jobrecord_status"), ["status"], unique=False)
+
+    op.create_table(
         "model",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(length=16), nullable=False),
@@ -95,6 +117,14 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_reviewtask_kind_waiting"), ["kind", "waiting"], unique=False)
 
     op.create_table(
+        "watchedfile",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("taken", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_watchedfile")),
+    )
+    op.create_table(
         "decision",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(length=16), nullable=False),
@@ -119,6 +149,15 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_decision_kind_candidate_id"), ["kind", "candidate_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_decision_source"), ["source"], unique=False)
 
+    op.create_table(
+        "jobfile",
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobrecord.id"], name=op.f("fk_jobfile_job_id")),
+        sa.PrimaryKeyConstraint("job_id", "position", name=op.f("pk_jobfile")),
+    )
     op.create_table(
         "report",
         sa.Column("id", sa.Integer(), nullable=False),

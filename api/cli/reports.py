@@ -7,7 +7,7 @@ import typer
 
 from api.cli.learning import say_ranking
 from api.cli.output import BatchOption, Format, FormatOption, LimitOption, SearchOption, columns_of, write_list
-from api.cli.session import counted, open_workspace, say, showing_progress
+from api.cli.session import open_workspace, say, showing_progress
 from curation import Kind
 from curation.results import FiledReport
 
@@ -24,12 +24,8 @@ def ingest(
     workspace = open_workspace(ctx)
     with showing_progress() as progress:
         ingested = workspace.ingest(paths, batch, text_column, progress)
-    if ingested.batch:
-        say(f"Added {counted(ingested.reports, 'report')} as the batch {ingested.batch!r}.")
-    if ingested.known:
-        say(f"Left out {counted(ingested.known, 'report')} that the workspace has already.")
-    for note in ingested.notes:
-        say(note)
+    for sentence in ingested.summary:
+        say(sentence)
     if ingested.batch:
         say_ranking(workspace, *Kind)
 

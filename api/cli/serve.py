@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from filelock import Timeout
 
 from api.cli.session import open_workspace, say, showing_progress
 from curation.errors import TermtideError
@@ -112,10 +111,12 @@ def _label_studio(workspace: Workspace, port: int, share: bool = False) -> Itera
 
 @contextmanager
 def _until_stopped(workspace: Workspace) -> Iterator[None]:
-    lock = workspace.database.lock("serve")
+    from models.locks import BusyError
+
+    lock = ExitStack()
     try:
-        lock.acquire(blocking=False)
-    except Timeout:
+        lock.enter_context(workspace.database.lock("serve", wait=False))
+    except BusyError:
         raise TermtideError(f"{workspace.folder} is already being served. Stop that process first.") from None
     stops = [signal.SIGINT, signal.SIGTERM]
     # Under nohup, a hang-up is meant to be ignored.
@@ -127,6 +128,6 @@ def _until_stopped(workspace: Workspace) -> Iterator[None]:
     except KeyboardInterrupt:
         say("Stopped.")
     finally:
-        lock.release()
+        lock.close()
         for stop, handler in before.items():
             signal.signal(stop, handler)

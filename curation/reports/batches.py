@@ -14,6 +14,9 @@ from models.bulk import insert_all, select_in
 from models.search import Searched
 from models.tables import Batch, Report
 
+# In characters. PostgreSQL indexes no value of more than about 2,700 bytes.
+_LONGEST_NAME = 500
+
 
 def new_reports(session: Session, reports: list[Incoming]) -> dict[str, Incoming]:
     """Those that are not stored yet, by fingerprint."""
@@ -30,6 +33,8 @@ def new_reports(session: Session, reports: list[Incoming]) -> dict[str, Incoming
 def check_name(session: Session, name: str | None) -> None:
     if name is not None and not name.strip():
         raise InputError("The batch's name is empty.")
+    if name is not None and len(name) > _LONGEST_NAME:
+        raise InputError(f"The batch's name is longer than {_LONGEST_NAME} characters.")
     if name is not None and _named(session, name):
         raise InputError(f"There is a batch called {name!r} already, with other reports. Choose another name.")
 
@@ -83,6 +88,8 @@ def _by_fingerprint(reports: list[Incoming]) -> dict[str, Incoming]:
     first_with: dict[str, Incoming] = {}
     repeats: Counter[tuple[str, str]] = Counter()
     for report in reports:
+        if len(report.name) > _LONGEST_NAME:
+            raise InputError(f"{report.place}: the id is longer than {_LONGEST_NAME} characters.")
         words = report.text.split()
         if report.has_id:
             first = first_with.setdefault(report.name, report)

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from curation import tables
 from curation.errors import InputError
-from curation.tables import Row, column_name, read_table, read_text
+from curation.tables import File, Row, column_name, read_table, read_text
 
 TEXT_SUFFIXES = (".txt", ".text", ".md")
+SUFFIXES = TEXT_SUFFIXES + tables.SUFFIXES
 _FIELDS = ("title", "date", "site")
 
 
@@ -27,6 +28,43 @@ class Incoming:
     file_name: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """A file that is held in memory. `path` is what its owner calls it, and is never opened."""
+
+    path: str
+    content: bytes = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.path).stem
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.path).suffix
+
+    def read_bytes(self) -> bytes:
+        return self.content
+
+
+def read_uploads(uploads: Sequence[Upload], text_column: str) -> list[Incoming]:
+    if not uploads:
+        raise InputError("No file was given.")
+    reports: list[Incoming] = []
+    for upload in uploads:
+        if not (found := _from_file(upload, PurePosixPath(upload.path), text_column)):
+            raise InputError(f"{upload}: it holds no reports.")
+        reports += found
+    return reports
+
+
 def read_reports(paths: Sequence[Path], text_column: str) -> tuple[list[Incoming], list[Path]]:
     """The reports, and the files in folders that are of no kind that can be read."""
     reports: list[Incoming] = []
@@ -35,22 +73,19 @@ def read_reports(paths: Sequence[Path], text_column: str) -> tuple[list[Incoming
         if not path.exists():
             raise InputError(f"{path}: there is no such file or folder.")
         found = []
-        for file, name in _files(path):
-            if file.suffix.lower() in TEXT_SUFFIXES:
-                found.append(_from_text(file, name))
-            elif file.suffix.lower() in tables.SUFFIXES:
-                found += _from_table(file, column_name(text_column))
-            elif path.is_dir():
+        for file, name in files_in(path):
+            if path.is_dir() and file.suffix.lower() not in SUFFIXES:
                 passed_over.append(file)
             else:
-                raise InputError(f"{file}: reports are read from {', '.join(TEXT_SUFFIXES + tables.SUFFIXES)} files.")
+                found += _from_file(file, name, text_column)
         if not found:
             raise InputError(f"{path}: it holds no reports.")
         reports += found
     return reports, passed_over
 
 
-def _files(path: Path) -> Iterator[tuple[Path, Path]]:
+def files_in(path: Path) -> Iterator[tuple[Path, Path]]:
+    """Each file that is not hidden or temporary, with its name within the folder."""
     if not path.is_dir():
         yield path, Path(path.name)
     for file in sorted(path.rglob("*")):
@@ -59,18 +94,26 @@ def _files(path: Path) -> Iterator[tuple[Path, Path]]:
             yield file, name
 
 
-def _from_text(file: Path, name: Path) -> Incoming:
+def _from_file(file: File, name: PurePath, text_column: str) -> list[Incoming]:
+    if file.suffix.lower() in TEXT_SUFFIXES:
+        return [_from_text(file, name)]
+    if file.suffix.lower() in tables.SUFFIXES:
+        return _from_table(file, column_name(text_column))
+    raise InputError(f"{file}: reports are read from {', '.join(SUFFIXES)} files.")
+
+
+def _from_text(file: File, name: PurePath) -> Incoming:
     if not (text := read_text(file).replace("\x00", "").strip()):
         raise InputError(f"{file}: the file is empty.")
     return Incoming(str(file), name.with_suffix("").as_posix(), False, name.as_posix(), text, file_name=file.name)
 
 
-def _from_table(file: Path, text_column: str) -> list[Incoming]:
+def _from_table(file: File, text_column: str) -> list[Incoming]:
     rows = read_table(file, text_column, "Say which holds the reports with --text-column.")
     return [_from_row(file, row, text_column) for row in rows]
 
 
-def _from_row(file: Path, row: Row, text_column: str) -> Incoming:
+def _from_row(file: File, row: Row, text_column: str) -> Incoming:
     if not (text := row.text(text_column)):
         raise InputError(f"{row.place}: {text_column!r} is empty.")
     fields = {name: row.text(name) or None for name in _FIELDS if name != text_column}

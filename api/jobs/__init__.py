@@ -1,0 +1,73 @@
+"""Ingest, sync and retrain as durable jobs. `Jobs` asks for them and reads their state; a worker runs them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import PureWindowsPath
+from typing import TYPE_CHECKING, Self
+
+from api.jobs import records, retraining, studio_state
+from api.jobs.records import Job
+from curation.reports.reading import Upload
+from models.jobs import JobKind, JobStatus
+from models.vocabulary import Kind
+
+if TYPE_CHECKING:
+    from curation import Workspace
+
+__all__ = ["Job", "JobKind", "JobStatus", "Jobs"]
+
+
+class Jobs:
+    """Asking only writes to the workspace's database, so a job waits there until some worker runs.
+
+    A `with` block runs a worker in this process, without schedules. A process can have one at a time.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self._database, self._stack = workspace, workspace.database, ExitStack()
+
+    def __enter__(self) -> Self:
+        from api.jobs.worker import working_in_background
+
+        self._stack.enter_context(working_in_background(self.workspace))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def ingest(self, files: Sequence[tuple[str, bytes]], batch: str | None = None, text_column: str = "text") -> Job:
+        """Takes each file's name and content. What is wrong with one becomes the job's error."""
+        # Some browsers send the whole path. A Windows path parts at either slash.
+        uploads = [Upload(PureWindowsPath(name).name, content) for name, content in files]
+        with self._database.write() as session:
+            return records.add_ingest(session, uploads, batch, text_column)
+
+    def retrain(self) -> Job:
+        return records.ask(self._database, JobKind.RETRAIN)
+
+    def sync(self) -> Job:
+        return records.ask(self._database, JobKind.SYNC)
+
+    def decided(self) -> None:
+        """A cheap hint that decisions were recorded, which may make a retraining due."""
+        retraining.ask_if_due(self.workspace)
+
+    def get(self, job_id: str) -> Job | None:
+        return records.get(self._database, job_id)
+
+    def list(self, limit: int | None = None, offset: int = 0) -> list[Job]:
+        """Newest first. Of the syncs, only the latest."""
+        return records.newest(self._database, limit, offset)
+
+    def retry(self, job_id: str) -> Job:
+        with self._database.write() as session:
+            return records.retry(session, job_id)
+
+    def label_studio_trouble(self) -> str | None:
+        return studio_state.read(self._database).trouble
+
+    def review_urls(self) -> dict[Kind, str]:
+        """Empty before the first sync."""
+        return studio_state.read(self._database).urls

@@ -1,0 +1,128 @@
+"""DBOS, as Termtide uses it. It is given ids and numbers only, as JSON, and never an error's text.
+
+Each workflow is one step that is safe to repeat, and the workspace's own tables say how far it came. So any release
+can resume what another began, and all of them share one application version.
+"""
+
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, ScheduleInput, WorkflowStatus
+from sqlalchemy import Engine
+
+from models.bulk import chunks
+from models.jobs import JobKind
+
+ANALYSIS, SCHEDULED = "analysis", "scheduled"
+# Apart, so that a retraining never waits behind an analysis, nor either behind Label Studio.
+_LIMITS: dict[str, dict[str, Any]] = {
+    JobKind.INGEST: {"global_concurrency": 1},
+    JobKind.RETRAIN: {"global_concurrency": 1},
+    JobKind.SYNC: {"global_concurrency": 1},
+    ANALYSIS: {"worker_concurrency": 1, "polling_interval_sec": 0.25},
+    SCHEDULED: {"worker_concurrency": 8, "polling_interval_sec": 0.5},
+}
+ACTIVE = ["ENQUEUED", "PENDING"]
+GIVEN_UP = "MAX_RECOVERY_ATTEMPTS_EXCEEDED"
+MOST_RECOVERIES = 10
+_NAME, _VERSION = "termtide", "1"
+_KEPT = timedelta(seconds=30)
+
+# Runs a task: its name, then its arguments.
+Perform = Callable[..., None]
+
+
+class Queues:
+    """DBOS is global, so a process has one of these at a time."""
+
+    def __init__(self, engine: Engine, worker: str, listening: list[str], perform: Perform) -> None:
+        self._engine, self._listening = engine, listening
+
+        @DBOS.step(name="perform")
+        def step(*arguments: Any) -> None:
+            perform(*arguments)
+
+        @DBOS.workflow(name="task", max_recovery_attempts=MOST_RECOVERIES)
+        def task(*arguments: Any) -> None:
+            step(*arguments)
+
+        @DBOS.workflow(name="tick")
+        def tick(_due: datetime, name: Any) -> None:
+            step(name)
+
+        self._tick = tick
+        shared: Any = {
+            "system_database_engine": engine,
+            "serializer": DBOSPortableJSONSerializer(),
+            "use_listen_notify": False,
+        }
+        own: Any = {"name": _NAME, "application_version": _VERSION, "executor_id": worker, "log_level": "ERROR"}
+        DBOS(config=shared | own | {"enable_otlp": False, "scheduler_polling_interval_sec": 5})
+        DBOS.listen_queues(listening)
+        DBOS.launch()
+        for name, limits in _LIMITS.items():
+            DBOS.register_queue(str(name), on_conflict="always_update", **limits)
+        # Unlike `DBOS`, a client may enqueue from inside a step.
+        self._client = DBOSClient(application_name=_NAME, **shared)
+
+    def close(self) -> None:
+        DBOS.destroy(destroy_registry=True)
+        self._engine.dispose()
+
+    def put(self, queue: str, task_id: str, *arguments: Any) -> None:
+        """Does nothing if there is a task with that id."""
+        options: EnqueueOptions = {"workflow_name": "task", "queue_name": str(queue), "workflow_id": task_id}
+        self._client.enqueue(options | {"app_version": _VERSION}, *arguments)
+        if queue in self._listening:
+            DBOS.wake_queue(queue)
+
+    def schedule(self, periods: dict[str, float]) -> None:
+        """Replaces the schedules. What was missed while no worker ran is not made up for."""
+        for known in DBOS.list_schedules():
+            if known["schedule_name"] not in periods:
+                DBOS.delete_schedule(known["schedule_name"])
+        DBOS.apply_schedules(
+            [
+                ScheduleInput(
+                    schedule_name=name,
+                    workflow_fn=self._tick,
+                    schedule=cron(seconds),
+                    context=name,
+                    queue_name=SCHEDULED,
+                )
+                for name, seconds in periods.items()
+            ]
+        )
+
+    def statuses(self, task_ids: Iterable[str]) -> dict[str, str]:
+        found = (task for some in chunks(task_ids) for task in self._tasks(workflow_ids=some))
+        return {task.workflow_id: task.status for task in found}
+
+    def busy_workers(self) -> set[str]:
+        return {task.executor_id for task in self._tasks(status="PENDING") if task.executor_id}
+
+    def take_back(self, worker: str) -> None:
+        """Queues again what a dead worker had begun."""
+        DBOS.recover_workflows([worker])
+
+    def forget_old(self) -> None:
+        """Also drops the ticks that piled up while a machine slept or the service was down."""
+        long_ago = (datetime.now(UTC) - _KEPT).isoformat()
+        ended = self._tasks(status=["SUCCESS", "ERROR", "CANCELLED", GIVEN_UP], end_time=long_ago)
+        missed = self._tasks(status="ENQUEUED", queue_name=SCHEDULED)[:-8]
+        for some in chunks((task.workflow_id for task in ended + missed), 1000):
+            self._client.delete_workflows(some)
+
+    def _tasks(self, **filters: Any) -> list[WorkflowStatus]:
+        """Oldest first."""
+        return self._client.list_workflows(load_input=False, load_output=False, **filters)
+
+
+def cron(seconds: float) -> str:
+    """At least that often, as far as whole seconds allow. The first field is the second."""
+    if seconds < 60:
+        return f"*/{max(int(seconds), 1)} * * * * *"
+    if seconds < 3600:
+        return f"0 */{int(seconds / 60)} * * * *"
+    return f"0 0 */{int(seconds / 3600)} * * *" if seconds < 86_400 else "0 0 0 * * *"

@@ -1,0 +1,127 @@
+"""The jobs that users see. Their rows are the truth: what the queues lose is queued again from here."""
+
+import re
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlmodel import Session, and_, col, delete, or_, select, update
+from sqlmodel.sql.expression import SelectOfScalar
+
+from curation.errors import InputError
+from curation.reports.reading import Upload
+from models.bulk import insert_all
+from models.columns import now
+from models.database import Database
+from models.jobs import JobFile, JobKind, JobRecord, JobStatus
+
+UNFINISHED = (JobStatus.WAITING, JobStatus.RUNNING)
+_KEPT = timedelta(days=30)
+_SYNCS_KEPT = timedelta(hours=1)
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    kind: JobKind
+    status: JobStatus
+    created_at: datetime
+    step: str | None
+    done: int
+    total: int
+    result: str | None
+    error: str | None
+    batch: str | None
+
+
+def add_ingest(session: Session, uploads: Sequence[Upload], batch: str | None, text_column: str) -> Job:
+    record = add(session, JobKind.INGEST, batch=batch and storable(batch), text_column=storable(text_column))
+    files = (
+        {"job_id": record.id, "position": position, "name": storable(upload.path), "content": upload.content}
+        for position, upload in enumerate(uploads)
+    )
+    insert_all(session, JobFile, files)
+    return _described(record)
+
+
+def ask(database: Database, kind: JobKind) -> Job:
+    """One that waits will do. One that runs may have begun too early."""
+    with database.write() as session:
+        waiting = select(JobRecord).where(JobRecord.kind == kind, JobRecord.status == JobStatus.WAITING)
+        return _described(session.exec(waiting).first() or add(session, kind))
+
+
+def add(session: Session, kind: JobKind, **details: Any) -> JobRecord:
+    session.add(record := JobRecord(id=f"j{secrets.token_hex(6)}", kind=kind, **details))
+    session.flush()
+    return record
+
+
+def retry(session: Session, job_id: str) -> Job:
+    if (record := session.get(JobRecord, storable(job_id))) is None:
+        raise InputError(f"No job has the id {job_id!r}.")
+    if record.status is not JobStatus.FAILED:
+        raise InputError(f"The job {job_id} is {record.status}. Only one that failed can be retried.")
+    record.sqlmodel_update({"status": JobStatus.WAITING, "attempt": record.attempt + 1, "error": None})
+    return _described(record)
+
+
+def get(database: Database, job_id: str) -> Job | None:
+    with database.read() as session:
+        record = session.get(JobRecord, storable(job_id))
+        return _described(record) if record else None
+
+
+def newest(database: Database, limit: int | None, offset: int) -> list[Job]:
+    with database.read() as session:
+        sync = latest(session, JobKind.SYNC)
+        shown = or_(JobRecord.kind != JobKind.SYNC, JobRecord.id == (sync and sync.id))
+        return [_described(record) for record in session.exec(_newest().where(shown).limit(limit).offset(offset))]
+
+
+def latest(session: Session, kind: JobKind) -> JobRecord | None:
+    return session.exec(_newest().where(JobRecord.kind == kind).limit(1)).first()
+
+
+def unfinished(database: Database) -> Sequence[JobRecord]:
+    """Oldest first."""
+    with database.read() as session:
+        return session.exec(_newest().where(col(JobRecord.status).in_(UNFINISHED))).all()[::-1]
+
+
+def change(database: Database, job: JobRecord, **values: Any) -> bool:
+    """Unless that attempt has ended, which a worker that was given up for dead does not know."""
+    current = col(JobRecord.attempt) == job.attempt, col(JobRecord.status).in_(UNFINISHED)
+    with database.write() as session:
+        return bool(
+            session.exec(update(JobRecord).where(col(JobRecord.id) == job.id, *current).values(values)).rowcount
+        )
+
+
+def end(database: Database, job: JobRecord, *, result: str | None = None, error: str | None = None) -> bool:
+    outcome = {"status": JobStatus.FAILED, "error": storable(error)} if error else {"status": JobStatus.DONE}
+    return change(database, job, result=result, ended_at=now(), step=None, done=0, total=0, **outcome)
+
+
+def forget_old(database: Database) -> None:
+    ended, is_sync = col(JobRecord.ended_at), JobRecord.kind == JobKind.SYNC
+    expired = or_(ended < now() - _KEPT, and_(is_sync, ended < now() - _SYNCS_KEPT))
+    old = and_(col(JobRecord.status).not_in(UNFINISHED), expired)
+    with database.write() as session:
+        session.exec(delete(JobFile).where(col(JobFile.job_id).in_(select(JobRecord.id).where(old))))
+        session.exec(delete(JobRecord).where(old))
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _newest() -> SelectOfScalar[JobRecord]:
+    return select(JobRecord).order_by(col(JobRecord.created_at).desc(), col(JobRecord.id))
+
+
+def _described(record: JobRecord) -> Job:
+    return Job(**{field.name: getattr(record, field.name) for field in fields(Job)})

@@ -1,0 +1,51 @@
+"""When the service retrains."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from sqlmodel import Session, func, select
+
+from api.jobs import records
+from curation.learning.versions import untrained_decisions
+from curation.settings import Settings
+from models.columns import now
+from models.jobs import JobKind, JobStatus
+from models.tables import Model
+from models.vocabulary import Kind
+
+if TYPE_CHECKING:
+    from curation import Workspace
+
+
+def ask_if_due(workspace: Workspace) -> None:
+    with workspace.database.read() as session:
+        if not _is_due(session, workspace.settings):
+            return
+    with workspace.database.write() as session:
+        if _is_due(session, workspace.settings):
+            last = records.latest(session, JobKind.RETRAIN)
+            # A cause that lasts makes one failed job, not a list of them.
+            if last and last.status is JobStatus.FAILED:
+                records.retry(session, last.id)
+            else:
+                records.add(session, JobKind.RETRAIN)
+
+
+def retrain(workspace: Workspace) -> str:
+    return " ".join(model.description for model in workspace.retrain()) or "There were no new decisions."
+
+
+def _is_due(session: Session, settings: Settings) -> bool:
+    """Due after enough new decisions, or after any once the newest model has served long enough."""
+    if not (untrained := sum(untrained_decisions(session, kind) for kind in Kind)):
+        return False
+    recently = now() - timedelta(seconds=settings.retrain_seconds)
+    last = records.latest(session, JobKind.RETRAIN)
+    if last and last.status in records.UNFINISHED:
+        return False
+    if last and last.status is JobStatus.FAILED and last.ended_at and last.ended_at > recently:
+        return False
+    trained_at = session.exec(select(func.max(Model.created_at))).one()
+    return untrained >= settings.retrain_after or trained_at is None or trained_at <= recently

@@ -1,0 +1,40 @@
+"""How the last round with Label Studio went, kept where every process can read it."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from sqlmodel import Session
+
+from models.database import Database
+from models.tables import Fact
+from models.vocabulary import Kind
+
+_FACT = "label-studio-state"
+
+
+@dataclass(frozen=True)
+class StudioState:
+    trouble: str | None = None
+    urls: dict[Kind, str] = field(default_factory=dict)
+    waiting: dict[Kind, int] = field(default_factory=dict)
+
+
+def read(database: Database) -> StudioState:
+    with database.read() as session:
+        return _stored(session)
+
+
+def note(database: Database, **changes: Any) -> StudioState:
+    """Gives the state before. A poll without news writes nothing."""
+    before = read(database)
+    if replace(before, **changes) != before:
+        with database.write() as session:
+            session.merge(Fact(name=_FACT, value=asdict(replace(_stored(session), **changes))))
+    return before
+
+
+def _stored(session: Session) -> StudioState:
+    if (fact := session.get(Fact, _FACT)) is None:
+        return StudioState()
+    urls, waiting = ({Kind(kind): value for kind, value in fact.value[name].items()} for name in ("urls", "waiting"))
+    return StudioState(fact.value["trouble"], urls, waiting)

@@ -1,0 +1,105 @@
+"""Rounds with Label Studio, for the sync job and the poll."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from api.jobs import studio_state
+from curation import TermtideError, Workspace
+from labeling.connection import LabelStudioError, Studio
+from labeling.server import LocalServer
+from labeling.syncing import Synced, sync
+from models.locks import BusyError, file_lock
+
+Say = Callable[[str], None]
+
+
+class NotRunningError(LabelStudioError):
+    """The local Label Studio is not up. Whoever starts it reports why."""
+
+
+def local_folder(workspace: Workspace) -> Path:
+    return workspace.folder / "label-studio"
+
+
+def up_file(workspace: Workspace) -> Path:
+    """Locked while the local server answers. At other times its last port may be another program's."""
+    return workspace.folder / ".label-studio-up.lock"
+
+
+def configured_address(workspace: Workspace) -> tuple[str, str] | None:
+    """The URL and token of the user's own server."""
+    url, token = workspace.settings.label_studio_url, workspace.settings.label_studio_token
+    return (url, token.get_secret_value() if token else "") if url else None
+
+
+def sync_and_tell(workspace: Workspace, studio: Studio, say: Say) -> list[Synced]:
+    """Says nothing when nothing changed."""
+    projects = sync(workspace, studio)
+    for project in projects:
+        if project.pulled.decisions or project.pushed.added or project.pushed.removed:
+            say(_summary(project))
+        for note in project.pulled.notes:
+            say(note)
+    return projects
+
+
+class Syncer:
+    """Keeps its connection between rounds, and reports a trouble once."""
+
+    def __init__(self, workspace: Workspace, say: Say) -> None:
+        self._workspace, self._say = workspace, say
+        self._connected: tuple[tuple[str, str], Studio] | None = None
+        self._trouble: str | None = None
+
+    def sync(self) -> str:
+        database = self._workspace.database
+        try:
+            projects = sync_and_tell(self._workspace, self._studio(), self._say)
+        except NotRunningError:
+            raise
+        except TermtideError as error:
+            studio_state.note(database, trouble=str(error))
+            if self._trouble != str(error):
+                self._say(f"Syncing failed and will be tried again. {error}")
+            self._trouble = str(error)
+            raise
+        urls, waiting = {p.kind: p.url for p in projects}, {p.kind: p.pushed.waiting for p in projects}
+        studio_state.note(database, trouble=None, urls=urls, waiting=waiting)
+        if self._trouble:
+            self._say("Syncing works again.")
+        self._trouble = None
+        return " ".join(map(_summary, projects))
+
+    def close(self) -> None:
+        if self._connected:
+            self._connected[1].http.close()
+        self._connected = None
+
+    def _studio(self) -> Studio:
+        address = configured_address(self._workspace) or self._local_address()
+        if not self._connected or self._connected[0] != address:
+            self.close()
+            with ExitStack() as stack:
+                studio = stack.enter_context(Studio(*address))
+                studio.check()
+                stack.pop_all()
+            self._connected = address, studio
+        return self._connected[1]
+
+    def _local_address(self) -> tuple[str, str]:
+        try:
+            with file_lock(up_file(self._workspace), wait=False):
+                trouble = studio_state.read(self._workspace.database).trouble
+        except BusyError:
+            server = LocalServer(local_folder(self._workspace), 0, self._say)
+            return server.url, server.credentials.token
+        raise NotRunningError(trouble or "Label Studio is not running. `termtide serve` starts it.")
+
+
+def _summary(project: Synced) -> str:
+    pulled, pushed = project.pulled, project.pushed
+    return (
+        f"{project.kind.capitalize()}s: {pulled.decisions} recorded, {pushed.added} added, "
+        f"{pushed.removed} removed, {pushed.waiting} waiting."
+    )

@@ -1,0 +1,124 @@
+"""What a worker does with each task that it is handed."""
+
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from time import time_ns
+from typing import Any
+
+from api.jobs import ingesting, records, retraining, watching
+from api.jobs.queues import ACTIVE, ANALYSIS, SCHEDULED, Queues
+from api.jobs.syncing import Say, Syncer
+from curation import TermtideError, Workspace
+from curation.progress import Progress
+from curation.shares import ANALYSING, Share, analyse
+from models.jobs import JobKind, JobRecord, JobStatus
+from models.locks import BusyError
+
+
+class StoppingError(Exception):
+    """The worker is closing. Its job stays unfinished, for the next one."""
+
+
+class Tasks:
+    def __init__(self, workspace: Workspace, say: Say, queues: Callable[[], Queues], stop: threading.Event) -> None:
+        self._workspace, self._database = workspace, workspace.database
+        self._say, self._queues, self._stop = say, queues, stop
+        self._troubles: dict[str, str] = {}
+        self.syncer = Syncer(workspace, say)
+
+    def perform(self, name: str, *arguments: Any) -> None:
+        """Never raises, since DBOS would store and log the error's text, which may quote a report."""
+        tasks: dict[str, Callable[..., None]] = {
+            "job": self._job,
+            "analysis": self._analyse,
+            "poll": self._poll,
+            "watch": self._watch,
+            "sweep": partial(records.forget_old, self._database),
+        }
+        try:
+            tasks[name](*arguments)
+        except (BusyError, StoppingError):
+            pass
+        except Exception as error:  # noqa: BLE001
+            cause = str(error) if isinstance(error, TermtideError) else without_text(error)
+            if self._troubles.get(name) != cause:
+                self._say(f"The {name} failed and will be tried again. {cause}")
+            self._troubles[name] = cause
+        else:
+            self._troubles.pop(name, None)
+
+    def _job(self, job_id: str, attempt: int) -> None:
+        with self._database.read() as session:
+            job = session.get(JobRecord, job_id)
+        if not (job and job.attempt == attempt and records.change(self._database, job, status=JobStatus.RUNNING)):
+            return
+        try:
+            result = self._run(job, partial(self._report, job))
+        except StoppingError:
+            raise
+        except Exception as error:  # noqa: BLE001
+            self._fail(job, error)
+        else:
+            records.end(self._database, job, result=result)
+            if job.kind is not JobKind.SYNC:
+                self._say(result)
+                # The new order should not have to wait for the next poll.
+                self._queues().put(SCHEDULED, f"poll-{time_ns()}", "poll")
+            retraining.ask_if_due(self._workspace)
+
+    def _run(self, job: JobRecord, progress: Progress) -> str:
+        if job.kind is JobKind.INGEST:
+            return ingesting.ingest(self._workspace, job.id, progress, partial(self._spread, job))
+        if job.kind is JobKind.RETRAIN:
+            progress("Retraining", 0, 0)
+            return retraining.retrain(self._workspace)
+        progress("Syncing with Label Studio", 0, 0)
+        return self.syncer.sync()
+
+    def _report(self, job: JobRecord, step: str, done: int, total: int) -> None:
+        if self._stop.is_set():
+            raise StoppingError
+        records.change(self._database, job, step=step, done=done, total=total)
+
+    def _fail(self, job: JobRecord, error: Exception) -> None:
+        expected = isinstance(error, TermtideError)
+        records.end(self._database, job, error=str(error) if expected else f"{type(error).__name__}: {error}")
+        if not expected:
+            self._say(without_text(error))
+        if not expected or job.kind is not JobKind.SYNC:
+            self._say(f"The {job.kind} job {job.id} failed. `termtide jobs list` has the cause.")
+
+    def _spread(self, job: JobRecord, shares: list[Share]) -> None:
+        queues, tasks = self._queues(), {f"{job.id}-{job.attempt}-reports-{share.first}": share for share in shares}
+        for task_id, share in tasks.items():
+            queues.put(ANALYSIS, task_id, "analysis", *share)
+        total, reported = sum(share.reports for share in shares), None
+        while left := sum(tasks[id_].reports for id_, status in queues.statuses(tasks).items() if status in ACTIVE):
+            if left != reported:
+                self._report(job, ANALYSING, total - left, total)
+            reported = left
+            if self._stop.wait(0.25):
+                raise StoppingError
+
+    def _analyse(self, *share: int) -> None:
+        analyse(self._database, self._workspace.settings, Share(*share))
+
+    def _poll(self) -> None:
+        """Retraining is looked at first too, so that it goes on while Label Studio hangs."""
+        retraining.ask_if_due(self._workspace)
+        # The syncer has reported its own trouble.
+        with self._database.lock("poll", wait=False), suppress(TermtideError):
+            self.syncer.sync()
+            retraining.ask_if_due(self._workspace)
+
+    def _watch(self) -> None:
+        with self._database.lock("watch", wait=False):
+            watching.look(self._workspace)
+
+
+def without_text(error: BaseException) -> str:
+    """Where an error arose and its type, for a log. Its message may quote a report or a secret."""
+    return f"Traceback:\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}"

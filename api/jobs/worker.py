@@ -1,0 +1,124 @@
+"""A worker: it hands jobs to the queues, runs their tasks, and takes over from workers that died."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from itertools import count
+from time import time_ns
+from typing import Any, Self
+
+from api.jobs import records
+from api.jobs.queues import ACTIVE, ANALYSIS, GIVEN_UP, MOST_RECOVERIES, SCHEDULED, Queues
+from api.jobs.syncing import Say
+from api.jobs.tasks import Tasks
+from curation import TermtideError, Workspace
+from models.jobs import JobKind, JobRecord
+from models.locks import BusyError
+
+COMPUTING = [JobKind.INGEST, JobKind.RETRAIN, ANALYSIS]
+# Only the service's own worker can see its Label Studio and its watched folder.
+SERVING = [*COMPUTING, JobKind.SYNC, SCHEDULED]
+_ROUND_SECONDS = 0.5
+_ROUNDS_BETWEEN_SWEEPS = 20
+
+
+class Worker:
+    """Its name is that of a lock that it holds for life, so a free lock means a dead worker."""
+
+    def __init__(self, workspace: Workspace, listening: list[str], say: Say) -> None:
+        self._workspace, self._database, self._listening = workspace, workspace.database, listening
+        self.stop, self._launched = threading.Event(), threading.Event()
+        self._tasks = Tasks(workspace, say, lambda: self._queues, self.stop)
+        self._stack, self._idle, self._running = ExitStack(), threading.Condition(), 0
+
+    def __enter__(self) -> Self:
+        # Threads that import these at the same moment can each see the other's half-imported modules.
+        for module in ("curation.terms.ranking", "curation.topics.ranking", "curation.topics.refiling"):
+            import_module(module)
+        with ExitStack() as stack:
+            for number in count(1):
+                with suppress(BusyError):
+                    self.name = f"worker-{number}"
+                    self._held = stack.enter_context(self._database.lock(self.name, wait=False))
+                    break
+            with self._database.lock("migration"):
+                self._queues = Queues(self._database.backend.queue_engine(), self.name, self._listening, self._perform)
+            self._stack = stack.pop_all()
+        self._launched.set()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Waits until each task has ended or come to a point where it can stop."""
+        with self._stack:
+            with self._idle:
+                self.stop.set()
+                self._idle.wait_for(lambda: not self._running)
+            self._queues.close()
+            self._tasks.syncer.close()
+
+    def keep_schedules(self) -> None:
+        settings = self._workspace.settings
+        watch = {"watch": settings.watch_seconds} if settings.watch_folder else {}
+        self._queues.schedule({"poll": settings.sync_seconds, "sweep": 3600} | watch)
+        self._queues.put(SCHEDULED, f"poll-{time_ns()}", "poll")
+
+    def run(self) -> None:
+        """Until `stop` is set."""
+        for round_ in count():
+            if not self._held():
+                raise TermtideError("The connection to the database was lost, and with it this worker's locks.")
+            self._take_over()
+            self._queue_jobs()
+            if round_ % _ROUNDS_BETWEEN_SWEEPS == 0:
+                self._queues.forget_old()
+            if self.stop.wait(_ROUND_SECONDS):
+                return
+
+    def _perform(self, *task: Any) -> None:
+        self._launched.wait()
+        with self._idle:
+            if self.stop.is_set():
+                return
+            self._running += 1
+        try:
+            self._tasks.perform(*task)
+        finally:
+            with self._idle:
+                self._running -= 1
+                self._idle.notify_all()
+
+    def _take_over(self) -> None:
+        for other in self._queues.busy_workers() - {self.name}:
+            # Held meanwhile, so that no new worker takes that name and has its tasks taken back.
+            with suppress(BusyError), self._database.lock(other, wait=False):
+                self._queues.take_back(other)
+
+    def _queue_jobs(self) -> None:
+        jobs = {f"{job.id}-{job.attempt}": job for job in records.unfinished(self._database)}
+        statuses = self._queues.statuses(jobs)
+        for task_id, job in jobs.items():
+            if task_id not in statuses:
+                self._queues.put(job.kind, task_id, "job", job.id, job.attempt)
+            elif statuses[task_id] not in ACTIVE:
+                self._settle(job, statuses[task_id])
+
+    def _settle(self, job: JobRecord, status: str) -> None:
+        """For a job whose task ended without it. Neither change is made if it has ended since it was read."""
+        if status == GIVEN_UP:
+            cause = f"Its worker died more than {MOST_RECOVERIES} times while at it, perhaps for want of memory."
+            records.end(self._database, job, error=cause)
+        else:
+            records.change(self._database, job, attempt=job.attempt + 1)
+
+
+@contextmanager
+def working_in_background(workspace: Workspace) -> Iterator[None]:
+    with Worker(workspace, [*COMPUTING, JobKind.SYNC], lambda _: None) as worker, ThreadPoolExecutor(1) as pool:
+        running = pool.submit(worker.run)
+        try:
+            yield
+        finally:
+            worker.stop.set()
+            running.result()
