@@ -30,10 +30,11 @@ def comparable(*forms: str) -> Pair:
 
 
 def found_in(text: str) -> set[Pair]:
-    words = list(WORD.finditer(normalise(text)))
+    normalised = normalise(text)
+    words = list(WORD.finditer(normalised.text))
 
     def written(start: int, end: int) -> str:
-        return text[words[start].start() : words[end - 1].end()]
+        return text[normalised.starts[words[start].start()] : normalised.ends[words[end - 1].end() - 1]]
 
     return {comparable(written(*at[:2]), written(*at[2:])) for at in find_definitions([word[0] for word in words])}
 

@@ -30,6 +30,9 @@ class Settings(BaseSettings):
         "sentence-transformers/all-MiniLM-L6-v2",
         description="The sentence-transformers model: a Hugging Face name or a folder.",
     )
+    stop_words: str = Field(
+        "", description="Words and phrases, between commas, that no term or keyword of a later report may hold."
+    )
     upload_megabytes: int = Field(200, ge=1, description="The largest request that `serve` takes.")
     topic_size: int = Field(
         20, ge=4, description="How many reports a topic candidate of a large batch has, on average."

@@ -66,7 +66,7 @@ def analyser_for(settings: Settings) -> "Analyser":
     with _loading:
         from curation.text.analysis import load_analyser
 
-        return load_analyser(settings.spacy_model, settings.encoder)
+        return load_analyser(settings.spacy_model, settings.encoder, settings.stop_words)
 
 
 def remember_models(session: Session, settings: Settings) -> None:

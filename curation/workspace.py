@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -102,7 +103,7 @@ class Workspace:
             rescore(self.database, stale)
 
     def term(self, id_or_spelling: str, contexts: int = 8) -> TermCandidate | None:
-        for id_ in (id_or_spelling, *(public_id(Kind.TERM, number) for number in possible_ids(id_or_spelling))):
+        for id_ in chain([id_or_spelling], (public_id(Kind.TERM, number) for number in possible_ids(id_or_spelling))):
             if found := self.terms(ids=[id_], contexts=contexts):
                 return found[0]
         return None

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 
 from curation.results import Context
 from curation.terms.candidates import PLACE, Occurrences, passages_of
+from curation.text.passages import BLANK_LINE
 from curation.text.stored import read_passages, reports_of
 from models.bulk import select_in
 from models.tables import Sighting
@@ -38,10 +39,15 @@ def read_contexts(session: Session, term_ids: list[int], most: int) -> dict[int,
 
 
 def context_at(report: str, text: str, start: int, end: int) -> Context:
+    """Within the paragraph, so that a title does not run into the text under it."""
     before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
-    if start > _REACH:
+    if BLANK_LINE.search(before):
+        before = BLANK_LINE.split(before)[-1].lstrip()
+    elif start > _REACH:
         before = "…" + re.sub(r"^\S*\s+", "", before)
-    if end + _REACH < len(text):
+    if BLANK_LINE.search(after):
+        after = BLANK_LINE.split(after)[0].rstrip()
+    elif end + _REACH < len(text):
         after = re.sub(r"\s+\S*$", "", after) + "…"
     return Context(report, *(re.sub(r"\s+", " ", part) for part in (before, text[start:end], after)))
 

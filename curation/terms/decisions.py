@@ -1,5 +1,7 @@
 """Recording answers about terms."""
 
+from collections.abc import Iterator
+
 from sqlmodel import Session, col, select
 
 from curation.answers import Answer
@@ -28,9 +30,14 @@ def record_terms(session: Session, answers: list[Answer]) -> Recorded:
     return Recorded(sum(map(bool, added)), added.count([]), disputed)
 
 
-def possible_ids(text: str) -> tuple[int, int]:
+def possible_ids(text: str) -> Iterator[int]:
     """The likelier first. A word typed in capitals is an acronym only where the reports have it as one."""
-    return term_id(fold(text)), term_id(fold(text.lower()))
+    yield term_id(fold(text))
+    yield term_id(fold(text.lower()))
+    # The word frequencies are slow to load, and only a misspelling needs them.
+    from curation.text.normalising import normalise
+
+    yield term_id(fold(normalise(text).text))
 
 
 def rejected_among(session: Session, texts: set[str]) -> set[str]:
@@ -59,10 +66,9 @@ class _Terms:
         """A term that no report has yet is added, so that it is not asked about when one does."""
         if not any(map(str.isalnum, text)):
             raise refusal(answer, f"{text!r} is not a term." if text.strip() else "the term is missing.")
-        exact, lowered = possible_ids(text)
-        term = self.session.get(Term, exact) or self.session.get(Term, lowered)
+        term = next(filter(None, (self.session.get(Term, id_) for id_ in possible_ids(text))), None)
         if term is None:
-            self.session.add(term := Term(id=exact, text=" ".join(text.split())))
+            self.session.add(term := Term(id=term_id(fold(text)), text=" ".join(text.split())))
             index(self.session, Searched.TERMS, [(term.id, term.text)])
         return term
 

@@ -14,6 +14,7 @@ from curation.terms.patterns import worth_offering
 from curation.terms.ranking import TermRanker
 from curation.terms.termhood import termhood
 from curation.terms.variants import read_variants, variant_columns
+from curation.text.rejoining import is_plain
 from curation.text.search import postings
 from curation.text.stored import read_reports, reports_of
 from models.bulk import insert_all, select_in, update_all
@@ -95,7 +96,7 @@ def _spellings(found: Occurrences, contents: dict[int, str]) -> list[list[str]]:
 
 
 def _added_to(known: _Known | None, key: str, spellings: list[str], reports: int) -> dict[str, Any]:
-    if known is None and len(spellings) == 1:
+    if known is None and len(spellings) == 1 and is_plain(spellings[0]):
         return {"text": spellings[0], "variants": None, "count": 1, "reports": 1}
     variants = Counter(spellings)
     if known:

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from curation.text.corpus import Corpus
 from curation.text.folding import fold_alone
-from curation.text.passages import BREAK, Integers
+from curation.text.passages import BREAK, STOP, Integers
 
 LONGEST_TERM = 7
 _LONGEST_PREPOSITIONAL = 3
 
 # No term runs across a mark or holds the makings of a clause.
-BARRIERS = {BREAK, "PUNCT", "LINK", "AUX", "MD", "EX", "PRP", "PRP$", "WDT", "WP", "WP$", "WRB"}
+BARRIERS = {BREAK, STOP, "PUNCT", "LINK", "AUX", "MD", "EX", "PRP", "PRP$", "WDT", "WP", "WP$", "WRB"}
 LINKING = {"CC", "DT", "IN", "PDT", "POS", "TO"}
 
 

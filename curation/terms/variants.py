@@ -4,6 +4,9 @@ import json
 from collections import Counter
 from typing import Any
 
+from curation.text.folding import fold
+from curation.text.rejoining import is_plain, rejoined
+
 
 def read_variants(text: str, variants: str | None, count: int) -> Counter[str]:
     """From the columns of a `Term`."""
@@ -11,11 +14,20 @@ def read_variants(text: str, variants: str | None, count: int) -> Counter[str]:
 
 
 def variant_columns(key: str, variants: Counter[str]) -> dict[str, Any]:
-    """A term is shown as the reports write it: in its base form if they have that, and else their commonest."""
-    if len(variants) == 1:
-        return {"text": next(iter(variants)), "variants": None}
+    """A term is shown as the reports write it: in its base form if they have that, and else their commonest.
 
-    def preference(form: str) -> tuple[bool, int, bool]:
-        return form.lower().replace("-", " ") == key.lower(), variants[form], form.islower()
+    A misspelling is shown only when there is nothing else, and a word that a line's end broke is shown whole.
+    """
+    if len(variants) == 1 and _whole(only := next(iter(variants))) == only:
+        return {"text": only, "variants": None}
 
-    return {"text": max(variants, key=preference), "variants": json.dumps(dict(variants.most_common()))}
+    def preference(form: str) -> tuple[bool, bool, bool, int, bool]:
+        is_base = form.lower().replace("-", " ") == key.lower()
+        is_right = is_base or fold(form).lower() == key.lower()
+        return is_base, is_right, _whole(form) == form, variants[form], form.islower()
+
+    return {"text": _whole(max(variants, key=preference)), "variants": json.dumps(dict(variants.most_common()))}
+
+
+def _whole(form: str) -> str:
+    return form if is_plain(form) else rejoined(form.replace("- ", "-\n")).replace("\n", " ")

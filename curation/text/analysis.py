@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
+from spacy.language import Language
+
 from curation.text.encoding import Encoder
 from curation.text.normalising import normalise
 from curation.text.passages import pack_vector, pack_word_vectors, split
 from curation.text.pipelines import load_pipeline
-from curation.text.tagging import tag
+from curation.text.tagging import tag, with_stops
 from models.bulk import chunks
 from models.tables import Passage, Report
 
@@ -16,9 +18,8 @@ _PASSAGES_AT_ONCE = 128
 
 
 class Analyser:
-    def __init__(self, spacy_model: str, encoder: str) -> None:
-        self.pipeline = load_pipeline(spacy_model)
-        self.encoder = Encoder(encoder)
+    def __init__(self, pipeline: Language, encoder: Encoder, stop_words: Sequence[str]) -> None:
+        self.pipeline, self.encoder, self.stop_words = pipeline, encoder, stop_words
 
     def analyse(self, reports: Sequence[Report]) -> list[Passage]:
         stretches = []
@@ -29,23 +30,28 @@ class Analyser:
         # torch releases the interpreter's lock, so tagging and encoding share the cores.
         with ThreadPoolExecutor(1) as pool:
             for group in chunks(stretches, _PASSAGES_AT_ONCE):
-                texts = [text for *_, text in group]
+                texts = [normalised.text for *_, normalised in group]
                 encoding = pool.submit(self.encoder.encode, texts)
                 tagged = list(tag(self.pipeline, texts))
-                for (report_id, start, end, _), words, encoded in zip(group, tagged, encoding.result(), strict=True):
+                for (report_id, start, end, text), words, encoded in zip(group, tagged, encoding.result(), strict=True):
                     passages.append(
                         Passage(
                             report_id=report_id,
                             start=start,
                             end=end,
                             vector=pack_vector(encoded.vector),
-                            words=words.pack(),
+                            words=with_stops(text.as_written(words), self.stop_words).pack(),
                             word_vectors=pack_word_vectors(encoded.of_words(words)),
                         )
                     )
         return passages
 
 
+def load_analyser(spacy_model: str, encoder: str, stop_words: str = "") -> Analyser:
+    """Takes the settings of those names."""
+    return Analyser(*_models(spacy_model, encoder), [word.strip() for word in stop_words.split(",") if word.strip()])
+
+
 @lru_cache(maxsize=1)
-def load_analyser(spacy_model: str, encoder: str) -> Analyser:
-    return Analyser(spacy_model, encoder)
+def _models(spacy_model: str, encoder: str) -> tuple[Language, Encoder]:
+    return load_pipeline(spacy_model), Encoder(encoder)

@@ -9,27 +9,28 @@ from functools import lru_cache
 
 import simplemma
 
+from curation.text.rejoining import is_known, rejoined, with_plain_marks
+
 _PART = r"[\w\u0300-\u036f]+"
 _JOINT = r"[-'&]|(?<=\d)[.,:/](?=\d)|(?<=\b\w)/(?=\w\b)"
-LINK = re.compile(r"(?:https?://|www\.)\S*[^\s.,;:!?)\]]|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+LINK = re.compile(r"(?i:https?://|www\.)\S*[^\s.,;:!?)\]]|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 WORD = re.compile(rf"{LINK.pattern}|(?:[A-Za-z]\.){{2,}}|{_PART}(?:(?:{_JOINT}){_PART})*(?:\+\+|(?<=[A-Z])#)?|\S")
 
-# One character for one, so that offsets hold.
-PLAIN_MARKS = str.maketrans("\u2010\u2011\u2212\u2018\u2019\u00a0\r\t\x00", "---''    ")
 _IRREGULAR_PLURAL = re.compile(r"(?:a|i|ae|men|feet|teeth|mice|dren)$")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _LONGEST_ACRONYM = 5
 
 
 def fold(term: str) -> str:
-    """The key that a term shares with its other spellings: letter case, accents, hyphens and plurals."""
-    words = WORD.findall(term.translate(PLAIN_MARKS))
+    """The key that a term shares with its other spellings: letter case, accents, hyphens, line ends and plurals."""
+    words = WORD.findall(rejoined(with_plain_marks(term)))
     return fold_alone(words[0]) if len(words) == 1 else " ".join(filter(None, map(fold_word, words)))
 
 
 def fold_alone(word: str) -> str:
     """With no other word to tell them apart, an acronym differs from the word that it spells: IN is not in."""
     letters = word.removesuffix("s")
-    if is_acronym(letters) and letters.isalpha() and simplemma.is_known(letters.lower(), lang="en"):
+    if is_acronym(letters) and letters.isalpha() and is_known(letters):
         return letters
     return fold_word(word)
 
@@ -37,7 +38,17 @@ def fold_alone(word: str) -> str:
 @lru_cache(maxsize=2**18)
 def fold_word(word: str) -> str:
     unaccented = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
-    return " ".join(map(_singular, unaccented.removesuffix("'s").replace("-", " ").split())) or word.strip("-")
+    parts = _THOUSANDS.sub("", re.sub(r"'[sS]$", "", unaccented)).replace("-", " ").split()
+    return " ".join(map(_singular, parts)) or word.strip("-")
+
+
+@lru_cache(maxsize=2**18)
+def lemma(form: str) -> str:
+    """For topics and search: it joins leaks, leaked and leaking. It needs no tag, so it serves for a query too."""
+    key = fold_alone(form)
+    if form.isupper():
+        return key
+    return " ".join(simplemma.lemmatize(part, lang="en").lower() if is_known(part) else part for part in key.split())
 
 
 def is_acronym(word: str) -> bool:
@@ -51,7 +62,7 @@ def _singular(word: str) -> str:
         return lower[:-1]
     if len(lower) <= len("gas") or not (lower.endswith("s") or _IRREGULAR_PLURAL.search(lower)):
         return lower
-    if simplemma.is_known(lower, lang="en"):
+    if is_known(lower):
         return simplemma.lemmatize(lower, lang="en").casefold()
     if is_acronym(word):
         return lower

@@ -14,10 +14,13 @@ Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
 LONGEST_PASSAGE = 4000
+BLANK_LINE = re.compile(r"\n\s*\n")
 # From the best place to cut to the worst: a paragraph's end, a sentence's, a line's, a clause's, a word's.
 _CUTS = [re.compile(rf"(?s).*{end}") for end in (r"\n\s*\n", r"[.!?]\s", r"\n", r"[,;:]\s", r"\s")]
 
 BREAK = "BREAK"
+# The tag of the words that a workspace's settings stop.
+STOP = "STOP"
 # The four levels that lose least of a normal distribution, and the borders between them (Max, 1960).
 _LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
 _BORDERS = (_LEVELS[1:] + _LEVELS[:-1]) / 2

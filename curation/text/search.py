@@ -1,4 +1,4 @@
-"""Finding terms and reports by their words, folded as terms are."""
+"""Finding terms and reports by the lemmas of their words."""
 
 import re
 import struct
@@ -9,7 +9,9 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from curation.text.folding import PLAIN_MARKS, WORD, fold_word
+from curation.text.folding import WORD, fold_word, lemma
+from curation.text.rejoining import rejoined, with_plain_marks
+from curation.text.spelling import corrected
 from models.bulk import insert_all
 from models.search import Posting, Searched
 
@@ -19,14 +21,15 @@ _MOST_WORDS_ASKED = 32
 
 
 def words_of(text: str) -> set[str]:
-    return {word for written in text.split() for word in _folded(written)}
+    return {word for written in rejoined(text).split() for word in _folded(written)}
 
 
 @lru_cache(maxsize=2**17)
 def _folded(written: str) -> tuple[str, ...]:
     """From lower case, since nobody types a search in the case that the report has."""
-    parts = (part for word in WORD.findall(written.lower().translate(PLAIN_MARKS)) for part in fold_word(word).split())
-    return tuple({part[:_LONGEST_WORD] for part in parts if any(map(str.isalnum, part))})
+    words = WORD.findall(rejoined(with_plain_marks(written.lower())))
+    parts = (part for word in words for part in fold_word(word).split())
+    return tuple({lemma(corrected(part))[:_LONGEST_WORD] for part in parts if any(map(str.isalnum, part))})
 
 
 def pack_ids(ids: list[int]) -> bytes:

@@ -1,24 +1,36 @@
 """Words and their tags, by spaCy."""
 
-import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from curation.text.folding import LINK, WORD, is_acronym
-from curation.text.passages import BREAK, Words
+from curation.text.folding import LINK, WORD, fold, fold_word, is_acronym
+from curation.text.passages import BLANK_LINE, BREAK, STOP, Words
+from curation.text.stop_words import AUXILIARIES
 
 _CLOSED_CLASSES = {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "RP", "TO", "WDT", "WP", "WP$", "WRB"}
-_AUXILIARIES = {"am", "is", "are", "was", "were", "be", "been", "being", "has", "have", "had", "do", "does", "did"}
-_CONTRACTION = re.compile(r"(?:n't|'(?:m|re|ve|ll|d))$", re.IGNORECASE)
-_BLANK_LINE = re.compile(r"\n\s*\n")
 
 
 def tag(pipeline: Language, texts: Iterable[str]) -> Iterator[Words]:
     return map(_words, pipeline.pipe(texts, batch_size=16))
+
+
+def with_stops(words: Words, stop_words: Iterable[str]) -> Words:
+    """Tags what no term or keyword may hold: the halves of a contraction, and the user's words and phrases."""
+    tags, starts = list(words.tags), words.starts
+    for at in np.flatnonzero(np.diff(starts) == 0).tolist():
+        if BREAK not in tags[at : at + 2]:
+            tags[at : at + 2] = ["AUX", "AUX"]
+    for stop in stop_words:
+        key, size = fold(stop).lower(), len(WORD.findall(stop))
+        for at in [at for at, form in enumerate(words.forms) if key.startswith(fold_word(form))]:
+            if " ".join(map(fold_word, words.forms[at : at + size])) == key:
+                tags[at : at + size] = [STOP] * size
+    return Words(words.forms, tags, starts, words.ends)
 
 
 def _words(doc: Doc) -> Words:
@@ -47,14 +59,15 @@ def _append(words: Words, form: str, tag_: str, start: int, end: int) -> None:
 
 def _is_break(gap: str, following: str) -> bool:
     """A line that goes on in small letters was only wrapped."""
-    return "\n" in gap and (not following[0].islower() or bool(_BLANK_LINE.search(gap)))
+    return "\n" in gap and (not following[0].islower() or bool(BLANK_LINE.search(gap)))
 
 
+@lru_cache(maxsize=2**17)
 def _mended(word: str, tag_: str) -> str:
     """A wrong tag must not hide a word from the candidates, so only true function words keep a closed class."""
     if not word[0].isalnum():
         return "PUNCT"
-    if word.lower() in _AUXILIARIES or _CONTRACTION.search(word):
+    if word.lower() in AUXILIARIES:
         return "AUX" if not is_acronym(word) else "NNP"
     if LINK.fullmatch(word):
         return "LINK"

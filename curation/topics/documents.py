@@ -11,16 +11,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from curation.terms.spans import BARRIERS, LONGEST_TERM, Spans
+from curation.text.content_words import CONTENT, NOUNS, content_words
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats, Integers, unpack_vectors
-
-NOUNS = {"NN", "NNS", "NNP", "NNPS"}
-_CONTENT = NOUNS | {"JJ", "XX", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ"}
 
 
 @dataclass(frozen=True, slots=True)
 class Documents:
-    """One row a report, in order of id: its unit vector, and its content words by sublinear TF-IDF."""
+    """One row a report, in order of id: its unit vector, and its content words' lemmas by sublinear TF-IDF."""
 
     ids: Integers
     vectors: Floats
@@ -34,9 +32,9 @@ class Documents:
         pooled = sparse.csr_array((lengths, (rows, np.arange(len(rows))))) @ vectors
         # The placeholder keeps the vocabulary from being empty when no report has a content word.
         words: list[list[str]] = [[""] for _ in ids]
-        content = np.flatnonzero(corpus.has_tag(_CONTENT))
-        for row, form in zip(rows[corpus.passage_at(content)].tolist(), corpus.form_at[content].tolist(), strict=True):
-            words[row].append(corpus.keys[form])
+        positions, lemmas = content_words(corpus)
+        for row, lemma in zip(rows[corpus.passage_at(positions)].tolist(), lemmas, strict=True):
+            words[row].append(lemma)
         weighting = TfidfVectorizer(analyzer=list, sublinear_tf=True, min_df=min(2, len(ids)), dtype=np.float32)
         return cls(ids, normalize(pooled), sparse.csr_array(weighting.fit_transform(words)))
 
@@ -82,7 +80,7 @@ def _accepted_spans(corpus: Corpus, accepted: Collection[str]) -> Spans:
     """The longest accepted term at each place, from left to right."""
     openings = {key.partition(" ")[0] for key in accepted}
     opens = corpus.by_position([key.partition(" ")[0] in openings for key in corpus.keys]) & ~corpus.has_tag(BARRIERS)
-    keys, content = [corpus.keys[form] for form in corpus.form_at.tolist()], corpus.has_tag(_CONTENT)
+    keys, content = [corpus.keys[form] for form in corpus.form_at.tolist()], corpus.has_tag(CONTENT)
     starts, ends = [], [0]
     for start in np.flatnonzero(opens).tolist():
         if start < ends[-1]:

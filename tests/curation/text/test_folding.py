@@ -1,7 +1,6 @@
 import pytest
 
 from curation.text.folding import fold
-from curation.text.normalising import normalise
 
 
 @pytest.mark.parametrize(
@@ -21,6 +20,11 @@ from curation.text.normalising import normalise
         ("EDG", "edg"),
         ("LED", "LEDs"),
         ("facade", "façade"),
+        ("pressure gauge", "pres\u00adsure gauge"),
+        ("pressure gauge", "pres- sure gauge"),
+        ("Newton-Raphson method", "Newton\u2013Raphson method"),
+        ("1000 V bus", "1,000 V bus"),
+        ("operator's license", "OPERATOR'S LICENSE"),
         ("operator's license", "operator’s licenses"),
     ],
 )
@@ -34,17 +38,3 @@ def test_spellings_of_one_term(one, other):
 )
 def test_different_terms(one, other):
     assert fold(one) != fold(other)
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("FAILURE TO TEST THE EDG FUEL PUMP", "failure to test the EDG fuel pump"),
-        ("The LED on the RCS panel was lit.", "The LED on the RCS panel was lit."),
-        ("non\u2011cited\tviolation", "non-cited violation"),
-        ("İSTANBUL PUMPING STATION", "İSTANBUL pumping station"),
-    ],
-)
-def test_normalising_keeps_offsets(text, expected):
-    assert normalise(text) == expected
-    assert len(expected) == len(text)

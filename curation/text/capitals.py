@@ -1,0 +1,67 @@
+"""Text in capitals, as it would ordinarily be written. Taggers take capitals for names."""
+
+import re
+from functools import lru_cache
+
+from wordfreq import zipf_frequency
+
+from curation.text.folding import is_acronym
+from curation.text.rejoining import is_known
+from curation.text.stop_words import AUXILIARIES, STOP_WORDS
+
+# The small letters of EDGs and kV do not end a stretch.
+_STRETCH = re.compile(r"(?<![^\W\d_])[A-Z](?:[^a-z]|s(?<=[A-Z]{2}s)\b|\b[a-z](?=[A-Z]))*[A-Z](?![^\W\d_])")
+_LETTERS = re.compile(r"[^\W\d_]+(?:'[A-Z]{1,2}\b)?")
+_BRACKETED = re.compile(r"[(\[]([A-Z]{2,})[)\]]")
+_NEXT_WORD = re.compile(r"\s+([^\W_]+)")
+_LAST_WORD = re.compile(r"([A-Z]+)\s+$")
+_DETERMINERS = {"THE", "BOTH", "EACH"}
+_FEWEST_ORDINARY_WORDS = 2
+# On wordfreq's Zipf scale, by length. The shorter a word, the likelier it is in a dictionary by chance.
+_COMMON_ENOUGH = {2: 5.5, 3: 3.3}
+
+
+def without_shouting(text: str) -> str:
+    """As long as the text. A stretch of ordinary words is lowered; acronyms and letters in it are not."""
+    acronyms = {word for word in _BRACKETED.findall(text) if is_acronym(word) and word.lower() not in STOP_WORDS}
+
+    def lowered(word: re.Match[str]) -> str:
+        lower, stem = word[0].lower(), word[0].partition("'")[0]
+        if len(lower) != len(word[0]):
+            return word[0]
+        if _is_article(word) if stem == "A" else stem not in acronyms and _is_ordinary(word[0]):
+            return lower
+        return stem + lower[len(stem) :]
+
+    return _STRETCH.sub(lambda found: _LETTERS.sub(lowered, found[0]) if _shouts(found) else found[0], text)
+
+
+def _shouts(stretch: re.Match[str]) -> bool:
+    """Amid small letters, a run of short words is a list of acronyms: the RAM, LED and CAN bus."""
+    ordinary = [word for word in _LETTERS.findall(stretch[0]) if _is_ordinary(word)]
+    if not all(map(is_acronym, ordinary)):
+        return True
+    text, (start, end) = stretch.string, stretch.span()
+    around = text[:start].rpartition("\n")[2] + text[end:].partition("\n")[0] if len(ordinary) > 1 else ""
+    if any(map(str.islower, around)):
+        ordinary = [word for word in ordinary if len(word) > len("RAM")]
+    return len(ordinary) >= _FEWEST_ORDINARY_WORDS
+
+
+@lru_cache(maxsize=2**16)
+def _is_ordinary(word: str) -> bool:
+    stem, lower = word.partition("'")[0], word.lower()
+    if len(stem) == 1 or not word.isupper():
+        return False
+    if not is_acronym(stem) or stem.lower() in STOP_WORDS or lower.endswith("n't"):
+        return True
+    return is_known(stem) and zipf_frequency(stem, "en") >= _COMMON_ENOUGH.get(len(stem), 0)
+
+
+def _is_article(letter: re.Match[str]) -> bool:
+    """A is a name in "TRAIN A WAS" and "THE A PUMP"."""
+    text, (start, end) = letter.string, letter.span()
+    before, after = _LAST_WORD.search(text, max(start - 12, 0), start), _NEXT_WORD.match(text, end)
+    if not after or (before and before[1] in _DETERMINERS) or text[:start].endswith(("-", "/", "&", *"0123456789")):
+        return False
+    return after[1].lower() not in AUXILIARIES | {"and", "or", "to", "in", "of", "on", "for", "at", "the"}
