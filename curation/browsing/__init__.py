@@ -18,7 +18,7 @@ from curation.terms import listing as term_listing
 from curation.topics import listing as topic_listing
 from models.bulk import among
 from models.database import Database
-from models.tables import Decision, Model
+from models.tables import Batch, Decision, Model
 from models.vocabulary import Kind, Status, Verdict
 
 PAGE = 50
@@ -38,6 +38,11 @@ class Browser:
         """Newest first."""
         with self._read() as session:
             return overview.page_of_batches(session, offset, limit)
+
+    def batch_names(self) -> list[str]:
+        """Newest first."""
+        with self._read() as session:
+            return list(session.exec(select(Batch.name).order_by(col(Batch.id).desc())))
 
     def terms(
         self,

@@ -1,0 +1,47 @@
+"""Routes for terms and topics."""
+
+from fastapi import APIRouter
+
+from api.http.filters import CandidateQuery, TermQuery
+from api.http.parameters import Text, TheWorkspace, found
+from curation import Kind
+from curation.browsing.results import History, Page
+from curation.results import TermCandidate, TopicCandidate
+
+router = APIRouter(tags=["candidates"])
+
+
+@router.get("/terms")
+def list_terms(workspace: TheWorkspace, asked: TermQuery) -> Page[TermCandidate]:
+    """Best first."""
+    return workspace.browse.terms(**dict(asked))
+
+
+@router.get("/terms/{term_id}")
+def get_term(workspace: TheWorkspace, term_id: Text) -> TermCandidate:
+    """With its contexts."""
+    return found(workspace.browse.term(term_id), "term", term_id)
+
+
+@router.get("/terms/{term_id}/history")
+def get_term_history(workspace: TheWorkspace, term_id: Text) -> History:
+    found(workspace.browse.term(term_id, contexts=0), "term", term_id)
+    return workspace.browse.history(Kind.TERM, term_id)
+
+
+@router.get("/topics")
+def list_topics(workspace: TheWorkspace, asked: CandidateQuery) -> Page[TopicCandidate]:
+    """Best first. Merged and superseded candidates are left out, unless asked for by status."""
+    return workspace.browse.topics(**dict(asked))
+
+
+@router.get("/topics/{topic_id}")
+def get_topic(workspace: TheWorkspace, topic_id: Text) -> TopicCandidate:
+    """With example reports."""
+    return found(workspace.browse.topic(topic_id), "topic", topic_id)
+
+
+@router.get("/topics/{topic_id}/history")
+def get_topic_history(workspace: TheWorkspace, topic_id: Text) -> History:
+    found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id)
+    return workspace.browse.history(Kind.TOPIC, topic_id)

@@ -1,0 +1,70 @@
+"""What the lists can be asked for. The API and the pages take the same."""
+
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from api.http.parameters import LARGEST_NUMBER, Text
+from curation.browsing import PAGE
+from models.vocabulary import Kind, Status, Verdict
+
+_Id = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+_Search = Annotated[Text | None, Field(description="Words that must all be there, in any order, case or number.")]
+_Batch = Annotated[Text | None, Field(description="A batch's name.")]
+
+
+class Paging(BaseModel):
+    """A misspelt filter is refused, since ignoring it would give a wrong list that looks right."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(PAGE, ge=1, le=1000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends its empty fields too."""
+        return {name: value for name, value in given.items() if not (isinstance(value, str) and not value.strip())}
+
+
+class CandidateFilter(Paging):
+    search: _Search = None
+    batch: _Batch = None
+    status: Status | None = None
+    recommended: bool = Field(False, description="Only those that the model recommends.")
+
+
+class TermFilter(CandidateFilter):
+    contexts: int = Field(0, ge=0, le=8, description="How many contexts each term comes with.")
+
+
+class ReportFilter(Paging):
+    search: _Search = None
+    batch: _Batch = None
+    term: Text | None = Field(None, description="The id of a term that occurs in them.")
+    topic: Text | None = Field(None, description="The id of a topic that they are in.")
+    site: Text | None = None
+
+
+class DecisionFilter(Paging):
+    kind: Kind | None = None
+    verdict: list[Verdict] = Field([], description="May be given several times.")
+    reviewer: Text | None = None
+    batch: _Batch = None
+    model: _Id | None = Field(None, description="The id of a model version that was trained on them.")
+    first: _Id | None = Field(None, description="The lowest id.")
+    last: _Id | None = Field(None, description="The highest id.")
+
+
+class ModelFilter(Paging):
+    kind: Kind | None = None
+
+
+PagingQuery = Annotated[Paging, Query()]
+CandidateQuery = Annotated[CandidateFilter, Query()]
+TermQuery = Annotated[TermFilter, Query()]
+ReportQuery = Annotated[ReportFilter, Query()]
+DecisionQuery = Annotated[DecisionFilter, Query()]
+ModelQuery = Annotated[ModelFilter, Query()]

@@ -1,0 +1,47 @@
+"""Routes that start jobs and tell how they stand."""
+
+from fastapi import APIRouter
+
+from api.http.filters import PagingQuery
+from api.http.gate import WEBHOOK
+from api.http.parameters import IN_TURN, Text, TheJobs, found
+from api.jobs import Job
+
+router = APIRouter(tags=["jobs"])
+
+
+@router.get("/jobs")
+def list_jobs(jobs: TheJobs, asked: PagingQuery) -> list[Job]:
+    """Newest first."""
+    return jobs.list(asked.limit, asked.offset)
+
+
+@router.get("/jobs/{job_id}")
+def get_job(jobs: TheJobs, job_id: Text) -> Job:
+    return found(jobs.get(job_id), "job", job_id)
+
+
+@router.post("/jobs/{job_id}/retry", status_code=202, dependencies=[IN_TURN])
+def retry_job(jobs: TheJobs, job_id: Text) -> Job:
+    """Runs a failed job again."""
+    return jobs.retry(found(jobs.get(job_id), "job", job_id).id)
+
+
+@router.post("/retrain", status_code=202, dependencies=[IN_TURN])
+def retrain(jobs: TheJobs) -> Job:
+    """Trains the models that have new decisions."""
+    return jobs.retrain()
+
+
+@router.post("/sync", status_code=202, dependencies=[IN_TURN])
+def sync(jobs: TheJobs) -> Job:
+    """Fetches decisions from Label Studio, and tops up its queues."""
+    return jobs.sync()
+
+
+@router.post(
+    WEBHOOK.removeprefix("/api"), status_code=204, dependencies=[IN_TURN], openapi_extra={"security": [{"webhook": []}]}
+)
+def label_studio_webhook(jobs: TheJobs) -> None:
+    """Only a hint to sync now. The body is not read."""
+    jobs.sync()

@@ -1,0 +1,71 @@
+"""Routes for decisions, and the models that learn from them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.access import Caller
+from api.http.filters import DecisionQuery, ModelQuery
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, Text, TheCaller, TheJobs, TheWorkspace
+from api.jobs import Jobs
+from curation import Answer, Kind, Verdict, Workspace
+from curation.browsing.results import Page
+from curation.results import ModelVersion, PastDecision, Recorded
+
+router = APIRouter(tags=["learning"])
+_MOST_DECISIONS = 5000
+
+
+class NewDecision(BaseModel):
+    """It is recorded as the current opinion of the token's user."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    kind: Kind
+    verdict: Verdict = Field(description="`withdraw` takes back one's own opinion, and `reopen` clears everyone's.")
+    candidate: Text | None = Field(None, description="The id of the term or topic.")
+    term: Text | None = Field(None, description="A term's spelling, in place of its id. It need be in no report.")
+    text: Text | None = Field(None, description="A term's corrected form, or a topic's name.")
+    keywords: list[Text] | None = Field(None, max_length=200, description="An accepted topic's seed keywords.")
+    merge_into: Text | None = Field(None, description="The id of the topic that this one is merged into.")
+    settles: bool = Field(False, description="Overrules what anyone said before, which ends a dispute.")
+
+
+def record(workspace: Workspace, jobs: Jobs, caller: Caller, decisions: list[NewDecision], via: str) -> Recorded:
+    recorded = workspace.record(
+        Answer(**dict(one), reviewer=caller.email, via=via, place=f"Decision {number}" if decisions[1:] else None)
+        for number, one in enumerate(decisions, 1)
+    )
+    if recorded.new:
+        jobs.decided()
+    return recorded
+
+
+@router.post("/decisions", dependencies=[IN_TURN])
+def post_decisions(
+    workspace: TheWorkspace,
+    jobs: TheJobs,
+    caller: TheCaller,
+    decisions: Annotated[list[NewDecision], Body(max_length=_MOST_DECISIONS)],
+) -> Recorded:
+    """Stores all of them, or none if one is unusable. Posting the same again changes nothing."""
+    return record(workspace, jobs, caller, decisions, "api")
+
+
+@router.get("/decisions")
+def list_decisions(workspace: TheWorkspace, asked: DecisionQuery) -> Page[PastDecision]:
+    """The log, with edits and withdrawals, newest first."""
+    return workspace.browse.decisions(**dict(asked))
+
+
+@router.get("/models")
+def list_models(workspace: TheWorkspace, asked: ModelQuery) -> Page[ModelVersion]:
+    """Newest first. The newest of each kind serves."""
+    return workspace.browse.models(**dict(asked))
+
+
+@router.post("/models/{version_id}/roll-back", dependencies=[ADMIN_ONLY])
+def roll_back(workspace: TheWorkspace, version_id: Number) -> ModelVersion:
+    """Admins only. Serves this version again, as a new one, and answers once the candidates are rescored."""
+    return workspace.roll_back(version_id)

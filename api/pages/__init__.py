@@ -1,0 +1,1 @@
+"""The web pages, for reading and steering. Reviewing is done in Label Studio."""

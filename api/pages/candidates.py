@@ -1,0 +1,42 @@
+"""The pages of terms and topics."""
+
+from fastapi import APIRouter, Request, Response
+
+from api.http.filters import CandidateQuery
+from api.http.parameters import Text, TheWorkspace, found
+from api.pages.rendering import page
+from curation import Kind
+
+router = APIRouter()
+_REPORTS_OF_TOPIC = 10
+
+
+@router.get("/terms")
+def terms_page(request: Request, workspace: TheWorkspace, asked: CandidateQuery) -> Response:
+    terms = workspace.browse.terms(**dict(asked), contexts=1)
+    return page(request, "terms", asked=asked, terms=terms, batch_names=workspace.browse.batch_names())
+
+
+@router.get("/terms/{term_id}")
+def term_page(request: Request, workspace: TheWorkspace, term_id: Text) -> Response:
+    term = found(workspace.browse.term(term_id), "term", term_id)
+    return page(request, "term", term=term, history=workspace.browse.history(Kind.TERM, term_id))
+
+
+@router.get("/topics")
+def topics_page(request: Request, workspace: TheWorkspace, asked: CandidateQuery) -> Response:
+    topics = workspace.browse.topics(**dict(asked))
+    return page(request, "topics", asked=asked, topics=topics, batch_names=workspace.browse.batch_names())
+
+
+@router.get("/topics/{topic_id}")
+def topic_page(request: Request, workspace: TheWorkspace, topic_id: Text) -> Response:
+    topic = found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id)
+    return page(
+        request,
+        "topic",
+        topic=topic,
+        home=workspace.browse.topic(topic.merged_into, examples=0) if topic.merged_into else None,
+        reports=workspace.browse.reports(topic=topic_id, limit=_REPORTS_OF_TOPIC),
+        history=workspace.browse.history(Kind.TOPIC, topic_id),
+    )

@@ -1,0 +1,38 @@
+"""The pages of decisions and model versions, and their forms."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from api.http.filters import DecisionQuery, ModelQuery
+from api.http.learning import NewDecision, record
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, TheCaller, TheJobs, TheWorkspace
+from api.pages.rendering import go_to, link, page
+from curation import Kind
+
+router = APIRouter()
+
+
+@router.get("/decisions")
+def decisions_page(request: Request, workspace: TheWorkspace, asked: DecisionQuery) -> Response:
+    return page(request, "decisions", asked=asked, decisions=workspace.browse.decisions(**dict(asked)))
+
+
+@router.post("/decisions", dependencies=[IN_TURN])
+def decision_form(
+    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, decision: Annotated[NewDecision, Form()]
+) -> Response:
+    record(workspace, jobs, caller, [decision], "web")
+    return go_to(link(f"/{decision.kind}s", *filter(None, [decision.candidate])))
+
+
+@router.get("/models")
+def models_page(request: Request, workspace: TheWorkspace, asked: ModelQuery) -> Response:
+    serving = [model.id for kind in Kind if (model := workspace.model(kind))]
+    return page(request, "models", asked=asked, models=workspace.browse.models(**dict(asked)), serving=serving)
+
+
+@router.post("/models/{version_id}/roll-back", dependencies=[ADMIN_ONLY])
+def roll_back_form(workspace: TheWorkspace, version_id: Number) -> Response:
+    workspace.roll_back(version_id)
+    return go_to("/models")

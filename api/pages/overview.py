@@ -1,0 +1,65 @@
+"""The overview, and the pages of batches and jobs."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from api.http.filters import PagingQuery
+from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
+from api.http.reports import StartedIngest
+from api.pages.rendering import go_to, page
+from curation import Kind
+from curation.browsing.results import Page
+
+router = APIRouter()
+_LATEST = 6
+
+
+@router.get("/")
+def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> Response:
+    return page(
+        request,
+        "overview",
+        overview=workspace.browse.overview(),
+        batches=workspace.browse.batches(limit=_LATEST),
+        models={kind: workspace.model(kind) for kind in Kind},
+        jobs=jobs.list(_LATEST),
+        review_urls=jobs.review_urls(),
+        trouble=jobs.label_studio_trouble(),
+        upload_megabytes=workspace.settings.upload_megabytes,
+    )
+
+
+@router.get("/batches")
+def batches_page(request: Request, workspace: TheWorkspace, asked: PagingQuery) -> Response:
+    return page(request, "batches", asked=asked, batches=workspace.browse.batches(**dict(asked)))
+
+
+@router.post("/batches", dependencies=[IN_TURN])
+def upload_form(_: StartedIngest) -> Response:
+    return go_to("/")
+
+
+@router.get("/jobs")
+def jobs_page(request: Request, jobs: TheJobs, asked: PagingQuery) -> Response:
+    listed = jobs.list(asked.limit + 1, asked.offset)
+    shown = Page(listed[: asked.limit], asked.offset, asked.offset + len(listed), exact=len(listed) <= asked.limit)
+    return page(request, "jobs", asked=asked, jobs=shown, trouble=jobs.label_studio_trouble())
+
+
+@router.post("/jobs/{job_id}/retry", dependencies=[IN_TURN])
+def retry_form(jobs: TheJobs, job_id: Text, back: Annotated[str, Form()] = "/jobs") -> Response:
+    jobs.retry(found(jobs.get(job_id), "job", job_id).id)
+    return go_to(back)
+
+
+@router.post("/retrain", dependencies=[IN_TURN])
+def retrain_form(jobs: TheJobs) -> Response:
+    jobs.retrain()
+    return go_to("/jobs")
+
+
+@router.post("/sync", dependencies=[IN_TURN])
+def sync_form(jobs: TheJobs) -> Response:
+    jobs.sync()
+    return go_to("/jobs")

@@ -1,0 +1,85 @@
+"""From a template to a page."""
+
+from base64 import b64encode
+from datetime import datetime
+from hashlib import sha256
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from api.cli.session import counted
+from models.vocabulary import Role
+
+_HERE = Path(__file__).parent
+# Both stand in each page, so that the sign-in page needs no route that answers without a login.
+_STYLE, _SCRIPT = ((_HERE / name).read_text("utf-8") for name in ("style.css", "script.js"))
+
+
+def _only(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+CONTENT_SECURITY_POLICY = (
+    f"default-src 'none'; style-src {_only(_STYLE)}; script-src {_only(_SCRIPT)}; img-src data:; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def link(path: str, *ids: object, **query: object) -> str:
+    """An address of ours. Whatever a user wrote is quoted, and empty filters are left out."""
+    given = urlencode({name: "true" if value is True else value for name, value in query.items() if value}, doseq=True)
+    return "/".join([path, *(quote(str(id_), safe="") for id_ in ids)]) + (f"?{given}" if given else "")
+
+
+@pass_context
+def _relink(context: Context, **changes: object) -> str:
+    """This list with other filters, from its first page unless an offset is given."""
+    return link(context["path"], **context["asked"].model_dump(exclude_defaults=True, exclude={"offset"}) | changes)
+
+
+def _moment(time: datetime) -> Markup:
+    """In the server's zone, until the script has put it in the reader's."""
+    return Markup('<time datetime="{}">{}</time>').format(time.isoformat(), f"{time.astimezone():%Y-%m-%d %H:%M}")
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals |= {"link": link, "relink": _relink, "style": Markup(_STYLE), "script": Markup(_SCRIPT)}
+_TEMPLATES.filters |= {"counted": counted, "moment": _moment, "number": "{:,}".format, "percent": "{:.0%}".format}
+
+
+def page(request: Request, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
+    caller = getattr(request.state, "caller", None)
+    shared = {
+        "visitor": caller,
+        "may": {str(role): caller is not None and caller.role.covers(role) for role in Role},
+        "path": request.scope["path"],
+        "here": quote(request.scope["path"]) + (f"?{request.query_params}" if request.query_params else ""),
+        "workspace_name": request.app.state.workspace.folder.name,
+    }
+    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(shared | values), code)
+
+
+def error_page(request: Request, code: int, cause: str) -> HTMLResponse:
+    if code == HTTPStatus.UNAUTHORIZED:
+        return page(request, "sign-in", code, cause=None, back=None if request.method == "GET" else "/")
+    return page(request, "error", code, title=HTTPStatus(code).phrase, cause=cause)
+
+
+def go_to(address: str) -> RedirectResponse:
+    """After a form. Browsers read `//host` and `/\\host` as another site, and drop tabs before they do."""
+    ours = address.startswith("/") and not address.startswith("//") and "\\" not in address and address.isprintable()
+    return RedirectResponse(address if ours else "/", HTTPStatus.SEE_OTHER)

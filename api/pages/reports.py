@@ -1,0 +1,43 @@
+"""The pages of reports."""
+
+from collections.abc import Iterator
+
+from fastapi import APIRouter, Request, Response
+
+from api.http.filters import ReportQuery
+from api.http.parameters import Text, TheWorkspace, found
+from api.pages.rendering import page
+from curation.browsing.results import Mention, WholeReport
+
+router = APIRouter()
+
+
+@router.get("/reports")
+def reports_page(request: Request, workspace: TheWorkspace, asked: ReportQuery) -> Response:
+    return page(
+        request,
+        "reports",
+        asked=asked,
+        reports=workspace.browse.reports(**dict(asked)),
+        term=asked.term and workspace.browse.term(asked.term, contexts=0),
+        topic=asked.topic and workspace.browse.topic(asked.topic, examples=0),
+        batch_names=workspace.browse.batch_names(),
+    )
+
+
+@router.get("/reports/{report_id:path}")
+def report_page(request: Request, workspace: TheWorkspace, report_id: Text) -> Response:
+    report = found(workspace.browse.report(report_id), "report", report_id)
+    title_ends = len(report.title or "")
+    title, text = _pieces(report, 0, title_ends), _pieces(report, title_ends and title_ends + 2, len(report.content))
+    return page(request, "report", report=report, title=list(title), text=list(text))
+
+
+def _pieces(report: WholeReport, start: int, end: int) -> Iterator[tuple[str, Mention | None]]:
+    """That stretch of the content, cut where terms begin and end."""
+    for mention in report.mentions:
+        if start <= mention.start and mention.end <= end:
+            yield report.content[start : mention.start], None
+            yield report.content[mention.start : mention.end], mention
+            start = mention.end
+    yield report.content[start:end], None
