@@ -21,12 +21,36 @@ class TermCandidate:
     id: str
     term: str
     variants: list[str]
+    long_forms: list[str]
+    abbreviations: list[str]
     count: int
     reports: int
     score: float
     recommended: bool
     status: Status
     contexts: list[Context]
+
+
+@dataclass(frozen=True, slots=True)
+class Abbreviation:
+    """One meaning. Reports define it `count` times, first in `example`; `source` is an imported list that has it.
+
+    The ids are those of the term candidates, where there are any.
+    """
+
+    short: str
+    long: str
+    count: int
+    example: str | None
+    source: str | None
+    short_id: str | None
+    long_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedAbbreviations:
+    new: int
+    known: int
 
 
 @dataclass(frozen=True, slots=True)

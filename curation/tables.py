@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -60,15 +60,16 @@ def read_text(file: File) -> str:
     return str(decoded).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_table(file: File, column: str, remedy: str = "") -> list[Row]:
-    """The rows that are not blank. The header is the first row that has `column`."""
+def read_table(file: File, column: str | Sequence[str], remedy: str = "") -> list[Row]:
+    """The rows that are not blank. The header is the first row that has `column`, or one of several names for it."""
+    names = [column] if isinstance(column, str) else column
     suffix = file.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{file}: a table's name must end in one of {', '.join(SUFFIXES)}.")
     if suffix in {".jsonl", ".ndjson"}:
         rows = list(_json_rows(file))
-        if rows and not any(column in row.cells for row in rows):
-            raise _no_column(rows[0].place, column, rows[0].cells, remedy)
+        if rows and not any(name in row.cells for row in rows for name in names):
+            raise _no_column(rows[0].place, names[0], rows[0].cells, remedy)
         return rows
     readings = _sheets(file) if suffix == ".xlsx" else _separated(file)
     widest: list[str] = []
@@ -77,10 +78,10 @@ def read_table(file: File, column: str, remedy: str = "") -> list[Row]:
         with suppress(csv.Error):
             for number, cells in enumerate(islice(lines, _ROWS_ABOVE_HEADER), 1):
                 header = [column_name(cell) for cell in cells]
-                if column in header:
+                if any(name in header for name in names):
                     return list(_rows(file, header, lines, number + 1))
                 widest = max(widest, header if number == 1 else [], key=len)
-    raise _no_column(f"{file}, row 1", column, widest, remedy)
+    raise _no_column(f"{file}, row 1", names[0], widest, remedy)
 
 
 def _no_column(place: str, column: str, found: Collection[str], remedy: str) -> InputError:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Self
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import col, select
 
+from curation.abbreviations.lists import add_list, read_list
+from curation.abbreviations.meanings import list_abbreviations
 from curation.answers import Answer
 from curation.decision_files import read_answers
 from curation.errors import TermtideError
@@ -19,7 +21,17 @@ from curation.learning.verdicts import standing
 from curation.progress import Progress, silently
 from curation.reports.batches import batch_id
 from curation.reports.listing import list_reports
-from curation.results import FiledReport, Ingested, ModelVersion, PastDecision, Recorded, TermCandidate, TopicCandidate
+from curation.results import (
+    Abbreviation,
+    FiledReport,
+    ImportedAbbreviations,
+    Ingested,
+    ModelVersion,
+    PastDecision,
+    Recorded,
+    TermCandidate,
+    TopicCandidate,
+)
 from curation.retraining import retrain, roll_back
 from curation.settings import Settings, read_settings
 from curation.terms import listing as term_listing
@@ -107,6 +119,19 @@ class Workspace:
             if found := self.terms(ids=[id_], contexts=contexts):
                 return found[0]
         return None
+
+    def abbreviations(self, *, term: str | None = None, limit: int | None = None) -> list[Abbreviation]:
+        """One for each meaning. `term` is the id of a short or a long form."""
+        with self.database.read() as session:
+            return list_abbreviations(session, _numbers(Kind.TERM, None if term is None else [term]), limit)
+
+    def import_abbreviations(
+        self, file: str | Path, short_column: str | None = None, long_column: str | None = None
+    ) -> ImportedAbbreviations:
+        """Stores all of a table's rows, or none if one is unusable."""
+        meanings = read_list(Path(file), short_column, long_column)
+        with self.database.write() as session:
+            return add_list(session, meanings)
 
     def topics(
         self,

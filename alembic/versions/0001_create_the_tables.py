@@ -250,6 +250,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_login_token_id"), ["token_id"], unique=False)
 
     op.create_table(
+        "meaning",
+        sa.Column("short_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("long_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("short", sa.String(), nullable=False),
+        sa.Column("long", sa.String(), nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=True),
+        sa.Column("source", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_meaning_report_id")),
+        sa.PrimaryKeyConstraint("short_id", "long_id", name=op.f("pk_meaning")),
+    )
+    with op.batch_alter_table("meaning", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_meaning_long_id"), ["long_id"], unique=False)
+
+    op.create_table(
         "membership",
         sa.Column("topic_id", sa.Integer(), nullable=False),
         sa.Column("report_id", sa.Integer(), nullable=False),

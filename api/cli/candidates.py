@@ -43,11 +43,16 @@ def list_terms(
 def show_term(
     ctx: typer.Context, term: Annotated[str, typer.Argument(help="Its id, or any of its spellings.")]
 ) -> None:
-    """Show a term's variants, counts and contexts."""
-    if (found := open_workspace(ctx).term(term)) is None:
+    """Show a term's variants, counts, abbreviations or long forms, and contexts."""
+    workspace = open_workspace(ctx)
+    if (found := workspace.term(term)) is None:
         raise InputError(f"No candidate is {term!r}.")
     show(f"{found.term} ({found.id}): {found.status}, score {found.score:.2f}")
     show(f"{counted(found.count, 'time')} in {counted(found.reports, 'report')}, as: {'; '.join(found.variants)}")
+    for meaning in workspace.abbreviations(term=found.id):
+        defined = meaning.count and f"defined {counted(meaning.count, 'time')}, first in {meaning.example}"
+        evidence = filter(None, [defined, meaning.source and f"listed in {meaning.source}"])
+        show(f"{meaning.short} stands for {meaning.long} ({'; '.join(map(str, evidence))})")
     for context in found.contexts:
         show(f"\n{context.report_id}: {context.before}[{context.term}]{context.after}")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli import access, candidates, learning, reports, serve, settings
+from api.cli import abbreviations, access, candidates, learning, reports, serve, settings
 from api.cli.session import DEFAULT_FOLDER, say
 from curation import TermtideError
 
@@ -14,6 +14,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (reports.ingest, learning.retrain, serve.serve, serve.sync, serve.demo):
     app.command()(command)
 app.add_typer(candidates.terms, name="terms")
+app.add_typer(abbreviations.app, name="abbreviations")
 app.add_typer(candidates.topics, name="topics")
 app.add_typer(reports.app, name="reports")
 app.add_typer(learning.decisions, name="decisions")

@@ -1,12 +1,13 @@
 """Adding a batch's term candidates to the workspace."""
 
 from collections import Counter
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from sqlmodel import Session, col, select
 
+from curation.abbreviations.definitions import add_definitions, defined_meanings
 from curation.ids import term_id
 from curation.learning.scoring import cutoff
 from curation.terms.candidates import Occurrences, count_reports, find_candidates, measure, pack_reports
@@ -39,11 +40,12 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
         ids = [term_id(key) for key in keys]
         known = _known(session, ids)
         contents = {report.id: report.content for report in reports_of(session, corpus).values()}
+    meanings = defined_meanings(corpus, contents)
     rows, sightings, scores = {}, [], np.zeros(0, np.float32)
     if keys:
         statistics = measure(found, np.array([known[id_].occurrences if id_ in known else 0 for id_ in ids]))
         offered = worth_offering(found, termhood(found, statistics), ranker.model.patterns)
-        offered |= np.array([id_ in known for id_ in ids])
+        offered |= np.isin(ids, [*known, *chain(*meanings)])
         keys, ids = list(compress(keys, offered)), list(compress(ids, offered))
         found, statistics = found.of(offered), statistics[offered]
     if keys:
@@ -74,6 +76,7 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
         update_all(session, Term, ((id_, rows[id_]) for id_ in sorted(stored)))
         insert_all(session, Sighting, sorted(sightings, key=lambda sighting: sighting["term_id"]))
         insert_all(session, Posting, words)
+        add_definitions(session, meanings)
         if len(scores):
             session.get_one(Model, ranker.model.id).cutoff = cutoff(scores, target_recall)
         session.get_one(Batch, batch.id).has_terms = True
@@ -86,12 +89,9 @@ def _known(session: Session, ids: list[int]) -> dict[int, _Known]:
 
 def _spellings(found: Occurrences, contents: dict[int, str]) -> list[list[str]]:
     """Each candidate's occurrences, as the reports write them."""
-    corpus, spans = found.corpus, found.spans
-    texts = [contents[passage.report_id][passage.start : passage.end] for passage in corpus.passages]
-    places = found.owners, corpus.passage_at(spans.starts), corpus.starts[spans.starts], corpus.ends[spans.ends - 1]
     spellings: list[list[str]] = [[] for _ in found.counts]
-    for owner, passage, start, end in zip(*(column.tolist() for column in places), strict=True):
-        spellings[owner].append(" ".join(texts[passage][start:end].split()))
+    for owner, written in zip(found.owners.tolist(), found.spans.written(found.corpus, contents), strict=True):
+        spellings[owner].append(written)
     return spellings
 
 

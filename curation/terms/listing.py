@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import inspect, select
 from sqlmodel import Session, col
 
+from curation.abbreviations.meanings import links
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended, serving_id
 from curation.results import TermCandidate
@@ -56,11 +57,14 @@ def described(session: Session, rows: Sequence[Any], contexts: int) -> list[Term
         from curation.terms.contexts import read_contexts
 
         found = read_contexts(session, [row.id for row in rows], contexts)
+    long_forms, abbreviations = links(session, {row.id: row.text for row in rows})
     return [
         TermCandidate(
             id=public_id(Kind.TERM, row["id"]),
             term=(row["status"] is Status.ACCEPTED and row["corrected"]) or row["text"],
             variants=list(read_variants(row["text"], row["variants"], row["count"])),
+            long_forms=long_forms.get(row["id"], []),
+            abbreviations=abbreviations.get(row["id"], []),
             count=row["count"],
             reports=row["reports"],
             score=row["score"],

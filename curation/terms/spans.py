@@ -1,11 +1,13 @@
 """The stretches of words that could be a term."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from curation.text.abbreviations import defined
 from curation.text.corpus import Corpus
 from curation.text.folding import fold_alone
 from curation.text.passages import BREAK, STOP, Integers
@@ -56,6 +58,13 @@ class Spans:
             keys[span] = alone[form]
         return keys
 
+    def written(self, corpus: Corpus, contents: Mapping[int, str]) -> list[str]:
+        """Each span as its report writes it, on one line. `contents` are the reports' by id."""
+        texts = [contents[passage.report_id][passage.start : passage.end] for passage in corpus.passages]
+        places = corpus.passage_at(self.starts), corpus.starts[self.starts], corpus.ends[self.ends - 1]
+        stretches = zip(*(column.tolist() for column in places), strict=True)
+        return [" ".join(texts[passage][start:end].split()) for passage, start, end in stretches]
+
     def patterns(self, corpus: Corpus) -> list[str]:
         """Each span's parts of speech, without tense and number."""
         classes = [tag if tag in {"VBG", "VBN"} else tag[:2] for tag in corpus.tags]
@@ -76,4 +85,14 @@ def possible_spans(corpus: Corpus) -> Spans:
         whole = (barriers[ends] == barriers[starts]) & opens & ~linking[ends - 1] & ~possessive[ends - 1]
         whole &= (links[ends] - links[starts] <= 2) & (numbers[ends] - numbers[starts] <= min(size - 1, 1))
         found.append((starts[whole], ends[whole]))
-    return Spans(*map(np.concatenate, zip(*found, strict=True)))
+    return _with_definitions(corpus, Spans(*map(np.concatenate, zip(*found, strict=True))))
+
+
+def _with_definitions(corpus: Corpus, spans: Spans) -> Spans:
+    """An abbreviation and its long form are candidates whatever their tags, and though a comma or a slash is in one."""
+    found = defined(corpus)
+    forms = Spans(np.r_[found.short_starts, found.long_starts], np.r_[found.short_ends, found.long_ends])
+    fitting = (forms.total(~corpus.has_tag({"PUNCT"})) <= LONGEST_TERM) & (forms.total(corpus.has_tag({STOP})) == 0)
+    codes = [some.sizes * len(corpus) + some.starts for some in (spans, forms[np.flatnonzero(fitting)])]
+    sizes, starts = np.divmod(np.union1d(*codes), len(corpus))
+    return Spans(starts, starts + sizes)

@@ -18,16 +18,17 @@ def variant_columns(key: str, variants: Counter[str]) -> dict[str, Any]:
 
     A misspelling is shown only when there is nothing else, and a word that a line's end broke is shown whole.
     """
-    if len(variants) == 1 and _whole(only := next(iter(variants))) == only:
+    if len(variants) == 1 and whole(only := next(iter(variants))) == only:
         return {"text": only, "variants": None}
 
     def preference(form: str) -> tuple[bool, bool, bool, int, bool]:
         is_base = form.lower().replace("-", " ") == key.lower()
         is_right = is_base or fold(form).lower() == key.lower()
-        return is_base, is_right, _whole(form) == form, variants[form], form.islower()
+        return is_base, is_right, whole(form) == form, variants[form], form.islower()
 
-    return {"text": _whole(max(variants, key=preference)), "variants": json.dumps(dict(variants.most_common()))}
+    return {"text": whole(max(variants, key=preference)), "variants": json.dumps(dict(variants.most_common()))}
 
 
-def _whole(form: str) -> str:
+def whole(form: str) -> str:
+    """A variant without the breaks in its words. On one line, a line's end has become a space."""
     return form if is_plain(form) else rejoined(form.replace("- ", "-\n")).replace("\n", " ")

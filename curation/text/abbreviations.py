@@ -107,7 +107,7 @@ def _is_short_form(words: Sequence[str]) -> bool:
         return text not in STOP_WORDS and not (len(text) == 1 and text.islower())
     whole = [word for word in words if word[0].isalnum()]
     marks = set(words) - set(whole)
-    return len(whole) <= 2 and marks <= set("/&+-.()") and not text.islower() and not STOP_WORDS.intersection(whole)
+    return len(whole) <= 2 and marks <= set("/&+.()") and not text.islower() and not STOP_WORDS.intersection(whole)
 
 
 def _may_be_in_long_form(form: str) -> bool:

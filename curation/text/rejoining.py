@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 import simplemma
 
@@ -42,9 +43,8 @@ def seams(text: str) -> Iterator[tuple[int, int]]:
 def rejoined(text: str) -> str:
     if is_plain(text):
         return text
-    for start, end in reversed(list(seams(with_plain_marks(text)))):
-        text = text[:start] + text[end:]
-    return text
+    edges = [0, *chain.from_iterable(seams(with_plain_marks(text))), len(text)]
+    return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def is_plain(text: str) -> bool:

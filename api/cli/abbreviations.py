@@ -1,0 +1,33 @@
+"""`abbreviations`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.session import counted, open_workspace, say
+from curation.results import Abbreviation
+
+app = typer.Typer(help="Abbreviations, and what they stand for.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_abbreviations(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List each meaning of the abbreviations that reports define or that were imported."""
+    workspace, brief = open_workspace(ctx), ["short", "long", "count", "example", "source"]
+    write_list(lambda most: workspace.abbreviations(limit=most), limit, form, columns_of(Abbreviation), brief)
+
+
+@app.command("import")
+def import_abbreviations(
+    ctx: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV, XLSX or JSONL table, with one meaning a row.")],
+    short_column: Annotated[str | None, typer.Option(help="The abbreviations' column, if it is unclear.")] = None,
+    long_column: Annotated[str | None, typer.Option(help="The long forms' column, if it is unclear.")] = None,
+) -> None:
+    """Link the abbreviations of a list to their long forms, in the reports so far and in those to come."""
+    imported = open_workspace(ctx).import_abbreviations(file, short_column, long_column)
+    say(f"Added {counted(imported.new, 'meaning')}.")
+    if imported.known:
+        say(f"The workspace had {counted(imported.known, 'meaning')} of the list already.")

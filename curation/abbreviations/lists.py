@@ -1,0 +1,65 @@
+"""Importing a user's list of abbreviations."""
+
+from sqlmodel import Session
+
+from curation.abbreviations.meanings import Meanings, stored_meanings
+from curation.errors import InputError
+from curation.ids import term_id
+from curation.results import ImportedAbbreviations
+from curation.tables import File, Row, column_name, read_table
+from curation.text.folding import fold
+from models.abbreviations import Meaning
+
+_SHORT_HEADINGS = ("abbreviation", "abbreviations", "acronym", "acronyms", "abbr", "abbrev", "short", "short form")
+# A heading that opens with one of the first is surely the long form. The second may be prose.
+_LONG_HEADINGS = (("full", "long", "expan", "meaning", "stands for"), ("term", "defin", "descr"))
+
+
+def read_list(file: File, short_column: str | None, long_column: str | None) -> Meanings:
+    headings = [column_name(short_column)] if short_column else _SHORT_HEADINGS
+    rows = read_table(file, headings, "Say which holds the abbreviations with --short-column.")
+    if not rows:
+        raise InputError(f"{file}: it holds no abbreviations.")
+    columns = list(dict.fromkeys(name for row in rows for name in row.cells))
+    short = _only(file, [name for name in columns if name in headings], columns, "short")
+    others = [name for name in columns if name != short]
+    long = _only(file, _long_columns(others, long_column), others, "long")
+    meanings = Meanings()
+    for row in rows:
+        meaning = _meaning(row, short, long, file.name)
+        meanings.setdefault((meaning.short_id, meaning.long_id), meaning)
+    return meanings
+
+
+def add_list(session: Session, meanings: Meanings) -> ImportedAbbreviations:
+    stored = stored_meanings(session, meanings)
+    for ids, meaning in meanings.items():
+        if known := stored.get(ids):
+            known.source = known.source or meaning.source
+        else:
+            session.add(meaning)
+    return ImportedAbbreviations(len(meanings.keys() - stored), len(meanings.keys() & stored))
+
+
+def _long_columns(columns: list[str], chosen: str | None) -> list[str]:
+    if chosen:
+        return [name for name in columns if name == column_name(chosen)]
+    named = ([name for name in columns if name.startswith(openings)] for openings in _LONG_HEADINGS)
+    return next(filter(None, named), columns)
+
+
+def _only(file: File, fitting: list[str], columns: list[str], form: str) -> str:
+    if len(fitting) != 1:
+        names = ", ".join(map(repr, fitting or columns)) or "none"
+        raise InputError(f"{file}: which column holds the {form} forms? Choose with --{form}-column, from: {names}.")
+    return fitting[0]
+
+
+def _meaning(row: Row, short_column: str, long_column: str, source: str) -> Meaning:
+    for column in (short_column, long_column):
+        if not row.text(column):
+            raise InputError(f"{row.place}: {column!r} is empty.")
+    short, long = (" ".join(row.text(column).split()) for column in (short_column, long_column))
+    # A long form in capitals is no acronym: PMP stands for "pump".
+    long_key = fold(long.lower() if long.isupper() and long.isalpha() else long)
+    return Meaning(short_id=term_id(fold(short)), long_id=term_id(long_key), short=short, long=long, source=source)

@@ -1,0 +1,78 @@
+"""Reading what abbreviations stand for."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import func, or_, select
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col
+
+from curation.ids import public_id
+from curation.results import Abbreviation
+from models.abbreviations import Meaning
+from models.bulk import among, select_in
+from models.tables import Report, Term
+from models.vocabulary import Kind
+
+# By the ids of the short and the long form.
+Meanings = dict[tuple[int, int], Meaning]
+# For more terms than this, reading every meaning is quicker than asking for theirs.
+_FEW_TERMS = 500
+
+
+def stored_meanings(session: Session, wanted: Meanings) -> Meanings:
+    rows = select_in(session, select(Meaning), col(Meaning.short_id), sorted({short_id for short_id, _ in wanted}))
+    return {(meaning.short_id, meaning.long_id): meaning for (meaning,) in rows}
+
+
+def list_abbreviations(session: Session, term_ids: list[int] | None, limit: int | None) -> list[Abbreviation]:
+    """Alphabetically, and the commonest meaning first. With terms, the meanings that they are a form of."""
+    texts = select_in(session, select(col(Term.id), col(Term.text)), col(Term.id), term_ids or [])
+    rows = session.execute(_meanings(session, None if term_ids is None else dict(texts))).all()
+    return [
+        Abbreviation(
+            short=row.short,
+            long=row.long,
+            count=row.times,
+            example=row.example,
+            source=row.source,
+            short_id=None if row.short_term is None else public_id(Kind.TERM, row.short_term),
+            long_id=None if row.long_term is None else public_id(Kind.TERM, row.long_term),
+        )
+        for row in sorted(rows, key=lambda row: (row.short.casefold(), row.short))[:limit]
+    ]
+
+
+def links(session: Session, terms: Mapping[int, str]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
+    """The long forms, and the abbreviations, of those terms that have any. Takes each term's text by its id."""
+    long_forms: dict[int, list[str]] = defaultdict(list)
+    abbreviations: dict[int, list[str]] = defaultdict(list)
+    # In text that is all capitals ALT is read as the word "alt", but a list's ALT is still about it.
+    in_capitals = {text: id_ for id_, text in terms.items() if text.isupper()}
+    for row in session.execute(_meanings(session, terms if len(terms) <= _FEW_TERMS else None)):
+        for id_ in {row.short_id, in_capitals.get(row.listed, row.short_id)}:
+            if id_ in terms and row.long not in long_forms[id_]:
+                long_forms[id_].append(row.long)
+        if row.long_id in terms and row.short not in abbreviations[row.long_id]:
+            abbreviations[row.long_id].append(row.short)
+    return dict(long_forms), dict(abbreviations)
+
+
+def _meanings(session: Session, terms: Mapping[int, str] | None) -> Any:
+    """Commonest first. A form that is a candidate is spelled as that candidate is."""
+    short, long = aliased(Term), aliased(Term)
+    query = (
+        select(col(Meaning.short_id), col(Meaning.long_id), col(Meaning.source), col(Meaning.count).label("times"))
+        .add_columns(col(Meaning.short).label("listed"), col(Report.name).label("example"))
+        .add_columns(func.coalesce(short.text, Meaning.short).label("short"), col(short.id).label("short_term"))
+        .add_columns(func.coalesce(long.text, Meaning.long).label("long"), col(long.id).label("long_term"))
+        .outerjoin(short, col(short.id) == Meaning.short_id)
+        .outerjoin(long, col(long.id) == Meaning.long_id)
+        .outerjoin(Report, col(Report.id) == Meaning.report_id)
+        .order_by(col(Meaning.count).desc(), col(Meaning.short_id), col(Meaning.long_id))
+    )
+    if terms is None:
+        return query
+    by_id = (among(session, col(column), terms) for column in (Meaning.short_id, Meaning.long_id))
+    return query.where(or_(*by_id, col(Meaning.short).in_([text for text in terms.values() if text.isupper()])))

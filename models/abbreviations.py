@@ -1,0 +1,17 @@
+"""What abbreviations stand for."""
+
+from sqlmodel import Field, SQLModel
+
+from models.columns import WIDE_INTEGER
+
+
+class Meaning(SQLModel, table=True):
+    """One long form of one abbreviation. The ids are those that they have as terms, or will once a report has them."""
+
+    short_id: int = Field(primary_key=True, sa_type=WIDE_INTEGER)
+    long_id: int = Field(primary_key=True, index=True, sa_type=WIDE_INTEGER)
+    short: str
+    long: str
+    count: int = Field(default=0, description="How often the reports define it.")
+    report_id: int | None = Field(default=None, foreign_key="report.id", description="The first that does.")
+    source: str | None = Field(default=None, description="The name of the first imported list that has it.")
