@@ -24,7 +24,7 @@ def sync_and_tell(workspace: Workspace, studio: Studio, say: Say) -> list[Synced
         pulled, pushed = project.pulled, project.pushed
         if pulled.decisions or pushed.added or pushed.removed:
             say(
-                f"{project.kind.capitalize()}s: {pulled.decisions} recorded, {pushed.added} added, "
+                f"{project.screen.capitalize()}s: {pulled.decisions} recorded, {pushed.added} added, "
                 f"{pushed.removed} removed, {pushed.waiting} waiting."
             )
         for note in pulled.notes:

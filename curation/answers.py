@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from models.vocabulary import Kind, Verdict
+from models.vocabulary import Kind, Manner, Verdict
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,6 +19,7 @@ class Answer:
         merge_into: The id of the topic that this one is merged into.
         settles: Overrules what anyone said before, which ends a dispute. `Verdict.REOPEN`, or a withdrawal
             that settles, leaves the candidate pending.
+        manner: What became of a suggestion. A skip that is `Manner.UNSURE` asks for a closer look.
         place: Where an error message says that the answer is, such as a file and row.
     """
 
@@ -34,4 +35,5 @@ class Answer:
     merge_into: str | None = None
     decided_at: datetime | None = None
     settles: bool = False
+    manner: Manner | None = None
     place: str | None = None

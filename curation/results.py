@@ -128,6 +128,39 @@ class PastDecision:
 
 
 @dataclass(frozen=True, slots=True)
+class Reviewer:
+    """`followed` and `overruled` count suggestions. `overturned` are those of the `rechecked` that did not hold."""
+
+    reviewer: str
+    decisions: int
+    followed: int
+    overruled: int
+    unsure: int
+    rechecked: int
+    overturned: int
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """Of two reviewers, on the candidates that both decided. `kappa` is None if they only ever gave one verdict."""
+
+    kind: Kind
+    first: str
+    second: str
+    shared: int
+    agreed: int
+    kappa: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    id: str
+    kind: Kind
+    label: str
+    opinions: list[PastDecision]
+
+
+@dataclass(frozen=True, slots=True)
 class Recorded:
     new: int
     unchanged: int

@@ -48,6 +48,10 @@ class Settings(BaseSettings):
     )
     webhook_url: Url | None = Field(None, description="Where Label Studio can reach Termtide, to hint at new answers.")
     term_queue: int = Field(200, ge=1, description="How many of the best terms wait in Label Studio.")
+    quick_queue: int = Field(3, ge=0, description="How many sheets of 20 terms wait on the quick screen. 0 for none.")
+    recheck_share: float = Field(
+        0.05, ge=0, le=1, description="The share of a sheet's unchanged suggestions that are asked again in detail."
+    )
     topic_queue: int = Field(30, ge=1, description="How many of the best topics wait in Label Studio.")
     reviewers_per_task: int = Field(1, ge=1, description="How many reviewers Label Studio shows each candidate to.")
     skip_days: float = Field(

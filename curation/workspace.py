@@ -16,19 +16,22 @@ from curation.decision_files import read_answers
 from curation.errors import TermtideError
 from curation.ids import parse_id, public_id
 from curation.ingestion import ingest
-from curation.learning import log, versions
+from curation.learning import agreement, disputes, log, versions
 from curation.learning.verdicts import standing
 from curation.progress import Progress, silently
 from curation.reports.batches import batch_id
 from curation.reports.listing import list_reports
 from curation.results import (
     Abbreviation,
+    Agreement,
+    Dispute,
     FiledReport,
     ImportedAbbreviations,
     Ingested,
     ModelVersion,
     PastDecision,
     Recorded,
+    Reviewer,
     TermCandidate,
     TopicCandidate,
 )
@@ -176,6 +179,25 @@ class Workspace:
         with self.database.read() as session:
             latest = {decision.source: decision for decision in standing(log.all_decisions(session, source_prefix))}
             return log.described(session, list(latest.values()))
+
+    def reviewers(self) -> list[Reviewer]:
+        """What each did with the suggestions, and how that held up when it was asked again."""
+        with self.database.read() as session:
+            return agreement.reviewers(log.all_decisions(session))
+
+    def agreement(self) -> list[Agreement]:
+        with self.database.read() as session:
+            return agreement.pairwise(log.all_decisions(session))
+
+    def disputes(self) -> list[Dispute]:
+        with self.database.read() as session:
+            return disputes.list_disputes(session)
+
+    def settle(self, candidate: str, side: str, reviewer: str | None = None, via: str = "python") -> Recorded:
+        """Ends a dispute. `side` is a verdict, or the reviewer whose answer is upheld."""
+        with self.database.read() as session:
+            answer = disputes.settlement(session, candidate, side, reviewer or getpass.getuser(), via)
+        return self.record([answer])
 
     def untrained_decisions(self) -> int:
         with self.database.read() as session:

@@ -1,13 +1,15 @@
-"""What an annotation says, as an answer."""
+"""What an annotation says, as answers."""
 
 import re
 
 from curation import Answer
 from curation.errors import InputError
 from labeling.connection import Json, moment
-from models.vocabulary import Kind, Verdict
+from labeling.screens import RECHECK, sheet, suggested_in
+from models.vocabulary import Kind, Manner, Screen, Verdict
 
 VIA = "label-studio"
+QUICK_VIA = "label-studio-quick"
 CHOICES = {Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT), Kind.TOPIC: (Verdict.ACCEPT, Verdict.REJECT, Verdict.MERGE)}
 
 
@@ -16,12 +18,64 @@ def source_of(annotation: Json) -> str:
     return f"{VIA}:{annotation['id']}:{moment(annotation['created_at']):%Y%m%dT%H%M%S.%f}"
 
 
+def candidates_of(screen: Screen, task: Json) -> list[str]:
+    """None for a task that somebody else put in the project."""
+    named = task["data"].get("candidates") if screen is Screen.QUICK else [task["data"].get("candidate")]
+    return named if isinstance(named, list) and all(isinstance(id_, str) for id_ in named) else []
+
+
+def answer_sources(screen: Screen, task: Json, source: str) -> dict[str, str]:
+    """The source of each of an annotation's answers, with its candidate. A sheet's rows are edited one by one."""
+    return {f"{source}:{id_}" if screen is Screen.QUICK else source: id_ for id_ in candidates_of(screen, task)}
+
+
+def via(screen: Screen) -> str:
+    return QUICK_VIA if screen is Screen.QUICK else VIA
+
+
 def is_human(annotation: Json) -> bool:
     """`Create Annotations From Predictions` leaves no editor, and an import makes copies of earlier work."""
     return annotation.get("updated_by") is not None and annotation.get("import_id") is None
 
 
-def read_answer(kind: Kind, task: Json, annotation: Json) -> Answer:
+def read_answers(screen: Screen, task: Json, annotation: Json) -> list[Answer]:
+    return _read_sheet(task, annotation) if screen is Screen.QUICK else [_read_single(screen.kind, task, annotation)]
+
+
+def _read_sheet(task: Json, annotation: Json) -> list[Answer]:
+    fields, sources = fields_of(annotation), answer_sources(Screen.QUICK, task, source_of(annotation))
+    marks, suggested = set(values_of(fields, "marks")), sheet.suggested_in(values_of(fields, "suggestion"))
+    named = {mark.removesuffix(sheet.UNSURE) for mark in marks} | suggested.keys()
+    if not named <= set(sources.values()):
+        raise InputError("It was made for other candidates, whose task had this id before.")
+    if not (named or annotation["was_cancelled"]):
+        raise InputError("It says nothing about the sheet's candidates.")
+
+    answers = []
+    for source, candidate in sources.items():
+        if annotation["was_cancelled"]:
+            verdict, manner = Verdict.SKIP, None
+        elif candidate + sheet.UNSURE in marks:
+            verdict, manner = Verdict.SKIP, Manner.UNSURE
+        else:
+            verdict = Verdict.ACCEPT if candidate in marks else Verdict.REJECT
+            manner = _manner(verdict, suggested.get(candidate))
+        answers.append(
+            Answer(
+                kind=Kind.TERM,
+                candidate=candidate,
+                verdict=verdict,
+                manner=manner,
+                reviewer=_email(annotation),
+                via=QUICK_VIA,
+                source=source,
+                decided_at=moment(annotation["updated_at"]),
+            )
+        )
+    return answers
+
+
+def _read_single(kind: Kind, task: Json, annotation: Json) -> Answer:
     candidate = task["data"]["candidate"]
     fields = fields_of(annotation)
     if fields.get("suggestion", {}).get("id", candidate) != candidate:
@@ -38,11 +92,14 @@ def read_answer(kind: Kind, task: Json, annotation: Json) -> Answer:
     else:
         raise InputError(f"Its verdict is {choice!r}, not one of: {', '.join(CHOICES[kind])}.")
 
+    advice = values_of(fields, "suggestion")
+    manner = Manner.RECHECK if RECHECK in advice else _manner(verdict, suggested_in(advice))
     new_topic = kind is Kind.TOPIC and verdict is Verdict.ACCEPT
     return Answer(
         kind=kind,
         candidate=candidate,
         verdict=verdict,
+        manner=None if verdict is Verdict.SKIP else manner,
         reviewer=_email(annotation),
         via=VIA,
         source=source_of(annotation),
@@ -51,6 +108,12 @@ def read_answer(kind: Kind, task: Json, annotation: Json) -> Answer:
         merge_into=next(iter(values_of(fields, "target")), None) if verdict is Verdict.MERGE else None,
         decided_at=moment(annotation["updated_at"]),
     )
+
+
+def _manner(verdict: Verdict, suggested: Verdict | None) -> Manner | None:
+    if suggested is None:
+        return None
+    return Manner.FOLLOWED if verdict is suggested else Manner.OVERRULED
 
 
 def _email(annotation: Json) -> str:

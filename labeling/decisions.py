@@ -1,6 +1,6 @@
 """Bringing Label Studio's annotations into the workspace, each exactly once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -8,13 +8,22 @@ from sqlmodel import col, delete, or_, select
 
 from curation import Answer, Workspace
 from curation.errors import InputError
-from labeling.annotations import VIA, fields_of, is_human, read_answer, source_of, values_of
+from labeling.annotations import (
+    answer_sources,
+    candidates_of,
+    fields_of,
+    is_human,
+    read_answers,
+    source_of,
+    values_of,
+    via,
+)
 from labeling.connection import UNANSWERED, Json, Studio, moment, unless_missing, where
 from labeling.projects import MODEL_VERSION
 from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Decision
-from models.vocabulary import Kind, Verdict
+from models.vocabulary import Screen, Verdict
 
 # A change can be committed, or reached by our paging, well after the time that it carries.
 OVERLAP = timedelta(minutes=2)
@@ -34,13 +43,15 @@ def pull(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pulled
     for ids in chunks(changed, 100):
         tasks = list(studio.tasks(project.id, ids=ids))
         answers: list[Answer] = []
-        for task in filter(_candidate_of, tasks):
+        for task in (task for task in tasks if candidates_of(project.screen, task)):
             _leave_receipts(studio, task)
-            answers += _news(workspace, project.kind, task, pulled)
+            answers += _news(workspace, project.screen, task, pulled)
         _record(workspace, sorted(answers, key=lambda answer: answer.decided_at or newest), pulled)
         with workspace.database.write() as session:
-            session.exec(delete(ReviewTask).where(col(ReviewTask.kind) == project.kind, col(ReviewTask.id).in_(ids)))
-            session.add_all(_as_seen(project.kind, task) for task in tasks)
+            session.exec(
+                delete(ReviewTask).where(col(ReviewTask.screen) == project.screen, col(ReviewTask.id).in_(ids))
+            )
+            session.add_all(_as_seen(project.screen, task) for task in tasks)
     if newest > project.read_until:
         project.read_until = newest
         with workspace.database.write() as session:
@@ -61,7 +72,7 @@ def _changed_tasks(workspace: Workspace, studio: Studio, project: ReviewProject)
     }
     with workspace.database.read() as session:
         of_interest = or_(col(ReviewTask.waiting), col(ReviewTask.updated_at) > since)
-        rows = session.exec(select(ReviewTask).where(ReviewTask.kind == project.kind, of_interest))
+        rows = session.exec(select(ReviewTask).where(ReviewTask.screen == project.screen, of_interest))
         seen = {row.id: row.updated_at for row in rows}
     changed = sorted(task for task in listed.keys() | seen.keys() if listed.get(task) != seen.get(task))
     return changed, max([project.read_until, *listed.values()])
@@ -83,35 +94,34 @@ def _receipts(task: Json) -> set[str]:
     return set((task["meta"] or {}).get(RECEIPTS, []))
 
 
-def _news(workspace: Workspace, kind: Kind, task: Json, pulled: Pulled) -> Iterator[Answer]:
-    present = {source_of(annotation): annotation for annotation in filter(is_human, task["annotations"])}
-    stored = _latest_decisions(workspace, present.keys() | _receipts(task))
-    for source, annotation in present.items():
-        # A restored backup can bring back what was since edited or deleted.
-        if source in stored and moment(annotation["updated_at"]) <= stored[source].decided_at:
-            continue
-        try:
-            yield read_answer(kind, task, annotation)
-        except InputError as error:
-            pulled.notes.append(_unusable(source, error))
+def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> Iterator[Answer]:
     # An annotation whose author's login was deleted has no editor either, but it was not taken back.
-    for source in sorted(stored.keys() - set(map(source_of, task["annotations"]))):
-        yield Answer(
-            kind=kind,
-            candidate=task["data"]["candidate"],
-            verdict=Verdict.WITHDRAW,
-            reviewer=stored[source].reviewer,
-            via=VIA,
-            source=source,
-            decided_at=max(moment(task["updated_at"]), stored[source].decided_at),
-        )
+    deleted = sorted(_receipts(task) - set(map(source_of, task["annotations"])))
+    for annotation in filter(is_human, task["annotations"]):
+        stored = _latest_decisions(workspace, answer_sources(screen, task, source_of(annotation)))
+        # A restored backup can bring back what was since edited or deleted.
+        known = {source for source, row in stored.items() if moment(annotation["updated_at"]) <= row.decided_at}
+        try:
+            yield from (answer for answer in read_answers(screen, task, annotation) if answer.source not in known)
+        except InputError as error:
+            pulled.notes.append(_unusable(source_of(annotation), error))
+    for receipt in deleted:
+        candidates = answer_sources(screen, task, receipt)
+        for source, decision in _latest_decisions(workspace, candidates).items():
+            yield Answer(
+                kind=screen.kind,
+                candidate=candidates[source],
+                verdict=Verdict.WITHDRAW,
+                reviewer=decision.reviewer,
+                via=via(screen),
+                source=source,
+                decided_at=max(moment(task["updated_at"]), decision.decided_at),
+            )
 
 
-def _latest_decisions(workspace: Workspace, sources: set[str]) -> dict[str, Decision]:
-    if not sources:
-        return {}
+def _latest_decisions(workspace: Workspace, sources: Iterable[str]) -> dict[str, Decision]:
     with workspace.database.read() as session:
-        rows = session.exec(select(Decision).where(col(Decision.source).in_(sources)).order_by(col(Decision.id)))
+        rows = session.exec(select(Decision).where(col(Decision.source).in_(list(sources))).order_by(col(Decision.id)))
         return {row.source: row for row in rows}
 
 
@@ -135,18 +145,14 @@ def _unusable(source: str | None, error: InputError) -> str:
     return f"The annotation {source} was not recorded. {error}"
 
 
-def _candidate_of(task: Json) -> str | None:
-    candidate = task["data"].get("candidate")
-    return candidate if isinstance(candidate, str) else None
-
-
-def _as_seen(kind: Kind, task: Json) -> ReviewTask:
+def _as_seen(screen: Screen, task: Json) -> ReviewTask:
     skips = [moment(annotation["created_at"]) for annotation in task["annotations"] if annotation["was_cancelled"]]
     prediction: Json = next((p for p in task["predictions"] if p["model_version"] == MODEL_VERSION), {})
     return ReviewTask(
-        kind=kind,
+        screen=screen,
         id=task["id"],
-        candidate=_candidate_of(task),
+        candidates=candidates_of(screen, task),
+        created_at=moment(task["created_at"]),
         updated_at=moment(task["updated_at"]),
         waiting=len(skips) == len(task["annotations"]),
         skipped_at=max(skips, default=None),

@@ -1,4 +1,4 @@
-"""A workspace's two projects: finding them, and making them again when they are lost."""
+"""A workspace's projects: finding them, and making them again when they are lost."""
 
 import hashlib
 import json
@@ -13,30 +13,38 @@ from labeling.connection import PAGE, Json, Studio, moment, unless_missing
 from labeling.screens import label_config
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Fact
-from models.vocabulary import Kind
+from models.vocabulary import Screen
 
 # Each task has one prediction, changed in place: a submission fails if the one that it started from was deleted.
 MODEL_VERSION = "termtide"
 TITLE_LENGTH = 50
-COLORS = {Kind.TERM: "#1F8A8A", Kind.TOPIC: "#D9822B"}
+COLORS = {Screen.TERM: "#1F8A8A", Screen.QUICK: "#5B6FD6", Screen.TOPIC: "#D9822B"}
 
 
-def open_project(workspace: Workspace, studio: Studio, kind: Kind) -> ReviewProject:
+def screens_in_use(workspace: Workspace) -> list[Screen]:
+    """A quick screen that was switched off may still have answers, and edits to them."""
     with workspace.database.read() as session:
-        project = session.get(ReviewProject, kind)
-    setup = _setup(workspace, kind)
+        existing = session.get(ReviewProject, Screen.QUICK)
+    quick = existing is not None or workspace.settings.quick_queue > 0
+    return [screen for screen in Screen if quick or screen is not Screen.QUICK]
+
+
+def open_project(workspace: Workspace, studio: Studio, screen: Screen) -> ReviewProject:
+    with workspace.database.read() as session:
+        project = session.get(ReviewProject, screen)
+    setup = _setup(workspace, screen)
     found = project and _still_there(studio, project)
     if not (project and found):
-        found = _find_or_create(workspace, studio, kind, setup)
+        found = _find_or_create(workspace, studio, screen, setup)
         created_at = moment(found.created_at)
-        project = ReviewProject(kind=kind, id=found.id, created_at=created_at, read_until=created_at)
+        project = ReviewProject(screen=screen, id=found.id, created_at=created_at, read_until=created_at)
     # The user's own changes to a project stay, until a setting or a release changes ours.
     digest = hashlib.sha256(json.dumps(setup).encode()).hexdigest()
     if project.setup != digest:
         studio.sdk.projects.update(found.id, **setup)
         with workspace.database.write() as session:
             if not project.setup:
-                session.exec(delete(ReviewTask).where(col(ReviewTask.kind) == kind))
+                session.exec(delete(ReviewTask).where(col(ReviewTask.screen) == screen))
             project.setup = digest
             session.merge(project)
     # Deleting predictions in Label Studio clears this, which makes the order random. It takes only a version in use.
@@ -54,9 +62,9 @@ def review_url(workspace: Workspace, studio: Studio, project: ReviewProject) -> 
     return f"{public_url(workspace, studio)}/projects/{project.id}/data"
 
 
-def _setup(workspace: Workspace, kind: Kind) -> Json:
+def _setup(workspace: Workspace, screen: Screen) -> Json:
     return {
-        "label_config": label_config(kind),
+        "label_config": label_config(screen),
         # Serves the lowest prediction score first, which is the only handle on the order.
         "sampling": "Uncertainty sampling",
         "skip_queue": "REQUEUE_FOR_OTHERS",
@@ -74,8 +82,8 @@ def _still_there(studio: Studio, project: ReviewProject) -> Any:
     return None
 
 
-def _find_or_create(workspace: Workspace, studio: Studio, kind: Kind, setup: Json) -> Any:
-    mark = f"termtide:{lasting_token(workspace, 'label-studio-mark', 6)}:{kind}s"
+def _find_or_create(workspace: Workspace, studio: Studio, screen: Screen, setup: Json) -> Any:
+    mark = f"termtide:{lasting_token(workspace, 'label-studio-mark', 6)}:{screen}s"
     for number in count(1):
         page = studio.sdk.projects.list(page=number, page_size=PAGE, ordering="id", include="id,description")
         for found in page.items or []:
@@ -84,9 +92,9 @@ def _find_or_create(workspace: Workspace, studio: Studio, kind: Kind, setup: Jso
         if not page.response.next:
             break
     created = studio.sdk.projects.create(
-        title=f"{kind.capitalize()}s: {workspace.folder.resolve().name}"[:TITLE_LENGTH],
-        description=f"Choose Label All Tasks to review {kind} candidates, best first. ({mark})",
-        color=COLORS[kind],
+        title=f"{screen.capitalize()}s: {workspace.folder.resolve().name}"[:TITLE_LENGTH],
+        description=f"Choose Label All Tasks to review {screen.kind} candidates, best first. ({mark})",
+        color=COLORS[screen],
         model_version=MODEL_VERSION,
         **setup,
     )

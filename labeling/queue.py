@@ -1,21 +1,18 @@
-"""Keeping the best pending candidates waiting in Label Studio, in review order."""
+"""Keeping the best pending candidates waiting on a detailed screen, in review order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
-
-from sqlmodel import col, select
+from collections.abc import Set
 
 from curation import Workspace
 from curation.results import TopicCandidate
-from labeling.connection import UNANSWERED, Json, Studio, all_of, unless_missing, where
-from labeling.projects import MODEL_VERSION
-from labeling.screens import Candidate, edition, prefilled, suggestion, task_data
+from labeling.connection import Json, Studio, unless_missing
+from labeling.offers import Offers
+from labeling.screens import edition, prefilled, task_data
+from labeling.screens.fields import Candidate
+from labeling.tasks import PLACES, Pushed, has_rested, predict, prediction, priorities, remove, waiting_tasks
 from models.bulk import chunks
-from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Fact
-from models.vocabulary import Kind, Status
+from models.vocabulary import Kind, Screen, Status
 
 # Label Studio does not tell who has a task open, but it is one that has been among the first FRONT of the queue.
 # When such tasks fall out of the best, the latest SPARE of them stay on, at the back.
@@ -23,80 +20,72 @@ FRONT = 5
 SPARE = 10
 # On SQLite, a long import collides with the reviewers' submissions.
 IMPORT_SIZE = 50
-# Label Studio takes scores from 0 to 1.
-PLACES = 1_000_000
+# The places before this one are kept for referred candidates, so that one can go first without moving all others.
+FIRST_RANKED = 1000 / PLACES
 
 
-@dataclass(frozen=True)
-class Pushed:
-    waiting: int
-    added: int
-    removed: int
-
-
-def push(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pushed:
-    """Works from what the last `pull` saw, so call that first."""
-    kind = project.kind
-    with workspace.database.read() as session:
-        ours = (ReviewTask.kind == kind, col(ReviewTask.waiting), col(ReviewTask.candidate).is_not(None))
-        waiting = session.exec(select(ReviewTask).where(*ours)).all()
-    tasks = _one_per_candidate(waiting, rested=now() - timedelta(days=workspace.settings.skip_days))
-    queue = _choose(workspace, kind, tasks)
+def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[str] = frozenset()) -> Pushed:
+    """Works from what the last `pull` saw, so call that first. `elsewhere` wait on another screen."""
+    workspace = offers.workspace
+    waiting = waiting_tasks(workspace, project.screen)
+    tasks = _one_per_candidate(workspace, waiting)
+    queue = _choose(offers, project.screen, tasks, elsewhere)
     kept = [tasks.get(candidate.id) for candidate in queue]
-    ranked = zip(queue, kept, priorities([task.priority if task else None for task in kept]), strict=True)
-    new: dict[str, float] = {}
-    for candidate, task, priority in ranked:
-        if not task:
-            new[candidate.id] = priority
-        elif (task.priority, task.suggestion) != (priority, suggestion(candidate)):
-            _predict(studio, task, _prediction(candidate, priority))
+    current = [_place(task, candidate.id in offers.referred) for candidate, task in zip(queue, kept, strict=True)]
+    new: dict[str, Json] = {}
+    for candidate, task, priority in zip(queue, kept, priorities(current), strict=True):
+        wanted = prediction(prefilled(candidate, offers.referred.get(candidate.id)), priority)
+        if task:
+            predict(studio, task, wanted)
+        else:
+            new[candidate.id] = wanted
 
-    targets = workspace.topics(status=Status.ACCEPTED) if kind is Kind.TOPIC else []
-    _import(workspace, studio, project, new, targets)
-    _renew(workspace, studio, kind, [task for task in kept if task], targets)
-    # After importing, or the new tasks would take over the ids of these.
+    targets = workspace.topics(status=Status.ACCEPTED) if offers.kind is Kind.TOPIC else []
+    _import(offers, studio, project, new, targets)
+    _renew(offers, studio, [task for task in kept if task], targets)
     staying = {task.id for task in kept if task}
     leaving = [task for task in waiting if task.id not in staying]
-    _remove(studio, project, leaving)
+    remove(studio, project, leaving)
     return Pushed(waiting=sum(not (task and task.skipped_at) for task in kept), added=len(new), removed=len(leaving))
 
 
-def priorities(current: Sequence[float | None]) -> list[float]:
-    """Rising scores that keep the current ones where the order allows, since each change costs a request."""
-    places = [0]
-    for priority in current:
-        places.append(max(places[-1] + 1, round((priority or 0) * PLACES)))
-    return [place / PLACES for place in (places[1:] if places[-1] <= PLACES else range(1, len(places)))]
+def held(workspace: Workspace, screen: Screen) -> set[str]:
+    """The candidates that this screen cannot give up to another: those that may be open, and the skipped."""
+    tasks = _one_per_candidate(workspace, waiting_tasks(workspace, screen))
+    return {*_maybe_open(workspace, screen, tasks)[:SPARE], *(id_ for id_, task in tasks.items() if task.skipped_at)}
 
 
-def _one_per_candidate(waiting: Sequence[ReviewTask], rested: datetime) -> dict[str, ReviewTask]:
-    """In queue order. A task skipped before `rested` is to be replaced, since its reviewer would never get it again."""
+def _place(task: ReviewTask | None, referred: bool) -> float:
+    place = (task and task.priority) or 0
+    if referred:
+        return place if place < FIRST_RANKED else 0
+    return max(place, FIRST_RANKED)
+
+
+def _one_per_candidate(workspace: Workspace, waiting: list[ReviewTask]) -> dict[str, ReviewTask]:
     tasks: dict[str, ReviewTask] = {}
-    for task in sorted(waiting, key=lambda task: (task.priority or 1, task.id)):
-        if not task.skipped_at or task.skipped_at > rested:
-            tasks.setdefault(str(task.candidate), task)
+    for task in waiting:
+        if not has_rested(workspace, task):
+            tasks.setdefault(task.candidates[0], task)
     return tasks
 
 
-def _choose(workspace: Workspace, kind: Kind, tasks: dict[str, ReviewTask]) -> list[Candidate]:
-    """Skipped tasks stay for the other reviewers, but take up no room."""
-    room = workspace.settings.term_queue if kind is Kind.TERM else workspace.settings.topic_queue
-    skipped = {candidate for candidate, task in tasks.items() if task.skipped_at}
-    best: dict[str, Candidate] = {}
-    for candidate in _pending(workspace, kind, limit=room + len(skipped)):
-        if room:
+def _choose(offers: Offers, screen: Screen, tasks: dict[str, ReviewTask], elsewhere: Set[str]) -> list[Candidate]:
+    """Referred candidates go first. They take up no room, nor do skipped tasks, which stay for the other reviewers."""
+    room, skipped = offers.room, {candidate for candidate, task in tasks.items() if task.skipped_at}
+    best = offers.to_ask(id_ for id_ in offers.referred if id_ not in elsewhere)
+    for candidate in offers.best(room + len(skipped) + len(best) + len(elsewhere)):
+        if room and candidate.id not in best and candidate.id not in elsewhere:
             best[candidate.id] = candidate
             room -= candidate.id not in skipped
-    others = _pending(workspace, kind, ids=[candidate for candidate in tasks if candidate not in best])
-    fallen = {candidate.id: candidate for candidate in others}
-    unskipped = [candidate for candidate in tasks if candidate not in skipped]
-    spared = [fallen[candidate] for candidate in _maybe_open(workspace, kind, unskipped) if candidate in fallen]
+    fallen = offers.to_ask(id_ for id_ in tasks if id_ not in best and id_ not in elsewhere)
+    spared = [fallen[candidate] for candidate in _maybe_open(offers.workspace, screen, tasks) if candidate in fallen]
     return [*best.values(), *spared[:SPARE], *(fallen[candidate] for candidate in sorted(skipped & fallen.keys()))]
 
 
-def _maybe_open(workspace: Workspace, kind: Kind, waiting: list[str]) -> list[str]:
+def _maybe_open(workspace: Workspace, screen: Screen, tasks: dict[str, ReviewTask]) -> list[str]:
     """The waiting candidates that have been at the front, latest first."""
-    name = f"label-studio-{kind}s-at-front"
+    name, waiting = f"label-studio-{screen}s-at-front", [id_ for id_, task in tasks.items() if not task.skipped_at]
     with workspace.database.read() as session:
         before = fact.value if (fact := session.get(Fact, name)) else []
     latest = list(dict.fromkeys([*waiting[:FRONT], *(candidate for candidate in before if candidate in waiting)]))
@@ -106,57 +95,19 @@ def _maybe_open(workspace: Workspace, kind: Kind, waiting: list[str]) -> list[st
     return latest
 
 
-def _pending(
-    workspace: Workspace, kind: Kind, *, limit: int | None = None, ids: list[str] | None = None, quotes: int = 0
-) -> Sequence[Candidate]:
-    if ids == []:
-        return []
-    if kind is Kind.TERM:
-        return workspace.terms(status=Status.PENDING, limit=limit, ids=ids, contexts=quotes)
-    return workspace.topics(status=Status.PENDING, limit=limit, ids=ids, examples=quotes)
-
-
-def _prediction(candidate: Candidate, priority: float) -> Json:
-    return {"model_version": MODEL_VERSION, "score": priority, "result": prefilled(candidate)}
-
-
-def _predict(studio: Studio, task: ReviewTask, prediction: Json) -> None:
-    with unless_missing():
-        if task.prediction_id:
-            studio.sdk.predictions.update(task.prediction_id, task=task.id, **prediction)
-        else:
-            studio.sdk.predictions.create(task=task.id, **prediction)
-
-
 def _import(
-    workspace: Workspace, studio: Studio, project: ReviewProject, new: dict[str, float], targets: list[TopicCandidate]
+    offers: Offers, studio: Studio, project: ReviewProject, new: dict[str, Json], targets: list[TopicCandidate]
 ) -> None:
     # Nothing is noted here. The next pull finds these tasks, just as it would after a crash.
     for ids in chunks(new, IMPORT_SIZE):
-        tasks = [
-            {"data": task_data(candidate, targets), "predictions": [_prediction(candidate, new[candidate.id])]}
-            for candidate in _pending(workspace, project.kind, ids=ids, quotes=5)
-        ]
-        studio.sdk.projects.import_tasks(project.id, request=tasks)
+        found = offers.to_ask(ids, quotes=5)
+        if tasks := [{"data": task_data(found[id_], targets), "predictions": [new[id_]]} for id_ in found]:
+            studio.sdk.projects.import_tasks(project.id, request=tasks)
 
 
-def _renew(
-    workspace: Workspace, studio: Studio, kind: Kind, tasks: list[ReviewTask], targets: list[TopicCandidate]
-) -> None:
+def _renew(offers: Offers, studio: Studio, tasks: list[ReviewTask], targets: list[TopicCandidate]) -> None:
     current = edition(targets)
-    outdated = {str(task.candidate): task.id for task in tasks if task.edition != current}
-    for candidate in _pending(workspace, kind, ids=list(outdated), quotes=5):
+    outdated = {task.candidates[0]: task.id for task in tasks if task.edition != current}
+    for candidate in offers.to_ask(outdated, quotes=5).values():
         with unless_missing():
             studio.sdk.tasks.update(outdated[candidate.id], data=task_data(candidate, targets))
-
-
-def _remove(studio: Studio, project: ReviewProject, tasks: list[ReviewTask]) -> None:
-    if tasks:
-        # The server spares any that was answered or skipped since we read it.
-        untouched = where("updated_at", "less_or_equal", max(task.updated_at for task in tasks))
-        studio.sdk.actions.create(
-            id="delete_tasks",
-            project=project.id,
-            filters=all_of(UNANSWERED, untouched),
-            selected_items={"all": False, "included": [task.id for task in tasks]},
-        )

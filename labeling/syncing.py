@@ -5,31 +5,46 @@ from dataclasses import dataclass
 from curation import Workspace
 from labeling.connection import Studio
 from labeling.decisions import Pulled, pull
-from labeling.projects import open_project, review_url
-from labeling.queue import Pushed, push
+from labeling.offers import Offers
+from labeling.projects import open_project, review_url, screens_in_use
+from labeling.queue import push
+from labeling.sheets import push_sheets
+from labeling.tasks import Pushed
 from labeling.webhooks import register_webhooks
 from models.label_studio import ReviewProject
-from models.vocabulary import Kind
+from models.vocabulary import Kind, Screen
 
 
 @dataclass(frozen=True)
 class Synced:
-    kind: Kind
+    screen: Screen
     project: int
     url: str
     pulled: Pulled
     pushed: Pushed
 
+    @property
+    def kind(self) -> Kind:
+        return self.screen.kind
+
 
 def sync(workspace: Workspace, studio: Studio) -> list[Synced]:
     """Safe to repeat, to interrupt at any point, and to call from several processes."""
     with workspace.database.lock("label-studio"), studio.explaining():
-        projects = [open_project(workspace, studio, kind) for kind in Kind]
-        synced = [_sync(workspace, studio, project) for project in projects]
-        synced[0].pulled.notes += register_webhooks(workspace, studio, projects)
-        return synced
+        projects = {screen: open_project(workspace, studio, screen) for screen in screens_in_use(workspace)}
+        pulled = {screen: pull(workspace, studio, project) for screen, project in projects.items()}
+        pushed = _push(workspace, studio, projects)
+        pulled[Screen.TERM].notes += register_webhooks(workspace, studio, list(projects.values()))
+        return [
+            Synced(screen, project.id, review_url(workspace, studio, project), pulled[screen], pushed[screen])
+            for screen, project in projects.items()
+        ]
 
 
-def _sync(workspace: Workspace, studio: Studio, project: ReviewProject) -> Synced:
-    pulled, url = pull(workspace, studio, project), review_url(workspace, studio, project)
-    return Synced(project.kind, project.id, url, pulled, push(workspace, studio, project))
+def _push(workspace: Workspace, studio: Studio, projects: dict[Screen, ReviewProject]) -> dict[Screen, Pushed]:
+    terms, pushed, on_sheets = Offers(workspace, Kind.TERM), {}, set[str]()
+    if Screen.QUICK in projects:
+        pushed[Screen.QUICK], on_sheets = push_sheets(terms, studio, projects[Screen.QUICK])
+    pushed[Screen.TERM] = push(terms, studio, projects[Screen.TERM], on_sheets)
+    pushed[Screen.TOPIC] = push(Offers(workspace, Kind.TOPIC), studio, projects[Screen.TOPIC])
+    return pushed

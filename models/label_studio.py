@@ -2,17 +2,17 @@
 
 from datetime import datetime
 
-from sqlalchemy import Index
+from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
 
 from models.columns import Moment, choice
-from models.vocabulary import Kind
+from models.vocabulary import Screen
 
 
 class ReviewProject(SQLModel, table=True):
     """Times here and in `ReviewTask` are by Label Studio's clock."""
 
-    kind: Kind = Field(primary_key=True, sa_type=choice(Kind))
+    screen: Screen = Field(primary_key=True, sa_type=choice(Screen))
     id: int
     created_at: datetime = Field(sa_type=Moment, description="Tells it from another server's project with its id.")
     setup: str = Field(default="", description="A digest of the screen and settings that it was last given.")
@@ -20,11 +20,12 @@ class ReviewProject(SQLModel, table=True):
 
 
 class ReviewTask(SQLModel, table=True):
-    __table_args__ = (Index(None, "kind", "waiting"),)
+    __table_args__ = (Index(None, "screen", "waiting"),)
 
-    kind: Kind = Field(primary_key=True, sa_type=choice(Kind))
+    screen: Screen = Field(primary_key=True, sa_type=choice(Screen))
     id: int = Field(primary_key=True)
-    candidate: str | None = Field(description="None for a task that somebody else put in the project.")
+    candidates: list[str] = Field(sa_type=JSON, description="Empty for a task that somebody else put in the project.")
+    created_at: datetime = Field(sa_type=Moment)
     updated_at: datetime = Field(sa_type=Moment)
     waiting: bool = Field(description="It has no annotation, other than skips.")
     skipped_at: datetime | None = Field(sa_type=Moment)

@@ -7,7 +7,7 @@ from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
 
 from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Moment, choice, now
-from models.vocabulary import Kind, Origin, Ranking, Status, Verdict
+from models.vocabulary import Kind, Manner, Origin, Ranking, Status, Verdict
 
 
 class Fact(SQLModel, table=True):
@@ -131,6 +131,7 @@ class Decision(SQLModel, table=True):
     via: str
     source: str = Field(index=True)
     settles: bool = False
+    manner: Manner | None = Field(default=None, sa_type=choice(Manner), index=True)
     text: str | None = Field(default=None, description="A term's corrected form, or a topic's name.")
     keywords: list[str] | None = Field(default=None, sa_type=JSON)
     merge_into: int | None = None

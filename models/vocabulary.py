@@ -18,6 +18,27 @@ class Verdict(StrEnum):
     REOPEN = "reopen"
 
 
+class Manner(StrEnum):
+    """How an answer came about, where the screen makes suggestions."""
+
+    FOLLOWED = "followed"
+    OVERRULED = "overruled"
+    UNSURE = "unsure"
+    RECHECK = "recheck"
+
+
+class Screen(StrEnum):
+    """Each has a project in Label Studio."""
+
+    TERM = "term"
+    QUICK = "quick term"
+    TOPIC = "topic"
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.TOPIC if self is Screen.TOPIC else Kind.TERM
+
+
 class Status(StrEnum):
     PENDING = "pending"
     ACCEPTED = "accepted"

@@ -92,18 +92,19 @@ def upgrade() -> None:
 
     op.create_table(
         "reviewproject",
-        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("screen", sa.String(length=16), nullable=False),
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("setup", sa.String(), nullable=False),
         sa.Column("read_until", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("kind", name=op.f("pk_reviewproject")),
+        sa.PrimaryKeyConstraint("screen", name=op.f("pk_reviewproject")),
     )
     op.create_table(
         "reviewtask",
-        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("screen", sa.String(length=16), nullable=False),
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("candidate", sa.String(), nullable=True),
+        sa.Column("candidates", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.Column("waiting", sa.Boolean(), nullable=False),
         sa.Column("skipped_at", sa.DateTime(), nullable=True),
@@ -111,10 +112,10 @@ def upgrade() -> None:
         sa.Column("prediction_id", sa.Integer(), nullable=True),
         sa.Column("priority", sa.Float(), nullable=True),
         sa.Column("suggestion", sa.String(), nullable=False),
-        sa.PrimaryKeyConstraint("kind", "id", name=op.f("pk_reviewtask")),
+        sa.PrimaryKeyConstraint("screen", "id", name=op.f("pk_reviewtask")),
     )
     with op.batch_alter_table("reviewtask", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_reviewtask_kind_waiting"), ["kind", "waiting"], unique=False)
+        batch_op.create_index(batch_op.f("ix_reviewtask_screen_waiting"), ["screen", "waiting"], unique=False)
 
     op.create_table(
         "watchedfile",
@@ -135,6 +136,7 @@ def upgrade() -> None:
         sa.Column("via", sa.String(), nullable=False),
         sa.Column("source", sa.String(), nullable=False),
         sa.Column("settles", sa.Boolean(), nullable=False),
+        sa.Column("manner", sa.String(length=16), nullable=True),
         sa.Column("text", sa.String(), nullable=True),
         sa.Column("keywords", sa.JSON(), nullable=True),
         sa.Column("merge_into", sa.Integer(), nullable=True),
@@ -147,6 +149,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("decision", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_decision_kind_candidate_id"), ["kind", "candidate_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_decision_manner"), ["manner"], unique=False)
         batch_op.create_index(batch_op.f("ix_decision_source"), ["source"], unique=False)
 
     op.create_table(

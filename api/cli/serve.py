@@ -14,6 +14,7 @@ import typer
 
 from api.cli.session import open_workspace, say, showing_progress
 from curation.errors import TermtideError
+from models.vocabulary import Kind
 
 if TYPE_CHECKING:
     from curation import Workspace
@@ -62,15 +63,15 @@ def sync(ctx: typer.Context) -> None:
     workspace = open_workspace(ctx)
     with _label_studio(workspace, port=0, share=True) as (studio, _):
         projects = sync_and_tell(workspace, studio, say)
-    say(f"In step with Label Studio. Waiting: {', '.join(f'{p.kind}s {p.pushed.waiting}' for p in projects)}.")
+    say(f"In step with Label Studio. Waiting: {', '.join(f'{p.screen}s {p.pushed.waiting}' for p in projects)}.")
 
 
 def _serve(workspace: Workspace, studio: Studio, server: LocalServer | None, advice: str = "") -> None:
     from api.loop import keep_curating, sync_and_tell
 
     projects = sync_and_tell(workspace, studio, say)
-    for project in projects:
-        if model := workspace.model(project.kind):
+    for kind in Kind:
+        if model := workspace.model(kind):
             say(model.description)
     say(f"\nLog in at {studio.url}")
     if server:
@@ -78,7 +79,7 @@ def _serve(workspace: Workspace, studio: Studio, server: LocalServer | None, adv
         # Anything but a terminal may be a log.
         say(f"  Password: {server.credentials.password if sys.stderr.isatty() else f'see {server.credentials_file}'}")
     for project in projects:
-        say(f"  {project.kind.capitalize() + 's:':<9} {project.url} ({project.pushed.waiting} waiting)")
+        say(f"  {project.screen.capitalize() + 's:':<12} {project.url} ({project.pushed.waiting} waiting)")
     say("In a project, Label All Tasks serves the best candidates first.")
     if not any(project.pushed.waiting for project in projects):
         advice = "Nothing waits for review. Add reports with `termtide ingest`, in another terminal.\n"

@@ -11,7 +11,7 @@ from api.jobs import records, retraining, studio_state
 from api.jobs.records import Job
 from curation.reports.reading import Upload
 from models.jobs import JobKind, JobStatus
-from models.vocabulary import Kind
+from models.vocabulary import Kind, Screen
 
 if TYPE_CHECKING:
     from curation import Workspace
@@ -68,6 +68,6 @@ class Jobs:
     def label_studio_trouble(self) -> str | None:
         return studio_state.read(self._database).trouble
 
-    def review_urls(self) -> dict[Kind, str]:
+    def review_urls(self) -> dict[Screen, str]:
         """Empty before the first sync."""
         return studio_state.read(self._database).urls

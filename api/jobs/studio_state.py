@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from models.database import Database
 from models.tables import Fact
-from models.vocabulary import Kind
+from models.vocabulary import Screen
 
 _FACT = "label-studio-state"
 
@@ -15,8 +15,8 @@ _FACT = "label-studio-state"
 @dataclass(frozen=True)
 class StudioState:
     trouble: str | None = None
-    urls: dict[Kind, str] = field(default_factory=dict)
-    waiting: dict[Kind, int] = field(default_factory=dict)
+    urls: dict[Screen, str] = field(default_factory=dict)
+    waiting: dict[Screen, int] = field(default_factory=dict)
 
 
 def read(database: Database) -> StudioState:
@@ -36,5 +36,5 @@ def note(database: Database, **changes: Any) -> StudioState:
 def _stored(session: Session) -> StudioState:
     if (fact := session.get(Fact, _FACT)) is None:
         return StudioState()
-    urls, waiting = ({Kind(kind): value for kind, value in fact.value[name].items()} for name in ("urls", "waiting"))
+    urls, waiting = ({Screen(key): value for key, value in fact.value[name].items()} for name in ("urls", "waiting"))
     return StudioState(fact.value["trouble"], urls, waiting)

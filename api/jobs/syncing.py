@@ -64,7 +64,7 @@ class Syncer:
                 self._say(f"Syncing failed and will be tried again. {error}")
             self._trouble = str(error)
             raise
-        urls, waiting = {p.kind: p.url for p in projects}, {p.kind: p.pushed.waiting for p in projects}
+        urls, waiting = {p.screen: p.url for p in projects}, {p.screen: p.pushed.waiting for p in projects}
         studio_state.note(database, trouble=None, urls=urls, waiting=waiting)
         if self._trouble:
             self._say("Syncing works again.")
@@ -100,6 +100,6 @@ class Syncer:
 def _summary(project: Synced) -> str:
     pulled, pushed = project.pulled, project.pushed
     return (
-        f"{project.kind.capitalize()}s: {pulled.decisions} recorded, {pushed.added} added, "
+        f"{project.screen.capitalize()}s: {pulled.decisions} recorded, {pushed.added} added, "
         f"{pushed.removed} removed, {pushed.waiting} waiting."
     )

@@ -19,7 +19,7 @@ from models.vocabulary import Kind, Status, Verdict
 
 # The source of an answer that has none of its own.
 _OPINION = "reviewer:"
-_CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "text", "keywords"}
+_CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "manner", "text", "keywords"}
 
 
 def refusal(answer: Answer, cause: str) -> InputError:
@@ -34,6 +34,7 @@ def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[s
         "source": answer.source or f"{_OPINION}{answer.reviewer}:{candidate}",
         "text": " ".join((answer.text or "").split()) or None,
         "settles": answer.settles,
+        "manner": answer.manner,
     }
     if answer.verdict is Verdict.REOPEN or (answer.verdict is Verdict.WITHDRAW and answer.settles):
         # A source of its own, so that the reviewer's next verdict does not undo it.

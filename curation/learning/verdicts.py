@@ -26,6 +26,15 @@ class Outcome:
         return None if self.status in {Status.PENDING, Status.DISPUTED} else self.opinions[-1]
 
 
+def position(decision: Decision) -> tuple[Status, int | None]:
+    """Two verdicts agree when this is the same."""
+    return _STATUSES[decision.verdict], decision.merge_into
+
+
+def is_verdict(decision: Decision) -> bool:
+    return decision.verdict in _STATUSES
+
+
 def standing(decisions: Iterable[Decision]) -> list[Decision]:
     """The decisions that were neither edited nor withdrawn since. They come and go oldest first."""
     latest = {(decision.source, decision.candidate_id): decision for decision in decisions}
@@ -44,7 +53,7 @@ def outcome(decisions: Iterable[Decision]) -> Outcome:
             by_reviewer.pop(decision.reviewer, None)
             by_reviewer[decision.reviewer] = decision
     opinions = list(by_reviewer.values())
-    positions = {(_STATUSES[opinion.verdict], opinion.merge_into) for opinion in opinions}
+    positions = set(map(position, opinions))
     if len(positions) == 1:
         return Outcome(_STATUSES[opinions[-1].verdict], opinions)
     return Outcome(Status.DISPUTED if positions else Status.PENDING, opinions)

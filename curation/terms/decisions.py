@@ -86,7 +86,7 @@ def _drafts(answer: Answer, terms: _Terms) -> list[Decision]:
     if corrected.id == term.id:
         return [_draft(answer, term, verdict=Verdict.ACCEPT)]
     correction = _draft(answer, term)
-    return [_draft(answer, corrected, verdict=Verdict.ACCEPT, source=correction.source), correction]
+    return [_draft(answer, corrected, verdict=Verdict.ACCEPT, source=correction.source, manner=None), correction]
 
 
 def _draft(answer: Answer, term: Term, **changes: object) -> Decision:

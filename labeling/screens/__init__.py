@@ -2,21 +2,26 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
 
+from curation.learning.referrals import Referral
 from curation.results import TermCandidate, TopicCandidate
 from labeling.connection import Json
-from models.vocabulary import Kind, Verdict
+from labeling.screens.fields import Candidate, advice, choice, field, suggested
+from models.vocabulary import Screen, Verdict
 
-Candidate = TermCandidate | TopicCandidate
+RECHECK = "A second look, without a suggestion."
+_REFERRALS = {Referral.UNSURE: "A reviewer was unsure on the quick screen.", Referral.REOPENED: "It was reopened."}
 
 
-def label_config(kind: Kind) -> str:
+def label_config(screen: Screen) -> str:
     folder = files(__package__)
-    style = (folder / "screen.css").read_text("utf-8")
-    return (folder / f"{kind}.xml").read_text("utf-8").replace("<Style/>", f"<Style>\n{style}</Style>")
+    sheets = ["screen.css", "quick.css"] if screen is Screen.QUICK else ["screen.css"]
+    style = "".join((folder / name).read_text("utf-8") for name in sheets)
+    return (folder / f"{screen.name.lower()}.xml").read_text("utf-8").replace("<Style/>", f"<Style>\n{style}</Style>")
 
 
 def task_data(candidate: Candidate, targets: Sequence[TopicCandidate]) -> Json:
@@ -29,28 +34,21 @@ def edition(targets: Sequence[TopicCandidate]) -> str:
     return hashlib.sha256(json.dumps(sorted((t.id, t.name) for t in targets)).encode()).hexdigest()[:12]
 
 
-def suggestion(candidate: Candidate) -> str:
-    return f"Suggested: {_suggested(candidate)} (score {candidate.score:.2f})"
-
-
-def prefilled(candidate: Candidate) -> list[Json]:
+def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Json]:
     """A prediction's result. The suggestion's wording is in it, so that one request keeps it and the choice in step."""
-    result = [
-        _field("verdict", "choices", choices=[_suggested(candidate)]),
-        # An annotation inherits this id, and so names the candidate that its reviewer saw.
-        _field("suggestion", "textarea", text=[suggestion(candidate)]) | {"id": candidate.id, "readonly": True},
-    ]
+    if referral is Referral.RECHECK:
+        return [advice(candidate.id, [RECHECK])]
+    verdict = suggested(candidate)
+    lines = [f"Suggested: {verdict} (score {candidate.score:.2f})", *([_REFERRALS[referral]] if referral else [])]
+    result = [field("verdict", "choices", choices=[verdict.value]), advice(candidate.id, lines)]
     if isinstance(candidate, TopicCandidate) and candidate.keywords:
-        result.append(_field("keywords", "choices", choices=candidate.keywords))
+        result.append(field("keywords", "choices", choices=candidate.keywords))
     return result
 
 
-def _suggested(candidate: Candidate) -> str:
-    return (Verdict.ACCEPT if candidate.recommended else Verdict.REJECT).value
-
-
-def _field(name: str, control: str, **value: list[str]) -> Json:
-    return {"id": name, "from_name": name, "to_name": "subject", "type": control, "value": value}
+def suggested_in(lines: list[str]) -> Verdict | None:
+    found = re.match(r"Suggested: (accept|reject)\b", " ".join(lines))
+    return Verdict(found[1]) if found else None
 
 
 def _term(term: TermCandidate) -> Json:
@@ -75,18 +73,13 @@ def _topic(topic: TopicCandidate, targets: Sequence[TopicCandidate]) -> Json:
         "subject": topic.name,
         "facts": _counted(len(topic.report_ids), "report"),
         "evidence": "".join(examples) or "<p></p>",
-        "keywords": [_choice(keyword, keyword) for keyword in topic.keywords],
-        "targets": [_choice(target.id, target.name) for target in targets],
+        "keywords": [choice(keyword, escape(keyword)) for keyword in topic.keywords],
+        "targets": [choice(target.id, escape(target.name)) for target in targets],
     }
 
 
 def _words(topic: TopicCandidate) -> set[str]:
     return set(" ".join([topic.name, *topic.keywords]).casefold().split())
-
-
-def _choice(stored: str, shown: str) -> Json:
-    # Label Studio reads `$x` in a value as a variable, but not in `alias` or `html`.
-    return {"value": stored.replace("$", ""), "alias": stored, "html": escape(shown)}
 
 
 def _quote(report: str, html: str) -> str:

@@ -40,7 +40,8 @@ class Reviewer:
             action()
         self.task = served.value.json()
         expect(self.page.locator(".tt-subject")).to_have_text(self.task["data"]["subject"])
-        expect(self.page.locator(".tt-suggestion")).to_contain_text("Suggested")
+        advice = next(field for field in self.task["predictions"][0]["result"] if field["from_name"] == "suggestion")
+        expect(self.page.locator(".tt-suggestion")).to_contain_text(advice["value"]["text"][0])
         expect(self.page.get_by_role("button", name="Submit").first).to_be_enabled()
 
     def choose(self, label, checked=True):
@@ -60,9 +61,13 @@ class Reviewer:
     def finish(self, key="Control+Enter", screenshot=None):
         if screenshot:
             self.page.screenshot(path=self.screenshots / f"{screenshot}.png")
-        candidate = self.task["data"]["candidate"]
+        candidate = self.task["data"].get("candidate")
         self.next_task(lambda: self.page.keyboard.press(key))
         return candidate
+
+
+class CrashError(Exception):
+    pass
 
 
 class Desk:
@@ -80,9 +85,28 @@ class Desk:
 
     def sync(self):
         synced = sync(self.workspace, self.studio)
-        self.projects = {project.kind: project.project for project in synced}
+        self.projects = {project.screen: project.project for project in synced}
         self.notes += [note for project in synced for note in project.pulled.notes]
         return synced
+
+    def sync_through_crashes(self):
+        """Crashes after each write that it has not made before, and gives the number of crashes."""
+        writes = set()
+
+        def crash_after_new_write(response):
+            request = response.request
+            write = (request.method, request.url, request.content)
+            if request.method != "GET" and write not in writes:
+                writes.add(write)
+                raise CrashError
+
+        self.studio.http.event_hooks["response"] = [crash_after_new_write]
+        for crashes in range(40):
+            with suppress(CrashError):
+                self.sync()
+                self.studio.http.event_hooks["response"] = []
+                return crashes
+        pytest.fail("The sync never finished.")
 
     def tasks(self, kind=Kind.TERM):
         return list(self.studio.tasks(self.projects[kind]))
@@ -203,8 +227,23 @@ def studio(server):
 
 
 @pytest.fixture
+def replace_data(server):
+    """Leaves the credentials, as a server's administrator would."""
+
+    def replace(backup=None):
+        server.stop()
+        for file in server.folder.glob("*.sqlite3*"):
+            file.unlink()
+        for file in backup.glob("*.sqlite3*") if backup else []:
+            shutil.copy(file, server.folder)
+        server.keep_running()
+
+    return replace
+
+
+@pytest.fixture
 def desk_for():
-    return lambda workspace, studio: Desk(workspace, studio).configure(term_queue=6)
+    return lambda workspace, studio: Desk(workspace, studio).configure(term_queue=6, quick_queue=0)
 
 
 @pytest.fixture

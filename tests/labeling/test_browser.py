@@ -16,6 +16,7 @@ from models.vocabulary import Kind, Ranking, Status
 
 @pytest.mark.usefixtures("server")
 def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatch):
+    monkeypatch.setenv("TERMTIDE_QUICK_QUEUE", "0")
     for name, value in {"TERM_QUEUE": 20, "SYNC_SECONDS": 0.5, "RETRAIN_AFTER": 7, "RETRAIN_SECONDS": 1e6}.items():
         monkeypatch.setenv(f"TERMTIDE_{name}", str(value))
     serve = start(workspace.folder, "serve", "--port", "0")

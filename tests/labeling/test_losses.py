@@ -1,50 +1,16 @@
 import shutil
 
-import pytest
-
 from models.vocabulary import Kind, Status
 
 
-class CrashError(Exception):
-    pass
-
-
-def replace_data(server, backup=None):
-    """Leaves the credentials, as a server's administrator would."""
-    server.stop()
-    for file in server.folder.glob("*.sqlite3*"):
-        file.unlink()
-    for file in backup.glob("*.sqlite3*") if backup else []:
-        shutil.copy(file, server.folder)
-    server.keep_running()
-
-
 def test_a_crash_after_any_write_doubles_nothing(new_desk):
-    desk, writes = new_desk, set()
+    desk = new_desk
     projects_before = desk.call("GET", "/api/projects?include=id")["count"]
 
-    def crash_after_new_write(response):
-        request = response.request
-        write = (request.method, request.url, request.content)
-        if request.method != "GET" and write not in writes:
-            writes.add(write)
-            raise CrashError
-
-    def sync_through_crashes():
-        desk.studio.http.event_hooks["response"] = [crash_after_new_write]
-        for crashes in range(40):
-            try:
-                desk.sync()
-            except CrashError:
-                continue
-            desk.studio.http.event_hooks["response"] = []
-            return crashes
-        pytest.fail("The sync never finished.")
-
-    assert sync_through_crashes() >= 4
+    assert desk.sync_through_crashes() >= 4
     desk.answer(desk.waiting()[0], "accept")
     desk.answer(desk.waiting(Kind.TOPIC)[0], "accept")
-    assert sync_through_crashes() >= 4
+    assert desk.sync_through_crashes() >= 4
 
     assert desk.verdicts() == ["accept", "accept"]
     assert desk.queue() == [term.id for term in desk.workspace.terms(status=Status.PENDING, limit=6)]
@@ -69,17 +35,17 @@ def test_deleted_tasks_and_projects_are_made_again_and_decisions_stay(desk):
         assert desk.verdicts() == ["accept"]
 
 
-def test_a_wiped_server_reuses_ids_without_harm(new_desk, desk_for, server, empty):
+def test_a_wiped_server_reuses_ids_without_harm(new_desk, desk_for, replace_data, empty):
     desk = new_desk
     other = desk_for(empty, desk.studio)
-    replace_data(server)
+    replace_data()
     desk.sync()
     first = desk.waiting()[0]
     annotation = desk.answer(first, "accept")
     desk.sync()
     old_projects = desk.projects
 
-    replace_data(server)
+    replace_data()
     other.sync()
     assert other.projects == old_projects
     desk.sync()
@@ -93,7 +59,7 @@ def test_a_wiped_server_reuses_ids_without_harm(new_desk, desk_for, server, empt
     assert (other.tasks(), other.verdicts()) == ([], [])
 
 
-def test_a_restored_backup_undoes_nothing(desk, server, tmp_path):
+def test_a_restored_backup_undoes_nothing(desk, server, replace_data, tmp_path):
     edited, withdrawn, later, later_and_again = desk.waiting()[:4]
     to_edit, to_withdraw = desk.answer(edited, "accept"), desk.answer(withdrawn, "accept")
     desk.sync()
@@ -105,7 +71,7 @@ def test_a_restored_backup_undoes_nothing(desk, server, tmp_path):
     desk.sync()
     log = desk.verdicts()
 
-    replace_data(server, backup)
+    replace_data(backup)
     desk.answer(later_and_again, "reject", skip=True)
     desk.sync()
     desk.sync()

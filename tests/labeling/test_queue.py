@@ -3,9 +3,11 @@ import pytest
 from curation import Answer
 from labeling import connection, queue
 from labeling.decisions import pull
+from labeling.offers import Offers
 from labeling.projects import open_project
-from labeling.queue import PLACES, priorities, push
-from models.vocabulary import Kind, Status, Verdict
+from labeling.queue import push
+from labeling.tasks import PLACES, priorities
+from models.vocabulary import Kind, Screen, Status, Verdict
 
 
 def best(desk, count=6):
@@ -66,7 +68,7 @@ def test_retraining_reorders_the_queue_and_renews_its_suggestions(desk):
     for task in desk.waiting():
         [term], [prediction] = desk.workspace.terms(ids=[task["data"]["candidate"]]), task["predictions"]
         verdict, suggestion = (field["value"] for field in prediction["result"])
-        assert verdict["choices"] == ["accept" if term.recommended else "reject"]
+        assert verdict["choices"] == ["accept" if term.score >= 0.5 else "reject"]
         assert f"{term.score:.2f}" in suggestion["text"][0]
 
 
@@ -101,6 +103,24 @@ def test_a_candidate_decided_elsewhere_leaves(desk):
     assert desk.queue() == best(desk)
 
 
+@pytest.mark.parametrize("kind", Kind)
+def test_a_reopened_candidate_is_asked_again_first(desk, kind):
+    task = desk.waiting(kind)[-1]
+    candidate = task["data"]["candidate"]
+    desk.answer(task, "reject")
+    desk.sync()
+    decide_elsewhere(desk, kind, Verdict.REOPEN, candidate)
+    desk.sync()
+    desk.sync()
+    again = desk.served(kind)
+    assert (again["data"]["candidate"], desk.verdicts()) == (candidate, ["reject", "reopen"])
+
+    desk.answer(again, "reject")
+    desk.sync()
+    assert desk.verdicts() == ["reject", "reopen", "reject"]
+    assert candidate not in desk.queue(kind)
+
+
 def test_superseded_topics_leave(desk, sample):
     before = desk.queue(Kind.TOPIC)
     desk.workspace.ingest([sample[1]])
@@ -112,11 +132,11 @@ def test_superseded_topics_leave(desk, sample):
 def test_a_task_answered_just_before_its_removal_is_spared(desk):
     answered, skipped, untouched = tasks = desk.waiting()[:3]
     decide_elsewhere(desk, Kind.TERM, Verdict.ACCEPT, *(task["data"]["candidate"] for task in tasks))
-    project = open_project(desk.workspace, desk.studio, Kind.TERM)
+    project = open_project(desk.workspace, desk.studio, Screen.TERM)
     pull(desk.workspace, desk.studio, project)
     desk.answer(answered, "accept")
     desk.answer(skipped, "accept", skip=True)
-    push(desk.workspace, desk.studio, project)
+    push(Offers(desk.workspace, Kind.TERM), desk.studio, project)
     assert untouched["id"] not in [task["id"] for task in desk.tasks()]
 
     desk.sync()

@@ -1,0 +1,53 @@
+"""The candidates that reviewers disagree about, and settling them."""
+
+from sqlmodel import Session, col, select
+
+from curation.answers import Answer
+from curation.errors import InputError
+from curation.ids import parse_id, public_id
+from curation.learning.log import Log, described
+from curation.results import Dispute
+from models.tables import Term, Topic
+from models.vocabulary import Kind, Status, Verdict
+
+
+def list_disputes(session: Session) -> list[Dispute]:
+    """The oldest first."""
+    disputes = []
+    for kind, table in ((Kind.TERM, Term), (Kind.TOPIC, Topic)):
+        ids = session.exec(select(col(table.id)).where(col(table.status) == Status.DISPUTED))
+        for id_, outcome in Log(session, kind).outcomes(ids).items():
+            opinions = described(session, outcome.opinions)
+            disputes.append(Dispute(public_id(kind, id_), kind, opinions[0].label, opinions))
+    return sorted(disputes, key=lambda dispute: dispute.opinions[-1].id)
+
+
+def settlement(session: Session, candidate: str, side: str, reviewer: str, via: str) -> Answer:
+    """The answer that upholds a side whole: with its correction, or its name and keywords, or its merge.
+
+    A dispute that was settled this way still has the side, so settling it again changes nothing.
+    """
+    ids = {kind: id_ for kind in Kind if (id_ := parse_id(kind, candidate)) is not None}
+    outcomes = [outcome for kind, id_ in ids.items() for outcome in Log(session, kind).outcomes([id_]).values()]
+    if not (outcomes and (outcomes[0].status is Status.DISPUTED or any(o.settles for o in outcomes[0].opinions))):
+        raise InputError(f"No dispute has the id {candidate!r}.")
+    opinions = described(session, outcomes[0].opinions)
+    upheld = [opinion for opinion in opinions if side == opinion.reviewer]
+    upheld = upheld or [opinion for opinion in opinions if side.lower() == opinion.verdict]
+    sides = ", ".join(f"{opinion.reviewer} ({opinion.verdict})" for opinion in opinions)
+    if not upheld:
+        raise InputError(f"{side!r} is no side in the dispute about {candidate}. There are: {sides}.")
+    chosen = upheld[-1]
+    if chosen.verdict is not Verdict.ACCEPT and len({(opinion.merge_into, opinion.text) for opinion in upheld}) > 1:
+        raise InputError(f"Several reviewers say {side}, each in their own way. Name one of: {sides}.")
+    return Answer(
+        kind=chosen.kind,
+        candidate=chosen.candidate,
+        verdict=chosen.verdict,
+        text=chosen.text,
+        keywords=chosen.keywords,
+        merge_into=chosen.merge_into,
+        reviewer=reviewer,
+        via=via,
+        settles=True,
+    )

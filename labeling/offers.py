@@ -1,0 +1,53 @@
+"""The candidates of one kind, as reviewers are offered them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from curation import Workspace
+from curation.learning.referrals import Referral, rechecks, undecided
+from labeling.annotations import QUICK_VIA
+from models.vocabulary import Kind, Ranking, Status
+
+# More would bury the queue of someone who seldom opens the detailed screen. The others follow as these are answered.
+MOST_RECHECKS = 20
+
+
+class Offers:
+    """Made for one sync. Its candidates' `recommended` is what a screen suggests."""
+
+    def __init__(self, workspace: Workspace, kind: Kind) -> None:
+        self.workspace, self.kind, settings = workspace, kind, workspace.settings
+        self.room = settings.term_queue if kind is Kind.TERM else settings.topic_queue
+        model = workspace.model(kind)
+        self._calibrated = model is not None and model.ranking is Ranking.SVM
+        with workspace.database.read() as session:
+            self.referred: dict[str, Referral] = undecided(session, kind, self.room)
+            if kind is Kind.TERM:
+                self.referred |= rechecks(session, QUICK_VIA, settings.recheck_share, MOST_RECHECKS)
+
+    def best(self, limit: int) -> list[Any]:
+        return self._listed(0, status=Status.PENDING, limit=limit)
+
+    def named(self, ids: Iterable[str], quotes: int = 0) -> dict[str, Any]:
+        """In the order given, whatever their status."""
+        ids = list(ids)
+        found = {candidate.id: candidate for candidate in self._listed(quotes, ids=ids)} if ids else {}
+        return {id_: found[id_] for id_ in ids if id_ in found}
+
+    def to_ask(self, ids: Iterable[str], quotes: int = 0) -> dict[str, Any]:
+        """Those of them that are pending, or due for a re-check."""
+        return {
+            id_: candidate
+            for id_, candidate in self.named(ids, quotes).items()
+            if candidate.status is Status.PENDING or self.referred.get(id_) is Referral.RECHECK
+        }
+
+    def _listed(self, quotes: int, **which: Any) -> list[Any]:
+        found: Sequence[Any]
+        if self.kind is Kind.TERM:
+            found = self.workspace.terms(contexts=quotes, **which)
+        else:
+            found = self.workspace.topics(examples=quotes, **which)
+        # `recommended` is generous, to reach a recall. A suggestion should be the likelier answer.
+        return [replace(c, recommended=c.score >= 0.5) if self._calibrated else c for c in found]

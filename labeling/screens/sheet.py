@@ -1,0 +1,53 @@
+"""The quick screen's task: a sheet of terms, each with one line of context, a tick and a mark for 'unsure'."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from curation.results import TermCandidate
+from labeling.connection import Json
+from labeling.screens.fields import advice, choice, field, suggested
+from models.vocabulary import Verdict
+
+# The keyboard's two top rows, in order.
+KEYS = "1234567890qwertyuiop"
+SIZE = len(KEYS)
+UNSURE = "?"
+_LEAD_IN = 50
+
+
+def task_data(terms: Sequence[TermCandidate]) -> Json:
+    rows = [
+        (
+            choice(term.id, _row(term)) | {"hotkey": key},
+            choice(term.id + UNSURE, "unsure") | {"hotkey": f"shift+{key}"},
+        )
+        for term, key in zip(terms, KEYS, strict=False)
+    ]
+    return {
+        "subject": ", ".join(term.term for term in terms),
+        "marks": [mark for row in rows for mark in row],
+        "candidates": [term.id for term in terms],
+    }
+
+
+def prefilled(terms: Sequence[TermCandidate]) -> list[Json]:
+    """The ticks change with the model, so the advice says which ones this reviewer started from."""
+    result = [advice("sheet", [" ".join(f"{term.id}:{suggested(term)}" for term in terms)])]
+    if ticked := [term.id for term in terms if suggested(term) is Verdict.ACCEPT]:
+        result.append(field("marks", "choices", choices=ticked))
+    return result
+
+
+def suggested_in(lines: list[str]) -> dict[str, Verdict]:
+    return {id_: Verdict(verdict) for id_, verdict in re.findall(r"(\w+):(accept|reject)\b", " ".join(lines))}
+
+
+def _row(term: TermCandidate) -> str:
+    line = ""
+    for context in term.contexts[:1]:
+        before = context.before
+        if len(before) > _LEAD_IN:
+            before = "…" + before[-_LEAD_IN:].split(" ", 1)[-1]
+        line = f"{escape(before)}<mark>{escape(context.term)}</mark>{escape(context.after)}"
+    return f'<span class="tt-term">{escape(term.term)}</span><span class="tt-line">{line}</span>'

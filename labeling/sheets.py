@@ -1,0 +1,88 @@
+"""Keeping a few sheets of terms waiting on the quick screen.
+
+A term waits on one screen only, so the best go to the screen that is in use. A sheet's terms never change, since it
+may be open in a browser. Only its ticks follow the model.
+"""
+
+from datetime import timedelta
+
+from sqlmodel import col, select
+
+from curation import Workspace
+from labeling.annotations import QUICK_VIA, VIA
+from labeling.connection import Studio
+from labeling.offers import Offers
+from labeling.queue import held
+from labeling.screens import sheet
+from labeling.tasks import Pushed, has_rested, predict, prediction, priorities, remove, waiting_tasks
+from models.bulk import chunks
+from models.columns import now
+from models.label_studio import ReviewProject, ReviewTask
+from models.tables import Decision
+from models.vocabulary import Kind, Manner, Screen, Status
+
+# The quick screen is in use while it gave any of this many latest answers about terms.
+RECENT = 50
+# After this long, a sheet must still be of the best. Label Studio keeps an open task for its reviewer as long.
+FRESH = timedelta(days=1)
+# After this long, a sheet that someone began counts as abandoned.
+ABANDONED = timedelta(days=7)
+
+
+def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple[Pushed, set[str]]:
+    """Works from what the last `pull` of both term screens saw. Also gives the terms that are now on sheets."""
+    workspace = offers.workspace
+    waiting, room = waiting_tasks(workspace, Screen.QUICK), workspace.settings.quick_queue
+    terms = offers.named(id_ for task in waiting for id_ in task.candidates)
+    unavailable = held(workspace, Screen.TERM) | offers.referred.keys()
+    ranked = [term.id for term in offers.best(2 * offers.room + len(unavailable) + len(terms) + room * sheet.SIZE)]
+    reserved = 0 if _in_use(workspace) else min(offers.room, len(ranked) // 2)
+    available = [id_ for id_ in ranked[reserved:] if id_ not in unavailable]
+    skipped = {id_ for task in waiting if task.skipped_at for id_ in task.candidates}
+    best = set([id_ for id_ in available if id_ not in skipped][: room * sheet.SIZE])
+    # Only the first half of its share, or each answer on the detailed screen would break up a sheet.
+    claimed = offers.referred.keys() | ranked[: reserved // 2]
+    free = {id_ for id_, term in terms.items() if term.status is Status.PENDING} - claimed
+
+    kept: list[ReviewTask] = []
+    on_sheets: set[str] = set()
+    for task in waiting:
+        ids, age = set(task.candidates), now() - task.created_at
+        if ids & on_sheets or has_rested(workspace, task):
+            continue
+        wanted = ids <= free and (task.skipped_at or (room > 0 and (age < FRESH or ids <= best)))
+        if wanted or (age < ABANDONED and _begun(studio, project, task)):
+            kept.append(task)
+            on_sheets |= ids
+            room -= not task.skipped_at
+    added = [id_ for id_ in available if id_ not in on_sheets][: max(room, 0) * sheet.SIZE]
+    new = list(chunks(offers.to_ask(added, quotes=1).values(), sheet.SIZE))
+
+    places = priorities([*(task.priority for task in kept), *[None] * len(new)])
+    for task, place in zip(kept, places, strict=False):
+        predict(studio, task, prediction(sheet.prefilled([terms[i] for i in task.candidates if i in terms]), place))
+    if tasks := [
+        {"data": sheet.task_data(some), "predictions": [prediction(sheet.prefilled(some), place)]}
+        for some, place in zip(new, places[len(kept) :], strict=True)
+    ]:
+        studio.sdk.projects.import_tasks(project.id, request=tasks)
+    leaving = [task for task in waiting if task not in kept]
+    remove(studio, project, leaving)
+    unskipped = [task for task in kept if not task.skipped_at]
+    return Pushed(_size(unskipped) + len(added), len(added), _size(leaving)), on_sheets | set(added)
+
+
+def _in_use(workspace: Workspace) -> bool:
+    suggested = col(Decision.manner).in_([Manner.FOLLOWED, Manner.OVERRULED])
+    answers = select(Decision.via).where(Decision.kind == Kind.TERM, suggested, col(Decision.via).in_([VIA, QUICK_VIA]))
+    with workspace.database.read() as session:
+        return QUICK_VIA in session.exec(answers.order_by(col(Decision.id).desc()).limit(RECENT)).all()
+
+
+def _begun(studio: Studio, project: ReviewProject, task: ReviewTask) -> bool:
+    """Label Studio saves a draft moments after a reviewer's first change, and would delete it with the task."""
+    return any(seen["draft_exists"] for seen in studio.tasks(project.id, ids=[task.id], include="id,draft_exists"))
+
+
+def _size(tasks: list[ReviewTask]) -> int:
+    return sum(len(task.candidates) for task in tasks)

@@ -1,0 +1,75 @@
+"""What every queue does with its waiting tasks: order them, suggest answers, remove them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlmodel import col, select
+
+from curation import Workspace
+from labeling.annotations import fields_of, values_of
+from labeling.connection import UNANSWERED, Json, Studio, all_of, unless_missing, where
+from labeling.projects import MODEL_VERSION
+from models.columns import now
+from models.label_studio import ReviewProject, ReviewTask
+from models.vocabulary import Screen
+
+# Label Studio takes scores from 0 to 1.
+PLACES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Pushed:
+    """Counts of candidates."""
+
+    waiting: int
+    added: int
+    removed: int
+
+
+def waiting_tasks(workspace: Workspace, screen: Screen) -> list[ReviewTask]:
+    """Ours, as the last `pull` saw them, in queue order."""
+    with workspace.database.read() as session:
+        tasks = session.exec(select(ReviewTask).where(ReviewTask.screen == screen, col(ReviewTask.waiting))).all()
+    return sorted((task for task in tasks if task.candidates), key=lambda task: (task.priority or 1, task.id))
+
+
+def has_rested(workspace: Workspace, task: ReviewTask) -> bool:
+    """A task skipped long enough ago is to be replaced, since its reviewer would never get it again."""
+    return task.skipped_at is not None and task.skipped_at <= now() - timedelta(days=workspace.settings.skip_days)
+
+
+def priorities(current: Sequence[float | None]) -> list[float]:
+    """Rising scores that keep the current ones where the order allows, since each change costs a request."""
+    places = [0]
+    for priority in current:
+        places.append(max(places[-1] + 1, round((priority or 0) * PLACES)))
+    return [place / PLACES for place in (places[1:] if places[-1] <= PLACES else range(1, len(places)))]
+
+
+def prediction(result: list[Json], priority: float) -> Json:
+    return {"model_version": MODEL_VERSION, "score": priority, "result": result}
+
+
+def predict(studio: Studio, task: ReviewTask, wanted: Json) -> None:
+    """Does nothing if the task has that prediction."""
+    if (task.priority, task.suggestion) == (wanted["score"], " ".join(values_of(fields_of(wanted), "suggestion"))):
+        return
+    with unless_missing():
+        if task.prediction_id:
+            studio.sdk.predictions.update(task.prediction_id, task=task.id, **wanted)
+        else:
+            studio.sdk.predictions.create(task=task.id, **wanted)
+
+
+def remove(studio: Studio, project: ReviewProject, tasks: list[ReviewTask]) -> None:
+    """Call it after importing, or the new tasks would take over the ids of these."""
+    if tasks:
+        # The server spares any that was answered or skipped since we read it.
+        untouched = where("updated_at", "less_or_equal", max(task.updated_at for task in tasks))
+        studio.sdk.actions.create(
+            id="delete_tasks",
+            project=project.id,
+            filters=all_of(UNANSWERED, untouched),
+            selected_items={"all": False, "included": [task.id for task in tasks]},
+        )
