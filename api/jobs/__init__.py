@@ -11,7 +11,7 @@ from api.jobs import records, retraining, studio_state
 from api.jobs.records import Job
 from curation.reports.reading import Upload
 from models.jobs import JobKind, JobStatus
-from models.vocabulary import Kind, Screen
+from models.vocabulary import Screen
 
 if TYPE_CHECKING:
     from curation import Workspace
