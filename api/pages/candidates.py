@@ -20,7 +20,8 @@ def terms_page(request: Request, workspace: TheWorkspace, asked: CandidateQuery)
 @router.get("/terms/{term_id}")
 def term_page(request: Request, workspace: TheWorkspace, term_id: Text) -> Response:
     term = found(workspace.browse.term(term_id), "term", term_id)
-    return page(request, "term", term=term, history=workspace.browse.history(Kind.TERM, term_id))
+    history, meanings = workspace.browse.history(Kind.TERM, term_id), workspace.abbreviations(term=term_id)
+    return page(request, "term", term=term, history=history, meanings=meanings)
 
 
 @router.get("/topics")
