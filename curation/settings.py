@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     stop_words: str = Field(
         "", description="Words and phrases, between commas, that no term or keyword of a later report may hold."
     )
+    public_url: Url | None = Field(None, description="Where browsers reach `serve`, for the links that it gives out.")
     upload_megabytes: int = Field(200, ge=1, description="The largest request that `serve` takes.")
     topic_size: int = Field(
         20, ge=4, description="How many reports a topic candidate of a large batch has, on average."

@@ -62,6 +62,11 @@ class LocalServer:
                 f"{self.credentials_file} cannot be read. Without it, the next start generates new credentials."
             ) from error
 
+    @property
+    def is_running(self) -> bool:
+        """Whether the process that this object started is alive."""
+        return self._process is not None and self._process.poll() is None
+
     def __enter__(self) -> Self:
         try:
             self._lock.acquire(blocking=False)
@@ -80,7 +85,7 @@ class LocalServer:
 
     def keep_running(self) -> None:
         """Starts the server unless it runs, and returns when it answers."""
-        if self._process and self._process.poll() is None:
+        if self.is_running:
             return
         self.stop()
         variables = _network(read_settings(self.folder.parent))
@@ -156,5 +161,6 @@ def _free_port(address: str, port: int) -> int:
         except OSError as error:
             if error.errno == errno.EADDRNOTAVAIL:
                 raise TermtideError(f"label_studio_address is {address}, which is not this machine's.") from None
-            raise TermtideError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
+            remedy = "Choose another with --label-studio-port."
+            raise TermtideError(f"Port {port} cannot be used ({error.strerror}). {remedy}") from None
         return int(probe.getsockname()[1])

@@ -11,6 +11,9 @@ import pytest
 import api
 from api.cli.main import main
 from curation import Answer, Kind, Verdict, Workspace
+from curation.settings import write_setting
+from tests import postgresql
+from tests.processes import Termtide
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -118,3 +121,40 @@ def termtide(monkeypatch, capsysbinary):
         return Finished(ended.value.code or 0, output, messages.decode())
 
     return run
+
+
+@pytest.fixture
+def start(tmp_path):
+    started = []
+
+    def start_(folder, *arguments):
+        started.append(Termtide(folder, arguments, tmp_path / f"termtide-{len(started)}.log"))
+        return started[-1]
+
+    yield start_
+    for command in started:
+        command.process.kill()
+        command.process.wait()
+
+
+@pytest.fixture(scope="session")
+def postgresql_server():
+    if not postgresql.programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's server is not installed.")
+    with postgresql.Server() as server:
+        yield server
+
+
+@pytest.fixture
+def on_postgresql(tmp_path, postgresql_server):
+    """Opens a workspace on this test's database, in a folder of that name, as each machine would have its own."""
+    url, opened = postgresql_server.new_database(), []
+
+    def open_(name="on-postgresql"):
+        write_setting(tmp_path / name, "database_url", url)
+        opened.append(Workspace.open(tmp_path / name))
+        return opened[-1]
+
+    yield open_
+    for workspace in opened:
+        workspace.close()

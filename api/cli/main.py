@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from api.cli import abbreviations, access, candidates, learning, reports, serve, settings
+from api.cli import abbreviations, access, candidates, jobs, learning, reports, serve, settings
 from api.cli.session import DEFAULT_FOLDER, say
 from curation import TermtideError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (reports.ingest, learning.retrain, serve.serve, serve.sync, serve.demo):
+for command in (reports.ingest, learning.retrain, serve.serve, serve.worker, serve.sync, serve.demo):
     app.command()(command)
 app.add_typer(candidates.terms, name="terms")
 app.add_typer(abbreviations.app, name="abbreviations")
@@ -19,6 +19,7 @@ app.add_typer(candidates.topics, name="topics")
 app.add_typer(reports.app, name="reports")
 app.add_typer(learning.decisions, name="decisions")
 app.add_typer(learning.models, name="models")
+app.add_typer(jobs.app, name="jobs")
 app.add_typer(access.users, name="users")
 app.add_typer(access.tokens, name="tokens")
 app.add_typer(settings.app, name="settings")

@@ -1,29 +1,21 @@
-"""The commands that need Label Studio: `serve`, `demo` and `sync`."""
-
-from __future__ import annotations
+"""`serve`, `demo`, `worker` and `sync`."""
 
 import shlex
 import signal
-import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from api.cli.session import open_workspace, say, showing_progress
-from curation.errors import TermtideError
-from models.vocabulary import Kind
-
-if TYPE_CHECKING:
-    from curation import Workspace
-    from labeling.connection import Studio
-    from labeling.server import LocalServer
+from api.cli.session import open_workspace, say, workspace_folder
 
 SAMPLE = Path(__file__).parents[1] / "sample"
-DEFAULT_PORT = 8080
-Port = Annotated[int, typer.Option(min=0, max=65535, help="Where the local Label Studio listens; 0 for any free port.")]
+HOST, PORT, STUDIO_PORT = "127.0.0.1", 8000, 8080
+Host = Annotated[str, typer.Option(help="The address that the service listens on. 0.0.0.0 is everywhere.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The service's port; 0 for any free one.")]
+StudioPort = Annotated[int, typer.Option(min=0, max=65535, help="The local Label Studio's port; 0 for any free one.")]
 
 NEXT_STEPS = """\
 What to do next:
@@ -38,87 +30,56 @@ What to do next:
 """
 
 
-def serve(ctx: typer.Context, port: Port = DEFAULT_PORT) -> None:
-    """Offer candidates in Label Studio, and keep syncing and retraining until stopped."""
-    workspace = open_workspace(ctx)
-    with _until_stopped(workspace), _label_studio(workspace, port) as (studio, server):
-        _serve(workspace, studio, server)
+def serve(
+    ctx: typer.Context, host: Host = HOST, port: Port = PORT, label_studio_port: StudioPort = STUDIO_PORT
+) -> None:
+    """Run the web pages, the API, the jobs and Label Studio, until stopped."""
+    with _until_stopped():
+        from api.service.running import run_service
+
+        run_service(open_workspace(ctx), host, port, label_studio_port)
 
 
-def demo(ctx: typer.Context, port: Port = DEFAULT_PORT) -> None:
+def demo(ctx: typer.Context, host: Host = HOST, port: Port = PORT, label_studio_port: StudioPort = STUDIO_PORT) -> None:
     """Try Termtide on a small synthetic sample, in a workspace of its own."""
-    workspace = open_workspace(ctx, default="termtide-demo")
-    with _until_stopped(workspace), _label_studio(workspace, port) as (studio, server):
+    with _until_stopped():
+        from api.service.running import run_service
+
+        workspace = open_workspace(ctx, default="termtide-demo")
         say(f"Loading the sample into {workspace.folder}. It is synthetic: none of its events happened.")
-        for file in sorted(SAMPLE.glob("batch-*.jsonl")):
-            with showing_progress() as progress:
-                workspace.ingest([file], progress=progress)
-        _serve(workspace, studio, server, NEXT_STEPS.format(folder=shlex.quote(str(workspace.folder))))
+        advice = NEXT_STEPS.format(folder=shlex.quote(str(workspace.folder)))
+        run_service(workspace, host, port, label_studio_port, sorted(SAMPLE.glob("batch-*.jsonl")), advice)
+
+
+def worker(ctx: typer.Context) -> None:
+    """Take a share of the service's ingests and retrainings, until stopped. On PostgreSQL, from any machine."""
+    with _until_stopped():
+        from api.service.worker_process import work
+
+        work(workspace_folder(ctx), serving=False)
 
 
 def sync(ctx: typer.Context) -> None:
     """Fetch decisions from Label Studio and top up its queues, once."""
-    from api.loop import sync_and_tell
+    from api.jobs.syncing import configured_address, local_server, sync_and_tell
+    from labeling.connection import Studio
+    from labeling.server import AlreadyRunningError
 
     workspace = open_workspace(ctx)
-    with _label_studio(workspace, port=0, share=True) as (studio, _):
+    with ExitStack() as stack:
+        if not (address := configured_address(workspace)):
+            server = local_server(workspace, 0, say)
+            with suppress(AlreadyRunningError):
+                stack.enter_context(server)
+            address = server.url, server.credentials.token
+        studio = stack.enter_context(Studio(*address))
+        studio.check()
         projects = sync_and_tell(workspace, studio, say)
     say(f"In step with Label Studio. Waiting: {', '.join(f'{p.screen}s {p.pushed.waiting}' for p in projects)}.")
 
 
-def _serve(workspace: Workspace, studio: Studio, server: LocalServer | None, advice: str = "") -> None:
-    from api.loop import keep_curating, sync_and_tell
-
-    projects = sync_and_tell(workspace, studio, say)
-    for kind in Kind:
-        if model := workspace.model(kind):
-            say(model.description)
-    say(f"\nLog in at {studio.url}")
-    if server:
-        say(f"  Email:    {server.credentials.email}")
-        # Anything but a terminal may be a log.
-        say(f"  Password: {server.credentials.password if sys.stderr.isatty() else f'see {server.credentials_file}'}")
-    for project in projects:
-        say(f"  {project.screen.capitalize() + 's:':<12} {project.url} ({project.pushed.waiting} waiting)")
-    say("In a project, Label All Tasks serves the best candidates first.")
-    if not any(project.pushed.waiting for project in projects):
-        advice = "Nothing waits for review. Add reports with `termtide ingest`, in another terminal.\n"
-    say(f"\n{advice}Syncing and retraining. Ctrl+C stops.")
-    keep_curating(workspace, studio, server, say)
-
-
 @contextmanager
-def _label_studio(workspace: Workspace, port: int, share: bool = False) -> Iterator[tuple[Studio, LocalServer | None]]:
-    """The configured one, or else the local one. With `share`, another process may be the one running that."""
-    from labeling.connection import Studio
-    from labeling.server import AlreadyRunningError, LocalServer
-
-    url, secret, server = workspace.settings.label_studio_url, workspace.settings.label_studio_token, None
-    with ExitStack() as stack:
-        if url:
-            token = secret.get_secret_value() if secret else ""
-        else:
-            server = LocalServer(workspace.folder / "label-studio", port, say)
-            try:
-                stack.enter_context(server)
-            except AlreadyRunningError:
-                if not share:
-                    raise
-            url, token = server.url, server.credentials.token
-        studio = stack.enter_context(Studio(url, token))
-        studio.check()
-        yield studio, server
-
-
-@contextmanager
-def _until_stopped(workspace: Workspace) -> Iterator[None]:
-    from models.locks import BusyError
-
-    lock = ExitStack()
-    try:
-        lock.enter_context(workspace.database.lock("serve", wait=False))
-    except BusyError:
-        raise TermtideError(f"{workspace.folder} is already being served. Stop that process first.") from None
+def _until_stopped() -> Iterator[None]:
     stops = [signal.SIGINT, signal.SIGTERM]
     # Under nohup, a hang-up is meant to be ignored.
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
@@ -129,6 +90,5 @@ def _until_stopped(workspace: Workspace) -> Iterator[None]:
     except KeyboardInterrupt:
         say("Stopped.")
     finally:
-        lock.close()
         for stop, handler in before.items():
             signal.signal(stop, handler)

@@ -4,6 +4,7 @@ Each workflow is one step that is safe to repeat, and the workspace's own tables
 can resume what another began, and all of them share one application version.
 """
 
+import logging
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -58,6 +59,8 @@ class Queues:
             "use_listen_notify": False,
         }
         own: Any = {"name": _NAME, "application_version": _VERSION, "executor_id": worker, "log_level": "ERROR"}
+        # DBOS's own handler would keep today's sys.stderr for good, and fail once that is closed.
+        logging.getLogger("dbos").handlers = [logging.lastResort or logging.NullHandler()]
         DBOS(config=shared | own | {"enable_otlp": False, "scheduler_polling_interval_sec": 5})
         DBOS.listen_queues(listening)
         DBOS.launch()

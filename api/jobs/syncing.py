@@ -7,7 +7,7 @@ from pathlib import Path
 from api.jobs import studio_state
 from curation import TermtideError, Workspace
 from labeling.connection import LabelStudioError, Studio
-from labeling.server import LocalServer
+from labeling.server import FOLDER, LocalServer
 from labeling.syncing import Synced, sync
 from models.locks import BusyError, file_lock
 
@@ -18,8 +18,8 @@ class NotRunningError(LabelStudioError):
     """The local Label Studio is not up. Whoever starts it reports why."""
 
 
-def local_folder(workspace: Workspace) -> Path:
-    return workspace.folder / "label-studio"
+def local_server(workspace: Workspace, port: int, say: Say) -> LocalServer:
+    return LocalServer(workspace.folder / FOLDER, port, say)
 
 
 def up_file(workspace: Workspace) -> Path:
@@ -92,7 +92,7 @@ class Syncer:
             with file_lock(up_file(self._workspace), wait=False):
                 trouble = studio_state.read(self._workspace.database).trouble
         except BusyError:
-            server = LocalServer(local_folder(self._workspace), 0, self._say)
+            server = local_server(self._workspace, 0, self._say)
             return server.url, server.credentials.token
         raise NotRunningError(trouble or "Label Studio is not running. `termtide serve` starts it.")
 

@@ -1,12 +1,7 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
-import time
-from contextlib import suppress
 
-import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -161,58 +156,6 @@ class Desk:
         ]
 
 
-class Termtide:
-    """The real command, as a process."""
-
-    def __init__(self, folder, arguments, log):
-        self.log = log
-        program = [sys.executable, "-c", "from api.cli.main import main; main()"]
-        with log.open("w") as output:
-            self.process = subprocess.Popen(
-                [*program, "--workspace", folder, *arguments], stdin=subprocess.DEVNULL, stdout=output, stderr=output
-            )
-
-    @property
-    def output(self):
-        return self.log.read_text()
-
-    def children(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
-
-    def until(self, condition, seconds=240):
-        deadline = time.monotonic() + seconds
-        while True:
-            ended = self.process.poll() is not None
-            if found := condition():
-                return found
-            assert not ended, self.output
-            assert time.monotonic() < deadline, self.output
-            time.sleep(0.1)
-
-    def says(self, text):
-        self.until(lambda: text in self.output)
-
-    def exit_code(self):
-        return self.process.wait(120)
-
-    def survivors(self, stop):
-        children = self.children()
-        assert children
-        self.process.send_signal(stop)
-        self.exit_code()
-        deadline = time.monotonic() + 10
-        while (alive := [child for child in children if runs(child)]) and time.monotonic() < deadline:
-            time.sleep(0.1)
-        return alive
-
-
-def runs(process):
-    # In a container, nothing may reap an orphan.
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     with LocalServer(tmp_path_factory.mktemp("server") / "label-studio", 0, print) as running:
@@ -271,17 +214,3 @@ def new_reviewer(tmp_path):
 @pytest.fixture
 def reviewer(new_reviewer):
     return new_reviewer()
-
-
-@pytest.fixture
-def start(tmp_path):
-    started = []
-
-    def start_(folder, *arguments):
-        started.append(Termtide(folder, arguments, tmp_path / f"termtide-{len(started)}.log"))
-        return started[-1]
-
-    yield start_
-    for command in started:
-        command.process.kill()
-        command.process.wait()

@@ -19,7 +19,7 @@ def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatc
     monkeypatch.setenv("TERMTIDE_QUICK_QUEUE", "0")
     for name, value in {"TERM_QUEUE": 20, "SYNC_SECONDS": 0.5, "RETRAIN_AFTER": 7, "RETRAIN_SECONDS": 1e6}.items():
         monkeypatch.setenv(f"TERMTIDE_{name}", str(value))
-    serve = start(workspace.folder, "serve", "--port", "0")
+    serve = start(workspace.folder, "serve", "--port", "0", "--label-studio-port", "0")
     serve.says("Ctrl+C stops.")
     urls = dict(zip(Kind, re.findall(r"http\S+/data", serve.output), strict=True))
     local = LocalServer(workspace.folder / "label-studio", 0, print)

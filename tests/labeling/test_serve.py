@@ -1,22 +1,33 @@
 import re
 import signal
+import socket
 
+import httpx
+import psutil
 import pytest
 
-from api.loop import retrain_if_due
+from api.jobs import Jobs
+from curation import Workspace
+from curation.settings import write_setting
 from labeling.connection import Studio
 from labeling.server import LocalServer
-from models.vocabulary import Kind
 
 pytestmark = pytest.mark.usefixtures("server")  # So that no command below has to install Label Studio.
 READY = "Ctrl+C stops."
+ANY_PORTS = ["--port", "0", "--label-studio-port", "0"]
+
+
+def health(serve):
+    url = serve.until(lambda: re.search(r"Termtide is at (\S+)\n", serve.output))[1]
+    return httpx.get(f"{url}/health", trust_env=False, timeout=60).status_code
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_stopping_leaves_no_process(start, tmp_path, stop):
-    serve = start(tmp_path / "empty", "serve", "--port", "0")
+    serve = start(tmp_path / "empty", "serve", *ANY_PORTS)
     serve.says(READY)
     assert "Nothing waits for review" in serve.output
+    assert serve.child("worker_process").nice() > psutil.Process(serve.process.pid).nice()
     assert serve.survivors(stop) == []
     assert serve.exit_code() == (-stop if stop is signal.SIGKILL else 0)
 
@@ -25,42 +36,62 @@ def test_serve_outlasts_an_outage_of_the_configured_server(start, new_desk, serv
     desk = new_desk.configure(
         label_studio_url=server.url, label_studio_token=server.credentials.token, sync_seconds=0.2
     )
-    serve = start(desk.workspace.folder, "serve")
+    serve = start(desk.workspace.folder, "serve", *ANY_PORTS)
     serve.says(READY)
-    second = start(desk.workspace.folder, "serve")
+    second = start(desk.workspace.folder, "serve", *ANY_PORTS)
     assert second.exit_code() == 1
     assert "already being served" in second.output
 
     desk.sync()
     server.stop()
     serve.says("will be tried again")
+    assert health(serve) == 200
+    assert "does not answer" in Jobs(desk.workspace).label_studio_trouble()
     server.keep_running()
     desk.answer(desk.served(), "accept")
     serve.until(lambda: desk.verdicts() == ["accept"])
     serve.says("works again")
+    assert Jobs(desk.workspace).label_studio_trouble() is None
     assert server.credentials.token not in serve.output
 
 
-def test_a_wrong_token_ends_serve_with_a_message(start, new_desk, server):
+def test_a_wrong_token_is_reported_and_the_service_goes_on(start, new_desk, server):
     new_desk.configure(label_studio_url=server.url, label_studio_token="wrong")
-    serve = start(new_desk.workspace.folder, "serve")
-    assert serve.exit_code() == 1
-    assert "refuses the token" in serve.output
+    serve = start(new_desk.workspace.folder, "serve", *ANY_PORTS)
+    serve.says("refuses the token")
+    assert health(serve) == 200
     assert "Traceback" not in serve.output
+
+
+def test_the_service_needs_its_own_port_but_works_without_label_studio(start, empty, write):
+    folder = write("inbox/note.pdf", "").parent
+    write_setting(empty.folder, "watch_folder", str(folder))
+    write_setting(empty.folder, "watch_seconds", "1")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        refused = start(empty.folder, "serve", "--port", port)
+        assert refused.exit_code() == 1
+        assert f"Port {port} of 127.0.0.1 cannot be used" in refused.output
+
+        serve = start(empty.folder, "serve", "--port", "0", "--label-studio-port", port)
+        serve.says("Label Studio could not be started")
+        assert health(serve) == 200
+        write("inbox/june.csv", "remark\nA leak.")
+        [job] = serve.until(lambda: [job for job in Jobs(empty).list() if job.error])
+        assert job.error.startswith("june.csv, row 1: there is no column 'text'")
 
 
 def test_the_demo_serves_the_sample_and_restarts_its_server(start, tmp_path, monkeypatch):
     monkeypatch.setenv("TERMTIDE_SYNC_SECONDS", "0.2")
     folder = tmp_path / "demo"
-    demo = start(folder, "demo", "--port", "0")
+    demo = start(folder, "demo", *ANY_PORTS)
     demo.says(READY)
     assert "synthetic" in demo.output
     assert "What to do next" in demo.output
     local = LocalServer(folder / "label-studio", 0, print)
     assert local.credentials.password not in demo.output
 
-    [process] = [child for child in demo.children() if "server_process.py" in " ".join(child.cmdline())]
-    process.kill()
+    demo.child("server_process.py").kill()
     demo.until(lambda: demo.output.count("Starting Label Studio") == 2)
     studio = Studio(local.url, local.credentials.token)
     demo.until(local.answers)
@@ -73,15 +104,37 @@ def test_the_demo_serves_the_sample_and_restarts_its_server(start, tmp_path, mon
     assert "terms 200" in sync.output
 
 
-def test_retraining_waits_for_enough_decisions_or_enough_time(desk):
-    def decide_and_retrain(verdict):
-        desk.answer(desk.served(), verdict)
-        desk.sync()
-        return [model.kind for model in retrain_if_due(desk.workspace)]
+def test_killing_the_service_or_its_worker_changes_no_result(start, new_desk, server, open_copy, sample, answer):
+    desk = new_desk.configure(label_studio_url=server.url, label_studio_token=server.credentials.token)
+    workspace, expected = desk.configure(sync_seconds=1e6, retrain_seconds=1e6).workspace, open_copy("expected")
+    jobs = Jobs(workspace)
 
-    desk.configure(retrain_after=2, retrain_seconds=1e6)
-    assert decide_and_retrain("accept") == []
-    assert decide_and_retrain("reject") == [Kind.TERM]
-    desk.configure(retrain_seconds=1e-6)
-    assert retrain_if_due(desk.workspace) == []
-    assert decide_and_retrain("reject") == [Kind.TERM]
+    def interrupt(victim, job, step):
+        serve.until(lambda: jobs.get(job.id).step == step, pause=0.002)
+        victim.kill()
+        assert jobs.get(job.id).status == "running"
+
+    def finish():
+        serve.until(lambda: all(job.status == "done" for job in jobs.list()))
+
+    desk.sync()
+    serve = start(workspace.folder, "serve", *ANY_PORTS)
+    serve.says(READY)
+    for task, verdict in zip(desk.waiting(), ["accept", "reject"] * 3, strict=True):
+        desk.answer(task, verdict)
+        answer(expected, expected.term(task["data"]["candidate"]), verdict)
+    interrupt(serve.child("worker_process"), jobs.sync(), "Syncing with Label Studio")
+    finish()
+    interrupt(serve.child("worker_process"), jobs.retrain(), "Retraining")
+    finish()
+    assert serve.output.count("Starting another") == 2
+    interrupt(serve.process, jobs.ingest([(sample[1].name, sample[1].read_bytes())]), "Analysing reports")
+    serve.exit_code()
+    serve = start(workspace.folder, "serve", *ANY_PORTS)
+    expected.retrain()
+    expected.ingest([sample[1]])
+    finish()
+
+    assert sorted(desk.verdicts()) == sorted(decision.verdict for decision in expected.decisions())
+    for results in (Workspace.reports, Workspace.terms, Workspace.topics):
+        assert results(workspace) == results(expected)

@@ -35,7 +35,10 @@ def test_nobody_can_sign_up(server):
 def test_a_busy_port_is_refused(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
-        with pytest.raises(TermtideError, match=f"Port {port} .* --port"), LocalServer(tmp_path / "data", port, print):
+        with (
+            pytest.raises(TermtideError, match=f"Port {port} .* --label-studio-port"),
+            LocalServer(tmp_path / "data", port, print),
+        ):
             pass
 
 

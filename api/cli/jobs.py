@@ -1,0 +1,27 @@
+"""`jobs`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.session import open_workspace, say
+
+app = typer.Typer(help="The service's ingests, retrainings and syncs.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_jobs(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List jobs, newest first, with the cause of each that failed."""
+    from api.jobs import Job, Jobs
+
+    brief = ["id", "kind", "status", "created_at", "batch", "step", "error"]
+    write_list(Jobs(open_workspace(ctx)).list, limit, form, columns_of(Job), brief)
+
+
+@app.command()
+def retry(ctx: typer.Context, job: Annotated[str, typer.Argument(help="Its id, as `jobs list` has it.")]) -> None:
+    """Queue a failed job again. It goes on from where it stopped."""
+    from api.jobs import Jobs
+
+    say(f"The {Jobs(open_workspace(ctx)).retry(job).kind} job {job} waits for `serve` or a `worker` to take it.")

@@ -1,0 +1,51 @@
+"""Keeping the local Label Studio up. While it is not, the service goes on without it."""
+
+import time
+from contextlib import ExitStack
+
+from api.cli.session import say
+from api.jobs import studio_state
+from api.jobs.syncing import local_server, up_file
+from curation import TermtideError, Workspace
+from models.locks import file_lock
+
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 2, 300
+
+
+class LocalStudio:
+    def __init__(self, workspace: Workspace, port: int) -> None:
+        self.server, self._workspace = local_server(workspace, port, say), workspace
+        self._up: ExitStack | None = None
+        self._trouble: str | None = None
+        self._pause, self._next_try = _FIRST_PAUSE_SECONDS, 0.0
+
+    def keep_up(self) -> bool:
+        """Whether it runs. Starting it takes seconds, or a minute on first use."""
+        if self._up and self.server.is_running:
+            return True
+        self.close()
+        if time.monotonic() < self._next_try:
+            return False
+        studio_state.note(self._workspace.database, trouble=self._trouble or "Label Studio is starting.")
+        try:
+            with ExitStack() as stack:
+                stack.enter_context(self.server)
+                stack.enter_context(file_lock(up_file(self._workspace), wait=True))
+                self._up = stack.pop_all()
+        except (TermtideError, OSError) as error:
+            self._failed(str(error))
+            return False
+        self._trouble, self._pause = None, _FIRST_PAUSE_SECONDS
+        return True
+
+    def close(self) -> None:
+        if self._up:
+            self._up.close()
+        self._up = None
+
+    def _failed(self, cause: str) -> None:
+        if cause != self._trouble:
+            say(f"Label Studio could not be started, and will be tried again. {cause}")
+        self._trouble, self._next_try = cause, time.monotonic() + self._pause
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
+        studio_state.note(self._workspace.database, trouble=cause)

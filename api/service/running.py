@@ -1,0 +1,74 @@
+"""Starting the service's parts, and telling the user the ways in."""
+
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import NoReturn
+
+from sqlalchemy.exc import OperationalError
+
+from api.cli.session import say
+from api.http import create_app, first_admin
+from api.jobs import Job, Jobs, records, studio_state
+from api.service.local_studio import LocalStudio
+from api.service.web import answering, listen, url_of
+from api.service.worker_process import supervised_worker
+from curation import Kind, TermtideError, Workspace
+from models.locks import BusyError
+
+
+def run_service(
+    workspace: Workspace, host: str, port: int, studio_port: int, sample: Sequence[Path] = (), advice: str = ""
+) -> NoReturn:
+    """Until it is interrupted. The `sample` files are ingested before reviewers are called."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(workspace.database.lock("serve", wait=False))
+        except BusyError:
+            raise TermtideError(f"{workspace.folder} is already being served. Stop that process first.") from None
+        listener, jobs = stack.enter_context(listen(host, port)), Jobs(workspace)
+        own = workspace.settings.label_studio_url
+        local = None if own else stack.enter_context(closing(LocalStudio(workspace, studio_port)))
+        stack.enter_context(supervised_worker(workspace.folder))
+        web = stack.enter_context(answering(create_app(workspace, jobs), listener))
+        url = workspace.settings.public_url or url_of(listener)
+        say(f"Termtide is at {url}")
+        if way_in := first_admin(workspace, url):
+            say(way_in)
+        loading = [jobs.ingest([(file.name, file.read_bytes())]) for file in sample]
+        first_sync, announced = None, False
+        while web.is_alive():
+            # A database server that restarts is no reason to end.
+            with suppress(OperationalError):
+                if (not local or local.keep_up()) and not announced and _have_ended(jobs, loading):
+                    first_sync = first_sync or jobs.sync()
+                    if announced := _have_ended(jobs, [first_sync]) and not jobs.label_studio_trouble():
+                        _announce(workspace, url, local, advice)
+            time.sleep(0.25)
+        raise TermtideError("The web server has stopped.")
+
+
+def _have_ended(jobs: Jobs, asked: list[Job]) -> bool:
+    return not any(job and job.status in records.UNFINISHED for job in (jobs.get(job.id) for job in asked))
+
+
+def _announce(workspace: Workspace, url: str, local: LocalStudio | None, advice: str) -> None:
+    settings, state = workspace.settings, studio_state.read(workspace.database)
+    for kind in Kind:
+        if model := workspace.model(kind):
+            say(model.description)
+    address = settings.label_studio_public_url or (local.server.url if local else settings.label_studio_url)
+    say(f"\nReview in Label Studio, at {address}")
+    if local:
+        credentials = local.server.credentials
+        say(f"  Email:    {credentials.email}")
+        # Anything but a terminal may be a log.
+        say(f"  Password: {credentials.password if sys.stderr.isatty() else f'see {local.server.credentials_file}'}")
+    for screen, project in state.urls.items():
+        say(f"  {screen.capitalize() + 's:':<12} {project} ({state.waiting[screen]} waiting)")
+    say("In a project, Label All Tasks serves the best candidates first.")
+    if not any(state.waiting.values()):
+        advice = f"Nothing waits for review. Upload reports at {url}, or use `termtide ingest` in another terminal.\n"
+    say(f"\n{advice}Syncing and retraining. Ctrl+C stops.")

@@ -1,0 +1,92 @@
+"""A worker as a process. The service has its own, so that no job shares an interpreter with the web server."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+from api.cli.session import say
+
+_NICENESS = 5
+_LONGEST_PAUSE_SECONDS = 30
+
+
+@contextmanager
+def supervised_worker(folder: Path) -> Iterator[None]:
+    """Starts the service's worker again whenever it dies."""
+    stop = threading.Event()
+    thread = threading.Thread(target=_supervise, args=(folder, stop), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def work(folder: Path, *, serving: bool) -> NoReturn:
+    """Ends the process at once, in mid-task: another worker takes over, and one without its locks must not go on."""
+    from sqlalchemy.exc import OperationalError
+
+    from api.jobs.tasks import without_text
+    from api.jobs.worker import COMPUTING, SERVING, Worker
+    from curation import TermtideError, Workspace
+    from curation.shares import check_models
+
+    code = 1
+    try:
+        workspace = Workspace.open(folder)
+        if not serving:
+            with workspace.database.read() as session:
+                check_models(session, workspace.settings)
+        worker = Worker(workspace, SERVING if serving else COMPUTING, say).__enter__()
+        if serving:
+            worker.keep_schedules()
+        else:
+            say(f"Taking jobs as {worker.name}. Ctrl+C stops.")
+        worker.run()
+    except KeyboardInterrupt:
+        say("Stopped.")
+        code = 0
+    except (TermtideError, OperationalError) as error:
+        say(f"Error: {getattr(error, 'orig', error)}")
+    except Exception as error:  # noqa: BLE001
+        say(without_text(error))
+    finally:
+        os._exit(code)
+
+
+def _supervise(folder: Path, stop: threading.Event) -> None:
+    # Without -P, a folder called `api` or `models` in the current one would be imported.
+    command, pause = [sys.executable, "-P", "-m", __name__, str(folder)], 0.5
+    while True:
+        started = time.monotonic()
+        with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+            while process.poll() is None and not stop.wait(0.2):
+                pass
+            process.kill()
+        pause = 1 if time.monotonic() - started > _LONGEST_PAUSE_SECONDS else min(2 * pause, _LONGEST_PAUSE_SECONDS)
+        if stop.wait(pause):
+            return
+        say(f"The worker ended with status {process.returncode}. Starting another.")
+
+
+def _end_with_parent() -> None:
+    # The pipe closes however the parent ends, SIGKILL included.
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    work(Path(sys.argv[1]), serving=True)

@@ -1,0 +1,62 @@
+from datetime import timedelta
+
+import pytest
+from sqlmodel import select
+
+from api.jobs import Jobs, watching
+from curation import TermtideError
+from models.columns import now
+from models.jobs import JobFile
+
+
+@pytest.fixture
+def look(empty, monkeypatch):
+    """Looks at the folder some seconds later, and gives the files of each new job."""
+    empty.settings = empty.settings.model_copy(update={"watch_folder": "../inbox"})
+    clock, seen = [now()], set()
+    monkeypatch.setattr(watching, "now", lambda: clock[0])
+
+    def look_(seconds=60):
+        clock[0] += timedelta(seconds=seconds)
+        watching.look(empty)
+        with empty.database.read() as session:
+            files = session.exec(select(JobFile).order_by(JobFile.position)).all()
+        new = {file.job_id for file in files} - seen
+        seen.update(new)
+        return sorted([file.name for file in files if file.job_id == job_id] for job_id in new)
+
+    return look_
+
+
+def test_a_file_is_taken_once_it_lies_still_and_again_when_it_changes(look, write):
+    write("inbox/june.csv", "text\nA pump")
+    assert look() == []
+    write("inbox/june.csv", "text\nA pump leaked.\n")
+    assert look() == []
+    assert look(seconds=1) == []
+    assert look() == [["june.csv"]]
+    assert look() == []
+    write("inbox/june.csv", "text\nA pump leaked.\nA valve stuck.\n")
+    assert (look(), look(), look()) == ([], [["june.csv"]], [])
+
+
+def test_text_files_make_one_batch_and_a_bad_one_is_kept_apart(look, write):
+    for name, text in {"a.txt": "A leak.", "site/b.txt": "A crack.", "empty.txt": "", "june.csv": "text\nx"}.items():
+        folder = write(f"inbox/{name}", text).parent
+    for ignored in (".june.csv", "~$june.xlsx", "june.csv.part"):
+        write(f"inbox/{ignored}", "text\nx")
+    (folder / "link.txt").symlink_to(write("elsewhere.txt", "Not a report."))
+    assert (look(), look(), look()) == ([], [["a.txt", "site/b.txt"], ["empty.txt"], ["june.csv"]], [])
+
+
+def test_a_file_that_cannot_be_read_fails_once(look, write, empty, monkeypatch):
+    monkeypatch.setattr(watching, "_LARGEST_BYTES", 3)
+    write("inbox/june.csv", "text\nA leak.")
+    assert (look(), look(), look()) == ([], [], [])
+    [job] = Jobs(empty).list()
+    assert job.error.startswith("june.csv: it is larger than")
+
+
+def test_a_missing_folder_is_named(look):
+    with pytest.raises(TermtideError, match="inbox is not a folder"):
+        look()

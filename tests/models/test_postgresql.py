@@ -1,0 +1,47 @@
+import pytest
+from sqlmodel import select
+
+from curation import Kind, Status, TermtideError, Workspace
+from curation.settings import write_setting
+from models.tables import Batch, Model
+
+
+def test_the_same_input_and_decisions_give_the_same_results(on_postgresql, workspace, sample, answer):
+    def results(workspace):
+        for term, verdict in zip(workspace.terms(limit=12), ["accept", "reject"] * 6, strict=True):
+            answer(workspace, term, verdict)
+        for topic, verdict in zip(workspace.topics(limit=3), ["accept", "reject", "accept"], strict=True):
+            answer(workspace, topic, verdict)
+        workspace.retrain()
+        workspace.ingest([sample[1]])
+        trained_on = [workspace.model(kind).decision_ids for kind in Kind]
+        found = workspace.terms(status=Status.PENDING, search="pump", contexts=3)
+        return workspace.terms(), workspace.topics(examples=2), workspace.reports(), trained_on, found
+
+    remote = on_postgresql()
+    remote.ingest(sample[:1])
+    assert results(remote) == results(workspace)
+
+
+def test_nul_and_large_numbers_are_no_errors(on_postgresql, answer):
+    workspace = on_postgresql()
+    assert answer(workspace, "feed pump", "accept", reviewer="a\x00b").new == 1
+    with workspace.database.read() as session:
+        assert session.get(Model, 2**40) is None
+        assert session.exec(select(Batch).where(Batch.name == "\x00").offset(2**40)).all() == []
+
+
+def test_a_database_that_cannot_be_used_is_explained_without_its_password(postgresql_server, tmp_path):
+    url = postgresql_server.new_database()
+    cases = {
+        url.replace("postgresql:", "mysql:"): "must look like postgresql://",
+        url.replace("://", " "): "must look like postgresql://",
+        url.replace("@", "0@"): "password authentication failed",
+        f"{url}_missing": "does not exist",
+        postgresql_server.new_database("ENCODING SQL_ASCII TEMPLATE template0"): "has the encoding SQL_ASCII",
+    }
+    for bad, cause in cases.items():
+        write_setting(tmp_path, "database_url", bad)
+        with pytest.raises(TermtideError, match=cause) as refused:
+            Workspace.open(tmp_path)
+        assert postgresql_server.password not in str(refused.value)
