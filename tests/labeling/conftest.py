@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+from contextlib import suppress
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
