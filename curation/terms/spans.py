@@ -93,6 +93,7 @@ def _with_definitions(corpus: Corpus, spans: Spans) -> Spans:
     found = defined(corpus)
     forms = Spans(np.r_[found.short_starts, found.long_starts], np.r_[found.short_ends, found.long_ends])
     fitting = (forms.total(~corpus.has_tag({"PUNCT"})) <= LONGEST_TERM) & (forms.total(corpus.has_tag({STOP})) == 0)
-    codes = [some.sizes * len(corpus) + some.starts for some in (spans, forms[np.flatnonzero(fitting)])]
-    sizes, starts = np.divmod(np.union1d(*codes), len(corpus))
+    had, wanted = (some.sizes * len(corpus) + some.starts for some in (spans, forms[np.flatnonzero(fitting)]))
+    # Not np.union1d, which takes a second for a million spans.
+    sizes, starts = np.divmod(np.sort(np.r_[had, np.unique(wanted[~np.isin(wanted, had)])], kind="stable"), len(corpus))
     return Spans(starts, starts + sizes)

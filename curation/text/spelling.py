@@ -10,7 +10,7 @@ from string import ascii_lowercase
 
 from curation.text.rejoining import is_known
 
-SHORTEST = 7
+SHORTEST, _LONGEST = 7, 24
 _SHORTEST_AFTER_A_SLIP = 8
 # Shares of all words in general English.
 _VERY_FREQUENT, _FREQUENT, _RIVAL = 1e-5, 2e-6, 2e-7
@@ -41,7 +41,7 @@ _ENDINGS = (
 @lru_cache(maxsize=2**17)
 def corrected(word: str) -> str:
     """The one frequent word that a typist's slip turns into this one, or else the word itself. In small letters."""
-    if len(word) < SHORTEST or not (word.isascii() and word.isalpha()) or is_known(word):
+    if not SHORTEST <= len(word) <= _LONGEST or not (word.isascii() and word.isalpha()) or is_known(word):
         return word
     frequency = _frequencies()
     if (own := frequency.get(word, 0)) >= _FREQUENT:
