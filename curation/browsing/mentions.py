@@ -16,7 +16,7 @@ _LIKELY = 0.5
 
 
 def mentions_in(session: Session, report_id: int) -> list[Mention]:
-    """Accepted, disputed and likely terms, in reading order. Where they overlap, the accepted and the longer win."""
+    """Accepted, disputed and likely terms. Where they overlap, the longest decided one wins, or else the likeliest."""
     corpus = read_reports(session, [report_id], word_vectors=False)
     if not corpus.passages:
         return []
@@ -27,23 +27,20 @@ def mentions_in(session: Session, report_id: int) -> list[Mention]:
         for term in select_in(session, select(Term.id, Term.text, Term.status, Term.score), col(Term.id), ids)
         if term.status in {Status.ACCEPTED, Status.DISPUTED} or (term.status is Status.PENDING and term.score >= lowest)
     }
-    spans, mentions = found.spans, []
-    for owner, at, first, end in zip(
-        found.owners, corpus.passage_at(spans.starts), spans.starts, spans.ends, strict=True
+    spans, ranked = found.spans, []
+    for owner, at, first, last in zip(
+        found.owners, corpus.passage_at(spans.starts), spans.starts, spans.ends - 1, strict=True
     ):
         if term := terms.get(ids[owner]):
-            offsets = (int(corpus.passages[at].start + one) for one in (corpus.starts[first], corpus.ends[end - 1]))
-            mentions.append(
-                Mention(next(offsets), next(offsets), public_id(Kind.TERM, term.id), term.text, term.status)
-            )
-    return _apart(mentions)
+            start, end = (int(corpus.passages[at].start + one) for one in (corpus.starts[first], corpus.ends[last]))
+            rank = (True, -term.score) if term.status is Status.PENDING else (False, start - end)
+            ranked.append((rank, Mention(start, end, public_id(Kind.TERM, term.id), term.text, term.status)))
+    return _apart([mention for _, mention in sorted(ranked, key=lambda pair: pair[0])])
 
 
-def _apart(mentions: list[Mention]) -> list[Mention]:
+def _apart(best_first: list[Mention]) -> list[Mention]:
     kept, taken = [], set[int]()
-    for mention in sorted(
-        mentions, key=lambda one: (one.status is not Status.ACCEPTED, one.start - one.end, one.start)
-    ):
+    for mention in best_first:
         if taken.isdisjoint(places := range(mention.start, mention.end)):
             taken.update(places)
             kept.append(mention)
