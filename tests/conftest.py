@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import api
 from api.cli.main import main
@@ -96,6 +97,17 @@ def answer():
         return workspace.record([Answer(verdict=Verdict(verdict), reviewer=reviewer, **details)])
 
     return answer_
+
+
+@pytest.fixture
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH.")
+    expect.set_options(timeout=30_000)
+    quiet = ["--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=quiet) as launched:
+        yield launched
 
 
 @dataclass

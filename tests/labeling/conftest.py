@@ -1,18 +1,14 @@
-import os
 import re
-import shutil
 from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from curation.settings import read_settings, write_setting
 from labeling.connection import Studio
 from labeling.server import LocalServer
 from labeling.syncing import sync
 from models.vocabulary import Kind
-
-QUIET = ["--disable-background-networking", "--disable-component-update"]
 
 
 class Reviewer:
@@ -202,14 +198,9 @@ def desk(new_desk):
 
 
 @pytest.fixture
-def new_reviewer(tmp_path):
+def new_reviewer(tmp_path, browser):
     """Each has a browser profile of their own."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH.")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=QUIET) as browser:
-        yield lambda: Reviewer(browser.new_page(viewport={"width": 1366, "height": 768}), tmp_path)
+    return lambda: Reviewer(browser.new_page(viewport={"width": 1366, "height": 768}), tmp_path)
 
 
 @pytest.fixture

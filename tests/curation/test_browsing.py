@@ -1,0 +1,104 @@
+from itertools import product
+
+import pytest
+
+from curation import Kind, Status, Verdict
+from curation.browsing import terms as term_pages
+from curation.text.search import first_match
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def reviewed(request, sample, answer):
+    """Two batches, with candidates of each status."""
+    if request.param == "sqlite":
+        workspace = request.getfixturevalue("workspace")
+    else:
+        workspace = request.getfixturevalue("on_postgresql")()
+    workspace.ingest(sample[:1])
+    workspace.ingest(sample[1:2])
+    for number, term in enumerate(workspace.terms(limit=42)):
+        answer(workspace, term, "reject" if number % 3 else "accept")
+    answer(workspace, workspace.terms(limit=1)[0], "reject", "second")
+    answer(workspace, "Zéro-drift pump", "accept")
+    answer(workspace, "imagined pump", "accept")
+    answer(workspace, "imagined pump", "withdraw")
+    first, second = workspace.topics(limit=2)
+    answer(workspace, first, "accept", text="Worn parts")
+    answer(workspace, second, "merge", merge_into=first.id)
+    return workspace
+
+
+def test_pages_agree_with_the_whole_lists(reviewed, monkeypatch):
+    browse, statuses = reviewed.browse, [None, *term_pages.STATUSES]
+    for batch, status, search in product([None, "batch-1"], statuses, [None, "pump"]):
+        everything = reviewed.terms(batch=batch, status=status, search=search)
+        everything = [term for term in everything if term.term != "imagined pump"]
+        everything.sort(key=lambda term: (term.score, term.id), reverse=True)
+        # Both ways of finding a batch's terms.
+        for small, recommended, offset in product([1, 10**6], [False, True], [0, 7]):
+            monkeypatch.setattr(term_pages, "SMALL_BATCH", small)
+            expected = [term for term in everything if term.recommended or not recommended]
+            filters = {"batch": batch, "status": status, "search": search, "recommended": recommended}
+            page = browse.terms(**filters, offset=offset, limit=5)
+            assert page.items == expected[offset : offset + 5]
+            assert page.total == len(expected) if page.exact else offset + 1000 <= page.total <= len(expected)
+
+    overview = browse.overview()
+    for tally, listed in ((overview.terms, reviewed.terms), (overview.topics, reviewed.topics)):
+        assert [getattr(tally, status) for status in statuses[1:]] == [len(listed(status=s)) for s in statuses[1:]]
+        assert tally.recommended == sum(one.recommended for one in listed(status=Status.PENDING))
+    assert [(run.decisions, run.accepted) for run in overview.acceptance] == [(23, 8), (22, 8)]
+    assert sum(batch.accepted + batch.rejected for batch in browse.batches().items) == 43
+    assert browse.decisions(kind=Kind.TERM, verdict=[Verdict.REJECT], reviewer="first").total == 28
+
+    for term in browse.terms(search="pump", limit=20).items:
+        reports = browse.reports(term=term.id, limit=100)
+        assert reports.total == len(reports.items) == term.reports
+    assert browse.reports(term=reviewed.term("pump").id).total > 8
+    [topic] = browse.topics(search="worn part").items
+    assert [report.id for report in browse.reports(topic=topic.id).items] == topic.report_ids
+    assert browse.report(topic.report_ids[-1]).topics[0].name == "Worn parts"
+    assert [term.term for term in browse.terms(search="DRIFT zero").items] == ["Zéro-drift pump"]
+    assert "handwheel" in [term.term for term in browse.terms(search="handwhe").items]
+    north = [report.id for report in reviewed.reports(batch="batch-2") if report.site == "North Works"]
+    assert [report.id for report in browse.reports(batch="batch-2", site="North Works").items] == north[::-1] != []
+
+
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [
+        ("wooden wedge", ["MR-002"]),
+        ("WEDGES, wooden", ["MR-002"]),
+        ("contracto wooden", ["MR-002"]),
+        ("mr-002", ["MR-002"]),
+        ("wooden turbidity", []),
+        ("%", []),
+        ("' OR 1=1 --", []),
+    ],
+)
+def test_a_search_finds_the_reports_with_all_its_words(workspace, termtide, search, found):
+    assert [report.id for report in workspace.browse.reports(search=search).items] == found
+    listed = termtide(workspace.folder, "reports", "list", "--search", search, "--format", "jsonl")
+    assert [row["id"] for row in listed.rows] == found
+
+
+@pytest.mark.parametrize("noun", ["terms", "topics"])
+def test_the_commands_search_candidates(workspace, termtide, noun):
+    rows = termtide(workspace.folder, noun, "list", "--search", "batteries", "--format", "jsonl").rows
+    assert rows
+    assert all("batter" in str(row.get("term") or row["keywords"]).lower() for row in rows)
+
+
+def test_an_excerpt_marks_where_the_words_stand_together():
+    text = "The pump tripped. Its seal held, but both (pump seals) leak."
+    assert text[slice(*first_match(text, "seal pump"))] == "pump seals"
+    assert first_match(text, "valve") is None
+
+
+def test_an_accepted_term_is_marked_whole_and_a_rejected_one_not_at_all(workspace, answer):
+    for term, verdict in {"fire door": "accept", "door": "accept", "walkdown": "reject"}.items():
+        answer(workspace, term, verdict)
+    report = workspace.browse.report("MR-002")
+    marked = [(report.content[one.start : one.end], one.status) for one in report.mentions]
+    assert [text for text, status in marked if status == "accepted"] == ["Fire door", "fire door", "door"]
+    assert "walkdown" not in dict(marked)
