@@ -1,5 +1,6 @@
 """A page of terms, out of millions. Each query is shaped so that an index, or a short list of ids, leads it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import union_all
@@ -20,6 +21,8 @@ STATUSES = (Status.PENDING, Status.ACCEPTED, Status.REJECTED, Status.DISPUTED)
 SMALL_BATCH = 10_000
 # Going down the ranking, each term is looked up in the batch, so counting stops this far past the page's start.
 COUNTED_AHEAD = 1000
+# A term that a reviewer added and took back is in no report. Asking for its score first keeps to the index.
+_LISTED = or_(col(Term.score) > 0, col(Term.batch_id).is_not(None), col(Term.status) != Status.PENDING)
 
 
 def page_of_terms(
@@ -38,51 +41,57 @@ def page_of_terms(
     within = [] if batch_id is None else [in_batch.where(Sighting.term_id == Term.id).exists()]
     most = None
     if search:
-        parts = [
-            _few(among(session, col(Term.id), matching(session, Searched.TERMS, search)), statuses, lowest, within)
-        ]
-    elif batch_id is not None and _count(session, in_batch, SMALL_BATCH) < SMALL_BATCH:
-        parts = [_few(col(Term.id).in_(in_batch), statuses, lowest, [])]
+        found = among(session, col(Term.id), matching(session, Searched.TERMS, search))
+        ids, total = _best_of_few(session, _terms(lowest).where(found, *within), statuses, offset, limit)
+    elif within and _count(session, in_batch.limit(SMALL_BATCH)) < SMALL_BATCH:
+        ids, total = _best_of_few(session, _terms(lowest).where(col(Term.id).in_(in_batch)), statuses, offset, limit)
     else:
-        parts = [ranked(one, lowest).where(*within) for one in statuses]
-        most = offset + max(COUNTED_AHEAD, limit + 1) if within and Status.PENDING in statuses else None
-    # No index orders all the statuses together, so the head of each is taken first.
-    heads = union_all(*(_best_first(part).limit(offset + limit).subquery().select() for part in parts)).subquery()
-    ids = list(session.scalars(_best_first(heads.select()).offset(offset).limit(limit)))
-    if len(ids) < limit and (ids or not offset):
-        total, exact = offset + len(ids), True
-    else:
-        total = sum(_count(session, part, most) for part in parts)
-        total, exact = (total, True) if most is None or total < most else (most, False)
+        rankings = [_terms(lowest).where(Term.status == one, *within) for one in statuses]
+        ids = _best_of_rankings(session, rankings, offset, limit)
+        if within:
+            most = offset + max(COUNTED_AHEAD, limit + 1) if Status.PENDING in statuses else None
+            total = sum(_count(session, ranking.limit(most)) for ranking in rankings)
+        else:
+            total = sum(count_terms(session, one, lowest) for one in statuses)
     rows = {row.id: row for row in term_rows(session, None, None, ids, None)}
-    return Page(described(session, [rows[id_] for id_ in ids], contexts), offset, total, exact)
+    items = described(session, [rows[id_] for id_ in ids], contexts)
+    return Page(items, offset, most, exact=False) if most and total >= most else Page(items, offset, total)
 
 
 def count_terms(session: Session, status: Status, lowest: float | None = None) -> int:
-    return _count(session, ranked(status, lowest), None)
+    if status != Status.PENDING or lowest is not None:
+        return _count(session, _terms(lowest).where(Term.status == status))
+    # Nearly all are pending, and SQLite counts a whole table ten times as fast as most of an index.
+    unlisted = select(Term.id).where(Term.status == status, Term.score <= 0, col(Term.batch_id).is_(None))
+    others = _count(session, unlisted) + sum(count_terms(session, one) for one in STATUSES if one != status)
+    return session.exec(select(func.count()).select_from(Term)).one() - others
 
 
-def ranked(status: Status, lowest: float | None) -> Any:
-    return _chosen(Term, [status], lowest)
+def _terms(lowest: float | None) -> Any:
+    query = select(Term.id, Term.score, Term.status).where(_LISTED)
+    return query if lowest is None else query.where(Term.score >= lowest)
 
 
-def _few(which: Any, statuses: Any, lowest: float | None, within: list[Any]) -> Any:
-    """Left to itself, SQLite would go down the whole ranking in search of them."""
-    few = select(Term.id, Term.score, Term.status, Term.batch_id).where(which, *within)
-    return _chosen(few.cte().prefix_with("MATERIALIZED").c, statuses, lowest)
+def _best_of_few(
+    session: Session, query: Any, statuses: Sequence[Status], offset: int, limit: int
+) -> tuple[list[int], int]:
+    """They are set aside first. Given a status, SQLite would go down its whole ranking in search of them."""
+    few = query.cte().prefix_with("MATERIALIZED").c
+    chosen = select(few.id, few.score).where(few.status.in_(statuses))
+    total = select(func.count()).select_from(chosen.subquery()).scalar_subquery()
+    rows = session.execute(_best_first(chosen.add_columns(total)).offset(offset).limit(limit)).all()
+    return [row.id for row in rows], rows[0][-1] if rows else _count(session, chosen)
 
 
-def _chosen(terms: Any, statuses: Any, lowest: float | None) -> Any:
-    query = select(terms.id, terms.score).where(terms.status.in_(statuses))
-    if lowest is not None:
-        query = query.where(terms.score >= lowest)
-    # A term that a reviewer added and took back is in no report. Asking for its score first keeps to the index.
-    return query.where(or_(terms.score > 0, terms.batch_id.is_not(None), terms.status != Status.PENDING))
+def _best_of_rankings(session: Session, rankings: list[Any], offset: int, limit: int) -> list[int]:
+    """No index orders all the statuses together, so the head of each is taken first."""
+    heads = union_all(*(_best_first(one).limit(offset + limit).subquery().select() for one in rankings)).subquery()
+    return list(session.scalars(_best_first(heads.select()).offset(offset).limit(limit)))
 
 
 def _best_first(query: Any) -> Any:
     return query.order_by(query.selected_columns.score.desc(), query.selected_columns.id.desc())
 
 
-def _count(session: Session, query: Any, most: int | None) -> int:
-    return session.exec(select(func.count()).select_from(query.limit(most).subquery())).one()
+def _count(session: Session, query: Any) -> int:
+    return session.exec(select(func.count()).select_from(query.subquery())).one()
