@@ -1,4 +1,4 @@
-"""Many reviewers at once: python -m benchmarks.deciding DATA_FOLDER [--decisions N] [--clients N] [--reports N]
+"""Many reviewers at once: python benchmarks/deciding.py DATA_FOLDER [--decisions N] [--clients N] [--reports N]
 
 Clients post decisions one at a time, every tenth twice, while a real `termtide serve` ingests a batch and retrains.
 It fails if a decision is lost or doubled, or if any answer is an error.

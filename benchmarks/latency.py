@@ -1,4 +1,4 @@
-"""How fast lists and searches answer: python -m benchmarks.latency DATA_FOLDER [--reports N] [--keep FOLDER]
+"""How fast lists and searches answer: python benchmarks/latency.py DATA_FOLDER [--reports N] [--keep FOLDER]
 
 One client asks a real `termtide serve`, first while it is idle and then all through the ingest of one more batch.
 Search words are drawn from the running text, so the commonest, which cost most, are asked for most.
@@ -14,6 +14,7 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import chain, pairwise
 from pathlib import Path
 
 import httpx
@@ -71,7 +72,7 @@ def choices(workspace: Workspace, sample: bytes) -> dict[str, list[str]]:
     words = re.findall(r"[A-Za-z]{2,}", " ".join(json.loads(line)["text"] for line in sample.splitlines()))
     return {
         "word": words,
-        "words": [f"{first}+{second}" for first, second in zip(words, words[1:], strict=False)],
+        "words": [f"{first}+{second}" for first, second in pairwise(words)],
         "offset": [str(offset) for offset in range(0, 1000, 50)],
         "batch": browse.batch_names(),
         "term": [term.id for term in browse.terms(limit=500).items],
@@ -91,7 +92,7 @@ def measure(title: str, client: httpx.Client, values: dict[str, list[str]], goes
             seconds[address].append(time.perf_counter() - started)
             time.sleep(0.02)
     print(f"\n{title}, {rounds} requests each")
-    for address, taken in [*seconds.items(), ("all", [one for taken in seconds.values() for one in taken])]:
+    for address, taken in [*seconds.items(), ("all", list(chain(*seconds.values())))]:
         print(f"  {address:<58} {spread(taken)}")
 
 

@@ -19,7 +19,7 @@ def reviewed(request, sample, answer):
     for number, term in enumerate(workspace.terms(limit=42)):
         answer(workspace, term, "reject" if number % 3 else "accept")
     answer(workspace, workspace.terms(limit=1)[0], "reject", "second")
-    answer(workspace, "Zéro-drift pump", "accept")
+    answer(workspace, "Éclair-grade pump", "accept")
     answer(workspace, "imagined pump", "accept")
     answer(workspace, "imagined pump", "withdraw")
     first, second = workspace.topics(limit=2)
@@ -58,7 +58,7 @@ def test_pages_agree_with_the_whole_lists(reviewed, monkeypatch):
     [topic] = browse.topics(search="worn part").items
     assert [report.id for report in browse.reports(topic=topic.id).items] == topic.report_ids
     assert browse.report(topic.report_ids[-1]).topics[0].name == "Worn parts"
-    assert [term.term for term in browse.terms(search="DRIFT zero").items] == ["Zéro-drift pump"]
+    assert [term.term for term in browse.terms(search="GRADES eclair").items] == ["Éclair-grade pump"]
     assert "handwheel" in [term.term for term in browse.terms(search="handwhe").items]
     north = [report.id for report in reviewed.reports(batch="batch-2") if report.site == "North Works"]
     assert [report.id for report in browse.reports(batch="batch-2", site="North Works").items] == north[::-1] != []
@@ -84,9 +84,9 @@ def test_a_search_finds_the_reports_with_all_its_words(workspace, termtide, sear
 
 @pytest.mark.parametrize("noun", ["terms", "topics"])
 def test_the_commands_search_candidates(workspace, termtide, noun):
-    rows = termtide(workspace.folder, noun, "list", "--search", "batteries", "--format", "jsonl").rows
+    rows = termtide(workspace.folder, noun, "list", "--search", "doors", "--format", "jsonl").rows
     assert rows
-    assert all("batter" in str(row.get("term") or row["keywords"]).lower() for row in rows)
+    assert all("door" in str(row.get("term") or row["keywords"]).lower() for row in rows)
 
 
 def test_an_excerpt_marks_where_the_words_stand_together():

@@ -1,4 +1,5 @@
 import re
+import shutil
 from contextlib import suppress
 
 import pytest
