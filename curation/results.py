@@ -148,7 +148,7 @@ class Agreement:
     first: str
     second: str
     shared: int
-    agreed: int
+    disagreed: int
     kappa: float | None
 
 

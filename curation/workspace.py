@@ -46,7 +46,7 @@ from models.database import Database, NewerSchemaError
 from models.postgresql import UnsuitableDatabaseError
 from models.search import Searched
 from models.tables import Model
-from models.vocabulary import Kind, Status
+from models.vocabulary import Count, Kind, Status
 
 if TYPE_CHECKING:
     from curation.browsing import Browser
@@ -188,6 +188,12 @@ class Workspace:
     def agreement(self) -> list[Agreement]:
         with self.database.read() as session:
             return agreement.pairwise(log.all_decisions(session))
+
+    def counted(self, reviewer: str, count: Count, other: str | None = None) -> list[PastDecision]:
+        """The decisions behind a figure of `reviewers`, or of `agreement` with the other reviewer. Newest first."""
+        with self.database.read() as session:
+            found = agreement.counted(log.all_decisions(session), reviewer, Count(count), other)
+            return log.described(session, sorted(found, key=lambda decision: -decision.id))
 
     def disputes(self) -> list[Dispute]:
         with self.database.read() as session:

@@ -31,15 +31,14 @@ def invite(workspace: Workspace, email: str, say: Say = lambda _: None) -> str:
     return f"{place}\n  Email:    {email}\n  Password: {password}"
 
 
-def dismiss(workspace: Workspace, email: str, say: Say = lambda _: None) -> str:
-    """Deletes that person's login, and says what became of it. Their decisions stay."""
+def dismiss(workspace: Workspace, email: str, say: Say = lambda _: None) -> str | None:
+    """Deletes that person's login, if they have one, and says what became of it. Their decisions stay."""
     email = email.strip().lower()
-    none = f"Label Studio has no login for {email}."
     if not (workspace.settings.label_studio_url or (workspace.folder / FOLDER).exists()):
-        return none
+        return None
     with _reached(workspace, say) as (studio, _):
         if not (login := _login(studio, email)):
-            return none
+            return None
         if login.id == studio.sdk.users.whoami().id:
             return f"The Label Studio login of {email} stays, since Termtide syncs through it."
         # Their annotations are about to lose their author.

@@ -27,6 +27,19 @@ class Manner(StrEnum):
     RECHECK = "recheck"
 
 
+class Count(StrEnum):
+    """What is counted of a reviewer's decisions. The last two compare them with another reviewer's."""
+
+    DECISIONS = "decisions"
+    FOLLOWED = "followed"
+    OVERRULED = "overruled"
+    UNSURE = "unsure"
+    RECHECKED = "rechecked"
+    OVERTURNED = "overturned"
+    SHARED = "shared"
+    DISAGREED = "disagreed"
+
+
 class Screen(StrEnum):
     """Each has a project in Label Studio."""
 

@@ -13,6 +13,10 @@ from models.vocabulary import Role
 _EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63}){0,8}")
 
 
+class UnknownUserError(InputError):
+    """Nobody has that email address."""
+
+
 def add_user(database: Database, email: str, role: Role | None) -> tuple[User, bool]:
     """Also says whether they are new. A new user is a curator by default, and a known one keeps their role."""
     if not _EMAIL.fullmatch(email := email.strip().lower()):
@@ -43,7 +47,7 @@ def list_users(database: Database) -> list[User]:
 def account_of(session: Session, email: str) -> Account:
     if account := session.exec(select(Account).where(Account.email == email.strip().lower())).first():
         return account
-    raise InputError(f"There is no user {email!r}. `termtide users list` shows who there is.")
+    raise UnknownUserError(f"There is no user {email!r}. `termtide users list` shows who there is.")
 
 
 def admins(session: Session) -> list[str]:

@@ -1,13 +1,17 @@
 """`users` and `tokens`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from api.access import IssuedToken, User
 from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
 from api.cli.session import open_workspace, say, show
+from curation import TermtideError
 from models.vocabulary import Role
+
+if TYPE_CHECKING:
+    from curation import Workspace
 
 users = typer.Typer(help="Who may use the service.", no_args_is_help=True)
 tokens = typer.Typer(help="The secrets that people and programs sign in with.", no_args_is_help=True)
@@ -15,6 +19,7 @@ tokens = typer.Typer(help="The secrets that people and programs sign in with.", 
 EmailArgument = Annotated[
     str, typer.Argument(help="The user's email address, which their decisions are recorded under.")
 ]
+StudioOption = Annotated[bool, typer.Option(help="Whether their Label Studio login follows. Readers have none.")]
 
 
 @users.command("add")
@@ -22,8 +27,9 @@ def add_user(
     ctx: typer.Context,
     email: EmailArgument,
     role: Annotated[Role | None, typer.Option(case_sensitive=False, help="Default for a new user: curator.")] = None,
+    label_studio: StudioOption = True,
 ) -> None:
-    """Add a user and print their way in, or change a user's role."""
+    """Add a user and print their ways in, here and to Label Studio, or change a user's role."""
     from api.access import tokens, users, welcome
 
     workspace = open_workspace(ctx)
@@ -34,6 +40,10 @@ def add_user(
         show(welcome.way_in(workspace, secret))
     else:
         say(f"{user.email} is a user already, and has the role {user.role}.")
+    # Label Studio has no roles, so a reader with a login could decide.
+    reviews = user.role.covers(Role.CURATOR)
+    if label_studio and (reviews or not is_new):
+        _follow_in_label_studio(workspace, user.email, reviews)
 
 
 @users.command("list")
@@ -46,12 +56,35 @@ def list_users(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Lim
 
 
 @users.command("remove")
-def remove_user(ctx: typer.Context, email: EmailArgument) -> None:
+def remove_user(ctx: typer.Context, email: EmailArgument, label_studio: StudioOption = True) -> None:
     """Remove a user, with their tokens and logins. Their decisions stay."""
     from api.access import users
 
-    users.remove_user(open_workspace(ctx).database, email)
+    workspace = open_workspace(ctx)
+    try:
+        users.remove_user(workspace.database, email)
+    except users.UnknownUserError:
+        # An earlier try may have left the login.
+        if not (label_studio and _follow_in_label_studio(workspace, email, reviews=False)):
+            raise
+        return
     say(f"Removed {email}.")
+    if label_studio:
+        _follow_in_label_studio(workspace, email, reviews=False)
+
+
+def _follow_in_label_studio(workspace: "Workspace", email: str, reviews: bool) -> bool:
+    """Says whether there was anything to tell."""
+    from labeling.invitations import dismiss, invite
+
+    try:
+        lines = (invite if reviews else dismiss)(workspace, email, say)
+    except TermtideError as error:
+        left = "has no Label Studio login yet" if reviews else "may still have a Label Studio login"
+        raise TermtideError(f"{email} {left}. {error} Once that is mended, repeat this command.") from error
+    if lines:
+        (show if reviews else say)(lines)
+    return bool(lines)
 
 
 @tokens.command("create")

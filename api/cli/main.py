@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli import abbreviations, access, candidates, jobs, learning, reports, serve, settings
+from api.cli import abbreviations, access, candidates, jobs, learning, reports, reviewers, serve, settings
 from api.cli.session import DEFAULT_FOLDER, say
 from curation import TermtideError
 
@@ -18,6 +18,8 @@ app.add_typer(abbreviations.app, name="abbreviations")
 app.add_typer(candidates.topics, name="topics")
 app.add_typer(reports.app, name="reports")
 app.add_typer(learning.decisions, name="decisions")
+app.add_typer(reviewers.reviewers, name="reviewers")
+app.add_typer(reviewers.disputes, name="disputes")
 app.add_typer(learning.models, name="models")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(access.users, name="users")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from api.http.parameters import LARGEST_NUMBER, Text
 from curation.browsing import PAGE
-from models.vocabulary import Kind, Status, Verdict
+from models.vocabulary import Count, Kind, Status, Verdict
 
 _Id = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 _Search = Annotated[Text | None, Field(description="Words that must all be there, in any order, case or number.")]
@@ -58,6 +58,13 @@ class DecisionFilter(Paging):
     last: _Id | None = Field(None, description="The highest id.")
 
 
+class CountFilter(Paging):
+    reviewer: Text = ""
+    count: Count = Count.DECISIONS
+    other: Text | None = Field(None, description="The second reviewer, for `shared` and `disagreed`.")
+    kind: Kind | None = None
+
+
 class ModelFilter(Paging):
     kind: Kind | None = None
 
@@ -67,4 +74,5 @@ CandidateQuery = Annotated[CandidateFilter, Query()]
 TermQuery = Annotated[TermFilter, Query()]
 ReportQuery = Annotated[ReportFilter, Query()]
 DecisionQuery = Annotated[DecisionFilter, Query()]
+CountQuery = Annotated[CountFilter, Query()]
 ModelQuery = Annotated[ModelFilter, Query()]

@@ -1,64 +1,87 @@
 """How far reviewers agree: with each other, with the suggestions, and with a second look."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import permutations
 
 from curation.learning.verdicts import is_verdict, position, standing
 from curation.results import Agreement, Reviewer
 from models.tables import Decision
-from models.vocabulary import Kind, Manner
+from models.vocabulary import Count, Kind, Manner
+
+Pair = tuple[Decision, Decision]
+_MANNERS = {Manner.FOLLOWED: Count.FOLLOWED, Manner.OVERRULED: Count.OVERRULED, Manner.UNSURE: Count.UNSURE}
+_OF_PAIRS = (Count.SHARED, Count.DISAGREED)
 
 
-def pairwise(log: Iterable[Decision]) -> list[Agreement]:
-    """By each reviewer's latest verdict. One that settles is left out, since it was given knowing the others."""
-    pairs: dict[tuple[Kind, str, str], list[tuple[str, str]]] = defaultdict(list)
-    for (kind, _), decisions in _verdicts(log).items():
-        said = {decision.reviewer: str(position(decision)) for decision in decisions if not decision.settles}
-        for first, second in combinations(sorted(said), 2):
-            pairs[kind, first, second].append((said[first], said[second]))
+def pairwise(log: list[Decision]) -> list[Agreement]:
     return [
-        Agreement(*who, shared=len(both), agreed=sum(one == other for one, other in both), kappa=kappa(both))
-        for who, both in sorted(pairs.items())
+        Agreement(kind, first, second, len(pairs), sum(map(_differ, pairs)), _kappa(pairs))
+        for (kind, first, second), pairs in sorted(_pairs(log).items())
+        if first < second
     ]
 
 
-def kappa(pairs: list[tuple[str, str]]) -> float | None:
+def reviewers(log: list[Decision]) -> list[Reviewer]:
+    return [
+        Reviewer(reviewer, **{count.value: len(own[count]) for count in Count if count not in _OF_PAIRS})
+        for reviewer, own in sorted(_by_reviewer(log).items())
+    ]
+
+
+def counted(log: list[Decision], reviewer: str, count: Count, other: str | None) -> list[Decision]:
+    """The reviewer's decisions behind a figure of `reviewers`, or of `pairwise` with the other reviewer."""
+    if count not in _OF_PAIRS:
+        return _by_reviewer(log)[reviewer][count]
+    pairs = (pair for (_, *who), pairs in _pairs(log).items() if who == [reviewer, other] for pair in pairs)
+    return [pair[0] for pair in pairs if count is Count.SHARED or _differ(pair)]
+
+
+def _pairs(log: list[Decision]) -> dict[tuple[Kind, str, str], list[Pair]]:
+    """By each reviewer's latest verdict. One that settles is left out, since it was given knowing the others."""
+    pairs: dict[tuple[Kind, str, str], list[Pair]] = defaultdict(list)
+    for decisions in _verdicts(log):
+        said = {decision.reviewer: decision for decision in decisions if not decision.settles}
+        for one, other in permutations(said.values(), 2):
+            pairs[one.kind, one.reviewer, other.reviewer].append((one, other))
+    return pairs
+
+
+def _differ(pair: Pair) -> bool:
+    return position(pair[0]) != position(pair[1])
+
+
+def _kappa(pairs: list[Pair]) -> float | None:
     """Cohen's (1960): agreement beyond chance. It is undefined where chance alone would agree on everything."""
-    if len({verdict for pair in pairs for verdict in pair}) < 2:
+    first, second = ([str(position(decision)) for decision in own] for own in zip(*pairs, strict=True))
+    if len({*first, *second}) < 2:
         return None
     from sklearn.metrics import cohen_kappa_score
 
-    return float(cohen_kappa_score(*zip(*pairs, strict=True)))
+    return float(cohen_kappa_score(first, second))
 
 
-def reviewers(log: list[Decision]) -> list[Reviewer]:
+def _by_reviewer(log: list[Decision]) -> dict[str, dict[Count, list[Decision]]]:
     """A re-check counts for whoever left the suggestion unchanged, not for whoever looked again."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    own: dict[str, dict[Count, list[Decision]]] = defaultdict(lambda: defaultdict(list))
     for decision in standing(log):
-        if decision.manner in {Manner.FOLLOWED, Manner.OVERRULED, Manner.UNSURE}:
-            counts[decision.reviewer][str(decision.manner)] += 1
-    for decisions in _verdicts(log).values():
-        for reviewer in {decision.reviewer for decision in decisions}:
-            counts[reviewer]["decisions"] += 1
-        for reviewer, held in _rechecks(decisions).items():
-            counts[reviewer].update(rechecked=1, overturned=int(not held))
-    names = "decisions", "followed", "overruled", "unsure", "rechecked", "overturned"
-    return [Reviewer(reviewer, **{name: count[name] for name in names}) for reviewer, count in sorted(counts.items())]
+        if decision.manner in _MANNERS:
+            own[decision.reviewer][_MANNERS[decision.manner]].append(decision)
+    for decisions in _verdicts(log):
+        for reviewer, latest in {decision.reviewer: decision for decision in decisions}.items():
+            own[reviewer][Count.DECISIONS].append(latest)
+        for at, decision in enumerate(decisions):
+            rechecks = [later for later in decisions[at:] if later.manner is Manner.RECHECK]
+            if decision.manner is Manner.FOLLOWED and rechecks:
+                own[decision.reviewer][Count.RECHECKED].append(decision)
+                if _differ((decision, rechecks[0])):
+                    own[decision.reviewer][Count.OVERTURNED].append(decision)
+    return own
 
 
-def _rechecks(decisions: list[Decision]) -> dict[str, bool]:
-    """Whether each followed suggestion for one candidate held at the first re-check after it."""
-    held = {}
-    for at, decision in enumerate(decisions):
-        later = (other for other in decisions[at:] if other.manner is Manner.RECHECK)
-        if decision.manner is Manner.FOLLOWED and (recheck := next(later, None)):
-            held[decision.reviewer] = position(recheck) == position(decision)
-    return held
-
-
-def _verdicts(log: Iterable[Decision]) -> dict[tuple[Kind, int], list[Decision]]:
+def _verdicts(log: list[Decision]) -> Iterable[list[Decision]]:
+    """Each candidate's, oldest first."""
     by_candidate: dict[tuple[Kind, int], list[Decision]] = defaultdict(list)
     for decision in filter(is_verdict, standing(log)):
         by_candidate[decision.kind, decision.candidate_id].append(decision)
-    return by_candidate
+    return by_candidate.values()

@@ -6,6 +6,7 @@ from curation.answers import Answer
 from curation.errors import InputError
 from curation.ids import parse_id, public_id
 from curation.learning.log import Log, described
+from curation.learning.verdicts import outcome
 from curation.results import Dispute
 from models.tables import Term, Topic
 from models.vocabulary import Kind, Status, Verdict
@@ -16,8 +17,8 @@ def list_disputes(session: Session) -> list[Dispute]:
     disputes = []
     for kind, table in ((Kind.TERM, Term), (Kind.TOPIC, Topic)):
         ids = session.exec(select(col(table.id)).where(col(table.status) == Status.DISPUTED))
-        for id_, outcome in Log(session, kind).outcomes(ids).items():
-            opinions = described(session, outcome.opinions)
+        for id_, dispute in Log(session, kind).outcomes(ids).items():
+            opinions = described(session, dispute.opinions)
             disputes.append(Dispute(public_id(kind, id_), kind, opinions[0].label, opinions))
     return sorted(disputes, key=lambda dispute: dispute.opinions[-1].id)
 
@@ -25,13 +26,15 @@ def list_disputes(session: Session) -> list[Dispute]:
 def settlement(session: Session, candidate: str, side: str, reviewer: str, via: str) -> Answer:
     """The answer that upholds a side whole: with its correction, or its name and keywords, or its merge.
 
-    A dispute that was settled this way still has the side, so settling it again changes nothing.
+    A dispute that was just settled keeps its sides, so the call can be repeated, or the other side upheld after all.
     """
     ids = {kind: id_ for kind in Kind if (id_ := parse_id(kind, candidate)) is not None}
-    outcomes = [outcome for kind, id_ in ids.items() for outcome in Log(session, kind).outcomes([id_]).values()]
-    if not (outcomes and (outcomes[0].status is Status.DISPUTED or any(o.settles for o in outcomes[0].opinions))):
+    history = [decision for kind, id_ in ids.items() for decision in Log(session, kind).history([id_])]
+    while history and history[-1].settles and history[-1].verdict is not Verdict.REOPEN:
+        history.pop()
+    if (dispute := outcome(history)).status is not Status.DISPUTED:
         raise InputError(f"No dispute has the id {candidate!r}.")
-    opinions = described(session, outcomes[0].opinions)
+    opinions = described(session, dispute.opinions)
     upheld = [opinion for opinion in opinions if side == opinion.reviewer]
     upheld = upheld or [opinion for opinion in opinions if side.lower() == opinion.verdict]
     sides = ", ".join(f"{opinion.reviewer} ({opinion.verdict})" for opinion in opinions)

@@ -89,9 +89,12 @@ class Log:
 
     def outcomes(self, candidate_ids: Iterable[int]) -> dict[int, Outcome]:
         by_candidate: dict[int, list[Decision]] = {candidate_id: [] for candidate_id in candidate_ids}
-        for decision in self._rows(Decision.candidate_id, by_candidate):
+        for decision in self.history(by_candidate):
             by_candidate[decision.candidate_id].append(decision)
         return {candidate_id: outcome(decisions) for candidate_id, decisions in by_candidate.items()}
+
+    def history(self, candidate_ids: Iterable[int]) -> list[Decision]:
+        return self._rows(Decision.candidate_id, candidate_ids)
 
     def _rows(self, column: Any, values: Iterable[Any]) -> list[Decision]:
         query = select(Decision).where(Decision.kind == self.kind).order_by(col(Decision.id))

@@ -40,7 +40,7 @@ def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Js
         return [advice(candidate.id, [RECHECK])]
     verdict = suggested(candidate)
     lines = [f"Suggested: {verdict} (score {candidate.score:.2f})", *([_REFERRALS[referral]] if referral else [])]
-    result = [field("verdict", "choices", choices=[verdict.value]), advice(candidate.id, lines)]
+    result = [field("verdict", "choices", choices=[verdict.value]), advice(candidate.id, ["\n".join(lines)])]
     if isinstance(candidate, TopicCandidate) and candidate.keywords:
         result.append(field("keywords", "choices", choices=candidate.keywords))
     return result
@@ -53,6 +53,10 @@ def suggested_in(lines: list[str]) -> Verdict | None:
 
 def _term(term: TermCandidate) -> Json:
     facts = f"{_counted(term.count, 'time')} in {_counted(term.reports, 'report')}"
+    if term.long_forms:
+        facts += f" · short for {' or '.join(term.long_forms)}"
+    if term.abbreviations:
+        facts += f" · abbreviated {', '.join(term.abbreviations)}"
     if others := [variant for variant in term.variants if variant != term.term]:
         facts += f" · also written {', '.join(others)}"
     contexts = (

@@ -34,7 +34,7 @@ class Reviewer:
         self.task = served.value.json()
         expect(self.page.locator(".tt-subject")).to_have_text(self.task["data"]["subject"])
         advice = next(field for field in self.task["predictions"][0]["result"] if field["from_name"] == "suggestion")
-        expect(self.page.locator(".tt-suggestion")).to_contain_text(advice["value"]["text"][0])
+        expect(self.page.locator(".tt-suggestion")).to_contain_text(advice["value"]["text"][0].splitlines()[0])
         expect(self.page.get_by_role("button", name="Submit").first).to_be_enabled()
 
     def choose(self, label, checked=True):

@@ -86,6 +86,7 @@ def test_markup_and_dollars_stay_text(reviewer, desk, server):
         desk.workspace.topics(status=Status.PENDING, limit=1),
     )
     term = replace(term, term=odd, variants=[odd, f"{odd}s"], contexts=[Context(odd, odd, odd, odd)])
+    term = replace(term, long_forms=[odd], abbreviations=[odd])
     topic = replace(topic, name=odd, keywords=[odd], examples=[Example(odd, odd, odd)])
     reviewer.log_in(server.url, server.credentials.email, server.credentials.password)
     for kind, candidate in ((Kind.TERM, term), (Kind.TOPIC, topic)):
@@ -94,4 +95,6 @@ def test_markup_and_dollars_stay_text(reviewer, desk, server):
         if kind is Kind.TOPIC:
             reviewer.choose("Merge")
         expect(reviewer.page.locator(".tt-screen")).to_contain_text(re.compile(f"(?:{re.escape(odd)}.*){{6}}"))
+        if kind is Kind.TERM:
+            expect(reviewer.page.locator(".tt-form")).to_contain_text(f"short for {odd} · abbreviated {odd}")
         expect(reviewer.page.locator(".tt-screen i")).to_have_count(0)

@@ -29,7 +29,7 @@ def team_server(tmp_path_factory):
     write_setting(folder, "label_studio_address", ADDRESS)
     write_setting(folder, "label_studio_public_url", f"http://{ADDRESS}:{port}/")
     write_setting(folder, "label_studio_address_checks", "false")
-    with LocalServer(folder / "label-studio", port, print) as running:
+    with LocalServer(folder / "label-studio", port, lambda _: None) as running:
         running.public_url = read_settings(folder).label_studio_public_url
         yield running
 
@@ -110,9 +110,33 @@ def test_a_dismissed_reviewer_is_locked_out_and_their_decisions_stay(team, team_
     team.sync()
     reviewers = [decision.reviewer for decision in team.workspace.standing("label-studio")]
     assert reviewers == ["leaver@example.org", team_server.credentials.email]
-    assert "no login" in dismiss(team.workspace, "leaver@example.org")
+    assert dismiss(team.workspace, "leaver@example.org") is None
     assert "stays" in dismiss(team.workspace, team_server.credentials.email)
     assert login_in(invite(team.workspace, "leaver@example.org")) != login
+
+
+def test_logins_follow_the_users_commands_and_an_outage_loses_nothing(team, team_server, termtide):
+    def users(*words):
+        return termtide(team.workspace.folder, "users", *words)
+
+    def logins():
+        return {user.email for user in team.sdk.users.list()} & {"a@example.org", "b@example.org", "c@example.org"}
+
+    assert login_in(users("add", "a@example.org").output.decode())[0] == "a@example.org"
+    users("add", "c@example.org", "--role", "reader")
+    team_server.stop()
+    added, removed = users("add", "b@example.org"), users("remove", "a@example.org")
+    team_server.keep_running()
+    assert (added.code, b"tt_" in added.output, "no Label Studio login yet" in added.messages) == (1, True, True)
+    assert (removed.code, "repeat this command" in removed.messages) == (1, True)
+    assert [row["email"] for row in users("list", "--format", "jsonl").rows] == ["b@example.org", "c@example.org"]
+    assert logins() == {"a@example.org"}
+
+    assert (users("add", "b@example.org").code, users("remove", "a@example.org").code) == (0, 0)
+    assert logins() == {"b@example.org"}
+    assert "There is no user" in users("remove", "a@example.org").messages
+    users("add", "b@example.org", "--role", "reader")
+    assert logins() == set()
 
 
 def test_the_local_server_is_invited_to_whether_it_runs_or_not(team_server, empty):

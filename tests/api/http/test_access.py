@@ -105,13 +105,13 @@ def test_signing_in_leads_only_to_our_own_pages(service, back, reached):
 def test_a_token_can_do_no_more_than_its_user_and_can_expire(service, termtide, monkeypatch):
     folder = service.workspace.folder
     service.token("admin")
-    termtide(folder, "users", "add", "One@Example.org", "--role", "admin")
+    termtide(folder, "users", "add", "One@Example.org", "--role", "admin", "--no-label-studio")
     whole, lesser, brief = (
         service.bearer(termtide(folder, "tokens", "create", "one@example.org", *options).output.decode().strip())
         for options in (["--role", "admin"], ["--role", "reader"], ["--days", "1"])
     )
     assert [client.get("/api/me").json()["role"] for client in (whole, lesser, brief)] == ["admin", "reader", "admin"]
-    termtide(folder, "users", "add", "one@example.org", "--role", "curator")
+    termtide(folder, "users", "add", "one@example.org", "--role", "curator", "--no-label-studio")
     assert whole.get("/api/me").json() == {"email": "one@example.org", "role": "curator"}
     assert "no token of theirs" in termtide(folder, "tokens", "create", "one@example.org", "--role", "admin").messages
     monkeypatch.setattr(tokens, "now", lambda: now() + timedelta(days=2))
@@ -135,7 +135,7 @@ def test_a_token_can_do_no_more_than_its_user_and_can_expire(service, termtide, 
     ],
 )
 def test_what_the_commands_refuse(empty, termtide, words, cause):
-    termtide(empty.folder, "users", "add", "admin@example.org", "--role", "admin")
+    termtide(empty.folder, "users", "add", "admin@example.org", "--role", "admin", "--no-label-studio")
     refused = termtide(empty.folder, *words)
     assert (refused.code, cause in refused.messages) == (1, True)
     assert [row["role"] for row in termtide(empty.folder, "users", "list", "--format", "jsonl").rows] == ["admin"]

@@ -1,0 +1,63 @@
+"""Routes for reviewers' agreement and disputes."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body
+
+from api.access import Caller
+from api.http.filters import CountQuery, Paging, PagingQuery
+from api.http.parameters import IN_TURN, T, Text, TheCaller, TheJobs, TheWorkspace
+from api.jobs import Jobs
+from curation import Workspace
+from curation.browsing.results import Page
+from curation.results import Agreement, Dispute, PastDecision, Recorded, Reviewer
+
+router = APIRouter(tags=["reviewers"])
+
+
+@router.get("/reviewers")
+def list_reviewers(workspace: TheWorkspace) -> list[Reviewer]:
+    """What each did with the suggestions, and how that held up when it was asked again."""
+    return workspace.reviewers()
+
+
+@router.get("/reviewers/agreement")
+def list_agreement(workspace: TheWorkspace) -> list[Agreement]:
+    """Of each pair, with Cohen's kappa."""
+    return workspace.agreement()
+
+
+@router.get("/reviewers/counted")
+def list_counted(workspace: TheWorkspace, asked: CountQuery) -> Page[PastDecision]:
+    """The decisions behind one of those figures, newest first."""
+    counted = workspace.counted(asked.reviewer, asked.count, asked.other)
+    return _page([decision for decision in counted if asked.kind in (None, decision.kind)], asked)
+
+
+@router.get("/disputes")
+def list_disputes(workspace: TheWorkspace, asked: PagingQuery) -> Page[Dispute]:
+    """Oldest first."""
+    return _page(workspace.disputes(), asked)
+
+
+@router.post("/disputes/{candidate_id}/settle", dependencies=[IN_TURN])
+def settle_dispute(
+    workspace: TheWorkspace,
+    jobs: TheJobs,
+    caller: TheCaller,
+    candidate_id: Text,
+    side: Annotated[Text, Body(embed=True, description="The verdict, or the reviewer, that is upheld.")],
+) -> Recorded:
+    """Posting the same again changes nothing."""
+    return settle(workspace, jobs, caller, candidate_id, side, "api")
+
+
+def settle(workspace: Workspace, jobs: Jobs, caller: Caller, candidate: str, side: str, via: str) -> Recorded:
+    recorded = workspace.settle(candidate, side, caller.email, via)
+    if recorded.new:
+        jobs.decided()
+    return recorded
+
+
+def _page(items: list[T], asked: Paging) -> Page[T]:
+    return Page(items[asked.offset : asked.offset + asked.limit], asked.offset, len(items))

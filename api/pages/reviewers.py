@@ -1,0 +1,31 @@
+"""The pages of reviewers, their agreement and their disputes."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from api.http.filters import CountQuery, PagingQuery
+from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace
+from api.http.reviewers import list_counted, list_disputes, settle
+from api.pages.rendering import go_to, page
+
+router = APIRouter()
+
+
+@router.get("/reviewers")
+def reviewers_page(request: Request, workspace: TheWorkspace, asked: PagingQuery) -> Response:
+    figures = {"reviewers": workspace.reviewers(), "pairs": workspace.agreement()}
+    return page(request, "reviewers", asked=asked, disputes=list_disputes(workspace, asked), **figures)
+
+
+@router.get("/reviewers/counted")
+def counted_page(request: Request, workspace: TheWorkspace, asked: CountQuery) -> Response:
+    return page(request, "counted", asked=asked, decisions=list_counted(workspace, asked))
+
+
+@router.post("/disputes/{candidate_id}/settle", dependencies=[IN_TURN])
+def settle_form(
+    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, candidate_id: Text, side: Annotated[Text, Form()]
+) -> Response:
+    settle(workspace, jobs, caller, candidate_id, side, "web")
+    return go_to("/reviewers#disputes")

@@ -1,0 +1,58 @@
+import pytest
+
+from curation import InputError, Kind, Status
+from curation.results import Agreement, Reviewer
+from models.vocabulary import Count, Manner
+
+
+def test_kappa_on_a_known_case_is_not_moved_by_skips_or_settling(workspace, answer):
+    # They agree on 7 of 10. Chance gives 0.5 * 0.6 + 0.5 * 0.4 = 0.5, so kappa is (0.7 - 0.5) / 0.5.
+    verdicts = ["accept accept"] * 4 + ["accept reject"] + ["reject accept"] * 2 + ["reject reject"] * 3
+    terms = workspace.terms(limit=11)
+    for term, both in zip(terms, [*verdicts, "accept skip"], strict=True):
+        for reviewer, verdict in zip(("first", "second"), both.split(), strict=True):
+            answer(workspace, term, verdict, reviewer, source=f"{reviewer}:{term.id}")
+    assert [dispute.id for dispute in workspace.disputes()] == [term.id for term in terms[4:7]]
+    workspace.settle(terms[4].id, "reject", "first")
+
+    assert workspace.agreement() == [Agreement(Kind.TERM, "first", "second", 10, 3, pytest.approx(0.4))]
+    differing = workspace.counted("second", Count.DISAGREED, "first")
+    assert [(d.candidate, d.reviewer) for d in differing] == [(term.id, "second") for term in terms[6:3:-1]]
+
+
+def test_kappa_is_undefined_with_a_single_verdict(workspace, answer):
+    for reviewer in ("first", "second"):
+        answer(workspace, "anode bed", "accept", reviewer)
+    assert workspace.agreement() == [Agreement(Kind.TERM, "first", "second", 1, 0, None)]
+
+
+def test_a_recheck_counts_for_whoever_followed_the_suggestion(workspace, answer):
+    held, overturned, unchecked = terms = workspace.terms(limit=3)
+    for term in terms:
+        answer(workspace, term, "accept", "hasty", manner=Manner.FOLLOWED)
+    answer(workspace, held, "accept", "careful", manner=Manner.RECHECK)
+    answer(workspace, overturned, "correct", "careful", manner=Manner.RECHECK, text="anode bed")
+    answer(workspace, unchecked, "skip", "careful", manner=Manner.UNSURE)
+
+    assert workspace.reviewers() == [Reviewer("careful", 3, 0, 0, 1, 0, 0), Reviewer("hasty", 3, 3, 0, 0, 2, 1)]
+    assert [decision.candidate for decision in workspace.counted("hasty", Count.OVERTURNED)] == [overturned.id]
+
+
+def test_settling_upholds_a_side_whole_and_is_safe_to_repeat(workspace, answer):
+    one, other, disputed = workspace.topics(limit=3)
+    for reviewer, target in (("first", one), ("second", other)):
+        answer(workspace, target, "accept")
+        answer(workspace, disputed, "merge", reviewer, merge_into=target.id)
+    for candidate, side, cause in (
+        (disputed.id, "merge", "Name one of: first"),
+        (disputed.id, "accept", "is no side"),
+        (one.id, "accept", "No dispute"),
+        ("nothing", "accept", "No dispute"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            workspace.settle(candidate, side, "curator")
+
+    assert workspace.settle(disputed.id, "first", "curator").new == 1
+    assert workspace.settle(disputed.id, "first", "curator").new == 0
+    [settled] = workspace.topics(ids=[disputed.id])
+    assert (settled.status, settled.merged_into, workspace.disputes()) == (Status.MERGED, one.id, [])
