@@ -1,8 +1,7 @@
 """Giving each reviewer a Label Studio login of their own, and taking it away."""
 
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
@@ -12,7 +11,8 @@ from label_studio_sdk.core.api_error import ApiError
 from curation import Workspace
 from labeling.connection import LabelStudioError, Studio, detail_of
 from labeling.projects import public_url
-from labeling.server import FOLDER, AlreadyRunningError, LocalServer
+from labeling.reaching import reached
+from labeling.server import FOLDER
 from labeling.syncing import sync
 
 Say = Callable[[str], None]
@@ -21,7 +21,7 @@ Say = Callable[[str], None]
 def invite(workspace: Workspace, email: str, say: Say = lambda _: None) -> str:
     """Gives the lines to pass on to that person. Safe to repeat: a login that exists is left alone."""
     email = email.strip().lower()
-    with _reached(workspace, say) as (studio, lasting):
+    with reached(workspace, say) as (studio, lasting):
         known = lasting or workspace.settings.label_studio_public_url
         place = f"Label Studio, at {public_url(workspace, studio) if known else 'the address that `serve` prints'}"
         if _login(studio, email):
@@ -36,7 +36,7 @@ def dismiss(workspace: Workspace, email: str, say: Say = lambda _: None) -> str 
     email = email.strip().lower()
     if not (workspace.settings.label_studio_url or (workspace.folder / FOLDER).exists()):
         return None
-    with _reached(workspace, say) as (studio, _):
+    with reached(workspace, say) as (studio, _):
         if not (login := _login(studio, email)):
             return None
         if login.id == studio.sdk.users.whoami().id:
@@ -55,27 +55,6 @@ def dismiss(workspace: Workspace, email: str, say: Say = lambda _: None) -> str 
                 raise
             raise LabelStudioError(f"Label Studio keeps the login of {email}: {detail_of(error)}.") from error
     return f"The Label Studio login of {email} is deleted."
-
-
-@contextmanager
-def _reached(workspace: Workspace, say: Say) -> Iterator[tuple[Studio, bool]]:
-    """Also tells whether its address lasts, which it does not when the local server is started just for this."""
-    url, secret, lasting = workspace.settings.label_studio_url, workspace.settings.label_studio_token, True
-    with ExitStack() as stack:
-        token = secret.get_secret_value() if secret else ""
-        if not url:
-            server = LocalServer(workspace.folder / FOLDER, 0, say)
-            try:
-                stack.enter_context(server)
-            except AlreadyRunningError:
-                pass
-            else:
-                lasting = False
-            url, token = server.url, server.credentials.token
-        studio = stack.enter_context(Studio(url, token))
-        studio.check()
-        with studio.explaining():
-            yield studio, lasting
 
 
 def _login(studio: Studio, email: str) -> Any:

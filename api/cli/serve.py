@@ -3,7 +3,7 @@
 import shlex
 import signal
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -61,19 +61,11 @@ def worker(ctx: typer.Context) -> None:
 
 def sync(ctx: typer.Context) -> None:
     """Fetch decisions from Label Studio and top up its queues, once."""
-    from api.jobs.syncing import configured_address, local_server, sync_and_tell
-    from labeling.connection import Studio
-    from labeling.server import AlreadyRunningError
+    from api.jobs.syncing import sync_and_tell
+    from labeling.reaching import reached
 
     workspace = open_workspace(ctx)
-    with ExitStack() as stack:
-        if not (address := configured_address(workspace)):
-            server = local_server(workspace, 0, say)
-            with suppress(AlreadyRunningError):
-                stack.enter_context(server)
-            address = server.url, server.credentials.token
-        studio = stack.enter_context(Studio(*address))
-        studio.check()
+    with reached(workspace, say) as (studio, _):
         projects = sync_and_tell(workspace, studio, say)
     say(f"In step with Label Studio. Waiting: {', '.join(f'{p.screen}s {p.pushed.waiting}' for p in projects)}.")
 
