@@ -6,6 +6,7 @@ A kill counts only if its job was still running. It exits with 1 if a kill misse
 """
 
 import argparse
+import signal
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -113,10 +114,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--postgresql", action="store_true")
-    parser.add_argument("--reports", type=int, default=200, help="In each batch; more than 128.")
+    parser.add_argument("--reports", type=int, default=170, help="In the first batch; more than 128.")
     parser.add_argument("--rounds", type=int, default=6)
     options = parser.parse_args()
-    files, outcomes, durations = batches(options.data, options.reports, options.reports), [], None
+    # Or the database server would outlive it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    files, outcomes, durations = batches(options.data, options.reports, options.reports // 4), [], None
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(label_studio(folder))

@@ -64,6 +64,9 @@ class Syncer:
                 self._say(f"Syncing failed and will be tried again. {error}")
             self._trouble = str(error)
             raise
+        except Exception as error:
+            studio_state.note(database, trouble=f"Syncing failed with {type(error).__name__}. See the service's log.")
+            raise
         urls, waiting = {p.screen: p.url for p in projects}, {p.screen: p.pushed.waiting for p in projects}
         studio_state.note(database, trouble=None, urls=urls, waiting=waiting)
         if self._trouble:
