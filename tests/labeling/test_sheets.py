@@ -223,6 +223,19 @@ def test_a_sample_of_unchanged_suggestions_is_asked_again_without_them(desk):
     assert (reviewer.followed, reviewer.overruled, reviewer.rechecked, reviewer.overturned) == (19, 1, 2, 1)
 
 
+def test_referrals_on_postgresql(on_postgresql, sample, desk_for, studio):
+    workspace = on_postgresql()
+    workspace.ingest(sample[:1])
+    desk = desk_for(workspace, studio).configure(quick_queue=1, recheck_share=1)
+    desk.sync()
+    task = desk.served(QUICK)
+    *unchanged, unsure = rows(task)
+    submit(desk, task, [*ticks(task), f"{unsure}?"])
+    desk.sync()
+    assert desk.queue()[:20] == [unsure, *unchanged]
+    assert_each_waits_once(desk)
+
+
 def test_a_sheet_by_keyboard(desk, reviewer, server):
     odd, [term] = "US$5 <i>a<b</i> &amp; $subject", desk.workspace.terms(ids=on_sheets(desk)[19:20])
     terms = [desk.workspace.term(candidate) for candidate in on_sheets(desk)[:19]]
