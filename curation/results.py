@@ -29,6 +29,7 @@ class TermCandidate:
     recommended: bool
     status: Status
     contexts: list[Context]
+    reasons: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,13 +100,22 @@ class ModelVersion:
     batches: list[str]
     decision_ids: list[int]
     restores: int | None
+    unfound: int | None
+
+    @property
+    def outlook(self) -> str:
+        """Only an SVM's scores are calibrated, so only they add up to an estimate."""
+        if self.unfound is None or self.ranking is not Ranking.SVM:
+            return ""
+        return f"It expects the newest batch to hold about {self.unfound:,} more."
 
     @property
     def description(self) -> str:
         subject, counts = f"{self.kind.capitalize()}s", f"{self.accepted:,} accepted and {self.rejected:,} rejected"
         if self.ranking is Ranking.SVM:
             batches = f"{len(self.batches)} batch{'es' * (len(self.batches) != 1)}"
-            return f"{subject} are ranked by a linear SVM (model {self.id}), trained on {counts} from {batches}."
+            trained = f"trained on {counts} from {batches}"
+            return f"{subject} are ranked by a linear SVM (model {self.id}), {trained}. {self.outlook}".strip()
         return f"{subject} are ranked by statistics. The SVM needs both kinds of decision, and has {counts}."
 
 

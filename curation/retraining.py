@@ -1,6 +1,7 @@
 """Bringing both models up to date with the decisions."""
 
 from curation.learning.versions import is_outdated, restored
+from curation.learning.window import read_window
 from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
 from models.database import Database
@@ -37,13 +38,15 @@ def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
     """Puts the given model in service, or else a newly trained one."""
     from curation.terms import ranking as terms
+    from curation.terms.training import train_terms
     from curation.topics import ranking as topics
 
     if kind is Kind.TERM:
         with database.read() as session:
-            ranker = (
-                terms.TermRanker.of(session, given) if given else terms.TermRanker.trained(session, settings.window)
-            )
+            if given:
+                ranker = terms.TermRanker.of(session, given)
+            else:
+                ranker = terms.TermRanker(*train_terms(session, read_window(session, kind, settings.window)))
         terms.put_in_service(database, ranker, settings.target_recall, newest)
     else:
         with database.read() as session:

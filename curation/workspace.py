@@ -1,6 +1,7 @@
 """The public Python API."""
 
 import getpass
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
@@ -21,6 +22,7 @@ from curation.learning.verdicts import standing
 from curation.progress import Progress, silently
 from curation.reports.batches import batch_id
 from curation.reports.listing import list_reports
+from curation.reports.reading import read_reports
 from curation.results import (
     Abbreviation,
     Agreement,
@@ -101,8 +103,9 @@ class Workspace:
         search: str | None = None,
         limit: int | None = None,
         contexts: int = 0,
+        reasons: bool = False,
     ) -> list[TermCandidate]:
-        """In review order, each with up to that many contexts."""
+        """Best first, and in review order if only the pending are asked for. Contexts and reasons take time."""
         status, numbers = status and Status(status), _numbers(Kind.TERM, ids)
         if search:
             with self.database.read() as session:
@@ -112,14 +115,14 @@ class Workspace:
             with self.database.read() as session:
                 rows = term_listing.term_rows(session, batch_id(session, batch), status, numbers, limit)
                 if not (stale := term_listing.stale(session, rows, batch_id(session, batch), limit)):
-                    return term_listing.described(session, rows, contexts)
+                    return term_listing.described(session, rows, contexts, reasons)
             from curation.terms.ranking import rescore
 
             rescore(self.database, stale)
 
     def term(self, id_or_spelling: str, contexts: int = 8) -> TermCandidate | None:
         for id_ in chain([id_or_spelling], (public_id(Kind.TERM, number) for number in possible_ids(id_or_spelling))):
-            if found := self.terms(ids=[id_], contexts=contexts):
+            if found := self.terms(ids=[id_], contexts=contexts, reasons=True):
                 return found[0]
         return None
 
@@ -135,6 +138,16 @@ class Workspace:
         meanings = read_list(Path(file), short_column, long_column)
         with self.database.write() as session:
             return add_list(session, meanings)
+
+    def set_reference(self, paths: Sequence[str | Path], text_column: str = "text") -> int:
+        """Makes these texts the general language for later batches, and counts them. With none, wordfreq serves."""
+        from curation.terms.reference import count_words, set_reference
+
+        reports, _ = read_reports([Path(path) for path in paths], text_column)
+        counts = count_words(report.text for report in reports) if paths else Counter[str]()
+        with self.database.write() as session:
+            set_reference(session, counts)
+        return counts.total()
 
     def topics(
         self,

@@ -46,7 +46,7 @@ class Offers:
     def _listed(self, quotes: int, **which: Any) -> list[Any]:
         found: Sequence[Any]
         if self.kind is Kind.TERM:
-            found = self.workspace.terms(contexts=quotes, **which)
+            found = self.workspace.terms(contexts=quotes, reasons=quotes > 1, **which)
         else:
             found = self.workspace.topics(examples=quotes, **which)
         # `recommended` is generous, to reach a recall. A suggestion should be the likelier answer.

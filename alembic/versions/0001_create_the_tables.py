@@ -71,6 +71,7 @@ def upgrade() -> None:
         sa.Column("batch_ids", sa.JSON(), nullable=False),
         sa.Column("decision_ids", sa.JSON(), nullable=False),
         sa.Column("patterns", sa.JSON(), nullable=False),
+        sa.Column("unfound", sa.Integer(), nullable=True),
         sa.Column("restores", sa.Integer(), nullable=True),
         sa.Column("weights", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_model")),

@@ -32,7 +32,7 @@ def list_terms(
 ) -> None:
     """List term candidates, best first."""
     workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status"]
-    columns = columns_of(TermCandidate, without=["contexts"])
+    columns = columns_of(TermCandidate, without=["contexts", "reasons"])
     write_list(
         lambda most: workspace.terms(batch=batch, status=status, search=search, limit=most), limit, form, columns, brief
     )
@@ -53,6 +53,8 @@ def show_term(
         defined = meaning.count and f"defined {counted(meaning.count, 'time')}, first in {meaning.example}"
         evidence = filter(None, [defined, meaning.source and f"listed in {meaning.source}"])
         show(f"{meaning.short} stands for {meaning.long} ({'; '.join(map(str, evidence))})")
+    for reason in found.reasons:
+        show(f"  {reason}")
     for context in found.contexts:
         show(f"\n{context.report_id}: {context.before}[{context.term}]{context.after}")
 

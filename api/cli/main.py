@@ -6,12 +6,20 @@ from typing import Annotated
 
 import typer
 
-from api.cli import abbreviations, access, candidates, jobs, learning, reports, reviewers, serve, settings
+from api.cli import abbreviations, access, candidates, evaluation, jobs, learning, reports, reviewers, serve, settings
 from api.cli.session import DEFAULT_FOLDER, say
 from curation import TermtideError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (reports.ingest, learning.retrain, serve.serve, serve.worker, serve.sync, serve.demo):
+for command in (
+    reports.ingest,
+    learning.retrain,
+    evaluation.evaluate,
+    serve.serve,
+    serve.worker,
+    serve.sync,
+    serve.demo,
+):
     app.command()(command)
 app.add_typer(candidates.terms, name="terms")
 app.add_typer(abbreviations.app, name="abbreviations")
@@ -24,6 +32,7 @@ app.add_typer(learning.models, name="models")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(access.users, name="users")
 app.add_typer(access.tokens, name="tokens")
+app.add_typer(evaluation.reference, name="reference")
 app.add_typer(settings.app, name="settings")
 
 

@@ -63,7 +63,7 @@ class Browser:
     def term(self, id_: str, contexts: int = 12) -> TermCandidate | None:
         with self._read() as session:
             rows = term_listing.term_rows(session, None, None, [parse_id(Kind.TERM, id_) or 0], None)
-            return next(iter(term_listing.described(session, rows, contexts)), None)
+            return next(iter(term_listing.described(session, rows, contexts, explained=contexts > 0)), None)
 
     def topics(
         self,

@@ -10,12 +10,19 @@ from scipy.special import expit
 from curation.learning.features import Features
 from curation.text.passages import Floats
 
+# The share of the allowed misses that is kept for calibration's errors, and for terms that never were candidates.
+_SAFETY = 0.2
+
 
 @dataclass(frozen=True, slots=True)
 class Scorer:
-    """A linear SVM with its calibration folded in. Without weights, it is the statistical ranking."""
+    """A linear SVM with its calibration folded in. Without weights, it is the statistical ranking.
+
+    `centre` is the mean of the decided examples, which explanations measure from.
+    """
 
     weights: Floats | None = None
+    centre: Floats | None = None
     prior_weight: float = 1.0
     intercept: float = 0.0
 
@@ -24,10 +31,12 @@ class Scorer:
         return probabilities(odds if self.weights is None else odds + features @ self.weights)
 
     def pack(self) -> bytes | None:
-        if self.weights is None:
+        if self.weights is None or self.centre is None:
             return None
         packed = io.BytesIO()
-        np.savez_compressed(packed, weights=self.weights, calibration=[self.prior_weight, self.intercept])
+        np.savez_compressed(
+            packed, weights=self.weights, centre=self.centre, calibration=[self.prior_weight, self.intercept]
+        )
         return packed.getvalue()
 
     @classmethod
@@ -35,7 +44,7 @@ class Scorer:
         if packed is None:
             return cls()
         with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-            return cls(arrays["weights"], *arrays["calibration"].tolist())
+            return cls(arrays["weights"], arrays["centre"], *arrays["calibration"].tolist())
 
 
 def probabilities(odds: Floats) -> Floats:
@@ -43,9 +52,14 @@ def probabilities(odds: Floats) -> Floats:
     return scores
 
 
-def cutoff(scores: Floats, target_recall: float) -> float:
-    """The score down to which one must read, to expect that share of the good candidates."""
+def cutoff(scores: Floats, target_recall: float, found: int = 0) -> float:
+    """The score down to which one must read, to find that share of the good candidates with some to spare.
+
+    Those `found` already count towards it, so that in the end nothing more is recommended.
+    """
     if not len(scores):
         return 0.5
     ranked = np.sort(scores)[::-1]
-    return float(ranked[np.searchsorted(np.cumsum(ranked), target_recall * ranked.sum())])
+    share = target_recall + _SAFETY * (1 - target_recall)
+    needed = share * (ranked.sum() + found) - found
+    return float(ranked[np.searchsorted(np.cumsum(ranked), needed)]) if needed > 0 else 1.0

@@ -1,6 +1,8 @@
 """Training the linear SVM that scores both kinds of candidate."""
 
 import warnings
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,54 +17,79 @@ from curation.learning.features import Features
 from curation.learning.scoring import Scorer
 from curation.text.passages import Floats, Integers
 
-Labels = NDArray[np.bool_]
+Doubles = NDArray[np.float64]
 
 _FOLDS = 3
-_REJECTED_AT_ONCE = 5000
+_ENOUGH_TO_CALIBRATE = 2000
 # What the margin and the statistical ranking are taken to be worth in log odds, until decisions say otherwise.
 _EXPECTED_CALIBRATION = np.array([2.5, 0.3, 0.0])
 _CALIBRATION_SPREAD = np.array([0.5, 0.1, 2.0])
 
 
-def train(features: Features, accepted: Labels, cost: float) -> Scorer:
-    """The examples come oldest first, and have both classes."""
-    rows = _informative(features, accepted, cost)
-    weights, intercept = _fit(features[rows], accepted[rows], cost)
-    slope, prior_weight, shift = _EXPECTED_CALIBRATION
-    if np.bincount(accepted).min() >= _FOLDS:
-        margins = np.empty(len(accepted))
-        # Not shuffled: a fold of whole batches is as strange to the others as the next batch will be.
-        for seen, held_out in StratifiedKFold(_FOLDS).split(accepted, accepted):
-            used = np.intersect1d(seen, rows)
-            fold_weights, fold_intercept = _fit(features[used], accepted[used], cost)
-            margins[held_out] = (features @ fold_weights)[held_out] + fold_intercept
-        slope, prior_weight, shift = _calibrate(margins, features.prior, accepted)
+@dataclass(frozen=True, slots=True)
+class Examples:
+    """Oldest first. `trust` is an example's weight in the SVM, and `stands_for` how many candidates it represents."""
+
+    features: Features
+    accepted: NDArray[np.bool_]
+    trust: Doubles
+    stands_for: Doubles
+
+    @classmethod
+    def plain(cls, features: Features, accepted: NDArray[np.bool_]) -> Self:
+        return cls(features, accepted, np.ones(len(accepted)), np.ones(len(accepted)))
+
+    @classmethod
+    def stack(cls, parts: list[Self]) -> Self:
+        columns = ([getattr(part, name) for part in parts] for name in ("accepted", "trust", "stands_for"))
+        return cls(Features.stack([part.features for part in parts]), *map(np.concatenate, columns))
+
+    def __getitem__(self, rows: Integers) -> Self:
+        return type(self)(self.features[rows], self.accepted[rows], self.trust[rows], self.stands_for[rows])
+
+
+def train(examples: Examples, cost: float) -> Scorer:
+    """The examples have both classes."""
+    weights, intercept = _fit(examples, cost)
+    features = examples.features
+    if np.bincount(examples.accepted).min() >= _FOLDS:
+        slope, prior_weight, shift = _calibrate(*_held_out(examples, cost))
     else:
-        shift = -prior_weight * features.prior.mean()
-    return Scorer((slope * weights).astype(np.float32), float(prior_weight), float(slope * intercept + shift))
+        slope, prior_weight, _ = _EXPECTED_CALIBRATION
+        shift = -prior_weight * features.prior[examples.trust == 1].mean()
+    decided = np.flatnonzero(examples.trust == 1)
+    centre = np.r_[features.dense[decided].mean(axis=0), features.sparse[decided].mean(axis=0)].astype(np.float32)
+    return Scorer((slope * weights).astype(np.float32), centre, float(prior_weight), float(slope * intercept + shift))
 
 
-def _informative(features: Features, accepted: Labels, cost: float) -> Integers:
-    """Only examples near the margin shape an SVM. Among very many, a first fit finds the rejected ones that are."""
-    good, bad = np.flatnonzero(accepted), np.flatnonzero(~accepted)
-    if len(bad) <= 2 * _REJECTED_AT_ONCE:
-        return np.arange(len(accepted))
-    spread = bad[:: len(bad) // (_REJECTED_AT_ONCE // 2)]
-    first = np.union1d(good, spread)
-    weights, _ = _fit(features[first], accepted[first], cost)
-    hardest = bad[np.argsort(-(features @ weights)[bad], kind="stable")[: len(good) + _REJECTED_AT_ONCE]]
-    return np.union1d(first, hardest)
+def _held_out(examples: Examples, cost: float) -> tuple[Examples, Doubles]:
+    """Examples with their margins under an SVM that did not see them, the newest first until there are enough."""
+    rows, margins = np.zeros(0, np.int64), np.zeros(0)
+    # Not shuffled: a fold of whole batches is as strange to the others as the next batch will be.
+    for seen, unseen in reversed(list(StratifiedKFold(_FOLDS).split(examples.accepted, examples.accepted))):
+        if len(rows) < _ENOUGH_TO_CALIBRATE:
+            weights, intercept = _fit(examples[seen], cost)
+            rows, margins = np.r_[rows, unseen], np.r_[margins, examples.features[unseen] @ weights + intercept]
+    return examples[rows], margins
 
 
-def _fit(features: Features, accepted: Labels, cost: float) -> tuple[Floats, float]:
+def _fit(examples: Examples, cost: float) -> tuple[Floats, float]:
     # liblinear penalises the intercept, which centring makes small, and it converges sooner too.
+    features = examples.features
     centre = features.dense.mean(axis=0)
-    matrix = sparse.hstack([sparse.csr_array(features.dense - centre), features.sparse], format="csr")
+    matrix = sparse.hstack([_as_sparse(features.dense - centre), features.sparse], format="csr")
     svm = LinearSVC(C=cost, dual=True, tol=0.1, max_iter=200, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        svm.fit(with_small_indices(matrix), accepted)
+        svm.fit(with_small_indices(matrix), examples.accepted, examples.trust)
     weights = svm.coef_[0].astype(np.float32)
     return weights, float(svm.intercept_[0] - weights[: len(centre)] @ centre)
+
+
+def _as_sparse(dense: Floats) -> sparse.csr_array:
+    """Several times faster than scipy's conversion, which looks for zeros."""
+    rows, width = dense.shape
+    columns, starts = np.tile(np.arange(width, dtype=np.int32), rows), np.arange(rows + 1, dtype=np.int32) * width
+    return sparse.csr_array((dense.ravel(), columns, starts), dense.shape)
 
 
 def with_small_indices(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -71,15 +98,17 @@ def with_small_indices(matrix: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((matrix.data, indices, starts), matrix.shape)
 
 
-def _calibrate(margins: NDArray[np.float64], prior: Floats, accepted: Labels) -> NDArray[np.float64]:
+def _calibrate(examples: Examples, margins: Doubles) -> Doubles:
     """Platt scaling with a Gaussian prior, so that a handful of decisions can never turn the ranking over."""
-    inputs = np.column_stack([margins, prior - prior.mean(), np.ones(len(margins))])
+    prior, accepted, counts = examples.features.prior, examples.accepted, examples.stands_for
+    usual = prior[accepted].mean()
+    inputs = np.column_stack([margins, prior - usual, np.ones(len(margins))])
 
-    def loss(values: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+    def loss(values: Doubles) -> tuple[float, Doubles]:
         odds, surprise = inputs @ values, (values - _EXPECTED_CALIBRATION) / _CALIBRATION_SPREAD
-        value = np.logaddexp(0, odds).sum() - odds[accepted].sum() + surprise @ surprise / 2
-        return value, inputs.T @ (expit(odds) - accepted) + surprise / _CALIBRATION_SPREAD
+        value = counts @ (np.logaddexp(0, odds) - odds * accepted) + surprise @ surprise / 2
+        return value, inputs.T @ (counts * (expit(odds) - accepted)) + surprise / _CALIBRATION_SPREAD
 
     bounds = [(1, None), (0, None), (None, None)]
     slope, prior_weight, shift = minimize(loss, _EXPECTED_CALIBRATION, jac=True, bounds=bounds).x
-    return np.array([slope, prior_weight, shift - prior_weight * prior.mean()])
+    return np.array([slope, prior_weight, shift - prior_weight * usual])

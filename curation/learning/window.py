@@ -21,6 +21,7 @@ class Example(NamedTuple):
     candidate_id: int
     decision_id: int
     accepted: bool
+    score: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,17 +54,24 @@ def last_batches(decisions_by_batch: Mapping[int, int], size: int, few: int) -> 
 
 
 def read_window(session: Session, kind: Kind, size: int) -> Window:
+    return window_of(read_examples(session, kind), kind, size, last_decision_id(session, kind))
+
+
+def window_of(examples: list[Example], kind: Kind, size: int, last_decision: int = 0) -> Window:
+    batches = last_batches(Counter(example.batch_id for example in examples), size, FEW[kind])
+    return Window(kind, size, last_decision, [example for example in examples if example.batch_id in batches])
+
+
+def read_examples(session: Session, kind: Kind) -> list[Example]:
     """One example a candidate, by its latest verdict, oldest batch first."""
     table = Term if kind is Kind.TERM else Topic
     # A term that was decided before any report had it goes with the batch that it turned up in.
     batch = func.coalesce(Decision.batch_id, table.batch_id)
     query = (
         select(batch, table.id, Decision.id, table.status)
+        .add_columns(col(table.score))
         .join(Decision, col(Decision.id) == table.decision_id)
         .where(col(table.status).in_([Status.ACCEPTED, Status.REJECTED, Status.MERGED]), batch.is_not(None))
     )
-    rows = session.exec(query)
-    examples = sorted(Example(in_, id_, decision, status != Status.REJECTED) for in_, id_, decision, status in rows)
-    batches = last_batches(Counter(example.batch_id for example in examples), size, FEW[kind])
-    kept = [example for example in examples if example.batch_id in batches]
-    return Window(kind, size, last_decision_id(session, kind), kept)
+    rows = session.execute(query)
+    return sorted(Example(in_, id_, by, status != Status.REJECTED, score) for in_, id_, by, status, score in rows)

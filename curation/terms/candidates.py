@@ -1,5 +1,6 @@
 """A batch's term candidates: spans folded together, with where and how they occur."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -14,17 +15,6 @@ from curation.text.passages import Floats, Integers
 PLACES_KEPT = 8
 # Big-endian, so that packed places sort in reading order.
 PLACE = np.dtype([("passage", ">u4"), ("word", ">u2"), ("size", "u1")])
-STATISTICS = (
-    "count",
-    "reports",
-    "earlier",
-    "left_bound",
-    "right_bound",
-    "standalone",
-    "cohesion",
-    "word_rate",
-    "head_rate",
-)
 
 
 @dataclass(frozen=True)
@@ -43,6 +33,11 @@ class Occurrences:
     def firsts(self) -> Integers:
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
 
+    @cached_property
+    def shares(self) -> Floats:
+        """Each span's weight in its candidate's mean."""
+        return (1 / self.counts[self.owners]).astype(np.float32)
+
     def mean(self, values: NDArray[np.generic]) -> Floats:
         """Each candidate's mean, given a value for every span."""
         return (np.bincount(self.owners, values) / self.counts).astype(np.float32)
@@ -50,6 +45,14 @@ class Occurrences:
     def of(self, candidates: NDArray[np.bool_]) -> Self:
         kept = np.flatnonzero(candidates[self.owners])
         return type(self)(self.corpus, self.spans[kept], (np.cumsum(candidates) - 1)[self.owners[kept]])
+
+    def in_chunks(self, size: int = 8192) -> Iterator[tuple[slice, Self]]:
+        """So that no step holds a vector for every candidate of a large batch."""
+        bounds = np.r_[self.firsts, len(self.owners)]
+        for start in range(0, len(self.counts), size):
+            end = min(start + size, len(self.counts))
+            kept = np.arange(bounds[start], bounds[end])
+            yield slice(start, end), type(self)(self.corpus, self.spans[kept], self.owners[kept] - start)
 
     def sample(self) -> Self:
         """A few of each candidate's spans, spread evenly over them all."""
@@ -103,36 +106,3 @@ def _owners_and_reports(found: Occurrences) -> tuple[Integers, Integers]:
     reports = reports[found.corpus.passage_at(found.spans.starts)]
     first = np.diff(reports, prepend=-1) | np.diff(found.owners, prepend=-1) != 0
     return found.owners[first], reports[first]
-
-
-def measure(found: Occurrences, earlier: Integers) -> Floats:
-    """The `STATISTICS`, one row a candidate. `earlier` is its count in earlier batches."""
-    corpus, spans, counts = found.corpus, found.spans, found.counts
-    words = numbered(corpus.keys)[1][corpus.form_at]
-    frequency = np.bincount(words)[words]
-    rate = np.log10(frequency / len(corpus) * 1e9)
-    nominal = corpus.has_tag({"NN", "NNS", "NNP", "NNPS"})
-    modifier = nominal | corpus.has_tag({"JJ"})
-    columns = {
-        "count": np.log(counts),
-        "reports": np.log(count_reports(found)),
-        "earlier": np.log1p(earlier),
-        "left_bound": _commonest_share(found, words[spans.starts - 1], modifier[spans.starts - 1]),
-        "right_bound": _commonest_share(found, words[spans.ends], nominal[spans.ends]),
-        "standalone": np.log1p(found.mean(~modifier[spans.starts - 1] & ~nominal[spans.ends]) * counts),
-        # Park, Byrd and Boguraev (2002), less the factor for frequency, which is a column of its own.
-        "cohesion": found.mean(spans.sizes / spans.total(frequency)) * counts,
-        # On wordfreq's Zipf scale, to set against the general language.
-        "word_rate": found.mean(spans.total(rate) / spans.sizes),
-        "head_rate": found.mean(rate[spans.ends - 1]),
-    }
-    return np.column_stack([columns[name] for name in STATISTICS]).astype(np.float16).astype(np.float32)
-
-
-def _commonest_share(found: Occurrences, neighbours: Integers, counted: NDArray[np.bool_]) -> Floats:
-    """A candidate that nearly always has the same word beside it is a piece of a longer term."""
-    width = neighbours.max() + 1
-    pairs, repeats = np.unique((found.owners * width + neighbours)[counted], return_counts=True)
-    most = np.zeros(len(found.counts))
-    np.maximum.at(most, pairs // width, repeats)
-    return (most / (found.counts + 1)).astype(np.float32)

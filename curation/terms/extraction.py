@@ -9,10 +9,13 @@ from sqlmodel import Session, col, select
 
 from curation.abbreviations.definitions import add_definitions, defined_meanings
 from curation.ids import term_id
-from curation.learning.scoring import cutoff
-from curation.terms.candidates import Occurrences, count_reports, find_candidates, measure, pack_reports
+from curation.terms.candidates import Occurrences, count_reports, find_candidates, pack_reports
+from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against_history
 from curation.terms.patterns import worth_offering
-from curation.terms.ranking import TermRanker
+from curation.terms.queue import arrange_queue
+from curation.terms.ranking import TermRanker, set_outlook
+from curation.terms.reference import commonness, read_reference
+from curation.terms.statistics import centrality, counted, table_of
 from curation.terms.termhood import termhood
 from curation.terms.variants import read_variants, variant_columns
 from curation.text.rejoining import is_plain
@@ -30,6 +33,7 @@ class _Known(NamedTuple):
     occurrences: int
     reports: int
     decision_id: int | None
+    score: float
 
 
 def extract_terms(database: Database, batch: Batch, target_recall: float) -> None:
@@ -40,21 +44,33 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
         ids = [term_id(key) for key in keys]
         known = _known(session, ids)
         contents = {report.id: report.content for report in reports_of(session, corpus).values()}
+        earlier = select(Report.id).where(Report.batch_id < batch.id).order_by(col(Report.id).desc())
+        history = read_reports(session, session.exec(earlier.limit(REPORTS_IN_HISTORY)), word_vectors=False)
+        reference = read_reference(session)
     meanings = defined_meanings(corpus, contents)
     rows, sightings, scores = {}, [], np.zeros(0, np.float32)
     if keys:
-        statistics = measure(found, np.array([known[id_].occurrences if id_ in known else 0 for id_ in ids]))
-        offered = worth_offering(found, termhood(found, statistics), ranker.model.patterns)
+        before = np.array([known[id_].occurrences if id_ in known else 0 for id_ in ids])
+        statistics = table_of(
+            counted(found, before)
+            | against_general(found, commonness(corpus, reference))
+            | against_history(keys, found.counts, len(corpus), history)
+        )
+        odds = termhood(found, statistics)
+        offered = worth_offering(found, odds, ranker.model.patterns)
         offered |= np.isin(ids, [*known, *chain(*meanings)])
         keys, ids = list(compress(keys, offered)), list(compress(ids, offered))
         found, statistics = found.of(offered), statistics[offered]
-    if keys:
         sample = found.sample()
+        for name, values in centrality(sample, odds[offered]).items():
+            statistics[name] = values
         scores = ranker.score(sample, statistics)
         columns = _spellings(found, contents), count_reports(found).tolist(), scores.tolist()
         for id_, key, spellings, reports, score in zip(ids, keys, *columns, strict=True):
             rows[id_] = _added_to(known.get(id_), key, spellings, reports)
-            rows[id_].update(batch_id=batch.id, score=score, model_id=ranker.model.id)
+            # A decided term keeps the score that it was offered with.
+            decided = id_ in known and known[id_].decision_id is not None and known[id_].occurrences
+            rows[id_].update(batch_id=batch.id, score=known[id_].score if decided else score, model_id=ranker.model.id)
         sightings = [
             {
                 "batch_id": batch.id,
@@ -63,9 +79,7 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
                 "report_ids": reports,
                 "statistics": numbers.tobytes(),
             }
-            for id_, places, reports, numbers in zip(
-                ids, sample.pack(), pack_reports(found), statistics.astype("<f2"), strict=True
-            )
+            for id_, places, reports, numbers in zip(ids, sample.pack(), pack_reports(found), statistics, strict=True)
         ]
         scores = scores[[id_ not in known or known[id_].decision_id is None for id_ in ids]]
     words = postings(Searched.TERMS, ((id_, row["text"]) for id_, row in rows.items() if id_ not in known))
@@ -77,13 +91,14 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
         insert_all(session, Sighting, sorted(sightings, key=lambda sighting: sighting["term_id"]))
         insert_all(session, Posting, words)
         add_definitions(session, meanings)
-        if len(scores):
-            session.get_one(Model, ranker.model.id).cutoff = cutoff(scores, target_recall)
+        arrange_queue(session)
+        set_outlook(session, session.get_one(Model, ranker.model.id), scores, batch.id, target_recall)
         session.get_one(Batch, batch.id).has_terms = True
 
 
 def _known(session: Session, ids: list[int]) -> dict[int, _Known]:
-    query = select(Term.id, Term.text, Term.variants, Term.count).add_columns(col(Term.reports), col(Term.decision_id))
+    query: Any = select(Term.id, Term.text, Term.variants, Term.count)
+    query = query.add_columns(col(Term.reports), col(Term.decision_id), col(Term.score))
     return {row.id: _Known(*row[1:]) for row in select_in(session, query, col(Term.id), sorted(ids))}
 
 

@@ -2,110 +2,138 @@
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from curation.learning.features import Features
-from curation.terms.candidates import STATISTICS, Occurrences
+from curation.terms.candidates import Occurrences
 from curation.terms.precedents import Precedents
-from curation.terms.termhood import commonness, termhood
+from curation.terms.reasons import Aspect
+from curation.terms.statistics import Statistics, columns_of
+from curation.terms.termhood import termhood
+from curation.terms.vectors import ContextVectors
 from curation.text.corpus import numbered
 from curation.text.passages import Floats, Integers
 
-SPARSE_COLUMNS = 2**18
+_HASHED_COLUMNS = 2**16
+_MIDDLING_COMMONNESS = 4
+_CONTRASTS = ("general_relevance", "general_cohesion", "history_relevance", "history_cohesion")
 
 
-def describe(found: Occurrences, statistics: Floats, precedents: Precedents) -> Features:
+@dataclass(frozen=True, slots=True)
+class Description:
+    """Blocks of columns, by what they are about. Dense ones come first in the `features`."""
+
+    dense: dict[Aspect, Floats]
+    hashed: dict[Aspect, sparse.csr_array]
+    prior: Floats
+
+    @property
+    def features(self) -> Features:
+        dense = np.hstack(list(self.dense.values()), dtype=np.float32)
+        return Features(dense, sparse.hstack(list(self.hashed.values()), format="csr"), self.prior)
+
+    def parts(self, weights: Floats, centre: Floats) -> dict[Aspect, Floats]:
+        """Each aspect's part in the margin, beside that of an example at the `centre`."""
+        parts = {aspect: np.zeros(len(self.prior), np.float32) for aspect in Aspect}
+        start = 0
+        for aspect, block in [*self.dense.items(), *self.hashed.items()]:
+            columns = slice(start, start := start + block.shape[1])
+            parts[aspect] += block @ weights[columns] - centre[columns] @ weights[columns]
+        return parts
+
+
+Describe = Callable[[Occurrences, Statistics, Precedents], Description]
+
+
+def describe(found: Occurrences, statistics: Statistics, precedents: Precedents) -> Description:
     """One row a candidate, averaged over its occurrences."""
-    prior = termhood(found, statistics)
-    keys = found.spans[found.firsts].keys(found.corpus)
-    shares = (1 / found.counts[found.owners]).astype(np.float32)
-    dense = [0.5 * _measures(found, statistics, prior), 0.5 * precedents.describe(keys), *_vectors(found, shares)]
-    return Features(np.hstack(dense, dtype=np.float32), _labels(found, shares) + _trigrams(found, shares), prior)
+    spans, vectors = found.spans, ContextVectors(found)
+    first, last = spans.starts, spans.ends - 1
+    dense: dict[Aspect, Any] = _measures(found, statistics) | {
+        Aspect.PRECEDENTS: precedents.describe(spans[found.firsts].keys(found.corpus)) / 2,
+        Aspect.MEANING: np.hstack([vectors.of_words(), vectors.at(first), vectors.at(last)]),
+        Aspect.CONTEXT: np.hstack([vectors.at(first - 1), vectors.at(last + 1)]) / 2,
+    }
+    return Description(dense, _labels(found), termhood(found, statistics))
 
 
-def _measures(found: Occurrences, statistics: Floats, prior: Floats) -> Floats:
-    spans, general = found.spans, commonness(found.corpus)
-    of = dict(zip(STATISTICS, statistics.T, strict=True))
-    _, positions = spans.words()
-    mean, head = found.mean(spans.total(general) / spans.sizes), found.mean(general[spans.ends - 1])
-    rarest = found.mean(np.minimum.reduceat(general[positions], np.cumsum(spans.sizes) - spans.sizes))
-    single = found.mean(spans.sizes == 1)
-    columns = [
-        *(of[name] for name in ("count", "reports", "earlier", "left_bound", "right_bound", "standalone", "cohesion")),
-        of["word_rate"] - mean,
-        of["head_rate"] - head,
-        mean - 4,
-        head - 4,
-        rarest - 4,
-        found.mean(general[spans.starts]) - 4,
-    ]
-    measures = np.column_stack([*columns, prior / 4])
+def describe_as_published(found: Occurrences, statistics: Statistics, precedents: Precedents) -> Description:
+    """Only the features of Maldonado and Lewis (2016), for comparison."""
+    of = columns_of(statistics)
+    dense = {Aspect.RARITY: np.column_stack([of[name] for name in _CONTRASTS])}
+    hashed = {Aspect.PATTERN: _one_hot(found, [(1, _patterns(found))]), Aspect.SPELLING: 3 * _trigrams(found)}
+    return Description(dense, hashed, np.zeros(len(statistics), np.float32))
+
+
+def _measures(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]:
+    of = columns_of(statistics)
+    columns: dict[Aspect, list[Any]] = {
+        Aspect.FREQUENCY: [of["count"], of["reports"], of["earlier"], of["standalone"]],
+        Aspect.BOUNDS: [of["left_bound"], of["right_bound"], of["cohesion"]],
+        Aspect.RARITY: [
+            of["word_rate"] - of["common"],
+            of["head_rate"] - of["head_common"],
+            *(of[name] - _MIDDLING_COMMONNESS for name in ("common", "head_common", "first_common", "rarest")),
+            *(of[name] for name in _CONTRASTS),
+        ],
+        Aspect.SUBJECT: [of["subject"] / 2, of["company"] / 2],
+        Aspect.DEFINITION: [2 * of["defined"]],
+    }
     # A word alone and a phrase are judged by different standards.
-    return np.hstack([measures, measures * single[:, None]])
+    single = found.mean(found.spans.sizes == 1)
+    return {aspect: np.column_stack([*some, *(c * single for c in some)]) / 2 for aspect, some in columns.items()}
 
 
-def _vectors(found: Occurrences, shares: Floats) -> list[Floats]:
-    """Vectors in context: the mean of the words, the first, the last, and both neighbours."""
-    spans, owners = found.spans, found.owners
-    inside, words = spans.words()
-    needed = np.unique(np.concatenate([words, spans.starts - 1, spans.ends]))
-    table = found.corpus.vectors(needed)
-    table /= np.linalg.norm(table, axis=1, keepdims=True) + 1e-6
-
-    def averaged(rows: Integers, positions: Integers, weights: Floats) -> Floats:
-        shape = len(found.counts), len(needed)
-        chosen = sparse.csr_array((weights, (rows, np.searchsorted(needed, positions))), shape, np.float32)
-        vectors: Floats = chosen @ table
-        return vectors
-
-    return [
-        averaged(owners[inside], words, (shares / spans.sizes)[inside].astype(np.float32)),
-        *(averaged(owners, edge, shares) for edge in (spans.starts, spans.ends - 1)),
-        *(averaged(owners, neighbour, 0.5 * shares) for neighbour in (spans.starts - 1, spans.ends)),
-    ]
-
-
-def _labels(found: Occurrences, shares: Floats) -> sparse.csr_array:
+def _labels(found: Occurrences) -> dict[Aspect, sparse.csr_array]:
     """The POS pattern, and the word, tag and shape at each edge, inside and out."""
     corpus, spans = found.corpus, found.spans
-    patterns, pattern_at = numbered(spans.patterns(corpus))
     words, tags = _hashed(corpus.keys)[corpus.form_at], _hashed(corpus.tags)[corpus.tag_at]
     shapes = _hashed(map(_shape, corpus.forms))[corpus.form_at]
     before, first, last, after = spans.starts - 1, spans.starts, spans.ends - 1, spans.ends
     single = spans.sizes == 1
-    labels = [
-        (1.0, _hashed(patterns)[pattern_at]),
-        (0.5, spans.sizes),
-        *((0.7, words[edge]) for edge in (first, last)),
-        *((0.5, words[edge]) for edge in (before, after)),
-        *((0.5, tags[edge] + single) for edge in (before, first, last, after)),
-        (0.5, tags[before] * 31 + tags[first]),
-        (0.5, tags[last] * 31 + tags[after]),
-        (0.5, shapes[before] * 31 + shapes[first]),
-        (0.5, shapes[last] * 31 + shapes[after]),
-        (0.5, shapes[first] * 31 + shapes[last] + single),
+    form = [(1, _patterns(found)), (0.5, spans.sizes), *((0.5, tags[edge] + single) for edge in (first, last))]
+    around = [
+        *(label for edge in (before, after) for label in (words[edge], tags[edge] + single)),
+        *(kind[left] * 31 + kind[right] for kind in (tags, shapes) for left, right in ((before, first), (last, after))),
     ]
-    columns = np.concatenate([(label + 7919 * kind) % SPARSE_COLUMNS for kind, (_, label) in enumerate(labels)])
-    weights = np.concatenate([weight * shares for weight, _ in labels])
+    return {
+        Aspect.PATTERN: _one_hot(found, form),
+        Aspect.PRECEDENTS: _one_hot(found, [(0.7, words[first]), (0.7, words[last])]),
+        Aspect.CONTEXT: _one_hot(found, [(0.5, label) for label in around]),
+        Aspect.SPELLING: _one_hot(found, [(0.5, shapes[first] * 31 + shapes[last] + single)]) + _trigrams(found),
+    }
+
+
+def _patterns(found: Occurrences) -> Integers:
+    patterns, pattern_at = numbered(found.spans.patterns(found.corpus))
+    return _hashed(patterns)[pattern_at]
+
+
+def _one_hot(found: Occurrences, labels: list[tuple[float, Integers]]) -> sparse.csr_array:
+    """Takes labels of several kinds: a weight, and a number for every span."""
+    columns = np.concatenate([(label + 7919 * kind) % _HASHED_COLUMNS for kind, (_, label) in enumerate(labels)])
+    weights = np.concatenate([weight * found.shares for weight, _ in labels])
     rows = np.tile(found.owners, len(labels))
-    return sparse.csr_array((weights, (rows, columns)), (len(found.counts), SPARSE_COLUMNS))
+    return sparse.csr_array((weights, (rows, columns)), (len(found.counts), _HASHED_COLUMNS))
 
 
-def _trigrams(found: Occurrences, shares: Floats) -> sparse.csr_array:
+def _trigrams(found: Occurrences) -> sparse.csr_array:
     """Character 3-grams, scaled to unit length."""
-    corpus = found.corpus
-    grams = [[padded[i : i + 3] for i in range(len(padded) - 2)] for padded in (f" {key} " for key in corpus.keys)]
-    forms = np.repeat(np.arange(len(grams)), [len(of_form) for of_form in grams])
-    columns = _hashed(gram for of_form in grams for gram in of_form) % SPARSE_COLUMNS
-    of_forms = sparse.csr_array((np.ones(len(forms), np.float32), (forms, columns)), (len(grams), SPARSE_COLUMNS))
-    inside, words = found.spans.words()
-    lengths = found.spans.total(corpus.by_position([len(of_form) for of_form in grams]))
-    weights = (shares / np.sqrt(np.maximum(lengths, 1)))[inside].astype(np.float32)
-    shape = len(found.counts), len(grams)
-    return sparse.csr_array((weights, (found.owners[inside], corpus.form_at[words])), shape) @ of_forms
+    corpus, (inside, positions) = found.corpus, found.spans.words()
+    used, form_at = np.unique(corpus.form_at[positions], return_inverse=True)
+    padded = (f" {corpus.keys[form]} " for form in used.tolist())
+    grams = [[word[i : i + 3] for i in range(len(word) - 2)] for word in padded]
+    sizes = np.array([len(of_form) for of_form in grams])
+    forms = np.repeat(np.arange(len(grams)), sizes)
+    columns = _hashed(gram for of_form in grams for gram in of_form) % _HASHED_COLUMNS
+    of_forms = sparse.csr_array((np.ones(len(forms), np.float32), (forms, columns)), (len(grams), _HASHED_COLUMNS))
+    weights = (found.shares / np.sqrt(np.maximum(np.bincount(inside, sizes[form_at]), 1)))[inside].astype(np.float32)
+    return sparse.csr_array((weights, (found.owners[inside], form_at)), (len(found.counts), len(grams))) @ of_forms
 
 
 def _shape(form: str) -> str:

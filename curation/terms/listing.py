@@ -10,6 +10,7 @@ from curation.abbreviations.meanings import links
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended, serving_id
 from curation.results import TermCandidate
+from curation.terms.queue import ARRANGED, places
 from curation.terms.variants import read_variants
 from models.bulk import among
 from models.tables import Decision, Sighting, Term
@@ -33,7 +34,12 @@ def term_rows(
         query = query.where(col(Term.batch_id).is_not(None))
     if ids is not None:
         query = query.where(among(session, col(Term.id), ids))
-    return session.execute(query.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(limit)).all()
+    query = query.order_by(col(Term.score).desc(), col(Term.id).desc())
+    if status is not Status.PENDING:
+        return session.execute(query.limit(limit)).all()
+    place = places(session)
+    rows = session.execute(query.limit(None if limit is None else limit + ARRANGED))
+    return sorted(rows, key=lambda row: place.get(row.id, ARRANGED))[:limit]
 
 
 def stale(session: Session, rows: Sequence[Any], batch_id: int | None, limit: int | None) -> list[int]:
@@ -51,12 +57,16 @@ def stale(session: Session, rows: Sequence[Any], batch_id: int | None, limit: in
     return sorted(set(found))
 
 
-def described(session: Session, rows: Sequence[Any], contexts: int) -> list[TermCandidate]:
-    lowest, found = lowest_recommended(session, Kind.TERM), {}
+def described(session: Session, rows: Sequence[Any], contexts: int, explained: bool = False) -> list[TermCandidate]:
+    lowest, found, reasons = lowest_recommended(session, Kind.TERM), {}, {}
     if contexts:
         from curation.terms.contexts import read_contexts
 
         found = read_contexts(session, [row.id for row in rows], contexts)
+    if explained:
+        from curation.terms.ranking import explain
+
+        reasons = explain(session, [row.id for row in rows])
     long_forms, abbreviations = links(session, {row.id: row.text for row in rows})
     return [
         TermCandidate(
@@ -71,6 +81,7 @@ def described(session: Session, rows: Sequence[Any], contexts: int) -> list[Term
             recommended=row["score"] >= lowest,
             status=row["status"],
             contexts=found.get(row["id"], []),
+            reasons=reasons.get(row["id"], []),
         )
         for row in (row._mapping for row in rows)
     ]

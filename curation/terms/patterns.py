@@ -22,15 +22,15 @@ def learn_patterns(decided: Iterable[tuple[str, bool]]) -> dict[str, bool]:
 
 
 def worth_offering(found: Occurrences, prior: Floats, patterns: Mapping[str, bool]) -> NDArray[np.bool_]:
-    """A candidate that recurs is always offered. One that occurs once is, unless its pattern is closed.
+    """Everything, but for a large batch's worst long shots.
 
-    Half of all spans are long shots: once-only runs such as "valve in the room". A large batch keeps the best.
+    A long shot occurs once, and has a closed pattern or, like "valve in the room", a linking word and no open one.
     """
     spans, once = found.spans[found.firsts], found.counts == 1
     known = [patterns.get(pattern) for pattern in spans.patterns(found.corpus)]
     opened, closed = (np.array([state is wanted for state in known], bool) for wanted in (True, False))
-    offered: NDArray[np.bool_] = ~(once & closed)
+    offered = np.ones(len(once), bool)
     linked = spans.total(found.corpus.has_tag(LINKING)) > 0
-    long_shots = np.flatnonzero(offered & once & linked & ~opened)
-    offered[long_shots[np.argsort(-prior[long_shots], kind="stable")[MOST_LONG_SHOTS:]]] = False
+    long_shots = np.flatnonzero(once & (closed | (linked & ~opened)))
+    offered[long_shots[np.lexsort((-prior[long_shots], closed[long_shots]))[MOST_LONG_SHOTS:]]] = False
     return offered

@@ -74,6 +74,7 @@ class Spans:
 def possible_spans(corpus: Corpus) -> Spans:
     """In order of size, then of position. No sequence of content words is ruled out."""
     linking, preposition, number = corpus.has_tag(LINKING), corpus.has_tag({"IN"}), corpus.has_tag({"NUMBER"})
+    particle = corpus.has_tag({"RP"})
     possessive = corpus.by_position([form.endswith("'s") for form in corpus.forms])
     barriers, links, numbers = (np.cumsum(np.r_[0, flags]) for flags in (corpus.has_tag(BARRIERS), linking, number))
     found = []
@@ -81,7 +82,7 @@ def possible_spans(corpus: Corpus) -> Spans:
         starts = np.arange(max(len(corpus) - size, 0))
         ends = starts + size
         # A short phrase may open with a preposition: out of service, on the bit.
-        opens = ~linking[starts] | (preposition[starts] & (size <= _LONGEST_PREPOSITIONAL))
+        opens = ~(linking | particle)[starts] | (preposition[starts] & (size <= _LONGEST_PREPOSITIONAL))
         whole = (barriers[ends] == barriers[starts]) & opens & ~linking[ends - 1] & ~possessive[ends - 1]
         whole &= (links[ends] - links[starts] <= 2) & (numbers[ends] - numbers[starts] <= min(size - 1, 1))
         found.append((starts[whole], ends[whole]))

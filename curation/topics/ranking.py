@@ -4,7 +4,7 @@ import numpy as np
 from sqlmodel import Session, col, select
 
 from curation.learning.scoring import Scorer, cutoff
-from curation.learning.svm import train
+from curation.learning.svm import Examples, train
 from curation.learning.versions import new_version
 from curation.learning.window import read_window
 from curation.topics.features import describe
@@ -22,7 +22,7 @@ def trained(session: Session, window_size: int) -> Model:
     packed = dict(select_in(session, select(Topic.id, Topic.features), col(Topic.id), ids))
     if window.has_both_classes:
         accepted = np.array([example.accepted for example in window.examples])
-        weights = train(describe([packed[id_] for id_ in ids]), accepted, _COST).pack()
+        weights = train(Examples.plain(describe([packed[id_] for id_ in ids]), accepted), _COST).pack()
     return new_version(window, weights)
 
 

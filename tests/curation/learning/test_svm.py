@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from curation.learning.features import Features
 from curation.learning.scoring import Scorer, cutoff
-from curation.learning.svm import train
+from curation.learning.svm import Examples, train
 
 
 def drawn(count, seed):
@@ -20,16 +20,17 @@ def drawn(count, seed):
 def test_scores_are_probabilities(count):
     features, accepted, _ = drawn(count, seed=0)
     later, _, chance = drawn(1000, seed=1)
-    scorer = Scorer.unpack(train(features, accepted, cost=0.1).pack())
+    scorer = Scorer.unpack(train(Examples.plain(features, accepted), cost=0.1).pack())
     assert np.abs(scorer.scores(later) - chance).mean() < 0.03
 
 
 def test_two_decisions_are_enough_to_follow():
     features, *_ = drawn(2, seed=0)
-    good, bad = train(features, np.array([True, False]), cost=0.1).scores(features)
+    good, bad = train(Examples.plain(features, np.array([True, False])), cost=0.1).scores(features)
     assert good > bad
 
 
 def test_the_cutoff_covers_the_target_share_of_expected_terms():
-    assert cutoff(np.array([0.1, 0.9, 0.4, 0.6]), 0.75) == 0.6
-    assert cutoff(np.array([0.1, 0.9, 0.4, 0.6]), 0.9) == 0.4
+    scores = np.array([0.1, 0.9, 0.4, 0.6])
+    assert [cutoff(scores, target) for target in (0.25, 0.6, 0.75)] == [0.9, 0.6, 0.4]
+    assert [cutoff(scores, 0.75, found) for found in (2, 5, 9)] == [0.6, 0.9, 1.0]

@@ -2,7 +2,7 @@ from statistics import mean
 
 import pytest
 
-from curation import Answer, Kind, Status, Verdict, Workspace
+from curation import Answer, InputError, Kind, Status, Verdict, Workspace
 from curation.settings import write_setting
 
 
@@ -85,7 +85,8 @@ def test_only_undisputed_latest_verdicts_train(workspace, answer):
     ]
 
 
-def test_a_pattern_that_is_always_rejected_stops_being_offered(open_copy, sample, write):
+def test_a_pattern_that_is_always_rejected_is_the_first_to_go_from_a_large_batch(open_copy, write, monkeypatch):
+    monkeypatch.setattr("curation.terms.patterns.MOST_LONG_SHOTS", 0)
     taught, untaught = open_copy("taught"), open_copy("untaught")
     review(taught, lambda term: term.term == "mechanical seal", taught.terms())
     report = write("new.txt", "Divers scraped the trash rack. The rusty rack sagged very badly indeed.")
@@ -109,3 +110,48 @@ def test_an_earlier_version_can_serve_again(workspace):
     assert workspace.roll_back(good.id).restores == good.id
     assert scores() == pytest.approx({id_: before[id_] for id_ in scores()}, abs=1e-4)
     assert workspace.retrain() == []
+
+
+def test_the_reasons_for_a_score(workspace, answer):
+    assert workspace.term("mechanical seal").reasons[0].startswith("+")
+    dated = next(term for term in workspace.terms() if any(map(str.isdigit, term.term)))
+    assert "-4.0 its spelling, or a number, code or date in it" in workspace.term(dated.id).reasons
+    review(workspace, is_phrase)
+    workspace.retrain()
+    best, *_, worst = workspace.terms(status=Status.PENDING, reasons=True)
+    assert sum(float(reason.split()[0]) for reason in best.reasons) > 0
+    assert sum(float(reason.split()[0]) for reason in worst.reasons) < 0
+
+
+def test_the_estimate_of_unfound_terms_falls_as_they_are_found(workspace):
+    def is_term(term):
+        return term.term.endswith(("valve", "pump", "seal", "door", "switch"))
+
+    estimates = []
+    for _ in range(4):
+        review(workspace, is_term)
+        estimates.append(workspace.retrain()[0].unfound)
+    left = sum(map(is_term, workspace.terms(status=Status.PENDING)))
+    assert estimates[-1] < estimates[0]
+    assert left / 3 <= estimates[-1] <= 3 * left
+    assert f"about {estimates[-1]} more" in workspace.model(Kind.TERM).description
+
+
+def test_a_term_that_a_reviewer_adds_or_corrects_is_a_positive(workspace, sample, answer):
+    answer(workspace, "battery charger", "accept")
+    answer(workspace, "seal", "correct", text="mechanical seal")
+    workspace.ingest(sample[2:])
+    answer(workspace, "shaft", "reject")
+    (model,) = workspace.retrain()
+    assert (model.accepted, model.rejected) == (2, 2)
+
+
+def test_a_users_reference_corpus_says_what_is_ordinary(open_copy, sample, write):
+    own, default = open_copy("own"), open_copy("default")
+    assert own.set_reference([write("general.txt", "The battery charger hums by the window. " * 2000)]) == 14_000
+    for workspace in (own, default):
+        workspace.ingest(sample[2:])
+    ranks = [[term.term.lower() for term in w.terms(batch="batch-3")].index("battery") for w in (own, default)]
+    assert ranks[0] > 10 * (ranks[1] + 1)
+    with pytest.raises(InputError, match="needs 10,000 words or more, and this has 1"):
+        own.set_reference([write("short.txt", "Hello.")])

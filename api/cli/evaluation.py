@@ -1,0 +1,58 @@
+"""`evaluate` and `reference`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.output import Format, FormatOption, columns_of, write_list
+from api.cli.session import counted, open_workspace, say, showing_progress
+from curation import InputError
+
+reference = typer.Typer(help="The general language that terms are to stand out from.", no_args_is_help=True)
+TextColumn = Annotated[str, typer.Option(help="The column that holds each report's text.")]
+
+
+def evaluate(
+    ctx: typer.Context,
+    corpus: Annotated[
+        list[Path] | None, typer.Argument(help="One file or folder a batch, or a table with a `batch` column.")
+    ] = None,
+    gold: Annotated[Path | None, typer.Option(help="The corpus's terms, one a line.")] = None,
+    k: Annotated[
+        list[int] | None, typer.Option("--k", min=1, help="A window to compare with the setting's. Default: 1 and 4.")
+    ] = None,
+    plot: Annotated[Path, typer.Option(help="Where to write the plot.", dir_okay=False)] = Path("evaluation.html"),
+    text_column: TextColumn = "text",
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Compare term rankings batch by batch, on a corpus with a gold list or on this workspace's decisions."""
+    from curation.evaluation import evaluating, measures
+    from curation.evaluation.plot import plot as plotted
+
+    if not plot.parent.is_dir():
+        raise InputError(f"{plot}: its folder does not exist.")
+    with showing_progress() as progress:
+        rows = evaluating.evaluate(open_workspace(ctx), corpus or (), gold, k or (1, 4), text_column, progress)
+    shown = [replace(row, batch=row.batch or "mean") for row in rows] if form is Format.TABLE else rows
+    columns = columns_of(measures.Measured)
+    write_list(lambda _: shown, len(rows), form, columns, columns)
+    plot.write_text(plotted(rows), encoding="utf-8")
+    say(f"The plot is in {plot}.")
+
+
+@reference.command("import")
+def import_reference(
+    ctx: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(help="Texts of any kind that `ingest` reads.")],
+    text_column: TextColumn = "text",
+) -> None:
+    """Use your own corpus in place of wordfreq's word lists, from the next batch on."""
+    say(f"The reference corpus has {counted(open_workspace(ctx).set_reference(paths, text_column), 'word')}.")
+
+
+@reference.command("reset")
+def reset_reference(ctx: typer.Context) -> None:
+    """Go back to wordfreq's word lists, from the next batch on."""
+    open_workspace(ctx).set_reference([])

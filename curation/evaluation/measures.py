@@ -1,0 +1,49 @@
+"""How good one ranking of one batch is."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from statistics import mean
+
+
+@dataclass(frozen=True, slots=True)
+class Measured:
+    """`batch` is None for a method's mean. `candidate_recall` needs a gold list."""
+
+    method: str
+    batch: str | None
+    terms: int
+    precision: float
+    recall: float
+    average_precision: float
+    candidate_recall: float | None
+
+
+def measure(
+    method: str, batch: str, scores: Mapping[int, float], lowest: float, good: Collection[int], wanted: int | None
+) -> Measured:
+    """`good` are the candidates that are terms. `wanted` also counts the terms that never were candidates."""
+    ranked = sorted(scores, key=lambda id_: (-scores[id_], id_))
+    places = [place for place, id_ in enumerate(ranked, 1) if id_ in good]
+    recommended = sum(score >= lowest for score in scores.values())
+    hits, terms = sum(place <= recommended for place in places), max(wanted or 0, len(places))
+    return Measured(
+        method,
+        batch,
+        terms,
+        precision=hits / max(recommended, 1),
+        recall=hits / terms,
+        average_precision=sum(found / place for found, place in enumerate(places, 1)) / terms,
+        candidate_recall=None if wanted is None else len(places) / terms,
+    )
+
+
+def means(rows: list[Measured]) -> list[Measured]:
+    """Over the batches, for each method."""
+    averaged = []
+    for method in dict.fromkeys(row.method for row in rows):
+        own = [row for row in rows if row.method == method]
+        covered = [row.candidate_recall for row in own if row.candidate_recall is not None]
+        precision, recall = mean(row.precision for row in own), mean(row.recall for row in own)
+        terms, area = sum(row.terms for row in own), mean(row.average_precision for row in own)
+        averaged.append(Measured(method, None, terms, precision, recall, area, mean(covered) if covered else None))
+    return averaged

@@ -1,0 +1,85 @@
+"""Domain Relevance and Term Cohesion, against the general language and against clusters of earlier reports.
+
+Both contrasts are those of Maldonado and Lewis (2016). Rates are uses per word.
+"""
+
+from math import ceil
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from curation.terms.candidates import Occurrences, find_candidates
+from curation.text.corpus import Corpus, numbered
+from curation.text.passages import Floats, unpack_vectors
+
+Numbers = NDArray[Any]
+
+REPORTS_IN_HISTORY = 400
+_REPORTS_IN_CLUSTER = 40
+
+
+def domain_relevance(rate: Numbers, rates_elsewhere: Numbers) -> Numbers:
+    """Navigli and Velardi (2002): the rate here, as a share of the rates in all domains, this one included."""
+    relevance: Numbers = rate / (rate + rates_elsewhere)
+    return relevance
+
+
+def term_cohesion(size: Numbers, count: Numbers, word_counts: Numbers) -> Numbers:
+    """Park, Byrd and Boguraev (2002), with 1 added under the logarithm so that a single occurrence counts."""
+    cohesion: Numbers = size * np.log10(1 + count) * count / np.maximum(word_counts, 1e-9)
+    return cohesion
+
+
+def against_general(found: Occurrences, commonness: Floats) -> dict[str, Numbers]:
+    """`commonness` is the Zipf value of the word at each position."""
+    spans, words = found.spans, len(found.corpus)
+    rates = 10 ** (commonness.astype(float) - 9)
+    # A reference of single words can only estimate a phrase. This is wordfreq's own way: rarer than its rarest word.
+    general_rate = 1 / found.mean(spans.total(1 / rates))
+    size, expected_counts = found.mean(spans.sizes), found.mean(spans.total(rates)) * words
+    _, positions = spans.words()
+    return {
+        "common": found.mean(spans.total(commonness) / spans.sizes),
+        "head_common": found.mean(commonness[spans.ends - 1]),
+        "first_common": found.mean(commonness[spans.starts]),
+        "rarest": found.mean(np.minimum.reduceat(commonness[positions], np.cumsum(spans.sizes) - spans.sizes)),
+        "general_relevance": domain_relevance(found.counts / words, general_rate),
+        "general_cohesion": np.log10(1 + term_cohesion(size, found.counts, expected_counts)),
+    }
+
+
+def against_history(keys: list[str], counts: Numbers, words: int, history: Corpus) -> dict[str, Numbers]:
+    """Cohesion is that in the cluster that uses the candidate most."""
+    earlier_keys, earlier = find_candidates(history)
+    if not earlier_keys:
+        return {"history_relevance": np.ones(len(keys))}
+    cluster_at = _clusters(history)[history.passage_at(np.arange(len(history)))]
+    in_clusters = sparse.coo_array((np.ones(len(earlier.owners)), (earlier.owners, cluster_at[earlier.spans.starts])))
+    in_clusters = in_clusters.toarray()
+    rates = (in_clusters / np.maximum(np.bincount(cluster_at)[: in_clusters.shape[1]], 1)).sum(axis=1)
+    word_in_cluster = numbered(history.keys)[1][history.form_at] * (cluster_at.max() + 1) + cluster_at
+    word_counts = earlier.spans.total(np.bincount(word_in_cluster)[word_in_cluster])
+    at_home = cluster_at[earlier.spans.starts] == in_clusters.argmax(axis=1)[earlier.owners]
+    most = in_clusters.max(axis=1)
+    cohesion = term_cohesion(
+        earlier.mean(earlier.spans.sizes), most, np.bincount(earlier.owners, word_counts * at_home) / most
+    )
+    numbers = {key: number for number, key in enumerate(earlier_keys)}
+    rows = np.array([numbers.get(key, -1) for key in keys])
+    return {
+        "history_relevance": domain_relevance(counts / words, np.r_[rates, 0][rows]),
+        "history_cohesion": np.r_[cohesion, 0][rows],
+    }
+
+
+def _clusters(history: Corpus) -> Numbers:
+    """Each passage's cluster."""
+    from sklearn.cluster import KMeans
+
+    vectors = unpack_vectors([passage.vector for passage in history.passages])
+    reports = len({passage.report_id for passage in history.passages})
+    count = min(ceil(reports / _REPORTS_IN_CLUSTER), len(np.unique(vectors, axis=0)))
+    clusters: Numbers = KMeans(count, n_init=1, random_state=0).fit_predict(vectors)
+    return clusters

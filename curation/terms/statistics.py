@@ -1,0 +1,91 @@
+"""What is measured of a candidate once, on the whole of its batch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curation.terms.candidates import Occurrences, count_reports
+from curation.terms.vectors import ContextVectors, unit
+from curation.text.abbreviations import defined
+from curation.text.corpus import numbered
+from curation.text.passages import Floats, Integers, unpack_vectors
+
+# One row a candidate, stored as it is. Rates and commonness are on the Zipf scale: log10 of uses in a billion words.
+Statistics = NDArray[np.void]
+_NAMES = """
+    count reports earlier left_bound right_bound standalone cohesion word_rate head_rate defined
+    common head_common first_common rarest general_relevance general_cohesion history_relevance history_cohesion
+    subject company
+"""
+STATISTICS = np.dtype([(name, "<f2") for name in _NAMES.split()])
+_NOUNS = {"NN", "NNS", "NNP", "NNPS"}
+_LEADERS = 150
+_CONTENDERS = 0.1
+
+
+def table_of(columns: Mapping[str, NDArray[Any]]) -> Statistics:
+    """A statistic that is not given is 0."""
+    table = np.zeros(len(columns["count"]), STATISTICS)
+    for name, values in columns.items():
+        table[name] = values
+    return table
+
+
+def columns_of(statistics: Statistics) -> dict[str, Floats]:
+    return {name: statistics[name].astype(np.float32) for name in _NAMES.split()}
+
+
+def counted(found: Occurrences, earlier: Integers) -> dict[str, NDArray[Any]]:
+    """From all of each candidate's occurrences. `earlier` is its count in earlier batches."""
+    corpus, spans, counts = found.corpus, found.spans, found.counts
+    words = numbered(corpus.keys)[1][corpus.form_at]
+    frequency = np.bincount(words)[words]
+    rate = np.log10(frequency / len(corpus) * 1e9)
+    noun = corpus.has_tag(_NOUNS)
+    modifier = noun | corpus.has_tag({"JJ"})
+    forms = defined(corpus)
+    starts, ends = np.r_[forms.short_starts, forms.long_starts], np.r_[forms.short_ends, forms.long_ends]
+    return {
+        "count": np.log(counts),
+        "reports": np.log(count_reports(found)),
+        "earlier": np.log1p(earlier),
+        "left_bound": _commonest_share(found, words[spans.starts - 1], modifier[spans.starts - 1]),
+        "right_bound": _commonest_share(found, words[spans.ends], noun[spans.ends]),
+        "standalone": np.log1p(found.mean(~modifier[spans.starts - 1] & ~noun[spans.ends]) * counts),
+        "cohesion": found.mean(spans.sizes / spans.total(frequency)) * counts,
+        "word_rate": found.mean(spans.total(rate) / spans.sizes),
+        "head_rate": found.mean(rate[spans.ends - 1]),
+        "defined": found.mean(np.isin(spans.starts * len(corpus) + spans.ends, starts * len(corpus) + ends)) > 0,
+    }
+
+
+def _commonest_share(found: Occurrences, neighbours: Integers, counting: NDArray[np.bool_]) -> Floats:
+    """A candidate that nearly always has the same word beside it is a piece of a longer term."""
+    width = neighbours.max() + 1
+    pairs, repeats = np.unique((found.owners * width + neighbours)[counting], return_counts=True)
+    most = np.zeros(len(found.counts))
+    np.maximum.at(most, pairs // width, repeats)
+    return (most / (found.counts + 1)).astype(np.float32)
+
+
+def centrality(found: Occurrences, odds: Floats) -> dict[str, Floats]:
+    """How near each candidate is to the batch's `subject`, and to the `company` of its likeliest terms.
+
+    Both are in standard deviations among the contenders, so that they mean the same in every batch.
+    """
+    places = np.argsort(np.argsort(-odds, kind="stable"))
+    everything = ContextVectors(found.of(places % max(len(odds) // 2000, 1) == 0)).of_words().mean(axis=0)
+    leaders = unit(ContextVectors(found.of(places < _LEADERS)).of_words() - everything).mean(axis=0)
+    # A transformer's layers share one space, so a word's vector can be set against a sentence's.
+    subject = np.resize(
+        unpack_vectors([passage.vector for passage in found.corpus.passages]).mean(axis=0), len(leaders)
+    )
+    nearness = np.empty((len(odds), 2), np.float32)
+    for rows, some in found.in_chunks():
+        vectors = ContextVectors(some).of_words()
+        nearness[rows] = np.column_stack([unit(vectors) @ subject, unit(vectors - everything) @ leaders])
+    contenders = nearness[places < max(_CONTENDERS * len(odds), _LEADERS)]
+    scaled = np.clip((nearness - contenders.mean(axis=0)) / (contenders.std(axis=0) + 1e-3), -3, 3)
+    return {"subject": scaled[:, 0], "company": scaled[:, 1]}

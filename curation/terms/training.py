@@ -1,0 +1,79 @@
+"""From a window of decisions to the term model."""
+
+from itertools import groupby
+
+import numpy as np
+from sqlmodel import Session, col
+
+from curation.learning.features import Features
+from curation.learning.svm import Examples, train
+from curation.learning.versions import new_version
+from curation.learning.window import Example, Window
+from curation.terms import sightings
+from curation.terms.features import Describe, describe
+from curation.terms.patterns import learn_patterns
+from curation.terms.precedents import Precedents, taught_by
+from models.bulk import select_in
+from models.tables import Model, Sighting, Term
+from models.vocabulary import Status
+
+_COST = 0.03
+_HARDEST_REJECTED = 6000
+_OTHER_REJECTED = 2000
+_MOST_PRESUMED = 1500
+_PRESUMED_FOR_EACH = 1.5
+_PRESUMED_SHARE = 0.6
+_PRESUMED_TRUST = 0.3
+
+
+def train_terms(session: Session, window: Window, describing: Describe = describe) -> tuple[Model, Precedents]:
+    """The model is not stored yet."""
+    taught = taught_by(session, [example.decision_id for example in window.examples])
+    stands_for = _worth_describing(window.examples)
+    precedents, parts, patterns = Precedents(), [], list[tuple[str, bool]]()
+    presumed_for_each = min(_MOST_PRESUMED / max(len(window.examples), 1), _PRESUMED_FOR_EACH)
+    for batch_id, group in groupby(window.examples, lambda example: example.batch_id):
+        examples = list(group)
+        if chosen := [example for example in examples if example in stands_for]:
+            query = sightings.in_batch(batch_id).order_by(col(Sighting.term_id))
+            rows = select_in(session, query, col(Sighting.term_id), [example.candidate_id for example in chosen])
+            found, statistics = sightings.occurrences(session, rows)
+            accepted = np.array([example.accepted for example in chosen])
+            patterns += zip(found.spans[found.firsts].patterns(found.corpus), accepted.tolist(), strict=True)
+            # Each batch is described by the decisions before it. Its own would give the answers away.
+            features = describing(found, statistics, precedents).features
+            parts.append(Examples(features, accepted, np.ones(len(chosen)), np.array([stands_for[e] for e in chosen])))
+            if describing is describe:
+                parts += _presumed(session, batch_id, round(presumed_for_each * len(examples)), precedents)
+        for example in examples:
+            precedents.add(*taught[example.decision_id])
+    model = new_version(window, train(Examples.stack(parts), _COST).pack() if window.has_both_classes else None)
+    model.patterns = learn_patterns(patterns)
+    return model, precedents
+
+
+def _worth_describing(examples: list[Example]) -> dict[Example, float]:
+    """The examples to train on, each with how many it stands for.
+
+    Only those near the margin shape an SVM. Of very many rejections, those are the ones that had scored highest.
+    """
+    rejected = sorted((example for example in examples if not example.accepted), key=lambda example: -example.score)
+    others = rejected[_HARDEST_REJECTED:]
+    step = len(others) // _OTHER_REJECTED + 1
+    kept = [*(example for example in examples if example.accepted), *rejected[:_HARDEST_REJECTED]]
+    return dict.fromkeys(kept, 1.0) | dict.fromkeys(others[::step], step)
+
+
+def _presumed(session: Session, batch_id: int, count: int, precedents: Precedents) -> list[Examples]:
+    """Undecided candidates from the foot of the statistical ranking, as faint negatives.
+
+    Reviewers only see the head of the queue, so without them the SVM never meets a plain non-term.
+    """
+    undecided = sightings.in_batch(batch_id).join(Term).where(Term.status == Status.PENDING)
+    # Ids are hashes, so the first few are a fair sample.
+    rows = session.exec(undecided.order_by(col(Sighting.term_id)).limit(round(count / _PRESUMED_SHARE))).all()
+    if not (count := int(len(rows) * _PRESUMED_SHARE)):
+        return []
+    features = describe(*sightings.occurrences(session, rows), precedents).features
+    lowest = np.sort(np.argsort(features.prior, kind="stable")[:count])
+    return [Examples(features[lowest], np.zeros(count, bool), np.full(count, _PRESUMED_TRUST), np.ones(count))]
