@@ -34,8 +34,18 @@ def test_the_measures_on_a_worked_case():
 
 
 def test_a_corpus_with_a_gold_list(termtide, empty, sample, write, tmp_path):
-    reports = [json.loads(line) | {"batch": f"<i>{file.stem}"} for file in sample for line in file.read_text().splitlines()]
-    words = write("corpus.jsonl", reports), "--gold", write("gold.txt", GOLD), "--k", 1, "--plot", tmp_path / "plot.html"
+    reports = [
+        json.loads(line) | {"batch": f"<i>{file.stem}"} for file in sample for line in file.read_text().splitlines()
+    ]
+    words = (
+        write("corpus.jsonl", reports),
+        "--gold",
+        write("gold.txt", GOLD),
+        "--k",
+        1,
+        "--plot",
+        tmp_path / "plot.html",
+    )
     rows = termtide(empty.folder, "evaluate", *words, "--format", "jsonl").rows
     batches = {row["batch"] for row in rows}
     means = {row["method"]: row for row in rows if row["batch"] is None}
@@ -56,7 +66,7 @@ def test_a_workspaces_own_decisions(workspace, sample, answer):
     for file in sample[:2]:
         workspace.ingest([file])
         for term in workspace.terms(status=Status.PENDING, batch=file.stem, limit=30):
-            answer(workspace, term, "accept" if " " in term.term else "reject")
+            answer(workspace, term, "accept" if term.term.endswith(("pump", "valve", "switch")) else "reject")
     before = workspace.models(), workspace.terms()
     rows = {row.method: row for row in evaluate(workspace, windows=[1]) if row.batch == "batch-2"}
     assert list(rows) == METHODS
