@@ -16,6 +16,8 @@ from api.jobs import JobStatus
 from benchmarks.clients import client_of, spread
 from benchmarks.sitting import Sitting, batches, label_studio, sitting
 
+FIRST_BATCH = 200
+
 
 def post(service: Sitting, reviewer: str, verdicts: list[tuple[str, str]]) -> list[tuple[int, float]]:
     """Each answer's status code and seconds."""
@@ -34,9 +36,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--decisions", type=int, default=5000)
     parser.add_argument("--clients", type=int, default=8)
-    parser.add_argument("--reports", type=int, default=300, help="In the batch before, and in the one meanwhile.")
+    parser.add_argument("--reports", type=int, default=1000, help="In the batch that is ingested meanwhile.")
     options = parser.parse_args()
-    first, second = batches(options.data, options.reports, options.reports)
+    first, second = batches(options.data, FIRST_BATCH, options.reports)
     with (
         tempfile.TemporaryDirectory() as folder,
         label_studio(Path(folder)) as server,
