@@ -23,14 +23,14 @@ _ADDRESS = "served at"
 def first_admin(workspace: Workspace, base_url: str) -> str | None:
     """Notes the service's address. If there is no admin yet, creates one and gives the lines to print."""
     with workspace.database.write() as session:
-        session.merge(Fact(name=_ADDRESS, value=base_url.rstrip("/")))
+        session.merge(Fact(name=_ADDRESS, value=base_url))
         if admins(session):
             return None
         known = session.exec(select(Account).where(Account.email == FIRST_ADMIN)).first()
         session.add(account := known or Account(email=FIRST_ADMIN, role=Role.ADMIN))
         account.role = Role.ADMIN
         session.flush()
-        link = _link(base_url.rstrip("/"), issue(session, account, SIGN_IN)[1])
+        link = _link(base_url, issue(session, account, SIGN_IN)[1])
         # Anything but a terminal may be a log.
         if sys.stderr.isatty():
             return f"Sign in as {FIRST_ADMIN} with this link. It is a secret, and is shown only once:\n  {link}"
@@ -42,12 +42,13 @@ def first_admin(workspace: Workspace, base_url: str) -> str | None:
 
 
 def way_in(workspace: Workspace, secret: str) -> str:
-    """A link that signs in, or only the token while the service has never run."""
+    """A link that signs in, or only the token while the service's address is unknown."""
     with workspace.database.read() as session:
-        address = session.get(Fact, _ADDRESS)
-        return _link(address.value, secret) if address else secret
+        served = session.get(Fact, _ADDRESS)
+        address = workspace.settings.public_url or (served and served.value)
+    return _link(address, secret) if address else secret
 
 
 def _link(address: str, secret: str) -> str:
     """A browser sends no server what follows the #, so it reaches no log."""
-    return f"{address}/#{secret}"
+    return f"{address.rstrip('/')}/#{secret}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -16,7 +16,7 @@ from sqlmodel import select
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.http.errors import Problem
-from api.http.gate import HEALTH
+from api.http.gate import HEALTH, unavailable
 from api.http.parameters import TheWorkspace
 from api.jobs import JobKind, Jobs, JobStatus
 from curation import Workspace
@@ -40,7 +40,7 @@ def health(workspace: TheWorkspace) -> Health:
         with workspace.database.read() as session:
             session.exec(select(Fact.name).limit(1)).all()
     except SQLAlchemyError as error:
-        raise HTTPException(503, "The database does not answer.") from error
+        raise unavailable() from error
     return Health("ok")
 
 

@@ -20,6 +20,7 @@ from models.vocabulary import Role
 _HERE = Path(__file__).parent
 # Both stand in each page, so that the sign-in page needs no route that answers without a login.
 _STYLE, _SCRIPT = ((_HERE / name).read_text("utf-8") for name in ("style.css", "script.js"))
+_REFUSALS = {403: "Not allowed", 404: "Not found"}
 
 
 def _only(source: str) -> str:
@@ -76,7 +77,7 @@ def page(request: Request, template: str, code: int = 200, /, **values: Any) -> 
 def error_page(request: Request, code: int, cause: str) -> HTMLResponse:
     if code == HTTPStatus.UNAUTHORIZED:
         return page(request, "sign-in", code, cause=None, back=None if request.method == "GET" else "/")
-    return page(request, "error", code, title=HTTPStatus(code).phrase, cause=cause)
+    return page(request, "error", code, title=_REFUSALS.get(code, "That did not work"), cause=cause)
 
 
 def go_to(address: str) -> RedirectResponse:

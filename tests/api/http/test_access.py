@@ -174,3 +174,11 @@ def test_the_webhook_asks_for_a_sync_only_with_its_secret(service):
     assert ([hint(secret) for secret in ("", "wrong", "rïght")], service.jobs.list()) == ([401] * 3, [])
     assert hint("right") == 204
     assert [job.kind for job in service.jobs.list()] == ["sync"]
+
+
+def test_without_its_database_the_service_says_so_and_lets_nobody_in(service):
+    client = service.client()
+    with service.workspace.database.write() as session:
+        for table in ("fact", "login", "token"):
+            session.connection().exec_driver_sql(f"DROP TABLE {table}")
+    assert [client.get(path).status_code for path in ("/health", "/api/terms", "/")] == [503] * 3
