@@ -21,7 +21,9 @@ def visit(browser):
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.message))
         page.goto(f"{address}#{service.token(role)}")
-        page.keyboard.press("Enter")
+        expect(page.get_by_label("Your token")).to_be_focused()
+        with page.expect_event("load"):
+            page.keyboard.press("Enter")
         expect(page.get_by_role("button", name="Sign out")).to_be_visible()
         return page
 
