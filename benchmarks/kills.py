@@ -14,6 +14,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from api.jobs import Job, JobStatus
 from benchmarks.sitting import Sitting, batches, label_studio, sitting
 from curation import Workspace
@@ -21,7 +23,7 @@ from tests.postgresql import Server
 
 # A job's step, and whether any of it is done.
 Phase = tuple[str | None, bool]
-# A phase, and how far into it, as a share of what it took undisturbed.
+# A phase, and how far into it, as a share of the worker's processor time there when undisturbed.
 Moment = tuple[Phase, float]
 
 INGESTS: list[list[Moment]] = [
@@ -54,7 +56,7 @@ class Run:
         for number in range(1, rounds + 1):
             service.finish(jobs.sync())
             service.answer(ANSWERS)
-            share = 0.6 * (rounds - number) / rounds
+            share = 0.5 * (rounds - number) / rounds
             self.follow(f"sync {number}", jobs.sync(), [(("Syncing with Label Studio", False), share)])
             self.follow(f"retrain {number}", jobs.retrain(), [(("Retraining", False), share)])
         service.finish(jobs.sync())
@@ -74,24 +76,25 @@ class Run:
 
     def _measure(self, job: Job) -> dict[Phase, float]:
         durations: dict[Phase, float] = defaultdict(float)
+        worker = self.service.worker()
         while (state := self.service.state(job)).status is not JobStatus.DONE:
-            began = time.monotonic()
+            began = computed(worker)
             time.sleep(0.02)
-            durations[state.step, state.done > 0] += time.monotonic() - began
+            durations[state.step, state.done > 0] += computed(worker) - began
         return durations
 
     def _kill(self, name: str, job: Job, phase: Phase, delay: float) -> None:
-        service = self.service
+        service, worker = self.service, self.service.worker()
 
-        def has_come() -> bool:
+        def is_at(wanted: Phase) -> bool:
             state = service.state(job)
-            return (state.step, state.done > 0) == phase or state.status is JobStatus.DONE
+            return (state.step, state.done > 0) == wanted
 
-        service.until(has_come, pause=0.005)
-        time.sleep(delay)
+        service.until(lambda: is_at(phase) or service.state(job).status is JobStatus.DONE, pause=0.005)
+        due = computed(worker) + delay
+        service.until(lambda: computed(worker) >= due or not is_at(phase), pause=0.005)
         # Shifted in every other round, so that each of the two dies in both kinds of job.
         victim = "worker" if (len(self.kills) + len(self.kills) // 2) % 2 else "service"
-        worker = service.worker()
         (worker if victim == "worker" else service.process).kill()
         state = service.state(job)
         self.kills.append(state.status is JobStatus.RUNNING)
@@ -99,6 +102,13 @@ class Run:
         if victim == "service":
             service.process.wait()
             service.start()
+        else:
+            service.until(lambda: not worker.is_running())
+
+
+def computed(process: psutil.Process) -> float:
+    """Unlike the clock's, these seconds do not depend on what else the machine does."""
+    return sum(process.cpu_times()[:2])
 
 
 def results(workspace: Workspace) -> dict[str, Any]:

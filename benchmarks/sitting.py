@@ -37,8 +37,9 @@ class Sitting:
             self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def worker(self) -> psutil.Process:
-        [worker] = psutil.Process(self.process.pid).children()
-        return worker
+        service = psutil.Process(self.process.pid)
+        self.until(service.children)
+        return service.children()[0]
 
     def until(self, condition: Callable[[], object], pause: float = 0.05) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS

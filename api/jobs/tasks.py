@@ -3,7 +3,7 @@
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from time import time_ns
 from typing import Any
@@ -66,7 +66,7 @@ class Tasks:
             if job.kind is not JobKind.SYNC:
                 self._say(result)
                 # The new order should not have to wait for the next poll.
-                self._queues().put(SCHEDULED, f"poll-{time_ns()}", "poll")
+                self._queues().put(SCHEDULED, f"poll-{time_ns()}", "poll", True)
             retraining.ask_if_due(self._workspace)
 
     def _run(self, job: JobRecord, progress: Progress) -> str:
@@ -106,13 +106,17 @@ class Tasks:
     def _analyse(self, *share: int) -> None:
         analyse(self._database, self._workspace.settings, Share(*share))
 
-    def _poll(self) -> None:
+    def _poll(self, after_job: bool = False) -> None:
         """Retraining is looked at first too, so that it goes on while Label Studio hangs."""
         retraining.ask_if_due(self._workspace)
-        # The syncer has reported its own trouble.
-        with self._database.lock("poll", wait=False), suppress(TermtideError):
-            self.syncer.sync()
-            retraining.ask_if_due(self._workspace)
+        with ExitStack() as stack:
+            # After a job, it waits for a poll that may have read the older model. A second to wait would add nothing.
+            with self._database.lock("next-poll", wait=False):
+                stack.enter_context(self._database.lock("poll", wait=after_job))
+            # The syncer has reported its own trouble.
+            with suppress(TermtideError):
+                self.syncer.sync()
+        retraining.ask_if_due(self._workspace)
 
     def _watch(self) -> None:
         with self._database.lock("watch", wait=False):
