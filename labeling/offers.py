@@ -43,10 +43,15 @@ class Offers:
             if candidate.status is Status.PENDING or self.referred.get(id_) is Referral.RECHECK
         }
 
+    def reasons(self, ids: list[str]) -> dict[str, list[str]]:
+        """Why each scored as it did. This takes time, so ask only for what is about to be sent."""
+        terms = self.workspace.terms(ids=ids, reasons=True) if ids and self.kind is Kind.TERM else []
+        return {term.id: term.reasons for term in terms}
+
     def _listed(self, quotes: int, **which: Any) -> list[Any]:
         found: Sequence[Any]
         if self.kind is Kind.TERM:
-            found = self.workspace.terms(contexts=quotes, reasons=quotes > 1, **which)
+            found = self.workspace.terms(contexts=quotes, **which)
         else:
             found = self.workspace.topics(examples=quotes, **which)
         # `recommended` is generous, to reach a recall. A suggestion should be the likelier answer.

@@ -3,12 +3,23 @@
 from collections.abc import Set
 
 from curation import Workspace
+from curation.learning.referrals import Referral
 from curation.results import TopicCandidate
 from labeling.connection import Json, Studio, unless_missing
 from labeling.offers import Offers
-from labeling.screens import edition, prefilled, task_data
+from labeling.screens import edition, explained, prefilled, task_data
 from labeling.screens.fields import Candidate
-from labeling.tasks import PLACES, Pushed, has_rested, predict, prediction, priorities, remove, waiting_tasks
+from labeling.tasks import (
+    PLACES,
+    Pushed,
+    has_rested,
+    is_current,
+    predict,
+    prediction,
+    priorities,
+    remove,
+    waiting_tasks,
+)
 from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Fact
@@ -32,13 +43,16 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
     queue = _choose(offers, project.screen, tasks, elsewhere)
     kept = [tasks.get(candidate.id) for candidate in queue]
     current = [_place(task, candidate.id in offers.referred) for candidate, task in zip(queue, kept, strict=True)]
-    new: dict[str, Json] = {}
+    changed: dict[str, Json] = {}
     for candidate, task, priority in zip(queue, kept, priorities(current), strict=True):
         wanted = prediction(prefilled(candidate, offers.referred.get(candidate.id)), priority)
-        if task:
-            predict(studio, task, wanted)
-        else:
-            new[candidate.id] = wanted
+        if not (task and is_current(task, wanted)):
+            changed[candidate.id] = wanted
+    for id_, reasons in offers.reasons([i for i in changed if offers.referred.get(i) is not Referral.RECHECK]).items():
+        changed[id_]["result"] += explained(reasons)
+    for id_ in (id_ for id_ in changed if id_ in tasks):
+        predict(studio, tasks[id_], changed[id_])
+    new = {id_: wanted for id_, wanted in changed.items() if id_ not in tasks}
 
     targets = workspace.topics(status=Status.ACCEPTED) if offers.kind is Kind.TOPIC else []
     _import(offers, studio, project, new, targets)

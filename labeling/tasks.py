@@ -51,9 +51,12 @@ def prediction(result: list[Json], priority: float) -> Json:
     return {"model_version": MODEL_VERSION, "score": priority, "result": result}
 
 
+def is_current(task: ReviewTask, wanted: Json) -> bool:
+    return (task.priority, task.suggestion) == (wanted["score"], " ".join(values_of(fields_of(wanted), "suggestion")))
+
+
 def predict(studio: Studio, task: ReviewTask, wanted: Json) -> None:
-    """Does nothing if the task has that prediction."""
-    if (task.priority, task.suggestion) == (wanted["score"], " ".join(values_of(fields_of(wanted), "suggestion"))):
+    if is_current(task, wanted):
         return
     with unless_missing():
         if task.prediction_id:

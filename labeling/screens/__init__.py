@@ -46,6 +46,11 @@ def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Js
     return result
 
 
+def explained(reasons: list[str]) -> list[Json]:
+    """More of a term's prediction, so that the reasons change with the score."""
+    return [field("reasons", "textarea", text=["\n".join(reasons)]) | {"readonly": True}] if reasons else []
+
+
 def suggested_in(lines: list[str]) -> Verdict | None:
     found = re.match(r"Suggested: (accept|reject)\b", " ".join(lines))
     return Verdict(found[1]) if found else None

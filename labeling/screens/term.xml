@@ -14,7 +14,10 @@
       <Choice alias="accept" value="Accept" hotkey="1"/>
       <Choice alias="reject" value="Reject" hotkey="2"/>
     </Choices>
-    <View className="tt-suggestion"><TextArea name="suggestion" toName="subject" maxSubmissions="1"/></View>
+    <View className="tt-suggestion">
+      <TextArea name="suggestion" toName="subject" maxSubmissions="1"/>
+      <TextArea name="reasons" toName="subject" maxSubmissions="1"/>
+    </View>
     <View className="tt-note tt-keys">
       <Text name="keys" value="Tab to type, Enter when done · Ctrl+Enter submits · Ctrl+Space skips"/>
     </View>

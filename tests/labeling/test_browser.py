@@ -34,6 +34,7 @@ def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatc
     [best] = workspace.terms(status=Status.PENDING, limit=1, contexts=5)
     assert reviewer.task["data"]["candidate"] == best.id
     expect(reviewer.page.locator(".tt-evidence mark")).to_have_text([context.term for context in best.contexts])
+    expect(reviewer.page.locator(".tt-suggestion")).to_contain_text(workspace.term(best.id).reasons[0])
     expected = {}
     for verdict in ("accept", "reject") * 3:
         reviewer.choose(verdict.capitalize())

@@ -67,20 +67,18 @@ def test_retraining_reorders_the_queue_and_renews_its_suggestions(desk):
     assert desk.served()["data"]["candidate"] == best(desk)[0]
     for task in desk.waiting():
         [term], [prediction] = desk.workspace.terms(ids=[task["data"]["candidate"]]), task["predictions"]
-        verdict, suggestion = (field["value"] for field in prediction["result"])
+        verdict, suggestion, reasons = (field["value"] for field in prediction["result"])
         assert verdict["choices"] == ["accept" if term.score >= 0.5 else "reject"]
         assert f"{term.score:.2f}" in suggestion["text"][0]
+        assert reasons["text"][0].splitlines() == desk.workspace.term(term.id).reasons
 
 
-def test_an_open_task_outlasts_several_retrainings(desk):
-    task, ranking = desk.served(), best(desk, 400)
-    liked, disliked = ranking[-20:], ranking[6:26]
-    for others in (liked, ranking[-60:-40]):
-        decide_elsewhere(desk, Kind.TERM, Verdict.REJECT, *disliked, *liked)
-        decide_elsewhere(desk, Kind.TERM, Verdict.ACCEPT, *others)
-        desk.workspace.retrain()
+def test_an_open_task_outlasts_several_reorderings(desk, monkeypatch):
+    task, ranked = desk.served(), Offers.best
+    for fallen in (20, 40):
+        monkeypatch.setattr(Offers, "best", lambda offers, limit, by=fallen: ranked(offers, limit + by)[by:])
         desk.sync()
-        assert task["data"]["candidate"] not in best(desk)
+        assert desk.queue()[:6] == best(desk, fallen + 6)[fallen:]
         assert len(desk.queue()) <= 6 + queue.SPARE
 
     body = {"result": desk.result("accept"), "parent_prediction": task["predictions"][0]["id"]}
