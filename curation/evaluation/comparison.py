@@ -17,7 +17,7 @@ from curation.terms.features import Describe, describe, describe_as_published
 from curation.terms.ranking import TermRanker
 from curation.terms.training import train_terms
 from models.bulk import select_in
-from models.tables import Batch, Sighting
+from models.tables import Batch, Model, Sighting
 from models.vocabulary import Kind
 
 STATIC, ONCE, PUBLISHED = "static ranker", "SVM trained once", "published features"
@@ -47,7 +47,7 @@ def compare(
 
 
 class _Trainer:
-    """Methods whose windows hold the same examples share a model."""
+    """Windows that hold the same examples share a model, which may be one that the workspace has stored."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -68,5 +68,13 @@ class _Trainer:
         for method, (window, describing) in methods.items():
             key = describing, next(iter(window.examples), None), len(window.examples)
             ranker = self._trained.get(key) or before.get(key)
-            self._trained[key] = ranker or TermRanker(*train_terms(self._session, window, describing), describing)
+            self._trained[key] = ranker or self._ranker(window, describing)
             yield method, self._trained[key]
+
+    def _ranker(self, window: Window, describing: Describe) -> TermRanker:
+        decisions = sorted(example.decision_id for example in window.examples)
+        alike = Model.kind == Kind.TERM, Model.accepted + Model.rejected == len(decisions)
+        for model in self._session.exec(select(Model).where(*alike)).all() if describing is describe else ():
+            if model.decision_ids == decisions:
+                return TermRanker.of(self._session, model)
+        return TermRanker(*train_terms(self._session, window, describing), describing)

@@ -1,8 +1,10 @@
 """How good one ranking of one batch is."""
 
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from statistics import mean
+
+import pandas as pd
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +41,6 @@ def measure(
 
 def means(rows: list[Measured]) -> list[Measured]:
     """Over the batches, for each method."""
-    averaged = []
-    for method in dict.fromkeys(row.method for row in rows):
-        own = [row for row in rows if row.method == method]
-        covered = [row.candidate_recall for row in own if row.candidate_recall is not None]
-        precision, recall = mean(row.precision for row in own), mean(row.recall for row in own)
-        terms, area = sum(row.terms for row in own), mean(row.average_precision for row in own)
-        averaged.append(Measured(method, None, terms, precision, recall, area, mean(covered) if covered else None))
-    return averaged
+    methods = pd.DataFrame(rows).astype({"candidate_recall": float}).groupby("method", sort=False)
+    table = methods.mean(numeric_only=True).assign(terms=methods["terms"].sum()).reset_index()
+    return [Measured(batch=None, **row) for row in json.loads(table.to_json(orient="records"))]

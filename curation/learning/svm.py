@@ -10,7 +10,6 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
 from curation.learning.features import Features
@@ -51,23 +50,27 @@ class Examples:
 def train(examples: Examples, cost: float) -> Scorer:
     """The examples have both classes."""
     weights, intercept = _fit(examples, cost)
-    features = examples.features
-    if np.bincount(examples.accepted).min() >= _FOLDS:
-        slope, prior_weight, shift = _calibrate(*_held_out(examples, cost))
+    decided = examples.features[np.flatnonzero(examples.trust == 1)]
+    unseen, margins = _held_out(examples, cost)
+    if min(unseen.accepted.sum(), (~unseen.accepted).sum()) >= _FOLDS:
+        slope, prior_weight, shift = _calibrate(unseen, margins)
     else:
         slope, prior_weight, _ = _EXPECTED_CALIBRATION
-        shift = -prior_weight * features.prior[examples.trust == 1].mean()
-    decided = np.flatnonzero(examples.trust == 1)
-    centre = np.r_[features.dense[decided].mean(axis=0), features.sparse[decided].mean(axis=0)].astype(np.float32)
+        shift = -prior_weight * decided.prior.mean()
+    centre = np.r_[decided.dense.mean(axis=0), decided.sparse.mean(axis=0)].astype(np.float32)
     return Scorer((slope * weights).astype(np.float32), centre, float(prior_weight), float(slope * intercept + shift))
 
 
 def _held_out(examples: Examples, cost: float) -> tuple[Examples, Doubles]:
     """Examples with their margins under an SVM that did not see them, the newest first until there are enough."""
-    rows, margins = np.zeros(0, np.int64), np.zeros(0)
     # Not shuffled: a fold of whole batches is as strange to the others as the next batch will be.
-    for seen, unseen in reversed(list(StratifiedKFold(_FOLDS).split(examples.accepted, examples.accepted))):
-        if len(rows) < _ENOUGH_TO_CALIBRATE:
+    folds = np.zeros(len(examples.trust), np.int64)
+    for alike in (examples.trust == trust for trust in np.unique(examples.trust)):
+        folds[alike] = np.arange(alike.sum()) * _FOLDS // alike.sum()
+    rows, margins = np.zeros(0, np.int64), np.zeros(0)
+    for fold in reversed(range(_FOLDS)):
+        seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        if len(rows) < _ENOUGH_TO_CALIBRATE and len(np.unique(examples.accepted[seen])) > 1:
             weights, intercept = _fit(examples[seen], cost)
             rows, margins = np.r_[rows, unseen], np.r_[margins, examples.features[unseen] @ weights + intercept]
     return examples[rows], margins

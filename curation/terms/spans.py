@@ -14,6 +14,7 @@ from curation.text.passages import BREAK, STOP, Integers
 
 LONGEST_TERM = 7
 _LONGEST_PREPOSITIONAL = 3
+_PHRASAL_VERB = 2
 
 # No term runs across a mark or holds the makings of a clause.
 BARRIERS = {BREAK, STOP, "PUNCT", "LINK", "AUX", "MD", "EX", "PRP", "PRP$", "WDT", "WP", "WP$", "WRB"}
@@ -74,7 +75,7 @@ class Spans:
 def possible_spans(corpus: Corpus) -> Spans:
     """In order of size, then of position. No sequence of content words is ruled out."""
     linking, preposition, number = corpus.has_tag(LINKING), corpus.has_tag({"IN"}), corpus.has_tag({"NUMBER"})
-    particle = corpus.has_tag({"RP"})
+    particle, verb = corpus.has_tag({"RP"}), corpus.has_tag({"VB", "VBG"})
     possessive = corpus.by_position([form.endswith("'s") for form in corpus.forms])
     barriers, links, numbers = (np.cumsum(np.r_[0, flags]) for flags in (corpus.has_tag(BARRIERS), linking, number))
     found = []
@@ -83,7 +84,9 @@ def possible_spans(corpus: Corpus) -> Spans:
         ends = starts + size
         # A short phrase may open with a preposition: out of service, on the bit.
         opens = ~(linking | particle)[starts] | (preposition[starts] & (size <= _LONGEST_PREPOSITIONAL))
-        whole = (barriers[ends] == barriers[starts]) & opens & ~linking[ends - 1] & ~possessive[ends - 1]
+        # Taggers often take a phrasal verb's particle for a preposition: lock out, fall in.
+        closes = ~linking[ends - 1] | (verb[starts] & preposition[ends - 1] & (size == _PHRASAL_VERB))
+        whole = (barriers[ends] == barriers[starts]) & opens & closes & ~possessive[ends - 1]
         whole &= (links[ends] - links[starts] <= 2) & (numbers[ends] - numbers[starts] <= min(size - 1, 1))
         found.append((starts[whole], ends[whole]))
     return _with_definitions(corpus, Spans(*map(np.concatenate, zip(*found, strict=True))))

@@ -15,6 +15,7 @@ from curation.text.passages import Floats
 _NOUN_PHRASE = re.compile(r"(?:(?:JJ|NN|VBN|VBG|XX) )*NN")
 _WITH_PREPOSITION = re.compile(rf"{_NOUN_PHRASE.pattern} IN {_NOUN_PHRASE.pattern}")
 _DATE_WORDS = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name}
+_MOST_FOR_FREQUENCY = 4
 _ODDS_OF_A_PLAIN_CANDIDATE = -2.5
 
 
@@ -32,8 +33,9 @@ def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]
     odd = corpus.by_position([_is_odd(form) for form in corpus.forms]) & ~corpus.has_tag({"IN"})
     length = np.maximum(found.mean(spans.sizes) - 2, 0)
     return {
-        # C-value's count outside longer terms (Frantzi, Ananiadou and Mima, 2000).
-        Aspect.FREQUENCY: of["standalone"] + of["reports"] / 2 - 1,
+        # C-value's count outside longer terms (Frantzi, Ananiadou and Mima, 2000). It levels off, or else
+        # a large batch's everyday words would lead.
+        Aspect.FREQUENCY: _MOST_FOR_FREQUENCY * np.tanh((of["standalone"] + of["reports"] / 2 - 1) / _MOST_FOR_FREQUENCY),
         # Weirdness (Ahmad, Gillam and Tostevin, 1999).
         Aspect.RARITY: of["word_rate"] - of["common"] - 1.5,
         Aspect.SUBJECT: (of["subject"] + of["company"]) / 2,
