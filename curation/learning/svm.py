@@ -22,7 +22,7 @@ _FOLDS = 3
 _ENOUGH_TO_CALIBRATE = 2000
 # What the margin and the statistical ranking are taken to be worth in log odds, until decisions say otherwise.
 _EXPECTED_CALIBRATION = np.array([2.5, 0.3, 0.0])
-_CALIBRATION_SPREAD = np.array([0.5, 0.1, 2.0])
+_CALIBRATION_SPREAD = np.array([1.0, 0.1, 2.0])
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,7 +35,8 @@ def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]
     return {
         # C-value's count outside longer terms (Frantzi, Ananiadou and Mima, 2000). It levels off, or else
         # a large batch's everyday words would lead.
-        Aspect.FREQUENCY: _MOST_FOR_FREQUENCY * np.tanh((of["standalone"] + of["reports"] / 2 - 1) / _MOST_FOR_FREQUENCY),
+        Aspect.FREQUENCY: _MOST_FOR_FREQUENCY
+        * np.tanh((of["standalone"] + of["reports"] / 2 - 1) / _MOST_FOR_FREQUENCY),
         # Weirdness (Ahmad, Gillam and Tostevin, 1999).
         Aspect.RARITY: of["word_rate"] - of["common"] - 1.5,
         Aspect.SUBJECT: (of["subject"] + of["company"]) / 2,
