@@ -1,5 +1,7 @@
 """Errors whose message is meant for the user."""
 
+import traceback
+
 
 class TermtideError(Exception):
     """Something that the user can mend. The message names the cause."""
@@ -7,3 +9,8 @@ class TermtideError(Exception):
 
 class InputError(TermtideError):
     """A file, option or answer that cannot be used. Nothing of it was stored."""
+
+
+def without_text(error: BaseException) -> str:
+    """Where an error arose and its type, for a log. Its message may quote a report or a secret."""
+    return f"Traceback:\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}"

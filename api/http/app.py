@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.http import access, candidates, learning, monitoring, reports, reviewers
 from api.http import jobs as job_routes
-from api.http.errors import Problem, explain_errors
+from api.http.errors import Failures, Problem, explain_errors
 from api.http.gate import SECRET_HEADER, Gate
 from api.jobs import Jobs
 from api.pages import candidates as candidate_pages
@@ -65,6 +65,7 @@ def create_app(workspace: Workspace, jobs: Jobs) -> FastAPI:
     # A request meets the last of these first.
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=workspace.settings.upload_megabytes * 2**20)
     app.add_middleware(Gate, database=workspace.database)
+    app.add_middleware(Failures)
     app.add_middleware(monitoring.Stopwatch, registry=app.state.metrics)
     app.add_middleware(_with_headers)
     return app

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from api.cli.session import say
 from api.pages.rendering import error_page
 from curation import InputError, TermtideError
+from curation.errors import without_text
 
 _PROBLEMS_NAMED = 5
 
@@ -22,6 +26,38 @@ def explain_errors(app: FastAPI) -> None:
     app.exception_handler(HTTPException)(refused)
     app.exception_handler(TermtideError)(_unusable)
     app.exception_handler(RequestValidationError)(_invalid)
+
+
+class Failures:
+    """Answers what nothing else did. Left to uvicorn, the log would get the error's text, which may quote a report."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app, self._reported = app, ""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        begun = scope["type"] != "http"
+
+        async def noting_start(message: Message) -> None:
+            nonlocal begun
+            begun = True
+            await send(message)
+
+        try:
+            await self.app(scope, receive, noting_start)
+        except Exception as error:  # noqa: BLE001
+            if isinstance(error, OperationalError):
+                cause, answer = f"The database failed a request: {error.orig}".splitlines()[0], unavailable()
+            else:
+                cause, answer = without_text(error), HTTPException(500, "Termtide failed. The service's log has more.")
+            if cause != self._reported:
+                say(cause)
+            self._reported = cause
+            if not begun:
+                await refused(Request(scope), answer)(scope, receive, send)
+
+
+def unavailable() -> HTTPException:
+    return HTTPException(503, "The database does not answer, or cannot be written to.")
 
 
 def refused(request: Request, error: HTTPException) -> Response:

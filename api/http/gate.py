@@ -3,7 +3,6 @@
 import hmac
 
 from fastapi import HTTPException, Request
-from sqlalchemy.exc import OperationalError
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -36,8 +35,6 @@ class Gate:
                 request.state.caller = await run_in_threadpool(self._admit, request)
             except HTTPException as refusal:
                 app = refused(request, refusal)
-            except OperationalError:
-                app = refused(request, unavailable())
             if scope["path"] == SIGN_IN:
                 app = RequestBodyLimitMiddleware(app, _LARGEST_SIGN_IN)
         return await app(scope, receive, send)
@@ -83,10 +80,6 @@ def check_role(caller: Caller, needed: Role) -> None:
 
 def unknown(cause: str) -> HTTPException:
     return HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
-
-
-def unavailable() -> HTTPException:
-    return HTTPException(503, "The database does not answer.")
 
 
 def cookie_name(request: Request) -> str:

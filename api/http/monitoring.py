@@ -15,8 +15,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import select
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.http.errors import Problem
-from api.http.gate import HEALTH, unavailable
+from api.http.errors import Problem, unavailable
+from api.http.gate import HEALTH
 from api.http.parameters import TheWorkspace
 from api.jobs import JobKind, Jobs, JobStatus
 from curation import Workspace

@@ -1,7 +1,6 @@
 """What a worker does with each task that it is handed."""
 
 import threading
-import traceback
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -12,6 +11,7 @@ from api.jobs import ingesting, records, retraining, watching
 from api.jobs.queues import ACTIVE, ANALYSIS, SCHEDULED, Queues
 from api.jobs.syncing import Say, Syncer
 from curation import TermtideError, Workspace
+from curation.errors import without_text
 from curation.progress import Progress
 from curation.shares import ANALYSING, Share, analyse
 from models.jobs import JobKind, JobRecord, JobStatus
@@ -121,8 +121,3 @@ class Tasks:
     def _watch(self) -> None:
         with self._database.lock("watch", wait=False):
             watching.look(self._workspace)
-
-
-def without_text(error: BaseException) -> str:
-    """Where an error arose and its type, for a log. Its message may quote a report or a secret."""
-    return f"Traceback:\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}"

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from api.cli.session import say
+from curation.errors import without_text
 
 _NICENESS = 5
 _LONGEST_PAUSE_SECONDS = 30
@@ -34,7 +35,6 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
     """Ends the process at once, in mid-task: another worker takes over, and one without its locks must not go on."""
     from sqlalchemy.exc import OperationalError
 
-    from api.jobs.tasks import without_text
     from api.jobs.worker import COMPUTING, SERVING, Worker
     from curation import TermtideError, Workspace
     from curation.shares import check_models

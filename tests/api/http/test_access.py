@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from fastapi.routing import iter_route_contexts
+from sqlalchemy.exc import OperationalError
 
 from api.access import tokens
 from api.http import first_admin
@@ -182,3 +183,25 @@ def test_without_its_database_the_service_says_so_and_lets_nobody_in(service):
         for table in ("fact", "login", "token"):
             session.connection().exec_driver_sql(f"DROP TABLE {table}")
     assert [client.get(path).status_code for path in ("/health", "/api/terms", "/")] == [503] * 3
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "logged"),
+    [
+        (OperationalError("INSERT", ["Pump 7 leaked"], OSError("disk is full")), 503, "disk is full"),
+        (KeyError("Pump 7 leaked"), 500, "KeyError"),
+    ],
+)
+def test_a_failure_in_a_route_is_logged_once_and_without_text(
+    service, monkeypatch, capsys, caplog, error, code, logged
+):
+    def fail(*_, **__):
+        raise error.with_traceback(None)
+
+    client = service.client()
+    monkeypatch.setattr(type(service.workspace.browse), "reports", fail)
+    answers = [client.get(path) for path in ("/api/reports", "/api/reports")]
+    log = capsys.readouterr().err + caplog.text
+    assert (log.count(logged), "Pump 7" in log + answers[0].json()["detail"]) == (1, False)
+    answers.append(client.get("/reports"))
+    assert ([answer.status_code for answer in answers], "Sign out" in answers[2].text) == ([code] * 3, True)
