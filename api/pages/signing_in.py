@@ -12,6 +12,12 @@ from api.pages.rendering import go_to, page
 router = APIRouter()
 
 
+@router.get(SIGN_IN)
+def signed_in() -> Response:
+    """A wrong token leaves this address in the browser, and from there in bookmarks and password managers."""
+    return go_to("/")
+
+
 @router.post(SIGN_IN)
 def sign_in(
     request: Request, workspace: TheWorkspace, token: Annotated[str, Form()] = "", back: Annotated[str, Form()] = "/"

@@ -109,7 +109,7 @@ def _from_text(file: File, name: PurePath) -> Incoming:
 
 
 def _from_table(file: File, text_column: str) -> list[Incoming]:
-    rows = read_table(file, text_column, "Say which holds the reports with --text-column.")
+    rows = read_table(file, text_column, "Name the one with the reports as the text column (--text-column).")
     return [_from_row(file, row, text_column) for row in rows]
 
 

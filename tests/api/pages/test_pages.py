@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from api.jobs import studio_state
 from curation import Kind, Status
+from models.vocabulary import Screen
 
 MARKUP = "<img/src=x><b>&lt;\"'{{7*7}}"
 
@@ -63,6 +64,16 @@ def test_a_reader_finds_a_terms_report_by_keyboard(service, visit):
     expect(page.locator("a.mention")).to_have_text([report.content[one.start : one.end] for one in report.mentions])
     page.get_by_role("button", name="Sign out").press("Enter")
     expect(page.get_by_label("Your token")).to_be_focused()
+
+
+def test_a_reader_who_signs_in_at_the_forms_own_address_sees_skips_but_no_way_to_review(service, visit, answer):
+    answer(service.workspace, "fire door", "skip", "curator@example.org")
+    studio_state.note(service.workspace.database, urls=dict.fromkeys(Screen, "/review"))
+    page = visit(service, "reader", "/sign-in", viewport={"width": 375, "height": 740})
+    assert (page.url, page.locator("a[href='/review']").count()) == (f"{service.url}/", 0)
+    page.goto("/decisions")
+    expect(page.locator("tbody .badge", has_text="skip")).to_be_in_viewport()
+    assert page.locator(".address a").evaluate("a => new Set([...a.getClientRects()].map(box => box.top)).size") == 1
 
 
 def test_each_count_opens_onto_what_was_counted(reviewed, service, visit):
