@@ -65,6 +65,9 @@ def retry(session: Session, job_id: str) -> Job:
         raise InputError(f"No job has the id {job_id!r}.")
     if record.status is not JobStatus.FAILED:
         raise InputError(f"The job {job_id} is {record.status}. Only one that failed can be retried.")
+    files = select(JobFile.position).where(JobFile.job_id == record.id)
+    if record.kind is JobKind.INGEST and record.stored is None and session.exec(files).first() is None:
+        raise InputError(f"The job {job_id} has no file to try again with. {record.error}")
     record.sqlmodel_update({"status": JobStatus.WAITING, "attempt": record.attempt + 1, "error": None})
     return _described(record)
 

@@ -55,6 +55,8 @@ def test_a_file_that_cannot_be_read_fails_once(look, write, empty, monkeypatch):
     assert (look(), look(), look()) == ([], [], [])
     [job] = Jobs(empty).list()
     assert job.error.startswith("june.csv: it is larger than")
+    with pytest.raises(TermtideError, match=r"no file to try again with.*read again once it changes"):
+        Jobs(empty).retry(job.id)
 
 
 def test_a_missing_folder_is_named(look):
