@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +47,9 @@ class Installation:
     def launch(self, data: Path, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:
         """Runs `server_process` on a data folder. It ends when its standard input closes."""
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        # It may tell why the last run ended.
+        with suppress(FileNotFoundError):
+            log_file(data).replace(previous_log_file(data))
         with log_file(data).open("wb") as log:
             return subprocess.Popen(
                 # Without -I, our modules beside the script would shadow Label Studio's `projects` and `tasks`.
@@ -82,6 +86,10 @@ def install(say: Callable[[str], None], cache: Path | None = None) -> Installati
 
 def log_file(data: Path) -> Path:
     return data / "server.log"
+
+
+def previous_log_file(data: Path) -> Path:
+    return data / "previous.log"
 
 
 def failure(what: str, data: Path) -> TermtideError:

@@ -7,6 +7,7 @@ Unlike `label-studio start`, it ends with its parent and never moves to another 
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -57,6 +58,9 @@ def configure(port: str) -> None:
     settings.SESSION_COOKIE_NAME = f"termtide-{port}"
     # The request log would hold the secret of an invitation link.
     settings.LOGGING["loggers"]["django.server"] = {"level": "CRITICAL"}
+    # Both are about Label Studio's own code, and would be most of the log: one comes with every poll that has news.
+    settings.LOGGING["loggers"]["core.label_config"] = {"level": "ERROR"}
+    warnings.filterwarnings("ignore", "DateTimeField .* received a naive datetime")
 
 
 def admit(email: str, password: str, token: str) -> None:

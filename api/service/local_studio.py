@@ -7,6 +7,7 @@ from api.cli.session import say
 from api.jobs import studio_state
 from api.jobs.syncing import local_server, up_file
 from curation import TermtideError, Workspace
+from labeling.installation import previous_log_file
 from models.locks import file_lock
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 2, 300
@@ -23,6 +24,8 @@ class LocalStudio:
         """Whether it runs. Starting it takes seconds, or a minute on first use."""
         if self._up and self.server.is_running:
             return True
+        if self._up:
+            say(f"Label Studio has ended unexpectedly. Its log will be kept as {previous_log_file(self.server.folder)}")
         self.close()
         if time.monotonic() < self._next_try:
             return False

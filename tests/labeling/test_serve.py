@@ -1,6 +1,7 @@
 import re
 import signal
 import socket
+from pathlib import Path
 
 import httpx
 import psutil
@@ -95,6 +96,9 @@ def test_the_demo_serves_the_sample_and_restarts_its_server(start, tmp_path, mon
     demo.until(lambda: demo.output.count("Starting Label Studio") == 2)
     studio = Studio(local.url, local.credentials.token)
     demo.until(local.answers)
+    kept = Path(re.search(r"ended unexpectedly.* kept as (.*)", demo.output)[1]).read_text()
+    assert "SECRET_KEY not found" in kept
+    assert not re.search("naive datetime|deprecated method", kept)
     project = re.search(r"Terms: +\S+/projects/(\d+)", demo.output)[1]
     with studio:
         assert studio.sdk.projects.get(project).task_number == 200
