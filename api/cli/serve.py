@@ -19,13 +19,14 @@ StudioPort = Annotated[int, typer.Option(min=0, max=65535, help="The local Label
 
 NEXT_STEPS = """\
 What to do next:
-  1. Open the terms and choose Label All Tasks. Ctrl+Enter submits the suggestion.
-     To overrule it, first press 1 (accept) or 2 (reject).
+  1. Open the Terms link above, log in and choose Label All Tasks. Ctrl+Enter submits the suggestion.
+     To overrule it, first press 1 (accept) or 2 (reject). Quick terms has twenty on one screen.
   2. Watch this terminal. The ranking learns from your decisions, and the queue is reordered.
-  3. Open the topics. Accept, reject or merge a few, and give them names.
-  4. In another terminal, see the results (in a checkout, `./run` stands for `termtide`):
+  3. Open the Topics link. Accept, reject or merge a few, and give them names.
+  4. See the results on Termtide's own pages, with the sign-in link that the first start gave.
+     Or in another terminal, where `./run` in a checkout stands for `termtide`:
        termtide --workspace {folder} terms list --status accepted
-       termtide --workspace {folder} reports list
+       termtide --workspace {folder} tokens create {admin}   # if you have lost the link
   5. Start on your own reports: `termtide ingest FILE`, then `termtide serve`.
 """
 
@@ -43,11 +44,12 @@ def serve(
 def demo(ctx: typer.Context, host: Host = HOST, port: Port = PORT, label_studio_port: StudioPort = STUDIO_PORT) -> None:
     """Try Termtide on a small synthetic sample, in a workspace of its own."""
     with _until_stopped():
+        from api.access.welcome import FIRST_ADMIN
         from api.service.running import run_service
 
         workspace = open_workspace(ctx, default="termtide-demo")
         say(f"Loading the sample into {workspace.folder}. It is synthetic: none of its events happened.")
-        advice = NEXT_STEPS.format(folder=shlex.quote(str(workspace.folder)))
+        advice = NEXT_STEPS.format(folder=shlex.quote(str(workspace.folder)), admin=FIRST_ADMIN)
         run_service(workspace, host, port, label_studio_port, sorted(SAMPLE.glob("batch-*.jsonl")), advice)
 
 

@@ -69,6 +69,7 @@ def _announce(workspace: Workspace, url: str, local: LocalStudio | None, advice:
     for screen, project in state.urls.items():
         say(f"  {screen.capitalize() + 's:':<12} {project} ({state.waiting[screen]} waiting)")
     say("In a project, Label All Tasks serves the best candidates first.")
+    say(f"Read, search and upload on Termtide's own pages, at {url}")
     if not any(state.waiting.values()):
         advice = f"Nothing waits for review. Upload reports at {url}, or use `termtide ingest` in another terminal.\n"
     say(f"\n{advice}Syncing and retraining. Ctrl+C stops.")
