@@ -1,7 +1,6 @@
 """Giving each reviewer a Label Studio login of their own, and taking it away."""
 
 import secrets
-from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
@@ -11,11 +10,9 @@ from label_studio_sdk.core.api_error import ApiError
 from curation import Workspace
 from labeling.connection import LabelStudioError, Studio, detail_of
 from labeling.projects import public_url
-from labeling.reaching import reached
+from labeling.reaching import Say, reached
 from labeling.server import FOLDER
 from labeling.syncing import sync
-
-Say = Callable[[str], None]
 
 
 def invite(workspace: Workspace, email: str, say: Say = lambda _: None) -> str:

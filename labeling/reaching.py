@@ -1,29 +1,37 @@
 """A workspace's Label Studio for the length of one command: the configured one, or the local one, running or not."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from curation import Workspace
 from labeling.connection import Studio
 from labeling.server import FOLDER, AlreadyRunningError, LocalServer
 
+Say = Callable[[str], None]
+
+
+def local_server(workspace: Workspace, port: int, say: Say) -> LocalServer:
+    return LocalServer(workspace.folder / FOLDER, port, say)
+
+
+def configured_address(workspace: Workspace) -> tuple[str, str] | None:
+    """The URL and token of the user's own server."""
+    url, token = workspace.settings.label_studio_url, workspace.settings.label_studio_token
+    return (url, token.get_secret_value() if token else "") if url else None
+
 
 @contextmanager
-def reached(workspace: Workspace, say: Callable[[str], None]) -> Iterator[tuple[Studio, bool]]:
+def reached(workspace: Workspace, say: Say) -> Iterator[tuple[Studio, bool]]:
     """Also tells whether its address lasts, which it does not when the local server is started just for this."""
-    url, secret, lasting = workspace.settings.label_studio_url, workspace.settings.label_studio_token, True
+    lasting = True
     with ExitStack() as stack:
-        token = secret.get_secret_value() if secret else ""
-        if not url:
-            server = LocalServer(workspace.folder / FOLDER, 0, say)
-            try:
+        if not (address := configured_address(workspace)):
+            server = local_server(workspace, 0, say)
+            with suppress(AlreadyRunningError):
                 stack.enter_context(server)
-            except AlreadyRunningError:
-                pass
-            else:
                 lasting = False
-            url, token = server.url, server.credentials.token
-        studio = stack.enter_context(Studio(url, token))
+            address = server.url, server.credentials.token
+        studio = stack.enter_context(Studio(*address))
         studio.check()
         with studio.explaining():
             yield studio, lasting

@@ -1,36 +1,23 @@
 """Rounds with Label Studio, for the sync job and the poll."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 from api.jobs import studio_state
 from curation import TermtideError, Workspace
 from labeling.connection import LabelStudioError, Studio
-from labeling.server import FOLDER, LocalServer
+from labeling.reaching import Say, configured_address, local_server
 from labeling.syncing import Synced, sync
 from models.locks import BusyError, file_lock
-
-Say = Callable[[str], None]
 
 
 class NotRunningError(LabelStudioError):
     """The local Label Studio is not up. Whoever starts it reports why."""
 
 
-def local_server(workspace: Workspace, port: int, say: Say) -> LocalServer:
-    return LocalServer(workspace.folder / FOLDER, port, say)
-
-
 def up_file(workspace: Workspace) -> Path:
     """Locked while the local server answers. At other times its last port may be another program's."""
     return workspace.folder / ".label-studio-up.lock"
-
-
-def configured_address(workspace: Workspace) -> tuple[str, str] | None:
-    """The URL and token of the user's own server."""
-    url, token = workspace.settings.label_studio_url, workspace.settings.label_studio_token
-    return (url, token.get_secret_value() if token else "") if url else None
 
 
 def sync_and_tell(workspace: Workspace, studio: Studio, say: Say) -> list[Synced]:

@@ -9,11 +9,12 @@ from typing import Any
 
 from api.jobs import ingesting, records, retraining, watching
 from api.jobs.queues import ACTIVE, ANALYSIS, SCHEDULED, Queues
-from api.jobs.syncing import Say, Syncer
+from api.jobs.syncing import Syncer
 from curation import TermtideError, Workspace
 from curation.errors import without_text
 from curation.progress import Progress
 from curation.shares import ANALYSING, Share, analyse
+from labeling.reaching import Say
 from models.jobs import JobKind, JobRecord, JobStatus
 from models.locks import BusyError
 

@@ -11,9 +11,9 @@ from typing import Any, Self
 
 from api.jobs import records
 from api.jobs.queues import ACTIVE, ANALYSIS, GIVEN_UP, MOST_RECOVERIES, SCHEDULED, Queues
-from api.jobs.syncing import Say
 from api.jobs.tasks import Tasks
 from curation import TermtideError, Workspace
+from labeling.reaching import Say
 from models.jobs import JobKind, JobRecord
 from models.locks import BusyError
 

@@ -5,9 +5,10 @@ from contextlib import ExitStack
 
 from api.cli.session import say
 from api.jobs import studio_state
-from api.jobs.syncing import local_server, up_file
+from api.jobs.syncing import up_file
 from curation import TermtideError, Workspace
 from labeling.installation import previous_log_file
+from labeling.reaching import local_server
 from models.locks import file_lock
 
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 2, 300
