@@ -1,4 +1,5 @@
 import io
+from zipfile import ZipFile
 
 import pytest
 from openpyxl import Workbook
@@ -8,13 +9,24 @@ from curation.tables import read_table
 
 ROWS = [{"id": "007", "text": "Façade “A”, cracked; 5 °C"}, {"id": "008", "text": "Two\nlines"}]
 CLEAN = 'id,text\n007,"Façade “A”, cracked; 5 °C"\n008,"Two\nlines"\n'
+SHEET = [["id", "text"], *[list(row.values()) for row in ROWS]]
 
 
-def workbook(*rows):
+def workbook(*rows, second=(), state="visible"):
     book, saved = Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
+    book.create_sheet("Second").sheet_state = state
+    for sheet, its_rows in zip(book.worksheets, (rows, second), strict=True):
+        for row in its_rows:
+            sheet.append(row)
     book.save(saved)
+    return saved.getvalue()
+
+
+def edited(book, old, new):
+    saved = io.BytesIO()
+    with ZipFile(io.BytesIO(book)) as source, ZipFile(saved, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(old, new))
     return saved.getvalue()
 
 
@@ -30,12 +42,26 @@ def workbook(*rows):
         ("tabs.tsv", CLEAN.replace("id,", "id\t").replace(',"', '\t"')),
         ("titled.csv", "Reports, March\n\n" + CLEAN.replace("id,text", " ID , Text ") + ",\n\n"),
         ("sheet.xlsx", workbook(["Reports"], [], ["Id", "Text"], *[list(row.values()) for row in ROWS])),
+        ("wrong-size.xlsx", edited(workbook(*SHEET), b"A1:B3", b"A1:B2")),
+        ("returns.xlsx", edited(workbook(*SHEET), b"Two", b"Two_x000D_")),
+        ("notes.xlsx", workbook(["About this export"], second=SHEET)),
+        ("hidden.xlsx", workbook(*SHEET, second=[["text"], ["draft"]], state="hidden")),
+        ("joined.csv", "\ufeff" + CLEAN.replace("008", "\ufeffid,text\n008")),
         ("lines.jsonl", ROWS),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value and "\r" not in value else "",
 )
 def test_a_table_as_people_save_it(write, name, content):
     assert [row.cells for row in read_table(write(name, content), "text")] == ROWS
+
+
+def test_a_single_column_of_tab_separated_values_may_hold_commas(write):
+    assert [row.text("text") for row in read_table(write("a.tsv", "text\nleak, fire\n"), "text")] == ["leak, fire"]
+
+
+def test_keys_that_differ_only_in_case_are_both_kept(write):
+    (row,) = read_table(write("a.jsonl", [{"text": "leak", "Text": "fire"}]), "text")
+    assert row.cells == {"text": "leak", "text 2": "fire"}
 
 
 @pytest.mark.parametrize(
@@ -50,7 +76,13 @@ def test_a_table_as_people_save_it(write, name, content):
         ("a.jsonl", "[1]\n", r"a\.jsonl, row 1: each line must be one JSON object"),
         ("a.jsonl", '{"text": "\\ud83d"}\n', r"a\.jsonl, row 1: it holds half of a Unicode surrogate pair"),
         ("a.xlsx", "id,text\n", r"a\.xlsx: this is not an Excel workbook"),
+        ("a.xlsx", edited(workbook(*SHEET), b"</sheetData>", b""), r"a\.xlsx: .* damaged"),
+        ("a.xlsx", workbook(*SHEET, second=SHEET), r"a\.xlsx: the sheets 'Sheet', 'Second' each hold"),
+        ("a.csv", "id,medium,story\n1,text,leak\n2,call,fire\n", r"a\.csv, row 1: there is no column 'text'"),
+        ("a.csv", "text,Text\nleak,fire\n", r"a\.csv, row 1: two columns are called 'text'"),
+        ("a.jsonl", '{"text": ' + "1" * 5000 + "}", r"a\.jsonl, row 1: it holds a number too long"),
     ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 80 else "",
 )
 def test_a_bad_table_is_named_with_its_row_and_cause(write, name, content, message):
     with pytest.raises(InputError, match=message):
