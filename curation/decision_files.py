@@ -11,6 +11,8 @@ _CHOICES = {
     Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT, Verdict.CORRECT, Verdict.WITHDRAW, Verdict.REOPEN),
     Kind.TOPIC: (Verdict.ACCEPT, Verdict.REJECT, Verdict.MERGE, Verdict.WITHDRAW, Verdict.REOPEN),
 }
+_DONE = {verdict: f"{verdict.removesuffix('e')}ed" for verdict in Verdict} | {Verdict.WITHDRAW: "withdrawn"}
+_DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into", Verdict.MERGE)}
 
 
 def read_answers(file: Path, kind: Kind, reviewer: str, settles: bool) -> list[Answer]:
@@ -39,11 +41,14 @@ def read_answers(file: Path, kind: Kind, reviewer: str, settles: bool) -> list[A
 
 
 def _verdict(row: Row, kind: Kind) -> Verdict:
-    written = row.text("decision")
-    for verdict in _CHOICES[kind]:
-        if written.lower() in {verdict, f"{verdict.removesuffix('e')}ed"}:
-            return verdict
-    raise InputError(f"{row.place}: the decision {written!r} is not one of {', '.join(_CHOICES[kind])}.")
+    written, choices = row.text("decision"), _CHOICES[kind]
+    verdict = next((one for one in choices if written.lower() in {one, _DONE[one]}), None)
+    if verdict is None:
+        raise InputError(f"{row.place}: the decision {written!r} is not one of {', '.join(choices)}.")
+    column, needed = _DETAIL[kind]
+    if row.text(column) and verdict in {Verdict.ACCEPT, Verdict.REJECT}:
+        raise InputError(f"{row.place}: {column!r} is filled in, so the decision must be {needed}, not {verdict}.")
+    return verdict
 
 
 def _unguarded(cell: str) -> str:

@@ -28,6 +28,8 @@ def refusal(answer: Answer, cause: str) -> InputError:
 
 def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[str, Any], **changes: Any) -> Decision:
     """An answer as a row of the log."""
+    if not answer.reviewer.strip():
+        raise InputError("The reviewer's name is empty.")
     candidate = public_id(answer.kind, candidate_id)
     values: dict[str, Any] = {
         "verdict": answer.verdict,
@@ -53,11 +55,20 @@ def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[s
 
 def refuse_contradictions(answers: list[Answer], drafts: list[list[Decision]]) -> None:
     """In a table, the later of two rows about one candidate is no more likely to be meant than the earlier."""
-    seen: dict[str, Answer] = {}
-    for answer, (*_, row) in zip(answers, drafts, strict=True):
-        first = seen.setdefault(row.source, answer)
-        if first.place and first.verdict is not answer.verdict:
-            raise refusal(answer, f"{answer.verdict} for {row.shown['label']!r}, but {first.verdict} at {first.place}.")
+    seen: dict[tuple[str, str | None, int], tuple[Answer, Decision]] = {}
+    for answer, rows in zip(answers, drafts, strict=True):
+        for row in rows if answer.place else []:
+            first, earlier = seen.setdefault((answer.reviewer, answer.source, row.candidate_id), (answer, row))
+            if first is not answer and _opinion(earlier) != _opinion(row):
+                label = row.shown["label"]
+                raise refusal(answer, f"{_said(answer)} for {label!r}, but {_said(first)} at {first.place}.")
+
+
+def _said(answer: Answer) -> str:
+    if answer.verdict is Verdict.MERGE:
+        return f"merge into {answer.merge_into}"
+    word = {Verdict.ACCEPT: "as", Verdict.CORRECT: "to"}.get(answer.verdict)
+    return f"{answer.verdict} {word} {answer.text!r}" if word and answer.text else answer.verdict
 
 
 class Log:
@@ -101,12 +112,18 @@ class Log:
         return [row for some in chunks(values) for row in self.session.exec(query.where(column.in_(some)))]
 
 
-def _content(decision: Decision) -> list[Any]:
+def _content(decision: Decision) -> dict[str, Any]:
     """A name that made a merge is the same answer, whatever that name has come to mean since."""
     content = {name: getattr(decision, name) for name in _CONTENT}
     if decision.verdict is Verdict.MERGE:
         content |= {"verdict": Verdict.ACCEPT} if decision.text else {"text": decision.merge_into}
-    return list(content.values())
+    return content
+
+
+def _opinion(decision: Decision) -> dict[str, Any]:
+    """A term that is accepted outright, and as the correction of another, is accepted just the same."""
+    accepts_term = decision.kind is Kind.TERM and decision.verdict is Verdict.ACCEPT
+    return _content(decision) | ({"text": None} if accepts_term else {})
 
 
 def _worth_repeating(decision: Decision, outcome: Outcome) -> bool:
@@ -116,7 +133,7 @@ def _worth_repeating(decision: Decision, outcome: Outcome) -> bool:
     if decision.verdict is Verdict.SKIP or not decision.source.startswith(_OPINION):
         return False
     heard = [opinion for opinion in outcome.opinions if decision.settles or opinion.reviewer == decision.reviewer]
-    return outcome.status is Status.PENDING or any(_content(opinion) != _content(decision) for opinion in heard)
+    return outcome.status is Status.PENDING or any(_opinion(opinion) != _opinion(decision) for opinion in heard)
 
 
 def _withdrawal(decision: Decision, cause: Decision) -> Decision:

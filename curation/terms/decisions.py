@@ -60,6 +60,9 @@ class _Terms:
             return self.written(answer, answer.term or "")
         if (term := self.by_id.get(parse_id(Kind.TERM, answer.candidate))) is None:
             raise refusal(answer, f"no term has the id {answer.candidate!r}.")
+        if answer.term and not _spells(answer.term, term):
+            remedy = "To change its form, give the decision correct, and the new form as `corrected`."
+            raise refusal(answer, f"{answer.candidate} is {term.text!r}, not {answer.term!r}. {remedy}")
         return term
 
     def written(self, answer: Answer, text: str) -> Term:
@@ -71,6 +74,11 @@ class _Terms:
             self.session.add(term := Term(id=term_id(fold(text)), text=" ".join(text.split())))
             index(self.session, Searched.TERMS, [(term.id, term.text)])
         return term
+
+
+def _spells(text: str, term: Term) -> bool:
+    forms = [term.text, *read_variants(term.text, term.variants, term.count)]
+    return any(form.casefold().split() == text.casefold().split() for form in forms) or term.id in possible_ids(text)
 
 
 def _drafts(answer: Answer, terms: _Terms) -> list[Decision]:

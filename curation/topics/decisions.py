@@ -23,7 +23,7 @@ def record_topics(session: Session, answers: list[Answer]) -> Recorded:
     drafts, changed = [], []
     for answer in answers:
         topic = _topic(session, answer, answer.candidate)
-        drafts.append([_draft(session, answer, topic, list(topics.values()))])
+        drafts.append([_draft(session, answer, topic, list(topics.values()), outcomes.get(topic.id))])
         if added := log.append(drafts[-1:])[0]:
             changed.append(topic)
             ids = {row.candidate_id for row in added}
@@ -42,7 +42,7 @@ def _topic(session: Session, answer: Answer, id_: str | None) -> Topic:
     return topic
 
 
-def _draft(session: Session, answer: Answer, topic: Topic, decided: list[Topic]) -> Decision:
+def _draft(session: Session, answer: Answer, topic: Topic, decided: list[Topic], so_far: Outcome | None) -> Decision:
     keywords = keywords_of(session, [topic])[topic.id]
     members = select_in(session, select(Report.name), col(Report.id), proposed_members(session, [topic.id])[topic.id])
     shown = {"label": name_of(topic, keywords), "keywords": keywords, "members": [name for (name,) in members]}
@@ -61,6 +61,9 @@ def _draft(session: Session, answer: Answer, topic: Topic, decided: list[Topic])
     elif answer.verdict is Verdict.ACCEPT:
         if answer.keywords is not None:
             decision.keywords = list(dict.fromkeys(" ".join(word.split()) for word in answer.keywords if word.strip()))
+        elif so_far and not answer.source:
+            # This answer takes the place of the reviewer's last, and says nothing against the seeds in it.
+            decision.keywords = next((o.keywords for o in so_far.opinions if o.reviewer == answer.reviewer), None)
         # Kept as a merge, so that it holds when the other topic is renamed.
         for other in decided:
             if other is not topic and other.status is Status.ACCEPTED and _same(other.name, decision.text):

@@ -88,9 +88,27 @@ def test_a_table_of_decisions(workspace, write):
         (",--,accept", "row 3: '--' is not a term"),
         (",valve,correct", "row 3: the correction of 'valve' has no corrected form"),
         (",Pumps,reject", r"row 3: reject for 'pump', but accept at .*row 2"),
+        (",pump,reopen", r"row 3: reopen for 'pump', but accept at .*row 2"),
+        (",valve,accept,gate valve", "row 3: 'corrected' is filled in, so the decision must be correct"),
+        ("{valve},gate valve,accept", r"row 3: t\w+ is 'valve', not 'gate valve'"),
+        (",seal,correct,shaft\n,shaft,reject", "row 4: reject for 'shaft', but correct to 'shaft' at .*row 3"),
+        (",seal,correct,shaft\n,seal,correct,oil", "row 4: correct to 'oil' for 'seal', but correct to 'shaft' at"),
     ],
 )
 def test_a_bad_row_stores_nothing(workspace, write, row, message):
+    row = row.format(valve=workspace.term("valve").id)
     with pytest.raises(InputError, match=rf"bad\.csv, {message}"):
-        workspace.decide(Kind.TERM, write("bad.csv", f"id,term,decision\n,pump,accept\n{row}\n"))
+        workspace.decide(Kind.TERM, write("bad.csv", f"id,term,decision,corrected\n,pump,accept\n{row}\n"))
     assert workspace.decisions() == []
+
+
+def test_a_table_that_is_recorded_again_adds_nothing(workspace, write):
+    valve = workspace.term("valve").id
+    rows = f",seal,correct,mechanical seal\n,mechanical seal,accept\n{valve},Valves,accept\n,pump,withdrawn\n"
+    file = write("decided.csv", f"id,term,decision,corrected\n{rows}")
+    assert [workspace.decide(Kind.TERM, file).new for _ in range(2)] == [3, 0]
+
+
+def test_a_decision_needs_a_reviewer(workspace, answer):
+    with pytest.raises(InputError, match="reviewer's name is empty"):
+        answer(workspace, "pump", "accept", " ")

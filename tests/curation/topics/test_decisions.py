@@ -62,6 +62,14 @@ def test_an_experts_keywords_are_the_topics(workspace, answer):
     assert workspace.topics(ids=[topic.id])[0].keywords == [topic.keywords[1], "stuffing box"]
 
 
+def test_renaming_a_topic_keeps_the_experts_keywords(workspace, answer):
+    topic = workspace.topics()[0]
+    answer(workspace, topic, "accept", text="Pumps", keywords=["stuffing box"], source="elsewhere")
+    assert [answer(workspace, topic, "accept", text="Seals").new for _ in range(2)] == [1, 0]
+    (renamed,) = workspace.topics(ids=[topic.id])
+    assert (renamed.name, renamed.keywords) == ("Seals", ["stuffing box"])
+
+
 def test_an_unnamed_topic_keeps_the_name_that_it_was_accepted_under(workspace, answer):
     topic = workspace.topics()[0]
     answer(workspace, topic, "accept")
@@ -76,9 +84,11 @@ def test_an_unnamed_topic_keeps_the_name_that_it_was_accepted_under(workspace, a
         ("topic-2,merge,", "say which topic topic-2 is merged into"),
         ("topic-2,merge,topic-2", "topic-2 cannot be merged into itself"),
         ("topic-1,reject,", "reject for .* but accept at"),
+        ("topic-1,accept,,Pumps", "accept as 'Pumps' for .* but accept at"),
+        ("topic-2,accept,topic-1", "'merge_into' is filled in, so the decision must be merge"),
     ],
 )
 def test_a_bad_row_stores_nothing(workspace, write, row, message):
     with pytest.raises(InputError, match=f"row 3: {message}"):
-        workspace.decide(Kind.TOPIC, write("bad.csv", f"id,decision,merge_into\ntopic-1,accept,\n{row}\n"))
+        workspace.decide(Kind.TOPIC, write("bad.csv", f"id,decision,merge_into,name\ntopic-1,accept,\n{row}\n"))
     assert workspace.decisions() == workspace.topics(status=Status.ACCEPTED) == []
