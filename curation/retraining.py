@@ -1,6 +1,6 @@
 """Bringing both models up to date with the decisions."""
 
-from curation.learning.versions import is_outdated, restored
+from curation.learning.versions import is_outdated, remember_target, restored
 from curation.learning.window import read_window
 from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
@@ -15,7 +15,7 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
     Before a new batch, the one that was newest is only backlog, and filing is left to the batch's own topic work.
     """
     with database.read() as session:
-        outdated = [kind for kind in Kind if is_outdated(session, kind, settings.window)]
+        outdated = [kind for kind in Kind if is_outdated(session, kind, settings.window, settings.target_recall)]
         newest = None if before_new_batch else newest_batch_id(session)
     for kind in outdated:
         if kind is Kind.TOPIC and newest is not None:
@@ -52,3 +52,5 @@ def _serve(database: Database, settings: Settings, kind: Kind, newest: int | Non
         with database.read() as session:
             model = given or topics.trained(session, settings.window)
         topics.put_in_service(database, model, settings.target_recall)
+    with database.write() as session:
+        remember_target(session, kind, settings.target_recall)

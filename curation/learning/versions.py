@@ -7,18 +7,37 @@ from sqlmodel import Session, col, func, select
 from curation.errors import InputError
 from curation.learning.log import is_telling, last_decision_id
 from curation.learning.window import Window
+from curation.reports.batches import newest_batch_id
 from curation.results import ModelVersion
-from models.tables import Batch, Decision, Model
+from models.tables import Batch, Decision, Fact, Model, Term
 from models.vocabulary import Kind, Ranking
+
+_TARGET = "{} target recall"
 
 
 def serving(session: Session, kind: Kind) -> Model | None:
     return session.exec(select(Model).where(Model.kind == kind).order_by(col(Model.id).desc()).limit(1)).first()
 
 
-def is_outdated(session: Session, kind: Kind, window: int) -> bool:
-    model = serving(session, kind)
-    return model is None or (model.last_decision_id, model.window) != (last_decision_id(session, kind), window)
+def is_outdated(session: Session, kind: Kind, window: int, target_recall: float) -> bool:
+    model, target = serving(session, kind), session.get(Fact, _TARGET.format(kind))
+    if model is None or target is None:
+        return True
+    made_for = model.last_decision_id, model.window, target.value
+    return made_for != (last_decision_id(session, kind), window, target_recall) or _lacks_early_ones(session, model)
+
+
+def remember_target(session: Session, kind: Kind, target_recall: float) -> None:
+    session.merge(Fact(name=_TARGET.format(kind), value=target_recall))
+
+
+def _lacks_early_ones(session: Session, model: Model) -> bool:
+    """A term that was decided before any report had it becomes an example with the batch that brings it."""
+    if model.kind is not Kind.TERM or model.restores is not None or (newest := newest_batch_id(session)) is None:
+        return False
+    early = select(Decision.id).where(Decision.kind == Kind.TERM, col(Decision.batch_id).is_(None))
+    early = early.join(Term, col(Term.id) == Decision.candidate_id).where(Term.decision_id == Decision.id)
+    return not set(session.exec(early.where(Term.batch_id == newest))).issubset(model.decision_ids)
 
 
 def serving_id(session: Session, kind: Kind) -> int | None:
