@@ -1,13 +1,14 @@
 """A workspace's settings: its `termtide.toml`, overridden by `TERMTIDE_*` environment variables."""
 
-import tomllib
+from collections.abc import Iterable
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any
 
 import tomlkit
-from pydantic import AfterValidator, AnyHttpUrl, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, AnyHttpUrl, Field, SecretStr, TypeAdapter, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from tomlkit.exceptions import TOMLKitError
 
 from curation.errors import InputError
 
@@ -19,7 +20,9 @@ Url = Annotated[str, AfterValidator(lambda text: str(AnyHttpUrl(text)).rstrip("/
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TERMTIDE_", env_ignore_empty=True, frozen=True)
 
-    window: int = Field(16, ge=1, description="k: how many of the last batches with decisions the SVMs train on.")
+    window: int = Field(
+        16, ge=1, lt=2**31, description="k: how many of the last batches with decisions the SVMs train on."
+    )
     target_recall: float = Field(
         0.75, gt=0, lt=1, description="The share of the good candidates that `recommended` aims to cover."
     )
@@ -86,36 +89,50 @@ class Settings(BaseSettings):
 
 def read_settings(folder: Path) -> Settings:
     file = folder / FILE_NAME
-    try:
-        return _checked(tomllib.loads(_text_of(file)), file)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{file}: {error}") from error
-
-
-def write_setting(folder: Path, name: str, value: str) -> None:
-    """Keeps the file's other lines and comments. An empty value restores the default."""
-    file = folder / FILE_NAME
-    document = tomlkit.parse(_text_of(file))
-    if value:
-        checked = getattr(_checked({name: value}, file), name)
-        document[name] = checked if isinstance(checked, int | float) else value
-    else:
-        document.pop(name, None)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file.touch(mode=0o600)
-    file.write_text(tomlkit.dumps(document), encoding="utf-8")
-
-
-def _text_of(file: Path) -> str:
-    return file.read_text("utf-8-sig") if file.exists() else ""
-
-
-def _checked(values: dict[str, Any], file: Path) -> Settings:
-    if unknown := sorted(values.keys() - Settings.model_fields.keys()):
-        raise InputError(f"{file}: no setting is called {unknown[0]!r}. There are: {', '.join(Settings.model_fields)}.")
+    values = _document(file).unwrap()
+    _check_names(values, file)
     try:
         return Settings(**values)
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         raise InputError(f"The setting {name} (in {file} or TERMTIDE_{name.upper()}): {problem['msg']}.") from None
+
+
+def write_setting(folder: Path, name: str, value: str) -> None:
+    """Keeps the file's other lines and comments. An empty value restores the default."""
+    file = folder / FILE_NAME
+    document = _document(file)
+    if value or name not in document:
+        _check_names([name], file)
+    if value:
+        document[name] = _typed(name, value)
+    else:
+        document.pop(name, None)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.touch(mode=0o600)
+        file.write_text(tomlkit.dumps(document), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {error.strerror}.") from error
+
+
+def _document(file: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(file.read_text("utf-8-sig") if file.exists() else "")
+    except (TOMLKitError, UnicodeDecodeError, OSError) as error:
+        raise InputError(f"{file}: {error}") from error
+
+
+def _check_names(names: Iterable[str], file: Path) -> None:
+    if unknown := sorted(set(names) - Settings.model_fields.keys()):
+        raise InputError(f"{file}: no setting is called {unknown[0]!r}. There are: {', '.join(Settings.model_fields)}.")
+
+
+def _typed(name: str, value: str) -> str | float:
+    """Checked by itself, since `Settings` would put the environment's value in its place."""
+    try:
+        checked = TypeAdapter[Any](Settings.model_fields[name].rebuild_annotation()).validate_python(value)
+    except ValidationError as error:
+        raise InputError(f"The setting {name}: {error.errors()[0]['msg']}.") from None
+    return checked if isinstance(checked, int | float) else value

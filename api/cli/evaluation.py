@@ -38,7 +38,10 @@ def evaluate(
     shown = [replace(row, batch=row.batch or "mean") for row in rows] if form is Format.TABLE else rows
     columns = columns_of(measures.Measured)
     write_list(lambda _: shown, len(rows), form, columns, columns)
-    plot.write_text(plotted(rows), encoding="utf-8")
+    try:
+        plot.write_text(plotted(rows), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{plot} cannot be written: {error.strerror}.") from error
     say(f"The plot is in {plot}.")
 
 

@@ -29,7 +29,8 @@ class Format(StrEnum):
 
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the list.")]
 LimitOption = Annotated[
-    int | None, typer.Option(min=0, help=f"The most rows. Default: {SCREENFUL} on a terminal, otherwise all.")
+    int | None,
+    typer.Option(min=0, max=10**9, help=f"The most rows. Default: {SCREENFUL} on a terminal, otherwise all."),
 ]
 SearchOption = Annotated[str | None, typer.Option(metavar="WORDS", help="Only what has all of these words.")]
 BatchOption = Annotated[str | None, typer.Option(help="Only what occurs in this batch.")]

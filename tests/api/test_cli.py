@@ -85,6 +85,17 @@ def test_settings(termtide, tmp_path, monkeypatch):
     assert (listed()["window"], listed()["label_studio_token"]) == (4, "**********")
     monkeypatch.setenv("TERMTIDE_WINDOW", "8")
     assert listed()["window"] == 8
+    termtide(tmp_path, "settings", "set", "window", "5")
+    assert termtide(tmp_path, "settings", "set", "window", "none").code == 1
+    monkeypatch.delenv("TERMTIDE_WINDOW")
+    assert listed()["window"] == 5
+
+
+def test_a_settings_file_that_cannot_be_used_is_named(termtide, write):
+    file = write("termtide.toml", "window = = 3")
+    for folder in (file.parent, file):
+        assert termtide(folder, "settings", "set", "window", "4").messages.startswith(f"Error: {file}")
+    assert file.read_text() == "window = = 3"
 
 
 @pytest.mark.parametrize(
@@ -95,6 +106,8 @@ def test_settings(termtide, tmp_path, monkeypatch):
         ("terms list --batch March", "No batch is called 'March'. The latest are: batch-1"),
         ("terms show zeppelin", "No candidate is 'zeppelin'"),
         ("settings set window 0", "The setting window"),
+        ("settings set window 100000000000000000000", "The setting window"),
+        ("settings set public_url nowhere", "The setting public_url"),
         ("settings set windw 3", "no setting is called 'windw'"),
     ],
 )
