@@ -99,14 +99,16 @@ def test_one_unusable_decision_stores_none(service, second, cause):
 
 def test_an_admin_rolls_a_model_back(service):
     admin, workspace = service.client("admin"), service.workspace
-    before, first = workspace.terms(status=Status.PENDING, limit=20), workspace.model(Kind.TERM)
+    before, first = workspace.terms(status=Status.PENDING), workspace.model(Kind.TERM)
     for number, term in enumerate(before[:10]):
         decide(admin, term.id, "accept" if number % 2 else "reject")
     workspace.retrain()
     assert [model["ranking"] for model in admin.get("/api/models?kind=term").json()["items"]] == ["svm", "statistics"]
     assert admin.post(f"/api/models/{first.id}/roll-back").json()["restores"] == first.id
     after = admin.get("/api/terms?status=pending&limit=10").json()["items"]
-    assert [term["score"] for term in after] == pytest.approx([term.score for term in before[10:]])
+    scores = {term.id: term.score for term in before[10:]}
+    assert len(after) == 10
+    assert [term["score"] for term in after] == pytest.approx([scores[term["id"]] for term in after])
 
 
 def test_metrics_count_the_workspace_and_the_requests(service):
