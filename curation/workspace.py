@@ -173,6 +173,8 @@ class Workspace:
     def record(self, answers: Iterable[Answer]) -> Recorded:
         """Stores all of the answers, or none if one is unusable."""
         answers = list(answers)
+        for answer in answers:
+            log.check_wording(answer)
         with self.database.write() as session:
             terms = record_terms(session, [answer for answer in answers if answer.kind == Kind.TERM])
             topics = record_topics(session, [answer for answer in answers if answer.kind == Kind.TOPIC])

@@ -54,6 +54,8 @@ def configure(port: str) -> None:
         timeout=60, transaction_mode="IMMEDIATE", init_command="PRAGMA journal_mode = WAL"
     )
     settings.MIDDLEWARE[:0] = [f"{__name__}.{layer.__name__}" for layer in (without_tips, same_origin_only)]
+    # Otherwise half an emoji in one annotation makes every list with its task fail, which stops all syncing.
+    load("rest_framework.renderers.JSONRenderer").ensure_ascii = True
     # Browsers share cookies between ports, so two workspaces would log each other out.
     settings.SESSION_COOKIE_NAME = f"termtide-{port}"
     # The request log would hold the secret of an invitation link.

@@ -1,5 +1,6 @@
 """The append-only log of decisions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -20,10 +21,21 @@ from models.vocabulary import Kind, Status, Verdict
 # The source of an answer that has none of its own.
 _OPINION = "reviewer:"
 _CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "manner", "text", "keywords"}
+_LONGEST_WORDING = 1000
+_BROKEN = re.compile("[\x00\ud800-\udfff]")
 
 
 def refusal(answer: Answer, cause: str) -> InputError:
     return InputError(f"{answer.place}: {cause}" if answer.place else cause[0].upper() + cause[1:])
+
+
+def check_wording(answer: Answer) -> None:
+    """Refuses what a slip in pasting gives, which a database or a search index may not take."""
+    for text in filter(None, [answer.term, answer.text, *(answer.keywords or [])]):
+        if len(text) > _LONGEST_WORDING:
+            raise refusal(answer, f"{text[:20]!r}... is longer than {_LONGEST_WORDING:,} characters.")
+        if _BROKEN.search(text):
+            raise refusal(answer, f"{text!r} has a broken character.")
 
 
 def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[str, Any], **changes: Any) -> Decision:

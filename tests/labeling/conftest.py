@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from contextlib import suppress
@@ -127,9 +128,9 @@ class Desk:
         self.call("POST", f"/api/dm/actions?id={action}&project={self.projects[Kind.TERM]}", everything)
 
     def call(self, method, path, body=None):
-        headers = self.sdk.get_auth_headers()
+        headers = self.sdk.get_auth_headers() | {"Content-Type": "application/json"}
         return (
-            self.studio.http.request(method, self.studio.url + path, json=body, headers=headers)
+            self.studio.http.request(method, self.studio.url + path, content=body and json.dumps(body), headers=headers)
             .raise_for_status()
             .json()
         )

@@ -98,7 +98,13 @@ def test_predictions_turned_into_annotations_are_not_decisions(desk):
 
 @pytest.mark.parametrize(
     ("kind", "verdict", "fields"),
-    [(Kind.TERM, "perhaps", {}), (Kind.TOPIC, "merge", {}), (Kind.TOPIC, "merge", {"target": ["no such topic"]})],
+    [
+        (Kind.TERM, "perhaps", {}),
+        (Kind.TERM, "accept", {"text": "half an emoji \ud83d"}),
+        (Kind.TOPIC, "accept", {"more_keywords": "a whole report " * 100}),
+        (Kind.TOPIC, "merge", {}),
+        (Kind.TOPIC, "merge", {"target": ["no such topic"]}),
+    ],
 )
 def test_an_unusable_annotation_is_reported_and_holds_nothing_up(desk, kind, verdict, fields):
     odd, sound = desk.waiting(kind)[:2]
