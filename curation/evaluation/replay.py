@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 
 def read_gold(file: Path) -> set[str]:
-    """One term a line."""
-    if not (gold := {_key(line) for line in read_text(file).splitlines()} - {""}):
+    """One term a line. What follows a tab is a label, as annotation tools write them."""
+    if not (gold := {_key(line.strip().partition("\t")[0]) for line in read_text(file).splitlines()} - {""}):
         raise InputError(f"{file}: it holds no terms.")
     return gold
 
@@ -52,6 +52,8 @@ def replay(
         verdicts = {id_: Verdict.ACCEPT if key in gold else Verdict.REJECT for id_, key in keys.items()}
         scratch.record(Answer(kind=Kind.TERM, candidate=id_, verdict=v, reviewer="gold") for id_, v in verdicts.items())
         decided.update(keys.values())
+    if not any(list(wanted.values())[1:]):
+        raise InputError("There is nothing to measure: no batch after the first has a gold term that is new.")
     return wanted
 
 

@@ -1,5 +1,6 @@
 """Reading reports from files and folders."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PurePosixPath
@@ -12,6 +13,7 @@ from curation.tables import File, Row, column_name, read_table, read_text
 TEXT_SUFFIXES = (".txt", ".text", ".md")
 SUFFIXES = TEXT_SUFFIXES + tables.SUFFIXES
 _FIELDS = ("title", "date", "site")
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,8 @@ def read_reports(paths: Sequence[Path], text_column: str) -> tuple[list[Incoming
         for file, name in files_in(path):
             if path.is_dir() and file.suffix.lower() not in SUFFIXES:
                 passed_over.append(file)
+            elif _UNDECODED.search(f"{path.resolve().name}/{name}"):
+                raise InputError(f"{str(file)!a}: its name, or its folder's, is not UTF-8. Rename it.")
             else:
                 found += _from_file(file, name, text_column)
         if not found:

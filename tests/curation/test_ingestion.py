@@ -1,4 +1,5 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -122,3 +123,9 @@ def test_two_ingests_of_one_file_at_once(workspace, sample):
     assert sorted(added) == [0, 36]
     ids = [json.loads(line)["id"] for file in sample[:2] for line in file.read_text().splitlines()]
     assert [report.id for report in workspace.reports()] == ids
+
+
+def test_a_file_whose_name_is_not_utf_8_is_named(empty, write):
+    folder = write(os.fsdecode(b"unzipped/caf\xe9.txt"), "The door stuck.").parent
+    with pytest.raises(InputError, match=r"caf.*: its name, or its folder's, is not UTF-8"):
+        empty.ingest([folder])

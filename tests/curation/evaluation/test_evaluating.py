@@ -82,3 +82,10 @@ def test_a_workspaces_own_decisions(workspace, sample, answer):
 def test_what_cannot_be_evaluated(empty, sample, write, files, gold, message):
     with pytest.raises(InputError, match=message):
         evaluate(empty, sample[:files], gold and write("gold.txt", gold))
+
+
+def test_a_gold_list_may_have_labels_and_must_have_something_new(empty, write):
+    corpus = [write("first.txt", "The pump leaked."), write("second.txt", "The valve and the pump stuck.")]
+    assert evaluate(empty, corpus, write("gold.tsv", "pump\tCommon\nvalve\tSpecific\n"))[0].candidate_recall == 1
+    with pytest.raises(InputError, match="no batch after the first has a gold term that is new"):
+        evaluate(empty, corpus, write("gold.txt", "pump\n"))
