@@ -32,6 +32,7 @@ def read_answers(file: Path, kind: Kind, reviewer: str, settles: bool) -> list[A
                 candidate=row.text("id"),
                 term=_unguarded(row.text("term")),
                 text=_unguarded(row.text("corrected" if kind is Kind.TERM else "name")),
+                keywords=_unguarded(row.text("keywords")).split(";") if row.text("keywords") else None,
                 merge_into=row.text("merge_into"),
                 settles=settles,
                 place=row.place,

@@ -35,8 +35,8 @@ class Worker:
 
     def __enter__(self) -> Self:
         # Threads that import these at the same moment can each see the other's half-imported modules.
-        for module in ("curation.terms.ranking", "curation.topics.ranking", "curation.topics.refiling"):
-            import_module(module)
+        for module in ("terms.ranking", "terms.training", "topics.ranking", "topics.refiling"):
+            import_module(f"curation.{module}")
         with ExitStack() as stack:
             for number in count(1):
                 with suppress(BusyError):

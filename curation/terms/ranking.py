@@ -24,6 +24,8 @@ from models.tables import Decision, Model, Sighting, Term
 from models.vocabulary import Kind, Status
 
 _LOADED_AT_ONCE = 200_000
+# A batch with fewer candidates says little of how far to read the whole queue, so the backlog is counted in.
+_TELLING_BATCH = 1000
 
 
 class TermRanker:
@@ -77,20 +79,24 @@ def put_in_service(database: Database, ranker: TermRanker, target_recall: float,
         fresh = ranker.score_stored(session, session.exec(sightings.pending().where(Sighting.batch_id == newest)).all())
         older = sightings.pending().where(Term.batch_id != newest).order_by(col(Term.score).desc()).limit(BACKLOG)
         backlog = ranker.score_stored(session, session.exec(older).all())
-        pending = backlog if newest is None else fresh
-        set_outlook(session, ranker.model, np.array(list(pending.values())), newest, target_recall)
     with database.write() as session:
         session.add(ranker.model)
         session.flush()
         ranker.store_scores(session, fresh | backlog)
         arrange_queue(session)
+        set_outlook(session, ranker.model, np.array(list(fresh.values())), newest, target_recall)
 
 
 def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int | None, target_recall: float) -> None:
     """From the scores of what is pending in the newest batch: how far to read, and how much is still to be found."""
     accepted = select(func.count()).select_from(Term).join(Decision, col(Decision.id) == Term.decision_id)
     found = session.exec(accepted.where(Term.status == Status.ACCEPTED, Decision.batch_id == batch_id)).one()
-    model.cutoff, model.unfound = cutoff(pending, target_recall, found), round(pending.sum())
+    model.unfound = round(pending.sum())
+    sighted = select(Sighting.term_id).where(Sighting.batch_id == batch_id).limit(_TELLING_BATCH)
+    if len(session.exec(sighted).all()) < _TELLING_BATCH:
+        best = select(Term.score).where(Term.status == Status.PENDING).order_by(col(Term.score).desc())
+        pending = np.array(session.exec(best.limit(BACKLOG)).all())
+    model.cutoff = cutoff(pending, target_recall, found)
 
 
 def rescore(database: Database, term_ids: list[int]) -> None:

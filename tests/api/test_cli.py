@@ -52,7 +52,7 @@ def test_every_format_has_the_same_rows(termtide, workspace, noun):
 
 @pytest.mark.parametrize("name", ["=1+1", "{=1+1}", "@SUM(A1)", "+A1", "-A1", "https://example.org"])
 def test_users_text_stays_text_in_a_spreadsheet(termtide, workspace, answer, write, name):
-    answer(workspace, workspace.topics()[0], "accept", text=name)
+    answer(workspace, workspace.topics()[0], "accept", text=name, keywords=[name, "seal"])
     words = workspace.folder, "topics", "list", "--status", "accepted", "--format"
     cell = load_workbook(io.BytesIO(termtide(*words, "xlsx").output)).active["B2"]
     assert (cell.value, cell.data_type, cell.hyperlink) == (name, "s", None)

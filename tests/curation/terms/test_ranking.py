@@ -155,3 +155,12 @@ def test_a_users_reference_corpus_says_what_is_ordinary(open_copy, sample, write
     assert ranks[0] > 10 * (ranks[1] + 1)
     with pytest.raises(InputError, match="needs 10,000 words or more, and this has 1"):
         own.set_reference([write("short.txt", "Hello.")])
+
+
+def test_a_tiny_batch_does_not_change_what_is_recommended(workspace, write):
+    def recommended():
+        return sum(term.recommended for term in workspace.terms(status=Status.PENDING))
+
+    before = recommended()
+    workspace.ingest([write("note.txt", "It rained a little today.")])
+    assert recommended() == pytest.approx(before, rel=0.05)
