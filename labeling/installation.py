@@ -16,6 +16,7 @@ from uv import find_uv_bin
 from curation.errors import TermtideError
 
 VERSION = "1.23.2"
+_PINS = Path(__file__).with_name("server-pins.txt")
 DATABASE = "label_studio.sqlite3"
 
 # Label Studio obeys bare names such as HOST, DEBUG and DATABASE_NAME, so it inherits only these.
@@ -73,7 +74,9 @@ def install(say: Callable[[str], None], cache: Path | None = None) -> Installati
         say(f"Installing Label Studio {VERSION} (about 800 MB) in {installation.folder}. This happens once.")
         shutil.rmtree(installation.folder, ignore_errors=True)
         _uv("venv", "--no-project", "--python", sys.executable, installation.folder)
-        _uv("pip", "install", "--compile-bytecode", "--python", installation.python, f"label-studio=={VERSION}")
+        # On standard input, since uv would cut a path at its spaces.
+        wanted = "--compile-bytecode", "--constraints", "-", f"label-studio=={VERSION}"
+        _uv("pip", "install", "--python", installation.python, *wanted, given=_PINS.read_text("utf-8"))
         say("Preparing Label Studio's database. Its migrations take a minute or two, this once.")
         data = installation.folder / "first-start"
         data.mkdir()
@@ -97,10 +100,15 @@ def failure(what: str, data: Path) -> TermtideError:
     return TermtideError(f"{what}. Its log, {log_file(data)}, ends: {last_line}")
 
 
-def _uv(*arguments: str | Path) -> None:
+def _uv(*arguments: str | Path, given: str = "") -> None:
     # In the current folder, uv would apply the settings of whatever project lives there.
     done = subprocess.run(
-        [find_uv_bin(), "--quiet", *arguments], cwd=Path.home().anchor, capture_output=True, text=True, check=False
+        [find_uv_bin(), "--quiet", *arguments],
+        input=given,
+        cwd=Path.home().anchor,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     if done.returncode:
         raise TermtideError(
