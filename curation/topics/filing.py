@@ -18,7 +18,7 @@ from curation.topics.documents import Documents
 _COST = 0.3
 _SHARPNESS = 3
 _NEIGHBOURS = 3
-_LEAST_FIT = 0.35
+_LEAST_FIT = 0.45
 _ROWS_AT_ONCE = 1000
 
 
