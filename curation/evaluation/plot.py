@@ -32,4 +32,5 @@ def plot(rows: list[Measured]) -> str:
     figure.update_layout(
         template="plotly_white", height=260 * len(panels), hovermode="x", title="Term ranking by batch"
     )
-    return str(figure.to_html(include_plotlyjs=True, config={"displaylogo": False}))
+    # The tool bar has a button that uploads the figure.
+    return str(figure.to_html(include_plotlyjs=True, config={"displayModeBar": False}))
