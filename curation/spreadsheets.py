@@ -1,0 +1,98 @@
+"""Writing CSV and XLSX in which users' text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from curation.errors import InputError
+from curation.results import Context
+
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_LONGEST_CELL = 32_767
+_MOST_ROWS = 1_048_575
+# Text that has apostrophes before such a sign gets one more, or reading it back would take one of its own.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+Rows = Iterable[Sequence[Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """How a column of a workbook looks. `choices` make a drop-down."""
+
+    width: int
+    choices: Sequence[str] = ()
+
+
+def plain(value: Any) -> Any:
+    """A value as one cell holds it."""
+    if isinstance(value, list):
+        return "; ".join(map(str, value))
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds")
+    return "" if value is None else str(value) if isinstance(value, str) else value
+
+
+def guarded(cell: Any) -> Any:
+    """A spreadsheet would run such text in a CSV file as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def as_csv(header: Sequence[str], rows: Rows) -> bytes:
+    writer = csv.writer(written := io.StringIO())
+    writer.writerow(map(guarded, header))
+    writer.writerows([guarded(plain(value)) for value in row] for row in rows)
+    return written.getvalue().encode()
+
+
+def as_xlsx(header: Sequence[str], rows: Rows, looks: Mapping[str, Column] | None = None) -> bytes:
+    """A `Context` is written with its term in bold. Text that is longer than a cell can hold is cut."""
+    from xlsxwriter import Workbook
+
+    written = io.BytesIO()
+    with Workbook(written, {"in_memory": True}) as workbook:
+        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+        # Formatted as text, so that what is typed or edited there is not taken for a formula, a number or a date.
+        text = workbook.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
+        figure = workbook.add_format({"valign": "top"})
+        for column, name in enumerate(header):
+            look = (looks or {}).get(name) or Column(max(len(name) + 4, 18))
+            sheet.set_column(column, column, look.width, text)
+            sheet.write_string(0, column, name, bold)
+        last = 0
+        for last, row in enumerate(rows, 1):
+            if last > _MOST_ROWS:
+                raise InputError(f"A sheet holds {_MOST_ROWS:,} rows, and there are more. Use a limit, or CSV.")
+            for column, cell in enumerate(map(plain, row)):
+                if isinstance(cell, Context):
+                    _write_context(sheet, last, column, cell, bold, text)
+                elif not isinstance(cell, str):
+                    sheet.write(last, column, cell, figure)
+                elif cell:
+                    # By itself, XlsxWriter makes formulas and links of text that looks like them.
+                    sheet.write_string(last, column, _fitted(cell))
+        for name, look in (looks or {}).items():
+            if look.choices and last:
+                column = header.index(name)
+                sheet.data_validation(1, column, last, column, {"validate": "list", "source": list(look.choices)})
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, last, len(header) - 1)
+    return written.getvalue()
+
+
+def _write_context(sheet: Any, row: int, column: int, context: Context, bold: Any, style: Any) -> None:
+    # A rich string may have no empty part.
+    parts = [context.before, bold, context.term, f"{context.after} ({context.report_id})"]
+    sheet.write_rich_string(row, column, *filter(None, parts), style)
+
+
+def _fitted(cell: str) -> str:
+    return cell[: _LONGEST_CELL - 1] + "…" if len(cell) > _LONGEST_CELL else cell
