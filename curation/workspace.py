@@ -52,6 +52,7 @@ from models.vocabulary import Count, Kind, Status
 
 if TYPE_CHECKING:
     from curation.browsing import Browser
+    from curation.topics.steering import Steering
 
 
 class Workspace:
@@ -80,6 +81,13 @@ class Workspace:
         from curation.browsing import Browser
 
         return Browser(self.database)
+
+    @property
+    def steering(self) -> "Steering":
+        """Making, merging, splitting and retiring topics, and filing reports by hand."""
+        from curation.topics.steering import Steering
+
+        return Steering(self.database)
 
     def close(self) -> None:
         self.database.engine.dispose()

@@ -97,7 +97,8 @@ class Topic(SQLModel, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
-    batch_id: int = Field(foreign_key="batch.id")
+    batch_id: int | None = Field(foreign_key="batch.id", description="None for a topic that an expert made.")
+    split_from: int | None = Field(default=None, foreign_key="topic.id")
     keywords: list[str] = Field(sa_type=JSON)
     features: bytes
     superseded: bool = False

@@ -13,6 +13,7 @@ class Verdict(StrEnum):
     REJECT = "reject"
     CORRECT = "correct"
     MERGE = "merge"
+    RETIRE = "retire"
     SKIP = "skip"
     WITHDRAW = "withdraw"
     REOPEN = "reopen"
@@ -59,6 +60,7 @@ class Status(StrEnum):
     DISPUTED = "disputed"
     MERGED = "merged"
     SUPERSEDED = "superseded"
+    RETIRED = "retired"
 
 
 class Origin(StrEnum):
@@ -66,6 +68,7 @@ class Origin(StrEnum):
 
     CLUSTER = "cluster"
     MODEL = "model"
+    EXPERT = "expert"
 
 
 class Ranking(StrEnum):

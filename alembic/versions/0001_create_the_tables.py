@@ -119,6 +119,25 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_reviewtask_screen_waiting"), ["screen", "waiting"], unique=False)
 
     op.create_table(
+        "topicchange",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("action", sa.String(length=16), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("topic_ids", sa.JSON(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("via", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=True),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("undone_by", sa.Integer(), nullable=True),
+        sa.Column("applied", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_topicchange")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("topicchange", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_topicchange_applied"), ["applied"], unique=False)
+        batch_op.create_index(batch_op.f("ix_topicchange_source"), ["source"], unique=False)
+
+    op.create_table(
         "watchedfile",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
@@ -222,7 +241,8 @@ def upgrade() -> None:
     op.create_table(
         "topic",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=True),
+        sa.Column("split_from", sa.Integer(), nullable=True),
         sa.Column("keywords", sa.JSON(), nullable=False),
         sa.Column("features", sa.LargeBinary(), nullable=False),
         sa.Column("superseded", sa.Boolean(), nullable=False),
@@ -236,11 +256,41 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_topic_batch_id")),
         sa.ForeignKeyConstraint(["merged_into"], ["topic.id"], name=op.f("fk_topic_merged_into")),
         sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_topic_model_id")),
+        sa.ForeignKeyConstraint(["split_from"], ["topic.id"], name=op.f("fk_topic_split_from")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_topic")),
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("topic", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_topic_status"), ["status"], unique=False)
+
+    op.create_table(
+        "capture",
+        sa.Column("topic_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("strength", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_capture_report_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_capture_topic_id")),
+        sa.PrimaryKeyConstraint("topic_id", "position", "report_id", name=op.f("pk_capture")),
+    )
+    with op.batch_alter_table("capture", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_capture_report_id"), ["report_id"], unique=False)
+
+    op.create_table(
+        "expertfiling",
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("topic_id", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("belongs", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["topicchange.id"], name=op.f("fk_expertfiling_change_id")),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["report.id"], name=op.f("fk_expertfiling_report_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_expertfiling_topic_id")),
+        sa.PrimaryKeyConstraint("change_id", "topic_id", "report_id", name=op.f("pk_expertfiling")),
+    )
+    with op.batch_alter_table("expertfiling", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_expertfiling_report_id"), ["report_id"], unique=False)
 
     op.create_table(
         "login",
@@ -297,6 +347,14 @@ def upgrade() -> None:
     with op.batch_alter_table("passage", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_passage_report_id"), ["report_id"], unique=False)
 
+    op.create_table(
+        "seedvectors",
+        sa.Column("topic_id", sa.Integer(), nullable=False),
+        sa.Column("seeds", sa.JSON(), nullable=False),
+        sa.Column("vectors", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_seedvectors_topic_id")),
+        sa.PrimaryKeyConstraint("topic_id", name=op.f("pk_seedvectors")),
+    )
     op.create_table(
         "sighting",
         sa.Column("batch_id", sa.Integer(), nullable=False),

@@ -11,6 +11,7 @@ _STATUSES = {
     Verdict.REJECT: Status.REJECTED,
     Verdict.CORRECT: Status.REJECTED,
     Verdict.MERGE: Status.MERGED,
+    Verdict.RETIRE: Status.RETIRED,
 }
 
 

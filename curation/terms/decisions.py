@@ -83,8 +83,8 @@ def _spells(text: str, term: Term) -> bool:
 
 def _drafts(answer: Answer, terms: _Terms) -> list[Decision]:
     """A correction rejects the candidate as it stands, and accepts the corrected form."""
-    if answer.verdict is Verdict.MERGE:
-        raise refusal(answer, "only topics are merged. A term is accepted, rejected or corrected.")
+    if answer.verdict in {Verdict.MERGE, Verdict.RETIRE}:
+        raise refusal(answer, f"only topics are {answer.verdict}d. A term is accepted, rejected or corrected.")
     term = terms.asked_about(answer)
     if answer.verdict is not Verdict.CORRECT:
         return [_draft(answer, term, text=None)]

@@ -1,5 +1,8 @@
 """Recording answers about topics."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from sqlmodel import Session, col, select
 
 from curation.answers import Answer
@@ -17,13 +20,19 @@ from models.vocabulary import Kind, Status, Verdict
 def record_topics(session: Session, answers: list[Answer]) -> Recorded:
     """One at a time, since an answer may merge into a topic that the one before it accepted."""
     log = Log(session, Kind.TOPIC)
-    decided = session.exec(select(Decision.candidate_id).where(Decision.kind == Kind.TOPIC).distinct())
-    outcomes = log.outcomes(decided)
-    topics = {topic.id: topic for (topic,) in select_in(session, select(Topic), col(Topic.id), outcomes)}
+    topics, outcomes = _decided(session)
     drafts, changed = [], []
+    # Rows of a table are meant all at once, so a topic goes by the name that a later row gives it.
+    coming = {
+        parse_id(Kind.TOPIC, answer.candidate or ""): " ".join(answer.text.split())
+        for answer in answers
+        if answer.verdict is Verdict.ACCEPT and answer.text and answer.text.strip() and not answer.source
+    }
     for answer in answers:
         topic = _topic(session, answer, answer.candidate)
-        drafts.append([_draft(session, answer, topic, list(topics.values()), outcomes.get(topic.id))])
+        coming.pop(topic.id, None)
+        names = {id_: coming.get(id_, other.name) for id_, other in topics.items() if other.status is Status.ACCEPTED}
+        drafts.append([_draft(session, answer, topic, names, outcomes.get(topic.id))])
         if added := log.append(drafts[-1:])[0]:
             changed.append(topic)
             ids = {row.candidate_id for row in added}
@@ -42,14 +51,39 @@ def _topic(session: Session, answer: Answer, id_: str | None) -> Topic:
     return topic
 
 
-def _draft(session: Session, answer: Answer, topic: Topic, decided: list[Topic], so_far: Outcome | None) -> Decision:
+def follow_decisions(session: Session) -> None:
+    """Brings every decided topic in line with the log."""
+    _apply(*_decided(session))
+
+
+def _decided(session: Session) -> tuple[dict[int, Topic], dict[int, Outcome]]:
+    decided = session.exec(select(Decision.candidate_id).where(Decision.kind == Kind.TOPIC).distinct())
+    outcomes = Log(session, Kind.TOPIC).outcomes(decided)
+    return {topic.id: topic for (topic,) in select_in(session, select(Topic), col(Topic.id), outcomes)}, outcomes
+
+
+def shown_of(session: Session, topic: Topic) -> dict[str, Any]:
     keywords = keywords_of(session, [topic])[topic.id]
     members = select_in(session, select(Report.name), col(Report.id), proposed_members(session, [topic.id])[topic.id])
-    shown = {"label": name_of(topic, keywords), "keywords": keywords, "members": [name for (name,) in members]}
-    decision = draft(answer, topic.id, topic.batch_id, shown | {"score": topic.score})
+    names = [name for (name,) in members]
+    return {"label": name_of(topic, keywords), "keywords": keywords, "members": names, "score": topic.score}
+
+
+def tidy_seeds(seeds: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(" ".join(seed.split()) for seed in seeds if seed.strip()))
+
+
+def _draft(
+    session: Session, answer: Answer, topic: Topic, names: dict[int, str | None], so_far: Outcome | None
+) -> Decision:
+    decision = draft(answer, topic.id, topic.batch_id, shown_of(session, topic))
     if answer.verdict is Verdict.CORRECT:
         raise refusal(answer, "only terms are corrected. A topic is accepted, rejected or merged.")
-    if answer.verdict is not Verdict.ACCEPT:
+    if answer.verdict is Verdict.RETIRE:
+        if topic.status not in {Status.ACCEPTED, Status.RETIRED, Status.DISPUTED}:
+            raise refusal(answer, f"{answer.candidate} is {topic.status}, and only an accepted topic is retired.")
+        decision.text, decision.keywords = topic.name, topic.seeds
+    elif answer.verdict is not Verdict.ACCEPT:
         decision.text = None
     if answer.verdict is Verdict.MERGE:
         if not answer.merge_into:
@@ -60,14 +94,14 @@ def _draft(session: Session, answer: Answer, topic: Topic, decided: list[Topic],
         decision.merge_into = target.id
     elif answer.verdict is Verdict.ACCEPT:
         if answer.keywords is not None:
-            decision.keywords = list(dict.fromkeys(" ".join(word.split()) for word in answer.keywords if word.strip()))
+            decision.keywords = tidy_seeds(answer.keywords)
         elif so_far and not answer.source:
             # This answer takes the place of the reviewer's last, and says nothing against the seeds in it.
             decision.keywords = next((o.keywords for o in so_far.opinions if o.reviewer == answer.reviewer), None)
         # Kept as a merge, so that it holds when the other topic is renamed.
-        for other in decided:
-            if other is not topic and other.status is Status.ACCEPTED and _same(other.name, decision.text):
-                decision.verdict, decision.merge_into = Verdict.MERGE, other.id
+        for other, name in names.items():
+            if other != topic.id and _same(name, decision.text):
+                decision.verdict, decision.merge_into = Verdict.MERGE, other
     return decision
 
 
@@ -88,17 +122,17 @@ def _apply(topics: dict[int, Topic], outcomes: dict[int, Outcome]) -> None:
         topic.status = Status.SUPERSEDED if status is Status.PENDING and topic.superseded else status
         topic.decision_id = decision.id if decision and status is not Status.DISPUTED else None
         topic.merged_into = home if status is Status.MERGED else None
-        opinions = outcome.opinions[::-1] if status is Status.ACCEPTED else []
+        opinions = outcome.opinions[::-1] if status in {Status.ACCEPTED, Status.RETIRED} else []
         # Without a name from an expert, it keeps the one that it was accepted under.
         topic.name = next((o.text for o in opinions if o.text), opinions[-1].shown["label"] if opinions else None)
         topic.seeds = next((o.keywords for o in opinions if o.keywords is not None), None)
 
 
 def _home(id_: int, outcomes: dict[int, Outcome]) -> int | None:
-    """The accepted topic at the end of a chain of merges."""
+    """The accepted or retired topic at the end of a chain of merges."""
     for _ in outcomes:
         decision = outcomes[id_].decision if id_ in outcomes else None
         if decision is None or decision.merge_into is None:
-            return id_ if decision and decision.verdict is Verdict.ACCEPT else None
+            return id_ if decision and decision.verdict in {Verdict.ACCEPT, Verdict.RETIRE} else None
         id_ = decision.merge_into
     return None

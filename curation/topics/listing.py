@@ -9,7 +9,7 @@ from curation.learning.versions import lowest_recommended
 from curation.results import Example, TopicCandidate
 from curation.text.search import has_words
 from curation.topics.keywords import keywords_of, name_of
-from curation.topics.members import filed_under_accepted, homes, proposed_members
+from curation.topics.members import filings, homes, proposed_members
 from models.bulk import among
 from models.tables import Membership, Report, Topic
 from models.vocabulary import Kind, Status
@@ -42,8 +42,9 @@ def chosen_topics(
     topics = list(session.exec(query))
     if batch_id is not None:
         present = select(Membership.topic_id).join(Report).where(Report.batch_id == batch_id).distinct()
-        with_members, home = set(session.exec(present)), homes(session)
-        with_members |= {home[id_] for id_ in with_members if id_ in home}
+        reports, home = session.exec(select(Report.id).where(Report.batch_id == batch_id)).all(), homes(session)
+        with_members = set(session.exec(present)) - set(home.values())
+        with_members |= {row.topic_id for row in filings(session, home, reports)}
         topics = [topic for topic in topics if topic.id in with_members]
     if search:
         keywords = keywords_of(session, topics)
@@ -73,12 +74,14 @@ def described(session: Session, topics: list[Topic], examples: int) -> list[Topi
 
 
 def members_of(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
-    """An accepted topic also has the members of those merged into it, and the reports filed under it."""
+    """An accepted or retired topic also has the members of those merged into it, and the reports filed under it."""
     members = proposed_members(session, (topic.id for topic in topics))
-    if any(topic.status is Status.ACCEPTED for topic in topics):
-        for report_id, topic_id, _ in filed_under_accepted(session, topics={topic.id for topic in topics}):
-            members[topic_id].append(report_id)
-    return {topic.id: list(dict.fromkeys(members[topic.id])) for topic in topics}
+    for status in (Status.ACCEPTED, Status.RETIRED):
+        if wanted := {topic.id for topic in topics if topic.status is status}:
+            members.update({id_: [] for id_ in wanted})
+            for row in filings(session, {id_: into for id_, into in homes(session, status).items() if into in wanted}):
+                members[row.topic_id].append(row.report_id)
+    return {topic.id: members[topic.id] for topic in topics}
 
 
 def _spread(members: list[int], count: int) -> list[int]:

@@ -1,19 +1,31 @@
 """Which reports are under which topic."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
 from models.bulk import select_in
+from models.steering import ExpertFiling, TopicChange
 from models.tables import Membership, Topic
 from models.vocabulary import Origin, Status
 
+_PRECEDENCE = {Origin.EXPERT: 0, Origin.CLUSTER: 1, Origin.MODEL: 2}
 
-def homes(session: Session) -> dict[int, int]:
-    """The accepted topic that each accepted or merged topic stands for."""
-    query = select(Topic.id, Topic.merged_into).where(col(Topic.status).in_([Status.ACCEPTED, Status.MERGED]))
-    return {id_: merged_into or id_ for id_, merged_into in session.exec(query.order_by(col(Topic.id)))}
+
+class Filed(NamedTuple):
+    report_id: int
+    topic_id: int
+    confidence: float
+    origin: Origin
+
+
+def homes(session: Session, status: Status = Status.ACCEPTED) -> dict[int, int]:
+    """The accepted (or retired) topic that each such topic, and each that was merged into one, stands for."""
+    query = select(Topic.id, Topic.merged_into).where(col(Topic.status).in_([status, Status.MERGED]))
+    joined = dict(session.exec(query.order_by(col(Topic.id))).all())
+    return {id_: into or id_ for id_, into in joined.items() if into is None or into in joined}
 
 
 def proposed_members(session: Session, topic_ids: Iterable[int]) -> dict[int, list[int]]:
@@ -34,16 +46,42 @@ def accepted_members(session: Session) -> dict[int, int]:
     }
 
 
+def expert_filings(
+    session: Session, home: Mapping[int, int], reports: Iterable[int] | None = None
+) -> dict[tuple[int, int], bool]:
+    """By report and topic, whether an expert last put it in or took it out."""
+    query = select(ExpertFiling.change_id, ExpertFiling.belongs, ExpertFiling.report_id, ExpertFiling.topic_id)
+    query = query.join(TopicChange).where(col(TopicChange.undone_by).is_(None))
+    column, values = (ExpertFiling.topic_id, home) if reports is None else (ExpertFiling.report_id, reports)
+    # Having been taken out of a topic that later joined another does not undo being put into that other.
+    rows = sorted(select_in(session, query, col(column), values))
+    latest = {(report, topic): belongs for _, belongs, report, topic in rows if topic in home}
+    said: dict[tuple[int, int], bool] = {}
+    for (report, topic), belongs in latest.items():
+        said[report, home[topic]] = belongs or said.get((report, home[topic]), False)
+    return said
+
+
+def filings(session: Session, home: Mapping[int, int], reports: Iterable[int] | None = None) -> list[Filed]:
+    """Each report and topic once. An expert's filings come first, then what one saw in a candidate, then a model's."""
+    reports = None if reports is None else list(reports)
+    query = select(Membership.report_id, Membership.topic_id, Membership.confidence, Membership.origin)
+    column, values = (Membership.topic_id, home) if reports is None else (Membership.report_id, reports)
+    said = expert_filings(session, home, reports)
+    rows = [Filed(*pair, 1.0, Origin.EXPERT) for pair, belongs in said.items() if belongs]
+    for report, topic, confidence, origin in select_in(session, query, col(column), values):
+        if topic in home and (report, home[topic]) not in said:
+            rows.append(Filed(report, home[topic], confidence, origin))
+    rows.sort(key=lambda row: (_PRECEDENCE[row.origin], -row.confidence, row.report_id, row.topic_id))
+    once: dict[tuple[int, int], Filed] = {}
+    for row in rows:
+        once.setdefault(row[:2], row)
+    return list(once.values())
+
+
 def filed_under_accepted(
     session: Session, *, reports: Iterable[int] | None = None, topics: Container[int] | None = None
 ) -> list[tuple[int, int, float]]:
-    """Report, accepted topic and confidence, best first. What an expert saw comes before what a model filed."""
-    home = homes(session)
-    query = select(Membership.report_id, Membership.topic_id, Membership.confidence, Membership.origin)
-    wanted = [topic for topic in home if topics is None or home[topic] in topics]
-    if reports is None:
-        rows = select_in(session, query, col(Membership.topic_id), wanted)
-    else:
-        rows = [row for row in select_in(session, query, col(Membership.report_id), reports) if row.topic_id in wanted]
-    rows.sort(key=lambda row: (row.origin is Origin.MODEL, -row.confidence, row.report_id, row.topic_id))
-    return [(row.report_id, home[row.topic_id], row.confidence) for row in rows]
+    """Report, accepted topic and confidence, best first."""
+    home = {topic: into for topic, into in homes(session).items() if topics is None or into in topics}
+    return [row[:3] for row in filings(session, home, reports)]

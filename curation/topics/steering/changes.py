@@ -1,0 +1,161 @@
+"""Changes to topics, as steps that are logged and can be undone."""
+
+from dataclasses import dataclass, replace
+
+from sqlmodel import Session, col, select
+
+from curation.answers import Answer
+from curation.errors import InputError
+from curation.ids import parse_id, public_id
+from curation.learning.log import Log, all_decisions, check_wording, draft
+from curation.topics.decisions import follow_decisions, shown_of
+from curation.topics.keywords import keywords_of, name_of
+from curation.topics.steering.results import Change
+from models.steering import Action, TopicChange
+from models.tables import Decision, Topic
+from models.vocabulary import Kind, Status, Verdict
+
+# These neither rest on a topic's name or shape, nor change it.
+_INDEPENDENT = (Action.FILE, Action.REFILE, Action.UNDO)
+
+
+@dataclass(frozen=True, slots=True)
+class Author:
+    reviewer: str
+    via: str
+
+
+class Step:
+    """One change in the making. Its decisions overrule earlier ones, which count again once it is undone."""
+
+    def __init__(self, session: Session, author: Author, action: Action, source: str | None = None) -> None:
+        if not author.reviewer.strip():
+            raise InputError("The reviewer's name is empty.")
+        self.session, self._drafts, self._touched = session, list[Decision](), dict[int, None]()
+        self.row = TopicChange(action=action, summary="", reviewer=author.reviewer, via=author.via, source=source)
+        session.add(self.row)
+        session.flush()
+
+    def touch(self, topic: Topic) -> None:
+        self._touched[topic.id] = None
+
+    def accept(self, topic: Topic, name: str, seeds: list[str] | None) -> None:
+        self.decide(topic, Verdict.ACCEPT, name, seeds)
+
+    def decide(
+        self,
+        topic: Topic,
+        verdict: Verdict,
+        name: str | None = None,
+        seeds: list[str] | None = None,
+        into: Topic | None = None,
+    ) -> None:
+        answer = Answer(kind=Kind.TOPIC, verdict=verdict, reviewer=self.row.reviewer, via=self.row.via, settles=True)
+        answer = replace(answer, source=f"{_source(self.row.id)}{topic.id}", text=name, keywords=seeds)
+        check_wording(answer)
+        shown = shown_of(self.session, topic) | ({"label": name} if name and topic.batch_id is None else {})
+        self._drafts.append(draft(answer, topic.id, topic.batch_id, shown, keywords=seeds, merge_into=into and into.id))
+        self.touch(topic)
+
+    def finish(self, summary: str) -> Change:
+        if self._drafts:
+            Log(self.session, Kind.TOPIC).append([[row] for row in self._drafts])
+            follow_decisions(self.session)
+        self.row.summary, self.row.topic_ids = summary, list(self._touched)
+        return described(self.row)
+
+
+def undo(session: Session, author: Author, change_id: int | None) -> Change:
+    """Without an id, the author's latest change."""
+    change = _to_undo(session, author, change_id)
+    later = _standing(session, col(TopicChange.id) > change.id, col(TopicChange.action).not_in(_INDEPENDENT))
+    for other in later if change.action not in _INDEPENDENT else []:
+        if not set(other.topic_ids).isdisjoint(change.topic_ids):
+            raise InputError(f"Change {other.id} builds on change {change.id}, so undo it first: {other.summary}")
+    step = Step(session, author, Action.UNDO)
+    withdrawals = []
+    for decision in all_decisions(session, _source(change.id)):
+        answer = Answer(
+            kind=Kind.TOPIC, verdict=Verdict.WITHDRAW, reviewer=author.reviewer, via=author.via, source=decision.source
+        )
+        withdrawals.append([draft(answer, decision.candidate_id, decision.batch_id, decision.shown)])
+    if withdrawals:
+        Log(session, Kind.TOPIC).append(withdrawals)
+        follow_decisions(session)
+    change.undone_by = step.row.id
+    for topic in (session.get_one(Topic, id_) for id_ in change.topic_ids):
+        step.touch(topic)
+        if withdrawals and topic.status is Status.ACCEPTED:
+            free_name(session, topic.name or "", topic)
+    return step.finish(f"Undid change {change.id}: {change.summary}")
+
+
+def _to_undo(session: Session, author: Author, change_id: int | None) -> TopicChange:
+    if change_id is None:
+        own = _standing(session, col(TopicChange.reviewer) == author.reviewer)
+        if change := next((one for one in own if described(one).can_be_undone), None):
+            return change
+        raise InputError(f"{author.reviewer} has made no change that can be undone.")
+    if not 0 < change_id < 2**31 or (change := session.get(TopicChange, change_id)) is None:
+        raise InputError(f"There is no change {change_id}.")
+    if change.undone_by:
+        raise InputError(f"Change {change_id} was undone already, by change {change.undone_by}.")
+    if not described(change).can_be_undone:
+        raise InputError(f"Change {change_id} is a {change.action} step, and those cannot be undone.")
+    return change
+
+
+def _standing(session: Session, *conditions: object) -> list[TopicChange]:
+    """Newest first."""
+    query = select(TopicChange).where(col(TopicChange.undone_by).is_(None), *conditions)  # type: ignore[arg-type]
+    return list(session.exec(query.order_by(col(TopicChange.id).desc())))
+
+
+def _source(change_id: int) -> str:
+    return f"change:{change_id}:"
+
+
+def described(row: TopicChange) -> Change:
+    topics = [public_id(Kind.TOPIC, id_) for id_ in row.topic_ids]
+    return Change(row.id, row.action, row.summary, topics, row.reviewer, row.via, row.made_at, row.undone_by)
+
+
+def accepted_by_name(session: Session) -> dict[str, Topic]:
+    accepted = session.exec(select(Topic).where(Topic.status == Status.ACCEPTED).order_by(col(Topic.id).desc()))
+    return {name_key(topic.name or ""): topic for topic in accepted}
+
+
+def name_key(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def free_name(session: Session, name: str, *holders: Topic) -> str:
+    """The name, tidied, unless an accepted topic other than these has it."""
+    if not (name := " ".join(name.split())):
+        raise InputError("The topic's name is empty.")
+    others = select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)
+    for id_, taken in session.exec(others.where(col(Topic.id).not_in([topic.id for topic in holders]))):
+        if name_key(taken or "") == name_key(name):
+            raise InputError(f"{public_id(Kind.TOPIC, id_)} is called {taken!r} already. Rename it, or merge the two.")
+    return name
+
+
+def find_topic(session: Session, id_or_name: str) -> Topic:
+    topic = session.get(Topic, parse_id(Kind.TOPIC, id_or_name) or 0)
+    if topic := topic or accepted_by_name(session).get(name_key(id_or_name)):
+        return topic
+    raise InputError(f"No topic has the id or name {id_or_name!r}.")
+
+
+def live_topic(session: Session, id_or_name: str, *, undecided: bool = False) -> Topic:
+    """An accepted topic, or if allowed an undecided candidate. A merged topic leads to the one that it joined."""
+    topic = find_topic(session, id_or_name)
+    topic = session.get_one(Topic, topic.merged_into) if topic.merged_into else topic
+    is_candidate = topic.status in {Status.PENDING, Status.SUPERSEDED, Status.DISPUTED} and topic.batch_id is not None
+    if topic.status is Status.ACCEPTED or (undecided and is_candidate):
+        return topic
+    raise InputError(f"{public_id(Kind.TOPIC, topic.id)} is {topic.status}. Accept it first.")
+
+
+def label(session: Session, topic: Topic) -> str:
+    return name_of(topic, keywords_of(session, [topic])[topic.id])
