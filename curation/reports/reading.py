@@ -8,6 +8,7 @@ from typing import Any
 
 from curation import tables
 from curation.errors import InputError
+from curation.reports.dates import iso_dates
 from curation.tables import File, Row, column_name, read_table, read_text
 
 TEXT_SUFFIXES = (".txt", ".text", ".md")
@@ -114,13 +115,15 @@ def _from_text(file: File, name: PurePath) -> Incoming:
 
 def _from_table(file: File, text_column: str) -> list[Incoming]:
     rows = read_table(file, text_column, "Name the one with the reports as the text column (--text-column).")
-    return [_from_row(file, row, text_column) for row in rows]
+    dates, _ = iso_dates({row.text("date"): row.place for row in rows if text_column != "date"})
+    return [_from_row(file, row, text_column, dates) for row in rows]
 
 
-def _from_row(file: File, row: Row, text_column: str) -> Incoming:
+def _from_row(file: File, row: Row, text_column: str, dates: dict[str, str | None]) -> Incoming:
     if not (text := row.text(text_column)):
         raise InputError(f"{row.place}: {text_column!r} is empty.")
     fields = {name: row.text(name) or None for name in _FIELDS if name != text_column}
+    fields["date"] = dates.get(row.text("date"))
     others = {name: value for name, value in row.cells.items() if name not in {"id", text_column, *_FIELDS}}
     name = row.text("id")
     columns = {name: value for name, value in others.items() if value not in ("", None)}
