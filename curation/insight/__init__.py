@@ -1,0 +1,1 @@
+"""Understanding the topics: how many, how good, where, when, and which are rising."""

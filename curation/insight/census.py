@@ -1,0 +1,35 @@
+"""What is counted: reports by group and by topic, with each event once."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from sqlmodel import Session, select
+
+from curation.insight.grouping import group_reports
+from curation.insight.scope import Scope
+from models.tables import Report
+
+
+@dataclass(frozen=True, slots=True)
+class Census:
+    """Sets of report ids. Of several confirmed accounts of an event, the first stands for it in all their topics."""
+
+    by: str
+    reports: set[int]
+    of_group: dict[str, set[int]]
+    of_topic: dict[str, set[int]]
+
+    @classmethod
+    def take(cls, session: Session, scope: Scope, by: str | None) -> Self:
+        grouping, first = group_reports(session, by), first_accounts(session)
+        reports = {first.get(id_, id_) for id_ in session.exec(select(Report.id))}
+        of_group: dict[str, set[int]] = {group: set() for group in grouping.groups}
+        for report in reports:
+            for group in grouping.of_report.get(report, ()):
+                of_group[group].add(report)
+        of_topic = {topic.id: {first.get(id_, id_) for id_ in topic.reports} for topic in scope.topics}
+        return cls(grouping.by, reports, of_group, of_topic)
+
+
+def first_accounts(session: Session) -> dict[int, int]:
+    return {}

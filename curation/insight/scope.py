@@ -1,0 +1,64 @@
+"""Which topics are looked at."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from sqlmodel import Session, col, select
+
+from curation.errors import InputError
+from curation.ids import parse_id, public_id
+from curation.topics.keywords import keywords_of, name_of
+from curation.topics.listing import members_of
+from models.tables import Topic
+from models.vocabulary import Kind, Status
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A topic as it stands. `reports` are the database's ids, most typical first."""
+
+    id: str
+    name: str
+    keywords: list[str]
+    reports: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The accepted topics or the pending candidates, largest first."""
+
+    status: Status
+    topics: list[Subject]
+
+    @classmethod
+    def read(cls, session: Session, status: Status | None, topic: str | None = None) -> Self:
+        """The `topic` is among them, whatever its status."""
+        chosen = find_topic(session, topic) if topic else None
+        status = scope_status(session, status, topic)
+        topics = list(session.exec(select(Topic).where(Topic.status == status).order_by(col(Topic.id))))
+        topics += [chosen] if chosen and chosen.status is not status else []
+        keywords, members = keywords_of(session, topics), members_of(session, topics)
+        subjects = [
+            Subject(public_id(Kind.TOPIC, one.id), name_of(one, keywords[one.id]), keywords[one.id], members[one.id])
+            for one in topics
+        ]
+        return cls(status, sorted(subjects, key=lambda subject: -len(subject.reports)))
+
+
+def scope_status(session: Session, status: Status | None, topic: str | None = None) -> Status:
+    """By default that of the `topic`, or else accepted as soon as any topic is."""
+    if status not in {None, Status.ACCEPTED, Status.PENDING}:
+        raise InputError(f"Only accepted topics and pending candidates are analysed, not the {status}.")
+    if status:
+        return Status(status)
+    if topic:
+        return Status.ACCEPTED if find_topic(session, topic).status is Status.ACCEPTED else Status.PENDING
+    accepted = session.exec(select(Topic.id).where(Topic.status == Status.ACCEPTED).limit(1)).first()
+    return Status.ACCEPTED if accepted else Status.PENDING
+
+
+def find_topic(session: Session, id_: str) -> Topic:
+    """A merged id stands for the topic that it was merged into."""
+    if (topic := session.get(Topic, parse_id(Kind.TOPIC, id_) or 0)) is None:
+        raise InputError(f"No topic has the id {id_!r}.")
+    return session.get_one(Topic, topic.merged_into) if topic.merged_into else topic
