@@ -92,6 +92,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_posting_searched_word"), ["searched", "word"], unique=False)
 
     op.create_table(
+        "recurrence",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("status", sa.String(length=16), nullable=False),
+        sa.Column("merged_into", sa.Integer(), nullable=True),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["merged_into"], ["recurrence.id"], name=op.f("fk_recurrence_merged_into")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_recurrence")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("recurrence", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_recurrence_status"), ["status"], unique=False)
+
+    op.create_table(
         "reviewproject",
         sa.Column("screen", sa.String(length=16), nullable=False),
         sa.Column("id", sa.Integer(), nullable=False),
@@ -181,6 +196,22 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobrecord.id"], name=op.f("fk_jobfile_job_id")),
         sa.PrimaryKeyConstraint("job_id", "position", name=op.f("pk_jobfile")),
     )
+    op.create_table(
+        "recurrencedecision",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("recurrence_id", sa.Integer(), nullable=False),
+        sa.Column("ruling", sa.String(length=16), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("via", sa.String(), nullable=False),
+        sa.Column("reports", sa.Integer(), nullable=False),
+        sa.Column("decided_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["recurrence_id"], ["recurrence.id"], name=op.f("fk_recurrencedecision_recurrence_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_recurrencedecision")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("recurrencedecision", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_recurrencedecision_recurrence_id"), ["recurrence_id"], unique=False)
+
     op.create_table(
         "report",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -277,6 +308,26 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_capture_report_id"), ["report_id"], unique=False)
 
     op.create_table(
+        "citation",
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("reference", sa.String(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("repeats", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_citation_report_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("report_id", "reference", name=op.f("pk_citation")),
+    )
+    op.create_table(
+        "cue",
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("mark", sa.String(length=16), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("suffices", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_cue_report_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("report_id", "mark", name=op.f("pk_cue")),
+    )
+    op.create_table(
         "expertfiling",
         sa.Column("change_id", sa.Integer(), nullable=False),
         sa.Column("topic_id", sa.Integer(), nullable=False),
@@ -291,6 +342,22 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("expertfiling", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_expertfiling_report_id"), ["report_id"], unique=False)
+
+    op.create_table(
+        "link",
+        sa.Column("recurrence_id", sa.Integer(), nullable=False),
+        sa.Column("first_id", sa.Integer(), nullable=False),
+        sa.Column("second_id", sa.Integer(), nullable=False),
+        sa.Column("tie", sa.String(length=16), nullable=False),
+        sa.Column("similarity", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["first_id"], ["report.id"], name=op.f("fk_link_first_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["recurrence_id"], ["recurrence.id"], name=op.f("fk_link_recurrence_id")),
+        sa.ForeignKeyConstraint(["second_id"], ["report.id"], name=op.f("fk_link_second_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("recurrence_id", "first_id", "second_id", name=op.f("pk_link")),
+    )
+    with op.batch_alter_table("link", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_link_first_id"), ["first_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_link_second_id"), ["second_id"], unique=False)
 
     op.create_table(
         "login",
@@ -332,6 +399,30 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_membership_report_id"), ["report_id"], unique=False)
 
     op.create_table(
+        "neighbourhood",
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("neighbours", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["report.id"], name=op.f("fk_neighbourhood_report_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("report_id", name=op.f("pk_neighbourhood")),
+    )
+    op.create_table(
+        "occurrence",
+        sa.Column("recurrence_id", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=True),
+        sa.Column("confirmed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_occurrence_batch_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["recurrence_id"], ["recurrence.id"], name=op.f("fk_occurrence_recurrence_id")),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_occurrence_report_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("recurrence_id", "report_id", name=op.f("pk_occurrence")),
+    )
+    with op.batch_alter_table("occurrence", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_occurrence_batch_id"), ["batch_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_occurrence_report_id"), ["report_id"], unique=False)
+
+    op.create_table(
         "passage",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("report_id", sa.Integer(), nullable=False),
@@ -347,6 +438,15 @@ def upgrade() -> None:
     with op.batch_alter_table("passage", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_passage_report_id"), ["report_id"], unique=False)
 
+    op.create_table(
+        "profile",
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("words", sa.LargeBinary(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("event_date", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_profile_report_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("report_id", name=op.f("pk_profile")),
+    )
     op.create_table(
         "seedvectors",
         sa.Column("topic_id", sa.Integer(), nullable=False),

@@ -1,0 +1,132 @@
+"""Reports that tell of one event or one problem. No row quotes a report, save a recurrence's shared terms."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import JSON
+from sqlmodel import Field, SQLModel
+
+from models.columns import NEVER_REUSE_IDS, Moment, choice, now
+
+
+class RecurrenceKind(StrEnum):
+    SAME_EVENT = "same-event"
+    RECURRING = "recurring"
+
+
+class Standing(StrEnum):
+    """A recurrence has lapsed when later reports, or a removal, left it without two that belong together."""
+
+    PENDING = "pending"
+    CONFIRMED = "confirmed"
+    DISMISSED = "dismissed"
+    MERGED = "merged"
+    LAPSED = "lapsed"
+
+
+class Ruling(StrEnum):
+    CONFIRM = "confirm"
+    DISMISS = "dismiss"
+    REOPEN = "reopen"
+
+
+class Mark(StrEnum):
+    """The fingerprints of a recurring anomaly, after NASA's ReADS."""
+
+    REPEATED_FAILURE = "repeated-failure"
+    CROSSING_SYSTEMS = "crossing-systems"
+    UNCONFIRMED_FAILURE = "unconfirmed"
+    REPEATED_WAIVERS = "repeated-waivers"
+    ACCEPTED_BY_ANALYSIS = "by-analysis"
+    DISAGREEMENT = "disagreement"
+
+
+class Tie(StrEnum):
+    """Why two reports are linked."""
+
+    CITES = "cites"
+    ALIKE = "alike"
+    STANDS_OUT = "stands-out"
+    SAYS_SO = "says-so"
+
+
+class Profile(SQLModel, table=True):
+    """What a report is compared by. `curation.recurrences.profiles` has the formats."""
+
+    report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
+    words: bytes
+    vector: bytes
+    event_date: str | None = Field(default=None, description="The first day that its text names.")
+
+
+class Neighbourhood(SQLModel, table=True):
+    """The reports most like one. It is apart from the profile, since later batches rewrite it."""
+
+    report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
+    neighbours: bytes
+
+
+class Cue(SQLModel, table=True):
+    """A sentence that bears a mark."""
+
+    report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
+    mark: Mark = Field(sa_type=choice(Mark), primary_key=True)
+    start: int
+    end: int
+    suffices: bool = Field(description="If not, it counts only beside another report's: one waiver is no repeat.")
+
+
+class Citation(SQLModel, table=True):
+    """What may be another report's id, and its sentence. That report may come in a later batch."""
+
+    report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
+    reference: str = Field(primary_key=True)
+    start: int
+    end: int
+    repeats: bool = Field(description="Whether the sentence says that it has happened before.")
+
+
+class Recurrence(SQLModel, table=True):
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    kind: RecurrenceKind = Field(sa_type=choice(RecurrenceKind))
+    status: Standing = Field(default=Standing.PENDING, sa_type=choice(Standing), index=True)
+    merged_into: int | None = Field(default=None, foreign_key="recurrence.id")
+    score: float = 0.0
+    terms: list[str] = Field(default_factory=list, sa_type=JSON)
+
+
+class Occurrence(SQLModel, table=True):
+    """A report in a recurrence."""
+
+    recurrence_id: int = Field(foreign_key="recurrence.id", primary_key=True)
+    report_id: int = Field(foreign_key="report.id", primary_key=True, index=True, ondelete="CASCADE")
+    batch_id: int | None = Field(
+        foreign_key="batch.id", index=True, ondelete="SET NULL", description="The batch with which it joined."
+    )
+    confirmed: bool = Field(default=False, description="Whether it was there when an analyst confirmed the group.")
+
+
+class Link(SQLModel, table=True):
+    """Two reports of a recurrence. In a citation the first cites the second."""
+
+    recurrence_id: int = Field(foreign_key="recurrence.id", primary_key=True)
+    first_id: int = Field(foreign_key="report.id", primary_key=True, index=True, ondelete="CASCADE")
+    second_id: int = Field(foreign_key="report.id", primary_key=True, index=True, ondelete="CASCADE")
+    tie: Tie = Field(sa_type=choice(Tie))
+    similarity: float
+
+
+class RecurrenceDecision(SQLModel, table=True):
+    """Append-only."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    recurrence_id: int = Field(foreign_key="recurrence.id", index=True)
+    ruling: Ruling = Field(sa_type=choice(Ruling))
+    reviewer: str
+    via: str
+    reports: int = Field(description="How many the group had.")
+    decided_at: datetime = Field(default_factory=now, sa_type=Moment)
