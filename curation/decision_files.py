@@ -1,13 +1,12 @@
 """Reading a table of decisions."""
 
-from pathlib import Path
-
 from curation.answers import Answer
 from curation.errors import InputError
-from curation.tables import Row, read_table
+from curation.spreadsheets import unguarded
+from curation.tables import File, Row, read_table
 from models.vocabulary import Kind, Verdict
 
-_CHOICES = {
+CHOICES = {
     Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT, Verdict.CORRECT, Verdict.WITHDRAW, Verdict.REOPEN),
     Kind.TOPIC: (Verdict.ACCEPT, Verdict.REJECT, Verdict.MERGE, Verdict.WITHDRAW, Verdict.REOPEN),
 }
@@ -15,9 +14,10 @@ _DONE = {verdict: f"{verdict.removesuffix('e')}ed" for verdict in Verdict} | {Ve
 _DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into", Verdict.MERGE)}
 
 
-def read_answers(file: Path, kind: Kind, reviewer: str, settles: bool) -> list[Answer]:
+def read_answers(file: File, kind: Kind, reviewer: str, settles: bool) -> list[Answer]:
     """Rows whose decision is blank are left for later."""
     answers = []
+    as_meant = str if file.suffix.lower() == ".xlsx" else unguarded
     for row in read_table(file, "decision"):
         if not row.text("decision"):
             continue
@@ -30,9 +30,9 @@ def read_answers(file: Path, kind: Kind, reviewer: str, settles: bool) -> list[A
                 reviewer=reviewer,
                 via="file",
                 candidate=row.text("id"),
-                term=_unguarded(row.text("term")),
-                text=_unguarded(row.text("corrected" if kind is Kind.TERM else "name")),
-                keywords=_unguarded(row.text("keywords")).split(";") if row.text("keywords") else None,
+                term=as_meant(row.text("term")),
+                text=as_meant(row.text("corrected" if kind is Kind.TERM else "name")),
+                keywords=as_meant(row.text("keywords")).split(";") if row.text("keywords") else None,
                 merge_into=row.text("merge_into"),
                 settles=settles,
                 place=row.place,
@@ -42,7 +42,7 @@ def read_answers(file: Path, kind: Kind, reviewer: str, settles: bool) -> list[A
 
 
 def _verdict(row: Row, kind: Kind) -> Verdict:
-    written, choices = row.text("decision"), _CHOICES[kind]
+    written, choices = row.text("decision"), CHOICES[kind]
     verdict = next((one for one in choices if written.lower() in {one, _DONE[one]}), None)
     if verdict is None:
         raise InputError(f"{row.place}: the decision {written!r} is not one of {', '.join(choices)}.")
@@ -50,8 +50,3 @@ def _verdict(row: Row, kind: Kind) -> Verdict:
     if row.text(column) and verdict in {Verdict.ACCEPT, Verdict.REJECT}:
         raise InputError(f"{row.place}: {column!r} is filled in, so the decision must be {needed}, not {verdict}.")
     return verdict
-
-
-def _unguarded(cell: str) -> str:
-    """Our CSV files put an apostrophe before text that a spreadsheet would run as a formula."""
-    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell

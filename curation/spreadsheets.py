@@ -76,6 +76,9 @@ def as_xlsx(header: Sequence[str], rows: Rows, looks: Mapping[str, Column] | Non
                     _write_context(sheet, last, column, cell, bold, text)
                 elif not isinstance(cell, str):
                     sheet.write(last, column, cell, figure)
+                elif cell.startswith("<r>"):
+                    # XlsxWriter would take it for rich text of its own, and write it unescaped.
+                    sheet.write_rich_string(last, column, "<", text, _fitted(cell)[1:], text)
                 elif cell:
                     # By itself, XlsxWriter makes formulas and links of text that looks like them.
                     sheet.write_string(last, column, _fitted(cell))

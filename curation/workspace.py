@@ -39,6 +39,7 @@ from curation.results import (
 )
 from curation.retraining import retrain, roll_back
 from curation.settings import Settings, read_settings
+from curation.tables import File
 from curation.terms import listing as term_listing
 from curation.terms.decisions import possible_ids, record_terms
 from curation.text.search import matching
@@ -188,9 +189,10 @@ class Workspace:
             topics = record_topics(session, [answer for answer in answers if answer.kind == Kind.TOPIC])
         return Recorded(terms.new + topics.new, terms.unchanged + topics.unchanged, terms.disputed + topics.disputed)
 
-    def decide(self, kind: Kind, file: str | Path, reviewer: str | None = None, settles: bool = False) -> Recorded:
+    def decide(self, kind: Kind, file: str | File, reviewer: str | None = None, settles: bool = False) -> Recorded:
         """Records a table of decisions, by default as those of the user who is logged in."""
-        return self.record(read_answers(Path(file), Kind(kind), reviewer or getpass.getuser(), settles))
+        file = Path(file) if isinstance(file, str) else file
+        return self.record(read_answers(file, Kind(kind), reviewer or getpass.getuser(), settles))
 
     def decisions(self, limit: int | None = None) -> list[PastDecision]:
         """The log, or its end, oldest first."""

@@ -1,12 +1,23 @@
 """`terms` and `topics`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from api.cli.learning import say_ranking
-from api.cli.output import BatchOption, Format, FormatOption, LimitOption, SearchOption, columns_of, write_list
+from api.cli.output import (
+    BatchOption,
+    Format,
+    FormatOption,
+    LimitOption,
+    SearchOption,
+    columns_of,
+    refuse_terminal,
+    write_bytes,
+    write_list,
+)
 from api.cli.session import counted, open_workspace, say, show
 from curation import InputError, Kind, Status
 from curation.results import TermCandidate, TopicCandidate
@@ -30,12 +41,17 @@ def list_terms(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List term candidates, best first."""
+    """List term candidates, best first. XLSX has contexts, and a drop-down whose choices `decide` reads back."""
     workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status"]
-    columns = columns_of(TermCandidate, without=["contexts", "reasons"])
-    write_list(
-        lambda most: workspace.terms(batch=batch, status=status, search=search, limit=most), limit, form, columns, brief
-    )
+    read = partial(workspace.terms, batch=batch, status=status, search=search)
+    if form is Format.XLSX:
+        from curation.terms.review_sheet import CONTEXTS, review_sheet
+
+        refuse_terminal()
+        write_bytes(review_sheet(read(limit=limit, contexts=CONTEXTS)))
+    else:
+        columns = columns_of(TermCandidate, without=["contexts", "reasons"])
+        write_list(lambda most: read(limit=most), limit, form, columns, brief)
     say_ranking(workspace, Kind.TERM)
 
 

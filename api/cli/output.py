@@ -1,7 +1,5 @@
 """Writing a list as a table, JSON Lines, CSV or XLSX."""
 
-import csv
-import io
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -14,10 +12,9 @@ import typer
 
 from api.cli.session import printable, say
 from curation import InputError
+from curation.spreadsheets import as_csv, as_xlsx, plain
 
 SCREENFUL = 50
-_LONGEST_XLSX_CELL = 32_767
-_MOST_XLSX_ROWS = 1_048_575
 
 
 class Format(StrEnum):
@@ -40,12 +37,17 @@ def columns_of(result: type, *, without: Iterable[str] = ()) -> list[str]:
     return [field.name for field in fields(result) if field.name not in without]
 
 
+def refuse_terminal() -> None:
+    if sys.stdout.isatty():
+        raise InputError("XLSX is not for a terminal. Send it to a file: > list.xlsx")
+
+
 def write_list(
     read: Callable[[int | None], Sequence[Any]], limit: int | None, form: Format, columns: list[str], brief: list[str]
 ) -> None:
     """`read` gives that many results. A table has the `brief` columns, and the other formats have `columns`."""
-    if form is Format.XLSX and sys.stdout.isatty():
-        raise InputError("XLSX is not for a terminal. Send it to a file: > list.xlsx")
+    if form is Format.XLSX:
+        refuse_terminal()
     shortened = limit is None and sys.stdout.isatty()
     results = read(SCREENFUL if shortened else limit)
     columns = brief if form is Format.TABLE else columns
@@ -75,7 +77,7 @@ def _shown(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, datetime):
         return f"{value.astimezone():%Y-%m-%d %H:%M}"
-    return f"{value:.2f}" if isinstance(value, float) else str(_cell(value))
+    return f"{value:.2f}" if isinstance(value, float) else str(plain(value))
 
 
 def _jsonl(columns: list[str], rows: list[list[Any]]) -> None:
@@ -84,48 +86,19 @@ def _jsonl(columns: list[str], rows: list[list[Any]]) -> None:
 
 
 def _csv(columns: list[str], rows: list[list[Any]]) -> None:
-    written = io.StringIO()
-    csv.writer(written).writerows([columns, *([_guarded(_cell(value)) for value in row] for row in rows)])
-    _write(written.getvalue())
-
-
-def _guarded(cell: Any) -> Any:
-    """A spreadsheet would run such text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+    write_bytes(as_csv(columns, rows))
 
 
 def _xlsx(columns: list[str], rows: list[list[Any]]) -> None:
-    from xlsxwriter import Workbook
-
-    if len(rows) > _MOST_XLSX_ROWS:
-        raise InputError(f"A sheet holds {_MOST_XLSX_ROWS:,} rows, and there are {len(rows):,}. Use --limit.")
-    written = io.BytesIO()
-    with Workbook(written, {"in_memory": True}) as workbook:
-        sheet = workbook.add_worksheet()
-        # By itself, XlsxWriter makes formulas and links of text that looks like them.
-        sheet.add_write_handler(str, lambda to, row, column, cell, *style: to.write_string(row, column, cell, *style))
-        sheet.write_row(0, 0, columns, workbook.add_format({"bold": True}))
-        for number, row in enumerate(rows, 1):
-            sheet.write_row(number, 0, [_fitted(_cell(value)) for value in row])
-        sheet.freeze_panes(1, 0)
-        sheet.autofit(400)
-    sys.stdout.buffer.write(written.getvalue())
-
-
-def _fitted(cell: Any) -> Any:
-    return cell[: _LONGEST_XLSX_CELL - 1] + "…" if isinstance(cell, str) and len(cell) > _LONGEST_XLSX_CELL else cell
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, list):
-        return "; ".join(map(str, value))
-    if isinstance(value, datetime):
-        return value.isoformat(timespec="seconds")
-    return "" if value is None else str(value) if isinstance(value, str) else value
+    write_bytes(as_xlsx(columns, rows))
 
 
 def _write(text: str) -> None:
-    sys.stdout.buffer.write(text.encode())
+    write_bytes(text.encode())
+
+
+def write_bytes(content: bytes) -> None:
+    sys.stdout.buffer.write(content)
     sys.stdout.buffer.flush()
 
 

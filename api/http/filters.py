@@ -9,24 +9,34 @@ from api.http.parameters import LARGEST_NUMBER, Text
 from curation.browsing import PAGE
 from models.vocabulary import Count, Kind, Status, Verdict
 
+LONGEST_SHEET = 5000
 _Id = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 _Search = Annotated[Text | None, Field(description="Words that must all be there, in any order, case or number.")]
 _Batch = Annotated[Text | None, Field(description="A batch's name.")]
 
 
-class Paging(BaseModel):
+class Filter(BaseModel):
     """A misspelt filter is refused, since ignoring it would give a wrong list that looks right."""
 
     model_config = ConfigDict(extra="forbid")
-
-    offset: int = Field(0, ge=0, le=10**9)
-    limit: int = Field(PAGE, ge=1, le=1000)
 
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
         """A form sends its empty fields too."""
         return {name: value for name, value in given.items() if not (isinstance(value, str) and not value.strip())}
+
+
+class Paging(Filter):
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(PAGE, ge=1, le=1000)
+
+
+class SheetFilter(Filter):
+    search: _Search = None
+    batch: _Batch = None
+    status: Status | None = None
+    limit: int = Field(default=200, ge=1, le=LONGEST_SHEET)
 
 
 class CandidateFilter(Paging):
@@ -71,6 +81,7 @@ class ModelFilter(Paging):
 
 PagingQuery = Annotated[Paging, Query()]
 CandidateQuery = Annotated[CandidateFilter, Query()]
+SheetQuery = Annotated[SheetFilter, Query()]
 TermQuery = Annotated[TermFilter, Query()]
 ReportQuery = Annotated[ReportFilter, Query()]
 DecisionQuery = Annotated[DecisionFilter, Query()]

@@ -50,7 +50,7 @@ def test_every_format_has_the_same_rows(termtide, workspace, noun):
     assert [line.split()[0] for line in listed("table").output.decode().splitlines()[1:]] == ids
 
 
-@pytest.mark.parametrize("name", ["=1+1", "{=1+1}", "@SUM(A1)", "+A1", "-A1", "https://example.org"])
+@pytest.mark.parametrize("name", ["=1+1", "{=1+1}", "@SUM(A1)", "+A1", "-A1", "https://example.org", "<r>&</r>"])
 def test_users_text_stays_text_in_a_spreadsheet(termtide, workspace, answer, write, name):
     answer(workspace, workspace.topics()[0], "accept", text=name, keywords=[name, "seal"])
     words = workspace.folder, "topics", "list", "--status", "accepted", "--format"

@@ -2,6 +2,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from api.jobs import studio_state
@@ -64,6 +65,26 @@ def test_a_reader_finds_a_terms_report_by_keyboard(service, visit):
     expect(page.locator("a.mention")).to_have_text([report.content[one.start : one.end] for one in report.mentions])
     page.get_by_role("button", name="Sign out").press("Enter")
     expect(page.get_by_label("Your token")).to_be_focused()
+
+
+def test_a_curator_reviews_by_spreadsheet(service, visit, tmp_path):
+    page = visit(service, "curator", "/terms")
+    page.get_by_role("link", name="Review by spreadsheet").click()
+    page.get_by_label("How many").fill("3")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the workbook").click()
+    download.value.save_as(file := tmp_path / download.value.suggested_filename)
+    workbook = load_workbook(file)
+    assert [cell.value for cell in workbook.active["A"][1:]] == [
+        term.id for term in service.workspace.terms(status="pending", limit=3)
+    ]
+    workbook.active["C3"] = "reject"
+    workbook.save(file)
+    page.get_by_label("The saved workbook").set_input_files(file)
+    page.get_by_role("button", name="Record the decisions").click()
+    expect(page.get_by_role("status")).to_have_text("Recorded 1 decision.")
+    (decision,) = service.workspace.decisions()
+    assert (decision.candidate, decision.reviewer) == (workbook.active["A3"].value, "curator@example.org")
 
 
 def test_a_reader_who_signs_in_at_the_forms_own_address_sees_skips_but_no_way_to_review(service, visit, answer):

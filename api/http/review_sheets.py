@@ -1,0 +1,44 @@
+"""Routes for reviewing by spreadsheet."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
+
+from api.http.filters import SheetQuery
+from api.http.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
+from curation import Kind
+from curation.reports.reading import Upload
+from curation.results import Recorded
+from curation.spreadsheets import XLSX
+from curation.terms.review_sheet import CONTEXTS, review_sheet
+
+router = APIRouter(tags=["learning"])
+
+
+@router.get("/review-sheet", response_class=Response, responses={200: {"content": {XLSX: {}}}})
+def get_review_sheet(workspace: TheWorkspace, asked: SheetQuery) -> Response:
+    """A workbook of terms, with contexts and a drop-down for the decision. Pending ones are in review order."""
+    sheet = review_sheet(workspace.terms(**dict(asked), contexts=CONTEXTS))
+    return Response(sheet, media_type=XLSX, headers={"Content-Disposition": 'attachment; filename="terms.xlsx"'})
+
+
+def record_sheet(
+    workspace: TheWorkspace,
+    jobs: TheJobs,
+    caller: TheCaller,
+    file: Annotated[UploadFile, File(description="A table of decisions, as `termtide terms decide` reads it.")],
+    kind: Annotated[Kind, Form()] = Kind.TERM,
+) -> Recorded:
+    recorded = workspace.decide(kind, Upload(file.filename or "", file.file.read()), caller.email)
+    if recorded.new:
+        jobs.decided()
+    return recorded
+
+
+RecordedSheet = Annotated[Recorded, Depends(record_sheet)]
+
+
+@router.post("/review-sheet", dependencies=[IN_TURN])
+def post_review_sheet(recorded: RecordedSheet) -> Recorded:
+    """Stores all of its decisions, or none if a row is unusable. Posting the same again changes nothing."""
+    return recorded

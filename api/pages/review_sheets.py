@@ -1,0 +1,29 @@
+"""The page for reviewing by spreadsheet."""
+
+from fastapi import APIRouter, Request, Response
+
+from api.http.filters import LONGEST_SHEET, SheetFilter
+from api.http.parameters import IN_TURN, TheWorkspace
+from api.http.review_sheets import RecordedSheet
+from api.pages.rendering import page
+from curation import Workspace
+from curation.results import Recorded
+
+router = APIRouter()
+
+
+@router.get("/review-sheet")
+def review_sheet_page(request: Request, workspace: TheWorkspace) -> Response:
+    return _page(request, workspace, None)
+
+
+@router.post("/review-sheet", dependencies=[IN_TURN])
+def review_sheet_form(request: Request, workspace: TheWorkspace, recorded: RecordedSheet) -> Response:
+    return _page(request, workspace, recorded)
+
+
+def _page(request: Request, workspace: Workspace, recorded: Recorded | None) -> Response:
+    names = workspace.browse.batch_names()
+    return page(
+        request, "review-sheet", recorded=recorded, batch_names=names, sheet=SheetFilter(), longest=LONGEST_SHEET
+    )

@@ -1,0 +1,28 @@
+"""Term candidates as a workbook, to be filled in and read back as a table of decisions."""
+
+from collections.abc import Sequence
+
+from curation.decision_files import CHOICES
+from curation.results import TermCandidate
+from curation.spreadsheets import Column, as_xlsx
+from models.vocabulary import Kind
+
+CONTEXTS = 2
+_FACTS = ["long_forms", "abbreviations", "variants", "status", "recommended", "score", "count", "reports"]
+_LOOKS = {
+    "id": Column(22),
+    "term": Column(32),
+    "decision": Column(12, CHOICES[Kind.TERM]),
+    "corrected": Column(20),
+    **{f"context {number}": Column(70) for number in range(1, CONTEXTS + 1)},
+}
+
+
+def review_sheet(terms: Sequence[TermCandidate]) -> bytes:
+    """No decision is filled in, or a row that nobody read would come back as the reviewer's own opinion."""
+    rows = (
+        [term.id, term.term, None, None, *[*term.contexts, *[None] * CONTEXTS][:CONTEXTS]]
+        + [getattr(term, fact) for fact in _FACTS]
+        for term in terms
+    )
+    return as_xlsx([*_LOOKS, *_FACTS], rows, _LOOKS)
