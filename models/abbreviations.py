@@ -13,5 +13,7 @@ class Meaning(SQLModel, table=True):
     short: str
     long: str
     count: int = Field(default=0, description="How often the reports define it.")
-    report_id: int | None = Field(default=None, foreign_key="report.id", description="The first that does.")
+    report_id: int | None = Field(
+        default=None, foreign_key="report.id", ondelete="SET NULL", index=True, description="The first that does."
+    )
     source: str | None = Field(default=None, description="The name of the first imported list that has it.")

@@ -5,8 +5,8 @@ from datetime import datetime
 from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
 
-from models.columns import Moment, choice
-from models.vocabulary import Screen
+from models.columns import NEVER_REUSE_IDS, Moment, choice
+from models.vocabulary import Kind, Screen
 
 
 class ReviewProject(SQLModel, table=True):
@@ -33,3 +33,13 @@ class ReviewTask(SQLModel, table=True):
     prediction_id: int | None
     priority: float | None = Field(description="Its prediction's score. The lowest is served first.")
     suggestion: str
+
+
+class Retraction(SQLModel, table=True):
+    """The outbox: candidates whose tasks may quote a report that is gone. The next sync rewrites those tasks."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    kind: Kind = Field(sa_type=choice(Kind))
+    candidate_ids: bytes

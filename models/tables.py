@@ -54,7 +54,7 @@ class Passage(SQLModel, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
-    report_id: int = Field(foreign_key="report.id", index=True)
+    report_id: int = Field(foreign_key="report.id", index=True, ondelete="CASCADE")
     start: int
     end: int
     vector: bytes
@@ -76,7 +76,7 @@ class Term(SQLModel, table=True):
     status: Status = Field(default=Status.PENDING, sa_type=choice(Status))
     decision_id: int | None = Field(default=None, description="The decision that accepts or rejects it.")
     score: float = 0.0
-    model_id: int | None = Field(default=None, foreign_key="model.id")
+    model_id: int | None = Field(default=None, description="The version that scored it, which may be gone.")
 
 
 class Sighting(SQLModel, table=True):
@@ -97,7 +97,9 @@ class Topic(SQLModel, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
-    batch_id: int | None = Field(foreign_key="batch.id", description="None for a topic that an expert made.")
+    batch_id: int | None = Field(
+        foreign_key="batch.id", ondelete="SET NULL", description="None if an expert made it, or its batch was removed."
+    )
     split_from: int | None = Field(default=None, foreign_key="topic.id")
     keywords: list[str] = Field(sa_type=JSON)
     features: bytes
@@ -108,12 +110,12 @@ class Topic(SQLModel, table=True):
     merged_into: int | None = Field(default=None, foreign_key="topic.id")
     decision_id: int | None = Field(default=None, description="The decision that accepts or rejects it.")
     score: float = 0.0
-    model_id: int | None = Field(default=None, foreign_key="model.id")
+    model_id: int | None = Field(default=None, description="The version that scored it, which may be gone.")
 
 
 class Membership(SQLModel, table=True):
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)
-    report_id: int = Field(foreign_key="report.id", primary_key=True, index=True)
+    report_id: int = Field(foreign_key="report.id", primary_key=True, index=True, ondelete="CASCADE")
     origin: Origin = Field(sa_type=choice(Origin))
     confidence: float
 
@@ -126,7 +128,7 @@ class Decision(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     kind: Kind = Field(sa_type=choice(Kind))
     candidate_id: int = Field(sa_type=WIDE_INTEGER)
-    batch_id: int | None = Field(default=None, foreign_key="batch.id")
+    batch_id: int | None = Field(default=None, foreign_key="batch.id", ondelete="SET NULL")
     verdict: Verdict = Field(sa_type=choice(Verdict))
     reviewer: str
     via: str

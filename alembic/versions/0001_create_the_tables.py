@@ -107,6 +107,14 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_recurrence_status"), ["status"], unique=False)
 
     op.create_table(
+        "retraction",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("candidate_ids", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_retraction")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "reviewproject",
         sa.Column("screen", sa.String(length=16), nullable=False),
         sa.Column("id", sa.Integer(), nullable=False),
@@ -178,7 +186,7 @@ def upgrade() -> None:
         sa.Column("shown", sa.JSON(), nullable=False),
         sa.Column("decided_at", sa.DateTime(), nullable=False),
         sa.Column("recorded_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_decision_batch_id")),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_decision_batch_id"), ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_decision")),
         sqlite_autoincrement=True,
     )
@@ -246,7 +254,6 @@ def upgrade() -> None:
         sa.Column("score", sa.Float(), nullable=False),
         sa.Column("model_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_term_batch_id")),
-        sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_term_model_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_term")),
     )
     with op.batch_alter_table("term", schema=None) as batch_op:
@@ -284,9 +291,8 @@ def upgrade() -> None:
         sa.Column("decision_id", sa.Integer(), nullable=True),
         sa.Column("score", sa.Float(), nullable=False),
         sa.Column("model_id", sa.Integer(), nullable=True),
-        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_topic_batch_id")),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_topic_batch_id"), ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["merged_into"], ["topic.id"], name=op.f("fk_topic_merged_into")),
-        sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_topic_model_id")),
         sa.ForeignKeyConstraint(["split_from"], ["topic.id"], name=op.f("fk_topic_split_from")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_topic")),
         sqlite_autoincrement=True,
@@ -379,11 +385,12 @@ def upgrade() -> None:
         sa.Column("count", sa.Integer(), nullable=False),
         sa.Column("report_id", sa.Integer(), nullable=True),
         sa.Column("source", sa.String(), nullable=True),
-        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_meaning_report_id")),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_meaning_report_id"), ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("short_id", "long_id", name=op.f("pk_meaning")),
     )
     with op.batch_alter_table("meaning", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_meaning_long_id"), ["long_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_meaning_report_id"), ["report_id"], unique=False)
 
     op.create_table(
         "membership",
@@ -391,7 +398,7 @@ def upgrade() -> None:
         sa.Column("report_id", sa.Integer(), nullable=False),
         sa.Column("origin", sa.String(length=16), nullable=False),
         sa.Column("confidence", sa.Float(), nullable=False),
-        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_membership_report_id")),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_membership_report_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_membership_topic_id")),
         sa.PrimaryKeyConstraint("topic_id", "report_id", name=op.f("pk_membership")),
     )
@@ -431,7 +438,7 @@ def upgrade() -> None:
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.Column("words", sa.LargeBinary(), nullable=False),
         sa.Column("word_vectors", sa.LargeBinary(), nullable=False),
-        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_passage_report_id")),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_passage_report_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_passage")),
         sqlite_autoincrement=True,
     )

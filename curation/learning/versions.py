@@ -31,6 +31,11 @@ def remember_target(session: Session, kind: Kind, target_recall: float) -> None:
     session.merge(Fact(name=_TARGET.format(kind), value=target_recall))
 
 
+def make_outdated(session: Session, kind: Kind) -> None:
+    """For a change to the examples that no decision tells of."""
+    session.merge(Fact(name=_TARGET.format(kind), value=None))
+
+
 def _lacks_early_ones(session: Session, model: Model) -> bool:
     """A term that was decided before any report had it becomes an example with the batch that brings it."""
     if model.kind is not Kind.TERM or model.restores is not None or (newest := newest_batch_id(session)) is None:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, case, col, exists, select
 
 from curation.learning.log import last_decision_id
-from models.tables import Decision, Term, Topic
+from models.tables import Decision, Sighting, Term, Topic
 from models.vocabulary import Kind, Status
 
 # A batch with fewer decisions than this was a quiet one.
@@ -65,8 +65,9 @@ def window_of(examples: list[Example], kind: Kind, size: int, last_decision: int
 def read_examples(session: Session, kind: Kind) -> list[Example]:
     """One example a candidate, by its latest verdict, oldest batch first."""
     table = Term if kind is Kind.TERM else Topic
-    # A term that was decided before any report had it goes with the batch that it turned up in.
-    batch = func.coalesce(Decision.batch_id, table.batch_id)
+    # A term that was decided before any report had it, or whose reports went since, goes with its latest batch.
+    sighted = exists().where(col(Sighting.batch_id) == Decision.batch_id, col(Sighting.term_id) == Term.id)
+    batch = case((sighted, col(Decision.batch_id)), else_=col(Term.batch_id)) if table is Term else col(Topic.batch_id)
     query = (
         select(batch, table.id, Decision.id, table.status)
         .add_columns(col(table.score))

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, delete, select
 
 from curation.text.folding import WORD, fold_word, lemma
 from curation.text.rejoining import rejoined, with_plain_marks
 from curation.text.spelling import corrected
-from models.bulk import insert_all
+from models.bulk import among, insert_all, select_in, update_all
 from models.search import Posting, Searched
 
 _LONGEST_WORD = 64
@@ -52,6 +52,18 @@ def postings(searched: Searched, texts: Iterable[tuple[int, str]]) -> list[dict[
 
 def index(session: Session, searched: Searched, texts: Iterable[tuple[int, str]]) -> None:
     insert_all(session, Posting, postings(searched, texts))
+
+
+def unindex(session: Session, searched: Searched, texts: Iterable[tuple[int, str]]) -> None:
+    """Takes what `index` took. A word that nothing else has leaves no trace."""
+    gone = {row["word"]: unpack_ids([row["ids"]]) for row in postings(searched, texts)}
+    stored = select(Posting.id, Posting.word, Posting.ids).where(Posting.searched == searched)
+    left = {}
+    for id_, word, packed in select_in(session, stored, col(Posting.word), gone):
+        if not gone[word].isdisjoint(ids := unpack_ids([packed])):
+            left[id_] = sorted(ids - gone[word])
+    update_all(session, Posting, ((id_, {"ids": pack_ids(ids)}) for id_, ids in left.items() if ids))
+    session.exec(delete(Posting).where(among(session, col(Posting.id), (id_ for id_ in left if not left[id_]))))
 
 
 def matching(session: Session, searched: Searched, search: str) -> set[int]:

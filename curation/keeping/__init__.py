@@ -1,0 +1,1 @@
+"""Keeping a workspace whole: backups, removals, rebuilding and checks."""

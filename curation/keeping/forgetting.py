@@ -1,0 +1,93 @@
+"""Taking reports out of a workspace, with all that was derived from them. Decisions stay.
+
+A row that belongs to one report goes by its foreign key. This is for what several reports add up to.
+The caller holds the ingest lock and the ranking lock, or work under way would store what is forgotten here.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlmodel import Session, col, delete, select
+
+from curation.abbreviations.definitions import defined_meanings
+from curation.abbreviations.meanings import Meanings, stored_meanings
+from curation.keeping.terms import forget_terms
+from curation.keeping.topics import forget_members, supersede
+from curation.learning.versions import make_outdated
+from curation.text.search import pack_ids, unindex
+from curation.text.stored import read_reports
+from models.bulk import among, insert_all, select_in
+from models.label_studio import Retraction, ReviewProject
+from models.recurrences import Occurrence
+from models.search import Searched
+from models.steering import ExpertFiling
+from models.tables import Batch, Membership, Passage, Report, Topic
+from models.vocabulary import Kind, Origin, Status
+
+_INHERITED: dict[Any, Any] = {
+    Membership: select(Membership).where(Membership.origin != Origin.MODEL),
+    ExpertFiling: select(ExpertFiling),
+    Occurrence: select(Occurrence).where(Occurrence.confirmed),
+}
+
+
+def forget_reports(session: Session, report_ids: Iterable[int]) -> None:
+    """Deletes the reports too, and a batch that is left with none."""
+    by_batch: dict[int, list[Report]] = defaultdict(list)
+    for report in session.exec(select(Report).where(among(session, col(Report.id), report_ids))):
+        by_batch[report.batch_id].append(report)
+    for batch_id, reports in sorted(by_batch.items()):
+        _forget(session, session.get_one(Batch, batch_id), reports)
+
+
+@contextmanager
+def revising(session: Session, report_ids: Iterable[int]) -> Iterator[None]:
+    """Forgets the reports. Those that the block stores under the same names inherit what experts said of them."""
+    names = dict(session.exec(select(Report.id, Report.name).where(among(session, col(Report.id), report_ids))).all())
+    said = {
+        table: [row.model_dump() for row in session.scalars(query.where(among(session, table.report_id, names)))]
+        for table, query in _INHERITED.items()
+    }
+    forget_reports(session, names)
+    yield
+    stored = dict(select_in(session, select(Report.name, Report.id), col(Report.name), names.values()))
+    heirs = {id_: stored[name] for id_, name in names.items() if name in stored}
+    for row in said[Occurrence]:
+        row["batch_id"] = None
+    for table, rows in said.items():
+        kept = (row for row in rows if row["report_id"] in heirs)
+        insert_all(session, table, (row | {"report_id": heirs[row["report_id"]]} for row in kept))
+
+
+def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
+    contents = {report.id: report.content for report in reports}
+    quoted = {Kind.TOPIC: forget_members(session, contents.keys())}
+    in_batch = select(Report.id).where(Report.batch_id == batch.id)
+    if batch.has_terms:
+        corpus = read_reports(session, contents, word_vectors=False)
+        _forget_definitions(session, defined_meanings(corpus, contents))
+        quoted[Kind.TERM] = forget_terms(session, batch.id, corpus, contents)
+    else:
+        # The batch will be cut into other shares now, and a share that has any passage counts as analysed.
+        session.exec(delete(Passage).where(col(Passage.report_id).in_(in_batch)))
+    unindex(session, Searched.REPORTS, ((one.id, f"{one.name} {one.site or ''} {one.content}") for one in reports))
+    session.exec(delete(Report).where(among(session, col(Report.id), contents)))
+    if session.exec(in_batch.limit(1)).first() is None:
+        supersede(session.exec(select(Topic).where(Topic.batch_id == batch.id, Topic.status == Status.PENDING)))
+        session.delete(batch)
+    for kind, ids in quoted.items():
+        make_outdated(session, kind)
+        if ids and session.exec(select(ReviewProject)).first():
+            session.add(Retraction(kind=kind, candidate_ids=pack_ids(sorted(ids))))
+    session.flush()
+    session.expire_all()
+
+
+def _forget_definitions(session: Session, meanings: Meanings) -> None:
+    for ids, known in stored_meanings(session, meanings).items():
+        if ids in meanings:
+            known.count = max(known.count - meanings[ids].count, 0)
+            if not known.count and known.source is None:
+                session.delete(known)

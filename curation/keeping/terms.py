@@ -1,0 +1,95 @@
+"""What becomes of term candidates when some of their reports go."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from sqlalchemy import bindparam, update
+from sqlmodel import Session, col, delete, func, select
+
+from curation.ids import term_id
+from curation.terms.candidates import PLACE, find_candidates
+from curation.terms.queue import arrange_queue
+from curation.terms.variants import read_variants, variant_columns
+from curation.text.corpus import Corpus
+from curation.text.folding import fold
+from curation.text.search import pack_ids, unindex, unpack_ids
+from curation.text.stored import read_reports
+from models.bulk import among, select_in, update_all
+from models.search import Searched
+from models.tables import Decision, Sighting, Term
+from models.vocabulary import Kind
+
+UNSIGHTED = {"variants": None, "count": 0, "reports": 0, "batch_id": None, "score": 0.0, "model_id": None}
+
+
+def forget_terms(session: Session, batch_id: int, corpus: Corpus, contents: Mapping[int, str]) -> set[int]:
+    """Takes some reports of one batch, as analysed and by id, and gives the terms that they had."""
+    lost = _trim_sightings(session, batch_id, corpus, set(contents))
+    query = select(Sighting.term_id, func.max(Sighting.batch_id)).group_by(col(Sighting.term_id))
+    latest = dict(select_in(session, query, col(Sighting.term_id), sorted(lost)))
+    spellings, changes = _spellings(corpus, contents), []
+    for term in select_in(session, _spelled(), col(Term.id), sorted(latest)):
+        variants = read_variants(term.text, term.variants, term.occurrences)
+        variants = variants - spellings[term.id] or variants
+        counts = {"count": variants.total(), "reports": term.reports - lost[term.id], "batch_id": latest[term.id]}
+        changes.append((term.id, variant_columns(fold(term.text), variants) | counts))
+    update_all(session, Term, changes)
+    drop_terms(session, lost.keys() - latest.keys())
+    arrange_queue(session)
+    return set(lost)
+
+
+def drop_terms(session: Session, ids: Collection[int]) -> None:
+    """For terms that no report has. One with a decision stays, as if a reviewer had added it."""
+    decided = select(Decision.candidate_id).where(Decision.kind == Kind.TERM)
+    kept = set(session.exec(decided.distinct())).intersection(ids)
+    update_all(session, Term, ((id_, UNSIGHTED) for id_ in sorted(kept)))
+    gone = select_in(session, _spelled(), col(Term.id), sorted(set(ids) - kept))
+    # A term is indexed by the spelling that it was first shown with.
+    forms = ((term.id, " ".join([term.text, *read_variants(term.text, term.variants, 0)])) for term in gone)
+    unindex(session, Searched.TERMS, forms)
+    session.exec(delete(Term).where(among(session, col(Term.id), (term.id for term in gone))))
+
+
+def _spelled() -> Any:
+    return select(Term.id, Term.text, Term.variants, Term.reports).add_columns(col(Term.count).label("occurrences"))
+
+
+def _spellings(corpus: Corpus, contents: Mapping[int, str]) -> dict[int, Counter[str]]:
+    keys, found = find_candidates(corpus)
+    ids, spellings = [term_id(key) for key in keys], defaultdict[int, Counter[str]](Counter)
+    for owner, written in zip(found.owners.tolist(), found.spans.written(corpus, contents), strict=True):
+        spellings[ids[owner]][written] += 1
+    return spellings
+
+
+def _trim_sightings(session: Session, batch_id: int, corpus: Corpus, gone: set[int]) -> dict[int, int]:
+    """Gives how many reports each term lost. A sighting's statistics stay as they were measured."""
+    lost, left, places = {}, {}, {}
+    stored = select(Sighting.term_id, Sighting.places, Sighting.report_ids).where(Sighting.batch_id == batch_id)
+    passages = set(corpus.passage_ids.tolist())
+    for id_, packed, report_ids in session.exec(stored).all():
+        if not gone.isdisjoint(reports := unpack_ids([report_ids])):
+            lost[id_] = len(reports & gone)
+            if reports - gone:
+                had = np.frombuffer(packed, PLACE)
+                left[id_] = sorted(reports - gone)
+                places[id_] = had[[passage not in passages for passage in had["passage"].tolist()]].tobytes()
+    places |= _found_again(session, {id_: left[id_][0] for id_ in left if not places[id_]})
+    in_batch = col(Sighting.batch_id) == batch_id
+    if rows := [{"term": i, "places": places[i], "report_ids": pack_ids(left[i])} for i in left if places[i]]:
+        session.connection().execute(update(Sighting).where(in_batch, col(Sighting.term_id) == bindparam("term")), rows)
+    emptied = among(session, col(Sighting.term_id), (id_ for id_ in lost if not places.get(id_)))
+    session.exec(delete(Sighting).where(in_batch, emptied))
+    return lost
+
+
+def _found_again(session: Session, report_of_term: Mapping[int, int]) -> dict[int, bytes]:
+    """Places for the terms whose few stored ones were all in reports that go."""
+    if not report_of_term:
+        return {}
+    keys, found = find_candidates(read_reports(session, set(report_of_term.values()), word_vectors=False))
+    places = zip(map(term_id, keys), found.sample().pack(), strict=True)
+    return {id_: packed for id_, packed in places if id_ in report_of_term}
