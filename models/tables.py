@@ -160,6 +160,7 @@ class Model(SQLModel, table=True):
     batch_ids: list[int] = Field(sa_type=JSON)
     decision_ids: list[int] = Field(sa_type=JSON)
     patterns: dict[str, bool] = Field(default_factory=dict, sa_type=JSON, description="POS patterns, open or closed.")
+    listed: int | None = Field(default=None, description="How many undecided candidates the termbase had.")
     unfound: int | None = Field(default=None, description="How many terms the newest batch is expected to hide.")
     restores: int | None = Field(default=None, description="The earlier version that it is a copy of.")
     weights: bytes | None = None

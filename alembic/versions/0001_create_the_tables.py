@@ -30,6 +30,19 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "change",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("action", sa.String(length=16), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("concepts", sa.Integer(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("undone_by", sa.Integer(), nullable=True),
+        sa.Column("back_matter", sa.JSON(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_change")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "fact",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("value", sa.JSON(), nullable=False),
@@ -71,6 +84,7 @@ def upgrade() -> None:
         sa.Column("batch_ids", sa.JSON(), nullable=False),
         sa.Column("decision_ids", sa.JSON(), nullable=False),
         sa.Column("patterns", sa.JSON(), nullable=False),
+        sa.Column("listed", sa.Integer(), nullable=True),
         sa.Column("unfound", sa.Integer(), nullable=True),
         sa.Column("restores", sa.Integer(), nullable=True),
         sa.Column("weights", sa.LargeBinary(), nullable=True),
@@ -168,6 +182,22 @@ def upgrade() -> None:
         sa.Column("taken", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_watchedfile")),
     )
+    op.create_table(
+        "concept",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("label", sa.String(), nullable=True),
+        sa.Column("words", sa.String(), nullable=False),
+        sa.Column("subject_field", sa.String(), nullable=True),
+        sa.Column("discourages", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["change.id"], name=op.f("fk_concept_change_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_concept")),
+        sa.UniqueConstraint("name", name=op.f("uq_concept_name")),
+    )
+    with op.batch_alter_table("concept", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_concept_label"), ["label"], unique=False)
+
     op.create_table(
         "decision",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -301,6 +331,16 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_topic_status"), ["status"], unique=False)
 
     op.create_table(
+        "broader",
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["concept_id"], ["concept.id"], name=op.f("fk_broader_concept_id")),
+        sa.PrimaryKeyConstraint("concept_id", "name", name=op.f("pk_broader")),
+    )
+    with op.batch_alter_table("broader", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_broader_name"), ["name"], unique=False)
+
+    op.create_table(
         "capture",
         sa.Column("topic_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -333,6 +373,20 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_cue_report_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("report_id", "mark", name=op.f("pk_cue")),
     )
+    op.create_table(
+        "designation",
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("term_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("status", sa.String(length=16), nullable=True),
+        sa.ForeignKeyConstraint(["concept_id"], ["concept.id"], name=op.f("fk_designation_concept_id")),
+        sa.PrimaryKeyConstraint("concept_id", "term_id", name=op.f("pk_designation")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("designation", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_designation_term_id"), ["term_id"], unique=False)
+
     op.create_table(
         "expertfiling",
         sa.Column("change_id", sa.Integer(), nullable=False),
@@ -454,6 +508,19 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_profile_report_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("report_id", name=op.f("pk_profile")),
     )
+    op.create_table(
+        "revision",
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("entry", sa.String(), nullable=True),
+        sa.Column("merged_into", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["change_id"], ["change.id"], name=op.f("fk_revision_change_id")),
+        sa.ForeignKeyConstraint(["concept_id"], ["concept.id"], name=op.f("fk_revision_concept_id")),
+        sa.PrimaryKeyConstraint("concept_id", "change_id", name=op.f("pk_revision")),
+    )
+    with op.batch_alter_table("revision", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_revision_change_id"), ["change_id"], unique=False)
+
     op.create_table(
         "seedvectors",
         sa.Column("topic_id", sa.Integer(), nullable=False),

@@ -1,6 +1,6 @@
 """Recording answers about terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sqlmodel import Session, col, select
 
@@ -8,7 +8,9 @@ from curation.answers import Answer
 from curation.ids import parse_id, public_id, term_id
 from curation.learning.log import Log, draft, refusal, refuse_contradictions
 from curation.results import Recorded
-from curation.terms.variants import read_variants
+from curation.termbase.listed import mark_listed
+from curation.termbase.verdicts import follow_verdicts
+from curation.terms.variants import read_variants, readings
 from curation.text.folding import fold
 from curation.text.search import index
 from models.bulk import select_in, update_all
@@ -25,19 +27,24 @@ def record_terms(session: Session, answers: list[Answer]) -> Recorded:
     outcomes = log.outcomes(row.candidate_id for rows in added for row in rows)
     session.flush()
     changes = ((id_, {"status": o.status, "decision_id": o.decision and o.decision.id}) for id_, o in outcomes.items())
+    was_accepted = _accepted_among(session, outcomes)
     update_all(session, Term, changes)
+    is_accepted = {id_ for id_, outcome in outcomes.items() if outcome.status is Status.ACCEPTED}
+    reviewers = {row.candidate_id: row.reviewer for rows in added for row in rows}
+    follow_verdicts(session, sorted(is_accepted - was_accepted), sorted(was_accepted - is_accepted), reviewers)
+    mark_listed(session, (id_ for id_, outcome in outcomes.items() if outcome.status is Status.PENDING))
     disputed = [public_id(Kind.TERM, id_) for id_, outcome in outcomes.items() if outcome.status is Status.DISPUTED]
     return Recorded(sum(map(bool, added)), added.count([]), disputed)
 
 
-def possible_ids(text: str) -> Iterator[int]:
-    """The likelier first. A word typed in capitals is an acronym only where the reports have it as one."""
-    yield term_id(fold(text))
-    yield term_id(fold(text.lower()))
-    # The word frequencies are slow to load, and only a misspelling needs them.
-    from curation.text.normalising import normalise
+def _accepted_among(session: Session, ids: Iterable[int]) -> set[int]:
+    rows = select_in(session, select(Term.id, Term.status), col(Term.id), ids)
+    return {id_ for id_, status in rows if status is Status.ACCEPTED}
 
-    yield term_id(fold(normalise(text).text))
+
+def possible_ids(text: str) -> Iterator[int]:
+    """The likelier first."""
+    return (term_id(fold(reading)) for reading in readings(text))
 
 
 def rejected_among(session: Session, texts: set[str]) -> set[str]:

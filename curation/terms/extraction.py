@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from curation.abbreviations.definitions import add_definitions, defined_meanings
 from curation.ids import term_id
+from curation.termbase.listed import listed_among, mark_listed
 from curation.terms.candidates import Occurrences, count_reports, find_candidates, pack_reports
 from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against_history
 from curation.terms.patterns import worth_offering
@@ -46,7 +47,7 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
         contents = {report.id: report.content for report in reports_of(session, corpus).values()}
         earlier = select(Report.id).where(Report.batch_id < batch.id).order_by(col(Report.id).desc())
         history = read_reports(session, session.exec(earlier.limit(REPORTS_IN_HISTORY)), word_vectors=False)
-        reference = read_reference(session)
+        reference, listed = read_reference(session), listed_among(session, ids)
     meanings = defined_meanings(corpus, contents)
     rows, sightings, scores = {}, [], np.zeros(0, np.float32)
     if keys:
@@ -58,7 +59,7 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
         )
         odds = termhood(found, statistics)
         offered = worth_offering(found, odds, ranker.model.patterns)
-        offered |= np.isin(ids, [*known, *chain(*meanings)])
+        offered |= np.isin(ids, [*known, *listed, *chain(*meanings)])
         keys, ids = list(compress(keys, offered)), list(compress(ids, offered))
         found, statistics = found.of(offered), statistics[offered]
         sample = found.sample()
@@ -81,7 +82,7 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
             }
             for id_, places, reports, numbers in zip(ids, sample.pack(), pack_reports(found), statistics, strict=True)
         ]
-        scores = scores[[id_ not in known or known[id_].decision_id is None for id_ in ids]]
+        scores = scores[[id_ not in listed and (id_ not in known or known[id_].decision_id is None) for id_ in ids]]
     words = postings(Searched.TERMS, ((id_, row["text"]) for id_, row in rows.items() if id_ not in known))
     with database.write() as session:
         # Asked again, since a reviewer may have added a term meanwhile.
@@ -91,6 +92,7 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
         insert_all(session, Sighting, sorted(sightings, key=lambda sighting: sighting["term_id"]))
         insert_all(session, Posting, words)
         add_definitions(session, meanings)
+        mark_listed(session, listed_among(session, rows.keys() - stored))
         arrange_queue(session)
         set_outlook(session, session.get_one(Model, ranker.model.id), scores, batch.id, target_recall)
         session.get_one(Batch, batch.id).has_terms = True

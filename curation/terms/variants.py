@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from curation.text.folding import fold
@@ -27,6 +28,16 @@ def variant_columns(key: str, variants: Counter[str]) -> dict[str, Any]:
         return is_base, is_right, whole(form) == form, variants[form], form.islower()
 
     return {"text": whole(max(variants, key=preference)), "variants": json.dumps(dict(variants.most_common()))}
+
+
+def readings(text: str) -> Iterator[str]:
+    """The likelier first. A word typed in capitals is an acronym only where the reports have it as one."""
+    yield text
+    yield text.lower()
+    # The word frequencies are slow to load, and only a misspelling needs them.
+    from curation.text.normalising import normalise
+
+    yield normalise(text).text
 
 
 def whole(form: str) -> str:

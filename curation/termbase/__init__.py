@@ -1,0 +1,1 @@
+"""The concept-oriented termbase: keeping, editing, importing and exporting it."""

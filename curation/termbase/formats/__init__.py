@@ -1,0 +1,1 @@
+"""The files that a termbase comes and goes in. These modules know no database."""

@@ -1,0 +1,34 @@
+"""Candidates that the termbase has, though nobody decided on them. They count as accepted, so they are not asked."""
+
+from collections.abc import Iterable
+
+from sqlmodel import Session, and_, col, func, select, update
+
+from models.bulk import among
+from models.tables import Term
+from models.termbase import Designation
+from models.vocabulary import Status
+
+IS_LISTED = and_(Term.status == Status.ACCEPTED, col(Term.decision_id).is_(None))
+
+
+def mark_listed(session: Session, term_ids: Iterable[int]) -> None:
+    """Brings those candidates into line with the termbase. A reviewer's verdict is left as it is."""
+    if not (ids := list(term_ids)):
+        return
+    has_it = select(Designation.term_id).where(Designation.term_id == Term.id).exists()
+    # Given a status, SQLite would go through all the pending terms, and not through the ids.
+    query = select(Term.id, Term.status, has_it).where(among(session, col(Term.id), ids))
+    rows = session.exec(query.where(col(Term.decision_id).is_(None))).all()
+    for old, new, listed in ((Status.PENDING, Status.ACCEPTED, True), (Status.ACCEPTED, Status.PENDING, False)):
+        if changing := [id_ for id_, status, found in rows if status is old and found == listed]:
+            session.connection().execute(update(Term).where(among(session, col(Term.id), changing)).values(status=new))
+
+
+def listed_among(session: Session, term_ids: Iterable[int]) -> set[int]:
+    return set(session.exec(select(Designation.term_id).where(among(session, col(Designation.term_id), term_ids))))
+
+
+def count_listed(session: Session) -> int:
+    """Those that a report has."""
+    return session.exec(select(func.count()).select_from(Term).where(IS_LISTED, col(Term.batch_id) > 0)).one()

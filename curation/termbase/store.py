@@ -1,0 +1,155 @@
+"""Reading concepts, and writing a change to them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from typing import Any, NamedTuple
+
+from sqlmodel import Session, and_, col, delete, func, select
+
+from curation.errors import InputError
+from curation.ids import term_id
+from curation.termbase.entries import SHORTENED, Entry, one_line, pack, unpack
+from curation.termbase.listed import mark_listed
+from curation.text.folding import fold
+from models.bulk import among, chunks, insert_all, select_in, update_all
+from models.termbase import Action, Broader, Change, Concept, Designation, Revision, TermStatus
+
+# Enough for a phrase, and under what PostgreSQL can index.
+_LONGEST_LABEL = 200
+_LONGEST_BARE_ACRONYM = 3
+
+
+class Key(NamedTuple):
+    term_id: int
+    key: str
+    text: str
+    status: TermStatus | None
+
+
+class Draft(NamedTuple):
+    """What a concept is to become. It is packed, since an import holds very many. The empty one is a removal."""
+
+    entry: str | None = None
+    merged_into: str | None = None
+    label: str | None = None
+    words: str = ""
+    subject_field: str | None = None
+    discourages: bool = False
+    keys: tuple[Key, ...] = ()
+    broader: tuple[str, ...] = ()
+
+
+class Stored(NamedTuple):
+    """`automatic` is a concept that verdicts made, and that nobody has worked on."""
+
+    entry: str | None
+    merged_into: str | None
+    automatic: bool
+
+
+def drafted(entry: Entry) -> Draft:
+    words = "\n".join(term.text for term in entry.terms).casefold()
+    discourages = any(term.discouraged for term in entry.terms)
+    label, broader = entry.label.casefold()[:_LONGEST_LABEL], tuple(dict.fromkeys(entry.broader))
+    return Draft(pack(entry), None, label, words, entry.subject_field, discourages, keys_of(entry), broader)
+
+
+def keys_of(entry: Entry) -> tuple[Key, ...]:
+    """Of spellings that fold alike, a good one stands for them all."""
+    keys: dict[str, Key] = {}
+    in_capitals = all(term.text.isupper() for term in entry.terms)
+    for term in sorted((term for term in entry.terms if term.is_english), key=lambda term: term.discouraged):
+        # In a glossary that is all capitals, PUMP is also the word.
+        is_word = in_capitals and len(term.text) > _LONGEST_BARE_ACRONYM and term.type not in SHORTENED
+        for form in (term.text, term.text.lower())[: 1 + is_word]:
+            if (key := fold(form)) and key not in keys:
+                keys[key] = Key(term_id(key), key, term.text, term.status)
+    return tuple(keys.values())
+
+
+def present(*columns: Any) -> Any:
+    """A query on each concept with its present revision."""
+    is_present = and_(Revision.concept_id == Concept.id, Revision.change_id == Concept.change_id)
+    return select(*columns).select_from(Concept).join(Revision, is_present)
+
+
+def stored(session: Session, names: Iterable[str]) -> dict[str, Stored]:
+    query = present(Concept.name, Revision.entry, Revision.merged_into, Change.action)
+    rows = select_in(session, query.join(Change, Change.id == Concept.change_id), col(Concept.name), names)
+    return {name: Stored(entry, into, action is Action.REVIEW) for name, entry, into, action in rows}
+
+
+def find(session: Session, name: str) -> Entry | None:
+    """A merged concept's id leads to the concept that it went into."""
+    found = stored(session, [name]).get(name)
+    if found and found.merged_into:
+        return find(session, found.merged_into)
+    return unpack(found.entry) if found and found.entry else None
+
+
+def get(session: Session, name: str) -> Entry:
+    if (entry := find(session, name)) is None:
+        raise InputError(f"No concept has the id {name!r}.")
+    return entry
+
+
+def entries(session: Session, names: Iterable[str]) -> dict[str, Entry]:
+    return {name: unpack(found.entry) for name, found in stored(session, names).items() if found.entry}
+
+
+def having(session: Session, term_ids: Iterable[int]) -> dict[int, list[str]]:
+    """The concepts that each of those terms is in, oldest first."""
+    query = select(Designation.term_id, Concept.name).join(Concept).order_by(col(Concept.id))
+    found: dict[int, list[str]] = {}
+    for id_, name in select_in(session, query, col(Designation.term_id), term_ids):
+        found.setdefault(id_, []).append(name)
+    return found
+
+
+def names_for(number: int) -> Iterator[str]:
+    """Ids for a new concept, given a term's id or another hash. Workspaces that share a term give it the same."""
+    name = f"c{number:015x}"[:11]
+    return (name if n == 1 else f"{name}-{n}" for n in count(1))
+
+
+def commit(session: Session, action: Action, author: str, summary: str, drafts: Mapping[str, Draft]) -> Change:
+    if not one_line(author):
+        raise InputError("The author's name is empty.")
+    session.add(change := Change(action=action, author=one_line(author), summary=summary, concepts=len(drafts)))
+    session.flush()
+    new_ids, terms = count((session.exec(select(func.max(Concept.id))).one() or 0) + 1), set[int]()
+    for names in chunks(drafts):
+        known = dict(select_in(session, select(Concept.name, Concept.id), col(Concept.name), names))
+        terms.update(_unindex(session, list(known.values())))
+        ids = {name: known.get(name) or next(new_ids) for name in names}
+        values = {name: _columns(drafts[name], change.id) for name in names}
+        insert_all(session, Concept, ({"id": ids[n], "name": n, **values[n]} for n in names if n not in known))
+        update_all(session, Concept, ((ids[name], values[name]) for name in known))
+        _write(session, change.id, [(ids[name], drafts[name]) for name in names])
+        terms.update(key.term_id for name in names for key in drafts[name].keys)
+    mark_listed(session, terms)
+    return change
+
+
+def _columns(draft: Draft, change_id: int) -> dict[str, Any]:
+    shown = {"label": draft.label, "subject_field": draft.subject_field, "discourages": draft.discourages}
+    return {"change_id": change_id, "words": draft.words, **shown}
+
+
+def _unindex(session: Session, ids: list[int]) -> list[int]:
+    """Gives the terms that those concepts had."""
+    theirs = among(session, col(Designation.concept_id), ids)
+    terms = list(session.exec(select(Designation.term_id).where(theirs)))
+    session.exec(delete(Designation).where(theirs))
+    session.exec(delete(Broader).where(among(session, col(Broader.concept_id), ids)))
+    return terms
+
+
+def _write(session: Session, change_id: int, drafts: list[tuple[int, Draft]]) -> None:
+    revisions = (
+        {"concept_id": id_, "change_id": change_id, "entry": draft.entry, "merged_into": draft.merged_into}
+        for id_, draft in drafts
+    )
+    insert_all(session, Revision, revisions)
+    insert_all(session, Designation, ({"concept_id": id_, **key._asdict()} for id_, one in drafts for key in one.keys))
+    insert_all(session, Broader, ({"concept_id": id_, "name": name} for id_, one in drafts for name in one.broader))

@@ -1,0 +1,131 @@
+"""The termbase follows the review: an accepted term enters it, and leaves if that verdict falls.
+
+Only concepts that nobody has worked on are changed. An abbreviation shares a concept with each accepted long form
+that a report or an imported list gives it.
+"""
+
+from collections.abc import Mapping
+
+from sqlmodel import Session, col, or_, select
+
+from curation.ids import term_id
+from curation.termbase import store
+from curation.termbase.entries import SHORTENED, Entry, EntryTerm, TermType, one_line, unpack
+from curation.termbase.grammar import parts_of_speech, type_of_short
+from curation.terms.variants import readings
+from curation.text.folding import fold
+from models.abbreviations import Meaning
+from models.bulk import among, select_in
+from models.tables import Decision, Term
+from models.termbase import Action, TermStatus
+
+_NAMED = 3
+
+
+def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], reviewers: Mapping[int, str]) -> None:
+    """Takes the terms that have just become accepted, those that have just ceased to be, and who saw to each."""
+    for reviewer in dict.fromkeys(reviewers[id_] for id_ in [*fallen, *accepted]):
+        entering, leaving = ([id_ for id_ in ids if reviewers[id_] == reviewer] for ids in (accepted, fallen))
+        concepts = _Concepts(session, entering, leaving)
+        left = [text for id_ in leaving if (text := concepts.leave(id_))]
+        # Long forms first, so that a concept is named after one.
+        entered = [text for id_ in sorted(entering, key=concepts.longs.__contains__) if (text := concepts.enter(id_))]
+        if drafts := concepts.drafts():
+            said = [f"{verb} {_named(texts)}" for verb, texts in (("Accepted", entered), ("Took back", left)) if texts]
+            store.commit(session, Action.REVIEW, reviewer, ". ".join(said), drafts)
+
+
+def _named(texts: list[str]) -> str:
+    return ", ".join(map(repr, texts[:_NAMED])) + (f" and {len(texts) - _NAMED:,} more" if texts[_NAMED:] else "")
+
+
+class _Concepts:
+    """The automatic concepts that some verdicts bear on, as terms by id."""
+
+    def __init__(self, session: Session, entering: list[int], leaving: list[int]) -> None:
+        self._session, self.longs, self._shorts = session, dict[int, list[int]](), dict[int, list[int]]()
+        ends = (among(session, col(end), entering) for end in (Meaning.short_id, Meaning.long_id))
+        for short, long in sorted(session.exec(select(Meaning.short_id, Meaning.long_id).where(or_(*ends)))):
+            if short != long:
+                self.longs.setdefault(short, []).append(long)
+                self._shorts.setdefault(long, []).append(short)
+        self._homes = store.having(session, {*entering, *leaving, *self.longs, *self._shorts})
+        self._stored = store.stored(session, {name for names in self._homes.values() for name in names})
+        self._stored |= store.stored(session, (next(store.names_for(id_)) for id_ in entering))
+        self._terms = {
+            name: {term_id(fold(term.text)): term for term in unpack(found.entry).terms}
+            for name, found in self._stored.items()
+            if found.entry and found.automatic
+        }
+        self._new, self._changed = _accepted_terms(session, entering), dict[str, None]()
+
+    def leave(self, id_: int) -> str | None:
+        text = None
+        for name in self._automatic(id_):
+            text = self._take(name, id_).text
+            # An abbreviation that has another meaning needs no concept to itself.
+            if all(term.type in SHORTENED for term in self._terms[name].values()):
+                for short in [short for short in self._terms[name] if len(self._homes.get(short, ())) > 1]:
+                    self._take(name, short)
+        return text
+
+    def enter(self, id_: int) -> str | None:
+        if self._homes.get(id_) or (term := self._new.get(id_)) is None:
+            return None
+        if id_ in self.longs:
+            term.type = type_of_short(term.text)
+            names = [name for long in self.longs[id_] for name in self._automatic(long)]
+            for name in names or [self._new_concept(id_)]:
+                self._put(name, id_, term)
+            return term.text
+        shorts = [(short, name) for short in self._shorts.get(id_, ()) for name in self._automatic(short)]
+        alone = next((name for _, name in shorts if len(self._terms[name]) == 1), None)
+        self._put(home := alone or self._new_concept(id_), id_, term)
+        for short, name in shorts:
+            text, part = self._terms[name][short].text, self._terms[name][short].part_of_speech
+            self._put(home, short, EntryTerm(text, type=type_of_short(text), part_of_speech=part))
+        return term.text
+
+    def drafts(self) -> dict[str, store.Draft]:
+        return {name: _drafted(name, list(self._terms[name].values())) for name in self._changed}
+
+    def _automatic(self, id_: int) -> list[str]:
+        return [name for name in self._homes.get(id_, ()) if id_ in self._terms.get(name, ())]
+
+    def _put(self, name: str, id_: int, term: EntryTerm) -> None:
+        self._terms[name][id_], self._changed[name] = term, None
+        self._homes[id_] = list(dict.fromkeys([*self._homes.get(id_, ()), name]))
+
+    def _take(self, name: str, id_: int) -> EntryTerm:
+        self._homes[id_].remove(name)
+        self._changed[name] = None
+        return self._terms[name].pop(id_)
+
+    def _new_concept(self, id_: int) -> str:
+        """A term that is accepted again gets its earlier id back."""
+        for tried, name in enumerate(store.names_for(id_)):
+            found = (store.stored(self._session, [name]) if tried else self._stored).get(name)
+            if name not in self._terms and (found is None or (found.automatic and not found.entry)):
+                break
+        self._terms[name] = {}
+        return name
+
+
+def _drafted(name: str, terms: list[EntryTerm]) -> store.Draft:
+    terms = sorted(terms, key=lambda term: term.type in SHORTENED)
+    statuses = [TermStatus.PREFERRED] + [TermStatus.ADMITTED] * len(terms)
+    rewritten = [
+        EntryTerm(term.text, term.language, status, term.type, term.part_of_speech)
+        for term, status in zip(terms, statuses, strict=False)
+    ]
+    return store.drafted(Entry(name, rewritten)) if terms else store.Draft()
+
+
+def _accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:
+    query = select(Term.id, Term.text, Decision.text).join(Decision, col(Decision.id) == Term.decision_id)
+    parts, terms = parts_of_speech(session, ids) if ids else {}, {}
+    for id_, written, corrected in select_in(session, query, col(Term.id), ids):
+        # Reports may have it only in capitals or misspelt, which would be another term.
+        text = one_line(next((one for one in readings(corrected or written) if term_id(fold(one)) == id_), written))
+        terms[id_] = EntryTerm(text, type=type_of_short(text, TermType.FULL_FORM), part_of_speech=parts.get(id_))
+    return terms

@@ -1,0 +1,86 @@
+"""The termbase. Changes and their revisions are the truth, and are only added to. The other tables index them."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import JSON
+from sqlmodel import Field, SQLModel
+
+from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Moment, choice, now
+
+
+class TermStatus(StrEnum):
+    """Whether a term should be used. The verdict, which says whether it is a term at all, is another thing."""
+
+    PREFERRED = "preferred"
+    ADMITTED = "admitted"
+    DEPRECATED = "deprecated"
+    SUPERSEDED = "superseded"
+
+
+DISCOURAGED = (TermStatus.DEPRECATED, TermStatus.SUPERSEDED)
+
+
+class Action(StrEnum):
+    REVIEW = "review"
+    ADD = "add"
+    EDIT = "edit"
+    MERGE = "merge"
+    SPLIT = "split"
+    REMOVE = "remove"
+    IMPORT = "import"
+    UNDO = "undo"
+
+
+class Change(SQLModel, table=True):
+    """What one person did to the termbase at one time."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    action: Action = Field(sa_type=choice(Action))
+    author: str
+    summary: str
+    concepts: int
+    made_at: datetime = Field(default_factory=now, sa_type=Moment)
+    undone_by: int | None = None
+    back_matter: list[Any] | None = Field(default=None, sa_type=JSON, description="What a TBX file's entries cite.")
+
+
+class Concept(SQLModel, table=True):
+    """It stays after a removal or a merge, so that its name is never given to another."""
+
+    id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    name: str = Field(unique=True, description="The id that users know it by.")
+    change_id: int = Field(foreign_key="change.id", description="The change that has its present revision.")
+    label: str | None = Field(default=None, index=True, description="In lower case. None once it is gone.")
+    words: str = Field(default="", description="Its terms in all languages, in lower case, for searching.")
+    subject_field: str | None = None
+    discourages: bool = Field(default=False, description="Whether it has a deprecated or superseded term.")
+
+
+class Revision(SQLModel, table=True):
+    """A concept as a change left it."""
+
+    concept_id: int = Field(foreign_key="concept.id", primary_key=True)
+    change_id: int = Field(foreign_key="change.id", primary_key=True, index=True)
+    entry: str | None = Field(default=None, description="As `curation.termbase.entries` packs it. None if it is gone.")
+    merged_into: str | None = None
+
+
+class Designation(SQLModel, table=True):
+    """An English term of a concept. `term_id` is the id that it has as a candidate, or will once a report has it."""
+
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    concept_id: int = Field(foreign_key="concept.id", primary_key=True)
+    term_id: int = Field(primary_key=True, index=True, sa_type=WIDE_INTEGER)
+    key: str = Field(description="The term, folded.")
+    text: str
+    status: TermStatus | None = Field(default=None, sa_type=choice(TermStatus))
+
+
+class Broader(SQLModel, table=True):
+    concept_id: int = Field(foreign_key="concept.id", primary_key=True)
+    name: str = Field(primary_key=True, index=True, description="The broader concept's.")
