@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from tomlkit.exceptions import TOMLKitError
 
 from curation.errors import InputError
+from models.vocabulary import WordMethod
 
 FILE_NAME = "termtide.toml"
 Address = Annotated[str, AfterValidator(lambda text: str(IPv4Address(text)))]
@@ -33,6 +34,11 @@ class Settings(BaseSettings):
         "sentence-transformers/all-MiniLM-L6-v2",
         description="The sentence-transformers model: a Hugging Face name or a folder.",
     )
+    generation_model: str = Field(
+        "google/flan-t5-base",
+        description="The model that writes answers and topic names: a T5 or a chat model, by name or folder.",
+    )
+    word_method: WordMethod = Field(WordMethod.WORD2VEC, description="What learns related words: word2vec or fasttext.")
     stop_words: str = Field(
         "", description="Words and phrases, between commas, that no term or keyword of a later report may hold."
     )

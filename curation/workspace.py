@@ -54,6 +54,7 @@ from models.vocabulary import Count, Kind, Status
 if TYPE_CHECKING:
     from curation.browsing import Browser
     from curation.topics.steering import Steering
+    from curation.words import Words
 
 
 class Workspace:
@@ -89,6 +90,13 @@ class Workspace:
         from curation.topics.steering import Steering
 
         return Steering(self.database)
+
+    @property
+    def words(self) -> "Words":
+        """Words that the reports use alike."""
+        from curation.words import Words
+
+        return Words(self.database, self.settings)
 
     def close(self) -> None:
         self.database.engine.dispose()

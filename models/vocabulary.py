@@ -85,3 +85,10 @@ class Role(StrEnum):
 
     def covers(self, other: "Role") -> bool:
         return list(Role).index(self) >= list(Role).index(other)
+
+
+class WordMethod(StrEnum):
+    """fastText also reads the letters of a word, so it relates misspellings and rare inflections."""
+
+    WORD2VEC = "word2vec"
+    FASTTEXT = "fasttext"

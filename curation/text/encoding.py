@@ -1,15 +1,14 @@
 """One pass of a sentence-transformers model gives the vectors of passages and of their words."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-import transformers
 from scipy import sparse
 from sentence_transformers import SentenceTransformer
 
 from curation.errors import TermtideError
+from curation.pretrained.loading import fetched
 from curation.text.passages import Floats, Integers, Words
 
 _LONGEST_WINDOW = 256
@@ -35,7 +34,7 @@ class Encoded:
 
 class Encoder:
     def __init__(self, name: str) -> None:
-        self.model = _load(name).eval()
+        self.model = fetched(SentenceTransformer, name, "encoder").eval()
         transformer = getattr(self.model[0], "auto_model", None)
         if transformer is None or not self.model.tokenizer.is_fast:
             raise TermtideError(f"The encoder {name!r} gives no vectors of words in context. Choose a transformer.")
@@ -88,14 +87,3 @@ def _joined(windows: list[Encoded]) -> Encoded:
     vector = np.sum([window.vector for window in windows], axis=0)
     pieces = np.concatenate([window.pieces for window in windows])
     return Encoded(vector / np.linalg.norm(vector), pieces, np.concatenate([window.offsets for window in windows]))
-
-
-def _load(name: str) -> SentenceTransformer:
-    transformers.logging.disable_progress_bar()
-    # A model that is here already is not worth a round of requests to the hub.
-    with suppress(OSError, ValueError):
-        return SentenceTransformer(name, local_files_only=True)
-    try:
-        return SentenceTransformer(name)
-    except (OSError, ValueError) as error:
-        raise TermtideError(f"The encoder {name!r} cannot be loaded or fetched: {error}") from error

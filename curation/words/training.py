@@ -1,0 +1,108 @@
+"""Training word2vec or fastText on analysed reports."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from itertools import chain
+from sys import intern
+from typing import NamedTuple
+
+import numpy as np
+from gensim.models import FastText, Word2Vec
+from gensim.models.phrases import Phrases
+
+from curation.terms.spans import LONGEST_TERM
+from curation.text.content_words import content_words
+from curation.text.corpus import Corpus
+from curation.text.passages import Floats
+from models.vocabulary import WordMethod
+
+_DIMENSIONS = 100
+_FEWEST_USES = 3
+_FEWEST_PHRASE_USES = 5
+_MOST_WORDS = 50_000
+_LONGEST_WORD = 60
+# Few reports need many passes, and many reports few.
+_WORDS_SEEN = 10_000_000
+_FEWEST_PASSES, _MOST_PASSES = 2, 50
+
+# The content words of a passage, parted wherever something else stands between them.
+Runs = list[list[str]]
+
+
+class Trained(NamedTuple):
+    """A word or phrase: folded, as it is most often written, how often it occurs, and its unit vector."""
+
+    key: str
+    text: str
+    uses: int
+    vector: Floats
+
+
+def train_vectors(corpora: Iterable[Corpus], terms: Collection[str], method: WordMethod) -> list[Trained]:
+    """`terms` are folded. Each passage is read twice, with and without its phrases joined, so both get vectors."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    passages = [runs for corpus in corpora for runs in _runs(corpus, spellings)]
+    plain = [list(chain.from_iterable(runs)) for runs in passages]
+    joined = [list(chain.from_iterable(runs)) for runs in _with_phrases(passages, terms)]
+    counts = Counter(chain.from_iterable(plain)) | Counter(chain.from_iterable(joined))
+    kept = {key: count for key, count in counts.most_common(_MOST_WORDS) if count >= _FEWEST_USES}
+    if len(kept) < 2:
+        return []
+    sentences = [sentence for pair in zip(plain, joined, strict=True) for sentence in pair]
+    passes = int(np.clip(_WORDS_SEEN // sum(map(len, sentences)), _FEWEST_PASSES, _MOST_PASSES))
+    # With more workers, the vectors differ from run to run.
+    options = {"vector_size": _DIMENSIONS, "window": 3, "min_count": 1, "workers": 1, "seed": 0, "epochs": passes}
+    model = (
+        FastText(bucket=2**18, min_n=4, max_n=5, **options) if method is WordMethod.FASTTEXT else Word2Vec(**options)
+    )
+    model.build_vocab_from_freq(kept)
+    model.train(sentences, total_examples=len(sentences), epochs=passes)
+    vectors = model.wv[list(kept)]
+    # What all words share would make any two look alike.
+    vectors = vectors - vectors.mean(axis=0)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return [Trained(key, _written(key, spellings), kept[key], row) for key, row in zip(kept, vectors, strict=True)]
+
+
+def _runs(corpus: Corpus, spellings: dict[str, Counter[str]]) -> list[Runs]:
+    """Also counts how each word is written."""
+    positions, _ = content_words(corpus)
+    positions = positions[corpus.by_position([len(form) <= _LONGEST_WORD for form in corpus.forms])[positions]]
+    forms, keys = corpus.form_at[positions], [intern(key) for key in corpus.keys]
+    for form, count in Counter(forms.tolist()).items():
+        text = corpus.forms[form]
+        spellings[keys[form]][text.lower() if text[1:].islower() else text] += count
+    passages: list[Runs] = [[] for _ in corpus.passages]
+    opens = np.diff(positions, prepend=-1) > 1
+    for passage, form, new in zip(corpus.passage_at(positions).tolist(), forms.tolist(), opens.tolist(), strict=True):
+        if new:
+            passages[passage].append([])
+        passages[passage][-1].append(keys[form])
+    return passages
+
+
+def _with_phrases(passages: list[Runs], terms: Collection[str]) -> list[Runs]:
+    """Joins the terms, and then twice the neighbours that occur together far more often than by chance."""
+    passages = [[_with_terms(run, terms) for run in runs] for runs in passages] if terms else passages
+    for _ in range(2):
+        runs = (run for runs in passages for run in runs)
+        phrases = Phrases(runs, min_count=_FEWEST_PHRASE_USES, threshold=0.4, scoring="npmi", delimiter=" ").freeze()
+        passages = [[phrases[run] if run[1:] else run for run in runs] for runs in passages]
+    return passages
+
+
+def _with_terms(run: list[str], terms: Collection[str]) -> list[str]:
+    joined, start = [], 0
+    while start < len(run):
+        ends = range(min(start + LONGEST_TERM, len(run)), start + 1, -1)
+        end = next((end for end in ends if " ".join(run[start:end]) in terms), start + 1)
+        joined.append(" ".join(run[start:end]))
+        start = end
+    return joined
+
+
+def _written(key: str, spellings: dict[str, Counter[str]]) -> str:
+    if key in spellings:
+        return spellings[key].most_common(1)[0][0]
+    capitals = (spellings[word].most_common(1)[0][0] if word in spellings else word for word in key.split())
+    return " ".join(shown if shown.lower() == word else word for word, shown in zip(key.split(), capitals, strict=True))

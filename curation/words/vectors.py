@@ -1,0 +1,71 @@
+"""The stored vectors of words, and which words are near each other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from sqlmodel import Session, col, select
+
+from curation.ids import term_id
+from curation.text.folding import fold
+from curation.text.passages import Floats, unpack_vectors
+from models.words import WordVector
+
+
+@dataclass(frozen=True, slots=True)
+class RelatedWord:
+    """`similarity` is a cosine, and `count` is how often it occurred in the reports that were trained on."""
+
+    word: str
+    similarity: float
+    count: int
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    """Read them once for many questions. There are none before the first training."""
+
+    ids: list[int]
+    texts: list[str]
+    counts: list[int]
+    vectors: Floats
+
+    @classmethod
+    def read(cls, session: Session) -> Self:
+        columns = WordVector.id, WordVector.text, WordVector.count, WordVector.vector
+        if not (rows := session.exec(select(*columns).order_by(col(WordVector.id))).all()):
+            return cls([], [], [], np.zeros((0, 0), np.float32))
+        ids, texts, counts, packed = map(list, zip(*rows, strict=True))
+        return cls(ids, texts, counts, unpack_vectors(packed))
+
+    def vector(self, text: str) -> Floats | None:
+        """A unit vector. A phrase without one of its own has the mean of its words'."""
+        if not (rows := self._rows_of(text)):
+            return None
+        total = self.vectors[rows].sum(axis=0)
+        unit: Floats = total / np.linalg.norm(total)
+        return unit
+
+    def related(self, text: str, limit: int = 10) -> list[RelatedWord]:
+        """Nearest first, without the text itself and its own words."""
+        if (vector := self.vector(text)) is None:
+            return []
+        own = {*self._rows_of(text), *self._known(fold(text).split())}
+        alike = np.minimum(self.vectors @ vector, 1)
+        nearest = [row for row in np.argsort(-alike, kind="stable")[: limit + len(own)].tolist() if row not in own]
+        return [RelatedWord(self.texts[row], round(float(alike[row]), 4), self.counts[row]) for row in nearest[:limit]]
+
+    def _rows_of(self, text: str) -> list[int]:
+        return self._known([fold(text)]) or self._known(fold(text).split())
+
+    def _known(self, keys: list[str]) -> list[int]:
+        return [self._rows[id_] for key in keys if (id_ := word_id(key)) in self._rows]
+
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        return {id_: row for row, id_ in enumerate(self.ids)}
+
+
+def word_id(key: str) -> int:
+    return term_id(key.lower())
