@@ -2,7 +2,9 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
+from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 from models.columns import Moment, choice, now
@@ -12,6 +14,7 @@ class JobKind(StrEnum):
     INGEST = "ingest"
     SYNC = "sync"
     RETRAIN = "retrain"
+    STUDY = "study"
 
 
 class JobStatus(StrEnum):
@@ -34,6 +37,8 @@ class JobRecord(SQLModel, table=True):
     result: str | None = None
     error: str | None = None
     batch: str | None = Field(default=None, description="The name asked for, and then the name given.")
+    study: str | None = Field(default=None, description="Which of `api.jobs.studies` a job of that kind runs.")
+    arguments: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     text_column: str = "text"
     stored: str | None = Field(default=None, description="What became of an ingest's files, once they are stored.")
 

@@ -1,11 +1,11 @@
-"""Ingest, sync and retrain as durable jobs. `Jobs` asks for them and reads their state; a worker runs them."""
+"""Ingest, sync, retrain and studies as durable jobs. `Jobs` asks for them and reads their state; a worker runs them."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from api.jobs import records, retraining, studio_state
 from api.jobs.records import Job
@@ -49,6 +49,14 @@ class Jobs:
 
     def sync(self) -> Job:
         return records.ask(self._database, JobKind.SYNC)
+
+    def study(self, name: str, /, **arguments: Any) -> Job:
+        """Asks for one of `api.jobs.studies`. The arguments must be plain JSON."""
+        return records.ask_for_study(self._database, name, arguments)
+
+    def open_studies(self, *names: str, **about: Any) -> Sequence[Job]:
+        """For a page to show: those of that name and with those arguments that wait, run or have just failed."""
+        return records.open_studies(self._database, names, about)
 
     def decided(self) -> None:
         """A cheap hint that decisions were recorded, which may make a retraining due."""

@@ -19,6 +19,7 @@ from models.jobs import JobFile, JobKind, JobRecord, JobStatus
 
 UNFINISHED = (JobStatus.WAITING, JobStatus.RUNNING)
 _KEPT = timedelta(days=30)
+_STUDIES_LOOKED_AT = 200
 _SYNCS_KEPT = timedelta(hours=1)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -35,6 +36,7 @@ class Job:
     result: str | None
     error: str | None
     batch: str | None
+    study: str | None
 
 
 def add_ingest(session: Session, uploads: Sequence[Upload], batch: str | None, text_column: str) -> Job:
@@ -52,6 +54,22 @@ def ask(database: Database, kind: JobKind) -> Job:
     with database.write() as session:
         waiting = select(JobRecord).where(JobRecord.kind == kind, JobRecord.status == JobStatus.WAITING)
         return _described(session.exec(waiting).first() or add(session, kind))
+
+
+def ask_for_study(database: Database, study: str, arguments: dict[str, Any]) -> Job:
+    """The same one that waits will do."""
+    with database.write() as session:
+        waiting = session.exec(_newest().where(JobRecord.study == study, JobRecord.status == JobStatus.WAITING))
+        same = next((record for record in waiting.all() if record.arguments == arguments), None)
+        return _described(same or add(session, JobKind.STUDY, study=study, arguments=arguments))
+
+
+def open_studies(database: Database, studies: Sequence[str], about: dict[str, Any]) -> list[Job]:
+    """The newest of each study with those arguments among its own, unless it is done."""
+    with database.read() as session:
+        found = session.exec(_newest().where(col(JobRecord.study).in_(studies)).limit(_STUDIES_LOOKED_AT)).all()
+        latest_ = {record.study: record for record in found[::-1] if about.items() <= record.arguments.items()}
+        return [_described(record) for record in latest_.values() if record.status is not JobStatus.DONE]
 
 
 def add(session: Session, kind: JobKind, **details: Any) -> JobRecord:

@@ -9,6 +9,7 @@ from typing import Any
 
 from api.jobs import ingesting, records, retraining, watching
 from api.jobs.queues import ACTIVE, ANALYSIS, SCHEDULED, Queues
+from api.jobs.studies import STUDIES
 from api.jobs.syncing import Syncer
 from curation import TermtideError, Workspace
 from curation.errors import without_text
@@ -76,6 +77,8 @@ class Tasks:
         if job.kind is JobKind.RETRAIN:
             progress("Retraining", 0, 0)
             return retraining.retrain(self._workspace)
+        if job.study:
+            return STUDIES[job.study](self._workspace, progress, **job.arguments)
         progress("Syncing with Label Studio", 0, 0)
         return self.syncer.sync()
 

@@ -17,7 +17,7 @@ from labeling.reaching import Say
 from models.jobs import JobKind, JobRecord
 from models.locks import BusyError
 
-COMPUTING = [JobKind.INGEST, JobKind.RETRAIN, ANALYSIS]
+COMPUTING = [JobKind.INGEST, JobKind.RETRAIN, JobKind.STUDY, ANALYSIS]
 # Only the service's own worker can see its Label Studio and its watched folder.
 SERVING = [*COMPUTING, JobKind.SYNC, SCHEDULED]
 _ROUND_SECONDS = 0.5

@@ -18,6 +18,7 @@ from curation.keeping.topics import forget_members, supersede
 from curation.learning.versions import make_outdated
 from curation.text.search import pack_ids, unindex
 from curation.text.stored import read_reports
+from curation.words import forget_words
 from models.bulk import among, insert_all, select_in
 from models.label_studio import Retraction, ReviewProject
 from models.recurrences import Occurrence
@@ -73,6 +74,7 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
         # The batch will be cut into other shares now, and a share that has any passage counts as analysed.
         session.exec(delete(Passage).where(col(Passage.report_id).in_(in_batch)))
     unindex(session, Searched.REPORTS, ((one.id, f"{one.name} {one.site or ''} {one.content}") for one in reports))
+    forget_words(session)
     session.exec(delete(Report).where(among(session, col(Report.id), contents)))
     if session.exec(in_batch.limit(1)).first() is None:
         supersede(session.exec(select(Topic).where(Topic.batch_id == batch.id, Topic.status == Status.PENDING)))
