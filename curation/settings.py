@@ -11,9 +11,10 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from tomlkit.exceptions import TOMLKitError
 
 from curation.errors import InputError
-from models.vocabulary import WordMethod
+from models.vocabulary import Clusterer, TopicInput, WordMethod
 
 FILE_NAME = "termtide.toml"
+LONGEST_QUESTION = 200
 Address = Annotated[str, AfterValidator(lambda text: str(IPv4Address(text)))]
 Url = Annotated[str, AfterValidator(lambda text: str(AnyHttpUrl(text)).rstrip("/"))]
 
@@ -38,6 +39,13 @@ class Settings(BaseSettings):
         "google/flan-t5-base",
         description="The model that writes answers and topic names: a T5 or a chat model, by name or folder.",
     )
+    summary_model: str = Field(
+        "facebook/bart-large-cnn", description="The model that writes summaries: BART, a T5 or a chat model."
+    )
+    answer_model: str = Field(
+        "deepset/roberta-base-squad2", description="The model that finds the words of a report that answer a question."
+    )
+    entity_model: str = Field("en_core_web_sm", description="The spaCy pipeline that finds named entities.")
     word_method: WordMethod = Field(WordMethod.WORD2VEC, description="What learns related words: word2vec or fasttext.")
     stop_words: str = Field(
         "", description="Words and phrases, between commas, that no term or keyword of a later report may hold."
@@ -46,6 +54,19 @@ class Settings(BaseSettings):
     upload_megabytes: int = Field(200, ge=1, description="The largest request that `serve` takes.")
     topic_size: int = Field(
         20, ge=4, description="How many reports a topic candidate of a large batch has, on average."
+    )
+    clusterer: Clusterer = Field(
+        Clusterer.WARD, description="What groups reports into candidates: ward, spherical-k-means or von-mises-fisher."
+    )
+    topic_input: TopicInput = Field(
+        TopicInput.TEXT,
+        description="What topics are looked for in: text, summary, answer, generated-summary or generated-answer.",
+    )
+    topic_question: str = Field(
+        "What is the problem?",
+        max_length=LONGEST_QUESTION,
+        pattern=r"\w",
+        description="The question whose answer stands for a report, when `topic_input` is an answer.",
     )
     label_studio_url: str | None = Field(None, description="Your own Label Studio. Without it, `serve` starts one.")
     label_studio_token: SecretStr | None = Field(None, description="A personal access token or a legacy token for it.")

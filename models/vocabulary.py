@@ -92,3 +92,19 @@ class WordMethod(StrEnum):
 
     WORD2VEC = "word2vec"
     FASTTEXT = "fasttext"
+
+
+class Clusterer(StrEnum):
+    WARD = "ward"
+    SPHERICAL_K_MEANS = "spherical-k-means"
+    VON_MISES_FISHER = "von-mises-fisher"
+
+
+class TopicInput(StrEnum):
+    """What stands for a report when topics are looked for."""
+
+    TEXT = "text"
+    SUMMARY = "summary"
+    ANSWER = "answer"
+    GENERATED_SUMMARY = "generated-summary"
+    GENERATED_ANSWER = "generated-answer"

@@ -1,5 +1,6 @@
 """The reducer and the clusterer that BERTopic is given. They make small, tight clusters, the same on every run."""
 
+from collections.abc import Callable
 from math import ceil, sqrt
 from typing import Self
 
@@ -10,11 +11,18 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from curation.text.passages import Floats, Integers
+from curation.topics.spherical import spherical_k_means, von_mises_fisher
+from models.vocabulary import Clusterer
 
 SMALLEST_TOPIC = 4
 _DIMENSIONS = 50
 _WORD_WEIGHT = 0.7
-_MOST_FOR_WARD = 5000
+_MOST_AT_ONCE = 5000
+_PARTITIONS: dict[Clusterer, Callable[[Floats, int], Integers]] = {
+    Clusterer.WARD: lambda points, clusters: AgglomerativeClustering(clusters).fit_predict(points),
+    Clusterer.SPHERICAL_K_MEANS: spherical_k_means,
+    Clusterer.VON_MISES_FISHER: lambda points, clusters: von_mises_fisher(points, clusters).labels,
+}
 
 
 class MeaningAndWords:
@@ -34,20 +42,20 @@ class MeaningAndWords:
 
 
 class SmallClusters:
-    """Ward's method, cut to clusters of about `size`. Those too small to judge become outliers."""
+    """Clusters of about `size`. Those too small to judge become outliers."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, clusterer: Clusterer = Clusterer.WARD) -> None:
+        self.size, self.clusterer = size, clusterer
 
     def fit(self, points: Floats, y: object = None) -> Self:
         size = min(self.size, max(sqrt(len(points)), SMALLEST_TOPIC))
-        # Ward's memory grows with the square, so a very large batch is divided first.
-        parts = KMeans(ceil(len(points) / _MOST_FOR_WARD), n_init=1, random_state=0).fit_predict(points)
+        # Memory grows with the square, so a very large batch is divided first.
+        parts = KMeans(ceil(len(points) / _MOST_AT_ONCE), n_init=1, random_state=0).fit_predict(points)
         labels: Integers = np.zeros(len(points), np.int64)
         for part in np.unique(parts):
             rows = np.flatnonzero(parts == part)
             clusters = round(len(rows) / size)
-            found = AgglomerativeClustering(clusters).fit_predict(points[rows]) if clusters > 1 else 0
+            found = _PARTITIONS[self.clusterer](points[rows], clusters) if clusters > 1 else 0
             labels[rows] = labels.max() + 1 + found
         kept = np.bincount(labels)[labels] >= SMALLEST_TOPIC
         self.labels_ = np.full(len(points), -1)

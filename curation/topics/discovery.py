@@ -11,6 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from curation.text.passages import Floats, Integers
 from curation.topics.clustering import MeaningAndWords, SmallClusters
 from curation.topics.documents import Documents
+from models.vocabulary import Clusterer
 
 # Importing BERTopic silences warnings for the whole process. It also loads UMAP if it can, only for plots,
 # and UMAP compiles for most of a minute on first use.
@@ -39,7 +40,12 @@ class Cluster:
 
 
 def discover(
-    documents: Documents, phrases: list[list[str]], seeds: list[list[str]], encoder: SentenceTransformer, size: int
+    documents: Documents,
+    phrases: list[list[str]],
+    seeds: list[list[str]],
+    encoder: SentenceTransformer,
+    size: int,
+    clusterer: Clusterer = Clusterer.WARD,
 ) -> list[Cluster]:
     if len({phrase for of_report in phrases for phrase in of_report}) < _FEWEST_PHRASES:
         return []
@@ -49,7 +55,7 @@ def discover(
         embedding_model=encoder,
         seed_topic_list=seeds or None,
         umap_model=reducer,
-        hdbscan_model=SmallClusters(size),
+        hdbscan_model=SmallClusters(size, clusterer),
         vectorizer_model=CountVectorizer(analyzer=_phrases),
         ctfidf_model=ClassTfidfTransformer(bm25_weighting=True, reduce_frequent_words=True),
         top_n_words=_KEYWORDS_KEPT,

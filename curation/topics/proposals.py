@@ -43,7 +43,7 @@ def propose_topics(database: Database, batch: Batch, encoder: SentenceTransforme
         pool = shelf.documents.only(_pool(session, batch, shelf, filings))
         different = len(np.unique(pool.vectors.round(2), axis=0))
         enough = different >= FEWEST_REPORTS
-        clusters = _discover(session, shelf, pool, encoder, settings.topic_size) if enough else []
+        clusters = _discover(session, shelf, pool, encoder, settings) if enough else []
     with database.write() as session:
         store_filings(session, shelf, filings)
         for cluster in _unseen(session, clusters, pool):
@@ -67,7 +67,7 @@ def _pool(session: Session, batch: Batch, shelf: Shelf, filings: Mapping[int, Fi
 
 
 def _discover(
-    session: Session, shelf: Shelf, pool: Documents, encoder: SentenceTransformer, size: int
+    session: Session, shelf: Shelf, pool: Documents, encoder: SentenceTransformer, settings: Settings
 ) -> list[Cluster]:
     accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
     phrases = find_phrases(shelf.corpus, {fold(text).lower(): text for text in accepted})
@@ -80,7 +80,7 @@ def _discover(
     topics = session.exec(select(Topic).where(Topic.status == Status.ACCEPTED).order_by(col(Topic.id))).all()
     keywords = keywords_of(session, topics)
     seeds = seed_lists(((keywords[topic.id], members[topic.id]) for topic in topics), phrases, pool)
-    return discover(pool, of_pool, seeds, encoder, size)
+    return discover(pool, of_pool, seeds, encoder, settings.topic_size, settings.clusterer)
 
 
 def _unseen(session: Session, clusters: list[Cluster], pool: Documents) -> list[Cluster]:
