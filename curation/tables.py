@@ -1,41 +1,25 @@
-"""Reading the tables that users bring: CSV, TSV, XLSX and JSON Lines."""
+"""Reading the tables that users bring: CSV, TSV, XLSX, JSON and JSON Lines."""
 
 import csv
-import io
-import json
-import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time
 from itertools import islice
-from typing import Any, Protocol
-from zipfile import BadZipFile
-
-from charset_normalizer import from_bytes
+from typing import Any
 
 from curation.errors import InputError
+from curation.files import limits
+from curation.files.decoding import decode, read_text, tidied
+from curation.files.grids import Lines, likely_separators, separated, sheets
+from curation.files.headers import ROWS_LOOKED_AT, Header, column_name, distinct, find_header
+from curation.files.records import records
+from curation.files.sources import File
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson")
-_SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 20
-_FEWEST_IN_A_TABLE = 3
+__all__ = ["SUFFIXES", "File", "Row", "Table", "column_name", "listed", "read_table", "read_tables", "read_text"]
 
-Lines = Iterator[list[str]]
-
-csv.field_size_limit(2**31 - 1)
-
-
-class File(Protocol):
-    """A path, or a file that is held in memory. Messages name it by `str`."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def stem(self) -> str: ...
-    @property
-    def suffix(self) -> str: ...
-    def read_bytes(self) -> bytes: ...
+_WORKBOOKS, _JSON = (".xlsx", ".xlsm"), (".json", ".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", *_WORKBOOKS, *_JSON)
+_MOST_NAMED = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,150 +34,122 @@ class Row:
         value = self.cells.get(column)
         if isinstance(value, dict | list):
             raise InputError(f"{self.place}: {column!r} holds a {type(value).__name__}, not text.")
-        return "" if value is None else str(value).replace("\x00", "").strip()
+        return "" if value is None else tidied(str(value))
 
 
-def column_name(heading: str) -> str:
-    return " ".join(heading.split()).casefold()
+@dataclass(frozen=True, slots=True)
+class Table:
+    """`headings` gives each column's name as written: the column "note 2" may be the second that is called "note"."""
 
-
-def read_text(file: File) -> str:
-    decoded = from_bytes(_bytes_of(file), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None or "\x00\x00" in str(decoded):
-        raise InputError(f"{file}: this is not a text file. Save it as UTF-8.")
-    text = str(decoded).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    # Files that were joined end to end each bring their byte-order mark.
-    return text.replace("\n\ufeff", "\n")
+    place: str
+    headings: dict[str, str]
+    rows: Iterator[Row]
+    header_row: int | None = None
+    sheet: str = ""
+    doubt: str = ""
 
 
 def read_table(file: File, column: str | Sequence[str], remedy: str = "") -> list[Row]:
-    """The rows that are not blank. The header is the first row that has `column`, or one of several names for it."""
+    """The rows that are not blank, under the header that has `column`, or one of several names for it."""
     names = [column] if isinstance(column, str) else column
-    suffix = file.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"{file}: a table's name must end in one of {', '.join(SUFFIXES)}.")
-    if suffix in {".jsonl", ".ndjson"}:
-        rows = list(_json_rows(file))
-        if rows and not any(name in row.cells for row in rows for name in names):
-            raise _no_column(rows[0].place, names[0], rows[0].cells, remedy)
-        return rows
-    found: dict[str, list[Row]] = {}
-    widest: list[str] = []
-    for sheet, lines in _sheets(file) if suffix == ".xlsx" else _separated(file):
-        number, header = _header(lines, names)
-        if not number:
-            widest = max(widest, header, key=len)
-            continue
-        if isinstance(column, str) and header.count(column) > 1:
-            raise InputError(f"{file}, row {number}: two columns are called {column!r}. Rename one.")
-        found[sheet] = list(_rows(file, header, lines, number + 1))
-        if not sheet:
-            break
-    if not found:
-        raise _no_column(f"{file}, row 1", names[0], widest, remedy)
+    tables, found = read_tables(file, names), {}
+    for table in tables:
+        if not table.headings.keys().isdisjoint(names):
+            if table.header_row and isinstance(column, str) and list(table.headings.values()).count(column) > 1:
+                raise InputError(f"{file}, row {table.header_row}: two columns are called {column!r}. Rename one.")
+            found[table.sheet] = list(table.rows)
+    if not found and (tables or file.suffix.lower() not in _JSON):
+        widest = max(tables, key=lambda table: len(table.headings), default=None)
+        place, has = f"{file}, row {(widest and widest.header_row) or 1}", listed(widest.headings if widest else [])
+        raise InputError(f"{place}: there is no column {names[0]!r}. The columns are: {has}. {remedy}".strip())
     if len(filled := [sheet for sheet, rows in found.items() if rows]) > 1:
-        sheets = ", ".join(map(repr, filled))
-        raise InputError(f"{file}: the sheets {sheets} each hold such a table. Save each as a file of its own.")
+        raise InputError(f"{file}: the sheets {listed(filled)} each hold such a table. Save each as a file of its own.")
     return found[filled[0]] if filled else []
 
 
-def _header(lines: Lines, names: Sequence[str]) -> tuple[int, list[str]]:
-    """Its row and its cells, or else 0 and the first row's."""
-    first: list[str] = []
-    above = 0
+def read_tables(
+    file: File, wanted: Collection[str], is_usual: Callable[[str], bool] = lambda _: False, encoding: str | None = None
+) -> list[Table]:
+    """One for each sheet that is not blank. Wanted and usual column names help to find the header."""
+    suffix = file.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{file}: a table's name must end in one of {', '.join(SUFFIXES)}.")
+    if suffix in _WORKBOOKS:
+        filled = [(name, rows) for name, rows in sheets(file) if any(map(any, rows))]
+        tables = []
+        for name, rows in filled:
+            place = f"{file}, sheet {name!r}" if len(filled) > 1 else str(file)
+            header = find_header(rows[:ROWS_LOOKED_AT], wanted, is_usual)
+            tables.append(_table(place, header, iter(rows), sheet=name))
+        return tables
+    text, doubt = decode(file, encoding)
+    if not text or text.isspace():
+        return []
+    if suffix in _JSON:
+        return _json_table(file, text, doubt)
+    separators = likely_separators(file, text)
+    headers = {one: find_header(_first_rows(text, one), wanted, is_usual) for one in separators}
+    separator = max(headers, key=lambda one: headers[one].merit)
+    return [_table(str(file), headers[separator], separated(text, separator), doubt=doubt)]
+
+
+def listed(names: Iterable[str]) -> str:
+    some = [repr(name[:40]) for name in islice(names, _MOST_NAMED + 1)]
+    return ", ".join(some[:_MOST_NAMED]) + " and more" * (len(some) > _MOST_NAMED) or "none"
+
+
+def _first_rows(text: str, separator: str) -> list[list[str]]:
+    rows = []
     # With the wrong separator, quotes seem misplaced.
     with suppress(csv.Error):
-        for number, cells in enumerate(islice(lines, _ROWS_ABOVE_HEADER), 1):
-            header = [column_name(cell) for cell in cells]
-            filled = sum(map(bool, header))
-            # Under a row that is as full, and too full for a title, the name is only a cell's value.
-            if any(name in header for name in names) and above < max(filled, _FEWEST_IN_A_TABLE):
-                return number, header
-            first, above = header if number == 1 else first, max(above, filled) if filled else 0
-    return 0, first
+        for cells in islice(separated(text, separator), ROWS_LOOKED_AT):
+            rows.append(cells[: limits.COLUMNS + 1])  # noqa: PERF401
+    return rows
 
 
-def _no_column(place: str, column: str, found: Collection[str], remedy: str) -> InputError:
-    names = ", ".join(repr(name[:40]) for name in islice(filter(None, found), 30)) or "none"
-    return InputError(f"{place}: there is no column {column!r}. The columns are: {names}. {remedy}".strip())
+def _table(place: str, header: Header, lines: Lines, sheet: str = "", doubt: str = "") -> Table:
+    if len(header.names) > limits.COLUMNS:
+        raise InputError(f"{place}: it has more than {limits.COLUMNS:,} columns, the limit.")
+    names = distinct([name or _unnamed(at) for at, name in enumerate(header.names)])
+    headings = {name: heading for name, heading in zip(names, header.names, strict=True) if heading}
+    rows = _rows(place, header, names, lines, is_bounded=bool(header.row) and not sheet)
+    return Table(place, headings, rows, header.row, sheet, doubt)
 
 
-def _distinct(names: list[str]) -> list[str]:
-    return [name if name not in names[:i] else f"{name} {names[: i + 1].count(name)}" for i, name in enumerate(names)]
-
-
-def _rows(file: File, header: list[str], lines: Lines, first: int) -> Iterator[Row]:
-    names, number = _distinct(header), first - 1
+def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded: bool) -> Iterator[Row]:
+    """A cell under no heading is kept only if it is filled."""
+    number, width, written = 0, len(names), []
     try:
-        for number, cells in enumerate(lines, first):
-            if any(cell.strip() for cell in cells[len(header) :]):
+        for number, cells in enumerate(lines, 1):
+            if number > limits.ROWS:
+                raise InputError(f"{place}: it has more than {limits.ROWS:,} rows, the limit. Split it.")
+            if number == header.row:
+                written = cells
+            # Files that were joined end to end each bring their header.
+            if number <= header.row or cells == written or not any(map(str.strip, cells)):
+                continue
+            beyond = {_unnamed(at): cell for at, cell in enumerate(cells[width:], width) if cell.strip()}
+            if beyond and is_bounded:
                 raise InputError(
-                    f"{file}, row {number}: it has {len(cells)} cells, and the header has {len(header)}. "
+                    f"{place}, row {number}: it has {len(cells)} cells, and the header has {width}. "
                     "Put quotes around a cell that holds the separator."
                 )
-            if any(cell.strip() for cell in cells) and [column_name(cell) for cell in cells] != header:
-                named = zip(names, header, cells, strict=False)
-                yield Row(f"{file}, row {number}", number, {name: cell for name, heading, cell in named if heading})
+            named = zip(names, header.names, cells + [""] * (width - len(cells)), strict=False)
+            kept = {name: cell for name, heading, cell in named if heading or cell.strip()}
+            yield Row(f"{place}, row {number}", number, kept | beyond)
     except csv.Error as error:
-        raise InputError(f"{file}, row {number + 1}: a quote is not closed, or is misplaced ({error}).") from error
+        raise InputError(f"{place}, row {number + 1}: a quote is not closed, or is misplaced ({error}).") from error
 
 
-def _separated(file: File) -> Iterator[tuple[str, Lines]]:
-    """The file as read with each separator. Only the right one gives a header with the wanted column."""
-    text = read_text(file)
-    opening = text[:20_000].lstrip().partition("\n")[0]
-    named = "\t" if file.suffix.lower() == ".tsv" else ","
-    for separator in sorted(_SEPARATORS, key=lambda separator: (separator not in opening, separator != named)):
-        yield "", csv.reader(io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=True)
+def _unnamed(position: int) -> str:
+    return f"column {position + 1}"
 
 
-def _sheets(file: File) -> Iterator[tuple[str, Lines]]:
-    """Each that is not hidden, with its name."""
-    from openpyxl import load_workbook
-
-    try:
-        workbook = load_workbook(io.BytesIO(_bytes_of(file)), read_only=True, data_only=True)
-        for sheet in workbook.worksheets:
-            # openpyxl would stop at the size that a sheet declares, which some programs write wrongly.
-            sheet.reset_dimensions()
-            if sheet.sheet_state == "visible":
-                rows = [[_cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
-                width = max(map(len, rows), default=0)
-                yield sheet.title, iter([row + [""] * (width - len(row)) for row in rows])
-    except (BadZipFile, KeyError, ValueError, SyntaxError, OSError, zlib.error) as error:
-        raise InputError(f"{file}: this is not an Excel workbook, or it is locked or damaged ({error}).") from error
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, datetime) and value.time() == time():
-        value = value.date()
-    text = "" if value is None else value.isoformat() if isinstance(value, date) else str(value)
-    # How a workbook holds a carriage return, which openpyxl passes on as it is.
-    return text.replace("_x000D_\n", "\n").replace("_x000D_", "\n")
-
-
-def _json_rows(file: File) -> Iterator[Row]:
-    # Not splitlines(), which also cuts at separators that JSON allows inside a string.
-    for number, line in enumerate(read_text(file).split("\n"), 1):
-        if not line.strip():
-            continue
-        place = f"{file}, row {number}"
-        try:
-            cells = json.loads(line, parse_constant=lambda _: None)
-            json.dumps(cells, ensure_ascii=False).encode()
-        except json.JSONDecodeError as error:
-            raise InputError(f"{place}: this is not JSON ({error.msg}, at character {error.colno}).") from error
-        except UnicodeEncodeError as error:
-            raise InputError(f"{place}: it holds half of a Unicode surrogate pair, which is no character.") from error
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{place}: it holds a number too long, or lists too deep, to be read.") from error
-        if not isinstance(cells, dict):
-            raise InputError(f"{place}: each line must be one JSON object.")
-        yield Row(place, number, dict(zip(_distinct([*map(column_name, cells)]), cells.values(), strict=True)))
-
-
-def _bytes_of(file: File) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}.") from error
+def _json_table(file: File, text: str, doubt: str) -> list[Table]:
+    rows, headings, names = [], {}, dict[tuple[str, ...], list[str]]()
+    for number, record in records(file, text):
+        if (keys := tuple(record)) not in names:
+            names[keys] = distinct(written := [*map(column_name, keys)])
+            headings.update(zip(names[keys], written, strict=True))
+        rows.append(Row(f"{file}, row {number}", number, dict(zip(names[keys], record.values(), strict=True))))
+    return [Table(str(file), headings, iter(rows), doubt=doubt)] if rows else []

@@ -73,7 +73,7 @@ def test_keys_that_differ_only_in_case_are_both_kept(write):
         ("a.csv", 'id,story\n1,"open\n2,x\n', r"a\.csv, row 1: there is no column 'text'"),
         ("a.csv", b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x81", r"a\.csv: this is not a text file"),
         ("a.jsonl", '{"text": "x"}\n{"text": \n', r"a\.jsonl, row 2: this is not JSON"),
-        ("a.jsonl", "[1]\n", r"a\.jsonl, row 1: each line must be one JSON object"),
+        ("a.jsonl", "[1]\n", r"a\.jsonl, row 1: each row must be one JSON object"),
         ("a.jsonl", '{"text": "\\ud83d"}\n', r"a\.jsonl, row 1: it holds half of a Unicode surrogate pair"),
         ("a.xlsx", "id,text\n", r"a\.xlsx: this is not an Excel workbook"),
         ("a.xlsx", edited(workbook(*SHEET), b"</sheetData>", b""), r"a\.xlsx: .* damaged"),

@@ -1,0 +1,26 @@
+"""How much is read. Each limit is far above real use, and is checked before the work that it bounds."""
+
+from curation.errors import InputError
+
+MEGABYTE = 2**20
+FILE_BYTES = 250 * MEGABYTE
+UNPACKED_BYTES = 1000 * MEGABYTE
+# The markup of a Word document takes some forty times its size in memory.
+WORD_MARKUP_BYTES = 50 * MEGABYTE
+FILES_IN_ARCHIVE = 100_000
+ARCHIVE_DEPTH = 3
+JSON_DEPTH = 50
+ROWS = 1_048_576
+COLUMNS = 16_384
+SHEET_CELLS = 30_000_000
+PDF_PAGES = 10_000
+REPORT_CHARACTERS = 10_000_000
+
+
+def megabytes(size: int) -> str:
+    return f"{size // MEGABYTE:,} MB"
+
+
+def check_length(place: object, characters: int) -> None:
+    if characters > REPORT_CHARACTERS:
+        raise InputError(f"{place}: it has more than {REPORT_CHARACTERS:,} characters, the limit for one report.")

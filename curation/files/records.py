@@ -1,0 +1,75 @@
+"""The objects of JSON and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from curation.errors import InputError
+from curation.files import limits
+from curation.files.sources import File
+
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+_NOT_SPACE = re.compile(r"\S")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_FEWEST_WORDS = 10
+
+
+def records(file: File, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Numbered by line, or by their place in a list. The content tells which it is, since names often do not."""
+    values = list(_values(file, text))
+    if len(values) == 1 and (listed := _listed(file, values[0][1])) is not None:
+        values = list(enumerate(listed, 1))
+    for number, value in values:
+        _check(f"{file}, row {number}", value)
+        if not isinstance(value, dict | str):
+            raise InputError(f"{file}, row {number}: each row must be one JSON object.")
+        yield number, value if isinstance(value, dict) else {"text": value}
+
+
+def _values(file: File, text: str) -> Iterator[tuple[int, Any]]:
+    line, counted, end = 1, 0, 0
+    while found := _NOT_SPACE.search(text, end):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        place = f"{file}, row {line}"
+        if line > limits.ROWS and file.suffix.lower() != ".json":
+            raise InputError(f"{file}: it has more than {limits.ROWS:,} rows, the limit. Split it.")
+        try:
+            value, end = _DECODER.raw_decode(text, found.start())
+        except json.JSONDecodeError as error:
+            where = f"line {error.lineno}, character {error.colno}"
+            raise InputError(f"{place}: this is not JSON ({error.msg}, at {where}).") from error
+        except RecursionError as error:
+            raise _too_deep(place) from error
+        except ValueError as error:
+            raise InputError(f"{place}: it holds a number too long to be read.") from error
+        yield line, value
+
+
+def _listed(file: File, value: Any, depth: int = 0) -> list[Any] | None:
+    """The list itself, or the one list of objects in an envelope such as {"count": 2, "results": [...]}."""
+    if isinstance(value, list):
+        return value if not depth or (value and all(isinstance(item, dict) for item in value)) else None
+    if not isinstance(value, dict) or depth > 2 or file.suffix.lower() != ".json":
+        return None
+    # An object with prose of its own is a row, whatever it lists.
+    if any(isinstance(one, str) and (key == "text" or one.count(" ") >= _FEWEST_WORDS) for key, one in value.items()):
+        return None
+    lists = {key: found for key, inner in value.items() if (found := _listed(file, inner, depth + 1))}
+    if len(lists) > 1:
+        raise InputError(f"{file}: {' and '.join(map(repr, lists))} each hold rows. Save one as a file of its own.")
+    return next(iter(lists.values()), None)
+
+
+def _check(place: str, value: Any, depth: int = 0) -> None:
+    if isinstance(value, str) and not value.isascii() and _SURROGATE.search(value):
+        raise InputError(f"{place}: it holds half of a Unicode surrogate pair, which is no character.")
+    if isinstance(value, dict | list):
+        if depth == limits.JSON_DEPTH:
+            raise _too_deep(place)
+        for inner in (*value, *value.values()) if isinstance(value, dict) else value:
+            _check(place, inner, depth + 1)
+
+
+def _too_deep(place: str) -> InputError:
+    return InputError(f"{place}: it is nested more than {limits.JSON_DEPTH} levels deep, the limit.")
