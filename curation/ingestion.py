@@ -113,5 +113,5 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
             progress("Finding terms", 0, 0)
             extract_terms(database, batch, settings.target_recall)
         progress("Finding topics", 0, 0)
-        note = propose_topics(database, batch, analyser.encoder.model, settings)
+        note = propose_topics(database, batch, analyser.encoder, settings)
     return [note] if note else []

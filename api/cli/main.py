@@ -1,5 +1,7 @@
 """The `termtide` command."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -53,6 +55,9 @@ def termtide(
 
 
 def main() -> None:
+    # By default the collector goes through the libraries' million objects again and again, and once more at the end.
+    gc.set_threshold(100_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         app(_workspace_first(sys.argv[1:]), prog_name="termtide")
     except TermtideError as error:

@@ -1,11 +1,12 @@
 """Analysing reports into passages."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 from spacy.language import Language
+from threadpoolctl import threadpool_limits
 
+from curation.text.encoder_choice import load_network
 from curation.text.encoding import Encoder
 from curation.text.normalising import normalise
 from curation.text.passages import pack_vector, pack_word_vectors, split
@@ -14,7 +15,7 @@ from curation.text.tagging import tag, with_stops
 from models.bulk import chunks
 from models.tables import Passage, Report
 
-_PASSAGES_AT_ONCE = 128
+_PASSAGES_AT_ONCE = 192
 
 
 class Analyser:
@@ -27,13 +28,13 @@ class Analyser:
             content = report.content
             stretches += [(report.id, start, end, normalise(content[start:end])) for start, end in split(content)]
         passages = []
-        # torch releases the interpreter's lock, so tagging and encoding share the cores.
-        with ThreadPoolExecutor(1) as pool:
+        # The encoder has every core, so more threads for the tagger would only wait for each other.
+        with threadpool_limits(1, "blas"):
             for group in chunks(stretches, _PASSAGES_AT_ONCE):
                 texts = [normalised.text for *_, normalised in group]
-                encoding = pool.submit(self.encoder.encode, texts)
-                tagged = list(tag(self.pipeline, texts))
-                for (report_id, start, end, text), words, encoded in zip(group, tagged, encoding.result(), strict=True):
+                encoding = self.encoder.start(texts)
+                tagged = tag(self.pipeline, texts)
+                for (report_id, start, end, text), words, encoded in zip(group, tagged, encoding, strict=True):
                     passages.append(
                         Passage(
                             report_id=report_id,
@@ -54,4 +55,4 @@ def load_analyser(spacy_model: str, encoder: str, stop_words: str = "") -> Analy
 
 @lru_cache(maxsize=1)
 def _models(spacy_model: str, encoder: str) -> tuple[Language, Encoder]:
-    return load_pipeline(spacy_model), Encoder(encoder)
+    return load_pipeline(spacy_model), Encoder(load_network(encoder))

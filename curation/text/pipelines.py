@@ -9,6 +9,7 @@ import spacy
 from filelock import FileLock
 from platformdirs import user_cache_path
 from spacy.language import Language
+from thinc.api import use_ops
 
 from curation.errors import TermtideError
 
@@ -19,7 +20,9 @@ _UNUSED = ["parser", "senter", "ner", "attribute_ruler", "lemmatizer"]
 def load_pipeline(name: str) -> Language:
     try:
         at_hand = spacy.util.is_package(name) or Path(name).is_dir()
-        pipeline = spacy.load(name if at_hand else _fetched(name), exclude=_UNUSED)
+        # NumPy's BLAS knows more processors than the copy of BLIS that spaCy brings.
+        with use_ops("numpy", use_blis=False):
+            pipeline = spacy.load(name if at_hand else _fetched(name), exclude=_UNUSED)
     except (OSError, ValueError) as error:
         raise TermtideError(f"The spaCy model {name!r} cannot be loaded: {error}") from error
     if pipeline.lang != "en" or "tagger" not in pipeline.pipe_names:

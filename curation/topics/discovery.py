@@ -1,27 +1,16 @@
 """Guided BERTopic."""
 
-import sys
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from sentence_transformers import SentenceTransformer
 from sklearn.feature_extraction.text import CountVectorizer
 
+from curation.text.encoding import Encoder
 from curation.text.passages import Floats, Integers
 from curation.topics.clustering import MeaningAndWords, SmallClusters
 from curation.topics.documents import Documents
+from curation.topics.library import BERTopic, ClassTfidfTransformer, Embedder
 from models.vocabulary import Clusterer
-
-# Importing BERTopic silences warnings for the whole process. It also loads UMAP if it can, only for plots,
-# and UMAP compiles for most of a minute on first use.
-with warnings.catch_warnings():
-    _without_umap = sys.modules.setdefault("umap", None) is None  # type: ignore[arg-type]
-    from bertopic import BERTopic
-    from bertopic.vectorizers import ClassTfidfTransformer
-
-    if _without_umap:
-        del sys.modules["umap"]
 
 _KEYWORDS_KEPT = 30
 # c-TF-IDF fails on fewer.
@@ -43,7 +32,7 @@ def discover(
     documents: Documents,
     phrases: list[list[str]],
     seeds: list[list[str]],
-    encoder: SentenceTransformer,
+    encoder: Encoder,
     size: int,
     clusterer: Clusterer = Clusterer.WARD,
 ) -> list[Cluster]:
@@ -52,7 +41,7 @@ def discover(
     reducer = MeaningAndWords(documents.words)
     model = BERTopic(
         # Without an embedding model, seeds are ignored in silence.
-        embedding_model=encoder,
+        embedding_model=Embedder(encoder),
         seed_topic_list=seeds or None,
         umap_model=reducer,
         hdbscan_model=SmallClusters(size, clusterer),

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
-from sentence_transformers import SentenceTransformer
 from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, select
 
 from curation.learning.versions import serving
 from curation.settings import Settings
 from curation.terms.decisions import rejected_among
+from curation.text.encoding import Encoder
 from curation.text.folding import fold
 from curation.text.passages import pack_vector
 from curation.topics.clustering import SMALLEST_TOPIC
@@ -35,7 +35,7 @@ _SAME_AS_DECIDED = 0.5
 _SAME_AS_PENDING = 0.8
 
 
-def propose_topics(database: Database, batch: Batch, encoder: SentenceTransformer, settings: Settings) -> str | None:
+def propose_topics(database: Database, batch: Batch, encoder: Encoder, settings: Settings) -> str | None:
     """Gives a note for the user when there were too few reports to look for topics."""
     with database.read() as session:
         shelf = Shelf.read(session, batch.id)
@@ -66,9 +66,7 @@ def _pool(session: Session, batch: Batch, shelf: Shelf, filings: Mapping[int, Fi
     return loose & new | set(sorted(loose - new)[-_BACKLOG:])
 
 
-def _discover(
-    session: Session, shelf: Shelf, pool: Documents, encoder: SentenceTransformer, settings: Settings
-) -> list[Cluster]:
+def _discover(session: Session, shelf: Shelf, pool: Documents, encoder: Encoder, settings: Settings) -> list[Cluster]:
     accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
     phrases = find_phrases(shelf.corpus, {fold(text).lower(): text for text in accepted})
     of_pool = [phrases.of_report[id_] for id_ in pool.ids.tolist()]

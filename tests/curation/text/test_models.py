@@ -1,9 +1,18 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
+import torch
+from sklearn.metrics.pairwise import cosine_similarity
 
 from curation import TermtideError, Workspace
 from curation.settings import Settings, write_setting
 from curation.text.analysis import load_analyser
+from curation.text.encoder_model import TorchNetwork
+from curation.text.encoder_runtime import OnnxNetwork
+from curation.text.encoding import Encoder
 
 
 def test_the_end_of_a_long_text_counts():
@@ -14,12 +23,30 @@ def test_the_end_of_a_long_text_counts():
     assert whole @ end > start @ end + 0.2
 
 
-def test_a_vector_is_the_one_that_sentence_transformers_gives():
+def test_both_ways_of_running_the_encoder_give_the_vectors_of_sentence_transformers():
     defaults = Settings()
-    encoder = load_analyser(defaults.spacy_model, defaults.encoder).encoder
+    exported, exact = load_analyser(defaults.spacy_model, defaults.encoder).encoder, TorchNetwork(defaults.encoder)
+    assert isinstance(exported.network, OnnxNetwork) or torch.accelerator.is_available()
     texts = ["The relief valve lifted early.", "Corrosion was found on two of the battery terminals during rounds."]
-    ours = np.array([encoded.vector for encoded in encoder.encode(texts)])
-    assert np.allclose(ours, encoder.model.encode(texts), atol=0.01)
+    stock = exact.model.encode(texts)
+    for fast, slow, vector in zip(exported.encode(texts), Encoder(exact).encode(texts), stock, strict=True):
+        assert np.allclose(slow.vector, vector, atol=1e-4)
+        assert fast.vector @ vector > 0.98
+        assert cosine_similarity(fast.pieces, slow.pieces).diagonal().min() > 0.95
+
+
+def test_loading_the_libraries_neither_reports_to_their_makers_nor_loads_transformers(tmp_path):
+    script = """
+import sys
+from curation.text import analysis, encoder_runtime
+from curation.topics import proposals
+encoder_runtime.onnxruntime.SessionOptions()
+print([name for name in ("transformers", "umap") if name in sys.modules])
+"""
+    # ONNX Runtime's telemetry starts by leaving an identifier there.
+    home = {"HOME": str(tmp_path), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+    assert subprocess.check_output([sys.executable, "-c", script], env=home, text=True) == "[]\n"
+    assert list(tmp_path.rglob("deviceid")) == []
 
 
 def test_other_models_can_be_chosen(tmp_path, sample):

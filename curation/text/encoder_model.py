@@ -1,0 +1,50 @@
+"""A sentence-transformers model as PyTorch runs it: on a GPU, or where it has no sound export."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import torch
+from sentence_transformers import SentenceTransformer
+from tokenizers import Tokenizer
+
+from curation.errors import TermtideError
+from curation.pretrained.loading import fetched
+from curation.text.passages import Floats
+
+LONGEST_WINDOW = 256
+_PIECES_PER_CALL = 8192
+
+
+class TorchNetwork(torch.nn.Module):
+    def __init__(self, name: str, device: str | None = None) -> None:
+        super().__init__()
+        self.model = fetched(partial(SentenceTransformer, device=device), name, "encoder")
+        transformer = getattr(self.model[0], "auto_model", None)
+        if transformer is None or not self.model.tokenizer.is_fast:
+            raise TermtideError(f"The encoder {name!r} gives no vectors of words in context. Choose a transformer.")
+        transformer.config.output_hidden_states = True
+        self.tokenizer = Tokenizer.from_str(self.model.tokenizer.backend_tokenizer.to_str())
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(min(self.model.max_seq_length or LONGEST_WINDOW, LONGEST_WINDOW))
+        self.eval()
+
+    def forward(self, pieces: torch.Tensor, mask: torch.Tensor | None = None) -> tuple[torch.Tensor, torch.Tensor]:
+        output = self.model({"input_ids": pieces, "attention_mask": torch.ones_like(pieces) if mask is None else mask})
+        # The middle layer knows where a phrase begins and ends; the last knows mostly the sentence's subject.
+        layers = output["all_layer_embeddings"]
+        return torch.nn.functional.normalize(output["sentence_embedding"].float()), layers[len(layers) // 2].float()
+
+    @torch.inference_mode()
+    def run(self, windows: list[list[int]]) -> Iterator[tuple[Floats, Floats]]:
+        pad, device = torch.nn.utils.rnn.pad_sequence, self.model.device
+        outputs: dict[int, tuple[Floats, Floats]] = {}
+        waiting = sorted(range(len(windows)), key=lambda window: -len(windows[window]))
+        while waiting:
+            size = _PIECES_PER_CALL // len(windows[waiting[0]])
+            group, waiting = waiting[:size], waiting[size:]
+            rows = [torch.tensor(windows[window]) for window in group]
+            pieces = pad(rows, batch_first=True, padding_value=self.model.tokenizer.pad_token_id or 0)
+            mask = pad([torch.ones_like(row) for row in rows], batch_first=True)
+            vectors, states = (output.cpu().numpy() for output in self(pieces.to(device), mask.to(device)))
+            outputs |= {window: (vectors[i], states[i, : len(rows[i])]) for i, window in enumerate(group)}
+        return (outputs[window] for window in range(len(windows)))

@@ -1,0 +1,40 @@
+"""BERTopic, imported without its side effects. Import this before any other part of it."""
+
+import sys
+import warnings
+
+import numpy as np
+
+from curation.text.encoding import Encoder
+from curation.text.passages import Floats
+
+__all__ = ["BERTopic", "ClassTfidfTransformer", "Embedder"]
+
+# BERTopic does without these if they seem to be missing. UMAP compiles for most of a minute on first use, and the
+# others spend seconds on importing transformers.
+_UNUSED = [
+    "umap",
+    "bertopic.backend._multimodal",
+    *(f"bertopic.representation._{name}" for name in ("textgeneration", "visual", "zeroshot")),
+]
+
+# Importing it silences warnings for the whole process.
+with warnings.catch_warnings():
+    _hidden = [name for name in _UNUSED if sys.modules.setdefault(name, None) is None]  # type: ignore[arg-type]
+    from bertopic import BERTopic
+    from bertopic.backend import BaseEmbedder
+    from bertopic.vectorizers import ClassTfidfTransformer
+
+    for _name in _hidden:
+        del sys.modules[_name]
+
+
+class Embedder(BaseEmbedder):
+    """The encoder that analysed the reports, so that seeds and keywords lie in the same space."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__()
+        self._encoder = encoder
+
+    def embed(self, documents: list[str], verbose: object = None) -> Floats:
+        return np.array([encoded.vector for encoded in self._encoder.start(documents)])
