@@ -7,9 +7,10 @@ if TYPE_CHECKING:
 
 from curation.answers import Answer
 from curation.errors import InputError, TermtideError
+from curation.reports.options import ReadingOptions
 from models.vocabulary import Kind, Status, Verdict
 
-__all__ = ["Answer", "InputError", "Kind", "Status", "TermtideError", "Verdict", "Workspace"]
+__all__ = ["Answer", "InputError", "Kind", "ReadingOptions", "Status", "TermtideError", "Verdict", "Workspace"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,13 +1,16 @@
 """From files to scored candidates. Each step commits whole, so the next ingest finishes an interrupted one."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
 from curation.progress import Progress
-from curation.reports.batches import add_batch, check_name, new_reports
-from curation.reports.reading import Incoming, read_reports
+from curation.reports.batches import add_batch, plan_batches
+from curation.reports.changes import find_changes
+from curation.reports.choosing import remember
+from curation.reports.incoming import Reading
 from curation.results import Ingested
 from curation.retraining import retrain
 from curation.settings import Settings
@@ -28,50 +31,39 @@ from models.tables import Batch
 Spread = Callable[[list[Share]], None]
 
 
-def ingest(
-    database: Database,
-    settings: Settings,
-    paths: Sequence[Path],
-    name: str | None,
-    text_column: str,
-    progress: Progress,
-) -> Ingested:
-    reports, passed_over = read_reports(paths, text_column)
-    notes = [f"{file} was not read: it is not a text file or a table." for file in passed_over]
+def ingest(database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress) -> Ingested:
     with database.lock("ingest"):
-        new = admit(database, settings, reports, name, progress)
-        with database.write() as session:
-            added = store(session, settings, new, name, paths[0].resolve().stem)
-        notes += finish(database, settings, added, progress)
-    return Ingested(added, len(new), len(reports) - len(new), notes)
+        with storing(database, settings, reading, name, progress) as (_, stored):
+            pass
+        return replace(stored, notes=finish(database, settings, stored.batches, progress))
 
 
-def admit(
-    database: Database, settings: Settings, reports: list[Incoming], name: str | None, progress: Progress
-) -> dict[str, Incoming]:
-    """The new reports, once nothing stands in their way. The caller holds the ingest lock from here to `finish`."""
+@contextmanager
+def storing(
+    database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress
+) -> Iterator[tuple[Session, Ingested]]:
+    """The block is part of the transaction that stores the reports. The caller holds the ingest lock until `finish`."""
     with database.read() as session:
-        if not (new := new_reports(session, reports)):
-            return new
-        check_name(session, name)
-        check_models(session, settings)
-    progress("Loading the models, which are fetched on first use", 0, 0)
-    analyser_for(settings)
-    return new
+        changes = find_changes(session, reading)
+        if batches := plan_batches(session, changes.reports, name, reading):
+            check_models(session, settings)
+    if batches:
+        progress("Loading the models, which are fetched on first use", 0, 0)
+        analyser_for(settings)
+    with database.lock("ranking") if changes.replaced else nullcontext(), database.write() as session:
+        remember(session, reading.choices)
+        if batches:
+            from curation.keeping.forgetting import revising
 
-
-def store(
-    session: Session, settings: Settings, new: dict[str, Incoming], name: str | None, default_name: str
-) -> str | None:
-    """Gives the batch's name, if there was anything to make one of."""
-    if not new:
-        return None
-    remember_models(session, settings)
-    return add_batch(session, new, name, default_name).name
+            remember_models(session, settings)
+            with revising(session, changes.replaced.values()):
+                for its_name, reports in batches.items():
+                    add_batch(session, reports, its_name)
+        yield session, Ingested([*batches], len(changes.reports), len(changes.replaced), changes.known, [])
 
 
 def finish(
-    database: Database, settings: Settings, added: str | None, progress: Progress, spread: Spread | None = None
+    database: Database, settings: Settings, added: Collection[str], progress: Progress, spread: Spread | None = None
 ) -> list[str]:
     """Analyses and scores each batch that is stored but not finished, and gives notes for the user."""
     with database.read() as session:
@@ -83,7 +75,7 @@ def finish(
         if not batch.has_terms:
             _analyse(database, settings, batch, progress, spread)
         notes += _find_candidates(database, settings, batch, progress)
-        if batch.name != added:
+        if batch.name not in added:
             notes.append(f"Finished the batch {batch.name!r}, whose ingest had been interrupted.")
     return notes
 

@@ -181,16 +181,24 @@ class Recorded:
 
 @dataclass(frozen=True, slots=True)
 class Ingested:
-    """`batch` is None when every report was there already."""
+    """`reports` counts the new and the `revised`. There is no batch when every report was there already."""
 
-    batch: str | None
+    batches: list[str]
     reports: int
+    revised: int
     known: int
     notes: list[str]
 
     @property
+    def batch(self) -> str | None:
+        """The newest."""
+        return self.batches[-1] if self.batches else None
+
+    @property
     def summary(self) -> list[str]:
         added, known = (f"{number:,} report{'s' * (number != 1)}" for number in (self.reports, self.known))
-        sentences = [f"Added {added} as the batch {self.batch!r}."] if self.batch else []
+        made = f"{len(self.batches):,} batches, {self.batches[0]!r} to" if self.batches[1:] else "the batch"
+        sentences = [f"Added {added} as {made} {self.batch!r}."] if self.batch else []
+        sentences += [f"That replaces the earlier version of {self.revised:,}."] if self.revised else []
         sentences += [f"Left out {known} that the workspace has already."] if self.known else []
         return sentences + self.notes

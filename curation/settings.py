@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from tomlkit.exceptions import TOMLKitError
 
 from curation.errors import InputError
+from curation.reports.options import SPLIT, DateOrder
 from models.vocabulary import Clusterer, TopicInput, WordMethod
 
 FILE_NAME = "termtide.toml"
@@ -97,7 +98,11 @@ class Settings(BaseSettings):
     watch_seconds: float = Field(
         60, ge=1, description="How often that folder is looked at, and how long a file must lie unchanged."
     )
-    watch_text_column: str = Field("text", description="The column that holds each report's text in its tables.")
+    watch_text_column: str = Field("", description="The text column of its tables, if not as remembered or found.")
+    watch_date_order: DateOrder | None = Field(None, description="How to read a date such as 01/02/2024 in them.")
+    watch_split: Annotated[str, Field(pattern=SPLIT, coerce_numbers_to_str=True)] | None = Field(
+        None, description="Makes a batch of each month, quarter or year in them, or of each so many reports."
+    )
     database_url: SecretStr | None = Field(
         None, description="A PostgreSQL database to use in place of SQLite: postgresql://user:password@host/database."
     )

@@ -146,7 +146,7 @@ def _unnamed(position: int) -> str:
 
 
 def _json_table(file: File, text: str, doubt: str) -> list[Table]:
-    rows, headings, names = [], {}, dict[tuple[str, ...], list[str]]()
+    rows, headings, names = [], dict[str, str](), dict[tuple[str, ...], list[str]]()
     for number, record in records(file, text):
         if (keys := tuple(record)) not in names:
             names[keys] = distinct(written := [*map(column_name, keys)])

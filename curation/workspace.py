@@ -3,6 +3,7 @@
 import getpass
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,13 +17,13 @@ from curation.answers import Answer
 from curation.decision_files import read_answers
 from curation.errors import TermtideError
 from curation.ids import parse_id, public_id
-from curation.ingestion import ingest
 from curation.learning import agreement, disputes, log, versions
 from curation.learning.verdicts import standing
 from curation.progress import Progress, silently
 from curation.reports.batches import batch_id
+from curation.reports.incoming import summarised
 from curation.reports.listing import list_reports
-from curation.reports.reading import read_reports
+from curation.reports.options import AS_FOUND, ReadingOptions
 from curation.results import (
     Abbreviation,
     Agreement,
@@ -53,6 +54,7 @@ from models.vocabulary import Count, Kind, Status
 
 if TYPE_CHECKING:
     from curation.browsing import Browser
+    from curation.reports.intake import Intake
     from curation.topics.steering import Steering
     from curation.words import Words
 
@@ -98,6 +100,13 @@ class Workspace:
 
         return Words(self.database, self.settings)
 
+    @property
+    def intake(self) -> "Intake":
+        """An ingest step by step: reading files, seeing what would become of them, and adding them."""
+        from curation.reports.intake import Intake
+
+        return Intake(self.database, self.settings)
+
     def close(self) -> None:
         self.database.engine.dispose()
 
@@ -105,11 +114,13 @@ class Workspace:
         self,
         paths: Sequence[str | Path],
         batch: str | None = None,
-        text_column: str = "text",
+        options: ReadingOptions = AS_FOUND,
         progress: Progress = silently,
     ) -> Ingested:
-        """Adds the reports that are new as one batch, scores its candidates and files its reports."""
-        return ingest(self.database, self.settings, [Path(path) for path in paths], batch, text_column, progress)
+        """Adds the new and the revised reports as one batch, scores its candidates and files its reports."""
+        reading = self.intake.read(paths, options)
+        ingested = self.intake.ingest(reading, batch, progress)
+        return replace(ingested, notes=summarised([], reading.remarks) + ingested.notes)
 
     def terms(
         self,
@@ -156,11 +167,11 @@ class Workspace:
         with self.database.write() as session:
             return add_list(session, meanings)
 
-    def set_reference(self, paths: Sequence[str | Path], text_column: str = "text") -> int:
+    def set_reference(self, paths: Sequence[str | Path], text_column: str = "") -> int:
         """Makes these texts the general language for later batches, and counts them. With none, wordfreq serves."""
         from curation.terms.reference import count_words, set_reference
 
-        reports, _ = read_reports([Path(path) for path in paths], text_column)
+        reports = self.intake.read(paths, ReadingOptions(text_column=text_column)).reports if paths else []
         counts = count_words(report.text for report in reports) if paths else Counter[str]()
         with self.database.write() as session:
             set_reference(session, counts)

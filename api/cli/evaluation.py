@@ -11,7 +11,7 @@ from api.cli.session import counted, open_workspace, say, showing_progress
 from curation import InputError
 
 reference = typer.Typer(help="The general language that terms are to stand out from.", no_args_is_help=True)
-TextColumn = Annotated[str, typer.Option(help="The column that holds each report's text.")]
+TextColumn = Annotated[str, typer.Option(help="The column that holds each report's text. Default: as found.")]
 
 
 def evaluate(
@@ -24,7 +24,7 @@ def evaluate(
         list[int] | None, typer.Option("--k", min=1, help="A window to compare with the setting's. Default: 1 and 4.")
     ] = None,
     plot: Annotated[Path, typer.Option(help="Where to write the plot.", dir_okay=False)] = Path("evaluation.html"),
-    text_column: TextColumn = "text",
+    text_column: TextColumn = "",
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Compare term rankings batch by batch, on a corpus with a gold list or on this workspace's decisions."""
@@ -49,7 +49,7 @@ def evaluate(
 def import_reference(
     ctx: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="Texts of any kind that `ingest` reads.")],
-    text_column: TextColumn = "text",
+    text_column: TextColumn = "",
 ) -> None:
     """Use your own corpus in place of wordfreq's word lists, from the next batch on."""
     say(f"The reference corpus has {counted(open_workspace(ctx).set_reference(paths, text_column), 'word')}.")

@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -59,10 +61,18 @@ def main() -> None:
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
     try:
+        _check_encoding(sys.argv[1:])
         app(_workspace_first(sys.argv[1:]), prog_name="termtide")
     except TermtideError as error:
         say(f"Error: {error}")
         sys.exit(1)
+
+
+def _check_encoding(words: list[str]) -> None:
+    """Python passes on bytes that are not UTF-8, which only a file's name can hold."""
+    for word in words:
+        if re.search("[\udc80-\udcff]", word) and not os.path.lexists(word):
+            raise TermtideError(f"The argument {word!a} is not UTF-8. Set the terminal's encoding to UTF-8.")
 
 
 def _workspace_first(words: list[str]) -> list[str]:

@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
+from fastapi import APIRouter, Query, Response
 
 from api.http.filters import PagingQuery, ReportQuery
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
+from api.http.parameters import IN_TURN, Text, TheWorkspace, found
+from api.http.uploads import StartedIngest, TheUpload
 from api.jobs import Job
 from curation.browsing.results import BatchSummary, FoundReport, Overview, Page, WholeReport
+from curation.reports.intake import Preview
 
 router = APIRouter(tags=["reports"])
 
@@ -24,23 +26,21 @@ def list_batches(workspace: TheWorkspace, asked: PagingQuery) -> Page[BatchSumma
     return workspace.browse.batches(**dict(asked))
 
 
-def start_ingest(
-    jobs: TheJobs,
-    files: Annotated[list[UploadFile], File(description="Of the kinds that `termtide ingest` reads.")],
-    batch: Annotated[Text | None, Form(description="The batch's name. Default: that of the first file.")] = None,
-    text_column: Annotated[Text, Form(description="The column that holds each report's text.")] = "text",
-) -> Job:
-    return jobs.ingest([(file.filename or "", file.file.read()) for file in files], batch, text_column)
-
-
-StartedIngest = Annotated[Job, Depends(start_ingest)]
-
-
 @router.post("/batches", status_code=202, dependencies=[IN_TURN])
 def upload_batch(job: StartedIngest, response: Response) -> Job:
     """Answers at once, with the job that ingests the files. What is wrong with a file becomes that job's error."""
     response.headers["Location"] = f"/api/jobs/{job.id}"
     return job
+
+
+@router.post("/batches/preview")
+def preview_batch(
+    workspace: TheWorkspace,
+    uploaded: TheUpload,
+    limit: Annotated[int, Query(ge=0, le=1000, description="How many of the reports to give.")] = 10,
+) -> Preview:
+    """A dry run: how the files would be read, and what would become of their reports. Nothing is stored."""
+    return uploaded.preview(workspace, limit)
 
 
 @router.get("/reports")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING, Any, Self
 
 from api.jobs import records, retraining, studio_state
 from api.jobs.records import Job
-from curation.reports.reading import Upload
+from curation.files.sources import Upload
+from curation.reports.options import AS_FOUND, ReadingOptions
 from models.jobs import JobKind, JobStatus
 from models.vocabulary import Screen
 
@@ -37,12 +37,12 @@ class Jobs:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def ingest(self, files: Sequence[tuple[str, bytes]], batch: str | None = None, text_column: str = "text") -> Job:
+    def ingest(
+        self, files: Sequence[tuple[str, bytes]], batch: str | None = None, options: ReadingOptions = AS_FOUND
+    ) -> Job:
         """Takes each file's name and content. What is wrong with one becomes the job's error."""
-        # Some browsers send the whole path. A Windows path parts at either slash.
-        uploads = [Upload(PureWindowsPath(name).name, content) for name, content in files]
         with self._database.write() as session:
-            return records.add_ingest(session, uploads, batch, text_column)
+            return records.add_ingest(session, [Upload.sent(*file) for file in files], batch, options)
 
     def retrain(self) -> Job:
         return records.ask(self._database, JobKind.RETRAIN)

@@ -2,10 +2,10 @@
 
 from sqlmodel import col, delete, select
 
-from curation import Workspace, ingestion
+from api.jobs.records import storable
+from curation import ReadingOptions, Workspace, ingestion
+from curation.files.sources import Upload
 from curation.progress import Progress
-from curation.reports.reading import Upload, read_uploads
-from curation.results import Ingested
 from models.jobs import JobFile, JobRecord
 
 
@@ -17,21 +17,20 @@ def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: ingest
             job = session.get_one(JobRecord, job_id)
         if job.stored is None:
             job = _store(workspace, job, progress)
-        notes = ingestion.finish(database, workspace.settings, job.batch, progress, spread)
+        notes = ingestion.finish(database, workspace.settings, job.arguments.get("batches", []), progress, spread)
     return " ".join([job.stored or "", *notes])
 
 
 def _store(workspace: Workspace, job: JobRecord, progress: Progress) -> JobRecord:
-    database, settings, its_files = workspace.database, workspace.settings, col(JobFile.job_id) == job.id
+    database, its_files = workspace.database, col(JobFile.job_id) == job.id
     progress("Reading the files", 0, 0)
     with database.read() as session:
         files = session.exec(select(JobFile).where(its_files).order_by(col(JobFile.position)))
         uploads = [Upload(file.name, file.content) for file in files]
-    reports = read_uploads(uploads, job.text_column)
-    new = ingestion.admit(database, settings, reports, job.batch, progress)
-    with database.write() as session:
+    reading = workspace.intake.read(uploads, ReadingOptions(**job.arguments))
+    with ingestion.storing(database, workspace.settings, reading, job.batch, progress) as (session, stored):
         job = session.get_one(JobRecord, job.id)
-        job.batch = ingestion.store(session, settings, new, job.batch, uploads[0].stem)
-        job.stored = " ".join(Ingested(job.batch, len(new), len(reports) - len(new), []).summary)
+        job.batch, job.arguments = stored.batch, {"batches": stored.batches}
+        job.stored = job.result = storable(" ".join(stored.summary + reading.summary))
         session.exec(delete(JobFile).where(its_files))
     return job

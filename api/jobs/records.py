@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,7 +11,8 @@ from sqlmodel import Session, and_, col, delete, or_, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
 from curation.errors import InputError
-from curation.reports.reading import Upload
+from curation.files.sources import Upload
+from curation.reports.options import ReadingOptions
 from models.bulk import insert_all
 from models.columns import now
 from models.database import Database
@@ -39,8 +40,8 @@ class Job:
     study: str | None
 
 
-def add_ingest(session: Session, uploads: Sequence[Upload], batch: str | None, text_column: str) -> Job:
-    record = add(session, JobKind.INGEST, batch=batch and storable(batch), text_column=storable(text_column))
+def add_ingest(session: Session, uploads: Sequence[Upload], batch: str | None, options: ReadingOptions) -> Job:
+    record = add(session, JobKind.INGEST, batch=batch and storable(batch), arguments=asdict(options))
     files = (
         {"job_id": record.id, "position": position, "name": storable(upload.path), "content": upload.content}
         for position, upload in enumerate(uploads)

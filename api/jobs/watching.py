@@ -6,14 +6,16 @@ from pathlib import Path
 from sqlmodel import col, delete, select
 
 from api.jobs import records
-from curation import InputError, TermtideError, Workspace
-from curation.reports.reading import SUFFIXES, TEXT_SUFFIXES, Upload, files_in, read_uploads
+from curation import InputError, ReadingOptions, TermtideError, Workspace
+from curation.files import documents, limits
+from curation.files.sources import Upload, bytes_of
+from curation.reports.incoming import Remark, summarised
+from curation.reports.reading import SUFFIXES, files_in, why_unread
 from models.bulk import chunks
 from models.columns import now
 from models.jobs import JobKind, JobStatus, WatchedFile
 
-# Neither database holds a value of a gigabyte.
-_LARGEST_BYTES = 500_000_000
+_UNFINISHED = (".part", ".partial", ".crdownload", ".tmp")
 
 
 def look(workspace: Workspace) -> None:
@@ -25,23 +27,32 @@ def look(workspace: Workspace) -> None:
         records.storable(name.as_posix()): file
         for file, name in files_in(folder)
         # A link would let whoever can write to the folder read any file of the service's.
-        if file.suffix.lower() in SUFFIXES and not file.is_symlink()
+        if file.suffix.lower() not in _UNFINISHED and not file.is_symlink()
     }
     texts: list[Upload] = []
+    refused, size = [], 0
     for name, state in _settled(workspace, {name: _state(file) for name, file in files.items()}).items():
+        if (file := files[name]).suffix.lower() not in SUFFIXES:
+            refused.append(Remark(name, why_unread(file.suffix)))
+            continue
         try:
-            upload = Upload(name, _content(files[name]))
-        except OSError as error:
-            _refuse(workspace, name, f"{name}: {error.strerror or error}. It is read again once it changes.")
+            upload = Upload(name, bytes_of(file))
+        except InputError as error:
+            refused.append(Remark(name, f"{str(error).removeprefix(f'{file}: ')} It is read again once it changes."))
             continue
-        if _state(files[name]) != state:
+        if _state(file) != state:
             continue
-        if _is_good_text(upload):
+        if upload.suffix.lower() not in documents.SUFFIXES:
+            _take(workspace, [upload])
+        elif (size := size + len(upload.content)) <= limits.FILE_BYTES:
             texts.append(upload)
         else:
-            _take(workspace, [upload])
+            # The rest waits for the next look.
+            break
     if texts:
         _take(workspace, texts)
+    if refused:
+        _refuse(workspace, refused)
 
 
 def _settled(workspace: Workspace, states: dict[str, str]) -> dict[str, str]:
@@ -66,28 +77,20 @@ def _state(file: Path) -> str:
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
-def _content(file: Path) -> bytes:
-    if file.stat().st_size > _LARGEST_BYTES:
-        raise OSError(f"it is larger than {_LARGEST_BYTES // 10**6} MB, so split it or use `termtide ingest`")
-    return file.read_bytes()
-
-
-def _is_good_text(upload: Upload) -> bool:
-    """Text files make one batch together, and a bad one must not hold back the rest."""
-    try:
-        return upload.suffix.lower() in TEXT_SUFFIXES and bool(read_uploads([upload], ""))
-    except InputError:
-        return False
-
-
 def _take(workspace: Workspace, uploads: list[Upload]) -> None:
+    settings = workspace.settings
+    options = ReadingOptions(
+        text_column=settings.watch_text_column, date_order=settings.watch_date_order, split=settings.watch_split
+    )
     with workspace.database.write() as session:
-        records.add_ingest(session, uploads, None, workspace.settings.watch_text_column)
+        records.add_ingest(session, uploads, None, options)
         for upload in uploads:
             session.get_one(WatchedFile, upload.path).taken = True
 
 
-def _refuse(workspace: Workspace, name: str, cause: str) -> None:
+def _refuse(workspace: Workspace, remarks: list[Remark]) -> None:
     with workspace.database.write() as session:
+        cause = " ".join(summarised([], remarks))
         records.add(session, JobKind.INGEST, status=JobStatus.FAILED, error=cause, ended_at=now())
-        session.get_one(WatchedFile, name).taken = True
+        for remark in remarks:
+            session.get_one(WatchedFile, remark.place).taken = True

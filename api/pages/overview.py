@@ -6,13 +6,14 @@ from fastapi import APIRouter, Form, Request, Response
 
 from api.http.filters import PagingQuery
 from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
-from api.http.reports import StartedIngest
+from api.http.uploads import StartedIngest, TheUpload
 from api.pages.rendering import go_to, page
-from curation import Kind
+from curation import InputError, Kind
 from curation.browsing.results import Page
 
 router = APIRouter()
 _LATEST = 6
+_PREVIEWED = 20
 
 
 @router.get("/")
@@ -38,6 +39,14 @@ def batches_page(request: Request, workspace: TheWorkspace, asked: PagingQuery) 
 @router.post("/batches", dependencies=[IN_TURN])
 def upload_form(_: StartedIngest) -> Response:
     return go_to("/")
+
+
+@router.post("/batches/preview")
+def preview_form(request: Request, workspace: TheWorkspace, uploaded: TheUpload) -> Response:
+    try:
+        return page(request, "preview", preview=uploaded.preview(workspace, _PREVIEWED))
+    except InputError as error:
+        return page(request, "preview", 422, preview=None, cause=str(error))
 
 
 @router.get("/jobs")

@@ -43,9 +43,20 @@ if (find("[data-live]")) {
   setTimeout(tick, 1500);
 }
 
+// How the files will be read shows as soon as they are chosen, unless sending them twice would be slow.
+let previews = 0;
+find("#upload")?.addEventListener("change", async ({ currentTarget: form }) => {
+  const files = [...form.elements.files.files], asked = ++previews;
+  if (!files.length || files.reduce((sum, file) => sum + file.size, 0) > 20 * 2 ** 20) return find("#preview").replaceChildren();
+  const answer = await fetch("/batches/preview", { method: "POST", body: new FormData(form) }).then((got) => got.text(), () => "");
+  const fresh = new DOMParser().parseFromString(answer, "text/html").getElementById("preview");
+  if (asked === previews) find("#preview").replaceChildren(...(fresh?.children ?? []));
+});
+
 find("#upload")?.addEventListener("submit", (event) => {
+  if (event.submitter?.hasAttribute("formaction")) return;
   event.preventDefault();
-  const form = event.target, bar = find("progress", form), notice = find(".notice", form);
+  const form = event.target, bar = find("progress", form), notice = find("[role=alert]", form);
   const show = (sending, cause) => {
     bar.parentElement.hidden = !sending;
     find("button", form).disabled = sending;
@@ -65,6 +76,7 @@ find("#upload")?.addEventListener("submit", (event) => {
     if (request.status !== 202) return show(false, request.response?.detail ?? "The upload did not get through.");
     show(false);
     form.reset();
+    form.dispatchEvent(new Event("change"));
     refresh();
   };
   show(true);

@@ -19,7 +19,7 @@ def evaluate(
     corpus: Sequence[Path] = (),
     gold: Path | None = None,
     windows: Sequence[int] = (1, 4),
-    text_column: str = "text",
+    text_column: str = "",
     progress: Progress = silently,
 ) -> list[Measured]:
     """Each batch's measures for each method, then each method's means. The workspace is not changed.

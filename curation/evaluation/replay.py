@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from curation.answers import Answer
 from curation.errors import InputError
 from curation.progress import Progress
-from curation.reports.reading import Incoming, read_reports
+from curation.reports.incoming import Incoming
+from curation.reports.options import ReadingOptions
+from curation.reports.reading import read_reports
 from curation.tables import read_text
 from curation.terms.spans import LONGEST_TERM
 from curation.text.folding import fold
@@ -30,7 +32,7 @@ def read_batches(paths: Sequence[Path], text_column: str) -> dict[str, list[Inco
     """A table's `batch` column divides it, in order of appearance. Otherwise each path is a batch."""
     batches = defaultdict(list)
     for path in paths:
-        for report in read_reports([path], text_column)[0]:
+        for report in read_reports([path], ReadingOptions(text_column=text_column)).reports:
             batches[str(report.columns.get("batch", path))].append(report)
     if len(batches) <= 1:
         raise InputError("A replay needs two batches or more: give several files, or a table with a `batch` column.")

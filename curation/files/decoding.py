@@ -40,9 +40,7 @@ def decode(file: File, encoding: str | None = None) -> Decoded:
         text = content.decode(used)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{file}, line {line}: it is not in {used}, as the rest seems to be. Save it as UTF-8."
-        ) from error
+        raise InputError(f"{file}, line {line}: it is not in the encoding {used}. Save the file as UTF-8.") from error
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     # Files that were joined end to end each bring their byte-order mark.
     text = text.replace("\n\ufeff", "\n")

@@ -59,7 +59,7 @@ def sheets(file: File) -> Iterator[tuple[str, list[list[str]]]]:
                 continue
             # openpyxl would stop at the size that a sheet declares, which some programs write wrongly.
             sheet.reset_dimensions()
-            rows = []
+            rows: list[list[str]] = []
             for row in sheet.iter_rows():
                 if (cells := cells + max(len(row), 1)) > limits.SHEET_CELLS or len(rows) == limits.ROWS:
                     most = f"{limits.SHEET_CELLS:,} cells or {limits.ROWS:,} rows"

@@ -1,11 +1,14 @@
 """Files on a disk or in memory."""
 
+import re
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
-from typing import Protocol
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Protocol, Self
 
 from curation.errors import InputError
 from curation.files import limits
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class File(Protocol):
@@ -26,6 +29,11 @@ class Upload:
 
     path: str
     content: bytes = field(repr=False)
+
+    @classmethod
+    def sent(cls, name: str, content: bytes) -> Self:
+        """Some browsers send the whole path. A Windows path parts at either slash."""
+        return cls(_UNSTORABLE.sub("\ufffd", PureWindowsPath(name).name), content)
 
     def __str__(self) -> str:
         return self.path

@@ -31,7 +31,7 @@ def refusal(answer: Answer, cause: str) -> InputError:
 
 def check_wording(answer: Answer) -> None:
     """Refuses what a slip in pasting gives, which a database or a search index may not take."""
-    for text in filter(None, [answer.term, answer.text, *(answer.keywords or [])]):
+    for text in filter(None, [answer.reviewer, answer.term, answer.text, *(answer.keywords or [])]):
         if len(text) > _LONGEST_WORDING:
             raise refusal(answer, f"{text[:20]!r}... is longer than {_LONGEST_WORDING:,} characters.")
         if _BROKEN.search(text):

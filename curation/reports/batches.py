@@ -1,48 +1,40 @@
 """Storing reports as a batch."""
 
-import json
 from collections import Counter
-from hashlib import sha256
 from itertools import count
 
 from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
-from curation.reports.reading import Incoming
+from curation.reports.changes import LONGEST_NAME
+from curation.reports.incoming import Incoming, Reading
+from curation.reports.splitting import split
 from curation.text.search import index
 from models.bulk import insert_all, select_in
 from models.search import Searched
 from models.tables import Batch, Report
 
-# In characters. PostgreSQL indexes no value of more than about 2,700 bytes.
-_LONGEST_NAME = 500
 
-
-def new_reports(session: Session, reports: list[Incoming]) -> dict[str, Incoming]:
-    """Those that are not stored yet, by fingerprint."""
-    unique = _by_fingerprint(reports)
-    stored = select_in(session, select(Report.fingerprint), col(Report.fingerprint), unique)
-    for (fingerprint,) in stored:
-        del unique[fingerprint]
-    by_id = {report.name: report for report in unique.values() if report.has_id}
-    for (name,) in select_in(session, select(Report.name), col(Report.name), by_id):
-        raise InputError(f"{by_id[name].place}: the id {name!r} is taken by a stored report with another text.")
-    return unique
-
-
-def check_name(session: Session, name: str | None) -> None:
+def plan_batches(
+    session: Session, reports: dict[str, Incoming], name: str | None, reading: Reading
+) -> dict[str, dict[str, Incoming]]:
+    """Each batch's reports, under a name that is free."""
     if name is not None and not name.strip():
         raise InputError("The batch's name is empty.")
-    if name is not None and len(name) > _LONGEST_NAME:
-        raise InputError(f"The batch's name is longer than {_LONGEST_NAME} characters.")
-    if name is not None and _named(session, name):
+    if name is not None and len(name) > LONGEST_NAME:
+        raise InputError(f"The batch's name is longer than {LONGEST_NAME} characters.")
+    if name is not None and reports and not reading.options.split and _named(session, name):
         raise InputError(f"There is a batch called {name!r} already, with other reports. Choose another name.")
+    batches: dict[str, dict[str, Incoming]] = {}
+    for ending, some in split(reports, reading.options.split).items():
+        wanted = (name or reading.name[:LONGEST_NAME]) + ending
+        names = (f"{wanted}-{n}" if n > 1 else wanted for n in count(1))
+        batches[next(free for free in names if free not in batches and not _named(session, free))] = some
+    return batches
 
 
-def add_batch(session: Session, reports: dict[str, Incoming], name: str | None, default_name: str) -> Batch:
-    check_name(session, name)
-    names = (f"{default_name}-{n}" if n > 1 else default_name for n in count(1))
-    session.add(batch := Batch(name=name or next(name for name in names if not _named(session, name))))
+def add_batch(session: Session, reports: dict[str, Incoming], name: str) -> Batch:
+    session.add(batch := Batch(name=name))
     session.flush()
     wanted = Counter(report.name for report in reports.values())
     taken = {name for (name,) in select_in(session, select(Report.name), col(Report.name), wanted)}
@@ -80,25 +72,3 @@ def newest_batch_id(session: Session) -> int | None:
 
 def _named(session: Session, name: str) -> Batch | None:
     return session.exec(select(Batch).where(Batch.name == name)).first()
-
-
-def _by_fingerprint(reports: list[Incoming]) -> dict[str, Incoming]:
-    """A report with an id is that id and its text. One without is its content, and which repeat of that it is."""
-    unique: dict[str, Incoming] = {}
-    first_with: dict[str, Incoming] = {}
-    repeats: Counter[tuple[str, str]] = Counter()
-    for report in reports:
-        if len(report.name) > _LONGEST_NAME:
-            raise InputError(f"{report.place}: the id is longer than {_LONGEST_NAME} characters.")
-        words = report.text.split()
-        if report.has_id:
-            first = first_with.setdefault(report.name, report)
-            if first.text.split() != words:
-                raise InputError(f"{report.place}: the id {report.name!r} is used for another text at {first.place}.")
-            identity = json.dumps([report.name, words])
-        else:
-            content = json.dumps([report.file_name, report.fields, words])
-            repeats[report.source, content] += 1
-            identity = f"{content}{repeats[report.source, content]}"
-        unique.setdefault(sha256(identity.encode()).hexdigest()[:32], report)
-    return unique

@@ -1,9 +1,70 @@
 """What a user can say about how files are to be read."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
+
+from curation.errors import InputError
+
+NO_COLUMN = "none"
+ROLES = ("id", "date", "site", "title")
+SPLIT = r"^(month|quarter|year|[1-9][0-9]{0,8})$"
 
 
 class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
     YEAR_FIRST = "year-first"
+
+
+HELP = {
+    "batch": "The batch's name. Default: that of the first file or folder.",
+    "text_column": "The column that holds each report's text. Give it several times to join columns.",
+    "id_column": "The column with each report's own id, or none.",
+    "date_column": "The column with its date, or none.",
+    "site_column": "The column with its site, or none.",
+    "title_column": "The column with its title, or none.",
+    "date_order": "How to read a date such as 01/02/2024.",
+    "sheet": "The one sheet of a workbook to read.",
+    "encoding": "That of text files which are not Unicode, such as cp1250 or mac-roman.",
+    "split": "Make a batch of each month, quarter or year, or of each so many reports.",
+    "revise": "Take a known id as a revision even if its text is wholly different.",
+    "skip_other_languages": "Leave out the reports that are not in English. They are named either way.",
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadingOptions:
+    """A column that is not given is remembered from the last table with the same header, or else found."""
+
+    text_column: Sequence[str] = ()
+    id_column: str | None = None
+    date_column: str | None = None
+    site_column: str | None = None
+    title_column: str | None = None
+    date_order: DateOrder | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    split: str | None = None
+    revise: bool = False
+    skip_other_languages: bool = False
+
+    def __post_init__(self) -> None:
+        names = [self.text_column] if isinstance(self.text_column, str) else self.text_column
+        object.__setattr__(self, "text_column", tuple(name for name in names if name.strip()))
+        object.__setattr__(self, "date_order", DateOrder(self.date_order) if self.date_order else None)
+        object.__setattr__(self, "split", str(self.split).strip().lower() if self.split else None)
+        if self.split and not re.match(SPLIT, self.split):
+            raise InputError(f"--split takes month, quarter, year or a number of reports, not {self.split!r}.")
+        try:
+            b" ".decode(self.encoding or "utf-8", "replace")
+        except (LookupError, ValueError) as error:
+            raise InputError(f"No encoding is called {self.encoding!r}. Try cp1252, mac-roman or utf-8.") from error
+
+    def column(self, role: str) -> str | None:
+        name: str | None = getattr(self, f"{role}_column")
+        return name if name and name.strip() else None
+
+
+AS_FOUND = ReadingOptions()

@@ -1,92 +1,52 @@
-"""Reading reports from files and folders."""
+"""Reading reports from files, folders and ZIP files."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PurePosixPath
-from typing import Any
 
 from curation import tables
 from curation.errors import InputError
-from curation.reports.dates import iso_dates
-from curation.tables import File, Row, column_name, read_table, read_text
+from curation.files import archives, documents, limits
+from curation.files.sources import File, Upload
+from curation.reports.choosing import Memory
+from curation.reports.incoming import Incoming, Reading, Remark, summarised
+from curation.reports.language import other_language
+from curation.reports.options import AS_FOUND, ReadingOptions
+from curation.reports.rows import read_rows
 
-TEXT_SUFFIXES = (".txt", ".text", ".md")
-SUFFIXES = TEXT_SUFFIXES + tables.SUFFIXES
-_FIELDS = ("title", "date", "site")
+__all__ = ["SUFFIXES", "Upload", "files_in", "read_reports", "why_unread"]
+
+SUFFIXES = (*tables.SUFFIXES, *documents.SUFFIXES, ".zip")
+_SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".xls": "XLSX", ".xlsb": "XLSX", ".ods": "XLSX"}
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
+_CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 
 
-@dataclass(frozen=True, slots=True)
-class Incoming:
-    """A report before it is stored. Where the user gave no id, `name` is made up from its file."""
-
-    place: str
-    name: str
-    has_id: bool
-    source: str
-    text: str
-    fields: dict[str, str | None] = field(default_factory=dict)
-    columns: dict[str, Any] = field(default_factory=dict)
-    file_name: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Upload:
-    """A file that is held in memory. `path` is what its owner calls it, and is never opened."""
-
-    path: str
-    content: bytes = field(repr=False)
-
-    def __str__(self) -> str:
-        return self.path
-
-    @property
-    def name(self) -> str:
-        return PurePosixPath(self.path).name
-
-    @property
-    def stem(self) -> str:
-        return PurePosixPath(self.path).stem
-
-    @property
-    def suffix(self) -> str:
-        return PurePosixPath(self.path).suffix
-
-    def read_bytes(self) -> bytes:
-        return self.content
-
-
-def read_uploads(uploads: Sequence[Upload], text_column: str) -> list[Incoming]:
-    if not uploads:
+def read_reports(
+    sources: Sequence[str | Path | Upload], options: ReadingOptions = AS_FOUND, memory: Memory | None = None
+) -> Reading:
+    """What is wrong with a table refuses everything. A document that cannot be read is named, and left out."""
+    if not sources:
         raise InputError("No file was given.")
-    reports: list[Incoming] = []
-    for upload in uploads:
-        if not (found := _from_file(upload, PurePosixPath(upload.path), text_column)):
-            raise InputError(f"{upload}: it holds no reports.")
-        reports += found
-    return reports
-
-
-def read_reports(paths: Sequence[Path], text_column: str) -> tuple[list[Incoming], list[Path]]:
-    """The reports, and the files in folders that are of no kind that can be read."""
-    reports: list[Incoming] = []
-    passed_over: list[Path] = []
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: there is no such file or folder.")
-        found = []
-        for file, name in files_in(path):
-            if path.is_dir() and file.suffix.lower() not in SUFFIXES:
-                passed_over.append(file)
-            elif _UNDECODED.search(f"{path.resolve().name}/{name}"):
+    files = [source if isinstance(source, Upload) else Path(source) for source in sources]
+    first = files[0].resolve() if isinstance(files[0], Path) else files[0]
+    reading = Reading(first.stem or "reports", options)
+    for source in files:
+        if isinstance(source, Upload):
+            _read(reading, source, PurePosixPath(source.path), memory or {})
+            continue
+        if not source.exists():
+            raise InputError(f"{source}: there is no such file or folder.")
+        found = list(files_in(source))
+        reading.remarks += [] if found else [Remark(str(source), "it holds no reports.", left_out=True)]
+        for file, name in found:
+            if file.suffix.lower() in SUFFIXES and _UNDECODED.search(f"{file}/{source.resolve().name}"):
                 raise InputError(f"{str(file)!a}: its name, or its folder's, is not UTF-8. Rename it.")
-            else:
-                found += _from_file(file, name, text_column)
-        if not found:
-            raise InputError(f"{path}: it holds no reports.")
-        reports += found
-    return reports, passed_over
+            _read(reading, file, name, memory or {})
+    _check_languages(reading)
+    if not reading.reports:
+        raise InputError(" ".join(note.removeprefix("Left out ") for note in summarised([], reading.remarks)))
+    return reading
 
 
 def files_in(path: Path) -> Iterator[tuple[Path, Path]]:
@@ -95,36 +55,79 @@ def files_in(path: Path) -> Iterator[tuple[Path, Path]]:
         yield path, Path(path.name)
     for file in sorted(path.rglob("*")):
         name = file.relative_to(path)
-        if file.is_file() and not any(part.startswith((".", "~$")) for part in name.parts):
+        if file.is_file() and not _is_hidden(name):
             yield file, name
 
 
-def _from_file(file: File, name: PurePath, text_column: str) -> list[Incoming]:
-    if file.suffix.lower() in TEXT_SUFFIXES:
-        return [_from_text(file, name)]
-    if file.suffix.lower() in tables.SUFFIXES:
-        return _from_table(file, column_name(text_column))
-    raise InputError(f"{file}: reports are read from {', '.join(SUFFIXES)} files.")
+def why_unread(suffix: str) -> str:
+    if kind := _SAVE_AS.get(suffix.lower()):
+        return f"this kind of file is not read. Save it as {kind}."
+    return f"reports are read from {', '.join(SUFFIXES)} files."
 
 
-def _from_text(file: File, name: PurePath) -> Incoming:
-    if not (text := read_text(file).replace("\x00", "").strip()):
-        raise InputError(f"{file}: the file is empty.")
-    return Incoming(str(file), name.with_suffix("").as_posix(), False, name.as_posix(), text, file_name=file.name)
+def _is_hidden(name: PurePath) -> bool:
+    return any((part.startswith((".", "~$")) and part != "..") or part in _CLUTTER for part in name.parts)
 
 
-def _from_table(file: File, text_column: str) -> list[Incoming]:
-    rows = read_table(file, text_column, "Name the one with the reports as the text column (--text-column).")
-    dates, _ = iso_dates({row.text("date"): row.place for row in rows if text_column != "date"})
-    return [_from_row(file, row, text_column, dates) for row in rows]
+def _read(
+    reading: Reading,
+    file: File,
+    name: PurePath,
+    memory: Memory,
+    depth: int = 0,
+    allowance: archives.Allowance | None = None,
+) -> None:
+    suffix = file.suffix.lower()
+    if suffix in tables.SUFFIXES:
+        read_rows(reading, file, memory)
+    elif suffix in documents.SUFFIXES:
+        _read_document(reading, file, name)
+    elif suffix != ".zip":
+        reading.remarks.append(Remark(str(file).encode(errors="replace").decode(), why_unread(suffix), left_out=True))
+    elif depth == limits.ARCHIVE_DEPTH:
+        raise InputError(f"{file}: ZIP files are nested more than {limits.ARCHIVE_DEPTH} deep, the limit.")
+    else:
+        allowance = allowance or archives.Allowance(file)
+        for member, within in _members(reading, file, allowance):
+            # One that lies among other files stands for a folder of its name.
+            folder = name.with_suffix("") if depth or name.parent.parts else PurePosixPath()
+            _read(reading, member, folder / within, memory, depth + 1, allowance)
 
 
-def _from_row(file: File, row: Row, text_column: str, dates: dict[str, str | None]) -> Incoming:
-    if not (text := row.text(text_column)):
-        raise InputError(f"{row.place}: {text_column!r} is empty.")
-    fields = {name: row.text(name) or None for name in _FIELDS if name != text_column}
-    fields["date"] = dates.get(row.text("date"))
-    others = {name: value for name, value in row.cells.items() if name not in {"id", text_column, *_FIELDS}}
-    name = row.text("id")
-    columns = {name: value for name, value in others.items() if value not in ("", None)}
-    return Incoming(row.place, name or f"{file.stem}-{row.number}", bool(name), file.name, text, fields, columns)
+def _members(reading: Reading, file: File, allowance: archives.Allowance) -> Iterator[tuple[Upload, PurePath]]:
+    """Named as in the folder that was packed, and unpacked only into memory."""
+    with archives.opened(file, "a ZIP file", allowance) as archive:
+        named = ((PurePosixPath(one.filename.replace("\\", "/").lstrip("/")), one) for one in archive.infolist())
+        members = [(name, one) for name, one in named if name.name and not one.is_dir() and not _is_hidden(name)]
+        reading.remarks += [] if members else [Remark(str(file), "it holds no reports.", left_out=True)]
+        in_one_folder = len({name.parts[0] for name, _ in members}) == 1 and all(name.parts[1:] for name, _ in members)
+        for name, member in sorted(members, key=lambda pair: pair[0]):
+            is_read = name.suffix.lower() in SUFFIXES
+            upload = archives.unpacked(file, archive, member) if is_read else Upload(f"{file}/{name}", b"")
+            yield upload, PurePosixPath(*name.parts[in_one_folder:])
+
+
+def _read_document(reading: Reading, file: File, name: PurePath) -> None:
+    try:
+        text, doubt = documents.read_document(file, reading.options.encoding)
+    except InputError as error:
+        cause = str(error).removeprefix(str(file)).lstrip(":, ")
+        reading.remarks.append(Remark(str(file), cause, left_out=True))
+        return
+    if not text:
+        reading.remarks.append(Remark(str(file), "there is no text.", left_out=True))
+        return
+    reading.remarks += [Remark(str(file), doubt)] * bool(doubt)
+    id_ = name.with_suffix("").as_posix()
+    reading.reports.append(Incoming(str(file), id_, False, name.as_posix(), text, file_name=file.name))
+
+
+def _check_languages(reading: Reading) -> None:
+    skip, kept = reading.options.skip_other_languages, []
+    for report in reading.reports:
+        if language := other_language(report.text):
+            remedy = "" if skip else " --skip-other-languages leaves such reports out."
+            reading.remarks.append(Remark(report.place, f"the language is {language!r}, not English.{remedy}", skip))
+        if not (language and skip):
+            kept.append(report)
+    reading.reports = kept

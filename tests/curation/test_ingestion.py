@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from curation import InputError
+from curation import InputError, ReadingOptions
 
 
 def everything(workspace):
@@ -33,13 +33,16 @@ def test_a_folder_of_text_files(empty, write):
     folder = write("week/b.txt", "The gland packing was replaced.").parent
     ingested = empty.ingest([folder])
     assert [(report.id, report.batch) for report in empty.reports()] == [("b", "week"), ("north/a", "week")]
-    assert "photo.jpg was not read" in ingested.notes[0]
+    assert "photo.jpg: reports are read from" in ingested.notes[0]
     assert empty.term("gland packing").reports == 2
     assert empty.ingest([folder]).reports == 0
 
 
 def test_a_named_text_column(empty, write):
-    empty.ingest([write("a.csv", [{"ID": "007", "Narrative": "The strainer clogged."}])], text_column="narrative")
+    empty.ingest(
+        [write("a.csv", [{"ID": "007", "Narrative": "The strainer clogged."}])],
+        options=ReadingOptions(text_column="narrative"),
+    )
     assert empty.term("strainer").contexts[0].report_id == "007"
 
 
@@ -80,15 +83,12 @@ def test_a_long_report_is_read_to_its_end(empty, write):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([{"text": "Fine."}, {"text": " "}], r"bad\.jsonl, row 2: 'text' is empty"),
         ([{"text": "Fine."}, {"text": ["a"]}], r"bad\.jsonl, row 2: 'text' holds a list"),
-        ([{"body": "Fine."}], r"bad\.jsonl, row 1: there is no column 'text'.*'body'.*--text-column"),
+        ([{"cause": "It was worn.", "action": "It was mended."}], r"bad\.jsonl: which column .*--text-column"),
         (
             [{"id": 1, "text": "A."}, {"id": "1", "text": "B."}],
             r"row 2: the id '1' is used for another text at .*row 1",
         ),
-        ([{"id": "MR-001", "text": "New."}], r"bad\.jsonl, row 1: the id 'MR-001' is taken by a stored report"),
-        ([], r"bad\.jsonl: it holds no reports"),
     ],
 )
 def test_bad_input_stores_nothing(workspace, sample, write, rows, message):

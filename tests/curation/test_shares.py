@@ -17,10 +17,9 @@ def test_shares_may_be_analysed_in_any_order_and_twice(open_copy, sample, monkey
         for share in [*reversed(waiting[1:]), waiting[2]]:
             shares.analyse(database, settings, share)
 
-    new = ingestion.admit(database, settings, read_reports([sample[1]], "text")[0], None, silently)
-    with database.write() as session:
-        added = ingestion.store(session, settings, new, None, "batch-2")
-    ingestion.finish(database, settings, added, silently, backwards)
+    with ingestion.storing(database, settings, read_reports([sample[1]]), None, silently) as (_, stored):
+        pass
+    ingestion.finish(database, settings, stored.batches, silently, backwards)
 
     passages = select(Passage.id, Passage.report_id, Passage.start).order_by(Passage.id)
     with database.read() as session, expected.database.read() as other:

@@ -9,6 +9,7 @@ from sqlmodel import select
 from api.jobs import JobKind, Jobs, records
 from api.jobs.queues import cron
 from curation import InputError, Kind, Workspace
+from curation.reports.options import AS_FOUND
 from curation.text.analysis import Analyser
 from models.columns import now
 from models.jobs import JobFile, JobRecord
@@ -37,8 +38,9 @@ def test_an_upload_gives_what_the_command_gives(workspace, open_copy, sample, en
 
     with Jobs(workspace) as jobs:
         job, again = ended(jobs, job), ended(jobs, jobs.ingest([file], "again"))
-    assert (job.status, job.batch, job.result) == ("done", "batch-2", "Added 36 reports as the batch 'batch-2'.")
-    assert (again.batch, again.result) == (None, "Left out 36 reports that the workspace has already.")
+    assert (job.status, job.batch, again.batch) == ("done", "batch-2", None)
+    assert job.result.startswith("Added 36 reports as the batch 'batch-2'. batch-2.jsonl: the text is 'text', the id")
+    assert again.result.startswith("Left out 36 reports that the workspace has already.")
     assert (workspace.terms(), workspace.topics()) == (expected.terms(), expected.topics())
     assert uploads(workspace) == []
     assert "py_pickle" not in queue_tables(workspace)
@@ -46,9 +48,9 @@ def test_an_upload_gives_what_the_command_gives(workspace, open_copy, sample, en
 
 def test_bad_uploads_fail_with_their_cause(workspace, ended):
     cases = {
-        "june.csv, row 3: 'text' is empty.": ([("june.csv", b"id,text\n1,A classified leak.\n2,\n")], None),
+        "june.csv, row 3: it has 3 cells": ([("june.csv", b"id,text\n1,A classified leak.\n2,a,b\n")], None),
         "june.jsonl, row 1: this is not JSON": ([("../../june.jsonl", b"classified")], None),
-        "scan\ufffd.pdf: reports are read from": ([("scan\x00.pdf", b"%PDF")], None),
+        "scan\ufffd.pdf: this is not a PDF": ([("scan\x00.pdf", b"%PDF")], None),
         "june.csv: it holds no reports.": ([("june.csv", b"text\n")], None),
         "long.csv, row 2: the id is longer": ([("long.csv", b"id,text\n" + b"7" * 501 + b",A leak.")], None),
         "There is a batch called 'batch-1' already": ([("note.txt", b"A classified leak.")], "batch-1"),
@@ -142,7 +144,7 @@ def test_requests_coalesce_and_old_jobs_are_forgotten(empty):
     ages = {"old": timedelta(days=31), "recent": timedelta(hours=2)}
     with empty.database.write() as session:
         for name, age in ages.items():
-            ingest = session.get(JobRecord, records.add_ingest(session, [records.Upload(name, b"")], name, "text").id)
+            ingest = session.get(JobRecord, records.add_ingest(session, [records.Upload(name, b"")], name, AS_FOUND).id)
             for job in (ingest, records.add(session, JobKind.SYNC)):
                 job.sqlmodel_update({"status": "failed", "created_at": now() - age, "ended_at": now() - age})
     assert [job.batch or job.kind for job in jobs.list()] == ["sync", "retrain", "recent", "old"]

@@ -5,6 +5,7 @@ from sqlmodel import select
 
 from api.jobs import Jobs, watching
 from curation import TermtideError
+from curation.files import limits
 from models.columns import now
 from models.jobs import JobFile
 
@@ -40,17 +41,17 @@ def test_a_file_is_taken_once_it_lies_still_and_again_when_it_changes(look, writ
     assert (look(), look(), look()) == ([], [["june.csv"]], [])
 
 
-def test_text_files_make_one_batch_and_a_bad_one_is_kept_apart(look, write):
+def test_documents_make_one_batch_and_each_table_its_own(look, write):
     for name, text in {"a.txt": "A leak.", "site/b.txt": "A crack.", "empty.txt": "", "june.csv": "text\nx"}.items():
         folder = write(f"inbox/{name}", text).parent
     for ignored in (".june.csv", "~$june.xlsx", "june.csv.part"):
         write(f"inbox/{ignored}", "text\nx")
     (folder / "link.txt").symlink_to(write("elsewhere.txt", "Not a report."))
-    assert (look(), look(), look()) == ([], [["a.txt", "site/b.txt"], ["empty.txt"], ["june.csv"]], [])
+    assert (look(), look(), look()) == ([], [["a.txt", "empty.txt", "site/b.txt"], ["june.csv"]], [])
 
 
 def test_a_file_that_cannot_be_read_fails_once(look, write, empty, monkeypatch):
-    monkeypatch.setattr(watching, "_LARGEST_BYTES", 3)
+    monkeypatch.setattr(limits, "FILE_BYTES", 3)
     write("inbox/june.csv", "text\nA leak.")
     assert (look(), look(), look()) == ([], [], [])
     [job] = Jobs(empty).list()

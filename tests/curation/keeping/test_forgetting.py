@@ -3,9 +3,7 @@ import json
 from sqlmodel import col, select
 
 from curation import Status
-from curation.keeping.forgetting import forget_reports, revising
-from curation.reports.batches import add_batch, new_reports
-from curation.reports.reading import read_reports
+from curation.keeping.forgetting import forget_reports
 from models.tables import Report
 
 
@@ -61,7 +59,5 @@ def test_a_revision_keeps_its_place_in_an_accepted_topic(workspace, answer, writ
     topic = workspace.topics()[0]
     answer(workspace, topic, "accept", text="Kept")
     name = topic.report_ids[0]
-    reports, _ = read_reports([write("again.jsonl", [{"id": name, "text": "The gasket was changed."}])], "text")
-    with workspace.database.write() as session, revising(session, ids_of(session, name)):
-        add_batch(session, new_reports(session, reports), None, "again")
+    workspace.ingest([write("again.jsonl", [{"id": name, "text": "The gasket was changed."}])])
     assert {report.id: (report.batch, report.topic) for report in workspace.reports()}[name] == ("again", "Kept")

@@ -1,0 +1,93 @@
+"""How to read a table: as the user says, or as last time, or as its columns suggest."""
+
+import json
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from typing import Any
+
+from sqlmodel import Session
+
+from curation.errors import InputError
+from curation.reports import columns
+from curation.reports.incoming import Remark
+from curation.reports.options import NO_COLUMN, ROLES, ReadingOptions
+from curation.tables import Row, column_name, listed
+from models.tables import Fact
+
+# By header, oldest first: the text's headings, a column or NO_COLUMN for some roles, and the order of dates.
+Memory = Mapping[str, Mapping[str, Any]]
+
+_FACT = "columns by header"
+_HEADERS_REMEMBERED = 200
+_ROWS_SAMPLED = 1000
+
+
+def recall(session: Session) -> Memory:
+    fact = session.get(Fact, _FACT)
+    return dict(fact.value) if fact else {}
+
+
+def remember(session: Session, choices: Memory) -> None:
+    if choices:
+        earlier = [(header, choice) for header, choice in recall(session).items() if header not in choices]
+        session.merge(Fact(name=_FACT, value=[*earlier, *choices.items()][-_HEADERS_REMEMBERED:]))
+
+
+def header_key(headings: Mapping[str, str]) -> str:
+    return sha256(json.dumps(sorted(headings)).encode()).hexdigest()[:16]
+
+
+def choose(
+    place: str, headings: Mapping[str, str], rows: Sequence[Row], options: ReadingOptions, memory: Memory
+) -> tuple[dict[str, Any], list[Remark]]:
+    """Gives the choice as it is remembered."""
+    choice, remarks = dict(memory.get(header_key(headings), {})), []
+    given = {role: _existing(place, name, role, headings) for role in ROLES if (name := options.column(role))}
+    some = rows[:_ROWS_SAMPLED]
+    sample = {name: _values(some, name) for name in headings if name not in given.values()}
+    if options.text_column:
+        choice["text"] = list(dict.fromkeys(_existing(place, name, "text", headings) for name in options.text_column))
+    elif "text" not in choice:
+        choice["text"] = _text(place, sample, headings, memory)
+    text = text_columns(choice, headings)
+    choice = {role: name for role, name in choice.items() if name not in [*text, *given.values()]} | given
+    # A row without a text, such as a total, says nothing about the reports.
+    some = [row for row in some if any(row.cells.get(name) for name in text)]
+    for role in (role for role in ROLES if role not in choice):
+        free = {name: _values(some, name) for name in sample if name not in text and name not in choice.values()}
+        found = [columns.id_column(free, len(some))] if role == "id" and some else []
+        found = found if role == "id" else [*columns.named_columns(role, free)]
+        if len(found) > 1:
+            cause = f"the {role} may be any of {listed(map(str, found))}. Choose one with --{role}-column."
+            remarks.append(Remark(place, cause))
+        elif found and found[0]:
+            choice[role] = found[0]
+    return choice, remarks
+
+
+def text_columns(choice: Mapping[str, Any], headings: Mapping[str, str]) -> list[str]:
+    """A heading that is repeated stands for all of its columns."""
+    found = (name for wanted in choice["text"] for name, heading in headings.items() if wanted in {name, heading})
+    return list(dict.fromkeys(found))
+
+
+def _text(place: str, sample: columns.Sample, headings: Mapping[str, str], memory: Memory) -> list[str]:
+    try:
+        return [columns.text_heading(place, sample, headings)]
+    except InputError:
+        # An export that gained or lost a column is still the same export.
+        for choice in reversed(list(memory.values())):
+            if all(name in sample and not name.startswith("column ") for name in choice["text"]):
+                return list(choice["text"])
+        raise
+
+
+def _existing(place: str, given: str, role: str, headings: Mapping[str, str]) -> str:
+    if (name := column_name(given)) in headings or (name == NO_COLUMN and role != "text"):
+        return name
+    raise InputError(f"{place}: there is no column {name!r} for --{role}-column. The columns are: {listed(headings)}.")
+
+
+def _values(rows: Sequence[Row], name: str) -> list[str]:
+    cells = (row.cells.get(name) for row in rows)
+    return [text for cell in cells if not isinstance(cell, list | dict | None) and (text := str(cell).strip())]

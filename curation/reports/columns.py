@@ -1,0 +1,120 @@
+"""Which of a table's columns hold the text, the id, the date, the site and the title."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from curation.errors import InputError
+from curation.reports.dates import is_date
+from curation.tables import listed
+
+# Each column's filled cells, in some of the rows.
+Sample = Mapping[str, Sequence[str]]
+
+_KIND = r"(?:report|record|case|incident|event|ticket|document|doc|issue|work order|finding|accession)"
+_NUMBER = r"(?:id|identifier|number|num|no|nr|ref|reference|key|#)"
+_WHEN = r"(?:date|datetime|timestamp|time)"
+_TEXT = re.compile(rf"(?:{_KIND} |full |long |problem )?(?:text|narrative|description|body|content|abstract)s?")
+_PROSE = re.compile(r"(?:\w+ )?(?:report|summary|synopsis|comment|note|remark|detail|message|observation|title)s?")
+_ID = re.compile(rf"(?:{_KIND} ?)?{_NUMBER}")
+# In each, the first pattern that any column fits decides.
+_NAMES = {
+    "date": [
+        "date",
+        rf"(?:event|incident|occurrence|accident) ?{_WHEN}|{_WHEN} (?:of )?(?:event|incident|occur\w+)|occurred.*",
+        rf"(?:{_WHEN} (?:of )?)?(?:report|reported|created|opened|raised|submitted)(?: ?{_WHEN}| at| on)?",
+        rf"(?!.*(?:birth|due|expir)).*\b(?:{_WHEN}|day|when)\b.*",
+        "month|period",
+        "year",
+    ],
+    "site": ["site", r"(?:site|plant|facility|location|locale|station|place)(?: ?(?:name|id|code|reference))?"],
+    "title": ["title", rf"(?:{_KIND} )?(?:title|subject|headline)"],
+}
+_USUAL = re.compile("|".join([_TEXT.pattern, _PROSE.pattern, _ID.pattern, *_NAMES["date"][:3], *_NAMES["site"]]))
+_CODE = re.compile(r"(?=.*\d)[\w./:#-]{3,40}")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_CLEAR_LEAD = 3
+_WORDS_IN_PROSE = 3
+
+
+def is_usual(name: str) -> bool:
+    """Whether reports' tables often have a column of that name."""
+    return bool(_USUAL.fullmatch(_spaced(name)))
+
+
+def text_heading(place: str, sample: Sample, headings: Mapping[str, str]) -> str:
+    """The heading "text", or else the one with several times the prose of any other. Repeated values count once."""
+    if "text" in headings.values():
+        return "text"
+    words, cells = Counter[str](), Counter[str]()
+    for name, values in sample.items():
+        words[headings[name]] += sum(len(_WORD.findall(value, 0, 5000)) for value in set(values))
+        cells[headings[name]] += len(set(values))
+    named = [name for name in words if _TEXT.fullmatch(_spaced(name))]
+    prose = [
+        name
+        for name, count in words.most_common()
+        if name in named or (count and (_PROSE.fullmatch(_spaced(name)) or count >= _WORDS_IN_PROSE * cells[name]))
+    ]
+    # A title or a site is read as that, unless it is all the prose there is.
+    rivals = [
+        name
+        for name in prose[1:]
+        if (name in named and words[name]) or (words[name] * _CLEAR_LEAD > words[prose[0]] and not _has_role(name))
+    ]
+    if len(named) == 1 and _has_role(prose[0]) and rivals == named:
+        return named[0]
+    if len(words) == 1 or (prose and not rivals):
+        return prose[0] if prose else next(iter(words))
+    choices = listed([prose[0], *rivals] if prose else words)
+    raise InputError(
+        f"{place}: which column holds the reports' text? Choose with --text-column, from: {choices}. "
+        "Give it several times to join columns."
+    )
+
+
+def id_column(sample: Sample, rows: int) -> str | None:
+    """The column "id", or else one with a different code in each row that is called like an id, or comes first."""
+    if "id" in sample:
+        return "id"
+    for position, (name, values) in enumerate(sample.items()):
+        is_named = bool(_ID.fullmatch(_spaced(name)))
+        if len(values) < rows or len(set(values)) < 0.95 * rows or _counts_rows(values):
+            continue
+        is_code = not position and rows > 1 and len(set(values)) == rows and all(map(_CODE.fullmatch, values))
+        if is_named or (is_code and not _fits("date", name) and not all(_is_written_date(one) for one in values)):
+            return name
+    return None
+
+
+def named_columns(role: str, sample: Sample) -> list[str]:
+    """Those that are equally likely to hold the date, the site or the title."""
+    for pattern in _NAMES[role]:
+        fitting = [name for name, values in sample.items() if values and re.fullmatch(pattern, _spaced(name))]
+        if role == "date" and pattern != "date":
+            fitting = [name for name in fitting if sum(map(is_date, sample[name][:50])) * 2 > len(sample[name][:50])]
+        if fitting:
+            return fitting
+    return []
+
+
+def _has_role(name: str) -> bool:
+    return any(_fits(role, name) for role in _NAMES)
+
+
+def _fits(role: str, name: str) -> bool:
+    return any(re.fullmatch(pattern, _spaced(name)) for pattern in _NAMES[role])
+
+
+def _is_written_date(value: str) -> bool:
+    """Many a serial number would do for a spreadsheet's date."""
+    return not value.isdigit() and is_date(value)
+
+
+def _counts_rows(values: Sequence[str]) -> bool:
+    """The next file would count from the start again."""
+    return all(value == str(number) for number, value in enumerate(values, int(values[0] != "0")))
+
+
+def _spaced(name: str) -> str:
+    return " ".join(re.sub(r"[_.:-]+", " ", name[:100]).split())

@@ -1,0 +1,107 @@
+"""Reports between their files and the database."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from curation.reports.options import ROLES, DateOrder, ReadingOptions
+from curation.tables import listed
+
+_PLACES_NAMED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    """A report before it is stored. Where the user gave no id, `name` is made up from its file.
+
+    `file_name` is set if it is a whole file. `id_is_guessed` if only its values say that the id column is one.
+    """
+
+    place: str
+    name: str
+    has_id: bool
+    source: str
+    text: str
+    fields: dict[str, str | None] = field(default_factory=dict)
+    columns: dict[str, Any] = field(default_factory=dict)
+    file_name: str = ""
+    id_is_guessed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """Something about a file or a row that its owner should know."""
+
+    place: str
+    cause: str
+    left_out: bool = False
+
+    @property
+    def sentence(self) -> str:
+        return f"{'Left out ' * self.left_out}{self.place}: {self.cause}"
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """How a table is read. `header_row` is 0 if it has no header, and None for JSON."""
+
+    table: str
+    header_row: int | None
+    text: list[str]
+    id: str | None
+    date: str | None
+    site: str | None
+    title: str | None
+    date_order: DateOrder | None
+    kept: list[str]
+    remembered: bool
+
+    @property
+    def description(self) -> str:
+        parts = [f"the text is {' joined with '.join(map(repr, self.text))}"]
+        for role in ROLES:
+            order = f" ({self.date_order})" if role == "date" and self.date_order else ""
+            parts += [f"the {role} {name!r}{order}"] if (name := getattr(self, role)) else []
+        said = ", ".join(parts) + ", as last time" * self.remembered + "."
+        if missing := [role for role in ROLES[:3] if not getattr(self, role)]:
+            said += f" No column gives the {' or '.join(missing)}."
+        if self.header_row not in {None, 1}:
+            said += f" The header is row {self.header_row}." if self.header_row else " It has no header."
+        kept = listed(self.kept) if len(self.kept) <= 6 else f"{len(self.kept):,} other columns"
+        return said + f" Kept for grouping: {kept}." * bool(self.kept)
+
+
+@dataclass(slots=True)
+class Reading:
+    """What some files hold. `choices` are what to remember of each header, and `name` is the batch's by default."""
+
+    name: str
+    options: ReadingOptions
+    reports: list[Incoming] = field(default_factory=list)
+    layouts: list[Layout] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+    choices: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def summary(self) -> list[str]:
+        return summarised(self.layouts, self.remarks)
+
+
+def summarised(layouts: Iterable[Layout], remarks: Iterable[Remark]) -> list[str]:
+    """What holds for many places is said once."""
+    alike = defaultdict(list)
+    for remark in (*(Remark(layout.table, layout.description) for layout in layouts), *remarks):
+        alike[remark.cause, remark.left_out].append(remark.place)
+    sentences = [Remark(some_of(places), *said).sentence for said, places in alike.items()]
+    return sentences + ["A dry run names them all."] * any(len(places) > _PLACES_NAMED for places in alike.values())
+
+
+def some_of(places: list[str]) -> str:
+    """A file is named once for the rows that follow one another in it."""
+    said, last = "", None
+    for place in places[:_PLACES_NAMED]:
+        file, is_row, number = place.rpartition(", row ")
+        said += f", {number}" if is_row and file == last else f"; {place}"
+        last = file
+    return said[2:] + f" and {len(places) - _PLACES_NAMED:,} more" * (len(places) > _PLACES_NAMED)

@@ -1,0 +1,113 @@
+"""Reports from the rows of tables."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from curation.errors import InputError
+from curation.files import limits
+from curation.files.markup import cell_text
+from curation.reports.choosing import Memory, choose, header_key, text_columns
+from curation.reports.columns import is_usual
+from curation.reports.dates import iso_dates
+from curation.reports.incoming import Incoming, Layout, Reading, Remark
+from curation.reports.options import NO_COLUMN, ROLES, DateOrder
+from curation.tables import File, Row, Table, column_name, listed, read_tables
+
+# What becomes of whole numbers in a column that pandas has read with a gap.
+_NEEDLESS_POINT = re.compile(r"\d{4,}\.0")
+_NO_TEXT = {"", "#N/A", "#REF!", "#VALUE!", "#NAME?", "NULL", "NaN", "nan"}
+
+
+def read_rows(reading: Reading, file: File, memory: Memory) -> None:
+    """Adds to the reading. Of a workbook, it takes the sheet with the most text, and those with its text columns."""
+    options = reading.options
+    wanted = [*map(column_name, options.text_column)] or ["text"]
+    tables = read_tables(file, wanted, is_usual, options.encoding)
+    if options.sheet and any(sheets := [table.sheet for table in tables]):
+        tables = [table for table in tables if column_name(table.sheet) == column_name(options.sheet)]
+        if not tables:
+            raise InputError(f"{file}: no sheet is called {options.sheet!r}. There are: {listed(sheets)}.")
+    filled = [(table, rows) for table in tables if (rows := [_flattened(row) for row in table.rows])]
+    if not filled:
+        reading.remarks.append(Remark(str(file), "it holds no reports.", left_out=True))
+        return
+    main, its_rows = filled[0] if len(filled) == 1 else max(filled, key=lambda one: _promise(one[0], one[1], wanted))
+    headings = _headings(main, its_rows)
+    text = choose(main.place, headings, its_rows, options, memory)[0]["text"] if len(filled) > 1 else []
+    for table, rows in filled:
+        if table is main or (table.header_row and all(name in table.headings for name in text)):
+            _add_table(reading, file, table, rows, memory)
+        else:
+            cause = f"it has no column {listed(text)}. To read it, name it with --sheet."
+            reading.remarks.append(Remark(table.place, cause, left_out=True))
+
+
+def _promise(table: Table, rows: list[Row], wanted: list[str]) -> tuple[bool, bool, int]:
+    length = sum(len(cell) for row in rows for cell in row.cells.values())
+    return wanted[0] in table.headings, any(map(is_usual, table.headings)), length
+
+
+def _headings(table: Table, rows: list[Row]) -> dict[str, str]:
+    return {name: table.headings.get(name, name) for row in rows for name in row.cells}
+
+
+def _flattened(row: Row) -> Row:
+    """The key "b" of an object under "a" is the column "a.b"."""
+    if not any(isinstance(value, dict) for value in row.cells.values()):
+        return row
+    return replace(row, cells=dict(_leaves(row.cells, "")))
+
+
+def _leaves(cells: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in cells.items():
+        name = prefix + column_name(key)
+        yield from _leaves(value, f"{name}.") if isinstance(value, dict) else [(name, value)]
+
+
+def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memory: Memory) -> None:
+    options, headings = reading.options, _headings(table, rows)
+    choice, remarks = choose(table.place, headings, rows, options, memory)
+    reading.remarks += [Remark(table.place, table.doubt)] * bool(table.doubt) + remarks
+    text, key = text_columns(choice, headings), header_key(headings)
+    roles = {role: choice[role] for role in ROLES if choice.get(role, NO_COLUMN) != NO_COLUMN}
+    texts = [(row, _text(row, text)) for row in rows]
+    reading.remarks += [Remark(row.place, "there is no text.", left_out=True) for row, said in texts if not said]
+    places: dict[str, str] = {}
+    for row in (row for row, said in texts if said and "date" in roles):
+        places.setdefault(row.text(roles["date"]), row.place)
+    dates, order = iso_dates(places, options.date_order, choice.get("date_order") and DateOrder(choice["date_order"]))
+    used = {*text, *roles.values()}
+    reading.reports += [_report(reading, file, row, said, roles, used, dates) for row, said in texts if said]
+    reading.choices[key] = choice = choice | ({"date_order": order} if order else {})
+    id_, date, site, title = map(roles.get, ROLES)
+    kept, as_before = [name for name in headings if name not in used], memory.get(key) == choice
+    reading.layouts.append(Layout(table.place, table.header_row, text, id_, date, site, title, order, kept, as_before))
+
+
+def _report(
+    reading: Reading,
+    file: File,
+    row: Row,
+    text: str,
+    roles: dict[str, str],
+    used: set[str],
+    dates: dict[str, str | None],
+) -> Incoming:
+    id_, date, site, title = (row.text(roles[role]) if role in roles else "" for role in ROLES)
+    limits.check_length(row.place, len(text) + len(title))
+    fields = {"title": cell_text(title) or None, "date": dates.get(date), "site": cell_text(site) or None}
+    others = {name: value for name, value in row.cells.items() if name not in used and value not in ("", None)}
+    if date and not fields["date"]:
+        others[roles["date"]] = date
+        reading.remarks.append(Remark(row.place, f"{roles['date']!r} is no date, and is kept as it was written."))
+    name = id_.removesuffix(".0") if _NEEDLESS_POINT.fullmatch(id_) else id_ or f"{file.stem}-{row.number}"
+    is_guessed = roles.get("id") != "id" and not reading.options.id_column
+    return Incoming(row.place, name, bool(id_), file.name, text, fields, others, id_is_guessed=is_guessed)
+
+
+def _text(row: Row, names: list[str]) -> str:
+    cells = [row.text(name) for name in names]
+    limits.check_length(row.place, sum(map(len, cells)))
+    return "\n\n".join(text for cell in cells if (text := cell_text(cell).strip()) not in _NO_TEXT)
