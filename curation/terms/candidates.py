@@ -38,6 +38,11 @@ class Occurrences:
         """Each span's weight in its candidate's mean."""
         return (1 / self.counts[self.owners]).astype(np.float32)
 
+    @cached_property
+    def patterns(self) -> tuple[list[str], Integers]:
+        """The distinct POS patterns, and each span's number among them."""
+        return numbered(self.spans.patterns(self.corpus))
+
     def mean(self, values: NDArray[np.generic]) -> Floats:
         """Each candidate's mean, given a value for every span."""
         return (np.bincount(self.owners, values) / self.counts).astype(np.float32)
@@ -46,7 +51,7 @@ class Occurrences:
         kept = np.flatnonzero(candidates[self.owners])
         return type(self)(self.corpus, self.spans[kept], (np.cumsum(candidates) - 1)[self.owners[kept]])
 
-    def in_chunks(self, size: int = 8192) -> Iterator[tuple[slice, Self]]:
+    def in_chunks(self, size: int) -> Iterator[tuple[slice, Self]]:
         """So that no step holds a vector for every candidate of a large batch."""
         bounds = np.r_[self.firsts, len(self.owners)]
         for start in range(0, len(self.counts), size):

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ from curation.terms.precedents import Precedents
 from curation.terms.reasons import Aspect
 from curation.terms.statistics import Statistics, columns_of
 from curation.terms.termhood import termhood
-from curation.terms.vectors import ContextVectors
-from curation.text.corpus import numbered
+from curation.terms.vectors import ContextVectors, project
 from curation.text.passages import Floats, Integers
 
 _HASHED_COLUMNS = 2**16
+# What `describe` gives last: so many vectors, and then so many blocks of hashed columns.
+_VECTORS, _HASHED_BLOCKS = 5, 4
 _MIDDLING_COMMONNESS = 4
 _CONTRASTS = ("general_relevance", "general_cohesion", "history_relevance", "history_cohesion")
 
@@ -50,9 +52,11 @@ class Description:
 Describe = Callable[[Occurrences, Statistics, Precedents], Description]
 
 
-def describe(found: Occurrences, statistics: Statistics, precedents: Precedents) -> Description:
+def describe(
+    found: Occurrences, statistics: Statistics, precedents: Precedents, projections: Floats | None = None
+) -> Description:
     """One row a candidate, averaged over its occurrences."""
-    spans, vectors = found.spans, ContextVectors(found)
+    spans, vectors = found.spans, ContextVectors(found, projections)
     first, last = spans.starts, spans.ends - 1
     dense: dict[Aspect, Any] = _measures(found, statistics) | {
         Aspect.PRECEDENTS: precedents.describe(spans[found.firsts].keys(found.corpus)) / 2,
@@ -60,6 +64,18 @@ def describe(found: Occurrences, statistics: Statistics, precedents: Precedents)
         Aspect.CONTEXT: np.hstack([vectors.at(first - 1), vectors.at(last + 1)]) / 2,
     }
     return Description(dense, _labels(found), termhood(found, statistics))
+
+
+def streamlined(weights: Floats, found: Occurrences) -> tuple[Floats, Describe]:
+    """Weights and a way to describe these candidates that give the same margins as `describe`, with far less work.
+
+    The model is linear, so each word's vector can be weighed once, before it is averaged into any candidate.
+    """
+    end = len(weights) - _HASHED_BLOCKS * _HASHED_COLUMNS
+    start = end - _VECTORS * found.corpus.vectors(found.spans.starts[:1]).size
+    projections = project(found, weights[start:end].reshape(_VECTORS, -1))
+    narrow = np.r_[weights[:start], np.eye(_VECTORS, dtype=np.float32).ravel(), weights[end:]]
+    return narrow, partial(describe, projections=projections)
 
 
 def describe_as_published(found: Occurrences, statistics: Statistics, precedents: Precedents) -> Description:
@@ -110,7 +126,7 @@ def _labels(found: Occurrences) -> dict[Aspect, sparse.csr_array]:
 
 
 def _patterns(found: Occurrences) -> Integers:
-    patterns, pattern_at = numbered(found.spans.patterns(found.corpus))
+    patterns, pattern_at = found.patterns
     return _hashed(patterns)[pattern_at]
 
 
@@ -136,6 +152,7 @@ def _trigrams(found: Occurrences) -> sparse.csr_array:
     return sparse.csr_array((weights, (found.owners[inside], form_at)), (len(found.counts), len(grams))) @ of_forms
 
 
+@lru_cache(maxsize=2**17)
 def _shape(form: str) -> str:
     classes = "".join("X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in form)
     return re.sub(r"(.)\1+", r"\1\1", classes)

@@ -1,6 +1,7 @@
 """Scoring terms with a model, and keeping the stored scores current."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from curation.learning.scoring import Scorer, cutoff, probabilities
 from curation.learning.versions import serving
 from curation.terms import sightings
 from curation.terms.candidates import Occurrences
-from curation.terms.features import Describe, describe
+from curation.terms.features import Describe, describe, streamlined
 from curation.terms.listing import BACKLOG
 from curation.terms.precedents import Precedents, taught_by
 from curation.terms.queue import arrange_queue
@@ -24,6 +25,7 @@ from models.tables import Decision, Model, Sighting, Term
 from models.vocabulary import Kind, Status
 
 _LOADED_AT_ONCE = 200_000
+_SCORED_AT_ONCE = 50_000
 # A batch with fewer candidates says little of how far to read the whole queue, so the backlog is counted in.
 _TELLING_BATCH = 1000
 
@@ -49,8 +51,12 @@ class TermRanker:
     def score(self, found: Occurrences, statistics: Statistics) -> Floats:
         if self.scorer.weights is None:
             return probabilities(termhood(found, statistics))
-        described = (self._describe(some, statistics[rows], self._precedents) for rows, some in found.in_chunks())
-        return np.concatenate([self.scorer.scores(description.features) for description in described])
+        weights, describing = self.scorer.weights, self._describe
+        if describing is describe:
+            weights, describing = streamlined(weights, found)
+        scorer, parts = replace(self.scorer, weights=weights), found.in_chunks(_SCORED_AT_ONCE)
+        described = (describing(some, statistics[rows], self._precedents) for rows, some in parts)
+        return np.concatenate([scorer.scores(description.features) for description in described])
 
     def score_stored(self, session: Session, rows: Sequence[Any]) -> dict[int, float]:
         scores: dict[int, float] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -46,17 +47,16 @@ class Spans:
         totals: NDArray[Any] = sums[self.ends] - sums[self.starts]
         return totals
 
-    def joined(self, words: list[str]) -> list[str]:
-        """Each span as one text, given a text for every position."""
-        return [" ".join(words[start:end]) for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+    def joined(self, texts: list[str], text_at: Integers) -> list[str]:
+        """Each span as one text, given the number of every position's text."""
+        words = np.array(texts, object)[text_at[self.words()[1]]].tolist()
+        return [" ".join(words[start:end]) for start, end in pairwise([0, *np.cumsum(self.sizes).tolist()])]
 
     def keys(self, corpus: Corpus) -> list[str]:
         """What `fold` gives for each span's text."""
-        keys = self.joined([corpus.keys[form] for form in corpus.form_at.tolist()])
-        alone = [fold_alone(form) for form in corpus.forms]
-        single = np.flatnonzero(self.sizes == 1)
+        keys, single = self.joined(corpus.keys, corpus.form_at), np.flatnonzero(self.sizes == 1)
         for span, form in zip(single.tolist(), corpus.form_at[self.starts[single]].tolist(), strict=True):
-            keys[span] = alone[form]
+            keys[span] = fold_alone(corpus.forms[form])
         return keys
 
     def written(self, corpus: Corpus, contents: Mapping[int, str]) -> list[str]:
@@ -69,7 +69,7 @@ class Spans:
     def patterns(self, corpus: Corpus) -> list[str]:
         """Each span's parts of speech, without tense and number."""
         classes = [tag if tag in {"VBG", "VBN"} else tag[:2] for tag in corpus.tags]
-        return self.joined([classes[tag] for tag in corpus.tag_at.tolist()])
+        return self.joined(classes, corpus.tag_at)
 
 
 def possible_spans(corpus: Corpus) -> Spans:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curation.terms.candidates import Occurrences, count_reports
-from curation.terms.vectors import ContextVectors, unit
+from curation.terms.vectors import ContextVectors, lengths, unit
 from curation.text.abbreviations import defined
 from curation.text.corpus import numbered
 from curation.text.passages import Floats, Integers, unpack_vectors
@@ -22,6 +22,7 @@ _NAMES = """
 STATISTICS = np.dtype([(name, "<f2") for name in _NAMES.split()])
 _NOUNS = {"NN", "NNS", "NNP", "NNPS"}
 _LEADERS = 150
+_VECTORS_AT_ONCE = 4096
 _CONTENDERS = 0.1
 
 
@@ -83,9 +84,11 @@ def centrality(found: Occurrences, odds: Floats) -> dict[str, Floats]:
         unpack_vectors([passage.vector for passage in found.corpus.passages]).mean(axis=0), len(leaders)
     )
     nearness = np.empty((len(odds), 2), np.float32)
-    for rows, some in found.in_chunks():
+    for rows, some in found.in_chunks(_VECTORS_AT_ONCE):
         vectors = ContextVectors(some).of_words()
-        nearness[rows] = np.column_stack([unit(vectors) @ subject, unit(vectors - everything) @ leaders])
+        nearness[rows, 0] = vectors @ subject / lengths(vectors)
+        vectors -= everything
+        nearness[rows, 1] = vectors @ leaders / lengths(vectors)
     contenders = nearness[places < max(_CONTENDERS * len(odds), _LEADERS)]
     scaled = np.clip((nearness - contenders.mean(axis=0)) / (contenders.std(axis=0) + 1e-3), -3, 3)
     return {"subject": scaled[:, 0], "company": scaled[:, 1]}

@@ -2,13 +2,13 @@
 
 import calendar
 import re
+from functools import lru_cache
 
 import numpy as np
 
 from curation.terms.candidates import Occurrences
 from curation.terms.reasons import Aspect
 from curation.terms.statistics import Statistics, columns_of
-from curation.text.corpus import numbered
 from curation.text.passages import Floats
 
 # After Justeson and Katz (1995): adjectives and nouns, ending in a noun, with at most one preposition.
@@ -28,7 +28,7 @@ def termhood(found: Occurrences, statistics: Statistics) -> Floats:
 def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]:
     """Each aspect's part in the log odds. It is about 0 for a plain candidate."""
     corpus, spans, of = found.corpus, found.spans, columns_of(statistics)
-    patterns, pattern_at = numbered(spans.patterns(corpus))
+    patterns, pattern_at = found.patterns
     shapes = [1 if _NOUN_PHRASE.fullmatch(p) else 0.5 if _WITH_PREPOSITION.fullmatch(p) else 0 for p in patterns]
     odd = corpus.by_position([_is_odd(form) for form in corpus.forms]) & ~corpus.has_tag({"IN"})
     length = np.maximum(found.mean(spans.sizes) - 2, 0)
@@ -46,6 +46,7 @@ def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]
     }
 
 
+@lru_cache(maxsize=2**17)
 def _is_odd(form: str) -> bool:
     """Letters, numbers, codes and dates name a thing, not a kind of thing."""
     return len(form) < len("oil") - form.isupper() or not form.replace("-", "").isalpha() or form in _DATE_WORDS

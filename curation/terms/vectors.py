@@ -6,13 +6,17 @@ from scipy import sparse
 from curation.terms.candidates import Occurrences
 from curation.text.passages import Floats, Integers
 
+_WORDS_IN_CACHE = 1024
+
 
 class ContextVectors:
-    def __init__(self, found: Occurrences) -> None:
-        self._found, spans = found, found.spans
-        self._inside, self._words = spans.words()
-        self._positions = np.unique(np.concatenate([self._words, spans.starts - 1, spans.ends]))
-        self._table = unit(found.corpus.vectors(self._positions))
+    def __init__(self, found: Occurrences, projections: Floats | None = None) -> None:
+        """With what `project` gave, the vectors are those projections."""
+        self._found, self._positions = found, _positions(found)
+        self._inside, self._words = found.spans.words()
+        self._table = (
+            unit(found.corpus.vectors(self._positions)) if projections is None else projections[self._positions]
+        )
 
     def of_words(self) -> Floats:
         found = self._found
@@ -29,6 +33,28 @@ class ContextVectors:
         return vectors
 
 
+def project(found: Occurrences, directions: Floats) -> Floats:
+    """For each position of the corpus that `ContextVectors` would read, its vector's product with each direction."""
+    projections, positions = np.zeros((len(found.corpus), len(directions)), np.float32), _positions(found)
+    for start in range(0, len(positions), _WORDS_IN_CACHE):
+        some = positions[start : start + _WORDS_IN_CACHE]
+        projections[some] = unit(found.corpus.vectors(some)) @ directions.T
+    return projections
+
+
+def _positions(found: Occurrences) -> Integers:
+    """The spans' words and their neighbours, ascending."""
+    read = np.zeros(len(found.corpus), bool)
+    read[found.spans.words()[1]] = read[found.spans.starts - 1] = read[found.spans.ends] = True
+    return np.flatnonzero(read)
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Never quite 0, so that they can be divided by."""
+    found: Floats = np.sqrt(np.einsum("...i,...i", vectors, vectors)) + np.float32(1e-6)
+    return found
+
+
 def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / (np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None] + np.float32(1e-6))
+    scaled: Floats = vectors / lengths(vectors)[..., None]
     return scaled

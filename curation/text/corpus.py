@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from curation.text.folding import fold_word
-from curation.text.passages import BREAK, Floats, Integers, Words, unpack_word_vectors
+from curation.text.passages import BREAK, Floats, Integers, unpack_word_vectors, unpack_words
 from models.tables import Passage
 
 
@@ -18,17 +19,16 @@ class Corpus:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = sorted(passages, key=lambda passage: passage.id)
         self.passage_ids = np.array([passage.id for passage in self.passages], np.int64)
-        forms, tags, starts, ends, firsts = ["\n"], [BREAK], [0], [0], []
+        forms, tags, steps, firsts = ["\n"], [BREAK], [0, 0], []
         for passage in self.passages:
-            words = Words.unpack(passage.words)
+            its_forms, its_tags, its_steps = unpack_words(passage.words)
             firsts.append(len(forms))
-            forms += [*words.forms, "\n"]
-            tags += [*words.tags, BREAK]
-            starts += [*words.starts, 0]
-            ends += [*words.ends, 0]
+            forms += [*its_forms, "\n"]
+            tags += [*its_tags, BREAK]
+            steps += [*its_steps, -sum(its_steps), 0]
         self.forms, self.form_at = numbered(forms)
         self.tags, self.tag_at = numbered(tags)
-        self.starts, self.ends = np.array(starts), np.array(ends)
+        self.starts, self.ends = np.fromiter(steps, np.int64, len(steps)).cumsum().reshape(-1, 2).T
         self.firsts = np.array([*firsts, len(forms)])
 
     def __len__(self) -> int:
@@ -56,19 +56,20 @@ class Corpus:
     def vectors(self, positions: Integers) -> Floats:
         """Word vectors for ascending positions. The breaks around a passage have zeros."""
         owners = self.passage_at(positions)
-        parts = []
-        for group in np.split(np.arange(len(positions)), np.flatnonzero(np.diff(owners)) + 1):
-            owner = owners[group[0]]
-            size = self.firsts[owner + 1] - self.firsts[owner] - 1
-            words = positions[group] - self.firsts[owner]
-            vectors = unpack_word_vectors(self.passages[owner].word_vectors, size, np.clip(words, 0, size - 1))
-            vectors[(words < 0) | (words >= size)] = 0
-            parts.append(vectors)
-        return np.concatenate(parts)
+        words, sizes = positions - self.firsts[owners], np.diff(self.firsts)[owners] - 1
+        within = np.clip(words, 0, sizes - 1)
+        bounds = [*np.flatnonzero(np.diff(owners, prepend=-1)).tolist(), len(positions)]
+        vectors = np.concatenate(
+            [
+                unpack_word_vectors(self.passages[owners[start]].word_vectors, sizes[start], within[start:end])
+                for start, end in pairwise(bounds)
+            ]
+        )
+        vectors[words != within] = 0
+        return vectors
 
 
 def numbered(values: Sequence[str]) -> tuple[list[str], Integers]:
     """The distinct values in order of appearance, and each value's number among them."""
-    numbers: dict[str, int] = {}
-    codes = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int64, len(values))
-    return list(numbers), codes
+    numbers = dict(zip(dict.fromkeys(values), count()))
+    return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))

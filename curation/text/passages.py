@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
@@ -56,9 +57,15 @@ class Words:
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        forms, tags, steps = json.loads(zlib.decompress(packed))
+        forms, tags, steps = unpack_words(packed)
         offsets = np.cumsum(steps).tolist()
         return cls(forms, tags, offsets[::2], offsets[1::2])
+
+
+def unpack_words(packed: bytes) -> tuple[list[str], list[str], list[int]]:
+    """Forms, tags, and the steps from each offset to the next: to a word's start, to its end, and so on."""
+    forms, tags, steps = from_json(zlib.decompress(packed))
+    return forms, tags, steps
 
 
 def pack_vector(vector: Floats) -> bytes:
@@ -73,14 +80,16 @@ def pack_word_vectors(vectors: Floats) -> bytes:
     """Each dimension's mean and spread in the passage, then two bits a value: a sixteenth of the size."""
     vectors = np.pad(vectors, ((0, 0), (0, -vectors.shape[1] % 4)))
     mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + 1e-6
-    levels = np.digitize((vectors - mean) / spread, _BORDERS).astype(np.uint8)
-    codes = np.bitwise_or.reduce(levels.reshape(len(vectors), -1, 4) << _SHIFTS, axis=2)
-    return pack_vector(np.stack([mean, spread])) + bytes(codes.tobytes())
+    levels = np.sum([vectors >= mean + border * spread for border in _BORDERS], axis=0, dtype=np.uint8)
+    codes = sum(levels[:, at::4] << shift for at, shift in enumerate(_SHIFTS))
+    return pack_vector(np.stack([mean, spread])) + np.asarray(codes, np.uint8).tobytes()
 
 
 def unpack_word_vectors(packed: bytes, words: int, wanted: Integers) -> Floats:
     width = len(packed) // (16 + words)
     mean, spread = np.frombuffer(packed, "<f2", count=8 * width).reshape(2, -1).astype(np.float32)
     codes = np.frombuffer(packed, np.uint8, offset=16 * width).reshape(words, width)[wanted]
-    vectors: Floats = _LEVELS_OF_BYTE.take(codes, axis=0).reshape(len(wanted), -1) * spread + mean
+    vectors: Floats = _LEVELS_OF_BYTE.take(codes, axis=0).reshape(len(wanted), -1)
+    vectors *= spread
+    vectors += mean
     return vectors

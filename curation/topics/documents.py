@@ -64,10 +64,10 @@ def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
     modifier = noun | free & corpus.has_tag({"JJ"})
     singles, pairs = np.flatnonzero(noun), np.flatnonzero(modifier[:-1] & noun[1:])
     spans = Spans(np.r_[terms.starts, singles, pairs], np.r_[terms.ends, singles + 1, pairs + 2])
-    keys = spans.joined([corpus.keys[form] for form in corpus.form_at.tolist()])
+    keys = spans.joined(corpus.keys, corpus.form_at)
     plain = [form if any(map(str.isupper, form[1:])) else form.lower() for form in corpus.forms]
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for key, spelling in zip(keys, spans.joined([plain[form] for form in corpus.form_at.tolist()]), strict=True):
+    for key, spelling in zip(keys, spans.joined(plain, corpus.form_at), strict=True):
         spellings[key][spelling] += 1
     shown = {key: accepted.get(key) or counts.most_common(1)[0][0] for key, counts in spellings.items()}
     of_report: dict[int, list[str]] = {id_: [] for id_ in ids.tolist()}
