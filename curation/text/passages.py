@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,12 +54,6 @@ class Words:
         steps = np.diff(np.column_stack([self.starts, self.ends]).ravel(), prepend=0).tolist()
         return zlib.compress(json.dumps([self.forms, self.tags, steps], separators=(",", ":")).encode())
 
-    @classmethod
-    def unpack(cls, packed: bytes) -> Self:
-        forms, tags, steps = unpack_words(packed)
-        offsets = np.cumsum(steps).tolist()
-        return cls(forms, tags, offsets[::2], offsets[1::2])
-
 
 def unpack_words(packed: bytes) -> tuple[list[str], list[str], list[int]]:
     """Forms, tags, and the steps from each offset to the next: to a word's start, to its end, and so on."""
@@ -80,7 +73,7 @@ def pack_word_vectors(vectors: Floats) -> bytes:
     """Each dimension's mean and spread in the passage, then two bits a value: a sixteenth of the size."""
     vectors = np.pad(vectors, ((0, 0), (0, -vectors.shape[1] % 4)))
     mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + 1e-6
-    levels = np.sum([vectors >= mean + border * spread for border in _BORDERS], axis=0, dtype=np.uint8)
+    levels = np.asarray(sum((vectors >= mean + border * spread).view(np.uint8) for border in _BORDERS))
     codes = sum(levels[:, at::4] << shift for at, shift in enumerate(_SHIFTS))
     return pack_vector(np.stack([mean, spread])) + np.asarray(codes, np.uint8).tobytes()
 
