@@ -121,8 +121,7 @@ def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded
     number, width, written = 0, len(names), []
     try:
         for number, cells in enumerate(lines, 1):
-            if number > limits.ROWS:
-                raise InputError(f"{place}: it has more than {limits.ROWS:,} rows, the limit. Split it.")
+            limits.check_rows(place, number)
             if number == header.row:
                 written = cells
             # Files that were joined end to end each bring their header.

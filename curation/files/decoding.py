@@ -17,6 +17,7 @@ _WHOLE_WORD = re.compile(r"\W?(?:\w{3,}|\w+’\w{1,2})\W*")
 _UNUSUAL = re.compile(r"[^\x00-\x7fß-ÿ\xa0‘’“”–—…•°µ±×£€§®©™½¼¾²³]")
 _ODD_WORD = re.compile(r"(?<![^\s,;\"])[^\s,;\"]{0,30}[^\x00-\x7f][^\s,;\"]{0,30}")
 _ODD_LINE = re.compile(rb"[^\n\r]{0,60}[\x80-\xff][^\n\r]{0,60}")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _SAMPLE = 200_000
 
 
@@ -50,8 +51,9 @@ def decode(file: File, encoding: str | None = None) -> Decoded:
 
 
 def tidied(text: str) -> str:
-    """Accents as single characters, however the writer's system stores them, and nothing that a database refuses."""
-    return normalize("NFC", text.replace("\x00", "").replace("\r\n", "\n")).strip()
+    """Without the differences that no reader sees: how accents, spaces and line ends are stored, NULs and colours."""
+    text = _COLOUR.sub("", text).replace("\x00", "").replace("\r\n", "\n").replace("\xa0", " ")
+    return normalize("NFC", text).strip()
 
 
 def _encoding_of(content: bytes) -> str | None:

@@ -16,12 +16,18 @@ _LETTER = re.compile(r"[^\W\d_]|#")
 _VALUE = re.compile(r"^\d|\d{3}|\s.*\w{4}[.!]$")
 
 
+class _Merit(NamedTuple):
+    is_wanted: bool
+    is_known: bool
+    labels: int
+
+
 class Header(NamedTuple):
     """`row` is 0 if the table has none. Of two readings of a file, the one with the higher `merit` is right."""
 
     row: int
     names: list[str]
-    merit: tuple[bool, bool, int]
+    merit: _Merit
 
 
 def column_name(heading: str) -> str:
@@ -47,24 +53,31 @@ def find_header(first_rows: Sequence[list[str]], wanted: Collection[str], is_usu
     rows = [[column_name(cell[:1000]) for cell in row] for row in first_rows]
     counts = [sum(map(bool, row)) for row in rows]
     typical = median_high([count for count in counts if count] or [0])
-    best, above = Header(0, [], (False, False, 0)), 0
-    for number, (row, filled) in enumerate(zip(rows, counts, strict=True), 1):
-        names = set(filter(None, row))
+    best, above = Header(0, [], _Merit(False, False, 0)), 0
+    for number, row in enumerate(rows, 1):
+        completed = _completed(row, rows[number - 2] if number > 1 else [])
+        # Only a row with a telling name of its own gains by the row above, or any row with a gap would.
+        judged = completed if any(name in wanted or is_usual(name) for name in row) else row
+        names, filled = set(filter(None, judged)), sum(map(bool, judged))
         labels = set(filter(_is_label, names))
-        is_wanted, has_usual = not names.isdisjoint(wanted), any(map(is_usual, labels))
+        merit = _Merit(is_wanted := not names.isdisjoint(wanted), is_wanted or any(map(is_usual, labels)), len(labels))
         # A form's questions are long headings, and a table's years are numbers.
-        is_like_one = len(labels) >= len(names) * (0.5 if has_usual else 0.8) and filled * 2 >= typical
+        is_like_one = len(labels) >= len(names) * (0.5 if merit.is_known else 0.8) and filled * 2 >= typical
         # Under a row that is as full, and too full for a title, a name is only a cell's value.
         if filled and (is_wanted or is_like_one) and above < max(filled, _FEWEST_IN_A_TABLE):
-            if (merit := (is_wanted, is_wanted or has_usual, len(labels))) > best.merit:
-                best = Header(number, _completed(row, rows[number - 2] if number > 1 else []), merit)
-        elif best.row and filled * 2 > typical and counts[best.row - 1] >= max(typical, filled) and best.merit[1]:
+            best = Header(number, completed, merit) if merit > best.merit else best
+        elif best.merit.is_known and typical < filled * 2 and counts[best.row - 1] >= max(typical, filled):
             break
-        above = max(above, len(names)) if labels and len(labels) * 2 > len(names) else above if filled else 0
-    # What lies below a row that is as full as itself, and no title, is data that only looks like names.
-    pairs_above = pairwise(counts[: best.row])
-    is_late = any(count >= max(counts[best.row - 1], 2) and following for count, following in pairs_above)
-    return best if best.merit[1] or (best.row and not is_late) else Header(0, [], (False, False, typical - 1))
+        if not filled or len(labels) * 2 > len(names):
+            above = max(above, len(names)) if filled else 0
+    if best.merit.is_known or (best.row and not _follows_data(counts[: best.row])):
+        return best
+    return Header(0, [], _Merit(False, False, typical - 1))
+
+
+def _follows_data(counts: list[int]) -> bool:
+    """Whether the last of these rows only looks like names. A title would be narrower, or have a gap under it."""
+    return any(count >= max(counts[-1], 2) and following for count, following in pairwise(counts))
 
 
 def _is_label(name: str) -> bool:

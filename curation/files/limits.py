@@ -21,6 +21,11 @@ def megabytes(size: int) -> str:
     return f"{size // MEGABYTE:,} MB"
 
 
+def check_rows(place: object, rows: int) -> None:
+    if rows > ROWS:
+        raise InputError(f"{place}: it has more than {ROWS:,} rows, the limit. Split it.")
+
+
 def check_length(place: object, characters: int) -> None:
     if characters > REPORT_CHARACTERS:
         raise InputError(f"{place}: it has more than {REPORT_CHARACTERS:,} characters, the limit for one report.")

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from curation.errors import InputError
@@ -17,9 +18,10 @@ _FEWEST_WORDS = 10
 
 def records(file: File, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Numbered by line, or by their place in a list. The content tells which it is, since names often do not."""
-    values = list(_values(file, text))
+    values = list(islice(_values(file, text), limits.ROWS + 1))
     if len(values) == 1 and (listed := _listed(file, values[0][1])) is not None:
         values = list(enumerate(listed, 1))
+    limits.check_rows(file, len(values))
     for number, value in values:
         _check(f"{file}, row {number}", value)
         if not isinstance(value, dict | str):
@@ -32,8 +34,6 @@ def _values(file: File, text: str) -> Iterator[tuple[int, Any]]:
     while found := _NOT_SPACE.search(text, end):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         place = f"{file}, row {line}"
-        if line > limits.ROWS and file.suffix.lower() != ".json":
-            raise InputError(f"{file}: it has more than {limits.ROWS:,} rows, the limit. Split it.")
         try:
             value, end = _DECODER.raw_decode(text, found.start())
         except json.JSONDecodeError as error:

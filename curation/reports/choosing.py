@@ -55,12 +55,10 @@ def choose(
     some = [row for row in some if any(row.cells.get(name) for name in text)]
     for role in (role for role in ROLES if role not in choice):
         free = {name: _values(some, name) for name in sample if name not in text and name not in choice.values()}
-        found = [columns.id_column(free, len(some))] if role == "id" and some else []
-        found = found if role == "id" else [*columns.named_columns(role, free)]
+        found = columns.id_columns(free, len(some)) if role == "id" else columns.named_columns(role, free)
         if len(found) > 1:
-            cause = f"the {role} may be any of {listed(map(str, found))}. Choose one with --{role}-column."
-            remarks.append(Remark(place, cause))
-        elif found and found[0]:
+            remarks.append(Remark(place, f"the {role} may be any of {listed(found)}. Choose with --{role}-column."))
+        elif found:
             choice[role] = found[0]
     return choice, remarks
 

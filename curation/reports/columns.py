@@ -31,7 +31,7 @@ _NAMES = {
     "title": ["title", rf"(?:{_KIND} )?(?:title|subject|headline)"],
 }
 _USUAL = re.compile("|".join([_TEXT.pattern, _PROSE.pattern, _ID.pattern, *_NAMES["date"][:3], *_NAMES["site"]]))
-_CODE = re.compile(r"(?=.*\d)[\w./:#-]{3,40}")
+_CODE = re.compile(r"(?=.*\d)(?!-?\d+\.\d+$)[\w./:#-]{3,40}")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CLEAR_LEAD = 3
 _WORDS_IN_PROSE = 3
@@ -73,18 +73,21 @@ def text_heading(place: str, sample: Sample, headings: Mapping[str, str]) -> str
     )
 
 
-def id_column(sample: Sample, rows: int) -> str | None:
+def id_columns(sample: Sample, rows: int) -> list[str]:
     """The column "id", or else one with a different code in each row that is called like an id, or comes first."""
     if "id" in sample:
-        return "id"
-    for position, (name, values) in enumerate(sample.items()):
-        is_named = bool(_ID.fullmatch(_spaced(name)))
-        if len(values) < rows or len(set(values)) < 0.95 * rows or _counts_rows(values):
-            continue
-        is_code = not position and rows > 1 and len(set(values)) == rows and all(map(_CODE.fullmatch, values))
-        if is_named or (is_code and not _fits("date", name) and not all(_is_written_date(one) for one in values)):
-            return name
-    return None
+        return ["id"]
+    unique = {
+        name: values
+        for name, values in sample.items()
+        if len(values) == rows > 0 and len(set(values)) >= 0.95 * rows and not _counts_rows(values)
+    }
+    if named := [name for name in unique if _ID.fullmatch(_spaced(name))]:
+        return named[:1]
+    first = next(iter(sample), "")
+    values = unique.get(first, [])
+    are_codes = len(set(values)) == rows > 1 and all(map(_CODE.fullmatch, values))
+    return [first] if are_codes and not _fits("date", first) and not all(map(_is_written_date, values)) else []
 
 
 def named_columns(role: str, sample: Sample) -> list[str]:

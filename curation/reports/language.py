@@ -13,7 +13,8 @@ _FEWEST_LETTERS = 40
 _ENGLISH = {word for word in STOP_WORDS if len(word) > 2} - {"also", "was", "per", "via", "will"} | {"of", "to"}
 _ENGLISH_SHARE = 0.1
 _KNOWN_SHARE = 0.6
-_SURE = 0.99
+_SURE = 0.5
+_NO_OTHER = {"en", "zxx"}  # The second is the code for what is no language.
 
 
 def other_language(text: str) -> str | None:
@@ -29,7 +30,7 @@ def other_language(text: str) -> str | None:
     if sum(map(is_known, long)) >= _KNOWN_SHARE * len(long):
         return None
     language, probability = _identifier().classify(" ".join(words))
-    return language if language != "en" and probability >= _SURE else None
+    return language if language not in _NO_OTHER and probability >= _SURE else None
 
 
 @cache

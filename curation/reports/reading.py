@@ -32,17 +32,10 @@ def read_reports(
     first = files[0].resolve() if isinstance(files[0], Path) else files[0]
     reading = Reading(first.stem or "reports", options)
     for source in files:
-        if isinstance(source, Upload):
-            _read(reading, source, PurePosixPath(source.path), memory or {})
-            continue
-        if not source.exists():
-            raise InputError(f"{source}: there is no such file or folder.")
-        found = list(files_in(source))
-        reading.remarks += [] if found else [Remark(str(source), "it holds no reports.", left_out=True)]
-        for file, name in found:
-            if file.suffix.lower() in SUFFIXES and _UNDECODED.search(f"{file}/{source.resolve().name}"):
-                raise InputError(f"{str(file)!a}: its name, or its folder's, is not UTF-8. Rename it.")
-            _read(reading, file, name, memory or {})
+        for file, name in _named_files(reading, source):
+            # A ZIP file stands for a folder, and the name of one that is given is no part of an id.
+            is_root = file is source and file.suffix.lower() == ".zip"
+            _read(reading, file, PurePosixPath() if is_root else name, memory or {})
     _check_languages(reading)
     if not reading.reports:
         raise InputError(" ".join(note.removeprefix("Left out ") for note in summarised([], reading.remarks)))
@@ -65,6 +58,19 @@ def why_unread(suffix: str) -> str:
     return f"reports are read from {', '.join(SUFFIXES)} files."
 
 
+def _named_files(reading: Reading, source: Path | Upload) -> Sequence[tuple[File, PurePath]]:
+    if isinstance(source, Upload):
+        return [(source, PurePosixPath(source.path))]
+    if not source.exists():
+        raise InputError(f"{source}: there is no such file or folder.")
+    if not (found := list(files_in(source))):
+        reading.remarks.append(Remark(str(source), "it holds no reports.", left_out=True))
+    for file, _ in found:
+        if _UNDECODED.search(f"{file}/{source.resolve().name}"):
+            raise InputError(f"{str(file)!a}: its name, or its folder's, is not UTF-8. Rename it.")
+    return found
+
+
 def _is_hidden(name: PurePath) -> bool:
     return any((part.startswith((".", "~$")) and part != "..") or part in _CLUTTER for part in name.parts)
 
@@ -83,14 +89,13 @@ def _read(
     elif suffix in documents.SUFFIXES:
         _read_document(reading, file, name)
     elif suffix != ".zip":
-        reading.remarks.append(Remark(str(file).encode(errors="replace").decode(), why_unread(suffix), left_out=True))
+        reading.remarks.append(Remark(str(file), why_unread(suffix), left_out=True))
     elif depth == limits.ARCHIVE_DEPTH:
         raise InputError(f"{file}: ZIP files are nested more than {limits.ARCHIVE_DEPTH} deep, the limit.")
     else:
         allowance = allowance or archives.Allowance(file)
         for member, within in _members(reading, file, allowance):
-            # One that lies among other files stands for a folder of its name.
-            folder = name.with_suffix("") if depth or name.parent.parts else PurePosixPath()
+            folder = name.with_suffix("") if name.name else name
             _read(reading, member, folder / within, memory, depth + 1, allowance)
 
 

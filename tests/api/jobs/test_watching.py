@@ -63,3 +63,9 @@ def test_a_file_that_cannot_be_read_fails_once(look, write, empty, monkeypatch):
 def test_a_missing_folder_is_named(look):
     with pytest.raises(TermtideError, match="inbox is not a folder"):
         look()
+
+
+def test_a_kind_of_file_that_is_not_read_is_named_once(look, write, empty):
+    write("inbox/june.xls", b"\xd0\xcf")
+    assert (look(), look(), look()) == ([], [], [])
+    assert [job.error for job in Jobs(empty).list()] == ["june.xls: this kind of file is not read. Save it as XLSX."]

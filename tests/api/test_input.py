@@ -1,0 +1,80 @@
+"""The same files and options through each way in."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from api.jobs import ingesting, watching
+from curation.progress import silently
+from tests.files import zipped
+
+TABLE = (
+    "Monthly log\n\nReport No.;Date;Plant;Problem;Action\n"
+    "007;01/02/2024;Café;The seal leaked badly.;A new seal was fitted.\n"
+    "008;01/03/2024;Yard;The door jammed twice.;The hinge was oiled well.\n"
+    "009;01/03/2024;Yard;;\n"
+).encode("mac-roman")
+OPTIONS = {"text_column": "problem", "date_order": "day-first", "split": "month"}
+WORDS = [word for name, value in OPTIONS.items() for word in (f"--{name.replace('_', '-')}", value)]
+EXPECTED = [("007", "log-2024-02", "2024-02-01", "Café"), ("008", "log-2024-03", "2024-03-01", "Yard")]
+
+
+def rows(reports):
+    return [(one["id"], one["batch"], one["date"], one["site"]) for one in reports]
+
+
+@pytest.mark.parametrize("way", ["command", "upload", "watched folder"])
+def test_each_way_in_gives_the_same_reports_and_remarks(way, empty, service_of, termtide, write):
+    file, service = write("inbox/log.zip", zipped({"log.csv": TABLE})), service_of(empty)
+    if way == "command":
+        said = termtide(empty.folder, "ingest", file, *WORDS).messages
+        assert said.index("the text is 'problem'") < said.index("Loading the models")
+    else:
+        if way == "upload":
+            service.client().post("/api/batches", files={"files": (file.name, file.read_bytes())}, data=OPTIONS)
+        else:
+            watched = {
+                f"watch_{name}": value for name, value in (OPTIONS | {"folder": "../inbox", "seconds": 0}).items()
+            }
+            empty.settings = empty.settings.model_copy(update=watched)
+            watching.look(empty)
+            watching.look(empty)
+        said = ingesting.ingest(empty, service.jobs.list()[0].id, silently, lambda _: None)
+    assert rows(termtide(empty.folder, "reports", "list", "--format", "jsonl").rows) == EXPECTED
+    assert "log.zip/log.csv, row 6: there is no text." in said
+    assert "interrupted" not in said
+
+
+def test_a_dry_run_stores_nothing(empty, service_of, termtide, write):
+    listed = termtide(empty.folder, "ingest", write("log.csv", TABLE), *WORDS, "--dry-run", "--format", "jsonl")
+    client, files = service_of(empty).client(), {"files": ("log.csv", TABLE)}
+    answered = client.post("/api/batches/preview", files=files, data=OPTIONS).json()
+    assert rows(listed.rows) == rows(answered["reports"]) == EXPECTED
+    assert "2 new, 0 revised and 0 known" in listed.messages
+    assert answered["batches"] == {"log-2024-02": 1, "log-2024-03": 1}
+    refused = client.post("/api/batches/preview", files=files, data={"text_column": ["problem", "action"]})
+    assert (refused.status_code, "--date-order day-first" in refused.json()["detail"]) == (422, True)
+    assert (empty.reports(), client.get("/api/jobs").json()) == ([], [])
+
+
+def test_the_upload_form_shows_how_a_file_will_be_read(empty, service_of, browser, write):
+    service = service_of(empty)
+    context = browser.new_context(extra_http_headers={"Authorization": f"Bearer {service.token()}"})
+    (page := context.new_page()).goto(service.url)
+    page.get_by_label("Tables, documents or ZIP files").set_input_files(write("log.csv", TABLE))
+    expect(page.locator("#preview")).to_contain_text("which column holds the reports' text?")
+    page.get_by_label("Text column").fill("problem")
+    page.get_by_text("More options").click()
+    page.get_by_label("Date order").select_option("day-first")
+    expect(page.locator("#preview")).to_contain_text("the date 'date' (day-first), the site 'plant'")
+    with context.expect_page() as opened:
+        page.get_by_role("button", name="Dry run").click()
+    expect(opened.value.locator(".rows .excerpt")).to_have_text(["The seal leaked badly.", "The door jammed twice."])
+    assert service.jobs.list() == []
+
+
+def test_an_argument_that_is_not_utf_8_is_named(workspace, termtide, write):
+    file = write("a.csv", [{"term": "turbidity meter", "decision": "accept"}])
+    ended = termtide(workspace.folder, "terms", "decide", file, "--reviewer", os.fsdecode(b"Ren\xe9"))
+    assert (ended.code, "is not UTF-8" in ended.messages, workspace.decisions()) == (1, True, [])

@@ -1,0 +1,96 @@
+import pytest
+
+from curation import InputError
+from curation.files.documents import read_document
+from curation.files.markup import cell_text
+from curation.files.sources import Upload
+from tests.files import column, docx, paragraph, pdf
+
+HTML = """<html><head><title>Site</title><style>p {}</style></head><body><nav>Home</nav><h1>Pump trip</h1>
+<p>The <b>seal</b> &amp; shaft
+were worn.<script>count()</script><table><tr><td>Oil<td>Low</table>"""
+MARKDOWN = "---\nauthor: x\n---\n# Pump trip\nThe **seal** & [shaft](a.html)\nwere worn.\n\n|Oil|Low|\n|-|-|\n"
+TRACKED = (
+    '<w:p><w:r><w:t xml:space="preserve">The seal &amp; shaft were </w:t></w:r>'
+    "<w:del><w:r><w:delText>new</w:delText></w:r></w:del><w:ins><w:r><w:t>worn.</w:t></w:r></w:ins></w:p>"
+)
+TABLE = f"<w:tbl><w:tr><w:tc>{paragraph('Oil')}</w:tc><w:tc>{paragraph('Low')}</w:tc></w:tr></w:tbl>"
+PAGE = [*column("Pump trip"), *column("The seal & shaft", "were worn.", top=660), (72, 600, "Oil"), (300, 600, "Low")]
+
+
+def read(name, content):
+    return read_document(Upload(name, content.encode() if isinstance(content, str) else content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.HTML", HTML),
+        ("a.md", MARKDOWN),
+        ("a.docx", docx(paragraph("Pump trip") + TRACKED + TABLE)),
+        ("a.pdf", pdf(PAGE)),
+    ],
+    ids=["html", "markdown", "docx", "pdf"],
+)
+def test_each_kind_gives_the_same_paragraphs(name, content):
+    assert read(name, content) == ("Pump trip\n\nThe seal & shaft were worn.\n\nOil\n\nLow", "")
+
+
+def test_a_pdf_loses_its_headers_and_footers_and_its_sentences_go_on():
+    opening = "During the night the operators of the unit found that the Emergency"
+    bodies = [
+        column(opening, "Diesel Generator lost its lube"),
+        column("oil pres-", "sure.", "1. Check the filter", "2. Add oil"),
+        column("The filter was", left=72) + column("clogged.", left=320, top=730),
+    ]
+    pages = [
+        [(72, 810, "Harbour Works, Confidential"), *body, (280, 30, f"Page {n} of 3")]
+        for n, body in enumerate(bodies, 1)
+    ]
+    assert read("a.pdf", pdf(*pages))[0].split("\n\n") == [
+        f"{opening} Diesel Generator lost its lube oil pres-\nsure.",
+        "1. Check the filter",
+        "2. Add oil",
+        "The filter was clogged.",
+    ]
+
+
+def test_scanned_pages_among_others_are_named():
+    assert read("a.pdf", pdf(column("A leak."), None, [])) == (
+        "A leak.",
+        "these pages are scans, and were not read: 2.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.pdf", pdf(None, None), "it is a scan, with no text"),
+        ("a.pdf", pdf(PAGE, password="secret"), "it is locked with a password"),
+        ("a.pdf", pdf(PAGE)[:300], "not a PDF, or it is damaged"),
+        ("a.docx", b"\xd0\xcf\x11\xe0", "not a Word document, or it is locked or damaged"),
+        ("a.docx", docx("<w:p>"), "not a Word document, or it is damaged"),
+        ("a.docx", docx("<w:ins>" * 2000 + "</w:ins>" * 2000), "nested too deeply"),
+    ],
+    ids=["scan", "locked", "cut short", "not a package", "bad markup", "deep"],
+)
+def test_a_document_that_cannot_be_read_says_why(name, content, message):
+    with pytest.raises(InputError, match=f"{name}: .*{message}"):
+        read(name, content)
+
+
+def test_deep_html_is_read_to_its_end():
+    assert read("a.html", "<div>" * 5000 + "A leak." + "</div>" * 5000 + "The end.")[0] == "A leak.\n\nThe end."
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("<b>Trip</b><br /><i>Abstract:&nbsp;</i>It leaked.", "Trip\nAbstract: It leaked."),
+        ("<p>Ask <name removed> if p <a bar.</p><p>Then\nstop.</p>", "Ask <name removed> if p <a bar.\n\nThen\nstop."),
+        ("Level <b and flow >5, R&D &copy=1", "Level <b and flow >5, R&D &copy=1"),
+        ("Nuts &amp; bolts", "Nuts & bolts"),
+    ],
+)
+def test_html_in_a_cell(cell, text):
+    assert cell_text(cell) == text
