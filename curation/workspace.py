@@ -55,6 +55,7 @@ from models.vocabulary import Count, Kind, Status
 if TYPE_CHECKING:
     from curation.browsing import Browser
     from curation.reports.intake import Intake
+    from curation.termbase.termbase import Termbase
     from curation.topics.steering import Steering
     from curation.words import Words
 
@@ -85,6 +86,13 @@ class Workspace:
         from curation.browsing import Browser
 
         return Browser(self.database)
+
+    @property
+    def termbase(self) -> "Termbase":
+        """The concepts that accepted and imported terms make up."""
+        from curation.termbase.termbase import Termbase
+
+        return Termbase(self.database)
 
     @property
     def steering(self) -> "Steering":

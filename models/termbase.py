@@ -8,18 +8,7 @@ from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Moment, choice, now
-
-
-class TermStatus(StrEnum):
-    """Whether a term should be used. The verdict, which says whether it is a term at all, is another thing."""
-
-    PREFERRED = "preferred"
-    ADMITTED = "admitted"
-    DEPRECATED = "deprecated"
-    SUPERSEDED = "superseded"
-
-
-DISCOURAGED = (TermStatus.DEPRECATED, TermStatus.SUPERSEDED)
+from models.vocabulary import TermStatus
 
 
 class Action(StrEnum):
@@ -44,6 +33,7 @@ class Change(SQLModel, table=True):
     summary: str
     concepts: int
     made_at: datetime = Field(default_factory=now, sa_type=Moment)
+    undoes: int | None = None
     undone_by: int | None = None
     back_matter: list[Any] | None = Field(default=None, sa_type=JSON, description="What a TBX file's entries cite.")
 
@@ -54,7 +44,8 @@ class Concept(SQLModel, table=True):
     id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     name: str = Field(unique=True, description="The id that users know it by.")
     change_id: int = Field(foreign_key="change.id", description="The change that has its present revision.")
-    label: str | None = Field(default=None, index=True, description="In lower case. None once it is gone.")
+    label: str | None = Field(default=None, description="Its best term. None once it is gone.")
+    sorted_as: str | None = Field(default=None, index=True)
     words: str = Field(default="", description="Its terms in all languages, in lower case, for searching.")
     subject_field: str | None = None
     discourages: bool = Field(default=False, description="Whether it has a deprecated or superseded term.")
@@ -66,7 +57,8 @@ class Revision(SQLModel, table=True):
     concept_id: int = Field(foreign_key="concept.id", primary_key=True)
     change_id: int = Field(foreign_key="change.id", primary_key=True, index=True)
     entry: str | None = Field(default=None, description="As `curation.termbase.entries` packs it. None if it is gone.")
-    merged_into: str | None = None
+    merged_into: str | None = Field(default=None, index=True)
+    automatic: bool = Field(default=False, description="Verdicts made it, and nobody has worked on it.")
 
 
 class Designation(SQLModel, table=True):

@@ -63,6 +63,18 @@ class Status(StrEnum):
     RETIRED = "retired"
 
 
+class TermStatus(StrEnum):
+    """Whether a term should be used. The verdict, which says whether it is a term at all, is another thing."""
+
+    PREFERRED = "preferred"
+    ADMITTED = "admitted"
+    DEPRECATED = "deprecated"
+    SUPERSEDED = "superseded"
+
+
+DISCOURAGED = (TermStatus.DEPRECATED, TermStatus.SUPERSEDED)
+
+
 class Origin(StrEnum):
     """What put a report under a topic."""
 

@@ -37,6 +37,7 @@ def upgrade() -> None:
         sa.Column("summary", sa.String(), nullable=False),
         sa.Column("concepts", sa.Integer(), nullable=False),
         sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("undoes", sa.Integer(), nullable=True),
         sa.Column("undone_by", sa.Integer(), nullable=True),
         sa.Column("back_matter", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_change")),
@@ -198,6 +199,7 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("change_id", sa.Integer(), nullable=False),
         sa.Column("label", sa.String(), nullable=True),
+        sa.Column("sorted_as", sa.String(), nullable=True),
         sa.Column("words", sa.String(), nullable=False),
         sa.Column("subject_field", sa.String(), nullable=True),
         sa.Column("discourages", sa.Boolean(), nullable=False),
@@ -206,7 +208,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_concept_name")),
     )
     with op.batch_alter_table("concept", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_concept_label"), ["label"], unique=False)
+        batch_op.create_index(batch_op.f("ix_concept_sorted_as"), ["sorted_as"], unique=False)
 
     op.create_table(
         "decision",
@@ -524,12 +526,14 @@ def upgrade() -> None:
         sa.Column("change_id", sa.Integer(), nullable=False),
         sa.Column("entry", sa.String(), nullable=True),
         sa.Column("merged_into", sa.String(), nullable=True),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["change_id"], ["change.id"], name=op.f("fk_revision_change_id")),
         sa.ForeignKeyConstraint(["concept_id"], ["concept.id"], name=op.f("fk_revision_concept_id")),
         sa.PrimaryKeyConstraint("concept_id", "change_id", name=op.f("pk_revision")),
     )
     with op.batch_alter_table("revision", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_revision_change_id"), ["change_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_revision_merged_into"), ["merged_into"], unique=False)
 
     op.create_table(
         "seedvectors",

@@ -10,7 +10,19 @@ from typing import Annotated
 
 import typer
 
-from api.cli import abbreviations, access, candidates, evaluation, jobs, learning, reports, reviewers, serve, settings
+from api.cli import (
+    abbreviations,
+    access,
+    candidates,
+    evaluation,
+    jobs,
+    learning,
+    reports,
+    reviewers,
+    serve,
+    settings,
+    termbase,
+)
 from api.cli.session import DEFAULT_FOLDER, say
 from curation import TermtideError
 
@@ -26,6 +38,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(candidates.terms, name="terms")
+app.add_typer(termbase.app, name="termbase")
 app.add_typer(abbreviations.app, name="abbreviations")
 app.add_typer(candidates.topics, name="topics")
 app.add_typer(reports.app, name="reports")

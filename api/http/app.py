@@ -9,23 +9,25 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.http import access, candidates, learning, monitoring, reports, review_sheets, reviewers
+from api.http import access, candidates, learning, monitoring, reports, review_sheets, reviewers, termbase
 from api.http import jobs as job_routes
 from api.http.errors import Failures, Problem, explain_errors
 from api.http.gate import SECRET_HEADER, Gate
 from api.jobs import Jobs
 from api.pages import candidates as candidate_pages
 from api.pages import learning as learning_pages
-from api.pages import overview, signing_in
+from api.pages import overview, signing_in, termbase_forms
 from api.pages import reports as report_pages
 from api.pages import review_sheets as review_sheet_pages
 from api.pages import reviewers as reviewer_pages
+from api.pages import termbase as termbase_pages
 from api.pages.rendering import CONTENT_SECURITY_POLICY
 from curation import Workspace
 
 _API = [
     reports.router,
     candidates.router,
+    termbase.router,
     learning.router,
     reviewers.router,
     job_routes.router,
@@ -36,6 +38,8 @@ _PAGES = [
     overview.router,
     report_pages.router,
     candidate_pages.router,
+    termbase_pages.router,
+    termbase_forms.router,
     learning_pages.router,
     review_sheet_pages.router,
     reviewer_pages.router,

@@ -16,6 +16,7 @@ from curation.abbreviations.meanings import Meanings, stored_meanings
 from curation.keeping.terms import forget_terms
 from curation.keeping.topics import forget_members, supersede
 from curation.learning.versions import make_outdated
+from curation.termbase.forgetting import forget_quotations
 from curation.text.search import pack_ids, unindex
 from curation.text.stored import read_reports
 from curation.words import forget_words
@@ -75,6 +76,7 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
         session.exec(delete(Passage).where(col(Passage.report_id).in_(in_batch)))
     unindex(session, Searched.REPORTS, ((one.id, f"{one.name} {one.site or ''} {one.content}") for one in reports))
     forget_words(session)
+    forget_quotations(session, (report.name for report in reports))
     session.exec(delete(Report).where(among(session, col(Report.id), contents)))
     if session.exec(in_batch.limit(1)).first() is None:
         supersede(session.exec(select(Topic).where(Topic.batch_id == batch.id, Topic.status == Status.PENDING)))

@@ -3,15 +3,18 @@
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from models.termbase import DISCOURAGED, TermStatus
+from curation.errors import InputError
+from models.vocabulary import DISCOURAGED, TermStatus
 
 ENGLISH = "en"
 LONGEST_TERM = 500
+_TAG = re.compile(r"(?:[a-z]{2,3}|[xi](?=-))(?:-[a-z0-9]{1,8}){0,6}")
 # What XML cannot hold, or no database can.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_WRAPPING = re.compile(r"(?<![ \t])[ \t]*\n[ \t]\s*")
 
 
 class TermType(StrEnum):
@@ -42,8 +45,8 @@ class Extra:
     """
 
     element: str
-    category: str | None
-    text: str
+    category: str | None = None
+    text: str = ""
     attributes: dict[str, str] | None = None
     group: "list[Extra] | None" = None
     language: str | None = None
@@ -56,6 +59,7 @@ class Quote:
     text: str
     source: str | None = None
     language: str | None = None
+    attributes: dict[str, str] | None = None
     extras: list[Extra] | None = None
 
 
@@ -69,6 +73,7 @@ class EntryTerm:
     contexts: list[Quote] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     id: str | None = None
+    attributes: dict[str, str] | None = None
     extras: list[Extra] = field(default_factory=list)
 
     @property
@@ -119,12 +124,35 @@ def _rank(term: EntryTerm) -> tuple[bool, bool, bool]:
 
 
 def prose(text: str) -> str:
-    """Text that every format can hold."""
-    return (text if text.isprintable() else _UNWRITABLE.sub(" ", text.replace("\r\n", "\n"))).strip()
+    """Text that every format can hold. A line's end stays, unless indentation shows that it was only wrapping."""
+    if not text.isprintable():
+        text = _WRAPPING.sub(" ", _UNWRITABLE.sub(" ", text.replace("\r\n", "\n")))
+    return text.strip()
 
 
 def one_line(text: str) -> str:
     return " ".join(prose(text).split())
+
+
+def term_text(text: str) -> str:
+    if not (text := one_line(text)):
+        raise InputError("The term is empty.")
+    if len(text) > LONGEST_TERM:
+        raise InputError(f"The term {text[:20]!r}... is longer than {LONGEST_TERM} characters.")
+    return text
+
+
+def is_tag(text: str) -> bool:
+    return bool(_TAG.fullmatch(text.lower()))
+
+
+@lru_cache(maxsize=1024)
+def language_tag(text: str) -> str:
+    """In BCP 47's letter case, so that EN_us and en-US are one language."""
+    if not is_tag(tag := text.strip().replace("_", "-").lower()):
+        raise InputError(f"{text!r} is not a language tag, such as en or de-CH.")
+    first, *others = tag.split("-")
+    return "-".join([first, *({2: str.upper, 4: str.title}.get(len(part), str)(part) for part in others)])
 
 
 def report_source(report_id: str) -> str:

@@ -12,7 +12,8 @@ from curation.termbase.entries import SHORTENED, Entry, one_line, pack, unpack
 from curation.termbase.listed import mark_listed
 from curation.text.folding import fold
 from models.bulk import among, chunks, insert_all, select_in, update_all
-from models.termbase import Action, Broader, Change, Concept, Designation, Revision, TermStatus
+from models.termbase import Action, Broader, Change, Concept, Designation, Revision
+from models.vocabulary import TermStatus
 
 # Enough for a phrase, and under what PostgreSQL can index.
 _LONGEST_LABEL = 200
@@ -37,11 +38,10 @@ class Draft(NamedTuple):
     discourages: bool = False
     keys: tuple[Key, ...] = ()
     broader: tuple[str, ...] = ()
+    automatic: bool = False
 
 
 class Stored(NamedTuple):
-    """`automatic` is a concept that verdicts made, and that nobody has worked on."""
-
     entry: str | None
     merged_into: str | None
     automatic: bool
@@ -50,7 +50,7 @@ class Stored(NamedTuple):
 def drafted(entry: Entry) -> Draft:
     words = "\n".join(term.text for term in entry.terms).casefold()
     discourages = any(term.discouraged for term in entry.terms)
-    label, broader = entry.label.casefold()[:_LONGEST_LABEL], tuple(dict.fromkeys(entry.broader))
+    label, broader = entry.label, tuple(dict.fromkeys(entry.broader))
     return Draft(pack(entry), None, label, words, entry.subject_field, discourages, keys_of(entry), broader)
 
 
@@ -74,9 +74,17 @@ def present(*columns: Any) -> Any:
 
 
 def stored(session: Session, names: Iterable[str]) -> dict[str, Stored]:
-    query = present(Concept.name, Revision.entry, Revision.merged_into, Change.action)
-    rows = select_in(session, query.join(Change, Change.id == Concept.change_id), col(Concept.name), names)
-    return {name: Stored(entry, into, action is Action.REVIEW) for name, entry, into, action in rows}
+    query = present(Concept.name, Revision.entry, Revision.merged_into, Revision.automatic)
+    return {row[0]: Stored(*row[1:]) for row in select_in(session, query, col(Concept.name), names)}
+
+
+def redirects(session: Session) -> dict[str, str]:
+    """For each concept that was merged, the one that has its terms now."""
+    into = dict(session.exec(present(Concept.name, Revision.merged_into).where(col(Revision.merged_into) > "")).all())
+    for name in into:
+        while into[name] in into:
+            into[name] = into[into[name]]
+    return into
 
 
 def find(session: Session, name: str) -> Entry | None:
@@ -112,6 +120,10 @@ def names_for(number: int) -> Iterator[str]:
     return (name if n == 1 else f"{name}-{n}" for n in count(1))
 
 
+def free_name(session: Session, entry: Entry) -> str:
+    return next(name for name in names_for(term_id(fold(entry.label))) if not stored(session, [name]))
+
+
 def commit(session: Session, action: Action, author: str, summary: str, drafts: Mapping[str, Draft]) -> Change:
     if not one_line(author):
         raise InputError("The author's name is empty.")
@@ -133,7 +145,8 @@ def commit(session: Session, action: Action, author: str, summary: str, drafts: 
 
 def _columns(draft: Draft, change_id: int) -> dict[str, Any]:
     shown = {"label": draft.label, "subject_field": draft.subject_field, "discourages": draft.discourages}
-    return {"change_id": change_id, "words": draft.words, **shown}
+    sorted_as = draft.label and draft.label.casefold()[:_LONGEST_LABEL]
+    return {"change_id": change_id, "words": draft.words, "sorted_as": sorted_as, **shown}
 
 
 def _unindex(session: Session, ids: list[int]) -> list[int]:
@@ -147,7 +160,8 @@ def _unindex(session: Session, ids: list[int]) -> list[int]:
 
 def _write(session: Session, change_id: int, drafts: list[tuple[int, Draft]]) -> None:
     revisions = (
-        {"concept_id": id_, "change_id": change_id, "entry": draft.entry, "merged_into": draft.merged_into}
+        {"concept_id": id_, "change_id": change_id}
+        | {"entry": draft.entry, "merged_into": draft.merged_into, "automatic": draft.automatic}
         for id_, draft in drafts
     )
     insert_all(session, Revision, revisions)

@@ -17,7 +17,8 @@ from curation.text.folding import fold
 from models.abbreviations import Meaning
 from models.bulk import among, select_in
 from models.tables import Decision, Term
-from models.termbase import Action, TermStatus
+from models.termbase import Action
+from models.vocabulary import TermStatus
 
 _NAMED = 3
 
@@ -118,7 +119,7 @@ def _drafted(name: str, terms: list[EntryTerm]) -> store.Draft:
         EntryTerm(term.text, term.language, status, term.type, term.part_of_speech)
         for term, status in zip(terms, statuses, strict=False)
     ]
-    return store.drafted(Entry(name, rewritten)) if terms else store.Draft()
+    return (store.drafted(Entry(name, rewritten)) if terms else store.Draft())._replace(automatic=True)
 
 
 def _accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:

@@ -1,0 +1,124 @@
+"""Routes for the termbase."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
+
+from api.http import termbase_requests as asking
+from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace, found
+from curation.browsing.results import Page
+from curation.files.sources import Upload
+from curation.termbase import results
+from curation.termbase.editor import Editor
+from curation.termbase.exporting import SUFFIXES
+
+router = APIRouter(tags=["termbase"])
+_DOWNLOAD = "application/octet-stream"
+
+
+async def _editor(workspace: TheWorkspace, caller: TheCaller) -> Editor:
+    return workspace.termbase.by(caller.email)
+
+
+def _known(workspace: TheWorkspace, concept_id: Text) -> str:
+    return found(concept_id if workspace.termbase.has(concept_id) else None, "concept", concept_id)
+
+
+TheEditor = Annotated[Editor, Depends(_editor)]
+ConceptId = Annotated[str, Depends(_known)]
+
+
+@router.get("/concepts")
+def list_concepts(workspace: TheWorkspace, asked: asking.ConceptQuery) -> Page[results.ConceptSummary]:
+    """Alphabetically."""
+    return workspace.termbase.concepts(**dict(asked))
+
+
+@router.post("/concepts", status_code=201, dependencies=[IN_TURN])
+def add_concept(editor: TheEditor, concept: asking.ConceptChange) -> results.Changed:
+    return editor.add(concept.edit())
+
+
+@router.get("/concepts/{concept_id:path}")
+def get_concept(workspace: TheWorkspace, id_: ConceptId) -> results.WholeConcept:
+    """A merged concept's id gives the concept that it went into."""
+    return workspace.termbase.concept(id_)
+
+
+@router.patch("/concepts/{concept_id:path}", dependencies=[IN_TURN])
+def edit_concept(editor: TheEditor, id_: ConceptId, change: asking.ConceptChange) -> results.Changed:
+    return editor.edit(id_, change.edit())
+
+
+@router.delete("/concepts/{concept_id:path}", dependencies=[IN_TURN])
+def remove_concept(editor: TheEditor, id_: ConceptId) -> results.Changed:
+    """The verdicts on its terms stay."""
+    return editor.remove(id_)
+
+
+@router.post("/termbase/merge", dependencies=[IN_TURN])
+def merge_concepts(editor: TheEditor, asked: asking.Merging) -> results.Changed:
+    return editor.merge(asked.concepts)
+
+
+@router.post("/termbase/split", dependencies=[IN_TURN])
+def split_concept(editor: TheEditor, asked: asking.Splitting) -> results.Changed:
+    """Gives the new concept."""
+    return editor.split(asked.concept, asked.terms, asked.shared)
+
+
+@router.post("/termbase/undo", dependencies=[IN_TURN])
+def undo_termbase_change(editor: TheEditor, asked: asking.Undoing) -> results.PastChange:
+    """Refused if one of its concepts has been changed since."""
+    return editor.undo(asked.change)
+
+
+@router.get("/termbase/history")
+def get_termbase_history(workspace: TheWorkspace, asked: asking.HistoryQuery) -> Page[results.PastChange]:
+    """Newest first."""
+    return workspace.termbase.history(**dict(asked))
+
+
+@router.get("/termbase/suggestions")
+def get_suggestions(workspace: TheWorkspace, concept: Text) -> list[results.Suggestion]:
+    """Synonyms, broader concepts and defining sentences from the reports. None is applied."""
+    return workspace.termbase.suggestions(concept)
+
+
+@router.get("/termbase/concordance")
+def get_concordance(workspace: TheWorkspace, asked: asking.ConcordanceQuery) -> results.Concordance:
+    """Every use of a term, and its frequency by batch."""
+    return workspace.termbase.concordance(**dict(asked))
+
+
+@router.get("/termbase/check")
+def check_batch(workspace: TheWorkspace, asked: asking.CheckQuery) -> Page[results.DeprecatedUse]:
+    """Where a batch uses deprecated and superseded terms."""
+    return workspace.termbase.check(**dict(asked))
+
+
+@router.get("/termbase/export", response_class=Response, responses={200: {"content": {_DOWNLOAD: {}}}})
+def export_termbase(workspace: TheWorkspace, asked: asking.ExportQuery) -> Response:
+    content = workspace.termbase.exported(asked.format, contexts=asked.contexts, base=asked.base)
+    disposition = f'attachment; filename="termbase{SUFFIXES[asked.format]}"'
+    return Response(content, media_type=_DOWNLOAD, headers={"Content-Disposition": disposition})
+
+
+def import_upload(
+    editor: TheEditor,
+    file: Annotated[UploadFile, File(description="TBX 2019 or 2008, CSV, TSV or XLSX, by its name's ending.")],
+    preview: Annotated[bool, Form(description="Only tell what would happen.")] = False,
+    prefer_file: Annotated[bool, Form(description="In a conflict, take the file's value.")] = False,
+) -> results.Imported:
+    return editor.import_file(
+        Upload.sent(file.filename or "", file.file.read()), preview=preview, prefer_file=prefer_file
+    )
+
+
+ImportedUpload = Annotated[results.Imported, Depends(import_upload)]
+
+
+@router.post("/termbase/import")
+def import_termbase(imported: ImportedUpload) -> results.Imported:
+    """Stores all of the file, or none of it. Posting the same again changes nothing."""
+    return imported

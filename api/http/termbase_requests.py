@@ -1,0 +1,100 @@
+"""What the termbase's routes and forms take."""
+
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from api.http.filters import Paging
+from api.http.parameters import LARGEST_NUMBER, Text
+from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
+from curation.termbase.requests import Edit, Form, TermEdit
+from models.vocabulary import TermStatus
+
+Prose = Annotated[str, StringConstraints(max_length=30_000, pattern=r"^[^\x00]*$")]
+ChangeNumber = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+_Concept = Annotated[Text, Field(description="A concept's id, or a term that only it has.")]
+_Texts = Annotated[list[Text], Field(max_length=200)]
+_Notes = Annotated[list[Prose] | None, Field(max_length=200, description="They replace those that it has.")]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class TermChange(_Strict):
+    """It is added if the concept has no such term. What is left out stays as it is."""
+
+    text: Text
+    language: Text = ENGLISH
+    new_text: Text | None = None
+    status: TermStatus | None = Field(None, description="A new preferred term makes the old one admitted.")
+    type: TermType | None = None
+    part_of_speech: PartOfSpeech | None = None
+    notes: _Notes = None
+    context: Prose | None = Field(None, description="It is added to the others.")
+    context_source: Text | None = None
+    remove: bool = False
+
+
+class ConceptChange(_Strict):
+    """What is left out stays as it is, and what is empty is cleared."""
+
+    terms: list[TermChange] = Field([], max_length=200)
+    definition: Prose | None = None
+    definition_source: Text | None = Field(None, description="For a report's sentence: `Report ID`.")
+    language: Text = Field(ENGLISH, description="The definition's.")
+    subject_field: Text | None = None
+    notes: _Notes = None
+    broader: _Texts | None = Field(None, description="Concepts' ids or terms. They replace those that it has.")
+    version: ChangeNumber | None = Field(None, description="With it, a concept that has changed since is refused.")
+
+    def edit(self) -> Edit:
+        return Edit(**dict(self) | {"terms": [TermEdit(**dict(term)) for term in self.terms]})
+
+
+class Merging(_Strict):
+    concepts: _Texts = Field(description="Ids or terms. The first keeps its id.")
+
+
+class Splitting(_Strict):
+    concept: _Concept
+    terms: _Texts = Field([], description="Those that go to the new concept.")
+    shared: _Texts = Field([], description="Those that have both meanings.")
+
+
+class Undoing(_Strict):
+    change: ChangeNumber | None = Field(None, description="Default: the caller's latest.")
+
+
+class ConceptFilter(Paging):
+    search: Text | None = Field(None, description="Words, or parts of them, in a term of any language.")
+    subject_field: Text | None = None
+    deprecated: bool = Field(False, description="Only those with a deprecated or superseded term.")
+    change: ChangeNumber | None = Field(None, description="Only those that this change touched.")
+
+
+class HistoryFilter(Paging):
+    concept: Text | None = Field(None, description="Only this concept's changes, with their `differences`.")
+
+
+class ConcordanceFilter(Paging):
+    term: Text = Field("", description="Any word or phrase.")
+    batch: Text | None = Field(None, description="Only this batch's lines.")
+
+
+class CheckFilter(Paging):
+    batch: Text | None = Field(None, description="Default: the newest.")
+
+
+class Exporting(_Strict):
+    format: Form = Form.TBX
+    contexts: int = Field(1, ge=0, le=8, description="How many contexts from the reports a term gets.")
+    base: Text | None = Field(None, description="What SKOS concepts' addresses open with. It is never fetched.")
+
+
+ConceptQuery = Annotated[ConceptFilter, Query()]
+HistoryQuery = Annotated[HistoryFilter, Query()]
+ConcordanceQuery = Annotated[ConcordanceFilter, Query()]
+CheckQuery = Annotated[CheckFilter, Query()]
+ExportQuery = Annotated[Exporting, Query()]

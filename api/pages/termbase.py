@@ -1,0 +1,64 @@
+"""The pages of the termbase."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from api.http import termbase_requests as asking
+from api.http.parameters import TheWorkspace
+from api.http.termbase import ConceptId, ImportedUpload
+from api.pages.rendering import go_to, link, page
+from curation.termbase.entries import PartOfSpeech, TermType, report_source
+from models.vocabulary import TermStatus
+
+router = APIRouter(prefix="/termbase")
+_CHANGES_OF_CONCEPT = 8
+_CHOICES = {"status": list(TermStatus), "type": list(TermType), "part_of_speech": list(PartOfSpeech)}
+
+
+@router.get("")
+def termbase_page(request: Request, workspace: TheWorkspace, asked: asking.ConceptQuery) -> Response:
+    return page(request, "termbase/concepts", asked=asked, concepts=workspace.termbase.concepts(**dict(asked)))
+
+
+@router.get("/concepts/{concept_id:path}")
+def concept_page(request: Request, workspace: TheWorkspace, id_: ConceptId) -> Response:
+    termbase = workspace.termbase
+    if (concept := termbase.concept(id_)).entry.id != id_:
+        return go_to(link("/termbase/concepts", concept.entry.id))
+    return page(
+        request,
+        "termbase/concept",
+        concept=concept,
+        suggestions=termbase.suggestions(id_),
+        changes=termbase.history(concept=id_, limit=_CHANGES_OF_CONCEPT),
+        choices=_CHOICES,
+        report_source=report_source,
+    )
+
+
+@router.get("/history")
+def termbase_history_page(request: Request, workspace: TheWorkspace, asked: asking.HistoryQuery) -> Response:
+    return page(request, "termbase/history", asked=asked, changes=workspace.termbase.history(**dict(asked)))
+
+
+@router.get("/concordance")
+def concordance_page(request: Request, workspace: TheWorkspace, asked: asking.ConcordanceQuery) -> Response:
+    found = workspace.termbase.concordance(**dict(asked)) if asked.term else None
+    return page(request, "termbase/concordance", asked=asked, found=found)
+
+
+@router.get("/check")
+def check_page(request: Request, workspace: TheWorkspace, asked: asking.CheckQuery) -> Response:
+    uses = workspace.termbase.check(**dict(asked))
+    return page(request, "termbase/check", asked=asked, uses=uses, batch_names=workspace.browse.batch_names())
+
+
+@router.get("/files")
+def termbase_files_page(request: Request) -> Response:
+    return page(request, "termbase/files", imported=None)
+
+
+@router.post("/files")
+def import_form(request: Request, imported: ImportedUpload, preview: Annotated[bool, Form()] = False) -> Response:
+    return page(request, "termbase/files", imported=imported, preview=preview)

@@ -1,0 +1,86 @@
+"""The forms that change the termbase."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Response
+from pydantic import BaseModel, Field, field_validator
+
+from api.http.parameters import IN_TURN, Text, TheWorkspace
+from api.http.termbase import TheEditor
+from api.http.termbase_requests import ChangeNumber, Merging, Prose, Splitting, TermChange
+from api.pages.rendering import go_to, link
+from curation.termbase.entries import ENGLISH
+from curation.termbase.requests import Edit, TermEdit
+from curation.termbase.results import Changed
+
+router = APIRouter(prefix="/termbase", dependencies=[IN_TURN])
+
+
+class _TermForm(TermChange):
+    concept: Text
+    version: ChangeNumber | None = None
+
+    @field_validator("status", "type", "part_of_speech", mode="before")
+    @classmethod
+    def _unchosen(cls, value: Any) -> Any:
+        return value or None
+
+
+class _ConceptForm(BaseModel):
+    """A field that is sent empty clears its value, and one that is not sent leaves it."""
+
+    concept: Text
+    version: ChangeNumber | None = None
+    definition: Prose | None = None
+    definition_source: Text | None = None
+    language: Text = ENGLISH
+    subject_field: Text | None = None
+    notes: list[Prose] | None = Field(None, max_length=200)
+    broader: list[Text] | None = Field(None, max_length=200)
+
+
+@router.post("/add")
+def add_concept_form(editor: TheEditor, term: Annotated[Text, Form()]) -> Response:
+    return _to(editor.add(Edit([TermEdit(term)])))
+
+
+@router.post("/edit")
+def edit_concept_form(editor: TheEditor, asked: Annotated[_ConceptForm, Form()]) -> Response:
+    return _to(editor.edit(asked.concept, Edit(**asked.model_dump(exclude={"concept"}))))
+
+
+@router.post("/term")
+def edit_term_form(editor: TheEditor, asked: Annotated[_TermForm, Form()]) -> Response:
+    term = TermEdit(**asked.model_dump(exclude={"concept", "version"}))
+    return _to(editor.edit(asked.concept, Edit([term], version=asked.version)))
+
+
+@router.post("/merge")
+def merge_concepts_form(editor: TheEditor, asked: Annotated[Merging, Form()]) -> Response:
+    return _to(editor.merge(asked.concepts))
+
+
+@router.post("/split")
+def split_concept_form(editor: TheEditor, asked: Annotated[Splitting, Form()]) -> Response:
+    return _to(editor.split(asked.concept, asked.terms, asked.shared))
+
+
+@router.post("/remove")
+def remove_concept_form(editor: TheEditor, concept: Annotated[Text, Form()]) -> Response:
+    editor.remove(concept)
+    return go_to("/termbase/history")
+
+
+@router.post("/undo")
+def undo_termbase_form(
+    workspace: TheWorkspace,
+    editor: TheEditor,
+    change: Annotated[ChangeNumber, Form()],
+    concept: Annotated[Text, Form()] = "",
+) -> Response:
+    editor.undo(change)
+    return go_to(link("/termbase/concepts", concept) if workspace.termbase.has(concept) else "/termbase/history")
+
+
+def _to(changed: Changed) -> Response:
+    return go_to(link("/termbase/concepts", changed.concept))

@@ -1,0 +1,89 @@
+"""Two entries for one concept, made one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Quote
+from models.vocabulary import TermStatus
+
+T = TypeVar("T")
+
+
+class Clash(NamedTuple):
+    field: str
+    ours: str
+    theirs: str
+
+
+def combined(ours: Entry, theirs: Entry, *, theirs_wins: bool = False) -> tuple[Entry, list[Clash]]:
+    """Ours with all that theirs adds. Nothing is taken away, but for a value that loses a clash."""
+    clashes: list[Clash] = []
+
+    def one_of(field: str, our: T, their: T) -> T:
+        if our and their and our != their:
+            clashes.append(Clash(field, str(our), str(their)))
+        return (their or our) if theirs_wins else (our or their)
+
+    terms = [replace(term) for term in ours.terms]
+    winners = {term.language: term for term in reversed(terms) if term.status is TermStatus.PREFERRED}
+    promoted = []
+    for ours_too, term in _paired(terms, theirs.terms):
+        was_preferred = ours_too is not None and ours_too.status is TermStatus.PREFERRED
+        if ours_too is None:
+            terms.append(ours_too := replace(term))
+        else:
+            for name in ("status", "type", "part_of_speech"):
+                field = f"{name.replace('_', ' ')} of {term.text!r}"
+                setattr(ours_too, name, one_of(field, getattr(ours_too, name), getattr(term, name)))
+            ours_too.contexts = _quotes(ours_too.contexts, term.contexts)
+            ours_too.notes, ours_too.extras = union(ours_too.notes, term.notes), union(ours_too.extras, term.extras)
+            ours_too.id, ours_too.attributes = ours_too.id or term.id, ours_too.attributes or term.attributes
+        if ours_too.status is TermStatus.PREFERRED and not was_preferred:
+            promoted.append(ours_too)
+    for term in promoted:
+        if (rival := winners.get(term.language)) and rival.status is TermStatus.PREFERRED:
+            one_of(f"preferred term ({term.language})", rival.text, term.text)
+            (rival if theirs_wins else term).status = TermStatus.ADMITTED
+    definitions = list(ours.definitions)
+    for language in dict.fromkeys(map(_language, theirs.definitions)):
+        our, their = ([one for one in entry.definitions if _language(one) == language] for entry in (ours, theirs))
+        if our and not {one.text for one in our} & {one.text for one in their}:
+            one_of(f"definition ({language})", our[0].text, their[0].text)
+            definitions = [one for one in definitions if one not in our] + their if theirs_wins else definitions
+        else:
+            definitions = _quotes(definitions, their)
+    lists = {
+        name: union(getattr(ours, name), getattr(theirs, name)) for name in ("notes", "broader", "topics", "extras")
+    }
+    subject = one_of("subject field", ours.subject_field, theirs.subject_field)
+    return Entry(ours.id, terms, definitions, subject, **lists), clashes
+
+
+def union(first: list[T], second: list[T]) -> list[T]:
+    return first + [one for one in second if one not in first]
+
+
+def _paired(ours: list[EntryTerm], theirs: list[EntryTerm]) -> Iterator[tuple[EntryTerm | None, EntryTerm]]:
+    """Each of theirs with the one of ours that is spelled alike. Exact matches choose first."""
+    free, pairs = dict(enumerate(ours)), dict[int, EntryTerm]()
+    for key in (
+        lambda term: (term.language, term.text, term.part_of_speech),
+        lambda term: (term.language, term.text),
+        lambda term: (term.language, term.text.casefold()),
+    ):
+        for at, term in enumerate(theirs):
+            if at not in pairs and (found := [n for n, other in free.items() if key(other) == key(term)]):
+                pairs[at] = free.pop(found[0])
+    return ((pairs.get(at), term) for at, term in enumerate(theirs))
+
+
+def _quotes(ours: list[Quote], theirs: list[Quote]) -> list[Quote]:
+    sources = {(_language(one), one.text): one.source for one in theirs}
+    sourced = [replace(one, source=one.source or sources.get((_language(one), one.text))) for one in ours]
+    had = {(_language(one), one.text) for one in ours}
+    return sourced + [one for one in theirs if (_language(one), one.text) not in had]
+
+
+def _language(quote: Quote) -> str:
+    return quote.language or ENGLISH

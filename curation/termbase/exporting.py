@@ -1,0 +1,105 @@
+"""The termbase as a file, with what the reports add to it: contexts, topics and spellings."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from sqlmodel import Session, col, select
+
+from curation.errors import InputError
+from curation.termbase import store
+from curation.termbase.combining import union
+from curation.termbase.entries import Entry, Quote, one_line, report_source, unpack
+from curation.termbase.formats.parcels import Outgoing
+from curation.termbase.importing import back_matter
+from curation.termbase.requests import Form
+from curation.termbase.topics import topics_of
+from curation.terms.variants import read_variants, whole
+from models.bulk import chunks
+from models.tables import Term
+from models.termbase import Concept, Designation, Revision
+
+SUFFIXES = {
+    Form.TBX: ".tbx",
+    Form.TBX_2008: ".tbx",
+    Form.SKOS: ".ttl",
+    Form.CSV: ".csv",
+    Form.XLSX: ".xlsx",
+    Form.SPACY: ".jsonl",
+}
+_AT_ONCE = 1000
+
+
+def form_of(file: Path) -> Form:
+    for form, suffix in SUFFIXES.items():
+        if file.suffix.lower() == suffix:
+            return form
+    raise InputError(f"{file}: End its name in one of {', '.join(dict.fromkeys(SUFFIXES.values()))}, or give a format.")
+
+
+def save(file: Path, parts: Iterable[bytes]) -> None:
+    """An earlier export stays whole until the new one is."""
+    unfinished = file.with_name(f".{file.name}.part")
+    try:
+        try:
+            with unfinished.open("wb") as written:
+                written.writelines(parts)
+            unfinished.replace(file)
+        finally:
+            unfinished.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}.") from error
+
+
+def exported(session: Session, form: Form, contexts: int, base: str | None) -> Iterator[bytes]:
+    from curation.termbase.formats import entity_ruler, skos, table_writing, tbx_writing
+
+    named = session.execute(select(Concept.name, Concept.label).where(col(Concept.label) > ""))
+    labels: dict[str, str] = dict(named.all())  # type: ignore[arg-type]
+    entries = partial(_entries, session, labels, 0 if form is Form.SPACY else contexts)
+    outgoing = Outgoing(entries, labels, back_matter(session), partial(_spellings, session), base or skos.DEFAULT_BASE)
+    if form in {Form.CSV, Form.XLSX}:
+        return (table_writing.write_csv if form is Form.CSV else table_writing.write_xlsx)(outgoing)
+    if form in {Form.TBX, Form.TBX_2008}:
+        return map(str.encode, tbx_writing.write_tbx(outgoing, basic=form is Form.TBX))
+    return map(str.encode, (skos.write_skos if form is Form.SKOS else entity_ruler.write_patterns)(outgoing))
+
+
+def _entries(session: Session, labels: dict[str, str], contexts: int) -> Iterator[Entry]:
+    """In the order that they came in."""
+    redirects, topics = store.redirects(session), topics_of(session)
+    live = session.exec(select(Concept.id).where(col(Concept.label) > "").order_by(col(Concept.id))).all()
+    for ids in chunks(live, _AT_ONCE):
+        quotes = _contexts(session, ids[0], ids[-1], contexts) if contexts else {}
+        query = store.present(Concept.id, Revision.entry).where(col(Concept.id).between(ids[0], ids[-1]))
+        for id_, packed in session.execute(query.where(col(Concept.label) > "").order_by(Concept.id)).all():
+            entry = unpack(packed)
+            broader = dict.fromkeys(redirects.get(name, name) for name in entry.broader)
+            entry.broader = [name for name in broader if name in labels and name != entry.id]
+            entry.topics = union(entry.topics, [topic.name for topic in topics.get(entry.id, ())])
+            for term in entry.terms if quotes else ():
+                term.contexts += quotes.get((id_, term.text), ()) if term.is_english else ()
+            yield entry
+
+
+def _contexts(session: Session, first: int, last: int, most: int) -> dict[tuple[int, str], list[Quote]]:
+    """By concept and term. A term with two meanings gets none, since nothing tells which meaning a report has."""
+    query = select(Designation.concept_id, Designation.text, Term.id).join(Term, col(Term.id) == Designation.term_id)
+    if not (rows := session.exec(query.where(col(Designation.concept_id).between(first, last))).all()):
+        return {}
+    from curation.terms.contexts import read_contexts
+
+    homes = store.having(session, {id_ for _, _, id_ in rows})
+    found = read_contexts(session, [id_ for id_, names in homes.items() if len(names) == 1], most)
+    return {
+        (concept, text): [Quote(one_line(c.before + c.term + c.after), report_source(c.report_id)) for c in found[id_]]
+        for concept, text, id_ in rows
+        if id_ in found
+    }
+
+
+def _spellings(session: Session) -> dict[str, list[str]]:
+    query = select(Designation.text, Term.text, Term.variants).join(Term, col(Term.id) == Designation.term_id)
+    return {
+        text: list(map(whole, read_variants(written, variants, 1))) for text, written, variants in session.exec(query)
+    }

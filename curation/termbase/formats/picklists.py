@@ -1,0 +1,63 @@
+"""The words that termbases and glossaries use for a status, a type and a part of speech."""
+
+import re
+from functools import lru_cache
+
+from curation.errors import InputError
+from curation.termbase.entries import EntryTerm, PartOfSpeech, TermType
+from models.vocabulary import TermStatus
+
+STATUS, TYPE, PART_OF_SPEECH = "administrativeStatus", "termType", "partOfSpeech"
+TBX_STATUSES = {status: f"{status}Term-admn-sts" for status in TermStatus}
+TBX_TYPES = {type_: type_.replace(" form", "Form") for type_ in TermType}
+CATEGORIES = {
+    **dict.fromkeys(["administrativestatus", "normativeauthorization", "usagestatus", "termstatus", "status"], STATUS),
+    **dict.fromkeys(["termtype", "type"], TYPE),
+    **dict.fromkeys(["partofspeech", "pos"], PART_OF_SPEECH),
+}
+_STATUSES = {
+    **{str(status): status for status in TermStatus},
+    **dict.fromkeys(["allowed", "permitted"], TermStatus.ADMITTED),
+    **dict.fromkeys(
+        ["notrecommended", "forbidden", "prohibited", "donotuse", "avoid", "rejected", "banned"], TermStatus.DEPRECATED
+    ),
+    **dict.fromkeys(["obsolete", "outdated"], TermStatus.SUPERSEDED),
+}
+# These say nothing against a term, and are kept as they are.
+_NEUTRAL = {"standardized", "legal", "regulated", "approved", "accepted", "proposed", "pending", "draft", "new"}
+_TYPES = {type_.replace(" ", ""): type_ for type_ in TermType} | {"longform": TermType.FULL_FORM}
+_PARTS = {
+    **{str(part): part for part in PartOfSpeech},
+    "n": PartOfSpeech.NOUN,
+    "v": PartOfSpeech.VERB,
+    "adj": PartOfSpeech.ADJECTIVE,
+    "adv": PartOfSpeech.ADVERB,
+}
+
+
+@lru_cache(maxsize=1024)
+def squeezed(words: str) -> str:
+    """Part of speech, part_of_speech and partOfSpeech are one."""
+    return re.sub(r"[\W_]+", "", words.lower())
+
+
+def pick(term: EntryTerm, category: str, value: str, *, strict: bool = True) -> bool:
+    """Sets the term's status, type or part of speech, and says whether the value has found its place.
+
+    An unknown status is refused if `strict`, since it may forbid the term, which would then pass for a good one.
+    """
+    word = squeezed(value)
+    if category == TYPE:
+        term.type = term.type or _TYPES.get(word)
+        return word in _TYPES and term.type is _TYPES[word]
+    if category == PART_OF_SPEECH:
+        term.part_of_speech = term.part_of_speech or _PARTS.get(word)
+        return word in _PARTS and term.part_of_speech is _PARTS[word]
+    word = word.removesuffix("admnsts").removesuffix("term")
+    if (status := _STATUSES.get(word)) is None:
+        if strict and word not in _NEUTRAL:
+            raise InputError(f"The status {value!r} of {term.text!r} is none of {', '.join(TermStatus)}.")
+        return False
+    # Of two statuses, the worse holds.
+    term.status = max(status, term.status, key=list(TermStatus).index) if term.status else status
+    return True

@@ -1,0 +1,158 @@
+"""Reading a termbase from a table: one row a term, or one row a concept with a column for each language."""
+
+import re
+from collections.abc import Iterator
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from curation.errors import InputError
+from curation.spreadsheets import unguarded
+from curation.tables import File, listed, read_tables
+from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, TermType, one_line, prose, term_text
+from curation.termbase.formats.parcels import Incoming, Placed
+from curation.termbase.formats.picklists import STATUS, pick
+from curation.termbase.formats.table_columns import (
+    PICKED,
+    Column,
+    Unshown,
+    column,
+    language_in_cell,
+    unshown_adapter,
+)
+from models.vocabulary import TermStatus
+
+T = TypeVar("T")
+
+_MAIN = {"term": None, "preferred term": TermStatus.PREFERRED}
+_LISTS = {
+    "synonyms": (TermStatus.ADMITTED, None),
+    "abbreviation": (None, TermType.ABBREVIATION),
+    "acronym": (None, TermType.ACRONYM),
+    "deprecated": (TermStatus.DEPRECATED, None),
+}
+_YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "0"}
+_SEPARATORS = re.compile(r"[;|\n]")
+_ID, _LANGUAGE, _UNSHOWN = Column("concept id"), Column("language"), Column("other fields")
+
+
+def read_termbase_table(file: File) -> Incoming:
+    return Incoming(_entries(file))
+
+
+def _entries(file: File) -> Iterator[Placed]:
+    """Rows with one id are one concept, wherever they stand. Every sheet with terms is read."""
+    tables = read_tables(file, ["term"], lambda name: column(name).role is not None)
+    usable = [table for table in tables if any(column(name).role in _MAIN for name in table.headings)]
+    if tables and not usable:
+        remedy = "Call the terms' column term, or give it its language's tag, such as en."
+        raise InputError(f"{file}: No column holds terms. The columns are: {listed(tables[0].headings)}. {remedy}")
+    guarded, concepts = file.suffix.lower() in {".csv", ".tsv"}, dict[str, Placed]()
+    for table in usable:
+        id_column = max((name for name in table.headings if column(name) == _ID), key=len, default="")
+        for row in table.rows:
+            cells = {name: text for name, cell in row.cells.items() if cell != "" and (text := prose(row.text(name)))}
+            cells = {name: unguarded(text) if text[0] == "'" and guarded else text for name, text in cells.items()}
+            id_ = one_line(cells.pop(id_column, ""))
+            if (placed := concepts.get(key := id_ or row.place)) is None:
+                placed = concepts[key] = Placed(row.place, Entry(id_))
+            try:
+                _add_row(placed.entry, cells)
+            except InputError as error:
+                raise InputError(f"{row.place}: {error}") from error
+    del tables, usable
+    yield from map(concepts.pop, list(concepts))
+
+
+def _add_row(entry: Entry, cells: dict[str, str]) -> None:
+    columns = [(name, column(name), text) for name, text in cells.items()]
+    known = {its: text for _, its, text in columns}
+    main, others = _terms(columns, language_in_cell(known.get(_LANGUAGE, ENGLISH)))
+    unshown = _unshown(known.get(_UNSHOWN))
+    for name, (role, language, number), text in columns:
+        if role in _MAIN or role in _LISTS or role in {"language", "other fields"}:
+            continue
+        terms = [term for term in main if term.language == language] or main
+        if role in {"definition", "concept definition", "context"}:
+            source = known.get(Column(f"{role} source", language, number))
+            written_in = (language or terms[0].language) if role == "definition" else None
+            quote = Quote(text, source, written_in, *unshown.quotes.get(name, ()))
+            _add(terms[0].contexts if role == "context" else entry.definitions, [quote])
+        elif role in PICKED:
+            # A status that is the whole row's must not miss any of its terms.
+            for term in terms if role == "status" else terms[:1]:
+                if not pick(term, PICKED[role], text):
+                    term.extras.append(Extra("termNote", PICKED[role], text))
+        elif not (
+            role and role.endswith(" source") and Column(role.removesuffix(" source"), language, number) in known
+        ):
+            _add_cell(entry, terms[0], name, role, text)
+    main[0].extras += unshown.term or ()
+    main[0].attributes = unshown.attributes
+    _add(entry.extras, unshown.concept or [])
+    for term in main + others:
+        _add_term(entry, term)
+
+
+def _terms(columns: list[tuple[str, Column, str]], language: str) -> tuple[list[EntryTerm], list[EntryTerm]]:
+    """Those that the row is about, English first, and those that it only lists."""
+    main = [
+        EntryTerm(term_text(text), its.language or language, _MAIN[its.role])
+        for _, its, text in columns
+        if its.role in _MAIN
+    ]
+    others = []
+    for _, its, text in columns:
+        if its.role == "deprecated" and text.lower() in _YES | _NO:
+            for term in main if text.lower() in _YES else ():
+                if its.language in {None, term.language}:
+                    pick(term, STATUS, "deprecated")
+        elif its.role in _LISTS:
+            others += [EntryTerm(term_text(one), its.language or language, *_LISTS[its.role]) for one in _split(text)]
+    if not (main or others):
+        raise InputError("The row has no term.")
+    return (sorted(main, key=lambda term: not term.is_english), others) if main else (others[:1], others[1:])
+
+
+def _add_cell(entry: Entry, term: EntryTerm, name: str, role: str | None, text: str) -> None:
+    if role == "subject field":
+        if entry.subject_field not in {None, one_line(text)}:
+            raise InputError(f"The concept has the subject field {entry.subject_field!r} already, and not {text!r}.")
+        entry.subject_field = one_line(text)
+    elif role == "note":
+        _add(entry.notes, [text])
+    elif role == "broader":
+        _add(entry.broader, _split(text))
+    elif role == "topics":
+        _add(entry.topics, [topic for line in text.split("\n") if (topic := one_line(line))])
+    elif role == "term note":
+        term.notes.append(text)
+    elif role == "term id":
+        term.id = one_line(text)
+    else:
+        term.extras.append(Extra("column", name, text))
+
+
+def _add_term(entry: Entry, term: EntryTerm) -> None:
+    for other in entry.terms:
+        same = (other.text, other.language, other.part_of_speech) == (term.text, term.language, term.part_of_speech)
+        if same and other.discouraged != term.discouraged:
+            said = f"{other.status or 'in use'} and {term.status or 'in use'}"
+            raise InputError(f"{term.text!r} is both {said} in one concept.")
+    _add(entry.terms, [term])
+
+
+def _unshown(cell: str | None) -> Unshown:
+    try:
+        unshown: Unshown = unshown_adapter().validate_json(cell) if cell else Unshown()
+    except ValidationError as error:
+        raise InputError("The cell 'other fields' is not as it was exported. Put it back, or empty it.") from error
+    return unshown
+
+
+def _split(cell: str) -> list[str]:
+    return [part for written in _SEPARATORS.split(cell) if (part := one_line(written))]
+
+
+def _add(values: list[T], more: list[T]) -> None:
+    values += [value for value in more if value not in values]

@@ -1,0 +1,93 @@
+"""Writing a termbase as a table, one row a term. What is said of a concept or a language is in its first row."""
+
+from collections.abc import Iterator
+
+from curation.spreadsheets import Column, as_csv, as_xlsx
+from curation.termbase.entries import Entry, EntryTerm, Extra, PartOfSpeech, Quote, TermType
+from curation.termbase.formats.parcels import Outgoing
+from curation.termbase.formats.table_columns import ORDER, Unshown, column, unshown_adapter
+from models.vocabulary import TermStatus
+
+_ALWAYS = ["concept id", "language", "term", "status", "type", "part of speech", "definition", "subject field"]
+_LOOKS = {
+    "language": Column(12),
+    "term": Column(36),
+    "status": Column(14, list(TermStatus)),
+    "type": Column(14, list(TermType)),
+    "part of speech": Column(16, list(PartOfSpeech)),
+    "definition": Column(60),
+}
+
+Cells = dict[str, str | None]
+
+
+def write_csv(outgoing: Outgoing) -> Iterator[bytes]:
+    yield as_csv(*_table(outgoing))
+
+
+def write_xlsx(outgoing: Outgoing) -> Iterator[bytes]:
+    header, rows = _table(outgoing)
+    yield as_xlsx(header, rows, _LOOKS | {name: Column(60) for name in header if column(name).role == "context"})
+
+
+def _table(outgoing: Outgoing) -> tuple[list[str], Iterator[list[str | None]]]:
+    rows = [{name: cell for name, cell in row.items() if cell} for entry in outgoing.entries() for row in _rows(entry)]
+    header = sorted(dict.fromkeys([*_ALWAYS, *(name for row in rows for name in row)]), key=_place)
+    return header, ([row.get(name) for name in header] for row in rows)
+
+
+def _place(name: str) -> tuple[float, int]:
+    role, _, number = column(name)
+    return ORDER.index(role.removesuffix(" source")) if role else len(ORDER) - 1.5, number
+
+
+def _rows(entry: Entry) -> Iterator[Cells]:
+    languages, first = entry.by_language(), True
+    for language, terms in languages.items():
+        for term in terms:
+            row, unshown = _term_cells(entry.id, term)
+            if term is terms[0]:
+                _add_quotes(row, unshown, "definition", [one for one in entry.definitions if one.language == language])
+            if first:
+                general = [one for one in entry.definitions if one.language not in languages]
+                _add_quotes(row, unshown, "concept definition", general)
+                row |= {"subject field": entry.subject_field, **_numbered("note", entry.notes)}
+                row |= {"broader": "; ".join(entry.broader), "topics": "\n".join(entry.topics)}
+                unshown.concept, first = entry.extras or None, False
+            if unshown.term or unshown.attributes or unshown.concept or unshown.quotes:
+                row["other fields"] = unshown_adapter().dump_json(unshown, exclude_defaults=True).decode()
+            yield row
+
+
+def _term_cells(concept_id: str, term: EntryTerm) -> tuple[Cells, Unshown]:
+    row: Cells = {"concept id": concept_id, "language": term.language, "term": term.text, "term id": term.id}
+    row |= {"status": term.status, "type": term.type, "part of speech": term.part_of_speech}
+    others: list[Extra] = []
+    for extra in term.extras:
+        if (
+            extra.element == "column"
+            and extra.category
+            and not column(extra.category).role
+            and extra.category not in row
+        ):
+            row[extra.category] = extra.text
+        else:
+            others.append(extra)
+    unshown = Unshown(others or None, term.attributes)
+    _add_quotes(row, unshown, "context", term.contexts)
+    return row | _numbered("term note", term.notes), unshown
+
+
+def _add_quotes(row: Cells, unshown: Unshown, role: str, quotes: list[Quote]) -> None:
+    for number, quote in enumerate(quotes, 1):
+        row[_heading(role, number)], row[_heading(f"{role} source", number)] = quote.text, quote.source
+        if quote.attributes or quote.extras:
+            unshown.quotes[_heading(role, number)] = quote.attributes, quote.extras
+
+
+def _numbered(role: str, texts: list[str]) -> Cells:
+    return {_heading(role, number): text for number, text in enumerate(texts, 1)}
+
+
+def _heading(role: str, number: int) -> str:
+    return role if number == 1 else f"{role} {number}"

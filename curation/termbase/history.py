@@ -1,0 +1,95 @@
+"""Who changed what, and taking a change back."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, func, select
+
+from curation.browsing.results import Page
+from curation.errors import InputError, TermtideError
+from curation.termbase import store
+from curation.termbase.differences import differences
+from curation.termbase.entries import one_line, unpack
+from curation.termbase.results import PastChange
+from curation.termbase.verdicts import follow_verdicts
+from models.bulk import select_in
+from models.tables import Decision, Term
+from models.termbase import Action, Change, Concept, Designation, Revision
+from models.vocabulary import Status
+
+
+def page_of_changes(session: Session, offset: int, limit: int | None) -> Page[PastChange]:
+    changes = session.exec(select(Change).order_by(col(Change.id).desc()).offset(offset).limit(limit))
+    total = session.exec(select(func.count()).select_from(Change)).one()
+    return Page([_described(change, []) for change in changes], offset, total)
+
+
+def changes_to(session: Session, name: str) -> list[PastChange]:
+    query = select(Change, Revision).select_from(Change).join(Revision)
+    query = query.join(Concept, col(Concept.id) == Revision.concept_id).where(Concept.name == name)
+    changes, before = [], None
+    for change, revision in session.exec(query.order_by(col(Change.id))):
+        after = unpack(revision.entry) if revision.entry else None
+        told = [f"Merged into {revision.merged_into}"] if revision.merged_into else differences(before, after)
+        changes.append(_described(change, told))
+        before = after
+    return changes[::-1]
+
+
+def undo(session: Session, change_id: int | None, author: str) -> PastChange:
+    change = _chosen(session, change_id, author)
+    drafts = dict(_as_before(session, change))
+    its_terms = select(Designation.term_id).join(Revision, col(Revision.concept_id) == Designation.concept_id)
+    brought = session.exec(its_terms.where(Revision.change_id == change.id)).all()
+    undoing = store.commit(session, Action.UNDO, author, f"Undid change {change.id}: {change.summary}"[:500], drafts)
+    undoing.undoes, later, stands = change.id, undoing, True
+    while later.undoes:
+        earlier = session.get_one(Change, later.undoes)
+        earlier.undone_by, later, stands = later.id if stands else None, earlier, not stands
+    if change.action in {Action.IMPORT, Action.ADD}:
+        # A term that was accepted meanwhile got no concept of its own, since it had this one.
+        accepted = select(Term.id, Decision.reviewer, Term.status).join(Decision, col(Decision.id) == Term.decision_id)
+        rows = select_in(session, accepted, col(Term.id), brought)
+        reviewers = {id_: reviewer for id_, reviewer, status in rows if status is Status.ACCEPTED}
+        follow_verdicts(session, sorted(reviewers), [], reviewers)
+    return _described(undoing, [])
+
+
+def _chosen(session: Session, change_id: int | None, author: str) -> Change:
+    if change_id is None:
+        own = select(Change).where(Change.author == one_line(author), col(Change.undone_by).is_(None))
+        own = own.where(col(Change.action).not_in([Action.REVIEW, Action.UNDO])).order_by(col(Change.id).desc())
+        if (latest := session.exec(own.limit(1)).first()) is None:
+            raise InputError(f"{author} has no change to undo. Give a change's number to undo someone else's.")
+        return latest
+    if not 0 < change_id < 2**31 or (change := session.get(Change, change_id)) is None:
+        raise InputError(f"There is no change {change_id}.")
+    if change.action is Action.REVIEW:
+        raise InputError(f"Change {change_id} came of verdicts. Withdraw those, or remove the concept.")
+    if change.undone_by:
+        raise TermtideError(f"Change {change_id} was undone already, by change {change.undone_by}.")
+    return change
+
+
+def _as_before(session: Session, change: Change) -> Iterator[tuple[str, store.Draft]]:
+    """Refused where a concept is no longer as the change left it, since that later work would be lost."""
+    made, old, any_ = aliased(Revision), aliased(Revision), aliased(Revision)
+    earlier = select(func.max(any_.change_id)).where(any_.concept_id == Concept.id, any_.change_id < change.id)
+    is_same = col(Revision.entry).is_not_distinct_from(made.entry)
+    is_same &= col(Revision.merged_into).is_not_distinct_from(made.merged_into)
+    query: Any = store.present(Concept.name, Concept.change_id, is_same, old.entry, old.merged_into, old.automatic)
+    query = query.join(made, (made.concept_id == Concept.id) & (made.change_id == change.id))
+    query = query.outerjoin(
+        old, (old.concept_id == Concept.id) & (old.change_id == earlier.correlate(Concept).scalar_subquery())
+    )
+    for name, latest, same, entry, merged_into, automatic in session.execute(query.order_by(Concept.id)).all():
+        if not same:
+            raise TermtideError(f"Change {latest} has changed the concept {name} since. Undo that one first.")
+        draft = store.drafted(unpack(entry)) if entry else store.Draft(merged_into=merged_into)
+        yield name, draft._replace(automatic=bool(automatic))
+
+
+def _described(change: Change, told: list[str]) -> PastChange:
+    fields = change.model_dump(include={"id", "action", "author", "made_at", "summary", "concepts", "undone_by"})
+    return PastChange(**fields, differences=told)

@@ -1,0 +1,163 @@
+"""Bringing a file's concepts into the termbase: all of them, or none."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from sqlmodel import Session, col, select
+
+from curation.errors import InputError
+from curation.ids import term_id
+from curation.tables import SUFFIXES, File
+from curation.termbase import store
+from curation.termbase.combining import combined, union
+from curation.termbase.entries import Entry, report_source, unpack
+from curation.termbase.formats.parcels import Cited, Incoming
+from curation.termbase.formats.tbx_fields import BROADER
+from curation.termbase.identities import Arrival, Identities
+from curation.termbase.results import Conflict, Imported
+from curation.text.folding import fold
+from models.database import Database
+from models.tables import Report, Topic
+from models.termbase import Action, Change
+from models.vocabulary import Status
+
+_TBX_SUFFIXES = (".tbx", ".xml")
+_LONGEST_ID = 200
+
+
+class _Read(NamedTuple):
+    arrivals: list[Arrival]
+    back_matter: list[Cited]
+
+
+def import_file(database: Database, file: File, author: str, *, preview: bool, prefer_file: bool) -> Imported:
+    arrivals, back_matter = _read(database, file)
+    with database.read() if preview else database.write() as session:
+        plan = _Plan(Identities(session, arrivals), prefer_file)
+        for arrival, name in zip(arrivals, plan.identities.names, strict=True):
+            plan.take(arrival, name)
+        counts = Counter(plan.outcomes.values())
+        imported = Imported(counts["added"], counts["updated"], counts["unchanged"], plan.conflicts(), None)
+        if preview or not plan.drafts:
+            return imported
+        change = store.commit(session, Action.IMPORT, author, f"Imported {file.name!r}", plan.drafts)
+        change.back_matter = back_matter or None
+        return replace(imported, change=change.id)
+
+
+def back_matter(session: Session) -> list[Cited]:
+    """What the imports that stand have brought. Of two with one id, the later."""
+    query = select(Change.back_matter).where(Change.action == Action.IMPORT, col(Change.undone_by).is_(None))
+    brought = (cited for some in session.exec(query.order_by(col(Change.id))) for cited in some or ())
+    return list({cited["id"] or str(cited): cited for cited in brought}.values())
+
+
+def _read(database: Database, file: File) -> _Read:
+    with database.read() as session:
+        reports = set(map(report_source, session.exec(select(Report.name))))
+        topics = set(session.exec(select(Topic.name).where(Topic.status == Status.ACCEPTED)))
+    incoming, arrivals, places = _incoming(file), [], dict[str, str]()
+    for place, entry in incoming.entries:
+        if len(entry.id) > _LONGEST_ID:
+            raise InputError(f"{place}: The id is longer than {_LONGEST_ID} characters.")
+        if entry.id in places:
+            raise InputError(f"{place}: The id {entry.id!r} is used at {places[entry.id]} too.")
+        if entry.id:
+            places[entry.id] = place
+        # An export of this workspace has these, which follow the reports and must not be stored.
+        entry.topics = [topic for topic in entry.topics if topic not in topics]
+        for term in entry.terms:
+            term.contexts = [context for context in term.contexts if context.source not in reports]
+        arrivals.append(Arrival.of(place, entry))
+    if not arrivals:
+        raise InputError(f"{file}: It holds no terms.")
+    return _Read(arrivals, incoming.back_matter)
+
+
+def _incoming(file: File) -> Incoming:
+    if file.suffix.lower() in _TBX_SUFFIXES:
+        from curation.termbase.formats.tbx_reading import read_tbx
+
+        return read_tbx(file)
+    if file.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{file}: A termbase's name must end in one of {', '.join([*_TBX_SUFFIXES, *SUFFIXES])}.")
+    from curation.termbase.formats.table_reading import read_termbase_table
+
+    return read_termbase_table(file)
+
+
+@dataclass
+class _Plan:
+    identities: Identities
+    prefer_file: bool
+
+    def __post_init__(self) -> None:
+        self.drafts, self.outcomes = dict[str, store.Draft](), dict[str, str]()
+        self._clashes, self._shared = list[Conflict](), list[tuple[Arrival, str, str, str]]()
+
+    def take(self, arrival: Arrival, name: str) -> None:
+        stored, draft = self.identities.stored.get(name), self._placed(arrival, name)
+        before = self.drafts[name].entry if name in self.drafts else stored and stored.entry
+        if arrival.id != name and self.identities.is_taken(arrival) and not before:
+            theirs = self.identities.label(arrival.id)
+            self._clashes.append(
+                Conflict(arrival.place, arrival.id, "id", theirs, draft.label or "", f"added as {name}")
+            )
+        if before == draft.entry:
+            self.outcomes.setdefault(name, "unchanged")
+            return
+        if before:
+            ours = unpack(before)
+            entry = self._combined(arrival, ours, _entry(draft), bool(stored and stored.automatic))
+            if entry == ours:
+                self.outcomes.setdefault(name, "unchanged")
+                return
+            draft = store.drafted(entry)
+        self.outcomes[name] = "updated" if stored and stored.entry else "added"
+        self.drafts[name] = self._absorbing(arrival, name, draft)
+
+    def conflicts(self) -> list[Conflict]:
+        """A shared term is told of only at the end, since its other concept may have been absorbed since."""
+        return self._clashes + [
+            Conflict(arrival.place, name, f"term {text!r}", f"in {other}", f"in {name}", "both concepts have it")
+            for arrival, name, other, text in self._shared
+            if other not in self.drafts or self.drafts[other].entry
+        ]
+
+    def _placed(self, arrival: Arrival, name: str) -> store.Draft:
+        """With the ids that it and its broader concepts have here. A broader one that is nowhere becomes a note."""
+        found = {one: self.identities.broader(one) for one in arrival.draft.broader}
+        if name == arrival.id and all(one == id_ != name for one, id_ in found.items()):
+            return arrival.draft
+        entry = _entry(arrival.draft)
+        entry.id, entry.broader = name, list(dict.fromkeys(id_ for id_ in found.values() if id_ and id_ != name))
+        entry.notes = union(entry.notes, [BROADER + one for one, id_ in found.items() if not id_])
+        return store.drafted(entry)
+
+    def _combined(self, arrival: Arrival, ours: Entry, theirs: Entry, automatic: bool) -> Entry:
+        """What a verdict filled in by default is no match for what a terminologist wrote."""
+        entry, clashes = combined(ours, theirs, theirs_wins=self.prefer_file or automatic)
+        outcome = "the file's is taken" if self.prefer_file else "the termbase's is kept"
+        self._clashes += [Conflict(arrival.place, ours.id, *clash, outcome) for clash in clashes if not automatic]
+        return entry
+
+    def _absorbing(self, arrival: Arrival, name: str, draft: store.Draft) -> store.Draft:
+        """An automatic concept goes into the imported one that has its full form."""
+        for key in draft.keys:
+            for other in self.identities.homes.get(key.term_id, ()):
+                found = self.identities.stored[other]
+                if other in self.identities.claimed:
+                    continue
+                entry = unpack(found.entry or "")
+                if found.automatic and other not in self.drafts and store.keys_of(entry)[0].term_id == key.term_id:
+                    imported, had = _entry(draft), {one.term_id for one in draft.keys}
+                    imported.terms += [term for term in entry.terms if term_id(fold(term.text)) not in had]
+                    draft, self.drafts[other] = store.drafted(imported), store.Draft(merged_into=name)
+                else:
+                    self._shared.append((arrival, name, other, key.text))
+        return draft
+
+
+def _entry(draft: store.Draft) -> Entry:
+    return unpack(draft.entry or "")

@@ -1,0 +1,49 @@
+"""What the termbase can be asked for. It is light enough for the command line to load at its start."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
+from models.vocabulary import TermStatus
+
+
+@dataclass(frozen=True, slots=True)
+class TermEdit:
+    """It is added if the concept has no such term. What is None stays as it is. A `context` is added to the others."""
+
+    text: str
+    language: str = ENGLISH
+    new_text: str | None = None
+    status: TermStatus | None = None
+    type: TermType | None = None
+    part_of_speech: PartOfSpeech | None = None
+    notes: list[str] | None = None
+    context: str | None = None
+    context_source: str | None = None
+    remove: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """What is None stays as it is, and what is empty is cleared. `language` is the definition's.
+
+    `broader` takes concepts' ids or terms. With a `version`, the edit is refused if the concept has changed since.
+    """
+
+    terms: list[TermEdit] = field(default_factory=list)
+    definition: str | None = None
+    definition_source: str | None = None
+    language: str = ENGLISH
+    subject_field: str | None = None
+    notes: list[str] | None = None
+    broader: list[str] | None = None
+    version: int | None = None
+
+
+class Form(StrEnum):
+    TBX = "tbx"
+    TBX_2008 = "tbx-2008"
+    SKOS = "skos"
+    CSV = "csv"
+    XLSX = "xlsx"
+    SPACY = "spacy"

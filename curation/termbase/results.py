@@ -1,0 +1,151 @@
+"""What the termbase answers with."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from curation.browsing.results import Page
+from curation.results import Context
+from curation.termbase.entries import Entry
+from models.termbase import Action
+from models.vocabulary import Status, TermStatus
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class ConceptSummary:
+    """`term` is its best one. `synonyms` and `deprecated` are the others in that language."""
+
+    id: str
+    term: str
+    synonyms: list[str]
+    deprecated: list[str]
+    definition: str | None
+    subject_field: str | None
+    languages: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """A term of a concept as a candidate: the `verdict` of the review, if any, and where the reports have it."""
+
+    term: str
+    term_id: str
+    verdict: Status | None
+    count: int
+    reports: int
+    contexts: list[Context]
+
+
+@dataclass(frozen=True, slots=True)
+class WholeConcept:
+    """`topics` are those whose reports use it far more than others do. `homographs` share a term with it."""
+
+    entry: Entry
+    version: int
+    usage: list[Usage]
+    broader: list[Named]
+    narrower: list[Named]
+    homographs: list[Named]
+    topics: list[Named]
+
+
+@dataclass(frozen=True, slots=True)
+class PastChange:
+    """`differences` are told only in one concept's history."""
+
+    id: int
+    action: Action
+    author: str
+    made_at: datetime
+    summary: str
+    concepts: int
+    undone_by: int | None
+    differences: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Changed:
+    """The concept that came of it. There is no `change` to undo if all was so already."""
+
+    concept: str
+    change: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """Where the file and the termbase disagree, and what the import does about it."""
+
+    place: str
+    concept: str
+    field: str
+    termbase: str
+    file: str
+    outcome: str
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """Counts of concepts. A preview, or an import that brought nothing new, has no `change`."""
+
+    added: int
+    updated: int
+    unchanged: int
+    conflicts: list[Conflict]
+    change: int | None
+
+    @property
+    def summary(self) -> str:
+        counts = f"{self.added:,} new, {self.updated:,} updated and {self.unchanged:,} unchanged"
+        return f"Concepts: {counts}. Conflicts: {len(self.conflicts):,}."
+
+
+class Suggested(StrEnum):
+    SYNONYM = "synonym"
+    BROADER = "broader"
+    DEFINITION = "definition"
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """`concept` is the one that has that term already. `report_id` is where the evidence stands."""
+
+    kind: Suggested
+    text: str
+    reason: str
+    concept: str | None = None
+    report_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Frequency:
+    """`per_hundred` is how many of a hundred reports of the batch have the term."""
+
+    batch: str
+    count: int
+    reports: int
+    per_hundred: float
+
+
+@dataclass(frozen=True, slots=True)
+class Concordance:
+    """`frequencies` has every batch, oldest first. `lines` come from the newest report first."""
+
+    frequencies: list[Frequency]
+    lines: Page[Context]
+
+
+@dataclass(frozen=True, slots=True)
+class DeprecatedUse(Context):
+    """It is `ambiguous` where another concept has the same term in good standing."""
+
+    deprecated: str
+    status: TermStatus
+    concept: str
+    use_instead: str | None
+    ambiguous: bool

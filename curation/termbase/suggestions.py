@@ -1,0 +1,132 @@
+"""Synonyms, broader concepts and definitions that the reports suggest. Nothing here changes the termbase."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from sqlmodel import Session
+
+from curation.abbreviations.meanings import links
+from curation.ids import term_id
+from curation.termbase import cues, reading, store
+from curation.termbase.entries import Entry
+from curation.termbase.occurrences import occurrences, reports_that_may_have, reports_with
+from curation.termbase.results import Suggested, Suggestion
+from curation.text.folding import fold
+from curation.text.stop_words import STOP_WORDS
+from curation.words.vectors import WordVectors
+from models.tables import Term
+from models.vocabulary import Status
+
+_REPORTS_READ = 400
+_SENTENCES_READ = 2000
+_MOST_OF_A_KIND = 6
+_NEIGHBOURS = 4
+_ALIKE = 0.5
+
+# Each with its report's id.
+Sentences = list[tuple[str, cues.Sentence]]
+
+
+def suggestions(session: Session, entry: Entry) -> list[Suggestion]:
+    """Of each kind, the surest first."""
+    keys = store.keys_of(entry)
+    sentences = _sentences(session, keys)
+    synonyms = _synonyms(session, entry, keys, sentences)
+    found = synonyms, _broader(session, entry, keys, sentences), _definitions(entry, sentences)
+    return [one for kind in found for one in islice(_distinct(kind), _MOST_OF_A_KIND)]
+
+
+def _distinct(found: Iterable[Suggestion]) -> Iterator[Suggestion]:
+    seen = set()
+    for one in found:
+        if (key := one.concept or fold(one.text)) not in seen:
+            seen.add(key)
+            yield one
+
+
+def _sentences(session: Session, keys: tuple[store.Key, ...]) -> Sentences:
+    """From the earliest reports, where a term is likeliest to be introduced."""
+    ids = sorted(set().union(*(reports_that_may_have(session, key.text, key.key) for key in keys)))[:_REPORTS_READ]
+    found = list(islice(occurrences(session, ids, {key.key for key in keys}), _SENTENCES_READ))
+    reports = reports_with(session, found)
+    read = ((reports[one.report_id], one) for one in found)
+    return [(r.name, sentence) for r, one in read if (sentence := cues.sentence_at(r.content, one.start, one.end))]
+
+
+def _synonyms(
+    session: Session, entry: Entry, keys: tuple[store.Key, ...], sentences: Sentences
+) -> Iterator[Suggestion]:
+    own = {key.term_id for key in keys}
+    for text, reason, report in _other_names(session, keys, sentences):
+        if (id_ := term_id(fold(text))) not in own:
+            homes = [one.id for one in reading.with_terms(session, [id_]) if one.id != entry.id]
+            # Which of its meanings this is, only a person can say.
+            yield Suggestion(Suggested.SYNONYM, text, reason, homes[0] if len(homes) == 1 else None, report)
+
+
+def _other_names(
+    session: Session, keys: tuple[store.Key, ...], sentences: Sentences
+) -> Iterator[tuple[str, str, str | None]]:
+    long_forms, short_forms = links(session, {key.term_id: key.text for key in keys})
+    for key in keys:
+        yield from ((text, f"It abbreviates {key.text!r}.", None) for text in short_forms.get(key.term_id, ()))
+        yield from ((text, f"{key.text!r} stands for it.", None) for text in long_forms.get(key.term_id, ()))
+    for report, sentence in sentences:
+        for phrases in cues.other_names(sentence):
+            if terms := _candidates(session, phrases):
+                yield (
+                    max(terms, key=lambda term: (term.status is Status.ACCEPTED, term.score)).text,
+                    str(sentence),
+                    report,
+                )
+    for key in keys:
+        for term in _candidates(session, _rewordings(key.key.split())):
+            yield term.text, f"It has the words of {key.text!r}.", None
+    vectors = WordVectors.read(session)
+    related = [(word, key) for key in keys for word in vectors.related(key.text, _NEIGHBOURS)]
+    for word, key in sorted(related, key=lambda pair: -pair[0].similarity):
+        if word.similarity >= _ALIKE and _candidates(session, [word.word]):
+            yield word.word, f"The reports use it like {key.text!r}, as they would a sibling or an opposite too.", None
+
+
+def _rewordings(words: list[str]) -> Iterator[str]:
+    """Shut down and shutdown; loss of power and power loss."""
+    for at in range(1, len(words)):
+        yield " ".join([*words[: at - 1], words[at - 1] + words[at], *words[at + 1 :]])
+        if words[at] == "of":
+            yield " ".join([*words[at + 1 :], *words[:at]])
+        elif "of" not in words:
+            yield " ".join([*words[at:], "of", *words[:at]])
+    for at, word in enumerate(words):
+        for cut in range(2, len(word) - 1):
+            yield " ".join([*words[:at], word[:cut], word[cut:], *words[at + 1 :]])
+
+
+def _candidates(session: Session, texts: Iterable[str]) -> list[Term]:
+    found = (session.get(Term, term_id(fold(text))) for text in texts)
+    return [term for term in found if term and term.status is not Status.REJECTED]
+
+
+def _broader(session: Session, entry: Entry, keys: tuple[store.Key, ...], sentences: Sentences) -> Iterator[Suggestion]:
+    """The nearest concept for each sign, unless it is above this one already, or below it."""
+    above = reading.with_ancestors(session, entry.id)
+    signs: list[tuple[list[str], str, str | None]] = []
+    for key in keys:
+        words = key.key.split()
+        head = words[: next((at for at, word in enumerate(words) if at and word in STOP_WORDS), len(words))]
+        signs.append(
+            ([" ".join(head[at:]) for at in range(head == words, len(head))], f"It is the head of {key.text!r}.", None)
+        )
+    signs += [(phrases, str(sentence), report) for report, sentence in sentences for phrases in cues.kinds(sentence)]
+    for phrases, reason, report in signs:
+        for found in next(filter(None, (reading.with_term(session, phrase) for phrase in phrases)), []):
+            if found.id not in above and entry.id not in reading.with_ancestors(session, found.id):
+                yield Suggestion(Suggested.BROADER, found.name, reason, found.id, report)
+
+
+def _definitions(entry: Entry, sentences: Sentences) -> Iterator[Suggestion]:
+    had = {one.text for one in entry.definitions}
+    ranked = ((cues.defining_rank(sentence), report, str(sentence)) for report, sentence in sentences)
+    for _, report, text in sorted((one for one in ranked if one[0] is not None), key=lambda one: one[0] or 0):
+        if text not in had:
+            yield Suggestion(Suggested.DEFINITION, text, "It is worded as a definition.", None, report)
