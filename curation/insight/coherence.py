@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from curation.insight.diversity import Keywords, Scores
-from curation.text.corpus import numbered
 from curation.text.folding import fold
-from curation.text.passages import Integers
+from curation.text.passages import Integers, numbered
 
 _NPMI_WINDOW, _C_V_WINDOW = 10, 110
 _EPSILON = 1e-12

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curation.terms.spans import Spans, possible_spans
-from curation.text.corpus import Corpus, numbered
-from curation.text.passages import Floats, Integers
+from curation.text.corpus import Corpus
+from curation.text.passages import Floats, Integers, numbered
 
 PLACES_KEPT = 8
 # Big-endian, so that packed places sort in reading order.

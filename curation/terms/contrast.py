@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from curation.terms.candidates import Occurrences, find_candidates
-from curation.text.corpus import Corpus, numbered
-from curation.text.passages import Floats, unpack_vectors
+from curation.text.corpus import Corpus
+from curation.text.passages import Floats, numbered, unpack_vectors
 
 Numbers = NDArray[Any]
 

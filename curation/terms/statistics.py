@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from curation.terms.candidates import Occurrences, count_reports
 from curation.terms.vectors import ContextVectors, lengths, unit
 from curation.text.abbreviations import defined
-from curation.text.corpus import numbered
-from curation.text.passages import Floats, Integers, unpack_vectors
+from curation.text.passages import Floats, Integers, numbered, unpack_vectors
 
 # One row a candidate, stored as it is. Rates and commonness are on the Zipf scale: log10 of uses in a billion words.
 Statistics = NDArray[np.void]

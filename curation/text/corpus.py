@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from curation.text.folding import fold_word
-from curation.text.passages import BREAK, Floats, Integers, unpack_word_vectors, unpack_words
+from curation.text.passages import BREAK, STORED_WORD, Floats, Integers, numbered, unpack_word_vectors, unpack_words
 from models.tables import Passage
 
 
@@ -19,17 +19,19 @@ class Corpus:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = sorted(passages, key=lambda passage: passage.id)
         self.passage_ids = np.array([passage.id for passage in self.passages], np.int64)
-        forms, tags, steps, firsts = ["\n"], [BREAK], [0, 0], []
-        for passage in self.passages:
-            its_forms, its_tags, its_steps = unpack_words(passage.words)
-            firsts.append(len(forms))
-            forms += [*its_forms, "\n"]
-            tags += [*its_tags, BREAK]
-            steps += [*its_steps, -sum(its_steps), 0]
-        self.forms, self.form_at = numbered(forms)
-        self.tags, self.tag_at = numbered(tags)
-        self.starts, self.ends = np.fromiter(steps, np.int64, len(steps)).cumsum().reshape(-1, 2).T
-        self.firsts = np.array([*firsts, len(forms)])
+        unpacked = [unpack_words(passage.words) for passage in self.passages]
+        words = np.frombuffer(b"".join(stored for *_, stored in unpacked), STORED_WORD)
+        sizes = np.array([len(stored) // STORED_WORD.itemsize for *_, stored in unpacked], np.int64)
+        owners = np.repeat(np.arange(len(sizes)), sizes)
+        self.firsts = np.cumsum(np.r_[1, sizes + 1])
+        positions = np.arange(len(words)) + owners + 1
+        columns: list[Integers] = list(np.zeros((4, self.firsts[-1]), np.int64))
+        self.form_at, self.tag_at, self.starts, self.ends = columns
+        self.forms, self.form_at[positions] = _merged("\n", [forms for forms, *_ in unpacked], owners, words["form"])
+        self.tags, self.tag_at[positions] = _merged(BREAK, [tags for _, tags, _ in unpacked], owners, words["tag"])
+        ends = np.cumsum(np.r_[0, words["gap"] + words["size"]])
+        self.ends[positions] = ends[1:] - ends[np.cumsum(sizes) - sizes][owners]
+        self.starts[positions] = self.ends[positions] - words["size"]
 
     def __len__(self) -> int:
         return len(self.form_at)
@@ -69,7 +71,7 @@ class Corpus:
         return vectors
 
 
-def numbered(values: Sequence[str]) -> tuple[list[str], Integers]:
-    """The distinct values in order of appearance, and each value's number among them."""
-    numbers = dict(zip(dict.fromkeys(values), count()))
-    return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
+def _merged(first: str, lists: list[list[str]], owners: Integers, numbers: Integers) -> tuple[list[str], Integers]:
+    """One list of what the passages' own lists have, and each word's number in it."""
+    values, value_at = numbered([first, *chain.from_iterable(lists)])
+    return values, value_at[np.cumsum([1, *map(len, lists)])[owners] + numbers]

@@ -1,14 +1,13 @@
 """Reports are analysed and stored in passages, so that no step grows with the length of one report."""
 
-import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic_core import from_json
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
@@ -21,6 +20,8 @@ _CUTS = [re.compile(rf"(?s).*{end}") for end in (r"\n\s*\n", r"[.!?]\s", r"\n", 
 BREAK = "BREAK"
 # The tag of the words that a workspace's settings stop.
 STOP = "STOP"
+# A word as it is stored. `gap` is the distance from the end of the word before it.
+STORED_WORD = np.dtype([("form", "<u2"), ("tag", "u1"), ("gap", "<i2"), ("size", "<i2")])
 # The four levels that lose least of a normal distribution, and the borders between them (Max, 1960).
 _LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
 _BORDERS = (_LEVELS[1:] + _LEVELS[:-1]) / 2
@@ -51,14 +52,25 @@ class Words:
     ends: list[int]
 
     def pack(self) -> bytes:
-        steps = np.diff(np.column_stack([self.starts, self.ends]).ravel(), prepend=0).tolist()
-        return zlib.compress(json.dumps([self.forms, self.tags, steps], separators=(",", ":")).encode())
+        """The distinct forms, the distinct tags, and a `STORED_WORD` for each word. No form has a space or a tab."""
+        words = np.empty(len(self.forms), STORED_WORD)
+        (forms, words["form"]), (tags, words["tag"]) = numbered(self.forms), numbered(self.tags)
+        words["gap"], words["size"] = (
+            np.subtract(self.starts, [0, *self.ends][:-1]),
+            np.subtract(self.ends, self.starts),
+        )
+        return zlib.compress(f"{' '.join(forms)}\t{' '.join(tags)}\t".encode() + words.tobytes())
 
 
-def unpack_words(packed: bytes) -> tuple[list[str], list[str], list[int]]:
-    """Forms, tags, and the steps from each offset to the next: to a word's start, to its end, and so on."""
-    forms, tags, steps = from_json(zlib.decompress(packed))
-    return forms, tags, steps
+def unpack_words(packed: bytes) -> tuple[list[str], list[str], bytes]:
+    forms, tags, words = zlib.decompress(packed).split(b"\t", 2)
+    return forms.decode().split(" "), tags.decode().split(" "), words
+
+
+def numbered(values: Sequence[str]) -> tuple[list[str], Integers]:
+    """The distinct values in order of appearance, and each value's number among them."""
+    numbers = dict(zip(dict.fromkeys(values), count()))
+    return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
 
 
 def pack_vector(vector: Floats) -> bytes:
