@@ -54,6 +54,7 @@ from models.vocabulary import Count, Kind, Status
 
 if TYPE_CHECKING:
     from curation.browsing import Browser
+    from curation.insight import Insight
     from curation.reports.intake import Intake
     from curation.termbase.termbase import Termbase
     from curation.topics.steering import Steering
@@ -100,6 +101,13 @@ class Workspace:
         from curation.topics.steering import Steering
 
         return Steering(self.database)
+
+    @property
+    def insight(self) -> "Insight":
+        """Trends, quality, keywords, names, the hierarchy and the map of the topics."""
+        from curation.insight import Insight
+
+        return Insight(self.database, self.settings)
 
     @property
     def words(self) -> "Words":

@@ -88,6 +88,23 @@ class Ranking(StrEnum):
     SVM = "svm"
 
 
+class Refinement(StrEnum):
+    """How a topic's keywords are chosen."""
+
+    C_TF_IDF = "c-tf-idf"
+    KEYBERT = "keybert"
+    MMR = "mmr"
+    POS = "pos"
+
+
+class Naming(StrEnum):
+    """Where a topic's suggested names come from."""
+
+    TERMS = "terms"
+    ZERO_SHOT = "zero-shot"
+    GENERATED = "generated"
+
+
 class Role(StrEnum):
     """Each may do all that those before it may."""
 

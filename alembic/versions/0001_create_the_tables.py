@@ -124,6 +124,13 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_recurrence_status"), ["status"], unique=False)
 
     op.create_table(
+        "referencetext",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("words", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_referencetext")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "retraction",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(length=16), nullable=False),
@@ -158,6 +165,18 @@ def upgrade() -> None:
     with op.batch_alter_table("reviewtask", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_reviewtask_screen_waiting"), ["screen", "waiting"], unique=False)
 
+    op.create_table(
+        "study",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("question", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("basis", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("result", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_study")),
+        sa.UniqueConstraint("question", name=op.f("uq_study_question")),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "topicchange",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -15,6 +15,7 @@ from api.cli import (
     access,
     candidates,
     evaluation,
+    insight,
     jobs,
     learning,
     reports,
@@ -41,6 +42,7 @@ app.add_typer(candidates.terms, name="terms")
 app.add_typer(termbase.app, name="termbase")
 app.add_typer(abbreviations.app, name="abbreviations")
 app.add_typer(candidates.topics, name="topics")
+app.add_typer(insight.app, name="insight")
 app.add_typer(reports.app, name="reports")
 app.add_typer(learning.decisions, name="decisions")
 app.add_typer(reviewers.reviewers, name="reviewers")

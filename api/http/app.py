@@ -9,12 +9,13 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.http import access, candidates, learning, monitoring, reports, review_sheets, reviewers, termbase
+from api.http import access, candidates, insight, learning, monitoring, reports, review_sheets, reviewers, termbase
 from api.http import jobs as job_routes
 from api.http.errors import Failures, Problem, explain_errors
 from api.http.gate import SECRET_HEADER, Gate
 from api.jobs import Jobs
 from api.pages import candidates as candidate_pages
+from api.pages import insight as insight_pages
 from api.pages import learning as learning_pages
 from api.pages import overview, signing_in, termbase_forms
 from api.pages import reports as report_pages
@@ -28,6 +29,7 @@ _API = [
     reports.router,
     candidates.router,
     termbase.router,
+    insight.router,
     learning.router,
     reviewers.router,
     job_routes.router,
@@ -40,6 +42,7 @@ _PAGES = [
     candidate_pages.router,
     termbase_pages.router,
     termbase_forms.router,
+    insight_pages.router,
     learning_pages.router,
     review_sheet_pages.router,
     reviewer_pages.router,

@@ -1,10 +1,9 @@
 """The ingest job."""
 
-from sqlmodel import col, delete, select
+from sqlmodel import col, delete
 
-from api.jobs.records import storable
+from api.jobs.records import attached, storable
 from curation import ReadingOptions, Workspace, ingestion
-from curation.files.sources import Upload
 from curation.progress import Progress
 from models.jobs import JobFile, JobRecord
 
@@ -24,10 +23,7 @@ def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: ingest
 def _store(workspace: Workspace, job: JobRecord, progress: Progress) -> JobRecord:
     database, its_files = workspace.database, col(JobFile.job_id) == job.id
     progress("Reading the files", 0, 0)
-    with database.read() as session:
-        files = session.exec(select(JobFile).where(its_files).order_by(col(JobFile.position)))
-        uploads = [Upload(file.name, file.content) for file in files]
-    reading = workspace.intake.read(uploads, ReadingOptions(**job.arguments))
+    reading = workspace.intake.read(attached(database, job.id), ReadingOptions(**job.arguments))
     with ingestion.storing(database, workspace.settings, reading, job.batch, progress) as (session, stored):
         job = session.get_one(JobRecord, job.id)
         job.batch, job.arguments = stored.batch, {"batches": stored.batches}

@@ -42,12 +42,22 @@ class Job:
 
 def add_ingest(session: Session, uploads: Sequence[Upload], batch: str | None, options: ReadingOptions) -> Job:
     record = add(session, JobKind.INGEST, batch=batch and storable(batch), arguments=asdict(options))
+    return attach(session, record, uploads)
+
+
+def attach(session: Session, record: JobRecord, uploads: Sequence[Upload]) -> Job:
     files = (
         {"job_id": record.id, "position": position, "name": storable(upload.path), "content": upload.content}
         for position, upload in enumerate(uploads)
     )
     insert_all(session, JobFile, files)
     return _described(record)
+
+
+def attached(database: Database, job_id: str) -> list[Upload]:
+    with database.read() as session:
+        files = session.exec(select(JobFile).where(JobFile.job_id == job_id).order_by(col(JobFile.position)))
+        return [Upload(file.name, file.content) for file in files]
 
 
 def ask(database: Database, kind: JobKind) -> Job:

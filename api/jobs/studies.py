@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from api.jobs.insight import TOPIC_STUDIES
 from curation import Workspace
 from curation.progress import Progress
 
@@ -12,5 +13,6 @@ def _word_vectors(workspace: Workspace, progress: Progress) -> str:
 
 # Each takes the workspace, the progress, and the job's arguments by name. It must be safe to repeat.
 STUDIES: dict[str, Callable[..., str]] = {
+    **TOPIC_STUDIES,
     "word vectors": _word_vectors,
 }

@@ -48,13 +48,15 @@ def page_of_reports(
         chosen.append(set(session.scalars(select(Report.id).where(*conditions))))
     order = _members(session, topic) if topic else sorted(chosen.pop(), reverse=True)
     ids = [id_ for id_ in order if all(id_ in some for some in chosen)]
-    shown = ids[offset : offset + limit]
-    reports = {report.id: report for report in session.exec(select(Report).where(col(Report.id).in_(shown)))}
-    items = [
+    return Page(found_reports(session, ids[offset : offset + limit], marked), offset, len(ids))
+
+
+def found_reports(session: Session, ids: list[int], marked: str | None) -> list[FoundReport]:
+    reports = {report.id: report for report in session.exec(select(Report).where(col(Report.id).in_(ids)))}
+    return [
         FoundReport(**asdict(filed), excerpt=_excerpt(reports[id_], marked))
-        for id_, filed in zip(shown, described(session, shown), strict=True)
+        for id_, filed in zip(ids, described(session, ids), strict=True)
     ]
-    return Page(items, offset, len(ids))
 
 
 def whole_report(session: Session, name: str) -> WholeReport | None:

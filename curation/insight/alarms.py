@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.stats import false_discovery_control, hypergeom
 
 from curation.insight.diversity import Scores
+from curation.insight.results import BASELINE_PERIODS
 from curation.text.passages import Integers
 
-BASELINE_PERIODS = 8
 _LEAST_RATIO = 1.5
 _FALSE_DISCOVERIES = 0.05
 

@@ -1,5 +1,6 @@
 """What is counted: reports by group and by topic, with each event once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,6 +8,7 @@ from sqlmodel import Session, select
 
 from curation.insight.grouping import group_reports
 from curation.insight.scope import Scope
+from curation.recurrences.events import repeated_accounts
 from models.tables import Report
 
 
@@ -21,7 +23,7 @@ class Census:
 
     @classmethod
     def take(cls, session: Session, scope: Scope, by: str | None) -> Self:
-        grouping, first = group_reports(session, by), first_accounts(session)
+        grouping, first = group_reports(session, by), repeated_accounts(session)
         reports = {first.get(id_, id_) for id_ in session.exec(select(Report.id))}
         of_group: dict[str, set[int]] = {group: set() for group in grouping.groups}
         for report in reports:
@@ -30,6 +32,17 @@ class Census:
         of_topic = {topic.id: {first.get(id_, id_) for id_ in topic.reports} for topic in scope.topics}
         return cls(grouping.by, reports, of_group, of_topic)
 
+    @property
+    def unfiled(self) -> set[int]:
+        return self.reports.difference(*self.of_topic.values())
 
-def first_accounts(session: Session) -> dict[int, int]:
-    return {}
+    @property
+    def ungrouped(self) -> set[int]:
+        return self.reports.difference(*self.of_group.values())
+
+    def chosen(self, topic: str | None, groups: Sequence[str], unfiled: bool, ungrouped: bool) -> list[int]:
+        """Newest first."""
+        ids = self.of_topic[topic] if topic else self.reports
+        if groups:
+            ids = ids & set[int]().union(*(self.of_group.get(group, ()) for group in groups))
+        return sorted(ids & (self.unfiled if unfiled else ids) & (self.ungrouped if ungrouped else ids), reverse=True)

@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 
+from models.vocabulary import Status
+
 SUPPORT = 5
+BASELINE_PERIODS = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Rising:
-    """The baseline runs from the period `baseline_from` up to this one. `q_value` is p, corrected for all topics."""
+    """`baseline` has the periods that it is compared with. `q_value` is p, corrected for the number of topics."""
 
     topic_id: str
     topic: str
     period: str
     reports: int
     share: float
-    baseline_from: str
+    baseline: list[str]
     baseline_reports: int
     baseline_share: float
     q_value: float
@@ -28,6 +31,10 @@ class Risings:
     latest: str | None
     rising: list[Rising]
 
+    @property
+    def now(self) -> list[Rising]:
+        return [one for one in self.rising if one.period == self.latest]
+
 
 @dataclass(frozen=True, slots=True)
 class FalseAlarms:
@@ -38,3 +45,89 @@ class FalseAlarms:
     shuffles: int
     real: float
     shuffled: float
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    name: str
+    reports: int
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """A topic's `counts` in each of the breakdown's groups, and its `shares` of their reports.
+
+    The reports that are in no topic have a series without a `topic_id`.
+    """
+
+    topic_id: str | None
+    topic: str
+    reports: int
+    counts: list[int]
+    shares: list[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    topic_id: str | None
+    topic: str
+    group: str
+    reports: int
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
+class Breakdown:
+    """`ungrouped` counts the reports with no value to group them by. `groups_left_out` are the smallest, or oldest."""
+
+    by: str
+    status: Status
+    groups: list[Group]
+    groups_left_out: int
+    ungrouped: int
+    series: list[Series]
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [
+            Cell(one.topic_id, one.topic, group.name, count, share)
+            for one in self.series
+            for group, count, share in zip(self.groups, one.counts, one.shares, strict=True)
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class Overlap:
+    """The reports that both have, as a share of the topic's categorised reports, and of the category's."""
+
+    topic_id: str
+    topic: str
+    category: str
+    reports: int
+    of_topic: float
+    of_category: float
+
+
+@dataclass(frozen=True, slots=True)
+class Category:
+    """`uncovered` counts its reports that are in no topic. `topics` are those that have the most of it."""
+
+    name: str
+    reports: int
+    uncovered: int
+    topics: list[Overlap]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """`purity` is the share of filings that are of their topic's main category. `topics` has that for each topic.
+
+    `agreement` is the adjusted mutual information: 0 by chance, and 1 where topics and categories are the same.
+    """
+
+    by: str
+    status: Status
+    purity: float | None
+    agreement: float | None
+    categories: list[Category]
+    topics: list[Overlap]

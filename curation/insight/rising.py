@@ -7,10 +7,10 @@ from scipy import sparse
 from sqlmodel import Session
 
 from curation.errors import InputError
-from curation.insight.alarms import BASELINE_PERIODS, alarms, periods_alarmed_by_chance
+from curation.insight.alarms import alarms, periods_alarmed_by_chance
 from curation.insight.census import Census
 from curation.insight.grouping import PERIODS
-from curation.insight.results import SUPPORT, FalseAlarms, Rising, Risings
+from curation.insight.results import BASELINE_PERIODS, SUPPORT, FalseAlarms, Rising, Risings
 from curation.insight.scope import Scope
 from curation.text.passages import Integers
 from models.vocabulary import Status
@@ -30,7 +30,7 @@ def rising_topics(session: Session, by: str | None = None, support: int = SUPPOR
             period=timeline.names[row],
             reports=int(found.counts[row, column]),
             share=float(found.counts[row, column] / found.totals[row, 0]),
-            baseline_from=timeline.names[max(row - BASELINE_PERIODS, 0)],
+            baseline=timeline.names[max(row - BASELINE_PERIODS, 0) : row],
             baseline_reports=int(found.baseline_counts[row, column]),
             baseline_share=float(found.baseline_counts[row, column] / found.baseline_totals[row, 0]),
             q_value=float(found.q_values[row, column]),

@@ -7,9 +7,10 @@ from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.ids import parse_id, public_id
+from curation.reports.batches import batch_id
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.listing import members_of
-from models.tables import Topic
+from models.tables import Report, Topic
 from models.vocabulary import Kind, Status
 
 
@@ -62,3 +63,16 @@ def find_topic(session: Session, id_: str) -> Topic:
     if (topic := session.get(Topic, parse_id(Kind.TOPIC, id_) or 0)) is None:
         raise InputError(f"No topic has the id {id_!r}.")
     return session.get_one(Topic, topic.merged_into) if topic.merged_into else topic
+
+
+def named_reports(session: Session, report: str | None, batch: str | None) -> dict[int, str]:
+    """That report, or else those of the batch: their names by id."""
+    chosen = Report.name == report if report else Report.batch_id == batch_id(session, batch)
+    names = dict(session.exec(select(Report.id, Report.name).where(chosen).order_by(col(Report.id))).all())
+    if not names:
+        raise InputError(f"No report has the id {report!r}." if report else f"The batch {batch!r} has no reports.")
+    return names
+
+
+def topic_id(session: Session, id_: str | None) -> str | None:
+    return public_id(Kind.TOPIC, find_topic(session, id_).id) if id_ else None

@@ -17,7 +17,7 @@ def keywords_of(session: Session, topics: Sequence[Topic]) -> dict[int, list[str
     """An expert's seeds, or else the best proposed. A rejected term is left out, unless an expert typed it in."""
     rejected = rejected_among(session, {keyword for topic in topics for keyword in topic.keywords})
     return {
-        topic.id: _distinct([keyword for keyword in topic.keywords if keyword not in rejected])[:KEYWORDS_SHOWN]
+        topic.id: distinct([keyword for keyword in topic.keywords if keyword not in rejected])[:KEYWORDS_SHOWN]
         if topic.seeds is None
         else [seed for seed in topic.seeds if seed not in rejected or seed not in topic.keywords]
         for topic in topics
@@ -28,7 +28,7 @@ def name_of(topic: Topic, keywords: list[str]) -> str:
     return topic.name or ", ".join(keywords[:_KEYWORDS_IN_NAME]) or public_id(Kind.TOPIC, topic.id)
 
 
-def _distinct(keywords: list[str]) -> list[str]:
+def distinct(keywords: list[str]) -> list[str]:
     """A phrase stands for the words in it, in the place of the best of them."""
     words = {keyword: set(keyword.lower().split()) for keyword in keywords}
     leading = keywords[: 2 * KEYWORDS_SHOWN]

@@ -2,13 +2,21 @@
 
 import sys
 import warnings
+from functools import partial
 
 import numpy as np
 
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats
 
-__all__ = ["BERTopic", "ClassTfidfTransformer", "Embedder"]
+__all__ = [
+    "BERTopic",
+    "BaseCluster",
+    "BaseDimensionalityReduction",
+    "ClassTfidfTransformer",
+    "Embedder",
+    "representation",
+]
 
 # BERTopic does without these if they seem to be missing. UMAP compiles for most of a minute on first use, and the
 # others spend seconds on importing transformers.
@@ -21,12 +29,17 @@ _UNUSED = [
 # Importing it silences warnings for the whole process.
 with warnings.catch_warnings():
     _hidden = [name for name in _UNUSED if sys.modules.setdefault(name, None) is None]  # type: ignore[arg-type]
-    from bertopic import BERTopic
+    from bertopic import BERTopic, _bertopic, representation
     from bertopic.backend import BaseEmbedder
+    from bertopic.cluster import BaseCluster
+    from bertopic.dimensionality import BaseDimensionalityReduction
     from bertopic.vectorizers import ClassTfidfTransformer
 
     for _name in _hidden:
         del sys.modules[_name]
+
+# `hierarchical_topics` would draw a progress bar, whatever `verbose` says.
+_bertopic.tqdm = partial(_bertopic.tqdm, disable=True)
 
 
 class Embedder(BaseEmbedder):

@@ -67,7 +67,7 @@ def described(session: Session, topics: list[Topic], examples: int) -> list[Topi
             status=topic.status,
             merged_into=None if topic.merged_into is None else public_id(Kind.TOPIC, topic.merged_into),
             report_ids=[names[report] for report in members[topic.id]],
-            examples=[_example(session.get_one(Report, id_)) for id_ in _spread(members[topic.id], examples)],
+            examples=[_example(session.get_one(Report, id_)) for id_ in spread(members[topic.id], examples)],
         )
         for topic in topics
     ]
@@ -84,7 +84,7 @@ def members_of(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
     return {topic.id: members[topic.id] for topic in topics}
 
 
-def _spread(members: list[int], count: int) -> list[int]:
+def spread(members: list[int], count: int) -> list[int]:
     """From the most typical towards the least, since the best alone would make any cluster look good."""
     return [members[i * len(members) // min(count, len(members))] for i in range(min(count, len(members)))]
 

@@ -1,0 +1,131 @@
+"""Routes for trends, and for studies of the topics."""
+
+from typing import Annotated, Any, Literal, cast
+
+from fastapi import APIRouter, Depends, File, Form, HTTPException, Query, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.http.filters import Filter, Paging
+from api.http.parameters import IN_TURN, LARGEST_NUMBER, Number, Text, TheCaller, TheJobs, TheWorkspace
+from api.jobs import Job
+from api.jobs import insight as studies
+from curation.browsing.results import FoundReport, Page
+from curation.files.sources import Upload
+from curation.insight.findings import Studied
+from curation.insight.questions import QUESTIONS, By, Which
+from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
+from curation.topics.steering.results import Change
+
+router = APIRouter(prefix="/insight", tags=["insight"])
+
+
+class BreakdownFilter(Filter):
+    by: By = None
+    status: Which = None
+    topic: Text | None = Field(None, description="The id of one topic.")
+
+
+class CountedFilter(BreakdownFilter, Paging):
+    group: list[Text] = Field([], max_length=100, description="A period or value. May be given several times.")
+    unfiled: bool = Field(False, description="Only reports that are in no topic.")
+    ungrouped: bool = Field(False, description="Only reports that are in no group.")
+
+
+class ComparisonFilter(Filter):
+    by: Text = Field("site", description="The column that holds the categories.")
+    status: Which = None
+
+
+class RisingFilter(Filter):
+    by: Literal["month", "quarter", "year", "batch"] | None = Field(None, description="Default: what suits the dates.")
+    support: int = Field(SUPPORT, ge=1, le=LARGEST_NUMBER, description="The fewest reports that can be a rise.")
+
+
+class ShuffleFilter(RisingFilter):
+    shuffles: int = Field(100, ge=1, le=200)
+
+
+class Acceptance(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    mergers: list[int] | None = Field(None, max_length=10_000, description="Their numbers. Default: all.")
+
+
+@router.get("/groupings")
+def list_groupings(workspace: TheWorkspace) -> list[str]:
+    """What `by` can be."""
+    return workspace.insight.groupings()
+
+
+@router.get("/breakdown")
+def get_breakdown(workspace: TheWorkspace, asked: Annotated[BreakdownFilter, Query()]) -> Breakdown:
+    """Topics over time or by any column, as counts and shares. Confirmed accounts of one event count once."""
+    return workspace.insight.breakdown(**dict(asked))
+
+
+@router.get("/reports")
+def list_counted_reports(workspace: TheWorkspace, asked: Annotated[CountedFilter, Query()]) -> Page[FoundReport]:
+    """The reports behind a count, newest first."""
+    return workspace.insight.counted(**dict(asked))
+
+
+@router.get("/comparison")
+def get_comparison(workspace: TheWorkspace, asked: Annotated[ComparisonFilter, Query()]) -> Comparison:
+    """Topics beside the categories that the reports came with."""
+    return workspace.insight.comparison(**dict(asked))
+
+
+@router.get("/rising")
+def get_rising(workspace: TheWorkspace, asked: Annotated[RisingFilter, Query()]) -> Risings:
+    """Accepted topics whose share rose above their own baseline, in every period, the latest first."""
+    return workspace.insight.rising(**dict(asked))
+
+
+@router.get("/false-alarms")
+def get_false_alarms(workspace: TheWorkspace, asked: Annotated[ShuffleFilter, Query()]) -> FalseAlarms:
+    """How often a topic is flagged as rising when the reports' dates are shuffled."""
+    return workspace.insight.false_alarms(**dict(asked))
+
+
+@router.post("/proposals/{proposal_id}/accept", dependencies=[IN_TURN])
+def accept_proposal(
+    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, proposal_id: Number, chosen: Acceptance | None = None
+) -> Change:
+    """Makes the merges of the reduction with that `id`, as one change that can be undone."""
+    change = workspace.insight.accept(proposal_id, chosen.mergers if chosen else None, caller.email, "api")
+    jobs.decided()
+    return change
+
+
+def start_reference(
+    workspace: TheWorkspace,
+    files: Annotated[list[UploadFile], File(description="Of the kinds that `termtide ingest` reads.")],
+    text_column: Annotated[Text, Form(description="The column that holds each text. Default: found.")] = "",
+) -> Job:
+    uploads = [Upload.sent(file.filename or "", file.file.read()) for file in files]
+    return studies.ask_with_reference(workspace, uploads, text_column)
+
+
+@router.post("/reference", status_code=202, dependencies=[IN_TURN])
+def upload_coherence_reference(job: Annotated[Job, Depends(start_reference)]) -> Job:
+    """Starts a job that replaces the reference corpus for coherence, and measures the topics against it."""
+    return job
+
+
+def _add_study(kind: Any) -> None:
+    def read(workspace: TheWorkspace, question: Annotated[kind, Query()]) -> Any:
+        if (studied := workspace.insight.stored(question)) is None:
+            raise HTTPException(404, "That has not been worked out yet. POST to this address, and wait for the job.")
+        return studied
+
+    def start(workspace: TheWorkspace, question: Annotated[kind, Query()]) -> Job:
+        """Starts the job that works out what GET answers here. It changes no topic."""
+        return studies.ask(workspace, question)
+
+    path, answer = f"/{kind.kind}", cast(Any, Studied)[kind.answer]
+    router.get(path, name=f"get_{kind.kind}", description=kind.__doc__, response_model=answer)(read)
+    router.post(path, name=f"study_{kind.kind}", status_code=202, dependencies=[IN_TURN])(start)
+
+
+for question_kind in QUESTIONS:
+    _add_study(question_kind)

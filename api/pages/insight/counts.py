@@ -1,0 +1,77 @@
+"""The pages that count reports."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
+
+from api.http.filters import Paging
+from api.http.insight import BreakdownFilter, ComparisonFilter, CountedFilter, RisingFilter
+from api.http.parameters import TheWorkspace
+from api.pages.rendering import page
+from curation.browsing.results import Page
+from curation.insight.grouping import PERIODS
+from curation.insight.results import BASELINE_PERIODS
+
+router = APIRouter(prefix="/insight")
+
+
+class TrendsFilter(BreakdownFilter, Paging):
+    counts: bool = False
+    column: int = Field(0, ge=0, le=10**6)
+
+
+class RisingPageFilter(RisingFilter, Paging):
+    shuffled: bool = False
+
+
+@router.get("")
+def trends_page(request: Request, workspace: TheWorkspace, asked: Annotated[TrendsFilter, Query()]) -> Response:
+    insight = workspace.insight
+    found = insight.breakdown(asked.by, status=asked.status, topic=asked.topic)
+    in_time = found.by in PERIODS
+    return page(
+        request,
+        "insight/trends",
+        asked=asked,
+        found=found,
+        series=Page(found.series[asked.offset : asked.offset + asked.limit], asked.offset, len(found.series)),
+        in_time=in_time,
+        ranked=_ranked,
+        risings=insight.rising(found.by) if in_time and found.status == "accepted" else None,
+        groupings=insight.groupings(),
+    )
+
+
+def _ranked(values: list[float]) -> list[int]:
+    return sorted(range(len(values)), key=lambda at: -values[at])
+
+
+@router.get("/rising")
+def rising_page(request: Request, workspace: TheWorkspace, asked: Annotated[RisingPageFilter, Query()]) -> Response:
+    insight = workspace.insight
+    found = insight.rising(asked.by, support=asked.support)
+    return page(
+        request,
+        "insight/rising",
+        asked=asked,
+        found=found,
+        rising=Page(found.rising[asked.offset : asked.offset + asked.limit], asked.offset, len(found.rising)),
+        by_chance=insight.false_alarms(found.by, support=asked.support) if asked.shuffled else None,
+        periods=PERIODS,
+        baseline=BASELINE_PERIODS,
+    )
+
+
+@router.get("/comparison")
+def comparison_page(request: Request, workspace: TheWorkspace, asked: Annotated[ComparisonFilter, Query()]) -> Response:
+    found, groupings = workspace.insight.comparison(**dict(asked)), workspace.insight.groupings()
+    columns = [name for name in groupings if name not in PERIODS]
+    return page(request, "insight/comparison", asked=asked, found=found, groupings=columns)
+
+
+@router.get("/reports")
+def counted_page(request: Request, workspace: TheWorkspace, asked: Annotated[CountedFilter, Query()]) -> Response:
+    reports = workspace.insight.counted(**dict(asked))
+    topic = asked.topic and workspace.browse.topic(asked.topic, examples=0)
+    return page(request, "insight/reports", asked=asked, reports=reports, topic=topic)

@@ -1,0 +1,59 @@
+"""Suggested names for topics. Each function takes rows of the sample's topics."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from curation.insight.findings import SuggestedName
+from curation.insight.fitted import Fitted
+from curation.insight.sample import Sample
+from curation.pretrained.generating import Generator
+from curation.text.encoding import Encoder
+from curation.topics.keywords import KEYWORDS_SHOWN, distinct
+from curation.topics.library import Embedder
+
+_SUGGESTIONS = 3
+_LEAST_SUPPORT = 0.2
+_EXAMPLES, _EXAMPLE_CHARACTERS, _LONGEST_NAME = 3, 300, 12
+
+
+def from_terms(fitted: Fitted, rows: Sequence[int]) -> list[SuggestedName]:
+    """The accepted terms that are in many of the topic's reports, by c-TF-IDF."""
+    sample, labels, columns, names = fitted.sample, fitted.labels, fitted.model.vectorizer_model.vocabulary_, []
+    for row in rows:
+        topic, reports = sample.topics[row], sample.members[row]
+        counts = Counter(term for id_ in reports for term in sample.phrases.terms & {*sample.phrases.of_report[id_]})
+        weights = fitted.model.c_tf_idf_[labels[row] + bool(sample.outside)].toarray()[0]
+        common = [
+            term for term in counts if counts[term] >= _LEAST_SUPPORT * len(reports) and weights[columns[term]] > 0
+        ]
+        best = sorted(common, key=lambda term: (-weights[columns[term]], term))[:_SUGGESTIONS]
+        names += [SuggestedName(topic.id, topic.name, term, counts[term] / len(reports), False) for term in best]
+    return names
+
+
+def from_labels(sample: Sample, rows: Sequence[int], labels: list[str], encoder: Encoder) -> list[SuggestedName]:
+    """Each report votes for its nearest label, as in BERTopic's zero-shot mode."""
+    vectors, names = Embedder(encoder).embed(labels), []
+    for row in rows:
+        topic, nearest = sample.topics[row], (sample.vectors(sample.members[row]) @ vectors.T).argmax(axis=1)
+        votes = np.bincount(nearest, minlength=len(labels)) / len(nearest)
+        best = [at for at in np.argsort(-votes, kind="stable")[:_SUGGESTIONS] if votes[at] >= _LEAST_SUPPORT]
+        names += [SuggestedName(topic.id, topic.name, labels[at], float(votes[at]), False) for at in best]
+    return names
+
+
+def generated(fitted: Fitted, rows: Sequence[int], generator: Generator) -> list[SuggestedName]:
+    """BERTopic's `TextGeneration` takes only a pipeline, and transformers no longer has one for T5."""
+    sample, labels, names = fitted.sample, fitted.labels, []
+    for row in rows:
+        keywords = distinct(fitted.keywords(labels[row]))[:KEYWORDS_SHOWN]
+        [name] = generator.write([_prompt(keywords)], _LONGEST_NAME)
+        if name := name.strip(' ."'):
+            names.append(SuggestedName(sample.topics[row].id, sample.topics[row].name, name, None, True))
+    return names
+
+
+def _prompt(keywords: list[str]) -> str:
+    return f"Keywords: {', '.join(keywords)}.\nWrite a short title for the reports that have these keywords."

@@ -1,0 +1,57 @@
+"""Three ways to fewer topics. Each only proposes merges, so every report stays with the topic that it is in."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.metrics.pairwise import cosine_similarity
+
+from curation.insight.findings import Merger, Part, Proposal
+from curation.insight.fitted import Fitted
+from curation.text.passages import Floats
+from curation.topics.keywords import KEYWORDS_SHOWN, distinct
+
+# HDBSCAN needs two clusters of two.
+_FEWEST_TO_CLUSTER = 4
+
+
+def propose(fitted: Fitted, min_size: int | None, number: int | None) -> Proposal:
+    """The surest merges come first. It changes the `fitted` model."""
+    model, topics, labels = fitted.model, fitted.sample.topics, fitted.labels
+    # BERTopic counts the reports outside all topics as one more topic, and puts it first.
+    outside = int(bool(fitted.sample.outside))
+    centres = model.topic_embeddings_[np.array(labels) + outside]
+    if min_size:
+        grown = grow([set(topic.reports) for topic in topics], centres, min_size)
+        if merges := [[labels[row] for row in group] for group in grown if len(group) > 1]:
+            model.merge_topics(fitted.texts, merges)
+    elif number < len(topics) if number else len(topics) >= _FEWEST_TO_CLUSTER:
+        model.reduce_topics(fitted.texts, number + outside if number else "auto")
+    groups = defaultdict(list)
+    for row, label in enumerate(fitted.labels):
+        groups[label].append(row)
+    alike = {label: float(cosine_similarity(centres[rows]).min()) for label, rows in groups.items() if len(rows) > 1}
+    mergers = [
+        Merger(
+            number=place,
+            keywords=distinct(fitted.keywords(label))[:KEYWORDS_SHOWN],
+            reports=len({report for row in groups[label] for report in topics[row].reports}),
+            similarity=alike[label],
+            parts=[Part(topics[row].id, topics[row].name, len(topics[row].reports)) for row in groups[label]],
+        )
+        for place, label in enumerate(sorted(alike, key=lambda label: -alike[label]), 1)
+    ]
+    return Proposal(len(topics), len(groups), mergers)
+
+
+def grow(reports: Sequence[set[int]], centres: Floats, min_size: int) -> list[list[int]]:
+    """Groups of rows: the smallest topic joins its nearest, until none is too small or one is left."""
+    groups, members = {row: [row] for row in range(len(reports))}, dict(enumerate(reports))
+    sums = centres * np.array([len(some) for some in reports])[:, None]
+    while len(groups) > 1 and len(members[small := min(groups, key=lambda row: len(members[row]))]) < min_size:
+        others = [row for row in groups if row != small]
+        home = others[cosine_similarity(sums[[small]], sums[others]).argmax()]
+        groups[home] += groups.pop(small)
+        members[home] = members[home] | members.pop(small)
+        sums[home] += sums[small]
+    return list(groups.values())

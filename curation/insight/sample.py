@@ -1,0 +1,76 @@
+"""The reports that topics are studied on. Their number is bounded, so a study's time does not grow with history."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sqlmodel import Session, col, select
+
+from curation.errors import InputError
+from curation.insight.scope import Scope, Subject
+from curation.terms.decisions import rejected_among
+from curation.text.corpus import Corpus
+from curation.text.folding import fold
+from curation.text.passages import Floats
+from curation.text.stored import read_reports
+from curation.topics.documents import Documents, Phrases, find_phrases
+from curation.topics.listing import spread
+from models.tables import Passage, Term
+from models.vocabulary import Status
+
+_IN_TOPICS, _OF_A_TOPIC, _OUTSIDE = 4000, 20, 500
+_FEW = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """`members` has some reports of each of the `topics`, and `outside` some of none, to contrast keywords with."""
+
+    topics: list[Subject]
+    members: list[list[int]]
+    outside: list[int]
+    corpus: Corpus
+    documents: Documents
+    phrases: Phrases
+
+    @classmethod
+    def read(cls, session: Session, scope: Scope, whole: str | None = None, also: Iterable[int] = ()) -> Self:
+        """The topic `whole` gets as many reports as all the others together. Topics without any are left out."""
+        analysed = set(analysed_reports(session))
+        reports = {topic.id: [id_ for id_ in topic.reports if id_ in analysed] for topic in scope.topics}
+        if not (topics := [topic for topic in scope.topics if reports[topic.id]]):
+            raise InputError("The topics' reports are still being analysed. Ask again once they are in.")
+        each = max(_IN_TOPICS // len(topics), _OF_A_TOPIC)
+        members = [spread(reports[topic.id], _IN_TOPICS if topic.id == whole else each) for topic in topics]
+        outside = spread(sorted(analysed.difference(*reports.values())), _OUTSIDE)
+        corpus = read_reports(session, set(also).union(outside, *members), word_vectors=False)
+        return cls(topics, members, outside, corpus, Documents.of(corpus), _phrases(session, corpus))
+
+    def vectors(self, reports: Sequence[int]) -> Floats:
+        return self.documents.vectors[np.searchsorted(self.documents.ids, reports)]
+
+    def prose(self, reports: Iterable[int]) -> dict[int, str]:
+        """With words spelt as they are in keywords."""
+        corpus, wanted, words = self.corpus, set(reports), defaultdict[int, list[str]](list)
+        for passage, start, end in zip(corpus.passages, corpus.firsts, corpus.firsts[1:], strict=False):
+            if passage.report_id in wanted:
+                words[passage.report_id] += [corpus.forms[form] for form in corpus.form_at[start : end - 1]]
+        return {id_: " ".join(w if w[1:] != w[1:].lower() else w.lower() for w in words[id_]) for id_ in wanted}
+
+
+def analysed_reports(session: Session) -> list[int]:
+    """During an ingest, some reports have no passages yet."""
+    return list(session.exec(select(Passage.report_id).distinct().order_by(col(Passage.report_id))))
+
+
+def _phrases(session: Session, corpus: Corpus) -> Phrases:
+    accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
+    found = find_phrases(corpus, {fold(text).lower(): text for text in accepted})
+    rejected = rejected_among(session, {phrase for phrases in found.of_report.values() for phrase in phrases})
+    # A phrase of one report says nothing of a topic, and c-TF-IDF would prize it for being rare.
+    reports = Counter(phrase for phrases in found.of_report.values() for phrase in set(phrases))
+    usable = {phrase for phrase, count in reports.items() if count > 1 or len(found.of_report) < _FEW} - rejected
+    kept = {id_: [phrase for phrase in phrases if phrase in usable] for id_, phrases in found.of_report.items()}
+    return Phrases(kept, found.terms)

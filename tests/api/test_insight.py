@@ -1,0 +1,105 @@
+import html
+import re
+
+import pytest
+
+from api.pages.rendering import link
+from curation import Status
+from curation.insight.questions import Hierarchy, Keywords, Map, Names, Quality, Reduction, Wording
+
+HOSTILE = '<b id="x">&"Fire"'
+
+
+def test_the_command_line_counts_studies_and_accepts(workspace, termtide, write):
+    def rows(*words):
+        done = termtide(workspace.folder, "insight", *words, "--format", "jsonl")
+        assert done.code == 0, done.messages
+        return done.rows
+
+    topics = workspace.topics()
+    fire = next(topic for topic in topics if "fire" in topic.name)
+    assert sum(row["reports"] for row in rows("breakdown", "--by", "site", "--topic", fire.id)) == fire.reports
+    assert len(rows("compare", "site")) == len(topics)
+    assert len(rows("hierarchy")) == 2 * len(topics) - 1
+    assert [row["method"] for row in rows("keywords", "--topic", fire.id, "--method", "mmr")] == ["mmr"]
+    assert rows("names", "--topic", fire.id, "--label", "Fire safety", "--label", "Pay")[0]["name"] == "Fire safety"
+    assert rows("quality", write("manual.txt", " ".join(fire.keywords)))[0]["keywords_found"] >= len(fire.keywords)
+    assert rows("wording", fire.id, "--by", "batch")[0]["reports"] == fire.reports
+    assert rows("distribution", fire.report_ids[0])[0]["topic_id"] == fire.id
+    assert len(rows("map")) == 36
+    proposed = termtide(workspace.folder, "insight", "reduce", "--number", "1")
+    assert termtide(workspace.folder, *proposed.messages.split("termtide ")[1].split()).code == 0
+    assert [topic.status for topic in workspace.topics()] == [Status.ACCEPTED]
+    assert rows("rising") == []
+    refused = termtide(workspace.folder, "insight", "accept", "999")
+    assert (refused.code, "No proposal has the id 999" in refused.messages) == (1, True)
+
+
+def test_a_study_through_the_api_is_a_job_whose_answer_readers_get(service, ended):
+    curator, reader, address = service.client(), service.client("reader"), "/api/insight/reduction?number=2"
+    assert reader.get(address).status_code == 404
+    assert curator.post("/api/insight/keywords?topic=topic-99").status_code == 422
+    jobs = [curator.post(address), curator.post("/api/insight/reference", files={"files": ("a.txt", b"Fire door.")})]
+    assert "data-busy" in reader.get(address.removeprefix("/api")).text
+    with service.jobs:
+        assert [ended(service.jobs, service.jobs.get(job.json()["id"])).error for job in jobs] == [None, None]
+    assert reader.get("/api/insight/quality?reference=true").json()["result"]["texts"] == 1
+    studied = reader.get(address).json()
+    assert (studied["current"], studied["result"]["after"]) == (True, 2)
+    change = curator.post(f"/api/insight/proposals/{studied['id']}/accept", json={"mergers": [1]}).json()
+    assert change["reviewer"] == "curator@example.org"
+    assert set(change["topics"]) == {part["topic_id"] for part in studied["result"]["mergers"][0]["parts"]}
+    assert not reader.get(f"{address}&status=pending").json()["current"]
+
+
+def test_every_link_of_the_pages_leads_somewhere_and_names_stay_text(service, answer):
+    workspace, client = service.workspace, service.client()
+    for number, topic in enumerate(workspace.topics()):
+        answer(workspace, topic, "accept", text=f"{HOSTILE} {number}")
+    names = Names(method="zero-shot", labels=[HOSTILE, "Pumps"])
+    for question in (
+        Hierarchy(),
+        Reduction(),
+        Keywords(method="c-tf-idf"),
+        names,
+        Quality(),
+        Map(),
+        Wording(topic=topic.id),
+    ):
+        workspace.insight.study(question)
+    waiting = [
+        *("/insight", "/insight?by=site", "/insight/keywords?method=c-tf-idf", f"/insight/wording?topic={topic.id}"),
+        *("/insight/distribution?report=MR-001", link("/insight/names", method="zero-shot", labels=names.labels)),
+    ]
+    shapes = set()
+    while waiting:
+        answered = client.get(address := waiting.pop())
+        assert answered.status_code == 200, (address, answered.text)
+        assert "<b " not in answered.text
+        for found in map(html.unescape, re.findall(r'href="(/insight[^"]*)"', answered.text)):
+            if (shape := re.sub(r"(topic|group)=[^&]*", r"\1", found)) not in shapes:
+                shapes.add(shape)
+                waiting.append(found)
+    assert len(shapes) > 20
+    assert client.get("/insight/map").text.count("<circle") > 36
+
+
+@pytest.mark.parametrize("page", ["", "/rising", "/comparison", "/map", "/quality", "/reports"])
+def test_the_pages_of_an_empty_workspace(empty, service_of, page):
+    assert service_of(empty).client("reader").get(f"/insight{page}").status_code == 200
+
+
+def test_the_forms_start_a_study_accept_merges_and_adopt_a_name(service):
+    workspace, client = service.workspace, service.client()
+    started = client.post("/insight/reduction", data={"status": "", "number": "2", "min_size": ""})
+    assert started.headers["Location"] == "/insight/reduction?number=2"
+    assert [job.study for job in service.jobs.list()] == ["topic reduction"]
+    studied = workspace.insight.study(Reduction(number=2))
+    assert client.post(f"/insight/proposals/{studied.id}/accept").status_code == 422
+    client.post(f"/insight/proposals/{studied.id}/accept", data={"mergers": ["1"]})
+    [merged] = workspace.topics(status=Status.ACCEPTED)
+    assert merged.reports == studied.result.mergers[0].reports
+    client.post("/insight/adopt", data={"candidate": merged.id, "text": "Plant", "back": "/insight/names"})
+    client.post("/insight/adopt", data={"candidate": merged.id, "keywords": ["seal", "door"], "back": "/"})
+    [merged] = workspace.topics(status=Status.ACCEPTED)
+    assert (merged.name, merged.keywords) == ("Plant", ["seal", "door"])

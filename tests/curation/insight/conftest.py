@@ -1,0 +1,9 @@
+import pytest
+
+
+@pytest.fixture
+def accepted(workspace, answer):
+    """Accepts every candidate."""
+    for topic in workspace.topics():
+        answer(workspace, topic, "accept")
+    return workspace.topics()
