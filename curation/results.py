@@ -63,6 +63,8 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class TopicCandidate:
+    """`resembles` names the accepted topic that most of a pending candidate's reports are filed under."""
+
     id: str
     name: str
     keywords: list[str]
@@ -72,6 +74,7 @@ class TopicCandidate:
     merged_into: str | None
     report_ids: list[str]
     examples: list[Example]
+    resembles: str | None = None
 
     @property
     def reports(self) -> int:

@@ -22,7 +22,7 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
             from curation.topics.refiling import refile
 
             # First, so that a retraining that dies here is still due.
-            refile(database, newest)
+            refile(database, settings, newest)
         _serve(database, settings, kind, newest)
     return outdated
 

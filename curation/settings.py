@@ -54,7 +54,7 @@ class Settings(BaseSettings):
     public_url: Url | None = Field(None, description="Where browsers reach `serve`, for the links that it gives out.")
     upload_megabytes: int = Field(200, ge=1, description="The largest request that `serve` takes.")
     topic_size: int = Field(
-        20, ge=4, description="How many reports a topic candidate of a large batch has, on average."
+        12, ge=4, description="How many reports a topic candidate has, before near-copies are joined."
     )
     clusterer: Clusterer = Field(
         Clusterer.WARD, description="What groups reports into candidates: ward, spherical-k-means or von-mises-fisher."

@@ -17,7 +17,6 @@ class Action(StrEnum):
     SPLIT = "split"
     RETIRE = "retire"
     FILE = "file"
-    REFILE = "refile"
     UNDO = "undo"
 
 

@@ -107,6 +107,9 @@ class Topic(SQLModel, table=True):
     status: Status = Field(default=Status.PENDING, sa_type=choice(Status), index=True)
     name: str | None = None
     seeds: list[str] | None = Field(default=None, sa_type=JSON)
+    filed_from: int | None = Field(default=None, description="Reports from this id on were considered for it.")
+    resembles: int | None = Field(default=None, description="The accepted topic that a candidate's reports lean to.")
+    place: float = Field(default=0.0, description="A pending candidate's score, less for what is covered already.")
     merged_into: int | None = Field(default=None, foreign_key="topic.id")
     decision_id: int | None = Field(default=None, description="The decision that accepts or rejects it.")
     score: float = 0.0

@@ -9,6 +9,7 @@ from curation.learning.log import is_telling, last_decision_id
 from curation.learning.window import Window
 from curation.reports.batches import newest_batch_id
 from curation.results import ModelVersion
+from models.steering import Action, TopicChange
 from models.tables import Batch, Decision, Fact, Model, Term
 from models.vocabulary import Kind, Ranking
 
@@ -22,6 +23,8 @@ def serving(session: Session, kind: Kind) -> Model | None:
 def is_outdated(session: Session, kind: Kind, window: int, target_recall: float) -> bool:
     model, target = serving(session, kind), session.get(Fact, _TARGET.format(kind))
     if model is None or target is None:
+        return True
+    if kind is Kind.TOPIC and _unapplied_filings(session):
         return True
     made_for = model.last_decision_id, model.window, target.value
     return made_for != (last_decision_id(session, kind), window, target_recall) or _lacks_early_ones(session, model)
@@ -51,7 +54,15 @@ def serving_id(session: Session, kind: Kind) -> int | None:
 
 def untrained_decisions(session: Session, kind: Kind) -> int:
     trained = select(func.coalesce(func.max(Model.last_decision_id), 0)).where(Model.kind == kind).scalar_subquery()
-    return session.exec(select(func.count()).where(is_telling(kind), col(Decision.id) > trained)).one()
+    decisions = session.exec(select(func.count()).where(is_telling(kind), col(Decision.id) > trained)).one()
+    return decisions + (_unapplied_filings(session) if kind is Kind.TOPIC else 0)
+
+
+def _unapplied_filings(session: Session) -> int:
+    """An expert's filing of reports is no decision on a candidate, but the model's filings must follow it too."""
+    filing = col(TopicChange.action).in_([Action.FILE, Action.IMPORT, Action.UNDO])
+    waiting = session.exec(select(func.count()).where(~col(TopicChange.applied), filing)).one()
+    return waiting if waiting and newest_batch_id(session) is not None else 0
 
 
 def lowest_recommended(session: Session, kind: Kind) -> float:

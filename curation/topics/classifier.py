@@ -1,49 +1,135 @@
 """Filing reports under labels, from examples."""
 
-import warnings
-from collections.abc import Collection, Hashable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from typing import Generic, TypeVar
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.special import softmax
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import LinearSVC
+from sklearn.preprocessing import normalize
 
-from curation.learning.svm import with_small_indices
 from curation.text.passages import Floats
 from curation.topics.documents import Documents
 
 Label = TypeVar("Label", bound=Hashable)
 
+MOST_EXAMPLES = 3000
+_MEANING_WEIGHT = 0.3
+_SHARPNESS = 6
+_LEAST_TRUST = 0.2
+_NEIGHBOURS = 15
+_NEIGHBOURS_SAY = 0.45
+# A report fits when it scores this many times what any report does for any label, within bounds.
+_LIFT = 1.85
+_LOWEST_BAR, _HIGHEST_BAR = 0.08, 0.45
+# A label with this score fits outright, whatever else does.
+_OUTRIGHT = 0.35
+_ROWS_AT_ONCE = 1000
+
 
 class Classifier(Generic[Label]):
-    """A linear SVM for each label. `examples` has the labels of some of the documents, by id; it may not be empty."""
+    """A linear least-squares SVM (Suykens and Vandewalle, 1999) for each label, on words and embeddings.
+
+    `examples` has the labels of some of the documents, by id, and at least one label in all. The other documents show
+    what is usual, and lend their scores to those that are like them. A score is near 1 for what is like a label's
+    examples, and near 0 for what is like none, so one label is enough and no report has to have any.
+    """
 
     def __init__(self, documents: Documents, examples: Mapping[int, Collection[Label]]) -> None:
-        known = documents.only(examples)
-        self.labels = sorted({label for labels in examples.values() for label in labels}, key=str)
-        truth = np.array([[label in examples[id_] for label in self.labels] for id_ in known.ids.tolist()])
-        self._svms = []
-        for column in truth.T:
-            svm = LinearSVC(C=0.3, class_weight="balanced", dual=True, tol=0.01, random_state=0)
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                self._svms.append(None if column.all() else svm.fit(_columns(known), column))
+        self._documents, self._centre = documents, documents.vectors.mean(axis=0)
+        known = documents.only(spread(examples))
+        self.labels = sorted({label for id_ in known.ids.tolist() for label in examples[id_]}, key=str)
+        truth = np.array([[label in examples[id_] for label in self.labels] for id_ in known.ids.tolist()], np.float32)
+        weights = _solve(np.concatenate(list(self._likeness(known, known))), truth)
+        self._word_weights, self._meaning_weights = known.words.T @ weights, self._meaning(known).T @ weights
+        self._background = self._own_scores(documents)
+        self._usual = self._background.mean(axis=0)
+        self._bar = float(np.clip(_LIFT * self._usual.mean(), _LOWEST_BAR, _HIGHEST_BAR))
 
     def confidences(self, documents: Documents) -> Floats:
         """A row a document and a column a label, from 0 to 1. A row need not add up to 1."""
-        columns = _columns(documents)
-        margins = [svm.decision_function(columns) if svm else np.ones(len(documents)) for svm in self._svms]
-        shares: Floats = softmax(3 * np.column_stack(margins), axis=1)
-        return shares
+        return self._confidences(self._scores(documents))
 
     def predict(self, documents: Documents) -> dict[int, list[tuple[Label, float]]]:
         """Each document's labels with their confidences, best first. One that fits none has an empty list."""
+        scores = self._scores(documents)
+        best = np.arange(len(self.labels)) == scores.argmax(axis=1)[:, None]
+        fits, confidences = (scores >= self._bar) & (best | (scores >= _OUTRIGHT)), self._confidences(scores)
         return {
-            id_: [(self.labels[at], float(row[at])) for at in np.argsort(-row, kind="stable") if row[at] >= 0.3]
-            for id_, row in zip(documents.ids.tolist(), self.confidences(documents), strict=True)
+            id_: [(self.labels[at], float(row[at])) for at in sorted(np.flatnonzero(fit), key=lambda at: -row[at])]
+            for id_, row, fit in zip(documents.ids.tolist(), confidences, fits, strict=True)
         }
 
+    def _scores(self, documents: Documents) -> Floats:
+        scores = self._own_scores(documents)
+        if len(documents):
+            scores += _NEIGHBOURS_SAY * (self._neighbours_scores(documents) - scores)
+        # Examples are seldom a fair sample, so a label that everything leans to is marked down.
+        scores -= self._usual / 2
+        if documents.parts:
+            of_parts = self._own_scores(documents.parts) - self._usual / 2
+            telling = np.where(of_parts >= _OUTRIGHT, of_parts, -np.inf)
+            np.maximum.at(scores, np.searchsorted(documents.ids, documents.parts.ids), telling)
+        return scores
 
-def _columns(documents: Documents) -> sparse.csr_array:
-    return with_small_indices(sparse.hstack([documents.words, sparse.csr_array(documents.vectors)], format="csr"))
+    def _own_scores(self, documents: Documents) -> Floats:
+        scores: Floats = documents.words @ self._word_weights + self._meaning(documents) @ self._meaning_weights
+        return scores
+
+    def _neighbours_scores(self, documents: Documents) -> Floats:
+        count, parts, done = min(_NEIGHBOURS, len(self._documents)), [], 0
+        for alike in self._likeness(documents, self._documents):
+            alike[documents.ids[done : done + len(alike), None] == self._documents.ids] = 0
+            nearest = np.argpartition(-alike, count - 1, axis=1)[:, :count]
+            say = normalize(np.maximum(np.take_along_axis(alike, nearest, axis=1), 0) ** 2, norm="l1")
+            parts.append(np.einsum("rn,rnl->rl", say, self._background[nearest]))
+            done += len(alike)
+        return np.concatenate(parts)
+
+    def _confidences(self, scores: Floats) -> Floats:
+        """Each label's odds against the other labels and against none. Two that fit outright are no rivals."""
+        odds = np.exp(_SHARPNESS * scores)
+        rivals = np.minimum(odds, np.exp(_SHARPNESS * _OUTRIGHT))
+        against = rivals.sum(axis=1, keepdims=True) - rivals + np.exp(_SHARPNESS * self._bar)
+        confidences: Floats = odds / (odds + against)
+        return confidences
+
+    def _meaning(self, documents: Documents) -> Floats:
+        centred = documents.vectors - self._centre
+        meaning: Floats = centred * (_MEANING_WEIGHT**0.5 / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6))
+        return meaning
+
+    def _likeness(self, documents: Documents, others: Documents) -> Iterator[Floats]:
+        """Some rows at a time."""
+        meaning, theirs, their_words = (
+            self._meaning(documents),
+            self._meaning(others).T,
+            sparse.csr_array(others.words.T),
+        )
+        for start in range(0, len(documents), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            yield meaning[rows] @ theirs + (documents.words[rows] @ their_words).toarray()
+
+
+def _solve(likeness: Floats, truth: Floats) -> Floats:
+    """Each example's weight for each label. Rare labels count more, and examples that the others contradict less."""
+    inverse = linalg.inv(likeness + np.eye(len(truth), dtype=np.float32))
+    left_out = truth - inverse @ truth / np.diag(inverse)[:, None]
+    agreement = (softmax(_SHARPNESS * left_out, axis=1) * truth).sum(axis=1)
+    rarity = (truth / truth.sum(axis=0)).max(axis=1)
+    rarity[rarity == 0] = rarity[rarity > 0].mean()
+    trust = rarity / rarity.mean() * (_LEAST_TRUST + np.where(truth.any(axis=1), agreement, 1))
+    weights: Floats = linalg.cho_solve(linalg.cho_factor(likeness + np.diag(1 / trust).astype(np.float32)), truth)
+    return weights
+
+
+def spread(examples: Mapping[int, Collection[Label]], most: int = MOST_EXAMPLES) -> set[int]:
+    """At most that many, as equally among the labels as can be. Of each label, those given first are kept."""
+    seen: Counter[Label | None] = Counter()
+    by_turn = defaultdict(list)
+    for id_, labels in examples.items():
+        own: list[Label | None] = [*labels] or [None]
+        by_turn[min(seen[label] for label in own)].append(id_)
+        seen.update(own)
+    return set([id_ for turn in sorted(by_turn) for id_ in by_turn[turn]][:most])

@@ -15,11 +15,13 @@ from curation.topics.spherical import spherical_k_means, von_mises_fisher
 from models.vocabulary import Clusterer
 
 SMALLEST_TOPIC = 4
-_DIMENSIONS = 50
+_DIMENSIONS = 100
 _WORD_WEIGHT = 0.7
+_ROUNDS = 3
+_NEAR_COPY = 0.75
 _MOST_AT_ONCE = 5000
 _PARTITIONS: dict[Clusterer, Callable[[Floats, int], Integers]] = {
-    Clusterer.WARD: lambda points, clusters: AgglomerativeClustering(clusters).fit_predict(points),
+    Clusterer.WARD: lambda points, clusters: _settled(points, AgglomerativeClustering(clusters).fit_predict(points)),
     Clusterer.SPHERICAL_K_MEANS: spherical_k_means,
     Clusterer.VON_MISES_FISHER: lambda points, clusters: von_mises_fisher(points, clusters).labels,
 }
@@ -55,12 +57,35 @@ class SmallClusters:
         for part in np.unique(parts):
             rows = np.flatnonzero(parts == part)
             clusters = round(len(rows) / size)
-            found = _PARTITIONS[self.clusterer](points[rows], clusters) if clusters > 1 else 0
+            found = _PARTITIONS[self.clusterer](points[rows], clusters) if clusters > 1 else np.zeros_like(rows)
+            found = _without_near_copies(points[rows], found)
             labels[rows] = labels.max() + 1 + found
         kept = np.bincount(labels)[labels] >= SMALLEST_TOPIC
         self.labels_ = np.full(len(points), -1)
         self.labels_[kept] = np.unique(labels[kept], return_inverse=True)[1]
         return self
+
+
+def _centres(points: Floats, labels: Integers) -> Floats:
+    centres: Floats = normalize(sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ points)
+    return centres
+
+
+def _settled(points: Floats, labels: Integers) -> Integers:
+    """Ward's method never moves a report once it is joined, though a better cluster may form later."""
+    for _ in range(_ROUNDS):
+        labels = (points @ _centres(points, labels).T).argmax(axis=1)
+    return labels
+
+
+def _without_near_copies(points: Floats, labels: Integers) -> Integers:
+    """A large subject is one candidate, not many alike."""
+    centres = _centres(points, labels)
+    if len(centres) == 1:
+        return labels
+    joining = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=1 - _NEAR_COPY)
+    joined: Integers = joining.fit_predict(np.maximum(1 - centres @ centres.T, 0))[labels]
+    return joined
 
 
 def _components(matrix: Floats | sparse.csr_array, dimensions: int) -> Floats:

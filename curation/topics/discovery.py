@@ -10,9 +10,9 @@ from curation.text.passages import Floats, Integers
 from curation.topics.clustering import MeaningAndWords, SmallClusters
 from curation.topics.documents import Documents
 from curation.topics.library import BERTopic, ClassTfidfTransformer, Embedder
+from curation.topics.telling import KEYWORDS_KEPT
 from models.vocabulary import Clusterer
 
-_KEYWORDS_KEPT = 30
 # c-TF-IDF fails on fewer.
 _FEWEST_PHRASES = 2
 # BERTopic joins a topic's reports with spaces, so spaces cannot be what parts the phrases.
@@ -47,7 +47,7 @@ def discover(
         hdbscan_model=SmallClusters(size, clusterer),
         vectorizer_model=CountVectorizer(analyzer=_phrases),
         ctfidf_model=ClassTfidfTransformer(bm25_weighting=True, reduce_frequent_words=True),
-        top_n_words=_KEYWORDS_KEPT,
+        top_n_words=KEYWORDS_KEPT,
     )
     texts = ["".join(phrase + _SEPARATOR for phrase in of_report) + _SEPARATOR for of_report in phrases]
     # Guided mode moves the embeddings that it is given.

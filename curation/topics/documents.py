@@ -6,44 +6,65 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from curation.terms.spans import BARRIERS, LONGEST_TERM, Spans
 from curation.text.content_words import CONTENT, NOUNS, content_words
-from curation.text.corpus import Corpus
+from curation.text.corpus import Corpus, numbered
 from curation.text.passages import Floats, Integers, unpack_vectors
+from curation.topics.boilerplate import boilerplate, without_drift
 
 
 @dataclass(frozen=True, slots=True)
 class Documents:
-    """One row a report, in order of id: its unit vector, and its content words' lemmas by sublinear TF-IDF."""
+    """One row a report, in order of id: its unit vector, and its content words' lemmas by sublinear TF-IDF.
+
+    Boilerplate is left out of both. `parts` has a row for each passage of the reports that have several.
+    """
 
     ids: Integers
     vectors: Floats
     words: sparse.csr_array
+    parts: "Documents | None" = None
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
         ids, rows = _reports(corpus)
-        vectors = unpack_vectors([passage.vector for passage in corpus.passages])
+        shared, sizes = boilerplate(corpus, rows), np.diff(corpus.firsts)
+        shares = (np.add.reduceat(shared, corpus.firsts[:-1]) / sizes).astype(np.float32)
+        vectors = normalize(without_drift(unpack_vectors([passage.vector for passage in corpus.passages]), shares))
         lengths = np.array([passage.end - passage.start for passage in corpus.passages], np.float32)
-        pooled = sparse.csr_array((lengths, (rows, np.arange(len(rows))))) @ vectors
-        # The placeholder keeps the vocabulary from being empty when no report has a content word.
-        words: list[list[str]] = [[""] for _ in ids]
+        pooling = sparse.csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
+        pooled = normalize(pooling @ (vectors * (lengths * (1 - shares) + 1)[:, None]))
+
         positions, lemmas = content_words(corpus)
-        for row, lemma in zip(rows[corpus.passage_at(positions)].tolist(), lemmas, strict=True):
-            words[row].append(lemma)
-        weighting = TfidfVectorizer(analyzer=list, sublinear_tf=True, min_df=min(2, len(ids)), dtype=np.float32)
-        return cls(ids, normalize(pooled), sparse.csr_array(weighting.fit_transform(words)))
+        own = ~shared[positions]
+        columns = numbered(lemmas)[1][own]
+        # A column more, so that there is one even if no report has a content word.
+        shape = len(rows), columns.max(initial=0) + 2
+        counts = sparse.csr_array(
+            (np.ones(len(columns), np.float32), (corpus.passage_at(positions[own]), columns)), shape
+        )
+        recurring = (pooling @ counts > 0).sum(axis=0) >= min(2, len(ids))
+        recurring[-1] = True
+        counts = counts[:, np.flatnonzero(recurring)]
+        weighting = TfidfTransformer(sublinear_tf=True).fit(pooling @ counts)
+        several = np.flatnonzero(np.bincount(rows)[rows] > 1)
+        parts = None
+        if len(several):
+            parts = cls(ids[rows[several]], vectors[several], sparse.csr_array(weighting.transform(counts[several])))
+        return cls(ids, pooled, sparse.csr_array(weighting.transform(pooling @ counts)), parts)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def only(self, report_ids: Collection[int]) -> Self:
         rows = np.flatnonzero(np.isin(self.ids, list(report_ids)))
-        return type(self)(self.ids[rows], self.vectors[rows], self.words[rows])
+        parts = self.parts.only(report_ids) if self.parts else None
+        return type(self)(self.ids[rows], self.vectors[rows], self.words[rows], parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +76,11 @@ class Phrases:
 
 
 def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
-    """Accepted terms (given by key) whole, and outside them nouns, alone and after a modifier."""
+    """Accepted terms (given by key) whole, and outside them nouns, alone and after a modifier. No boilerplate."""
     ids, rows = _reports(corpus)
-    terms = _accepted_spans(corpus, accepted)
-    free = corpus.by_position([len(form) > 1 and form[0].isalpha() for form in corpus.forms])
+    shared = boilerplate(corpus, rows)
+    terms = _accepted_spans(corpus, accepted, shared)
+    free = corpus.by_position([len(form) > 1 and form[0].isalpha() for form in corpus.forms]) & ~shared
     free[terms.words()[1]] = False
     noun = free & corpus.has_tag(NOUNS)
     modifier = noun | free & corpus.has_tag({"JJ"})
@@ -76,13 +98,13 @@ def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
     return Phrases(of_report, {accepted[key] for key in shown.keys() & accepted.keys()})
 
 
-def _accepted_spans(corpus: Corpus, accepted: Collection[str]) -> Spans:
+def _accepted_spans(corpus: Corpus, accepted: Collection[str], shared: NDArray[np.bool_]) -> Spans:
     """The longest accepted term at each place, from left to right."""
     openings = {key.partition(" ")[0] for key in accepted}
     opens = corpus.by_position([key.partition(" ")[0] in openings for key in corpus.keys]) & ~corpus.has_tag(BARRIERS)
     keys, content = [corpus.keys[form] for form in corpus.form_at.tolist()], corpus.has_tag(CONTENT)
     starts, ends = [], [0]
-    for start in np.flatnonzero(opens).tolist():
+    for start in np.flatnonzero(opens & ~shared).tolist():
         if start < ends[-1]:
             continue
         # The acronym IN must not make a term of every "in".

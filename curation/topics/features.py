@@ -1,32 +1,73 @@
-"""What the SVM knows of a topic candidate. It is measured once, when the candidate is proposed."""
+"""What the SVM knows of a topic candidate. Its standing follows the decisions until it is decided itself."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from curation.learning.features import Features
-from curation.text.passages import Floats, Integers, unpack_vectors
+from curation.text.passages import Floats, Integers, pack_vector, unpack_vectors
 from curation.topics.documents import Documents
-from curation.topics.filing import Filing
+
+# Tightness by meaning and by words, size, and then the standing: agreement, vote and rejected share.
+_SCALES = np.array([4, 4, 0.5, 2, 1, 1], np.float32)
+_PRIOR = np.array([24, 0, 0, 6, 6, -4], np.float32)
+_USUAL_PRIOR = 15
+_STANDING = slice(3, 6)
+_SUBJECT_WEIGHT = 0.7
+# Reports that are filed nowhere agree somewhat too: they may be a new subject.
+_UNFILED = None, 0.3
 
 
-def measure(rows: Integers, points: Floats, pool: Documents, filings: Mapping[int, Filing]) -> Floats:
-    """How tight the cluster is, how far its reports agree on an accepted topic, its size, and what it is about."""
-    filed = Counter(filings[id_].topic_id for id_ in pool.ids[rows].tolist() if id_ in filings)
-    # Reports that are filed nowhere do not disagree: they may be a new subject.
-    agreement = 1 - (filed.total() - max(filed.values(), default=0)) / len(rows)
-    subject = normalize([pool.vectors[rows].mean(axis=0) - pool.vectors.mean(axis=0)])[0]
+class Standing(NamedTuple):
+    """How a candidate's reports stand. `topic` has the most confidence from them, and `agreement` is its mean.
+
+    `vote` is the share that is filed there, and `rejected` the share that was in a rejected candidate. `covered` is
+    their mean confidence in any accepted topic.
+    """
+
+    topic: int | None
+    agreement: float
+    vote: float
+    rejected: float
+    covered: float
+
+
+def measure(rows: Integers, points: Floats, pool: Documents, centre: Floats) -> Floats:
+    """How tight the cluster is, its size, and how it differs from the `centre` of the embeddings."""
+    subject = normalize([pool.vectors[rows].mean(axis=0) - centre])[0]
     tightness = _mean_cosine(normalize(points)), _mean_cosine(pool.words[rows].toarray())
-    return np.array([*(4 * t for t in tightness), 2 * agreement, np.log(len(rows)) / 2, *subject], np.float32)
+    return np.array([*tightness, np.log(len(rows)), _UNFILED[1], 1, 0, *subject], np.float32)
+
+
+def standing(members: Sequence[int], best: Mapping[int, tuple[int, float]], rejected: Container[int]) -> Standing:
+    """`best` has the best topic and confidence of each report that is filed."""
+    filed = [best.get(report, _UNFILED) for report in members] or [_UNFILED]
+    pulls = {topic: sum(c for t, c in filed if t == topic) / len(filed) for topic, _ in filed}
+    topic = max(pulls, key=pulls.__getitem__)
+    vote = Counter(topic for topic, _ in filed)[topic] / len(filed)
+    share = sum(report in rejected for report in members) / len(filed)
+    return Standing(topic, pulls[topic], vote, share, sum(pulls.values()) - pulls.get(None, 0))
+
+
+def with_standing(packed: bytes, now: Standing) -> bytes:
+    (values,) = unpack_vectors([packed])
+    values[_STANDING] = now.agreement, now.vote, now.rejected
+    return pack_vector(values)
 
 
 def describe(packed: list[bytes]) -> Features:
-    dense = unpack_vectors(packed)
-    tightness, _, agreement = dense[:, :3].T
-    return Features(dense, sparse.csr_array((len(dense), 0), dtype=np.float32), 2 * (tightness + agreement) - 7)
+    measures = unpack_vectors(packed)[:, : len(_SCALES)]
+    dense = np.hstack([measures * _SCALES, _SUBJECT_WEIGHT * subjects(packed)])
+    return Features(dense, sparse.csr_array((len(dense), 0), dtype=np.float32), measures @ _PRIOR - _USUAL_PRIOR)
+
+
+def subjects(packed: list[bytes]) -> Floats:
+    """Unit vectors of how each candidate differs from the usual report."""
+    return unpack_vectors(packed)[:, len(_SCALES) :]
 
 
 def _mean_cosine(unit_vectors: Floats) -> float:

@@ -32,7 +32,8 @@ def list_topics(
 def chosen_topics(
     session: Session, batch_id: int | None, status: Status | None, ids: list[int] | None, search: str | None
 ) -> list[Topic]:
-    query = select(Topic).order_by(col(Topic.score).desc(), col(Topic.id))
+    first = col(Topic.place) if status is Status.PENDING else col(Topic.score)
+    query = select(Topic).order_by(first.desc(), col(Topic.score).desc(), col(Topic.id))
     if ids is not None:
         query = query.where(col(Topic.id).in_(ids))
     if status is not None:
@@ -57,6 +58,8 @@ def described(session: Session, topics: list[Topic], examples: int) -> list[Topi
     reports = {report for topic in topics for report in members[topic.id]}
     names = dict(session.exec(select(Report.id, Report.name).where(among(session, col(Report.id), reports))).all())
     keywords, lowest = keywords_of(session, topics), lowest_recommended(session, Kind.TOPIC)
+    accepted = session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED))
+    resembled: dict[int | None, str | None] = dict(accepted.all())
     return [
         TopicCandidate(
             id=public_id(Kind.TOPIC, topic.id),
@@ -66,6 +69,7 @@ def described(session: Session, topics: list[Topic], examples: int) -> list[Topi
             recommended=topic.score >= lowest,
             status=topic.status,
             merged_into=None if topic.merged_into is None else public_id(Kind.TOPIC, topic.merged_into),
+            resembles=resembled.get(topic.resembles) if topic.status is Status.PENDING else None,
             report_ids=[names[report] for report in members[topic.id]],
             examples=[_example(session.get_one(Report, id_)) for id_ in spread(members[topic.id], examples)],
         )

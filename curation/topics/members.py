@@ -38,14 +38,6 @@ def proposed_members(session: Session, topic_ids: Iterable[int]) -> dict[int, li
     return members
 
 
-def accepted_members(session: Session) -> dict[int, int]:
-    """The accepted topic of each report that an expert saw in one."""
-    home = homes(session)
-    return {
-        report: home[topic] for topic, reports in sorted(proposed_members(session, home).items()) for report in reports
-    }
-
-
 def expert_filings(
     session: Session, home: Mapping[int, int], reports: Iterable[int] | None = None
 ) -> dict[tuple[int, int], bool]:

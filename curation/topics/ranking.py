@@ -1,5 +1,7 @@
 """Training the topic model, and scoring with it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from sqlmodel import Session, col, select
 
@@ -7,13 +9,17 @@ from curation.learning.scoring import Scorer, cutoff
 from curation.learning.svm import Examples, train
 from curation.learning.versions import new_version
 from curation.learning.window import read_window
-from curation.topics.features import describe
+from curation.topics.features import Standing, describe, standing, subjects, with_standing
+from curation.topics.members import filed_under_accepted, proposed_members
+from curation.topics.queue import places
 from models.bulk import select_in
 from models.database import Database
-from models.tables import Model, Topic
-from models.vocabulary import Kind, Status
+from models.tables import Membership, Model, Topic
+from models.vocabulary import Kind, Origin, Status
 
 _COST = 0.3
+_PRIOR_ALONE = 0.3
+_RESEMBLANCE = 0.4
 
 
 def trained(session: Session, window_size: int) -> Model:
@@ -34,8 +40,26 @@ def put_in_service(database: Database, model: Model, target_recall: float) -> No
 
 
 def score_pending(session: Session, model: Model, target_recall: float) -> None:
-    if pending := session.exec(select(Topic).where(Topic.status == Status.PENDING)).all():
-        scores = Scorer.unpack(model.weights).scores(describe([topic.features for topic in pending]))
-        for topic, score in zip(pending, scores.tolist(), strict=True):
-            topic.score, topic.model_id = score, model.id
-        model.cutoff = cutoff(scores, target_recall)
+    if not (pending := session.exec(select(Topic).where(Topic.status == Status.PENDING).order_by(col(Topic.id))).all()):
+        return
+    standings = _standings(session, pending)
+    packed = [with_standing(topic.features, now) for topic, now in zip(pending, standings, strict=True)]
+    scorer = Scorer.unpack(model.weights) if model.weights else Scorer(prior_weight=_PRIOR_ALONE)
+    scores = scorer.scores(describe(packed))
+    order = places(scores, np.array([now.covered for now in standings]), subjects(packed))
+    for at, topic in enumerate(pending):
+        topic.features, topic.model_id = packed[at], model.id
+        topic.score, topic.place = float(scores[at]), float(order[at])
+        topic.resembles = standings[at].topic if standings[at].agreement >= _RESEMBLANCE else None
+    model.cutoff = cutoff(scores, target_recall)
+
+
+def _standings(session: Session, pending: Sequence[Topic]) -> list[Standing]:
+    members = proposed_members(session, (topic.id for topic in pending))
+    reports = set[int]().union(*members.values())
+    filed = reversed(filed_under_accepted(session, reports=reports))
+    best = {report: (topic_id, confidence) for report, topic_id, confidence in filed}
+    in_rejected = select(Membership.report_id).join(Topic).where(Topic.status == Status.REJECTED)
+    in_rejected = in_rejected.where(Membership.origin == Origin.CLUSTER)
+    rejected = {report for (report,) in select_in(session, in_rejected, col(Membership.report_id), reports)}
+    return [standing(members[topic.id], best, rejected) for topic in pending]

@@ -1,59 +1,132 @@
 """Keeping the stored filings in step with the accepted topics."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import Self
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, func, select, update
 
+from curation.progress import Progress
+from curation.settings import Settings
 from curation.text.corpus import Corpus
 from curation.text.stored import read_reports
+from curation.topics.captures import capture
+from curation.topics.classifier import Classifier, spread
 from curation.topics.documents import Documents
-from curation.topics.filing import Filing, file_reports
-from curation.topics.members import accepted_members
-from models.bulk import chunks, insert_all
+from curation.topics.examples import read_examples
+from curation.topics.members import homes
+from curation.topics.telling import describe_made_topics
+from models.bulk import among, chunks, insert_all
 from models.database import Database
-from models.tables import Membership, Report
-from models.vocabulary import Origin
+from models.steering import TopicChange
+from models.tables import Batch, Membership, Report, Topic
+from models.vocabulary import Origin, Status
 
 _EARLIER_REPORTS = 2000
+_REPORTS_AT_ONCE = 4000
+
+# Each report's topics with their confidences, best first.
+Filings = dict[int, list[tuple[int, float]]]
 
 
 @dataclass(frozen=True, slots=True)
 class Shelf:
-    """The members of accepted topics, and the `loose` reports: a batch and the latest before it, that are in none."""
+    """The `reports` to file, beside examples of the accepted `topics`. An expert has filed the `fixed` ones."""
 
     corpus: Corpus
     documents: Documents
-    members: dict[int, int]
-    loose: set[int]
+    reports: Set[int]
+    examples: dict[int, set[int]]
+    fixed: set[int]
+    topics: set[int]
+    last_change: int
 
     @classmethod
-    def read(cls, session: Session, batch_id: int) -> Self:
-        earlier = select(Report.id).where(Report.batch_id < batch_id).order_by(col(Report.id).desc())
-        recent = {*session.exec(select(Report.id).where(Report.batch_id == batch_id))}
-        recent.update(session.exec(earlier.limit(_EARLIER_REPORTS)))
-        members = accepted_members(session)
-        corpus = read_reports(session, recent | members.keys(), word_vectors=False)
-        return cls(corpus, Documents.of(corpus), members, recent - members.keys())
+    def read(cls, session: Session, reports: Set[int]) -> Self:
+        last_change = session.exec(select(func.max(TopicChange.id))).one() or 0
+        topics, (examples, fixed) = set(homes(session).values()), read_examples(session)
+        corpus = read_reports(session, {*reports, *spread(examples)}, word_vectors=False)
+        documents = Documents.of(corpus)
+        there = set(documents.ids.tolist())
+        examples = {id_: of_report for id_, of_report in examples.items() if id_ in there}
+        return cls(corpus, documents, reports & there, examples, fixed, topics, last_change)
 
-    def file(self) -> dict[int, Filing]:
-        return file_reports(self.documents, self.members, self.loose)
+    def file(self) -> Filings:
+        if not any(self.examples.values()):
+            return {}
+        wanted = (self.reports | self.examples.keys()) - self.fixed
+        return Classifier(self.documents, self.examples).predict(self.documents.only(wanted))
 
 
-def refile(database: Database, batch_id: int) -> None:
+def recent_reports(session: Session, batch_id: int) -> set[int]:
+    """A batch, and the latest before it."""
+    earlier = select(Report.id).where(Report.batch_id < batch_id).order_by(col(Report.id).desc())
+    new = select(Report.id).where(Report.batch_id == batch_id)
+    return {*session.exec(new), *session.exec(earlier.limit(_EARLIER_REPORTS))}
+
+
+def recent_shelf(database: Database, settings: Settings, batch_id: int) -> Shelf:
     with database.read() as session:
-        shelf = Shelf.read(session, batch_id)
+        recent = recent_reports(session, batch_id)
+    capture(database, settings, recent)
+    with database.read() as session:
+        return Shelf.read(session, recent)
+
+
+def refile(database: Database, settings: Settings, batch_id: int) -> None:
+    _file(database, recent_shelf(database, settings, batch_id))
+
+
+def refile_all(database: Database, settings: Settings, progress: Progress) -> int:
+    """Gives the number of reports. From the newest back, so that what is done stays done if it is interrupted."""
+    with database.read() as session:
+        finished = select(Report.id).join(Batch).where(Batch.has_topics)
+        ids = session.exec(finished.order_by(col(Report.id).desc())).all()
+    for number, some in enumerate(chunks(range(len(ids)), _REPORTS_AT_ONCE)):
+        progress("Filing reports", some[0], len(ids))
+        # The last stretch reaches into the one before, since a few reports do not show what is usual.
+        reports = set(ids[max(some[-1] + 1 - _REPORTS_AT_ONCE, 0) : some[-1] + 1])
+        with database.lock("ranking"):
+            if not number:
+                capture(database, settings, reports)
+            with database.read() as session:
+                shelf = Shelf.read(session, reports)
+            _file(database, shelf, continues=number > 0)
+    return len(ids)
+
+
+def _file(database: Database, shelf: Shelf, continues: bool = False) -> None:
     filings = shelf.file()
     with database.write() as session:
-        store_filings(session, shelf, filings)
+        store_filings(session, shelf, filings, continues)
 
 
-def store_filings(session: Session, shelf: Shelf, filings: dict[int, Filing]) -> None:
-    by_model = delete(Membership).where(col(Membership.origin) == Origin.MODEL)
-    for some in chunks(shelf.documents.ids.tolist()):
-        session.exec(by_model.where(col(Membership.report_id).in_(some)))
+def store_filings(session: Session, shelf: Shelf, filings: Filings, continues: bool = False) -> None:
+    """A retired topic keeps what it has. A shelf that `continues` another does not have the newest reports."""
+    read = among(session, col(Membership.report_id), shelf.documents.ids.tolist())
+    retired = among(session, col(Membership.topic_id), homes(session, Status.RETIRED))
+    session.exec(delete(Membership).where(read, col(Membership.origin) == Origin.MODEL, ~retired))
+    kept = {tuple(row) for row in session.exec(select(Membership.report_id, Membership.topic_id).where(read))}
     rows = (
-        {"topic_id": filing.topic_id, "report_id": report_id, "origin": Origin.MODEL, "confidence": filing.confidence}
-        for report_id, filing in filings.items()
+        {"topic_id": topic_id, "report_id": report_id, "origin": Origin.MODEL, "confidence": confidence}
+        for report_id, topics in filings.items()
+        for topic_id, confidence in topics
+        if (report_id, topic_id) not in kept
     )
     insert_all(session, Membership, rows)
+    _note_reach(session, shelf, continues)
+    describe_made_topics(session, shelf.corpus, shelf.examples)
+    if not continues:
+        session.exec(update(TopicChange).where(col(TopicChange.id) <= shelf.last_change).values(applied=True))
+
+
+def _note_reach(session: Session, shelf: Shelf, continues: bool) -> None:
+    first, last = min(shelf.reports, default=0), max(shelf.reports, default=0)
+    after = session.exec(select(func.min(Report.id)).where(Report.id > last)).one() or last
+    for topic in session.exec(
+        select(Topic).where(col(Topic.filed_from).is_not(None) | (Topic.status == Status.ACCEPTED))
+    ):
+        if topic.id not in shelf.topics:
+            topic.filed_from = None
+        elif not continues or (topic.filed_from is not None and topic.filed_from <= after):
+            topic.filed_from = min(first, topic.filed_from or first)

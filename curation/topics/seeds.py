@@ -40,7 +40,7 @@ def _over_represented(reports_with: dict[str, set[int]], members: set[int], tota
         term
         for term, count in inside.most_common()
         if count >= _FEWEST_REPORTS
-        and count / len(members) >= _OVER_REPRESENTED * (len(reports_with[term]) - count) / others
+        and count / max(len(members), 1) >= _OVER_REPRESENTED * (len(reports_with[term]) - count) / others
     ]
 
 

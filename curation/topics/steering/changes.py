@@ -16,7 +16,7 @@ from models.tables import Decision, Topic
 from models.vocabulary import Kind, Status, Verdict
 
 # These neither rest on a topic's name or shape, nor change it.
-_INDEPENDENT = (Action.FILE, Action.REFILE, Action.UNDO)
+_INDEPENDENT = (Action.FILE, Action.UNDO)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +101,7 @@ def _to_undo(session: Session, author: Author, change_id: int | None) -> TopicCh
     if change.undone_by:
         raise InputError(f"Change {change_id} was undone already, by change {change.undone_by}.")
     if not described(change).can_be_undone:
-        raise InputError(f"Change {change_id} is a {change.action} step, and those cannot be undone.")
+        raise InputError(f"Change {change_id} is an undoing. Make the change again instead.")
     return change
 
 

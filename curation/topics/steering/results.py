@@ -22,7 +22,7 @@ class Change:
 
     @property
     def can_be_undone(self) -> bool:
-        return self.undone_by is None and self.action not in {Action.UNDO, Action.REFILE}
+        return self.undone_by is None and self.action is not Action.UNDO
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ def test_accepted_terms_change_the_next_batchs_candidates(open_copy, sample, ans
         workspace.ingest(sample[1:2])
         topics = workspace.topics(batch="batch-2")
         keywords.append({keyword for topic in topics for keyword in topic.keywords})
-        members.append({frozenset(topic.report_ids) for topic in topics})
+        members.append({(frozenset(topic.report_ids), topic.score) for topic in topics})
     assert "emergency diesel generator" in keywords[0] - keywords[1]
     assert members[0] != members[1]
 

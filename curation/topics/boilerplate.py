@@ -1,0 +1,41 @@
+"""Wording that many reports share, which says nothing about any of them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curation.text.corpus import Corpus
+from curation.text.passages import Floats, Integers
+
+_RUN = 8
+_SHARE = 0.25
+_FEWEST_REPORTS = 10
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def boilerplate(corpus: Corpus, rows: Integers) -> NDArray[np.bool_]:
+    """Marks the words in runs of eight that a quarter of the reports have. `rows` has each passage's report."""
+    marked, starts = np.zeros(len(corpus), bool), len(corpus) - _RUN + 1
+    needed = max(_FEWEST_REPORTS, _SHARE * len(np.unique(rows)))
+    if starts < needed:
+        return marked
+    runs, forms = np.zeros(starts, np.uint64), corpus.form_at.astype(np.uint64)
+    for step in range(_RUN):
+        runs = runs * _MIXER + forms[step : step + starts]
+    distinct, counts = np.unique(runs, return_counts=True)
+    for run in distinct[counts >= needed]:
+        places = np.flatnonzero(runs == run)
+        if len(np.unique(rows[np.minimum(corpus.passage_at(places), len(rows) - 1)])) >= needed:
+            marked[places[:, None] + np.arange(_RUN)] = True
+    return marked
+
+
+def without_drift(vectors: Floats, shares: Floats) -> Floats:
+    """Takes from embeddings what follows from the share of each text that is boilerplate."""
+    spread = shares - shares.mean()
+    if not spread.any():
+        return vectors
+    # The embedding does not move evenly with the share: boilerplate's being there at all counts too.
+    causes = np.column_stack([shares, shares > 0]).astype(np.float32)
+    causes -= causes.mean(axis=0)
+    cleaned: Floats = vectors - causes @ np.linalg.lstsq(causes, vectors, rcond=1e-3)[0]
+    return cleaned
