@@ -95,6 +95,7 @@ def _analyse(database: Database, settings: Settings, batch: Batch, progress: Pro
 
 def _find_candidates(database: Database, settings: Settings, batch: Batch, progress: Progress) -> list[str]:
     analyser = analyser_for(settings)
+    from curation.categories.assigning import classify_new
     from curation.terms.extraction import extract_terms
     from curation.topics.proposals import propose_topics
 
@@ -104,6 +105,7 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
         if not batch.has_terms:
             progress("Finding terms", 0, 0)
             extract_terms(database, batch, settings.target_recall)
+        classify_new(database)
         progress("Finding topics", 0, 0)
-        note = propose_topics(database, batch, analyser.encoder, settings)
+        note = propose_topics(database, batch, analyser.encoder, settings, progress)
     return [note] if note else []

@@ -54,6 +54,9 @@ from models.vocabulary import Count, Kind, Status
 
 if TYPE_CHECKING:
     from curation.browsing import Browser
+    from curation.categories import Categories
+    from curation.entities import Entities
+    from curation.gists import Gists
     from curation.insight import Insight
     from curation.reports.intake import Intake
     from curation.termbase.termbase import Termbase
@@ -122,6 +125,27 @@ class Workspace:
         from curation.reports.intake import Intake
 
         return Intake(self.database, self.settings)
+
+    @property
+    def gists(self) -> "Gists":
+        """Summaries of reports and topics, and answers to questions."""
+        from curation.gists import Gists
+
+        return Gists(self.database, self.settings)
+
+    @property
+    def entities(self) -> "Entities":
+        """Named entities, and the topics that they group."""
+        from curation.entities import Entities
+
+        return Entities(self.database, self.settings)
+
+    @property
+    def categories(self) -> "Categories":
+        """Classifying reports into the categories of a label column."""
+        from curation.categories import Categories
+
+        return Categories(self.database)
 
     def close(self) -> None:
         self.database.engine.dispose()

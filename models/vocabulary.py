@@ -137,3 +137,17 @@ class TopicInput(StrEnum):
     ANSWER = "answer"
     GENERATED_SUMMARY = "generated-summary"
     GENERATED_ANSWER = "generated-answer"
+
+
+class Learner(StrEnum):
+    SVM = "svm"
+    NAIVE_BAYES = "naive-bayes"
+
+
+class Outcome(StrEnum):
+    """How a category compares with a report's own labels. It is `predicted` where the report has none."""
+
+    PREDICTED = "predicted"
+    RIGHT = "right"
+    WRONG = "wrong"
+    MISSED = "missed"

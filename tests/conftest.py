@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from sqlmodel import select
 
 import api
 from api.cli.main import main
 from curation import Answer, Kind, Verdict, Workspace
 from curation.settings import write_setting
+from models.tables import Report
 from tests import postgresql
 from tests.processes import Termtide
 
@@ -170,3 +172,13 @@ def on_postgresql(tmp_path, postgresql_server):
     yield open_
     for workspace in opened:
         workspace.close()
+
+
+@pytest.fixture
+def labelled(workspace):
+    """Its reports have the column `area`, going by their words, except for MR-002, which is about a door."""
+    with workspace.database.write() as session:
+        for report in session.exec(select(Report).where(Report.name != "MR-002")):
+            areas = [f"{word}s" for word in ("door", "pump", "cable") if word in report.content]
+            report.columns = {"area": "; ".join(areas) or "other"}
+    return workspace

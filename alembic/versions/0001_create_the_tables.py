@@ -166,6 +166,24 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_reviewtask_screen_waiting"), ["screen", "waiting"], unique=False)
 
     op.create_table(
+        "scheme",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("label_column", sa.String(), nullable=False),
+        sa.Column("separator", sa.String(), nullable=False),
+        sa.Column("learner", sa.String(length=16), nullable=False),
+        sa.Column("terms", sa.Integer(), nullable=True),
+        sa.Column("trained_at", sa.DateTime(), nullable=False),
+        sa.Column("examples", sa.Integer(), nullable=False),
+        sa.Column("last_report_id", sa.Integer(), nullable=False),
+        sa.Column("categories", sa.JSON(), nullable=False),
+        sa.Column("learnt", sa.Integer(), nullable=False),
+        sa.Column("cutoff", sa.Float(), nullable=True),
+        sa.Column("weights", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_scheme")),
+        sa.UniqueConstraint("label_column", name=op.f("uq_scheme_label_column")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "study",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("question", sa.String(), nullable=False),
@@ -365,6 +383,20 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_topic_status"), ["status"], unique=False)
 
     op.create_table(
+        "assignment",
+        sa.Column("scheme_id", sa.Integer(), nullable=False),
+        sa.Column("category", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("outcome", sa.String(length=16), nullable=False),
+        sa.Column("confidence", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_assignment_report_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["scheme_id"], ["scheme.id"], name=op.f("fk_assignment_scheme_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scheme_id", "category", "report_id", name=op.f("pk_assignment")),
+    )
+    with op.batch_alter_table("assignment", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_assignment_report_id"), ["report_id"], unique=False)
+
+    op.create_table(
         "broader",
         sa.Column("concept_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -421,6 +453,27 @@ def upgrade() -> None:
     with op.batch_alter_table("designation", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_designation_term_id"), ["term_id"], unique=False)
 
+    op.create_table(
+        "entitymention",
+        sa.Column("entity_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["report.id"], name=op.f("fk_entitymention_report_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("entity_id", "report_id", name=op.f("pk_entitymention")),
+    )
+    with op.batch_alter_table("entitymention", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_entitymention_report_id"), ["report_id"], unique=False)
+
+    op.create_table(
+        "entityscan",
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_entityscan_report_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("report_id", name=op.f("pk_entityscan")),
+    )
     op.create_table(
         "expertfiling",
         sa.Column("change_id", sa.Integer(), nullable=False),
@@ -543,6 +596,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("report_id", name=op.f("pk_profile")),
     )
     op.create_table(
+        "reportgist",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("question", sa.String(), nullable=False),
+        sa.Column("generated", sa.Boolean(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=True),
+        sa.Column("evidence", sa.String(), nullable=True),
+        sa.Column("confidence", sa.Float(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_reportgist_report_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_reportgist")),
+        sa.UniqueConstraint(
+            "report_id", "question", "generated", "model", name=op.f("uq_reportgist_report_id_question_generated_model")
+        ),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("reportgist", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_reportgist_question"), ["question"], unique=False)
+
+    op.create_table(
         "revision",
         sa.Column("concept_id", sa.Integer(), nullable=False),
         sa.Column("change_id", sa.Integer(), nullable=False),
@@ -579,3 +653,19 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("sighting", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_sighting_term_id"), ["term_id"], unique=False)
+
+    op.create_table(
+        "topicline",
+        sa.Column("topic_id", sa.Integer(), nullable=False),
+        sa.Column("generated", sa.Boolean(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("basis", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_topicline_report_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_topicline_topic_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("topic_id", "generated", "position", name=op.f("pk_topicline")),
+    )
+    with op.batch_alter_table("topicline", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_topicline_report_id"), ["report_id"], unique=False)

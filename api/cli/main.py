@@ -14,7 +14,10 @@ from api.cli import (
     abbreviations,
     access,
     candidates,
+    categories,
+    entities,
     evaluation,
+    gists,
     insight,
     jobs,
     learning,
@@ -23,6 +26,7 @@ from api.cli import (
     serve,
     settings,
     termbase,
+    words,
 )
 from api.cli.session import DEFAULT_FOLDER, say
 from curation import TermtideError
@@ -31,6 +35,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     reports.ingest,
     learning.retrain,
+    gists.summarise,
+    gists.ask,
     evaluation.evaluate,
     serve.serve,
     serve.worker,
@@ -44,6 +50,11 @@ app.add_typer(abbreviations.app, name="abbreviations")
 app.add_typer(candidates.topics, name="topics")
 app.add_typer(insight.app, name="insight")
 app.add_typer(reports.app, name="reports")
+candidates.topics.command("summarise")(gists.summarise_topic)
+app.add_typer(gists.app, name="gists")
+app.add_typer(entities.app, name="entities")
+app.add_typer(categories.app, name="categories")
+app.add_typer(words.app, name="words")
 app.add_typer(learning.decisions, name="decisions")
 app.add_typer(reviewers.reviewers, name="reviewers")
 app.add_typer(reviewers.disputes, name="disputes")

@@ -9,12 +9,29 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.http import access, candidates, insight, learning, monitoring, reports, review_sheets, reviewers, termbase
+from api.http import (
+    access,
+    candidates,
+    categories,
+    entities,
+    gists,
+    insight,
+    learning,
+    monitoring,
+    reports,
+    review_sheets,
+    reviewers,
+    termbase,
+    words,
+)
 from api.http import jobs as job_routes
 from api.http.errors import Failures, Problem, explain_errors
 from api.http.gate import SECRET_HEADER, Gate
 from api.jobs import Jobs
 from api.pages import candidates as candidate_pages
+from api.pages import categories as category_pages
+from api.pages import entities as entity_pages
+from api.pages import gists as gist_pages
 from api.pages import insight as insight_pages
 from api.pages import learning as learning_pages
 from api.pages import overview, signing_in, termbase_forms
@@ -22,6 +39,7 @@ from api.pages import reports as report_pages
 from api.pages import review_sheets as review_sheet_pages
 from api.pages import reviewers as reviewer_pages
 from api.pages import termbase as termbase_pages
+from api.pages import words as word_pages
 from api.pages.rendering import CONTENT_SECURITY_POLICY
 from curation import Workspace
 
@@ -30,6 +48,10 @@ _API = [
     candidates.router,
     termbase.router,
     insight.router,
+    gists.router,
+    entities.router,
+    categories.router,
+    words.router,
     learning.router,
     reviewers.router,
     job_routes.router,
@@ -43,6 +65,10 @@ _PAGES = [
     termbase_pages.router,
     termbase_forms.router,
     insight_pages.router,
+    gist_pages.router,
+    entity_pages.router,
+    category_pages.router,
+    word_pages.router,
     learning_pages.router,
     review_sheet_pages.router,
     reviewer_pages.router,

@@ -1,7 +1,9 @@
 """The long work that users ask for by name. Each stores what it finds, and gives a sentence that quotes no report."""
 
 from collections.abc import Callable
+from typing import Any
 
+from api.cli.session import counted
 from api.jobs.insight import TOPIC_STUDIES
 from curation import Workspace
 from curation.progress import Progress
@@ -11,8 +13,32 @@ def _word_vectors(workspace: Workspace, progress: Progress) -> str:
     return workspace.words.train(progress).description
 
 
+def _gists(workspace: Workspace, progress: Progress, question: str | None, **wanted: Any) -> str:
+    gists = workspace.gists.make(question, progress=progress, **wanted)
+    if question is None:
+        return f"Summarised {counted(len(gists), 'report')}."
+    return f"Found an answer in {sum(bool(gist.text) for gist in gists):,} of {counted(len(gists), 'report')}."
+
+
+def _topic_summary(workspace: Workspace, progress: Progress, topic: str, generated: bool) -> str:
+    return f"Summarised {workspace.gists.summarise_topic(topic, generated=generated, progress=progress).topic_id}."
+
+
+def _entities(workspace: Workspace, progress: Progress, **chosen: Any) -> str:
+    return f"Searched {counted(workspace.entities.find(progress=progress, **chosen), 'report')} for entities."
+
+
+def _classifier(workspace: Workspace, progress: Progress, **wanted: Any) -> str:
+    return workspace.categories.train(progress=progress, **wanted).description
+
+
 # Each takes the workspace, the progress, and the job's arguments by name. It must be safe to repeat.
 STUDIES: dict[str, Callable[..., str]] = {
     **TOPIC_STUDIES,
     "word vectors": _word_vectors,
+    "summaries": _gists,
+    "answers": _gists,
+    "topic summary": _topic_summary,
+    "entities": _entities,
+    "classifier": _classifier,
 }

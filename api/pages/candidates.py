@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Request, Response
 
 from api.http.filters import CandidateQuery
-from api.http.parameters import Text, TheWorkspace, found
+from api.http.parameters import Text, TheJobs, TheWorkspace, found
+from api.pages.gists import tools_of_topic
 from api.pages.rendering import page
 from curation import Kind
 
@@ -32,12 +33,13 @@ def topics_page(request: Request, workspace: TheWorkspace, asked: CandidateQuery
 
 
 @router.get("/topics/{topic_id}")
-def topic_page(request: Request, workspace: TheWorkspace, topic_id: Text) -> Response:
+def topic_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, topic_id: Text) -> Response:
     topic = found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id)
     return page(
         request,
         "topic",
         topic=topic,
+        tools=tools_of_topic(workspace, jobs, topic.id),
         home=workspace.browse.topic(topic.merged_into, examples=0) if topic.merged_into else None,
         reports=workspace.browse.reports(topic=topic_id, limit=_REPORTS_OF_TOPIC),
         history=workspace.browse.history(Kind.TOPIC, topic_id),

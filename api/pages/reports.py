@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from fastapi import APIRouter, Request, Response
 
 from api.http.filters import ReportQuery
-from api.http.parameters import Text, TheWorkspace, found
+from api.http.parameters import Text, TheJobs, TheWorkspace, found
+from api.pages.gists import tools_of_report
 from api.pages.rendering import page
 from curation.browsing.results import Mention, WholeReport
 
@@ -26,11 +27,12 @@ def reports_page(request: Request, workspace: TheWorkspace, asked: ReportQuery) 
 
 
 @router.get("/reports/{report_id:path}")
-def report_page(request: Request, workspace: TheWorkspace, report_id: Text) -> Response:
+def report_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, report_id: Text) -> Response:
     report = found(workspace.browse.report(report_id), "report", report_id)
     title_ends = len(report.title or "")
     title, text = _pieces(report, 0, title_ends), _pieces(report, title_ends and title_ends + 2, len(report.content))
-    return page(request, "report", report=report, title=list(title), text=list(text))
+    tools = tools_of_report(workspace, jobs, report.id)
+    return page(request, "report", report=report, tools=tools, title=list(title), text=list(text))
 
 
 def _pieces(report: WholeReport, start: int, end: int) -> Iterator[tuple[str, Mention | None]]:

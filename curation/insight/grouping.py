@@ -54,7 +54,7 @@ def group_reports(session: Session, by: str | None) -> Grouping:
         name, rows = str(by).removeprefix(_OWN), session.exec(select(Report.id, Report.columns))
         if not (values := {id_: columns[name] for id_, columns in rows if name in columns}):
             raise InputError(f"No report has the column {by!r}. There are: {', '.join(groupings(session))}.")
-    of_report = {id_: _labels(value) for id_, value in values.items()}
+    of_report = {id_: cell_values(value) for id_, value in values.items()}
     sizes = Counter(group for groups in of_report.values() for group in groups)
     return Grouping(str(by), sorted(sizes, key=lambda group: (-sizes[group], group)), of_report)
 
@@ -93,7 +93,7 @@ def _name(by: str, number: int) -> str:
     return {"year": f"{year}", "quarter": f"{year}-Q{part + 1}", "month": f"{year}-{part + 1:02}"}[by]
 
 
-def _labels(value: Any) -> list[str]:
+def cell_values(value: Any) -> list[str]:
     values = value if isinstance(value, list) else [value]
     texts = (one.strip() if isinstance(one, str) else json.dumps(one) for one in values if one is not None)
     return list(dict.fromkeys(filter(None, texts)))

@@ -19,6 +19,7 @@ IN_USE = threading.RLock()
 def fetched(load: Callable[..., T], name: str, role: str) -> T:
     """`load` takes the name and `local_files_only`. The `role` names the model in an error."""
     transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
     # A model that is here already is not worth a round of requests to the hub.
     with suppress(OSError, ValueError):
         return load(name, local_files_only=True)

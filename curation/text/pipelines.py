@@ -17,14 +17,18 @@ from curation.errors import TermtideError
 _UNUSED = ["parser", "senter", "ner", "attribute_ruler", "lemmatizer"]
 
 
-def load_pipeline(name: str) -> Language:
+def open_pipeline(name: str, unused: list[str]) -> Language:
     try:
         at_hand = spacy.util.is_package(name) or Path(name).is_dir()
         # NumPy's BLAS knows more processors than the copy of BLIS that spaCy brings.
         with use_ops("numpy", use_blis=False):
-            pipeline = spacy.load(name if at_hand else _fetched(name), exclude=_UNUSED)
+            return spacy.load(name if at_hand else _fetched(name), exclude=unused)
     except (OSError, ValueError) as error:
         raise TermtideError(f"The spaCy model {name!r} cannot be loaded: {error}") from error
+
+
+def load_pipeline(name: str) -> Language:
+    pipeline = open_pipeline(name, _UNUSED)
     if pipeline.lang != "en" or "tagger" not in pipeline.pipe_names:
         raise TermtideError(f"The spaCy model {name!r} has no English tagger. Choose one such as en_core_web_sm.")
     return pipeline

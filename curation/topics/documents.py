@@ -79,7 +79,7 @@ def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
     """Accepted terms (given by key) whole, and outside them nouns, alone and after a modifier. No boilerplate."""
     ids, rows = _reports(corpus)
     shared = boilerplate(corpus, rows)
-    terms = _accepted_spans(corpus, accepted, shared)
+    terms = accepted_spans(corpus, accepted, shared)
     free = corpus.by_position([len(form) > 1 and form[0].isalpha() for form in corpus.forms]) & ~shared
     free[terms.words()[1]] = False
     noun = free & corpus.has_tag(NOUNS)
@@ -98,7 +98,7 @@ def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
     return Phrases(of_report, {accepted[key] for key in shown.keys() & accepted.keys()})
 
 
-def _accepted_spans(corpus: Corpus, accepted: Collection[str], shared: NDArray[np.bool_]) -> Spans:
+def accepted_spans(corpus: Corpus, accepted: Collection[str], shared: NDArray[np.bool_]) -> Spans:
     """The longest accepted term at each place, from left to right."""
     openings = {key.partition(" ")[0] for key in accepted}
     opens = corpus.by_position([key.partition(" ")[0] in openings for key in corpus.keys]) & ~corpus.has_tag(BARRIERS)

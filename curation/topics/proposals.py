@@ -6,9 +6,12 @@ import numpy as np
 from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, select
 
+from curation.gists.stand_ins import stand_ins
 from curation.learning.versions import serving
+from curation.progress import Progress, silently
 from curation.settings import Settings
 from curation.terms.decisions import rejected_among
+from curation.text.corpus import Corpus
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats, pack_vector
 from curation.topics.clustering import SMALLEST_TOPIC
@@ -31,7 +34,9 @@ _BACKLOG = 1000
 _WELL_FILED = 0.75
 
 
-def propose_topics(database: Database, batch: Batch, encoder: Encoder, settings: Settings) -> str | None:
+def propose_topics(
+    database: Database, batch: Batch, encoder: Encoder, settings: Settings, progress: Progress = silently
+) -> str | None:
     """Gives a note for the user when there were too few reports to look for topics."""
     shelf = recent_shelf(database, settings, batch.id)
     filings = shelf.file()
@@ -39,7 +44,8 @@ def propose_topics(database: Database, batch: Batch, encoder: Encoder, settings:
         pool = shelf.documents.only(_pool(session, batch, shelf, filings))
         different = len(np.unique(pool.vectors.round(2), axis=0))
         enough = different >= FEWEST_REPORTS
-        clusters = _discover(session, shelf, pool, encoder, settings) if enough else []
+        stand_in = stand_ins(database, settings, pool.ids.tolist(), progress) if enough else None
+        clusters = _discover(session, shelf, pool, stand_in, encoder, settings) if enough else []
     centre = shelf.documents.vectors.mean(axis=0)
     proposals = [_proposal(cluster, pool, centre) for cluster in clusters]
     with database.write() as session:
@@ -65,9 +71,12 @@ def _pool(session: Session, batch: Batch, shelf: Shelf, filings: Filings) -> set
     return loose & new | set(sorted(loose - new)[-_BACKLOG:])
 
 
-def _discover(session: Session, shelf: Shelf, pool: Documents, encoder: Encoder, settings: Settings) -> list[Cluster]:
+def _discover(
+    session: Session, shelf: Shelf, pool: Documents, stand_in: Corpus | None, encoder: Encoder, settings: Settings
+) -> list[Cluster]:
     phrases = read_phrases(session, shelf.corpus)
-    of_pool = [phrases.of_report[id_] for id_ in pool.ids.tolist()]
+    read = phrases if stand_in is None else read_phrases(session, stand_in)
+    of_pool = [read.of_report[id_] for id_ in pool.ids.tolist()]
     rejected = rejected_among(session, {phrase for of_report in of_pool for phrase in of_report})
     of_pool = [[phrase for phrase in of_report if phrase not in rejected] for of_report in of_pool]
     members = defaultdict(set)
@@ -77,7 +86,8 @@ def _discover(session: Session, shelf: Shelf, pool: Documents, encoder: Encoder,
     topics = session.exec(select(Topic).where(Topic.status == Status.ACCEPTED).order_by(col(Topic.id))).all()
     keywords = keywords_of(session, topics)
     seeds = seed_lists(((keywords[topic.id], members[topic.id]) for topic in topics), phrases, pool)
-    return discover(pool, of_pool, seeds, encoder, settings.topic_size, settings.clusterer)
+    documents = pool if stand_in is None else Documents.of(stand_in)
+    return discover(documents, of_pool, seeds, encoder, settings.topic_size, settings.clusterer)
 
 
 def _proposal(cluster: Cluster, pool: Documents, centre: Floats) -> Proposal:

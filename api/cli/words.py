@@ -1,0 +1,35 @@
+"""`words`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli.output import Format, FormatOption, write_list
+from api.cli.session import open_workspace, say, showing_progress
+
+app = typer.Typer(help="Words that the reports use alike.", no_args_is_help=True)
+
+
+@app.command("related")
+def related(
+    ctx: typer.Context,
+    word: Annotated[str, typer.Argument(help="A word or a phrase.")],
+    form: FormatOption = Format.TABLE,
+    limit: Annotated[int, typer.Option(min=0, max=10**9, help="How many.")] = 10,
+) -> None:
+    """List the nearest words and phrases. It trains first, if there are no vectors or outdated ones."""
+    words, columns = open_workspace(ctx).words, ["word", "similarity", "count"]
+    with showing_progress() as progress:
+        words.refresh(progress)
+    found = words.related(word, limit)
+    write_list(lambda _: found, limit, form, columns, columns)
+    if limit and not found:
+        say(f"The reports use {word!r} too seldom to tell.")
+
+
+@app.command("train")
+def train(ctx: typer.Context) -> None:
+    """Train the vectors again, on all reports."""
+    with showing_progress() as progress:
+        training = open_workspace(ctx).words.train(progress)
+    say(training.description)

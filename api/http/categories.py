@@ -1,0 +1,59 @@
+"""Routes for classifying reports into the user's own categories."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.http.filters import Paging
+from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
+from api.jobs import Job
+from curation.browsing.results import Page
+from curation.categories.results import Classified, ClassifierSummary
+from models.vocabulary import Learner, Outcome
+
+router = APIRouter(tags=["categories"])
+
+
+class NewClassifier(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    column: Text = Field(description="The column of the reports that holds the labels.")
+    learner: Learner = Learner.SVM
+    terms: int | None = Field(None, ge=1, le=10**6, description="How many each category keeps, by information gain.")
+    separator: Text = Field(";", description="What parts several labels in one cell. It may be empty.")
+
+
+class ClassifiedFilter(Paging):
+    column: Text | None = None
+    category: Text | None = Field(None, description="It needs the `column`.")
+    outcome: Outcome | None = None
+    report: Text | None = Field(None, description="A report's id.")
+    batch: Text | None = Field(None, description="A batch's name.")
+
+
+ClassifiedQuery = Annotated[ClassifiedFilter, Query()]
+
+
+@router.get("/classifiers")
+def list_classifiers(workspace: TheWorkspace) -> list[ClassifierSummary]:
+    """Each with precision, recall and F for its categories, on labelled reports that it had not seen."""
+    return workspace.categories.classifiers()
+
+
+@router.post("/classifiers", status_code=202, dependencies=[IN_TURN])
+def train_classifier(jobs: TheJobs, wanted: NewClassifier) -> Job:
+    """Answers with the job that trains it. What is wrong with the labels becomes that job's error."""
+    return jobs.study("classifier", **wanted.model_dump(mode="json"))
+
+
+@router.delete("/classifiers", status_code=204)
+def remove_classifier(workspace: TheWorkspace, column: Text) -> None:
+    """With its predictions. The reports keep their own labels."""
+    workspace.categories.remove(column)
+
+
+@router.get("/classifications")
+def list_classifications(workspace: TheWorkspace, asked: ClassifiedQuery) -> Page[Classified]:
+    """A row for each category of each report, the newest report first."""
+    return workspace.categories.classified(**dict(asked))

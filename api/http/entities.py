@@ -1,0 +1,64 @@
+"""Routes for named entities."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from api.http.filters import Paging
+from api.http.gists import ChosenReports, ReportScope
+from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
+from api.jobs import Job
+from curation import Status
+from curation.browsing.results import FoundReport, Page
+from curation.entities.results import Coverage, Entity, EntityGroup
+
+router = APIRouter(tags=["entities"])
+_Label = Annotated[Text | None, Field(description="A kind of entity, such as `place` or `law`.")]
+
+
+class EntityFilter(ReportScope):
+    label: _Label = None
+    search: Text | None = Field(None, description="Words that the name has.")
+
+
+class GroupFilter(Paging):
+    status: Status | None = Field(None, description="`accepted` or `pending`. Default: accepted, if any topic is.")
+    label: _Label = None
+
+
+EntityQuery = Annotated[EntityFilter, Query()]
+GroupQuery = Annotated[GroupFilter, Query()]
+ScopeQuery = Annotated[ReportScope, Query()]
+
+
+@router.get("/entities")
+def list_entities(workspace: TheWorkspace, asked: EntityQuery) -> Page[Entity]:
+    """Those found so far, commonest first."""
+    return workspace.entities.named(**dict(asked))
+
+
+@router.post("/entities", status_code=202, dependencies=[IN_TURN])
+def find_entities(workspace: TheWorkspace, jobs: TheJobs, chosen: ChosenReports) -> Job:
+    """Answers with the job that searches those reports, or all, unless they were searched before."""
+    if chosen.reports or chosen.batch or chosen.topic:
+        workspace.gists.check(None, **dict(chosen))
+    return jobs.study("entities", **dict(chosen))
+
+
+@router.get("/entities/coverage")
+def get_entity_coverage(workspace: TheWorkspace) -> Coverage:
+    return workspace.entities.coverage()
+
+
+@router.get("/entities/groups")
+def list_entity_groups(workspace: TheWorkspace, asked: GroupQuery) -> Page[EntityGroup]:
+    """Topics under the entities that mark them."""
+    return workspace.entities.groups(**dict(asked))
+
+
+@router.get("/entities/{entity_id}/reports")
+def list_entity_reports(workspace: TheWorkspace, entity_id: Text, asked: ScopeQuery) -> Page[FoundReport]:
+    """Newest first."""
+    entity = found(workspace.entities.entity(entity_id), "entity", entity_id)
+    return workspace.entities.reports(entity.id, **dict(asked))

@@ -1,0 +1,75 @@
+"""Routes for summaries and answers."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.http.filters import Paging
+from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
+from api.jobs import Job
+from curation.browsing.results import Page
+from curation.gists.results import Gist, TopicSummary
+
+router = APIRouter(tags=["summaries and answers"])
+_MOST_NAMED = 1000
+
+
+class ChosenReports(BaseModel):
+    """The reports that meet all that is given."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    reports: list[Text] = Field([], max_length=_MOST_NAMED, description="Their ids.")
+    batch: Text | None = Field(None, description="A batch's name.")
+    topic: Text | None = Field(None, description="A topic's id. Its most typical reports come first.")
+
+
+class Wording(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    generated: bool = Field(False, description="Lets a model write the text, in place of quoting it.")
+
+
+class NewGists(ChosenReports, Wording):
+    question: Text | None = Field(None, description="Without one, each report is summarised.")
+    limit: int | None = Field(None, ge=1, le=10**9, description="The most reports.")
+
+
+class ReportScope(Paging):
+    report: Text | None = Field(None, description="A report's id.")
+    batch: Text | None = Field(None, description="A batch's name.")
+    topic: Text | None = Field(None, description="A topic's id.")
+
+
+class GistFilter(ReportScope):
+    question: Text | None = Field(None, description="Only the answers to this question.")
+    summaries: bool = Field(False, description="Only summaries.")
+
+
+GistQuery = Annotated[GistFilter, Query()]
+
+
+@router.get("/gists")
+def list_gists(workspace: TheWorkspace, asked: GistQuery) -> Page[Gist]:
+    """The stored summaries and answers, newest first."""
+    return workspace.gists.stored(**dict(asked))
+
+
+@router.post("/gists", status_code=202, dependencies=[IN_TURN])
+def make_gists(workspace: TheWorkspace, jobs: TheJobs, wanted: NewGists) -> Job:
+    """Answers with the job that makes those that are not stored yet."""
+    workspace.gists.check(wanted.question, reports=wanted.reports, batch=wanted.batch, topic=wanted.topic)
+    return jobs.study("summaries" if wanted.question is None else "answers", **dict(wanted))
+
+
+@router.get("/topics/{topic_id}/summaries")
+def get_topic_summaries(workspace: TheWorkspace, topic_id: Text) -> list[TopicSummary]:
+    """Those that are stored: the quoted one, then the generated one."""
+    return workspace.gists.topic_summaries(found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id).id)
+
+
+@router.post("/topics/{topic_id}/summaries", status_code=202, dependencies=[IN_TURN])
+def summarise_topic(workspace: TheWorkspace, jobs: TheJobs, topic_id: Text, wording: Wording) -> Job:
+    topic = found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id)
+    return jobs.study("topic summary", topic=topic.id, generated=wording.generated)

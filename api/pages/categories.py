@@ -1,0 +1,44 @@
+"""The pages of classifiers, and of what they said."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from api.http.categories import ClassifiedQuery, NewClassifier, train_classifier
+from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
+from api.pages.rendering import go_to, page
+from models.vocabulary import Learner
+
+router = APIRouter()
+_HOME = "/tools/categories"
+
+
+@router.get(_HOME)
+def categories_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> Response:
+    categories, training = workspace.categories, jobs.open_studies("classifier")
+    shown = {"classifiers": categories.classifiers(), "columns": categories.columns()}
+    return page(request, "tools/categories", jobs=training, **shown)
+
+
+@router.post(_HOME, dependencies=[IN_TURN])
+def classifier_form(
+    jobs: TheJobs,
+    column: Annotated[Text, Form()],
+    learner: Annotated[Learner, Form()] = Learner.SVM,
+    terms: Annotated[int | None, Form(ge=1, le=10**6)] = None,
+    separator: Annotated[Text, Form()] = "",
+) -> Response:
+    """An empty field is taken for one that was not sent, so here the separator's default is to be empty."""
+    train_classifier(jobs, NewClassifier(column=column, learner=learner, terms=terms, separator=separator))
+    return go_to(_HOME)
+
+
+@router.post(f"{_HOME}/remove")
+def removal_form(workspace: TheWorkspace, column: Annotated[Text, Form()]) -> Response:
+    workspace.categories.remove(column)
+    return go_to(_HOME)
+
+
+@router.get(f"{_HOME}/reports")
+def classified_page(request: Request, workspace: TheWorkspace, asked: ClassifiedQuery) -> Response:
+    return page(request, "tools/classified", asked=asked, classified=workspace.categories.classified(**dict(asked)))

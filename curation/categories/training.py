@@ -1,0 +1,52 @@
+"""From a label column to a stored classifier, tested on the latest labelled reports."""
+
+from sqlmodel import col, delete
+
+from curation.categories import LOCK
+from curation.categories.assigning import analysed_reports, assignments, classify_new, store_assignments
+from curation.categories.fitting import fit
+from curation.categories.labels import earlier_and_later, no_labels, read_labels
+from curation.categories.terms import read_concepts, read_terms
+from curation.progress import Progress
+from models.categories import Scheme
+from models.database import Database
+from models.vocabulary import Learner
+
+
+def train(
+    database: Database, column: str, learner: Learner, terms: int | None, separator: str, progress: Progress
+) -> None:
+    """The test's classifier is thrown away. The one that is kept has learnt from the latest reports too."""
+    progress("Reading the reports", 0, 0)
+    with database.read() as session:
+        ids = analysed_reports(session)
+        labels = read_labels(session, ids, column, separator)
+        reports = read_terms(session, ids if labels else [], read_concepts(session))
+        if not (labelled := [id_ for id_ in labels if id_ in reports]):
+            raise no_labels(session, column)
+    earlier, later = earlier_and_later(labelled)
+    progress("Testing on the latest reports", 0, 0)
+    tested = fit([reports[id_] for id_ in earlier], [labels[id_] for id_ in earlier], learner, terms)
+    found = list(assignments(tested, {id_: reports[id_] for id_ in later}, labels))
+    progress("Training on all labelled reports", 0, 0)
+    kept = fit([reports[id_] for id_ in labelled], [labels[id_] for id_ in labelled], learner, terms)
+    found += assignments(kept, {id_: report for id_, report in reports.items() if id_ not in labels}, {})
+    scheme = Scheme(
+        label_column=column,
+        separator=separator,
+        learner=learner,
+        terms=terms,
+        examples=len(labelled),
+        last_report_id=ids[-1],
+        categories=kept.categories,
+        learnt=len(kept.categories),
+        cutoff=kept.cutoff,
+        weights=kept.pack(),
+    )
+    with database.lock(LOCK), database.write() as session:
+        session.exec(delete(Scheme).where(col(Scheme.label_column) == column))
+        session.add(scheme)
+        session.flush()
+        store_assignments(session, scheme, found)
+    # A batch may have arrived meanwhile.
+    classify_new(database)

@@ -1,0 +1,72 @@
+"""Named entities, by spaCy."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+from spacy.language import Language
+
+from curation.errors import TermtideError
+from curation.ids import term_id
+from curation.text.folding import fold
+from curation.text.normalising import normalise
+from curation.text.passages import BLANK_LINE, split
+from curation.text.pipelines import open_pipeline
+from curation.text.stop_words import STOP_WORDS
+from models.gists import EntityMention
+from models.tables import Report
+
+_UNUSED = ["tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
+# Amounts and times name nothing that reports could share.
+_NOT_NAMES = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
+# spaCy's labels in plain words. A pipeline of the user's own keeps its labels.
+_PLAIN = {
+    "FAC": "facility",
+    "GPE": "place",
+    "LOC": "place",
+    "NORP": "group",
+    "ORG": "organisation",
+    "WORK_OF_ART": "title",
+}
+_TRIMMINGS = re.compile(r"(?i)^(?:the|an?)\s+|^\W+|'s$|\s*[(\[][^)\]]*$|[^\w.)\]]+$")
+_LONGEST_NAME = 100
+
+
+def find_entities(reports: Sequence[Report], model: str) -> list[EntityMention]:
+    """Each paragraph is read alone, so that no name runs from a heading into the text under it."""
+    paragraphs = [
+        (" ".join(paragraph.split()), report.id)
+        for report, content in ((report, report.content) for report in reports)
+        for start, end in split(content)
+        for paragraph in BLANK_LINE.split(normalise(content[start:end]).text)
+        if not _is_heading(paragraph)
+    ]
+    found: dict[tuple[int, int], Counter[tuple[str, str]]] = defaultdict(Counter)
+    for doc, report_id in _recogniser(model).pipe(paragraphs, as_tuples=True, batch_size=32):
+        for entity in doc.ents:
+            if entity.label_ not in _NOT_NAMES and _is_name(text := _TRIMMINGS.sub("", entity.text)):
+                found[term_id(fold(text)), report_id][text, _PLAIN.get(entity.label_, entity.label_.lower())] += 1
+    commonest = {ids: counts.most_common(1)[0][0] for ids, counts in found.items()}
+    return [
+        EntityMention(entity_id=entity_id, report_id=report_id, text=text, label=label)
+        for (entity_id, report_id), (text, label) in commonest.items()
+    ]
+
+
+def _is_heading(paragraph: str) -> bool:
+    """Where Every Word Has A Capital, a recogniser takes the whole line for a name."""
+    words = [word for word in paragraph.split() if word[0].isalpha() and word.lower() not in STOP_WORDS]
+    return all(word[0].isupper() for word in words) and not paragraph.rstrip().endswith(".")
+
+
+def _is_name(text: str) -> bool:
+    return 1 < len(text) <= _LONGEST_NAME and any(map(str.isalpha, text)) and text.lower() not in STOP_WORDS
+
+
+@lru_cache(maxsize=1)
+def _recogniser(name: str) -> Language:
+    pipeline = open_pipeline(name, _UNUSED)
+    if not any("doc.ents" in pipeline.get_pipe_meta(pipe).assigns for pipe in pipeline.pipe_names):
+        raise TermtideError(f"The spaCy model {name!r} finds no entities. Choose one such as en_core_web_sm.")
+    return pipeline

@@ -1,0 +1,90 @@
+"""Choosing sentences near the centre of a text and unlike each other: maximal marginal relevance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from math import ceil
+from typing import Self
+
+import numpy as np
+
+from curation.text.encoder_choice import load_network
+from curation.text.encoding import Encoder
+from curation.text.passages import Floats
+from curation.text.sentences import sentences
+from models.bulk import chunks
+
+_SENTENCES = 3
+_SENTENCES_AT_ONCE = 256
+_REPETITION = 0.3
+# Writers put what matters first.
+_OPENING = 0.1
+_BOILERPLATE = 0.5
+_FEWEST_WORDS = 5
+_network = lru_cache(maxsize=1)(load_network)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentences:
+    """A text's sentences in order, with their unit vectors. There is at least one."""
+
+    texts: list[str]
+    vectors: Floats
+
+    @classmethod
+    def of(cls, text: str, encoder: str) -> Self:
+        texts = list(dict.fromkeys(sentences(text))) or [" ".join(text.split())]
+        return cls(texts, embed(texts, encoder))
+
+    @property
+    def centre(self) -> Floats:
+        return _unit(np.array([len(text) for text in self.texts], np.float32) @ self.vectors)
+
+    def worth(self, aim: Floats) -> Floats:
+        """How near each is to the aim. Headings and other scraps come last."""
+        scraps = np.array([len(text.split()) < _FEWEST_WORDS for text in self.texts])
+        worth: Floats = self.vectors @ aim + np.linspace(_OPENING, 0, len(scraps), endpoint=False) - scraps
+        return worth
+
+    def best_first(self, aim: Floats) -> Iterator[int]:
+        worth, repeats = self.worth(aim), np.zeros(len(self.texts))
+        for _ in self.texts:
+            yield (best := int(np.argmax(worth - _REPETITION * repeats)))
+            worth[best], repeats = -np.inf, np.maximum(repeats, self.vectors @ self.vectors[best])
+
+    def joined(self, chosen: Sequence[int]) -> str:
+        return " ".join(self.texts[at] for at in sorted(chosen))
+
+
+def embed(texts: Sequence[str], encoder: str) -> Floats:
+    model = Encoder(_network(encoder))
+    return np.array([one.vector for some in chunks(texts, _SENTENCES_AT_ONCE) for one in model.encode(some)])
+
+
+def summary_of(text: Sentences) -> str:
+    """A third of the sentences, and at most three, in their own order."""
+    return text.joined(list(islice(text.best_first(text.centre), min(ceil(len(text.texts) / 3), _SENTENCES))))
+
+
+def lines_of(reports: Sequence[Sentences], everything: Floats, most: int) -> list[tuple[int, str]]:
+    """A sentence each from up to `most` reports, with that report's place. `everything` is the mean of all reports."""
+    aim = _unit(_unit(np.sum([report.centre for report in reports], axis=0)) - _BOILERPLATE * _unit(everything))
+    worth = {place: report.worth(aim) for place, report in enumerate(reports)}
+    repeats = [np.zeros(len(report.texts)) for report in reports]
+    lines: list[tuple[int, str]] = []
+    while worth and len(lines) < most:
+        gains = {place: worth[place] - _REPETITION * repeats[place] for place in worth}
+        place = max(gains, key=lambda place: gains[place].max())
+        best = int(gains[place].argmax())
+        del worth[place]
+        if reports[place].texts[best] not in (text for _, text in lines):
+            lines.append((place, reports[place].texts[best]))
+        chosen = reports[place].vectors[best]
+        repeats = [np.maximum(so_far, report.vectors @ chosen) for so_far, report in zip(repeats, reports, strict=True)]
+    return lines
+
+
+def _unit(vector: Floats) -> Floats:
+    unit: Floats = vector / np.linalg.norm(vector)
+    return unit

@@ -1,0 +1,63 @@
+"""What is wanted of a report, and of which reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from sqlmodel import Session, col, select
+
+from curation.errors import InputError
+from curation.insight.scope import find_topic
+from curation.reports.batches import batch_id
+from curation.settings import LONGEST_QUESTION, Settings
+from curation.topics.listing import members_of
+from models.bulk import select_in
+from models.gists import ReportGist
+from models.tables import Report
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Without a question, a summary. Text that is not `generated` is taken from the report word for word."""
+
+    question: str
+    generated: bool
+    model: str
+
+    @classmethod
+    def of(cls, settings: Settings, question: str | None, generated: bool) -> Self:
+        if question is None:
+            return cls("", generated, settings.summary_model if generated else settings.encoder)
+        return cls(tidied(question), generated, settings.generation_model if generated else settings.answer_model)
+
+    @property
+    def conditions(self) -> list[Any]:
+        gist = ReportGist
+        return [gist.question == self.question, gist.generated == self.generated, gist.model == self.model]
+
+
+def tidied(question: str) -> str:
+    question = " ".join(question.split())
+    if not any(map(str.isalnum, question)) or not question.isprintable():
+        raise InputError(f"{question!r} is no question. Ask one such as 'What is the safety issue?'")
+    if len(question) > LONGEST_QUESTION:
+        raise InputError(f"The question has {len(question):,} characters, and may have {LONGEST_QUESTION}.")
+    return question
+
+
+def chosen_reports(session: Session, reports: Sequence[str], batch: str | None, topic: str | None) -> list[int] | None:
+    """Those that meet all that is given, or None if nothing is. A topic's come most typical first."""
+    lists = []
+    if topic:
+        found = find_topic(session, topic)
+        lists.append(members_of(session, [found])[found.id])
+    if reports:
+        ids = dict(select_in(session, select(Report.name, Report.id), col(Report.name), reports))
+        if unknown := [name for name in reports if name not in ids]:
+            raise InputError(f"No report has the id {unknown[0]!r}.")
+        lists.append([ids[name] for name in dict.fromkeys(reports)])
+    if batch:
+        query = select(Report.id).where(Report.batch_id == batch_id(session, batch)).order_by(col(Report.id))
+        lists.append(list(session.exec(query)))
+    others = [set(some) for some in lists[1:]]
+    return [id_ for id_ in lists[0] if all(id_ in some for some in others)] if lists else None
