@@ -1,6 +1,6 @@
 """Whether a topic's share in a period is above its own baseline by more than chance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,20 @@ _FALSE_DISCOVERIES = 0.05
 
 
 @dataclass(frozen=True, slots=True)
+class History:
+    """A row for each report: its period, numbered from 0, and 0 or 1 for each topic.
+
+    The rows before a topic's entry in `firsts` were never checked against it, and count neither way.
+    """
+
+    periods: Integers
+    members: sparse.csr_array
+    firsts: Integers
+
+
+@dataclass(frozen=True, slots=True)
 class Alarms:
-    """A row for each period and a column for each topic. `totals` count all reports, in one column."""
+    """A row for each period and a column for each topic. `totals` count all reports."""
 
     counts: Integers
     totals: Integers
@@ -27,29 +39,29 @@ class Alarms:
     raised: NDArray[np.bool_]
 
 
-def alarms(periods: Integers, members: sparse.csr_array, support: int) -> Alarms:
-    """Takes each report's period, numbered from 0, and a row of 0 and 1 for its topics.
-
-    Fisher's exact test against the periods before, corrected for the number of topics (Benjamini and Hochberg, 1995).
-    """
-    by_period = sparse.csr_array((np.ones_like(periods), (periods, np.arange(len(periods)))))
-    counts, totals = (by_period @ members).toarray(), np.bincount(periods)[:, None]
+def alarms(history: History, support: int) -> Alarms:
+    """Fisher's exact test against the periods before, corrected for the topics (Benjamini and Hochberg, 1995)."""
+    periods, (rows, topics) = history.periods, history.members.nonzero()
+    counts, known = np.zeros((periods.max() + 1, len(history.firsts)), np.int64), rows >= history.firsts[topics]
+    np.add.at(counts, (periods[rows[known]], topics[known]), 1)
+    firsts, first_of = np.unique(history.firsts, return_inverse=True)
+    totals = np.column_stack([np.bincount(periods[first:], minlength=len(counts)) for first in firsts])[:, first_of]
     before, all_before = _baseline(counts), _baseline(totals)
     large = (counts >= support) & (counts * all_before >= _LEAST_RATIO * before * totals) & (all_before > 0)
     # A rise that is too small to flag counts as tested and not found, which errs towards silence.
-    rows, p_values = np.nonzero(large)[0], np.ones(counts.shape)
+    p_values = np.ones(counts.shape)
     p_values[large] = hypergeom.sf(
-        counts[large] - 1, (totals + all_before)[rows, 0], (counts + before)[large], totals[rows, 0]
+        counts[large] - 1, (totals + all_before)[large], (counts + before)[large], totals[large]
     )
     q_values = false_discovery_control(p_values, axis=1) if counts.shape[1] > 1 else p_values
     return Alarms(counts, totals, before, all_before, q_values, q_values <= _FALSE_DISCOVERIES)
 
 
-def periods_alarmed_by_chance(periods: Integers, members: sparse.csr_array, support: int, shuffles: int) -> int:
+def periods_alarmed_by_chance(history: History, support: int, shuffles: int) -> int:
     """How many periods have any alarm, over that many shuffles of the reports' dates."""
     random = np.random.default_rng(0)
-    shuffled = (alarms(random.permutation(periods), members, support) for _ in range(shuffles))
-    return sum(int(found.raised.any(axis=1).sum()) for found in shuffled)
+    shuffled = (replace(history, periods=random.permutation(history.periods)) for _ in range(shuffles))
+    return sum(int(alarms(one, support).raised.any(axis=1).sum()) for one in shuffled)
 
 
 def _baseline(counts: Integers) -> Integers:

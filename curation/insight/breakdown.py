@@ -1,5 +1,7 @@
 """Topics over time, or by any column."""
 
+from functools import cache
+
 from curation.insight.census import Census
 from curation.insight.grouping import PERIODS
 from curation.insight.results import Breakdown, Group, Series
@@ -13,17 +15,24 @@ def break_down(scope: Scope, census: Census, topic: str | None) -> Breakdown:
     shown = names[-MOST_GROUPS:] if census.by in PERIODS else names[:MOST_GROUPS]
     groups = [census.of_group[name] for name in shown]
 
-    def series(id_: str | None, name: str, reports: set[int]) -> Series:
-        counts = [len(reports & group) for group in groups]
-        shares = [count / max(len(group), 1) for count, group in zip(counts, groups, strict=True)]
-        return Series(id_, name, len(reports), counts, shares)
+    @cache
+    def known_sizes(first: int) -> list[int]:
+        return [sum(report >= first for report in group) for group in groups]
 
+    def series(id_: str | None, name: str, reports: set[int], first: int = 0) -> Series:
+        known = {report for report in reports if report >= first}
+        sizes = zip(groups, known_sizes(first), strict=True)
+        shares = [len(known & group) / size if size else None for group, size in sizes]
+        return Series(id_, name, len(reports), [len(reports & group) for group in groups], shares)
+
+    topics = [one for one in scope.topics if topic in {None, one.id}]
     return Breakdown(
         by=census.by,
         status=scope.status,
         groups=[Group(name, len(group)) for name, group in zip(shown, groups, strict=True)],
         groups_left_out=len(names) - len(shown),
         ungrouped=len(census.ungrouped),
-        series=[series(one.id, one.name, census.of_topic[one.id]) for one in scope.topics if topic in {None, one.id}]
+        partly_filed=census.partly_filed(topics),
+        series=[series(one.id, one.name, census.of_topic[one.id], one.known_from) for one in topics]
         + ([] if topic else [series(None, "In no topic", census.unfiled)]),
     )

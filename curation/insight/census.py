@@ -7,7 +7,7 @@ from typing import Self
 from sqlmodel import Session, select
 
 from curation.insight.grouping import group_reports
-from curation.insight.scope import Scope
+from curation.insight.scope import Scope, Subject
 from curation.recurrences.events import repeated_accounts
 from models.tables import Report
 
@@ -39,6 +39,10 @@ class Census:
     @property
     def ungrouped(self) -> set[int]:
         return self.reports.difference(*self.of_group.values())
+
+    def partly_filed(self, topics: Sequence[Subject]) -> int:
+        oldest = min(self.reports, default=None)
+        return sum(oldest is not None and topic.known_from > oldest for topic in topics)
 
     def chosen(self, topic: str | None, groups: Sequence[str], unfiled: bool, ungrouped: bool) -> list[int]:
         """Newest first."""

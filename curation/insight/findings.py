@@ -112,7 +112,7 @@ class Assessment:
 
 @dataclass(frozen=True, slots=True)
 class GroupKeywords:
-    """`distinctive` are those of the `keywords` that are not among the best of the whole topic."""
+    """`distinctive` phrases are in a much larger share of the group's reports than of the whole topic's."""
 
     group: str
     reports: int

@@ -10,12 +10,12 @@ from curation.insight.fitted import Fitted
 from curation.insight.sample import Sample
 from curation.pretrained.generating import Generator
 from curation.text.encoding import Encoder
-from curation.topics.keywords import KEYWORDS_SHOWN, distinct
+from curation.topics.keywords import distinct
 from curation.topics.library import Embedder
 
 _SUGGESTIONS = 3
 _LEAST_SUPPORT = 0.2
-_EXAMPLES, _EXAMPLE_CHARACTERS, _LONGEST_NAME = 3, 300, 12
+_PROMPTED, _LONGEST_NAME = 6, 12
 
 
 def from_terms(fitted: Fitted, rows: Sequence[int]) -> list[SuggestedName]:
@@ -48,7 +48,7 @@ def generated(fitted: Fitted, rows: Sequence[int], generator: Generator) -> list
     """BERTopic's `TextGeneration` takes only a pipeline, and transformers no longer has one for T5."""
     sample, labels, names = fitted.sample, fitted.labels, []
     for row in rows:
-        keywords = distinct(fitted.keywords(labels[row]))[:KEYWORDS_SHOWN]
+        keywords = distinct(fitted.keywords(labels[row]))[:_PROMPTED]
         [name] = generator.write([_prompt(keywords)], _LONGEST_NAME)
         if name := name.strip(' ."'):
             names.append(SuggestedName(sample.topics[row].id, sample.topics[row].name, name, None, True))
@@ -56,4 +56,5 @@ def generated(fitted: Fitted, rows: Sequence[int], generator: Generator) -> list
 
 
 def _prompt(keywords: list[str]) -> str:
-    return f"Keywords: {', '.join(keywords)}.\nWrite a short title for the reports that have these keywords."
+    about = f"A topic is described by these keywords: {', '.join(keywords)}."
+    return f"{about} Based on the keywords, what is a short name for this topic?"

@@ -1,5 +1,6 @@
 """A topic's keywords by c-TF-IDF, and BERTopic's three refinements of them."""
 
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -45,10 +46,21 @@ def _refined(fitted: Fitted, row: int, label: int, method: Refinement, analyser:
     else:
         refiner = representation.PartOfSpeech(analyser.pipeline, KEYWORDS_SHOWN, [[_MODIFIER, _NOUN]])
         prose = fitted.sample.prose(reports[:_TAGGED_REPORTS])
-        texts = [prose[id_][:_CHARACTERS] for id_ in reports[:_TAGGED_REPORTS]]
+        texts = [_spelt_as(prose[id_][:_CHARACTERS], fitted.keywords(label)) for id_ in reports[:_TAGGED_REPORTS]]
     weights = model.c_tf_idf_[[label + bool(fitted.sample.outside)]]
     documents = pd.DataFrame({"Document": texts, "Topic": label})
     words = [
         str(word) for word, _ in refiner.extract_topics(model, documents, weights, {label: candidates})[label] if word
     ]
     return distinct(words) if method is Refinement.KEYBERT else words
+
+
+def _spelt_as(text: str, keywords: list[str]) -> str:
+    """BERTopic keeps only the phrases that are in its vocabulary letter for letter, and a term may have capitals."""
+    spellings = {keyword.lower(): keyword for keyword in sorted(keywords, key=len, reverse=True)}
+    either = "|".join(map(re.escape, spellings))
+    return re.sub(rf"(?i)\b(?:{either})s?\b", lambda found: _spelling(found[0], spellings), text)
+
+
+def _spelling(found: str, spellings: dict[str, str]) -> str:
+    return spellings.get(found.lower()) or spellings.get(found.lower()[:-1], found)

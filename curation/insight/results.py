@@ -25,10 +25,11 @@ class Rising:
 
 @dataclass(frozen=True, slots=True)
 class Risings:
-    """`latest` is the last period that has reports."""
+    """`latest` is the last period that has reports. `partly_filed` is as in a `Breakdown`."""
 
     by: str
     latest: str | None
+    partly_filed: int
     rising: list[Rising]
 
     @property
@@ -57,6 +58,7 @@ class Group:
 class Series:
     """A topic's `counts` in each of the breakdown's groups, and its `shares` of their reports.
 
+    A share is of the reports that were checked against the topic, and None where none was.
     The reports that are in no topic have a series without a `topic_id`.
     """
 
@@ -64,7 +66,7 @@ class Series:
     topic: str
     reports: int
     counts: list[int]
-    shares: list[float]
+    shares: list[float | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,18 +75,22 @@ class Cell:
     topic: str
     group: str
     reports: int
-    share: float
+    share: float | None
 
 
 @dataclass(frozen=True, slots=True)
 class Breakdown:
-    """`ungrouped` counts the reports with no value to group them by. `groups_left_out` are the smallest, or oldest."""
+    """`ungrouped` counts the reports with no value to group them by. `groups_left_out` are the smallest, or oldest.
+
+    `partly_filed` counts the topics that some reports have not been checked against.
+    """
 
     by: str
     status: Status
     groups: list[Group]
     groups_left_out: int
     ungrouped: int
+    partly_filed: int
     series: list[Series]
 
     @property

@@ -12,13 +12,12 @@ from curation.errors import InputError
 from curation.insight.scope import Scope, Subject
 from curation.terms.decisions import rejected_among
 from curation.text.corpus import Corpus
-from curation.text.folding import fold
 from curation.text.passages import Floats
 from curation.text.stored import read_reports
-from curation.topics.documents import Documents, Phrases, find_phrases
+from curation.topics.documents import Documents, Phrases
 from curation.topics.listing import spread
-from models.tables import Passage, Term
-from models.vocabulary import Status
+from curation.topics.telling import read_phrases
+from models.tables import Passage
 
 _IN_TOPICS, _OF_A_TOPIC, _OUTSIDE = 4000, 20, 500
 _FEW = 200
@@ -66,8 +65,7 @@ def analysed_reports(session: Session) -> list[int]:
 
 
 def _phrases(session: Session, corpus: Corpus) -> Phrases:
-    accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
-    found = find_phrases(corpus, {fold(text).lower(): text for text in accepted})
+    found = read_phrases(session, corpus)
     rejected = rejected_among(session, {phrase for phrases in found.of_report.values() for phrase in phrases})
     # A phrase of one report says nothing of a topic, and c-TF-IDF would prize it for being rare.
     reports = Counter(phrase for phrases in found.of_report.values() for phrase in set(phrases))

@@ -13,15 +13,21 @@ from curation.topics.listing import members_of
 from models.tables import Report, Topic
 from models.vocabulary import Kind, Status
 
+_NOT_YET = 2**62
+
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """A topic as it stands. `reports` are the database's ids, most typical first."""
+    """A topic as it stands. `reports` are the database's ids, most typical first.
+
+    Of a report with a lower id than `known_from`, it is not known whether it would be filed under the topic.
+    """
 
     id: str
     name: str
     keywords: list[str]
     reports: list[int]
+    known_from: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +46,13 @@ class Scope:
         topics += [chosen] if chosen and chosen.status is not status else []
         keywords, members = keywords_of(session, topics), members_of(session, topics)
         subjects = [
-            Subject(public_id(Kind.TOPIC, one.id), name_of(one, keywords[one.id]), keywords[one.id], members[one.id])
+            Subject(
+                id=public_id(Kind.TOPIC, one.id),
+                name=name_of(one, keywords[one.id]),
+                keywords=keywords[one.id],
+                reports=members[one.id],
+                known_from=(one.filed_from or _NOT_YET) if one.status is Status.ACCEPTED else 0,
+            )
             for one in topics
         ]
         return cls(status, sorted(subjects, key=lambda subject: -len(subject.reports)))

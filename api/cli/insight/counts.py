@@ -27,6 +27,7 @@ def breakdown(
 
     found = open_workspace(ctx).insight.breakdown(by, status=status, topic=topic)
     write_rows(found.cells, Cell, form, limit)
+    _say_partly_filed(found.partly_filed)
     if found.ungrouped:
         say(f"Left out {counted(found.ungrouped, 'report')} with no {found.by}.")
     if found.groups_left_out:
@@ -46,6 +47,7 @@ def rising(
 
     found = open_workspace(ctx).insight.rising(by, support=support or SUPPORT)
     write_rows(found.rising, Rising, form, limit, wide=["baseline"])
+    _say_partly_filed(found.partly_filed)
     if found.latest:
         say(f"Rising in the latest {found.by}, {found.latest}: {counted(len(found.now), 'topic')}.")
 
@@ -84,3 +86,8 @@ def compare(
         say(f"Purity is {found.purity:.2f}, and adjusted mutual information {found.agreement:.2f}.")
     if missed := [category.name for category in found.categories if not category.topics]:
         say(f"No topic has a report of: {'; '.join(missed)}.")
+
+
+def _say_partly_filed(topics: int) -> None:
+    if topics:
+        say(f"Some reports were never checked against {counted(topics, 'topic')}. To do that: termtide topics refile")

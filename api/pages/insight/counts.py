@@ -43,8 +43,8 @@ def trends_page(request: Request, workspace: TheWorkspace, asked: Annotated[Tren
     )
 
 
-def _ranked(values: list[float]) -> list[int]:
-    return sorted(range(len(values)), key=lambda at: -values[at])
+def _ranked(values: list[float | None]) -> list[int]:
+    return sorted(range(len(values)), key=lambda at: -(values[at] or 0))
 
 
 @router.get("/rising")

@@ -6,4 +6,5 @@ def accepted(workspace, answer):
     """Accepts every candidate."""
     for topic in workspace.topics():
         answer(workspace, topic, "accept")
+    workspace.retrain()
     return workspace.topics()

@@ -66,8 +66,12 @@ def test_every_count_is_of_the_reports_that_it_opens_onto(workspace, answer):
     assert workspace.insight.breakdown("site").status is Status.PENDING
     answer(workspace, first, "accept")
     answer(workspace, second, "merge", merge_into=first.id)
+    waiting = workspace.insight.breakdown("site")
+    assert (waiting.partly_filed, set(waiting.series[0].shares)) == (1, {None})
+    workspace.retrain()
     sites = {report.id: report.site for report in workspace.reports()}
-    members = set(first.report_ids + second.report_ids)
+    members = set(workspace.topics(ids=[first.id])[0].report_ids)
+    assert members >= {*first.report_ids, *second.report_ids}
     found = workspace.insight.breakdown("site")
     assert [series.topic_id for series in found.series] == [first.id, None]
     for cell in found.cells:
