@@ -12,7 +12,7 @@ from curation.reports.changes import find_changes
 from curation.reports.choosing import remember
 from curation.reports.incoming import Reading
 from curation.results import Ingested
-from curation.retraining import retrain
+from curation.retraining import learn_from_termbase, retrain
 from curation.settings import Settings
 from curation.shares import (
     ANALYSING,
@@ -106,6 +106,7 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
             progress("Finding terms", 0, 0)
             extract_terms(database, batch, settings.target_recall)
         classify_new(database)
+        learn_from_termbase(database, settings, batch.id)
         progress("Finding topics", 0, 0)
         note = propose_topics(database, batch, analyser.encoder, settings, progress)
     return [note] if note else []

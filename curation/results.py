@@ -119,6 +119,8 @@ class ModelVersion:
             batches = f"{len(self.batches)} batch{'es' * (len(self.batches) != 1)}"
             trained = f"trained on {counts} from {batches}"
             return f"{subject} are ranked by a linear SVM (model {self.id}), {trained}. {self.outlook}".strip()
+        if self.ranking is Ranking.TERMBASE:
+            return f"{subject} are ranked by what the termbase teaches. Decisions join in once there are both kinds."
         if self.restores is not None:
             return f"{subject} are ranked by statistics, as in model {self.restores}, until there are new decisions."
         return f"{subject} are ranked by statistics. The SVM needs both kinds of decision, and has {counts}."

@@ -1,9 +1,10 @@
 """Bringing both models up to date with the decisions."""
 
-from curation.learning.versions import is_outdated, remember_target, restored
+from curation.learning.versions import is_outdated, remember_target, restored, serving
 from curation.learning.window import read_window
 from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
+from curation.termbase.listed import has_news_for
 from models.database import Database
 from models.tables import Model
 from models.vocabulary import Kind
@@ -27,6 +28,14 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
     return outdated
 
 
+def learn_from_termbase(database: Database, settings: Settings, batch_id: int) -> None:
+    """The termbase's terms can teach only once a batch has shown them in use, and that batch should gain by it."""
+    with database.read() as session:
+        has_news = has_news_for(session, serving(session, Kind.TERM))
+    if has_news:
+        _serve(database, settings, Kind.TERM, batch_id)
+
+
 def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
     """The caller holds the ranking lock."""
     with database.read() as session:
@@ -38,6 +47,7 @@ def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
     """Puts the given model in service, or else a newly trained one."""
     from curation.terms import ranking as terms
+    from curation.terms.positives import add_termbase
     from curation.terms.training import train_terms
     from curation.topics import ranking as topics
 
@@ -46,7 +56,9 @@ def _serve(database: Database, settings: Settings, kind: Kind, newest: int | Non
             if given:
                 ranker = terms.TermRanker.of(session, given)
             else:
-                ranker = terms.TermRanker(*train_terms(session, read_window(session, kind, settings.window)))
+                model, precedents = train_terms(session, read_window(session, kind, settings.window))
+                add_termbase(session, model, precedents)
+                ranker = terms.TermRanker(model, precedents)
         terms.put_in_service(database, ranker, settings.target_recall, newest)
     else:
         with database.read() as session:

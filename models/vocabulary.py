@@ -85,6 +85,7 @@ class Origin(StrEnum):
 
 class Ranking(StrEnum):
     STATISTICS = "statistics"
+    TERMBASE = "termbase"
     SVM = "svm"
 
 

@@ -9,6 +9,7 @@ from api.cli import termbase_editing
 from api.cli.output import Format, FormatOption, LimitOption, SearchOption, columns_of, write_list
 from api.cli.session import counted, open_workspace, say, show
 from api.cli.termbase_editing import AuthorOption, ConceptArgument
+from curation import Kind
 from curation.results import Context
 from curation.termbase.entries import Quote
 from curation.termbase.requests import Form
@@ -152,12 +153,15 @@ def import_termbase(
     """Add a file's concepts, and list where it conflicts with the termbase."""
     from curation.termbase.results import Conflict
 
-    imported = open_workspace(ctx).termbase.by(author).import_file(file, preview=preview, prefer_file=prefer_file)
+    workspace = open_workspace(ctx)
+    imported = workspace.termbase.by(author).import_file(file, preview=preview, prefer_file=prefer_file)
     if imported.conflicts:
         write_list(lambda most: imported.conflicts[:most], limit, form, columns_of(Conflict), columns_of(Conflict))
     say(imported.summary)
     if imported.change:
         say(f"`termtide termbase undo {imported.change}` takes it back.")
+        if workspace.model(Kind.TERM):
+            say("The ranking learns from its terms at the next ingest, or now with `termtide retrain`.")
     else:
         say("This was a preview: nothing was stored." if preview else "Nothing changed.")
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from sqlmodel import Session, func, select
 
 from api.jobs import records
-from curation.learning.versions import untrained_decisions
+from curation.learning.versions import serving, untrained_decisions
 from curation.settings import Settings
+from curation.termbase.listed import has_news_for
 from models.columns import now
 from models.jobs import JobKind, JobStatus
 from models.tables import Model
@@ -39,7 +40,8 @@ def retrain(workspace: Workspace) -> str:
 
 def _is_due(session: Session, settings: Settings) -> bool:
     """Due after enough new decisions, or after any once the newest model has served long enough."""
-    if not (untrained := sum(untrained_decisions(session, kind) for kind in Kind)):
+    untrained = sum(untrained_decisions(session, kind) for kind in Kind)
+    if not (untrained or has_news_for(session, serving(session, Kind.TERM))):
         return False
     recently = now() - timedelta(seconds=settings.retrain_seconds)
     last = records.latest(session, JobKind.RETRAIN)

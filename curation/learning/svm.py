@@ -49,7 +49,7 @@ class Examples:
 
 def train(examples: Examples, cost: float) -> Scorer:
     """The examples have both classes."""
-    weights, intercept = _fit(examples, cost)
+    weights, intercept = fit(examples, cost)
     decided = examples.features[np.flatnonzero(examples.trust == 1)]
     unseen, margins = _held_out(examples, cost)
     if min(unseen.accepted.sum(), (~unseen.accepted).sum()) >= _FOLDS:
@@ -71,12 +71,12 @@ def _held_out(examples: Examples, cost: float) -> tuple[Examples, Doubles]:
     for fold in reversed(range(_FOLDS)):
         seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         if len(rows) < _ENOUGH_TO_CALIBRATE and len(np.unique(examples.accepted[seen])) > 1:
-            weights, intercept = _fit(examples[seen], cost)
+            weights, intercept = fit(examples[seen], cost)
             rows, margins = np.r_[rows, unseen], np.r_[margins, examples.features[unseen] @ weights + intercept]
     return examples[rows], margins
 
 
-def _fit(examples: Examples, cost: float) -> tuple[Floats, float]:
+def fit(examples: Examples, cost: float) -> tuple[Floats, float]:
     # liblinear penalises the intercept, which centring makes small, and it converges sooner too.
     features = examples.features
     centre = features.dense.mean(axis=0)

@@ -9,6 +9,7 @@ from curation.learning.log import is_telling, last_decision_id
 from curation.learning.window import Window
 from curation.reports.batches import newest_batch_id
 from curation.results import ModelVersion
+from curation.termbase.listed import has_news_for
 from models.steering import Action, TopicChange
 from models.tables import Batch, Decision, Fact, Model, Term
 from models.vocabulary import Kind, Ranking
@@ -27,7 +28,8 @@ def is_outdated(session: Session, kind: Kind, window: int, target_recall: float)
     if kind is Kind.TOPIC and _unapplied_filings(session):
         return True
     made_for = model.last_decision_id, model.window, target.value
-    return made_for != (last_decision_id(session, kind), window, target_recall) or _lacks_early_ones(session, model)
+    wanted = last_decision_id(session, kind), window, target_recall
+    return made_for != wanted or _lacks_early_ones(session, model) or has_news_for(session, model)
 
 
 def remember_target(session: Session, kind: Kind, target_recall: float) -> None:

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from sqlmodel import Session, and_, col, func, select, update
 
 from models.bulk import among
-from models.tables import Term
+from models.tables import Model, Term
 from models.termbase import Designation
-from models.vocabulary import Status
+from models.vocabulary import Kind, Status
 
+FEWEST_TO_LEARN_FROM = 10
+_WORTH_RETRAINING = 0.25
 IS_LISTED = and_(Term.status == Status.ACCEPTED, col(Term.decision_id).is_(None))
 
 
@@ -27,6 +29,14 @@ def mark_listed(session: Session, term_ids: Iterable[int]) -> None:
 
 def listed_among(session: Session, term_ids: Iterable[int]) -> set[int]:
     return set(session.exec(select(Designation.term_id).where(among(session, col(Designation.term_id), term_ids))))
+
+
+def has_news_for(session: Session, model: Model | None) -> bool:
+    """Whether the termbase has notably more to teach than when this model of terms was trained, or less."""
+    if model is None or model.kind is not Kind.TERM or model.restores is not None:
+        return False
+    then, now = (n if n >= FEWEST_TO_LEARN_FROM else 0 for n in (model.listed or 0, count_listed(session)))
+    return abs(now - then) > _WORTH_RETRAINING * then
 
 
 def count_listed(session: Session) -> int:

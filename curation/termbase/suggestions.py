@@ -21,7 +21,7 @@ _REPORTS_READ = 400
 _SENTENCES_READ = 2000
 _MOST_OF_A_KIND = 6
 _NEIGHBOURS = 4
-_ALIKE = 0.5
+_ALIKE = 0.6
 
 # Each with its report's id.
 Sentences = list[tuple[str, cues.Sentence]]

@@ -16,7 +16,7 @@ from models.bulk import select_in
 from models.tables import Model, Sighting, Term
 from models.vocabulary import Status
 
-_COST = 0.03
+COST = 0.03
 _HARDEST_REJECTED = 6000
 _OTHER_REJECTED = 2000
 _MOST_PRESUMED = 1500
@@ -46,7 +46,7 @@ def train_terms(session: Session, window: Window, describing: Describe = describ
                 parts += _presumed(session, batch_id, round(presumed_for_each * len(examples)), precedents)
         for example in examples:
             precedents.add(*taught[example.decision_id])
-    model = new_version(window, train(Examples.stack(parts), _COST).pack() if window.has_both_classes else None)
+    model = new_version(window, train(Examples.stack(parts), COST).pack() if window.has_both_classes else None)
     model.patterns = learn_patterns(patterns)
     return model, precedents
 
