@@ -63,7 +63,7 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class TopicCandidate:
-    """`resembles` names the accepted topic that most of a pending candidate's reports are filed under."""
+    """`resembles` names the accepted topic that a pending candidate is much like, and might join."""
 
     id: str
     name: str

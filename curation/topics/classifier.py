@@ -20,9 +20,13 @@ _SHARPNESS = 6
 _LEAST_TRUST = 0.2
 _NEIGHBOURS = 15
 _NEIGHBOURS_SAY = 0.45
-# A report fits when it scores this many times what any report does for any label, within bounds.
-_LIFT = 1.85
+# A report fits when it scores well above what any report does for any label, within bounds.
+_LIFT, _MARGIN = 1.4, 0.03
 _LOWEST_BAR, _HIGHEST_BAR = 0.08, 0.45
+# Long reports share many words by chance, which lifts every score.
+_CHANCE_LIFT, _HIGHEST_BAR_BY_CHANCE = 3.5, 0.3
+# Labels far down the list are no rivals, however many there are.
+_RIVALS = 7
 # A label with this score fits outright, whatever else does.
 _OUTRIGHT = 0.35
 _ROWS_AT_ONCE = 1000
@@ -45,7 +49,8 @@ class Classifier(Generic[Label]):
         self._word_weights, self._meaning_weights = known.words.T @ weights, self._meaning(known).T @ weights
         self._background = self._own_scores(documents)
         self._usual = self._background.mean(axis=0)
-        self._bar = float(np.clip(_LIFT * self._usual.mean(), _LOWEST_BAR, _HIGHEST_BAR))
+        by_chance = min(_CHANCE_LIFT * np.square(documents.words.mean(axis=0)).sum(), _HIGHEST_BAR_BY_CHANCE)
+        self._bar = float(np.clip(_LIFT * self._usual.mean() + _MARGIN, max(by_chance, _LOWEST_BAR), _HIGHEST_BAR))
 
     def confidences(self, documents: Documents) -> Floats:
         """A row a document and a column a label, from 0 to 1. A row need not add up to 1."""
@@ -91,8 +96,9 @@ class Classifier(Generic[Label]):
         """Each label's odds against the other labels and against none. Two that fit outright are no rivals."""
         odds = np.exp(_SHARPNESS * scores)
         rivals = np.minimum(odds, np.exp(_SHARPNESS * _OUTRIGHT))
-        against = rivals.sum(axis=1, keepdims=True) - rivals + np.exp(_SHARPNESS * self._bar)
-        confidences: Floats = odds / (odds + against)
+        leading = np.sort(rivals, axis=1)[:, -_RIVALS:]
+        others = leading.sum(axis=1, keepdims=True) - np.maximum(rivals, leading[:, :1])
+        confidences: Floats = odds / (odds + others + np.exp(_SHARPNESS * self._bar))
         return confidences
 
     def _meaning(self, documents: Documents) -> Floats:

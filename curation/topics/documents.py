@@ -17,6 +17,8 @@ from curation.text.corpus import Corpus, numbered
 from curation.text.passages import Floats, Integers, unpack_vectors
 from curation.topics.boilerplate import boilerplate, without_drift
 
+_COMPOUND_LENGTHS = (3, 4)
+
 
 @dataclass(frozen=True, slots=True)
 class Documents:
@@ -76,7 +78,7 @@ class Phrases:
 
 
 def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
-    """Accepted terms (given by key) whole, and outside them nouns, alone and after a modifier. No boilerplate."""
+    """Accepted terms (given by key) whole, and outside them nouns, pairs and compounds. No boilerplate."""
     ids, rows = _reports(corpus)
     shared = boilerplate(corpus, rows)
     terms = accepted_spans(corpus, accepted, shared)
@@ -85,7 +87,11 @@ def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
     noun = free & corpus.has_tag(NOUNS)
     modifier = noun | free & corpus.has_tag({"JJ"})
     singles, pairs = np.flatnonzero(noun), np.flatnonzero(modifier[:-1] & noun[1:])
-    spans = Spans(np.r_[terms.starts, singles, pairs], np.r_[terms.ends, singles + 1, pairs + 2])
+    first, end = np.flatnonzero(np.diff(np.r_[False, modifier, False])).reshape(-1, 2).T
+    compound = np.isin(end - first, _COMPOUND_LENGTHS) & noun[end - 1]
+    spans = Spans(
+        np.r_[terms.starts, singles, pairs, first[compound]], np.r_[terms.ends, singles + 1, pairs + 2, end[compound]]
+    )
     keys = spans.joined(corpus.keys, corpus.form_at)
     plain = [form if any(map(str.isupper, form[1:])) else form.lower() for form in corpus.forms]
     spellings: dict[str, Counter[str]] = defaultdict(Counter)

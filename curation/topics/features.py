@@ -34,6 +34,7 @@ class Standing(NamedTuple):
     vote: float
     rejected: float
     covered: float
+    size: int
 
 
 def measure(rows: Integers, points: Floats, pool: Documents, centre: Floats) -> Floats:
@@ -50,7 +51,7 @@ def standing(members: Sequence[int], best: Mapping[int, tuple[int, float]], reje
     topic = max(pulls, key=pulls.__getitem__)
     vote = Counter(topic for topic, _ in filed)[topic] / len(filed)
     share = sum(report in rejected for report in members) / len(filed)
-    return Standing(topic, pulls[topic], vote, share, sum(pulls.values()) - pulls.get(None, 0))
+    return Standing(topic, pulls[topic], vote, share, sum(pulls.values()) - pulls.get(None, 0), len(members))
 
 
 def with_standing(packed: bytes, now: Standing) -> bytes:

@@ -32,4 +32,9 @@ def distinct(keywords: list[str]) -> list[str]:
     """A phrase stands for the words in it, in the place of the best of them."""
     words = {keyword: set(keyword.lower().split()) for keyword in keywords}
     leading = keywords[: 2 * KEYWORDS_SHOWN]
-    return list(dict.fromkeys(next((p for p in leading if words[k] < words[p]), k) for k in keywords))
+
+    def widest(keyword: str) -> str:
+        wider = next((phrase for phrase in leading if words[keyword] < words[phrase]), None)
+        return widest(wider) if wider else keyword
+
+    return list(dict.fromkeys(map(widest, keywords)))

@@ -31,7 +31,7 @@ from models.vocabulary import Kind, Origin, Status
 
 FEWEST_REPORTS = 3 * SMALLEST_TOPIC
 _BACKLOG = 1000
-_WELL_FILED = 0.75
+_WELL_FILED = 0.85
 
 
 def propose_topics(
@@ -78,7 +78,8 @@ def _discover(
     read = phrases if stand_in is None else read_phrases(session, stand_in)
     of_pool = [read.of_report[id_] for id_ in pool.ids.tolist()]
     rejected = rejected_among(session, {phrase for of_report in of_pool for phrase in of_report})
-    of_pool = [[phrase for phrase in of_report if phrase not in rejected] for of_report in of_pool]
+    # Once a report, so that one report's part number does not name the topic.
+    of_pool = [[phrase for phrase in dict.fromkeys(of_report) if phrase not in rejected] for of_report in of_pool]
     members = defaultdict(set)
     for report, of_report in shelf.examples.items():
         for topic_id in of_report:

@@ -1,4 +1,4 @@
-"""The order in which topic candidates are reviewed: the likeliest first, unless it would add little."""
+"""The order in which topic candidates are reviewed: first those that are likely to add most."""
 
 import numpy as np
 

@@ -9,8 +9,9 @@ from curation.learning.scoring import Scorer, cutoff
 from curation.learning.svm import Examples, train
 from curation.learning.versions import new_version
 from curation.learning.window import read_window
+from curation.text.passages import Floats
 from curation.topics.features import Standing, describe, standing, subjects, with_standing
-from curation.topics.members import filed_under_accepted, proposed_members
+from curation.topics.members import filed_under_accepted, homes, proposed_members
 from curation.topics.queue import places
 from models.bulk import select_in
 from models.database import Database
@@ -19,7 +20,8 @@ from models.vocabulary import Kind, Origin, Status
 
 _COST = 0.3
 _PRIOR_ALONE = 0.3
-_RESEMBLANCE = 0.4
+_AGREEING = 0.4
+_NEAR = 0.7
 
 
 def trained(session: Session, window_size: int) -> Model:
@@ -46,12 +48,25 @@ def score_pending(session: Session, model: Model, target_recall: float) -> None:
     packed = [with_standing(topic.features, now) for topic, now in zip(pending, standings, strict=True)]
     scorer = Scorer.unpack(model.weights) if model.weights else Scorer(prior_weight=_PRIOR_ALONE)
     scores = scorer.scores(describe(packed))
-    order = places(scores, np.array([now.covered for now in standings]), subjects(packed))
+    nearest, nearness = _nearest_accepted(session, packed)
+    covered = np.maximum([now.covered for now in standings], nearness)
+    order = places(scores * np.sqrt([now.size for now in standings]), covered, subjects(packed))
     for at, topic in enumerate(pending):
         topic.features, topic.model_id = packed[at], model.id
         topic.score, topic.place = float(scores[at]), float(order[at])
-        topic.resembles = standings[at].topic if standings[at].agreement >= _RESEMBLANCE else None
+        topic.resembles = standings[at].topic if standings[at].agreement >= _AGREEING else None
+        topic.resembles = topic.resembles or (nearest[at] if nearness[at] >= _NEAR else None)
     model.cutoff = cutoff(scores, target_recall)
+
+
+def _nearest_accepted(session: Session, packed: list[bytes]) -> tuple[list[int | None], Floats]:
+    """For each candidate, the accepted topic with the likest subject, and the cosine."""
+    home = homes(session)
+    rows = sorted(select_in(session, select(Topic.id, Topic.features), col(Topic.id), home))
+    if not (rows := [row for row in rows if row.features]):
+        return [None] * len(packed), np.zeros(len(packed), np.float32)
+    cosines = subjects(packed) @ subjects([row.features for row in rows]).T
+    return [home[rows[at].id] for at in cosines.argmax(axis=1)], np.clip(cosines.max(axis=1), 0, 1)
 
 
 def _standings(session: Session, pending: Sequence[Topic]) -> list[Standing]:

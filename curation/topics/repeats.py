@@ -45,7 +45,7 @@ def unseen(session: Session, proposals: Sequence[Proposal], pool: Set[int]) -> l
         twins = {topic.id for topic in near if _has_same_reports(proposal, topic, members[topic.id])}
         alike = _on_same_subject(proposal, earlier, cosines)
         repeated |= twins
-        if not twins and not any(topic.status in {Status.REJECTED, Status.RETIRED} for topic in alike):
+        if not twins and all(topic.status is Status.PENDING for topic in alike):
             kept.append(proposal)
             outdone |= {topic.id for topic in alike}
             regrouped |= proposal.typical.keys()
