@@ -51,7 +51,11 @@ class Fitted:
         return [str(word) for word, _ in self.model.get_topic(label) if word]
 
     def texts_of(self, reports: Iterable[int]) -> list[str]:
-        return [SEPARATOR.join([*self.sample.phrases.of_report[id_], ""]) or SEPARATOR for id_ in reports]
+        return [as_text(self.sample.phrases.of_report[id_]) for id_ in reports]
+
+
+def as_text(phrases: Iterable[str]) -> str:
+    return SEPARATOR.join(phrases) + SEPARATOR
 
 
 def _phrases(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The reports that topics are studied on. Their number is bounded, so a study's time does not grow with history."""
 
+import calendar
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from models.tables import Passage
 
 _IN_TOPICS, _OF_A_TOPIC, _OUTSIDE = 4000, 20, 500
 _FEW = 200
+# They would be what sets every period apart.
+_MONTHS = {name.lower() for name in calendar.month_name}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,7 @@ def _phrases(session: Session, corpus: Corpus) -> Phrases:
     rejected = rejected_among(session, {phrase for phrases in found.of_report.values() for phrase in phrases})
     # A phrase of one report says nothing of a topic, and c-TF-IDF would prize it for being rare.
     reports = Counter(phrase for phrases in found.of_report.values() for phrase in set(phrases))
-    usable = {phrase for phrase, count in reports.items() if count > 1 or len(found.of_report) < _FEW} - rejected
+    usable = {phrase for phrase, count in reports.items() if count > 1 or len(found.of_report) < _FEW}
+    usable -= rejected | _MONTHS
     kept = {id_: [phrase for phrase in phrases if phrase in usable] for id_, phrases in found.of_report.items()}
     return Phrases(kept, found.terms)

@@ -1,10 +1,11 @@
 """How a topic's keywords differ between periods or classes."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from copy import copy
 
 from curation.insight.findings import GroupKeywords, Wordings
-from curation.insight.fitted import Fitted
+from curation.insight.fitted import Fitted, as_text
 from curation.insight.grouping import Grouping
 from curation.topics.keywords import KEYWORDS_SHOWN, distinct
 from curation.topics.telling import telling_phrases
@@ -38,17 +39,24 @@ def _per_class(fitted: Fitted, label: int, members: dict[str, list[int]]) -> dic
     # It takes one class for each document that it was fitted on, and a report may be in several or none.
     model = copy(fitted.model)
     model.topics_ = [label] * len(classes)
-    texts = fitted.texts_of(id_ for reports in members.values() for id_ in reports)
+    phrases, texts = fitted.sample.phrases.of_report, list[str]()
+    for reports in members.values():
+        inside = _reports_with(reports, phrases)
+        texts += [as_text(phrase for phrase in phrases[id_] if inside[phrase] >= _FEWEST_REPORTS) for id_ in reports]
     table = model.topics_per_class(texts, classes, global_tuning=False)
     return {row.Class: distinct([word for word in row.Words.split(", ") if word]) for row in table.itertuples()}
 
 
 def _distinctive(members: dict[str, list[int]], phrases: dict[int, list[str]]) -> dict[str, list[str]]:
     """What a group's reports say much more often than the topic's do. Their best keywords hardly show that."""
-    everywhere, found = Counter(phrase for some in phrases.values() for phrase in set(some)), {}
+    everywhere, found = _reports_with(phrases, phrases), {}
     for (group, reports), telling in zip(members.items(), telling_phrases([*members.values()], phrases), strict=True):
-        inside = Counter(phrase for id_ in reports for phrase in set(phrases[id_]))
+        inside = _reports_with(reports, phrases)
         expected = {phrase: everywhere[phrase] * len(reports) / len(phrases) for phrase in telling}
         often = [phrase for phrase in telling if inside[phrase] >= max(_FEWEST_REPORTS, _LIFT * expected[phrase])]
         found[group] = distinct(often)[:_DISTINCTIVE]
     return found
+
+
+def _reports_with(reports: Iterable[int], phrases: dict[int, list[str]]) -> Counter[str]:
+    return Counter(phrase for id_ in reports for phrase in set(phrases[id_]))

@@ -10,7 +10,7 @@ from curation.insight.findings import Point
 
 # As in the template's viewBox.
 _WIDTH, _HEIGHT, _MARGIN = 1000, 760, 24
-_LETTER, _LINE, _LONGEST_LABEL, _MOST_LABELS = 7.5, 22, 32, 24
+_LETTER, _LINE, _LONGEST_LABEL, _MOST_LABELS = 8.5, 22, 32, 24
 
 
 @dataclass(frozen=True, slots=True)
