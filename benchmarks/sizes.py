@@ -7,6 +7,7 @@ import csv
 import gzip
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -15,6 +16,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
+
+import psutil
 
 from curation.files import limits
 
@@ -59,20 +62,17 @@ def too_much(folder: Path) -> Iterator[Path]:
 
 
 def measure(folder: Path, file: Path, *options: str, cap: int = resource.RLIM_INFINITY) -> str:
-    command = [
-        Path(sys.executable).with_name("termtide"),
-        "ingest",
-        file,
-        *options,
-        "--workspace",
-        folder / "workspace",
-    ]
-    with (log := folder / "log").open("w") as stream:
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=stream)
-        resource.prlimit(process.pid, resource.RLIMIT_AS, (cap, cap))
-        _, status, used = os.wait4(process.pid, 0)
-    refusal = log.read_text().splitlines()[-1].replace(f"{folder}/", "") if status else ""
-    return f"{used.ru_utime + used.ru_stime:.1f} s, {used.ru_maxrss // 1024:,} MB. {refusal}"
+    """With the CPU time that had been spent when each step began."""
+    program, steps, line = Path(sys.executable).with_name("termtide"), dict[str, float](), ""
+    command = list(map(str, [program, "ingest", file, *options, "--workspace", folder / "workspace"]))
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    resource.prlimit(process.pid, resource.RLIMIT_AS, (cap, cap))
+    for line in process.stderr or ():
+        if step := re.fullmatch(r"([\w ,]+)(?:\.\.\.|: [\d,]+ of [\d,]+)\n", line):
+            steps.setdefault(step[1], round(sum(psutil.Process(process.pid).cpu_times()[:2])))
+    _, status, used = os.wait4(process.pid, 0)
+    said = line.strip().replace(f"{folder}/", "") if status else steps or ""
+    return f"{used.ru_utime + used.ru_stime:.1f} s, {used.ru_maxrss // 1024:,} MB. {said}"
 
 
 def main(corpus: str, kind: str, *sizes: str) -> None:

@@ -1,5 +1,7 @@
 """Reading a table of decisions."""
 
+from unicodedata import normalize
+
 from curation.answers import Answer
 from curation.errors import InputError
 from curation.spreadsheets import unguarded
@@ -30,7 +32,7 @@ def read_answers(file: File, kind: Kind, reviewer: str, settles: bool) -> list[A
                 reviewer=reviewer,
                 via="file",
                 candidate=row.text("id"),
-                term=as_meant(row.text("term")),
+                term=as_meant(row.words("term")),
                 text=as_meant(row.text("corrected" if kind is Kind.TERM else "name")),
                 keywords=as_meant(row.text("keywords")).split(";") if row.text("keywords") else None,
                 merge_into=row.text("merge_into"),
@@ -43,7 +45,8 @@ def read_answers(file: File, kind: Kind, reviewer: str, settles: bool) -> list[A
 
 def _verdict(row: Row, kind: Kind) -> Verdict:
     written, choices = row.text("decision"), CHOICES[kind]
-    verdict = next((one for one in choices if written.lower() in {one, _DONE[one]}), None)
+    word = normalize("NFKC", written).lower().rstrip(".")
+    verdict = next((one for one in choices if word in {one, _DONE[one]}), None)
     if verdict is None:
         raise InputError(f"{row.place}: the decision {written!r} is not one of {', '.join(choices)}.")
     column, needed = _DETAIL[kind]

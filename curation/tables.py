@@ -12,6 +12,7 @@ from curation.files import limits
 from curation.files.decoding import decode, read_text, tidied
 from curation.files.grids import Lines, likely_separators, separated, sheets
 from curation.files.headers import ROWS_LOOKED_AT, Header, column_name, distinct, find_header
+from curation.files.markup import cell_text
 from curation.files.records import records
 from curation.files.sources import File
 
@@ -35,6 +36,10 @@ class Row:
         if isinstance(value, dict | list):
             raise InputError(f"{self.place}: {column!r} holds a {type(value).__name__}, not text.")
         return "" if value is None else tidied(str(value))
+
+    def words(self, column: str) -> str:
+        """The text without the HTML that pasting or an export left in it."""
+        return cell_text(self.text(column)).strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +138,7 @@ def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded
                     f"{place}, row {number}: it has {len(cells)} cells, and the header has {width}. "
                     "Put quotes around a cell that holds the separator."
                 )
-            named = zip(names, header.names, cells + [""] * (width - len(cells)), strict=False)
+            named = zip(names, header.names, cells, strict=False)
             kept = {name: cell for name, heading, cell in named if heading or cell.strip()}
             yield Row(f"{place}, row {number}", number, kept | beyond)
     except csv.Error as error:

@@ -57,9 +57,9 @@ def _only(file: File, fitting: list[str], columns: list[str], form: str) -> str:
 
 def _meaning(row: Row, short_column: str, long_column: str, source: str) -> Meaning:
     for column in (short_column, long_column):
-        if not row.text(column):
+        if not row.words(column):
             raise InputError(f"{row.place}: {column!r} is empty.")
-    short, long = (" ".join(row.text(column).split()) for column in (short_column, long_column))
+    short, long = (" ".join(row.words(column).split()) for column in (short_column, long_column))
     # A long form in capitals is no acronym: PMP stands for "pump".
     long_key = fold(long.lower() if long.isupper() and long.isalpha() else long)
     return Meaning(short_id=term_id(fold(short)), long_id=term_id(long_key), short=short, long=long, source=source)

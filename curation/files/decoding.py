@@ -42,7 +42,7 @@ def decode(file: File, encoding: str | None = None) -> Decoded:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{file}, line {line}: it is not in the encoding {used}. Save the file as UTF-8.") from error
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
     # Files that were joined end to end each bring their byte-order mark.
     text = text.replace("\n\ufeff", "\n")
     if encoding or str(used).startswith("utf") or not (word := _ODD_WORD.search(text)):

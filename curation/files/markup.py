@@ -2,6 +2,9 @@
 
 import html
 import re
+from contextlib import suppress
+
+from curation.files import limits
 
 _BLOCKS = frozenset(
     """
@@ -21,9 +24,10 @@ _GAP = re.compile(r"\s+")
 
 
 def html_text(markup: str, *, keep_lines: bool = False) -> str:
+    """Raises `RecursionError` past the limit of depth."""
     from lxml import etree
 
-    # With a target, no tree is built, and libxml2 sets no limit to the depth.
+    # With a target, no tree is built. libxml2 would cut a deep one short without a word.
     parser = etree.HTMLParser(target=_Text(keep_lines), encoding="utf-8", huge_tree=True)
     parser.feed(markup.encode() or b" ")
     return _GAP.sub(_narrowed, str(parser.close())).strip()
@@ -39,7 +43,8 @@ def markdown_text(markup: str) -> str:
 def cell_text(cell: str) -> str:
     """Without its HTML, if it has any. A placeholder such as <name removed> stays."""
     if "<" in cell and _SURELY_HTML.search(cell):
-        return html_text(_NO_TAG.sub("&lt;", cell), keep_lines=True)
+        with suppress(RecursionError):
+            return html_text(_NO_TAG.sub("&lt;", cell), keep_lines=True)
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
 
 
@@ -52,7 +57,7 @@ class _Text:
 
     def __init__(self, keep_lines: bool) -> None:
         self._parts: list[str] = []
-        self._unshown, self._verbatim = 0, int(keep_lines)
+        self._depth, self._unshown, self._verbatim = 0, 0, int(keep_lines)
 
     def start(self, tag: str, _attributes: object) -> None:
         self._passed(tag, 1)
@@ -68,6 +73,9 @@ class _Text:
         return "".join(self._parts)
 
     def _passed(self, tag: str, step: int) -> None:
+        self._depth += step
+        if self._depth > limits.HTML_DEPTH:
+            raise RecursionError
         self._unshown += step * (tag in _UNSHOWN)
         self._verbatim += step * (tag == "pre")
         self._parts.append("\n\n" if tag in _BLOCKS else "\n" if tag == "br" and step > 0 else "")

@@ -4,13 +4,16 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import islice
+from math import isfinite
 from typing import Any
 
 from curation.errors import InputError
 from curation.files import limits
 from curation.files.sources import File
 
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+_DECODER = json.JSONDecoder(
+    parse_constant=lambda _: None, parse_float=lambda number: float(number) if isfinite(float(number)) else None
+)
 _NOT_SPACE = re.compile(r"\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FEWEST_WORDS = 10
@@ -47,7 +50,7 @@ def _values(file: File, text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _listed(file: File, value: Any, depth: int = 0) -> list[Any] | None:
-    """The list itself, or the one list of objects in an envelope such as {"count": 2, "results": [...]}."""
+    """The rows of a list, of an object of like objects, or of an envelope such as {"count": 2, "results": [...]}."""
     if isinstance(value, list):
         return value if not depth or (value and all(isinstance(item, dict) for item in value)) else None
     if not isinstance(value, dict) or depth > 2 or file.suffix.lower() != ".json":
@@ -55,6 +58,13 @@ def _listed(file: File, value: Any, depth: int = 0) -> list[Any] | None:
     # An object with prose of its own is a row, whatever it lists.
     if any(isinstance(one, str) and (key == "text" or one.count(" ") >= _FEWEST_WORDS) for key, one in value.items()):
         return None
+    if not depth and len(value) > 1 and all(isinstance(inner, dict) and inner for inner in value.values()):
+        keys = [list(inner) for inner in value.values()]
+        # As pandas writes a table: by column, and in each by row number.
+        if all(some == keys[0] for some in keys) and all(map(str.isdigit, keys[0])):
+            return [{name: column[row] for name, column in value.items()} for row in keys[0]]
+        if all(some == keys[0] for some in keys):
+            return [{"id": key} | row for key, row in value.items()]
     lists = {key: found for key, inner in value.items() if (found := _listed(file, inner, depth + 1))}
     if len(lists) > 1:
         raise InputError(f"{file}: {' and '.join(map(repr, lists))} each hold rows. Save one as a file of its own.")

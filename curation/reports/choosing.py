@@ -44,17 +44,18 @@ def choose(
     choice, remarks = dict(memory.get(header_key(headings), {})), []
     given = {role: _existing(place, name, role, headings) for role in ROLES if (name := options.column(role))}
     some = rows[:_ROWS_SAMPLED]
-    sample = {name: _values(some, name) for name in headings if name not in given.values()}
+    sample = _sample(some, [name for name in headings if name not in given.values()])
     if options.text_column:
         choice["text"] = list(dict.fromkeys(_existing(place, name, "text", headings) for name in options.text_column))
     elif "text" not in choice:
         choice["text"] = _text(place, sample, headings, memory)
     text = text_columns(choice, headings)
     choice = {role: name for role, name in choice.items() if name not in [*text, *given.values()]} | given
-    # A row without a text, such as a total, says nothing about the reports.
-    some = [row for row in some if any(row.cells.get(name) for name in text)]
+    # A row without a text, such as a total, says nothing about the reports. Nor does a row's copy.
+    some = [*{repr(row.cells): row for row in some if any(row.cells.get(name) for name in text)}.values()]
+    sample = _sample(some, [name for name in sample if name not in text])
     for role in (role for role in ROLES if role not in choice):
-        free = {name: _values(some, name) for name in sample if name not in text and name not in choice.values()}
+        free = {name: values for name, values in sample.items() if name not in choice.values()}
         found = columns.id_columns(free, len(some)) if role == "id" else columns.named_columns(role, free)
         if len(found) > 1:
             remarks.append(Remark(place, f"the {role} may be any of {listed(found)}. Choose with --{role}-column."))
@@ -86,6 +87,10 @@ def _existing(place: str, given: str, role: str, headings: Mapping[str, str]) ->
     raise InputError(f"{place}: there is no column {name!r} for --{role}-column. The columns are: {listed(headings)}.")
 
 
-def _values(rows: Sequence[Row], name: str) -> list[str]:
-    cells = (row.cells.get(name) for row in rows)
-    return [text for cell in cells if not isinstance(cell, list | dict | None) and (text := str(cell).strip())]
+def _sample(rows: Sequence[Row], names: list[str]) -> columns.Sample:
+    sample: dict[str, list[str]] = {name: [] for name in names}
+    for row in rows:
+        for name, cell in row.cells.items():
+            if name in sample and not isinstance(cell, list | dict | None) and (text := str(cell).strip()):
+                sample[name].append(text)
+    return sample

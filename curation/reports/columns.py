@@ -77,17 +77,14 @@ def id_columns(sample: Sample, rows: int) -> list[str]:
     """The column "id", or else one with a different code in each row that is called like an id, or comes first."""
     if "id" in sample:
         return ["id"]
-    unique = {
-        name: values
-        for name, values in sample.items()
-        if len(values) == rows > 0 and len(set(values)) >= 0.95 * rows and not _counts_rows(values)
-    }
-    if named := [name for name in unique if _ID.fullmatch(_spaced(name))]:
-        return named[:1]
+    unique = [name for name, values in sample.items() if len(set(values)) == rows > 0 and not _counts_rows(values)]
+    named = [name for name in unique if _ID.fullmatch(_spaced(name))]
     first = next(iter(sample), "")
-    values = unique.get(first, [])
-    are_codes = len(set(values)) == rows > 1 and all(map(_CODE.fullmatch, values))
-    return [first] if are_codes and not _fits("date", first) and not all(map(_is_written_date, values)) else []
+    if first in unique and rows > 1 and (not named or re.search(rf"\b{_NUMBER}$", _spaced(first))):
+        is_a_date = _fits("date", first) or all(map(_is_written_date, sample[first]))
+        if not is_a_date and all(map(_CODE.fullmatch, sample[first])):
+            return [first]
+    return named[:1]
 
 
 def named_columns(role: str, sample: Sample) -> list[str]:

@@ -109,7 +109,7 @@ def _members(reading: Reading, file: File, allowance: archives.Allowance) -> Ite
         for name, member in sorted(members, key=lambda pair: pair[0]):
             is_read = name.suffix.lower() in SUFFIXES
             upload = archives.unpacked(file, archive, member) if is_read else Upload(f"{file}/{name}", b"")
-            yield upload, PurePosixPath(*name.parts[in_one_folder:])
+            yield upload, PurePosixPath(*(part for part in name.parts[in_one_folder:] if part != ".."))
 
 
 def _read_document(reading: Reading, file: File, name: PurePath) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 from curation.errors import InputError
 from curation.files import limits
-from curation.files.markup import cell_text
 from curation.reports.choosing import Memory, choose, header_key, text_columns
 from curation.reports.columns import is_usual
 from curation.reports.dates import iso_dates
@@ -50,7 +49,9 @@ def _promise(table: Table, rows: list[Row], wanted: list[str]) -> tuple[bool, bo
 
 
 def _headings(table: Table, rows: list[Row]) -> dict[str, str]:
-    return {name: table.headings.get(name, name) for row in rows for name in row.cells}
+    """With the columns that have no heading or were nested, and without the objects that held them."""
+    filled = {name: table.headings.get(name, name) for row in rows for name in row.cells}
+    return filled if table.header_row is None else table.headings | filled
 
 
 def _flattened(row: Row) -> Row:
@@ -95,9 +96,10 @@ def _report(
     used: set[str],
     dates: dict[str, str | None],
 ) -> Incoming:
-    id_, date, site, title = (row.text(roles[role]) if role in roles else "" for role in ROLES)
+    id_, date = (row.text(roles[role]) if role in roles else "" for role in ("id", "date"))
+    site, title = (row.words(roles[role]) if role in roles else "" for role in ("site", "title"))
     limits.check_length(row.place, len(text) + len(title))
-    fields = {"title": cell_text(title) or None, "date": dates.get(date), "site": cell_text(site) or None}
+    fields = {"title": title or None, "date": dates.get(date), "site": site or None}
     others = {name: value for name, value in row.cells.items() if name not in used and value not in ("", None)}
     if date and not fields["date"]:
         others[roles["date"]] = date
@@ -108,6 +110,4 @@ def _report(
 
 
 def _text(row: Row, names: list[str]) -> str:
-    cells = [row.text(name) for name in names]
-    limits.check_length(row.place, sum(map(len, cells)))
-    return "\n\n".join(text for cell in cells if (text := cell_text(cell).strip()) not in _NO_TEXT)
+    return "\n\n".join(text for name in names if (text := row.words(name)) not in _NO_TEXT)

@@ -4,7 +4,8 @@ from zipfile import ZipFile
 import pytest
 from openpyxl import Workbook
 
-from curation import InputError
+from curation import InputError, Kind
+from curation.decision_files import read_answers
 from curation.tables import read_table
 
 ROWS = [{"id": "007", "text": "Façade “A”, cracked; 5 °C"}, {"id": "008", "text": "Two\nlines"}]
@@ -87,3 +88,11 @@ def test_keys_that_differ_only_in_case_are_both_kept(write):
 def test_a_bad_table_is_named_with_its_row_and_cause(write, name, content, message):
     with pytest.raises(InputError, match=message):
         read_table(write(name, content), "text")
+
+
+def test_decisions_as_people_paste_and_type_them(write):
+    file = write(
+        "a.csv", "Sheet,Sheet,Review\nScore,Term,Decision\n1,<b>café door</b>&nbsp;,Accept.\n".encode("mac-roman")
+    )
+    (answer,) = read_answers(file, Kind.TERM, "first", settles=False)
+    assert (answer.term, answer.verdict) == ("café door", "accept")

@@ -70,7 +70,7 @@ def test_scanned_pages_among_others_are_named():
         ("a.pdf", pdf(PAGE)[:300], "not a PDF, or it is damaged"),
         ("a.docx", b"\xd0\xcf\x11\xe0", "not a Word document, or it is locked or damaged"),
         ("a.docx", docx("<w:p>"), "not a Word document, or it is damaged"),
-        ("a.docx", docx("<w:ins>" * 2000 + "</w:ins>" * 2000), "nested too deeply"),
+        ("a.docx", docx("<w:ins>" * 2000 + "</w:ins>" * 2000), "nested more deeply than the limit"),
     ],
     ids=["scan", "locked", "cut short", "not a package", "bad markup", "deep"],
 )
@@ -80,7 +80,7 @@ def test_a_document_that_cannot_be_read_says_why(name, content, message):
 
 
 def test_deep_html_is_read_to_its_end():
-    assert read("a.html", "<div>" * 5000 + "A leak." + "</div>" * 5000 + "The end.")[0] == "A leak.\n\nThe end."
+    assert read("a.html", "<div>" * 1000 + "A leak." + "</div>" * 1000 + "The end.")[0] == "A leak.\n\nThe end."
 
 
 @pytest.mark.parametrize(

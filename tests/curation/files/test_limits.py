@@ -33,6 +33,7 @@ CASES = [
     ("FILES_IN_ARCHIVE", 1, "a.zip", zipped(NOTE | {"b.txt": "A crack."}), "it holds more than 1 files"),
     ("ARCHIVE_DEPTH", 2, "a.zip", nested(3), "nested more than 2 deep"),
     ("JSON_DEPTH", 2, "a.json", b'{"text": "A leak.", "a": [[1]]}', "nested more than 2 levels"),
+    ("HTML_DEPTH", 3, "a.html", b"<div><p>A leak.", "nested more deeply"),
     ("ROWS", 2, "a.csv", b"text\nA leak.\nA crack.", "more than 2 rows"),
     ("ROWS", 2, "a.json", b'["A leak.", "A crack.", "A dent."]', "more than 2 rows"),
     ("ROWS", 2, "a.xlsx", xlsx(a=SHEET), "or 2 rows"),

@@ -40,6 +40,8 @@ TABLES = {
     "html.csv": HEADER + ROWS.replace(LEAK, f"<p>{LEAK.replace(' seal', '&nbsp;<b>seal</b>')}</p>"),
     "list.json": json.dumps(OBJECTS, indent=2),
     "envelope.json": json.dumps({"count": 2, "data": {"tags": ["a"], "results": OBJECTS}}),
+    "by-column.json": json.dumps({name: {n: row[name] for n, row in enumerate(OBJECTS)} for name in OBJECTS[0]}),
+    "by-id.json": json.dumps({row["id"]: {name: row[name] for name in ("date", "site", "text")} for row in OBJECTS}),
     "lines.json": "\n".join(map(json.dumps, OBJECTS)),
     "sheets.xlsx": xlsx(About=[["What this workbook is for."], ["Who keeps it."]], March=SHEET, April=SECOND),
 }
@@ -96,6 +98,11 @@ def test_two_columns_of_prose_are_asked_about_and_can_be_joined():
 def test_a_column_that_only_looks_like_ids_is_none(first):
     table = "\n".join(f"{cell},{text}" for cell, text in zip(first.split(), ["text", LEAK, JAM], strict=True))
     assert not any(report.has_id for report in read("a.csv", table).reports)
+
+
+def test_an_id_column_has_no_value_for_two_reports():
+    rows = [f"X{n:03},B{min(n, 40)},Report {n}." for n in [*range(42), 0]]
+    assert read("a.csv", "\n".join(["XR number,Document id,text", *rows])).layouts[0].id == "xr number"
 
 
 def test_two_likely_date_columns_are_named_and_neither_is_taken():
