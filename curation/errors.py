@@ -11,6 +11,10 @@ class InputError(TermtideError):
     """A file, option or answer that cannot be used. Nothing of it was stored."""
 
 
+class StuckBatchError(TermtideError):
+    """A stored batch met a fault of ours, which is this error's `__cause__`. The message may quote a report."""
+
+
 def without_text(error: BaseException) -> str:
     """Where an error arose and its type, for a log. Its message may quote a report or a secret."""
     return f"Traceback:\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}"

@@ -1,11 +1,15 @@
 """From files to scored candidates. Each step commits whole, so the next ingest finishes an interrupted one."""
 
+import shlex
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
+from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, select
 
+from curation.errors import StuckBatchError, TermtideError
+from curation.keeping.state import Stage, stage
 from curation.progress import Progress
 from curation.reports.batches import add_batch, plan_batches
 from curation.reports.changes import find_changes
@@ -19,14 +23,13 @@ from curation.shares import (
     Share,
     analyse,
     analyser_for,
-    check_models,
     put_in_order,
-    remember_models,
     waiting_shares,
 )
 from models.database import Database
 from models.tables import Batch
 
+LOADING = "Loading the models, which are fetched on first use"
 # Offers a batch's shares to other workers, and returns when none of them is at work on one.
 Spread = Callable[[list[Share]], None]
 
@@ -45,17 +48,15 @@ def storing(
     """The block is part of the transaction that stores the reports. The caller holds the ingest lock until `finish`."""
     with database.read() as session:
         changes = find_changes(session, reading)
-        if batches := plan_batches(session, changes.reports, name, reading):
-            check_models(session, settings)
+        batches = plan_batches(session, changes.reports, name, reading)
     if batches:
-        progress("Loading the models, which are fetched on first use", 0, 0)
+        progress(LOADING, 0, 0)
         analyser_for(settings)
     with database.lock("ranking") if changes.replaced else nullcontext(), database.write() as session:
         remember(session, reading.choices)
         if batches:
             from curation.keeping.forgetting import revising
 
-            remember_models(session, settings)
             with revising(session, changes.replaced.values()):
                 for its_name, reports in batches.items():
                     add_batch(session, reports, its_name)
@@ -66,18 +67,51 @@ def finish(
     database: Database, settings: Settings, added: Collection[str], progress: Progress, spread: Spread | None = None
 ) -> list[str]:
     """Analyses and scores each batch that is stored but not finished, and gives notes for the user."""
+    if not _is_unfinished(database):
+        return []
+    from curation.keeping import rebuilding
+
+    rebuilding.follow_models(database, settings)
     with database.read() as session:
         unfinished = session.exec(select(Batch).where(~col(Batch.has_topics)).order_by(col(Batch.id))).all()
-        if unfinished:
-            check_models(session, settings)
-    notes = []
+        reached, notes = stage(session), []
+    if reached is Stage.ANALYSING:
+        rebuilding.analyse_all(database, lambda batch: _analyse(database, settings, batch, progress, spread))
     for batch in unfinished:
+        if interrupted := batch.name not in added and not reached:
+            # Said first, since a process that runs out of memory says nothing more.
+            progress(f"Finishing the batch {batch.name!r}. {_way_out(batch)}", 0, 0)
         if not batch.has_terms:
             _analyse(database, settings, batch, progress, spread)
-        notes += _find_candidates(database, settings, batch, progress)
-        if batch.name not in added:
+        found = _find_candidates(database, settings, batch, progress)
+        notes += found if batch.name in added or not reached else []
+        if interrupted:
             notes.append(f"Finished the batch {batch.name!r}, whose ingest had been interrupted.")
+    if reached:
+        notes.append(rebuilding.conclude(database, settings, progress))
     return notes
+
+
+def _is_unfinished(database: Database) -> bool:
+    with database.read() as session:
+        return bool(stage(session) or session.exec(select(Batch.id).where(~col(Batch.has_topics))).first())
+
+
+@contextmanager
+def _naming_the_way_out(batch: Batch) -> Iterator[None]:
+    """Batches are finished in order, so one that always fails holds up all later ones."""
+    try:
+        yield
+    except (TermtideError, OperationalError):
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise StuckBatchError(f"The batch {batch.name!r} could not be analysed ({cause}). {_way_out(batch)}") from error
+
+
+def _way_out(batch: Batch) -> str:
+    command = f"termtide batches remove {shlex.quote(batch.name)}"
+    return f"Later batches wait for it. If it keeps failing, take it out with `{command}`"
 
 
 def _analyse(database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None) -> None:
@@ -88,7 +122,8 @@ def _analyse(database: Database, settings: Settings, batch: Batch, progress: Pro
     done, total = 0, sum(share.reports for share in shares)
     for share in shares:
         progress(ANALYSING, done, total)
-        analyse(database, settings, share)
+        with _naming_the_way_out(batch):
+            analyse(database, settings, share)
         done += share.reports
     put_in_order(database, batch.id)
 
@@ -104,9 +139,11 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
         retrain(database, settings, before_new_batch=True)
         if not batch.has_terms:
             progress("Finding terms", 0, 0)
-            extract_terms(database, batch, settings.target_recall)
+            with _naming_the_way_out(batch):
+                extract_terms(database, batch, settings.target_recall)
         classify_new(database)
         learn_from_termbase(database, settings, batch.id)
         progress("Finding topics", 0, 0)
-        note = propose_topics(database, batch, analyser.encoder, settings, progress)
+        with _naming_the_way_out(batch):
+            note = propose_topics(database, batch, analyser.encoder, settings, progress)
     return [note] if note else []

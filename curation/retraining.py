@@ -1,6 +1,7 @@
 """Bringing both models up to date with the decisions."""
 
-from curation.learning.versions import is_outdated, remember_target, restored, serving
+from curation.keeping.state import check_analysed
+from curation.learning.versions import is_outdated, prune, remember_target, restored, serving
 from curation.learning.window import read_window
 from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
@@ -16,6 +17,7 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
     Before a new batch, the one that was newest is only backlog, and filing is left to the batch's own topic work.
     """
     with database.read() as session:
+        check_analysed(session)
         outdated = [kind for kind in Kind if is_outdated(session, kind, settings.window, settings.target_recall)]
         newest = None if before_new_batch else newest_batch_id(session)
     for kind in outdated:
@@ -66,3 +68,4 @@ def _serve(database: Database, settings: Settings, kind: Kind, newest: int | Non
         topics.put_in_service(database, model, settings.target_recall)
     with database.write() as session:
         remember_target(session, kind, settings.target_recall)
+        prune(session, kind)

@@ -73,14 +73,19 @@ def remember_models(session: Session, settings: Settings) -> None:
     session.merge(Fact(name=_MODELS, value=_models(settings)))
 
 
-def check_models(session: Session, settings: Settings) -> None:
+def changed_model(session: Session, settings: Settings) -> str | None:
+    """Says which model the settings name otherwise than the last analysis did, if any."""
     used = session.get(Fact, _MODELS)
     for name, model in _models(settings).items():
         if used and used.value[name] != model:
-            raise TermtideError(
-                f"This workspace was analysed with the {name} {used.value[name]!r}, and its results cannot be mixed "
-                f"with those of {model!r}. Set it back, or start a new workspace."
-            )
+            return f"The reports were analysed with the {name} {used.value[name]!r}, and the setting is {model!r}."
+    return None
+
+
+def check_models(session: Session, settings: Settings) -> None:
+    """For a process that runs for long, whose settings may be the outdated side."""
+    if change := changed_model(session, settings):
+        raise TermtideError(f"{change} Give the service and its workers one setting, and restart them.")
 
 
 def _models(settings: Settings) -> dict[str, str]:

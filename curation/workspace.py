@@ -46,8 +46,9 @@ from curation.terms.decisions import possible_ids, record_terms
 from curation.text.search import matching
 from curation.topics.decisions import record_topics
 from curation.topics.listing import list_topics
-from models.database import Database, NewerSchemaError
+from models.database import Database
 from models.postgresql import UnsuitableDatabaseError
+from models.revisions import NewerSchemaError
 from models.search import Searched
 from models.tables import Model
 from models.vocabulary import Count, Kind, Status
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from curation.entities import Entities
     from curation.gists import Gists
     from curation.insight import Insight
+    from curation.keeping.keeper import Keeper
     from curation.reports.intake import Intake
     from curation.termbase.termbase import Termbase
     from curation.topics.steering import Steering
@@ -146,6 +148,13 @@ class Workspace:
         from curation.categories import Categories
 
         return Categories(self.database)
+
+    @property
+    def keeping(self) -> "Keeper":
+        """Backups, removals and rebuilding."""
+        from curation.keeping.keeper import Keeper
+
+        return Keeper(self)
 
     def close(self) -> None:
         self.database.engine.dispose()

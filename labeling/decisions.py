@@ -8,6 +8,7 @@ from sqlmodel import col, delete, or_, select
 
 from curation import Answer, Workspace
 from curation.errors import InputError
+from curation.keeping.terms import bring_back
 from labeling.annotations import (
     answer_sources,
     candidates_of,
@@ -20,10 +21,11 @@ from labeling.annotations import (
 )
 from labeling.connection import UNANSWERED, Json, Studio, moment, unless_missing, where
 from labeling.projects import MODEL_VERSION
+from labeling.screens import sheet
 from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Decision
-from models.vocabulary import Screen, Verdict
+from models.vocabulary import Kind, Screen, Verdict
 
 # A change can be committed, or reached by our paging, well after the time that it carries.
 OVERLAP = timedelta(minutes=2)
@@ -45,7 +47,9 @@ def pull(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pulled
         answers: list[Answer] = []
         for task in (task for task in tasks if candidates_of(project.screen, task)):
             _leave_receipts(studio, task)
-            answers += _news(workspace, project.screen, task, pulled)
+            answers += (news := list(_news(workspace, project.screen, task, pulled)))
+            if news and project.screen.kind is Kind.TERM:
+                _bring_back(workspace, project.screen, task, news)
         _record(workspace, sorted(answers, key=lambda answer: answer.decided_at or newest), pulled)
         with workspace.database.write() as session:
             session.exec(
@@ -117,6 +121,13 @@ def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> I
                 source=source,
                 decided_at=max(moment(task["updated_at"]), decision.decided_at),
             )
+
+
+def _bring_back(workspace: Workspace, screen: Screen, task: Json, answers: list[Answer]) -> None:
+    """A term goes with its last report, but an answer that was given before then must still count."""
+    data, judged = task["data"], {answer.candidate for answer in answers if answer.verdict is not Verdict.SKIP}
+    shown = sheet.terms_in(data) if screen is Screen.QUICK else {data["candidate"]: str(data.get("subject"))}
+    bring_back(workspace.database, {id_: text for id_, text in shown.items() if id_ in judged})
 
 
 def _latest_decisions(workspace: Workspace, sources: Iterable[str]) -> dict[str, Decision]:

@@ -45,6 +45,10 @@ class Installation:
         """Migrated once, to spare each new workspace the wait. Written last, so it marks a whole installation."""
         return self.folder / DATABASE
 
+    @property
+    def is_whole(self) -> bool:
+        return self.empty_database.exists() and self.python.exists()
+
     def launch(self, data: Path, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:
         """Runs `server_process` on a data folder. It ends when its standard input closes."""
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
@@ -63,13 +67,19 @@ class Installation:
             )
 
 
+def cached(cache: Path | None = None) -> Installation:
+    """Where it is, or will be."""
+    return Installation(
+        (cache or user_cache_path("termtide")) / f"label-studio-{VERSION}-{sys.implementation.cache_tag}"
+    )
+
+
 def install(say: Callable[[str], None], cache: Path | None = None) -> Installation:
     """Returns at once when it is there. An interrupted installation starts afresh."""
-    cache = cache or user_cache_path("termtide")
-    cache.mkdir(parents=True, exist_ok=True)
-    installation = Installation(cache / f"label-studio-{VERSION}-{sys.implementation.cache_tag}")
-    with FileLock(cache / "label-studio.lock"):
-        if installation.empty_database.exists() and installation.python.exists():
+    installation = cached(cache)
+    installation.folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(installation.folder.with_name("label-studio.lock")):
+        if installation.is_whole:
             return installation
         say(f"Installing Label Studio {VERSION} (about 800 MB) in {installation.folder}. This happens once.")
         shutil.rmtree(installation.folder, ignore_errors=True)

@@ -67,6 +67,15 @@ class LocalServer:
         """Whether the process that this object started is alive."""
         return self._process is not None and self._process.poll() is None
 
+    @property
+    def is_taken(self) -> bool:
+        """Whether any process runs it."""
+        try:
+            with FileLock(self._lock.lock_file, blocking=False):
+                return False
+        except Timeout:
+            return True
+
     def __enter__(self) -> Self:
         try:
             self._lock.acquire(blocking=False)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from curation import Workspace
+from labeling import retractions
 from labeling.connection import Studio
 from labeling.decisions import Pulled, pull
 from labeling.offers import Offers
@@ -33,7 +34,11 @@ def sync(workspace: Workspace, studio: Studio) -> list[Synced]:
     with workspace.database.lock("label-studio"), studio.explaining():
         projects = {screen: open_project(workspace, studio, screen) for screen in screens_in_use(workspace)}
         pulled = {screen: pull(workspace, studio, project) for screen, project in projects.items()}
+        asked = retractions.outbox(workspace)
+        for project in projects.values():
+            retractions.retract(workspace, studio, project, asked)
         pushed = _push(workspace, studio, projects)
+        retractions.close(workspace, asked)
         pulled[Screen.TERM].notes += register_webhooks(workspace, studio, list(projects.values()))
         return [
             Synced(screen, project.id, review_url(workspace, studio, project), pulled[screen], pushed[screen])

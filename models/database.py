@@ -5,22 +5,13 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlmodel import Session
 
+from models.backups import dated_file, writing_backup
 from models.locks import Held
 from models.postgresql import PostgreSQL
+from models.revisions import newest_revision, revision_of, upgrade
 from models.sqlite import SQLite
-
-_PACKAGED = Path(__file__).with_name("migrations")
-MIGRATIONS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "alembic"
-
-
-class NewerSchemaError(Exception):
-    """The database was written by a later release."""
 
 
 class Database:
@@ -53,21 +44,14 @@ class Database:
         return self.backend.lock(name, wait)
 
     def migrate(self) -> None:
-        config = migration_config()
-        scripts = ScriptDirectory.from_config(config)
+        """A database that has tables is backed up first. One from a newer release is left as it is."""
         with self.lock("migration"):
             with self.engine.connect() as connection:
-                current = MigrationContext.configure(connection).get_current_revision()
-            if current == scripts.get_current_head():
+                current = revision_of(connection)
+            if current == newest_revision():
                 return
-            if current and current not in {script.revision for script in scripts.walk_revisions()}:
-                raise NewerSchemaError("its database was written by a newer Termtide. Upgrade to open it.")
+            if current:
+                with writing_backup(self.backend.reader, dated_file(self.file.parent, "before-upgrade")):
+                    pass
             with self.backend.writer.begin() as connection:
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
-
-
-def migration_config() -> Config:
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    return config
+                upgrade(connection)

@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, Integer, NullPool, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from models.copying import tables_of
 from models.locks import BusyError, Held
 
 # Each side notices within about a minute that the other's machine is gone. The server then frees its locks.
@@ -27,6 +28,7 @@ class UnsuitableDatabaseError(Exception):
 class PostgreSQL:
     def __init__(self, url: str) -> None:
         self._url = _parsed(url)
+        self.description = f"PostgreSQL's database {self._url.database} on {self._url.host or 'this machine'}"
         self.engine = self._engine(pool_pre_ping=True, max_overflow=20, isolation_level="READ COMMITTED")
         dialect = self.engine.dialect
         # A parameter would be cast to 32 bits, and a larger id or offset would fail instead of matching nothing.
@@ -51,6 +53,19 @@ class PostgreSQL:
                 # Closing frees it too, but only some time after `close` has returned.
                 if _answers(connection):
                     connection.execute(select(func.pg_advisory_unlock(_key(name))))
+
+    def damage(self, connection: Connection) -> str | None:
+        """The server checks its own pages as it reads them, and counts the failures if it has checksums."""
+        failures = connection.exec_driver_sql(
+            "SELECT checksum_failures FROM pg_stat_database WHERE datname = current_database()"
+        ).scalar()
+        return f"the server has met {failures:,} pages with a wrong checksum" if failures else None
+
+    def compact(self) -> None:
+        """Rewrites each table without its dead rows, and takes new samples of it. Its users wait meanwhile."""
+        with self._locks.connect() as connection:
+            for table in tables_of(connection):
+                connection.exec_driver_sql(f'VACUUM (FULL, ANALYZE) "{table.name}"')
 
     def queue_engine(self) -> Engine:
         """For the job queues, which keep to a schema of their own."""

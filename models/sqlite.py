@@ -1,10 +1,11 @@
 """A workspace in one SQLite file, with its locks in files beside it."""
 
+import time
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event
 
 from models.locks import Held, file_lock
 
@@ -13,18 +14,43 @@ WRITER_PATIENCE_SECONDS = 600
 
 class SQLite:
     def __init__(self, file: Path) -> None:
-        self._file = file
+        self._file, self.description = file, f"SQLite in {file}"
         # The driver would open transactions only at the first write, after the reads that the write depends on.
-        self.engine = self.reader = _engine(file, None, "synchronous = FULL", "cache_size = -65536")
+        self.engine = self.reader = _engine(
+            file, None, "synchronous = FULL", "cache_size = -65536", "secure_delete = ON"
+        )
         event.listen(self.engine, "begin", _begin)
         self.writer = self.engine.execution_options(writes=True)
 
     def lock(self, name: str, wait: bool) -> AbstractContextManager[Held]:
         return file_lock(self._file.with_name(f".{name}.lock"), wait)
 
+    def damage(self, connection: Connection) -> str | None:
+        """Reads the whole file."""
+        if (found := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()) != "ok":
+            return str(found)
+        orphan = connection.exec_driver_sql("PRAGMA foreign_key_check").first()
+        return f"a row of {orphan.table} refers to a missing row of {orphan.parent}" if orphan else None
+
+    def compact(self) -> None:
+        compact_file(self._file)
+
     def queue_engine(self) -> Engine:
         """For the job queues. They get a file of their own, so that they never wait for a long write."""
         return _engine(self._file.with_name("queues.sqlite"), "IMMEDIATE", "synchronous = NORMAL")
+
+
+def compact_file(file: Path) -> None:
+    """Rewrites it without its free space, and empties its write-ahead log. Writers wait meanwhile."""
+    engine = _engine(file, None)
+    try:
+        with engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            # It waits for readers and writers, but gives up at once beside another checkpoint.
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                time.sleep(0.1)
+    finally:
+        engine.dispose()
 
 
 def _engine(file: Path, isolation_level: str | None, *pragmas: str) -> Engine:
@@ -41,7 +67,13 @@ def _engine(file: Path, isolation_level: str | None, *pragmas: str) -> Engine:
         hide_parameters=True,
     )
     event.listen(engine, "connect", configure)
+    event.listen(engine, "handle_error", _keep_connection)
     return engine
+
+
+def _keep_connection(context: ExceptionContext) -> None:
+    # On Ctrl-C SQLAlchemy closes the connection without a rollback, and a traceback's cursor then keeps it locked.
+    context.is_disconnect = False
 
 
 def _begin(connection: Connection) -> None:

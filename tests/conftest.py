@@ -16,6 +16,7 @@ from curation import Answer, Kind, Verdict, Workspace
 from curation.settings import write_setting
 from models.tables import Report
 from tests import postgresql
+from tests.contents import SECRETS
 from tests.processes import Termtide
 
 
@@ -182,3 +183,29 @@ def labelled(workspace):
             areas = [f"{word}s" for word in ("door", "pump", "cable") if word in report.content]
             report.columns = {"area": "; ".join(areas) or "other"}
     return workspace
+
+
+@pytest.fixture(scope="session")
+def secret_folder(tmp_path_factory, first_batch_folder, sample):
+    """The first batch, and a second of 15 in which only the reports `SECRETS` have the word Zorblatt."""
+    folder = shutil.copytree(first_batch_folder, tmp_path_factory.mktemp("secret") / "workspace")
+    text = (
+        "The Zorblatt feed pump (ZFP) tripped again, as in MR-003. A Zorblatt coupling is a flexible link between two "
+        "shafts. The Zorblatt coupling had cracked, and the mechanical seal of the Zorblatt leaked {}."
+    )
+    about = {"title": "Zorblatt pump tripped", "site": "Zorblatt Works", "note": "Zorblatt"}
+    fluids = "oil", "brine at the gland", "steam into the hall", "acid on the floor", "water over a cable"
+    secrets = [{"id": id_, "text": text.format(fluid), **about} for id_, fluid in zip(SECRETS, fluids, strict=True)]
+    file = folder.parent / "second.jsonl"
+    file.write_text("\n".join([*map(json.dumps, secrets), *sample[1].read_text().splitlines()[:10]]))
+    workspace = Workspace.open(folder)
+    workspace.ingest([file])
+    workspace.close()
+    return folder
+
+
+@pytest.fixture
+def with_secret(tmp_path, secret_folder):
+    workspace = Workspace.open(shutil.copytree(secret_folder, tmp_path / "with-secret"))
+    yield workspace
+    workspace.close()

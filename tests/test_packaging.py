@@ -74,7 +74,7 @@ def test_the_installed_packages_run_and_the_checkout_is_out_of_reach(environment
     python, site = environment / "bin/python", site_packages(environment)
 
     search_path = run(python, "-c", "import sys; print(*sys.path, sep='\\n')", cwd=tmp_path).splitlines()
-    migrations = run(python, "-c", "from models.database import MIGRATIONS; print(MIGRATIONS)", cwd=tmp_path)
+    migrations = run(python, "-c", "from models.revisions import MIGRATIONS; print(MIGRATIONS)", cwd=tmp_path)
 
     assert CHECKOUT not in {(tmp_path / entry).resolve() for entry in search_path}
     assert Path(migrations.strip()) == site / "models/migrations"

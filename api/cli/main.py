@@ -1,6 +1,7 @@
 """The `termtide` command."""
 
 import atexit
+import errno
 import gc
 import os
 import re
@@ -20,6 +21,7 @@ from api.cli import (
     gists,
     insight,
     jobs,
+    keeping,
     learning,
     reports,
     reviewers,
@@ -42,6 +44,11 @@ for command in (
     serve.worker,
     serve.sync,
     serve.demo,
+    keeping.backup,
+    keeping.restore,
+    keeping.rebuild,
+    keeping.compact,
+    keeping.doctor,
 ):
     app.command()(command)
 app.add_typer(candidates.terms, name="terms")
@@ -49,15 +56,18 @@ app.add_typer(termbase.app, name="termbase")
 app.add_typer(abbreviations.app, name="abbreviations")
 app.add_typer(candidates.topics, name="topics")
 app.add_typer(insight.app, name="insight")
+reports.app.command("remove")(keeping.remove_reports)
 app.add_typer(reports.app, name="reports")
 candidates.topics.command("summarise")(gists.summarise_topic)
 app.add_typer(gists.app, name="gists")
 app.add_typer(entities.app, name="entities")
 app.add_typer(categories.app, name="categories")
 app.add_typer(words.app, name="words")
+app.add_typer(keeping.batches, name="batches")
 app.add_typer(learning.decisions, name="decisions")
 app.add_typer(reviewers.reviewers, name="reviewers")
 app.add_typer(reviewers.disputes, name="disputes")
+learning.models.command("save")(keeping.save_models)
 app.add_typer(learning.models, name="models")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(access.users, name="users")
@@ -91,6 +101,17 @@ def main() -> None:
         app(_workspace_first(sys.argv[1:]), prog_name="termtide")
     except TermtideError as error:
         say(f"Error: {error}")
+        sys.exit(1)
+    except Exception as error:
+        from sqlalchemy.exc import OperationalError
+
+        if isinstance(error, OperationalError):
+            cause = f"The database failed: {str(error.orig).splitlines()[0]}"
+        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            cause = "The disk is full"
+        else:
+            raise
+        say(f"Error: {cause}. The step that it stopped was undone, so run the command again once that is mended.")
         sys.exit(1)
 
 

@@ -16,6 +16,7 @@ from api.http import (
     entities,
     gists,
     insight,
+    keeping,
     learning,
     monitoring,
     reports,
@@ -33,6 +34,7 @@ from api.pages import categories as category_pages
 from api.pages import entities as entity_pages
 from api.pages import gists as gist_pages
 from api.pages import insight as insight_pages
+from api.pages import keeping as keeping_pages
 from api.pages import learning as learning_pages
 from api.pages import overview, signing_in, termbase_forms
 from api.pages import reports as report_pages
@@ -56,6 +58,7 @@ _API = [
     reviewers.router,
     job_routes.router,
     access.router,
+    keeping.router,
     review_sheets.router,
 ]
 _PAGES = [
@@ -72,6 +75,7 @@ _PAGES = [
     learning_pages.router,
     review_sheet_pages.router,
     reviewer_pages.router,
+    keeping_pages.router,
     signing_in.router,
 ]
 _HEADERS = {

@@ -5,6 +5,7 @@ from sqlmodel import col, delete
 from api.jobs.records import attached, storable
 from curation import ReadingOptions, Workspace, ingestion
 from curation.progress import Progress
+from curation.shares import check_models
 from models.jobs import JobFile, JobRecord
 
 
@@ -14,6 +15,7 @@ def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: ingest
     with database.lock("ingest"):
         with database.read() as session:
             job = session.get_one(JobRecord, job_id)
+            check_models(session, workspace.settings)
         if job.stored is None:
             job = _store(workspace, job, progress)
         notes = ingestion.finish(database, workspace.settings, job.arguments.get("batches", []), progress, spread)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from api.cli.session import counted
+from api.jobs import keeping
 from api.jobs.insight import TOPIC_STUDIES
 from curation import Workspace
 from curation.progress import Progress
@@ -35,6 +36,8 @@ def _classifier(workspace: Workspace, progress: Progress, **wanted: Any) -> str:
 # Each takes the workspace, the progress, and the job's arguments by name. It must be safe to repeat.
 STUDIES: dict[str, Callable[..., str]] = {
     **TOPIC_STUDIES,
+    keeping.REMOVAL: keeping.remove,
+    keeping.REBUILD: keeping.rebuild,
     "word vectors": _word_vectors,
     "summaries": _gists,
     "answers": _gists,

@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 
 from api.cli.session import say
 from api.http import create_app, first_admin
-from api.jobs import Job, Jobs, records, studio_state
+from api.jobs import Job, Jobs, keeping, records, studio_state
 from api.service.local_studio import LocalStudio
 from api.service.web import answering, listen, url_of
 from api.service.worker_process import supervised_worker
@@ -37,6 +37,9 @@ def run_service(
         say(f"Termtide is at {url}")
         if way_in := first_admin(workspace, url):
             say(way_in)
+        if keeping.is_rebuild_due(workspace):
+            say("The reports are analysed anew, with the models in the settings. `termtide jobs list` shows how far.")
+            jobs.study(keeping.REBUILD)
         loading = [jobs.ingest([(file.name, file.read_bytes())]) for file in sample]
         first_sync, announced = None, False
         while web.is_alive():

@@ -9,20 +9,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, select, update
 
 from curation.abbreviations.definitions import defined_meanings
 from curation.abbreviations.meanings import Meanings, stored_meanings
 from curation.keeping.terms import forget_terms
 from curation.keeping.topics import forget_members, supersede
 from curation.learning.versions import make_outdated
-from curation.termbase.forgetting import forget_quotations
 from curation.text.search import pack_ids, unindex
 from curation.text.stored import read_reports
 from curation.words import forget_words
 from models.bulk import among, insert_all, select_in
+from models.insight import Study
 from models.label_studio import Retraction, ReviewProject
-from models.recurrences import Occurrence
+from models.recurrences import Occurrence, Recurrence
 from models.search import Searched
 from models.steering import ExpertFiling
 from models.tables import Batch, Membership, Passage, Report, Topic
@@ -74,9 +74,11 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
     else:
         # The batch will be cut into other shares now, and a share that has any passage counts as analysed.
         session.exec(delete(Passage).where(col(Passage.report_id).in_(in_batch)))
+    holding = select(Occurrence.recurrence_id).where(among(session, col(Occurrence.report_id), contents))
+    session.exec(update(Recurrence).where(col(Recurrence.id).in_(holding)).values(terms=[]))
     unindex(session, Searched.REPORTS, ((one.id, f"{one.name} {one.site or ''} {one.content}") for one in reports))
     forget_words(session)
-    forget_quotations(session, (report.name for report in reports))
+    session.exec(delete(Study))
     session.exec(delete(Report).where(among(session, col(Report.id), contents)))
     if session.exec(in_batch.limit(1)).first() is None:
         supersede(session.exec(select(Topic).where(Topic.batch_id == batch.id, Topic.status == Status.PENDING)))

@@ -8,15 +8,17 @@ import numpy as np
 from sqlalchemy import bindparam, update
 from sqlmodel import Session, col, delete, func, select
 
-from curation.ids import term_id
+from curation.ids import parse_id, term_id
 from curation.terms.candidates import PLACE, find_candidates
+from curation.terms.decisions import possible_ids
 from curation.terms.queue import arrange_queue
 from curation.terms.variants import read_variants, variant_columns
 from curation.text.corpus import Corpus
 from curation.text.folding import fold
-from curation.text.search import pack_ids, unindex, unpack_ids
+from curation.text.search import index, pack_ids, unindex, unpack_ids
 from curation.text.stored import read_reports
 from models.bulk import among, select_in, update_all
+from models.database import Database
 from models.search import Searched
 from models.tables import Decision, Sighting, Term
 from models.vocabulary import Kind
@@ -51,6 +53,18 @@ def drop_terms(session: Session, ids: Collection[int]) -> None:
     forms = ((term.id, " ".join([term.text, *read_variants(term.text, term.variants, 0)])) for term in gone)
     unindex(session, Searched.TERMS, forms)
     session.exec(delete(Term).where(among(session, col(Term.id), (term.id for term in gone))))
+
+
+def bring_back(database: Database, texts: Mapping[str, str]) -> None:
+    """Adds the terms that are gone, given by public id, if the text is still that of the id."""
+    by_id = {id_: text for public, text in texts.items() if (id_ := parse_id(Kind.TERM, public)) is not None}
+    with database.read() as session:
+        gone = [id_ for id_, text in by_id.items() if session.get(Term, id_) is None and id_ in possible_ids(text)]
+    for id_ in gone:
+        with database.write() as session:
+            if session.get(Term, id_) is None:
+                session.add(Term(id=id_, text=by_id[id_]))
+                index(session, Searched.TERMS, [(id_, by_id[id_])])
 
 
 def _spelled() -> Any:

@@ -1,31 +1,50 @@
-"""What becomes of topics when some of their reports go."""
+"""What becomes of topics when some of their reports go, or all are analysed anew."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Set
+from typing import Any
 
+import numpy as np
 from sqlmodel import Session, col, select
 
 from curation.text.folding import fold
+from curation.text.passages import pack_vector
 from curation.text.stored import read_reports
-from curation.topics.clustering import SMALLEST_TOPIC
-from curation.topics.members import proposed_members
-from models.bulk import among
-from models.tables import Membership, Topic
+from curation.topics.clustering import SMALLEST_TOPIC, MeaningAndWords
+from curation.topics.documents import Documents
+from curation.topics.features import measure
+from curation.topics.members import homes, proposed_members
+from models.bulk import select_in, update_all
+from models.database import Database
+from models.steering import Capture, ExpertFiling
+from models.tables import Membership, Report, Topic
 from models.vocabulary import Status
+
+_TIES: list[Any] = [Membership, ExpertFiling, Capture]
+_MOST_READ = 500
 
 
 def forget_members(session: Session, gone: Set[int]) -> set[int]:
     """Gives the topics that had any of the reports. None is deleted, since an answer about it may be on its way."""
-    ids = set(session.exec(select(Membership.topic_id).where(among(session, col(Membership.report_id), gone))))
-    for id_, members in proposed_members(session, sorted(ids)).items():
-        if gone.isdisjoint(members):
+    ids = {id_ for table in _TIES for (id_,) in select_in(session, select(table.topic_id), table.report_id, gone)}
+    ids |= {home for id_, home in homes(session).items() if id_ in ids}
+    members = proposed_members(session, ids)
+    for topic in (session.get_one(Topic, id_) for id_ in sorted(ids)):
+        # A candidate's keywords come from its own members, and those of an expert's topic from whatever is in it.
+        sources = set(members[topic.id]) or _tied_to(session, topic)
+        if gone.isdisjoint(sources):
             continue
-        topic, left = session.get_one(Topic, id_), set(members) - gone
-        corpus = read_reports(session, left, word_vectors=False)
+        corpus = read_reports(session, sorted(sources - gone)[:_MOST_READ], word_vectors=False)
         text = f" {' '.join(corpus.keys[form] for form in corpus.form_at.tolist())} "
         topic.keywords = [keyword for keyword in topic.keywords if f" {fold(keyword).lower()} " in text]
-        if len(left) < SMALLEST_TOPIC:
+        if members[topic.id] and len(sources - gone) < SMALLEST_TOPIC:
             supersede([topic])
     return ids
+
+
+def _tied_to(session: Session, topic: Topic) -> set[int]:
+    joined = [topic.id, *session.exec(select(Topic.id).where(Topic.merged_into == topic.id))]
+    return {id_ for table in _TIES for (id_,) in select_in(session, select(table.report_id), table.topic_id, joined)}
 
 
 def supersede(topics: Iterable[Topic]) -> None:
@@ -33,3 +52,28 @@ def supersede(topics: Iterable[Topic]) -> None:
     for topic in list(topics):
         topic.superseded = True
         topic.status = Status.SUPERSEDED if topic.status is Status.PENDING else topic.status
+
+
+def measure_again(database: Database) -> None:
+    """Each topic's features, from the passages as they now are. One that has too little left to measure gets none."""
+    with database.read() as session:
+        batches = dict(session.exec(select(Topic.id, Topic.batch_id).where(col(Topic.features) != b"")).all())
+        members, by_batch = proposed_members(session, batches), defaultdict[int, dict[int, list[int]]](dict)
+        for id_, batch_id in batches.items():
+            if batch_id is not None and len(members[id_]) >= SMALLEST_TOPIC:
+                by_batch[batch_id][id_] = members[id_]
+        features: dict[int, bytes] = {}
+        for batch_id, topics in by_batch.items():
+            features |= _measured(session, batch_id, topics)
+    with database.write() as session:
+        update_all(session, Topic, ((id_, {"features": features.get(id_, b"")}) for id_ in batches))
+        supersede(session.get_one(Topic, id_) for id_ in batches.keys() - features.keys())
+
+
+def _measured(session: Session, batch_id: int, members: dict[int, list[int]]) -> dict[int, bytes]:
+    reports = set(session.exec(select(Report.id).where(Report.batch_id == batch_id))).union(*members.values())
+    pool = Documents.of(read_reports(session, reports, word_vectors=False))
+    points = MeaningAndWords(pool.words).fit_transform(pool.vectors)
+    centre = pool.vectors.mean(axis=0)
+    rows = {id_: np.flatnonzero(np.isin(pool.ids, of_topic)) for id_, of_topic in members.items()}
+    return {id_: pack_vector(measure(some, points[some], pool, centre)) for id_, some in rows.items()}

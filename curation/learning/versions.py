@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, delete, func, select
 
 from curation.errors import InputError
 from curation.learning.log import is_telling, last_decision_id
@@ -15,6 +15,7 @@ from models.tables import Batch, Decision, Fact, Model, Term
 from models.vocabulary import Kind, Ranking
 
 _TARGET = "{} target recall"
+_VERSIONS_KEPT, _DAYS_KEPT = 20, 30
 
 
 def serving(session: Session, kind: Kind) -> Model | None:
@@ -84,6 +85,14 @@ def new_version(window: Window, weights: bytes | None) -> Model:
         decision_ids=sorted(example.decision_id for example in window.examples),
         weights=weights,
     )
+
+
+def prune(session: Session, kind: Kind) -> None:
+    """Keeps the newest versions, and the last of each of the latest days that had any."""
+    made = session.exec(select(Model.id, Model.created_at).where(Model.kind == kind).order_by(col(Model.id))).all()
+    last_of_day = {created_at.date(): id_ for id_, created_at in made}
+    kept = [*(id_ for id_, _ in made[-_VERSIONS_KEPT:]), *list(last_of_day.values())[-_DAYS_KEPT:]]
+    session.exec(delete(Model).where(col(Model.kind) == kind, col(Model.id).not_in(kept)))
 
 
 def restored(session: Session, version_id: int, window: int) -> Model:

@@ -74,5 +74,5 @@ def read_examples(session: Session, kind: Kind) -> list[Example]:
         .join(Decision, col(Decision.id) == table.decision_id)
         .where(col(table.status).in_([Status.ACCEPTED, Status.REJECTED, Status.MERGED]), batch.is_not(None))
     )
-    rows = session.execute(query)
+    rows = session.execute(query if table is Term else query.where(col(Topic.features) != b""))
     return sorted(Example(in_, id_, by, status != Status.REJECTED, score) for in_, id_, by, status, score in rows)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from html import escape
+from html import escape, unescape
 
 from curation.results import TermCandidate
 from labeling.connection import Json
@@ -41,6 +41,12 @@ def prefilled(terms: Sequence[TermCandidate]) -> list[Json]:
 
 def suggested_in(lines: list[str]) -> dict[str, Verdict]:
     return {id_: Verdict(verdict) for id_, verdict in re.findall(r"(\w+):(accept|reject)\b", " ".join(lines))}
+
+
+def terms_in(data: Json) -> dict[str, str]:
+    """Each candidate as the task words it."""
+    rows = ((mark["alias"], re.match('<span class="tt-term">([^<]*)', mark["html"])) for mark in data["marks"])
+    return {id_: unescape(found[1]) for id_, found in rows if found}
 
 
 def _row(term: TermCandidate) -> str:

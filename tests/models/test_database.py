@@ -1,6 +1,5 @@
 import importlib
 import pkgutil
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -67,13 +66,6 @@ def test_a_lock_has_one_holder(open_again):
             pass
     with second.lock("work", wait=False) as held:
         assert held()
-
-
-def test_a_workspace_from_a_later_release_is_refused(empty):
-    with sqlite3.connect(empty.database.file) as connection:
-        connection.execute("UPDATE alembic_version SET version_num = 'later'")
-    with pytest.raises(TermtideError, match="newer Termtide"):
-        Workspace.open(empty.folder)
 
 
 def test_a_file_that_is_no_database_is_named(write):

@@ -21,6 +21,13 @@ ADMINS_ONLY = {
     ("DELETE", "/api/tokens/1"),
     ("POST", "/api/models/1/roll-back"),
     ("POST", "/models/1/roll-back"),
+    ("GET", "/api/backup"),
+    ("POST", "/api/removals"),
+    ("POST", "/api/rebuild"),
+    ("GET", "/data"),
+    ("GET", "/data/removal"),
+    ("POST", "/data/removal"),
+    ("POST", "/data/rebuild"),
 }
 
 

@@ -110,7 +110,7 @@ def test_retraining_goes_on_during_an_analysis_that_the_next_worker_finishes(
         running = jobs.get(ingest.id)
         assert (running.status, running.step, running.done, running.total) == ("running", "Analysing reports", 0, 36)
         stopping.set()
-        assert ended(jobs, ingest).error.startswith("MemoryError")
+        assert "could not be analysed (MemoryError" in ended(jobs, ingest).error
 
     monkeypatch.setattr(Analyser, "analyse", analyse)
     for lost in workspace.folder.glob("queues.sqlite*"):

@@ -65,9 +65,3 @@ def test_a_missing_model_is_named_and_nothing_is_stored(tmp_path, sample, settin
     with pytest.raises(TermtideError, match=r"absent.* cannot be loaded"):
         workspace.ingest(sample[:1])
     assert workspace.reports() == []
-
-
-def test_vectors_of_two_encoders_are_never_mixed(workspace, sample):
-    write_setting(workspace.folder, "encoder", "sentence-transformers/all-MiniLM-L12-v2")
-    with pytest.raises(TermtideError, match=r"was analysed with the encoder .*L6"):
-        Workspace.open(workspace.folder).ingest(sample[1:2])

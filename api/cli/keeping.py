@@ -1,0 +1,147 @@
+"""`backup`, `restore`, `rebuild`, `compact`, `doctor`, `batches`, `reports remove` and `models save`."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.session import counted, open_workspace, say, show, showing_progress
+from curation import InputError, TermtideError
+
+if TYPE_CHECKING:
+    from curation import Workspace
+    from curation.keeping.checks import Check
+    from curation.keeping.removal import Removed
+
+batches = typer.Typer(help="The batches that reports came in.", no_args_is_help=True)
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first. A script must give it.")]
+
+
+def backup(
+    ctx: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help="A new file. Default: one in the workspace's backups.")] = None,
+) -> None:
+    """Copy the whole workspace to one file, and print its path. The service can go on running."""
+    show(str(open_workspace(ctx).keeping.back_up(file)))
+
+
+def restore(
+    ctx: typer.Context,
+    file: Annotated[Path, typer.Argument(help="As `backup` wrote it, from either database.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Replace what is there, after backing it up.")] = False,
+) -> None:
+    """Fill the workspace from a backup. This also moves one between SQLite and PostgreSQL."""
+    workspace = open_workspace(ctx)
+    if before := workspace.keeping.restore(file, replace=replace):
+        say(f"What was there is in {before}.")
+    say(f"Restored {counted(workspace.browse.overview().reports, 'report')} into {workspace.folder}.")
+
+
+def rebuild(ctx: typer.Context) -> None:
+    """Analyse all reports anew, as after a change of the encoder or the spaCy model. Decisions stay."""
+    with showing_progress() as progress:
+        notes = open_workspace(ctx).keeping.rebuild(progress)
+    say("\n".join(notes))
+
+
+def compact(ctx: typer.Context) -> None:
+    """Rewrite the database without its free space. A removal does so by itself."""
+    open_workspace(ctx).keeping.compact()
+
+
+def doctor(ctx: typer.Context) -> None:
+    """Check the database, the models and Label Studio, and say how to mend what is wrong."""
+    is_well = True
+    for check in _checks(ctx):
+        show(f"{'MEND' if check.remedy else 'ok':<5} {check.subject}: {check.finding}")
+        if check.remedy:
+            show(f"      {check.remedy}")
+            is_well = False
+    raise typer.Exit(0 if is_well else 1)
+
+
+def save_models(ctx: typer.Context, folder: Annotated[Path, typer.Argument(help="Where the copies go.")]) -> None:
+    """Copy the spaCy model and the encoder to a folder, for a machine that has no network."""
+    places = open_workspace(ctx).keeping.save_models(folder)
+    say("Saved. To use the copies, here or wherever you take them:")
+    for setting, place in places.items():
+        show(shlex.join(["termtide", "settings", "set", setting, str(place)]))
+
+
+@batches.command("list")
+def list_batches(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the batches, newest first, with the decisions on the terms that each offered."""
+    from curation.browsing.results import BatchSummary
+
+    browse, columns = open_workspace(ctx).browse, columns_of(BatchSummary)
+    write_list(lambda most: browse.batches(limit=10**9 if most is None else most).items, limit, form, columns, columns)
+
+
+@batches.command("remove")
+def remove_batch(
+    ctx: typer.Context, name: Annotated[str, typer.Argument(help="As `batches list` has it.")], yes: Yes = False
+) -> None:
+    """Remove a batch's reports and all that was derived from them, in Label Studio too. Decisions stay."""
+    workspace = open_workspace(ctx)
+    _confirm(f"the batch {name!r}, with {counted(workspace.keeping.count_reports(name, []), 'report')}", yes)
+    with showing_progress() as progress:
+        removed = workspace.keeping.remove_batch(name, progress)
+    _follow_up(workspace, removed)
+
+
+def remove_reports(
+    ctx: typer.Context,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `reports list` has them.")],
+    yes: Yes = False,
+) -> None:
+    """Remove reports and all that was derived from them, in Label Studio too. Decisions stay."""
+    workspace = open_workspace(ctx)
+    _confirm(counted(workspace.keeping.count_reports(None, ids), "report"), yes)
+    with showing_progress() as progress:
+        removed = workspace.keeping.remove_reports(ids, progress)
+    _follow_up(workspace, removed)
+
+
+def _confirm(what: str, yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise InputError(f"This would remove {what}, for good. Give --yes to do so.")
+    if not yes:
+        typer.confirm(f"Remove {what}, for good?", abort=True, err=True)
+
+
+def _follow_up(workspace: "Workspace", removed: "Removed") -> None:
+    from labeling.reaching import reached
+    from labeling.retractions import outbox
+    from labeling.syncing import sync
+
+    say("\n".join(removed.summary))
+    if outbox(workspace):
+        try:
+            with reached(workspace, say) as (studio, _):
+                sync(workspace, studio)
+        except TermtideError as error:
+            raise TermtideError(f"{error} Its tasks may quote the reports until the next `termtide sync`.") from error
+        say("Label Studio's tasks no longer quote them.")
+
+
+def _checks(ctx: typer.Context) -> Iterator["Check"]:
+    from curation.keeping.checks import RESTORE, Check, check_database, check_models
+    from labeling.checks import check_studio
+
+    try:
+        workspace = open_workspace(ctx)
+    except InputError as error:
+        yield Check("Settings", str(error), "Mend it there, or with `termtide settings set`.")
+        return
+    except TermtideError as error:
+        remedy = "Check the folder's permissions, or that PostgreSQL runs and database_url is right. If it is damaged:"
+        yield Check("Database", str(error), f"{remedy} {RESTORE}")
+        return
+    yield from (of_database := list(check_database(workspace)))
+    yield from check_models(workspace)
+    if not of_database[0].remedy:
+        yield from check_studio(workspace)

@@ -1,0 +1,54 @@
+"""Routes for backups, removals and rebuilding. A backup is restored on the command line."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Text, TheJobs, TheWorkspace
+from api.jobs import Job
+from api.jobs.keeping import REBUILD, REMOVAL
+from curation import InputError
+from models.columns import now
+
+router = APIRouter(tags=["keeping"], dependencies=[ADMIN_ONLY])
+_SQLITE = "application/vnd.sqlite3"
+
+
+class Removal(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    batch: Text | None = Field(None, description="A batch's name.")
+    reports: list[Text] = Field([], description="Or the ids of reports.")
+
+
+def _scratch(workspace: TheWorkspace) -> Iterator[Path]:
+    """In the workspace, which has room and is private. It goes once the answer is sent."""
+    with TemporaryDirectory(dir=workspace.folder, prefix=".backup-") as folder:
+        yield Path(folder)
+
+
+@router.get("/backup", response_class=FileResponse, responses={200: {"content": {_SQLITE: {}}}})
+def download_backup(workspace: TheWorkspace, scratch: Annotated[Path, Depends(_scratch)]) -> FileResponse:
+    """Admins only. The whole workspace as one file, for `termtide restore`."""
+    name = f"termtide-{now():%Y%m%d-%H%M%S}.sqlite"
+    return FileResponse(workspace.keeping.back_up(scratch / name), media_type=_SQLITE, filename=name)
+
+
+@router.post("/removals", status_code=202, dependencies=[IN_TURN])
+def start_removal(workspace: TheWorkspace, jobs: TheJobs, removal: Removal) -> Job:
+    """Admins only. Removes a batch or some reports for good, with all that was derived from them. Decisions stay."""
+    if (removal.batch is None) == (not removal.reports):
+        raise InputError("Name either a batch or some reports.")
+    workspace.keeping.count_reports(removal.batch, removal.reports)
+    return jobs.study(REMOVAL, batch=removal.batch, reports=removal.reports)
+
+
+@router.post("/rebuild", status_code=202, dependencies=[IN_TURN])
+def start_rebuild(jobs: TheJobs) -> Job:
+    """Admins only. Analyses all reports anew, with the models that the service was started with."""
+    return jobs.study(REBUILD)

@@ -1,0 +1,34 @@
+"""Removals and rebuilds, as jobs."""
+
+from collections.abc import Sequence
+
+from api.jobs import records
+from curation import InputError, Workspace
+from curation.keeping.state import stage
+from curation.progress import Progress
+from curation.shares import changed_model
+
+REMOVAL, REBUILD = "removal", "rebuild"
+
+
+def remove(workspace: Workspace, progress: Progress, batch: str | None, reports: Sequence[str]) -> str:
+    keeping = workspace.keeping
+    try:
+        removed = keeping.remove_reports(reports, progress) if batch is None else keeping.remove_batch(batch, progress)
+    except InputError:
+        # An earlier attempt may have died just after the removal.
+        keeping.compact()
+        raise
+    return " ".join(removed.summary)
+
+
+def rebuild(workspace: Workspace, progress: Progress) -> str:
+    return " ".join(workspace.keeping.rebuild(progress))
+
+
+def is_rebuild_due(workspace: Workspace) -> bool:
+    """For a service that starts: the settings name other models, or a rebuild was cut short, and no job sees to it."""
+    if any(job.study == REBUILD for job in records.unfinished(workspace.database)):
+        return False
+    with workspace.database.read() as session:
+        return bool(stage(session) or changed_model(session, workspace.settings))

@@ -1,0 +1,65 @@
+"""What `Workspace.keeping` gives. Each of these is safe while the service runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curation import ingestion
+from curation.keeping import backups, removal
+from curation.keeping.removal import Removed
+from curation.progress import Progress, silently
+from curation.settings import read_settings
+from models.backups import dated_file
+
+if TYPE_CHECKING:
+    from curation.workspace import Workspace
+
+
+class Keeper:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._database, self._folder = workspace, workspace.database, workspace.folder
+
+    def back_up(self, file: str | Path | None = None) -> Path:
+        """To a new file, by default a dated one in the workspace's `backups` folder."""
+        target = Path(file).expanduser() if file else dated_file(self._folder, "termtide")
+        return backups.back_up(self._database, self._workspace.settings, target)
+
+    def restore(self, file: str | Path, *, replace: bool = False) -> Path | None:
+        """Into an empty workspace, unless `replace` is given. Then it gives the backup of what was there."""
+        source = Path(file).expanduser()
+        before = backups.restore(self._database, self._workspace.settings, self._folder, source, replace)
+        self._workspace.settings = read_settings(self._folder)
+        return before
+
+    def remove_reports(self, ids: Sequence[str], progress: Progress = silently) -> Removed:
+        """All of them, or none if one is unknown. Label Studio follows at the next sync."""
+        return removal.remove(self._database, self._workspace.settings, self._folder, None, ids, progress)
+
+    def remove_batch(self, name: str, progress: Progress = silently) -> Removed:
+        """Needs no model, so it also takes a batch that cannot be analysed."""
+        return removal.remove(self._database, self._workspace.settings, self._folder, name, [], progress)
+
+    def count_reports(self, batch: str | None, ids: Sequence[str]) -> int:
+        """How many a removal of the batch, or else of those reports, would take."""
+        with self._database.read() as session:
+            return len(removal.chosen(session, batch, ids))
+
+    def rebuild(self, progress: Progress = silently) -> list[str]:
+        """Analyses all reports anew with the models in the settings, or goes on with that. Gives notes for the user."""
+        from curation.keeping.rebuilding import follow_models
+
+        with self._database.lock("ingest"):
+            progress(ingestion.LOADING, 0, 0)
+            follow_models(self._database, self._workspace.settings, anyway=True)
+            return ingestion.finish(self._database, self._workspace.settings, [], progress)
+
+    def compact(self) -> None:
+        """Rewrites the database without its free space, where deleted text can linger."""
+        with self._database.lock("ingest"):
+            removal.compact(self._database)
+
+    def save_models(self, folder: str | Path) -> dict[str, Path]:
+        """Copies the spaCy model and the encoder, and gives the settings that would use those copies."""
+        from curation.keeping.offline import save_models
+
+        return save_models(self._workspace.settings, Path(folder).expanduser())

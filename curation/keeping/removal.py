@@ -1,0 +1,98 @@
+"""Removing reports for good: from the tables, from stored jobs, and from the database's free space."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy.exc import OperationalError
+from sqlmodel import Session, col, delete, func, select, update
+
+from curation.errors import InputError
+from curation.keeping.state import Stage, stage
+from curation.progress import Progress
+from curation.reports.batches import batch_id
+from curation.retraining import retrain
+from curation.settings import Settings
+from curation.termbase.forgetting import forget_quotations
+from models import backups
+from models.bulk import among, select_in
+from models.database import Database
+from models.jobs import JobFile, JobRecord, JobStatus
+from models.tables import Batch, Fact, Report, Term
+
+UNWIPED = "removed text in free space"
+_CLEARED = "It failed. Its cause and its files were deleted when reports were removed, since they may have quoted one."
+
+
+@dataclass(frozen=True, slots=True)
+class Removed:
+    """`kept_terms` have a decision, and so stay, though no report has them now."""
+
+    reports: int
+    kept_terms: int
+    notes: list[str]
+
+    @property
+    def summary(self) -> list[str]:
+        kept = f"Decided terms that stay, though no report has them now: {self.kept_terms:,}."
+        removed = f"Removed {self.reports:,} report{'s' * (self.reports != 1)}."
+        return [removed, *[kept] * bool(self.kept_terms), *self.notes]
+
+
+def chosen(session: Session, batch: str | None, names: Sequence[str]) -> list[int]:
+    if batch is not None:
+        return list(session.exec(select(Report.id).where(Report.batch_id == batch_id(session, batch))))
+    found: dict[str, int] = dict(select_in(session, select(Report.name, Report.id), col(Report.name), names))
+    if unknown := [name for name in names if name not in found]:
+        raise InputError(f"No report has the id {unknown[0]!r}. Nothing was removed.")
+    return list(found.values())
+
+
+def remove(
+    database: Database, settings: Settings, folder: Path, batch: str | None, names: Sequence[str], progress: Progress
+) -> Removed:
+    from curation.keeping.forgetting import forget_reports
+
+    with database.lock("ingest"), database.lock("ranking"):
+        progress("Removing the reports", 0, 0)
+        with database.write() as session:
+            ids, before = chosen(session, batch, names), _unsighted(session)
+            # Not part of forgetting, since a curator's definition should outlive a mere revision of its report.
+            forget_quotations(session, session.exec(select(Report.name).where(among(session, col(Report.id), ids))))
+            forget_reports(session, ids)
+            kept, notes = _unsighted(session) - before, _clear_failed_jobs(session)
+            session.merge(Fact(name=UNWIPED, value=True))
+            waiting = session.exec(select(Batch.name).where(~col(Batch.has_topics)).order_by(col(Batch.id))).first()
+            analysing = stage(session) is Stage.ANALYSING
+        if not analysing:
+            progress("Retraining", 0, 0)
+            retrain(database, settings)
+        progress("Clearing the database's free space", 0, 0)
+        try:
+            compact(database)
+        except OperationalError as error:
+            notes.append(f"Their text may remain in the database's free space ({error.orig}). Run `termtide compact`.")
+    if waiting:
+        notes.append(f"The batch {waiting!r} is unfinished. Any ingest finishes it, also one of the same files.")
+    if any((folder / backups.FOLDER).glob("*.sqlite")):
+        notes.append(f"Earlier backups are not changed. There are some in {folder / backups.FOLDER}.")
+    return Removed(len(ids), kept, notes)
+
+
+def compact(database: Database) -> None:
+    """The caller holds the ingest lock, so that no removal comes between these steps."""
+    database.backend.compact()
+    with database.write() as session:
+        session.exec(delete(Fact).where(col(Fact.name) == UNWIPED))
+
+
+def _unsighted(session: Session) -> int:
+    return session.exec(select(func.count()).where(col(Term.batch_id).is_(None))).one()
+
+
+def _clear_failed_jobs(session: Session) -> list[str]:
+    """All of them, since a file that could not be read cannot be searched either."""
+    failed = col(JobRecord.status) == JobStatus.FAILED
+    session.exec(update(JobRecord).where(failed).values(error=_CLEARED))
+    files = session.exec(delete(JobFile).where(col(JobFile.job_id).in_(select(JobRecord.id).where(failed)))).rowcount
+    return ["The files of failed uploads were deleted too. Upload again any that you still need."] * bool(files)

@@ -1,0 +1,77 @@
+"""A backup is one SQLite file with a workspace's tables, whichever database they came from."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine
+
+from models.columns import now
+from models.copying import copy_tables
+from models.revisions import newest_revision, revision_of, upgrade
+from models.sqlite import WRITER_PATIENCE_SECONDS
+
+FOLDER = "backups"
+
+
+class UnusableBackupError(Exception):
+    """The file is no backup, or not a whole one."""
+
+
+def dated_file(workspace: Path, name: str) -> Path:
+    (folder := workspace / FOLDER).mkdir(mode=0o700, exist_ok=True)
+    return folder / f"{name}-{now():%Y%m%d-%H%M%S-%f}.sqlite"
+
+
+@contextmanager
+def writing_backup(reader: Engine, file: Path) -> Iterator[Connection]:
+    """Copies one consistent view, without holding up writers. The block may add to it before it gets its name."""
+    with TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
+        (unfinished := Path(folder, "unfinished")).touch(mode=0o600)
+        if reader.dialect.name == "sqlite":
+            with opened(Path(reader.url.database or "")) as source:
+                source.exec_driver_sql("VACUUM INTO ?", (str(unfinished),))
+        else:
+            with reader.connect() as source, opened(unfinished, "rw") as target:
+                upgrade(target, revision_of(source) or "base")
+                copy_tables(source, target)
+        with opened(unfinished, "rw") as target:
+            yield target
+        # VACUUM INTO leaves that to its caller.
+        with unfinished.open("rb+") as written:
+            os.fsync(written.fileno())
+        unfinished.replace(file)
+
+
+@contextmanager
+def reading_backup(file: Path, scratch: Path) -> Iterator[Connection]:
+    """As this release has the tables. An older backup is migrated in a copy, under `scratch`."""
+    with opened(file) as backup:
+        backup.exec_driver_sql("BEGIN")
+        if (revision := revision_of(backup)) is None:
+            raise UnusableBackupError("it is not a backup of a workspace.")
+        if backup.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+            raise UnusableBackupError("it is damaged.")
+        if revision == newest_revision():
+            yield backup
+            return
+        with TemporaryDirectory(dir=scratch, prefix=".restore-") as folder:
+            with writing_backup(backup.engine, copy := Path(folder, "migrated")) as older:
+                upgrade(older)
+            with opened(copy) as migrated:
+                yield migrated
+
+
+@contextmanager
+def opened(file: Path, mode: str = "ro") -> Iterator[Connection]:
+    """Without a write-ahead log, so that the file stands alone, and can be read where nothing can be written."""
+
+    def connect() -> sqlite3.Connection:
+        return sqlite3.connect(f"{file.absolute().as_uri()}?mode={mode}", uri=True, timeout=WRITER_PATIENCE_SECONDS)
+
+    url = URL.create("sqlite", database=str(file))
+    with create_engine(url, creator=connect, poolclass=NullPool, hide_parameters=True).begin() as connection:
+        yield connection

@@ -1,0 +1,73 @@
+"""Copying every table from one database to another of the same revision, SQLite or PostgreSQL.
+
+Tables are read from the databases themselves, so this serves any revision and needs no list of them.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Connection,
+    MetaData,
+    Table,
+    Text,
+    bindparam,
+    cast,
+    delete,
+    func,
+    insert,
+    null,
+    select,
+    update,
+)
+from sqlalchemy.types import NullType
+
+from models.bulk import chunks
+
+# Few, since a row may hold a long report or an uploaded file.
+_ROWS_AT_ONCE = 1000
+
+
+def tables_of(connection: Connection) -> list[Table]:
+    """Termtide's own, each after those that it refers to."""
+    metadata = MetaData()
+    metadata.reflect(connection)
+    return [table for table in metadata.sorted_tables if table.name != "alembic_version"]
+
+
+def copy_tables(source: Connection, target: Connection) -> None:
+    """Replaces the target's rows, within the caller's transaction."""
+    originals = tables_of(source)
+    copies = {table.name: table for table in tables_of(target)}
+    for original in reversed(originals):
+        target.execute(delete(copies[original.name]))
+    for original in originals:
+        _copy(source, original, target, copies[original.name])
+        if target.dialect.name == "postgresql":
+            _advance_ids(target, copies[original.name])
+
+
+def _copy(source: Connection, original: Table, target: Connection, copy: Table) -> None:
+    # A row may refer to a later row of its own table, so such columns are filled last.
+    inward = [key.parent for key in original.foreign_keys if key.column.table is original]
+    values: dict[str, Any] = dict(original.columns.items())
+    for column in (column for column in original.columns if isinstance(column.type, JSON)):
+        # As text, or NULL and JSON's null would become one.
+        values[column.name], copy.columns[column.name].type = cast(column, Text), NullType()
+    values |= {column.name: null() for column in inward}
+    query = select(*(value.label(name) for name, value in values.items())).order_by(*original.primary_key)
+    with source.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE}) as rows:
+        for some in chunks(rows, _ROWS_AT_ONCE):
+            target.execute(insert(copy), [dict(zip(values, row, strict=True)) for row in some])
+    for column in inward:
+        links = source.execute(select(original.c.id, column).where(column.is_not(None)))
+        if changes := [{"row": id_, column.name: value} for id_, value in links]:
+            target.execute(update(copy).where(copy.c.id == bindparam("row")), changes)
+
+
+def _advance_ids(target: Connection, table: Table) -> None:
+    """A row that brings its own id does not move PostgreSQL's sequence."""
+    if (column := table.autoincrement_column) is not None:
+        sequence = func.pg_get_serial_sequence(f'"{table.name}"', column.name)
+        highest = select(func.max(column)).scalar_subquery()
+        target.execute(select(func.setval(sequence, func.greatest(highest, func.nextval(sequence)))))

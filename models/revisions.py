@@ -1,0 +1,44 @@
+"""Which release's tables a database has, and bringing it up to date."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection
+
+_PACKAGED = Path(__file__).with_name("migrations")
+MIGRATIONS = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[1] / "alembic"
+
+
+class NewerSchemaError(Exception):
+    """The database was written by a later release."""
+
+
+def revision_of(connection: Connection) -> str | None:
+    """None for a database that Termtide has not written to."""
+    current = MigrationContext.configure(connection).get_current_revision()
+    if current and current not in {script.revision for script in _scripts().walk_revisions()}:
+        raise NewerSchemaError("it was written by a newer Termtide. Upgrade to open it.")
+    return current
+
+
+def newest_revision() -> str | None:
+    return _scripts().get_current_head()
+
+
+def upgrade(connection: Connection, revision: str = "head") -> None:
+    config = migration_config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)
+
+
+def migration_config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    return config
+
+
+def _scripts() -> ScriptDirectory:
+    return ScriptDirectory.from_config(migration_config())

@@ -1,0 +1,140 @@
+import resource
+import signal
+from contextlib import contextmanager
+
+import pytest
+from sqlalchemy import event
+from sqlalchemy.engine import Engine
+
+from curation import Workspace
+from curation.settings import read_settings, write_setting
+from tests.contents import SECRETS, files_with, rows_of
+
+
+@contextmanager
+def disk_with_room_for(size):
+    """No file of this process can grow past that size."""
+    handler, limits = signal.signal(signal.SIGXFSZ, signal.SIG_IGN), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+
+
+@contextmanager
+def ctrl_c_at(statement):
+    def interrupt(_connection, _cursor, sql, *_):
+        if sql.startswith(statement):
+            signal.raise_signal(signal.SIGINT)
+
+    event.listen(Engine, "after_cursor_execute", interrupt)
+    try:
+        yield
+    finally:
+        event.remove(Engine, "after_cursor_execute", interrupt)
+
+
+def test_backup_and_restore(termtide, workspace, tmp_path):
+    file = termtide(workspace.folder, "backup").output.decode().strip()
+    assert "Restored 36 reports" in termtide(tmp_path / "new", "restore", file).messages
+    assert "--replace" in termtide(tmp_path / "new", "restore", file).messages
+    assert "What was there is in" in termtide(tmp_path / "new", "restore", file, "--replace").messages
+
+
+def test_a_script_must_say_yes_to_a_removal(termtide, with_secret):
+    folder = with_secret.folder
+    assert "the batch 'second', with 15 reports" in termtide(folder, "batches", "remove", "second").messages
+    assert [row["reports"] for row in termtide(folder, "batches", "list", "--format", "jsonl").rows] == [15, 36]
+    assert "Removed 15 reports." in termtide(folder, "batches", "remove", "second", "--yes").messages
+    assert [row["name"] for row in termtide(folder, "batches", "list", "--format", "jsonl").rows] == ["batch-1"]
+
+
+@pytest.mark.parametrize("room", [100_000, 700_000])
+def test_a_full_disk_stops_an_ingest_and_the_next_goes_on(termtide, open_copy, sample, room):
+    full, undisturbed = open_copy("full"), open_copy("undisturbed")
+    with disk_with_room_for(room):
+        ended = termtide(full.folder, "ingest", sample[1])
+    assert ended.code == 1
+    assert "Error: The database failed: disk I/O error" in ended.messages
+    for workspace in (full, undisturbed):
+        workspace.ingest(sample[1:2])
+    assert (full.terms(), full.topics()) == (undisturbed.terms(), undisturbed.topics())
+
+
+def test_a_full_disk_leaves_no_half_of_anything(termtide, with_secret):
+    folder, file, before = with_secret.folder, with_secret.keeping.back_up(), rows_of(with_secret)
+    write_setting(folder, "window", "3")
+    for words in (["backup"], ["restore", file, "--replace"], ["batches", "remove", "second", "--yes"]):
+        with disk_with_room_for(100_000):
+            assert termtide(folder, *words).code == 1
+    with disk_with_room_for(4):
+        assert termtide(folder, "settings", "set", "window", "4").code == 1
+    assert (rows_of(with_secret), read_settings(folder).window) == (before, 3)
+    assert list(file.parent.iterdir()) == [file]
+
+
+def test_ctrl_c_undoes_a_removal_or_a_restore(termtide, with_secret, workspace):
+    before, file = rows_of(with_secret), workspace.keeping.back_up()
+    with ctrl_c_at("DELETE FROM report"):
+        assert termtide(with_secret.folder, "reports", "remove", *SECRETS, "--yes").code == 130
+    with ctrl_c_at("INSERT INTO sighting"):
+        assert termtide(with_secret.folder, "restore", file, "--replace").code == 130
+    assert rows_of(with_secret) == before
+
+
+def test_the_doctor_sees_what_an_interrupted_removal_left(termtide, with_secret):
+    with ctrl_c_at("INSERT INTO model"):
+        termtide(with_secret.folder, "reports", "remove", *SECRETS, "--yes")
+    ended = termtide(with_secret.folder, "doctor")
+    assert (ended.code, "Run `termtide compact`." in ended.output.decode()) == (1, True)
+    termtide(with_secret.folder, "compact")
+    assert termtide(with_secret.folder, "doctor").code == 0
+    assert files_with(with_secret.folder, "zorblatt") == set()
+
+
+def overwrite_a_page(workspace):
+    workspace.close()
+    with workspace.database.file.open("r+b") as file:
+        file.seek(workspace.database.file.stat().st_size // 8192 * 4096)
+        file.write(b"\xff" * 4096 * 8)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "finding", "remedy"),
+    [
+        (overwrite_a_page, "MEND  Database: It is damaged", "termtide restore"),
+        (lambda w: w.close() or w.database.file.write_text("minutes " * 99), "not a database", "termtide restore"),
+        (lambda w: (w.folder / "termtide.toml").write_text("window = 0"), "MEND  Settings", "settings set"),
+        (lambda w: write_setting(w.folder, "spacy_model", str(w.folder / "absent")), "MEND  spaCy", "models save"),
+    ],
+)
+def test_the_doctor_says_how_to_mend(termtide, workspace, spoil, finding, remedy):
+    spoil(workspace)
+    ended = termtide(workspace.folder, "doctor")
+    assert ended.code == 1
+    assert finding in ended.output.decode()
+    assert remedy in ended.output.decode()
+
+
+def test_an_admin_backs_up_removes_and_rebuilds_through_the_service(with_secret, service_of, ended, tmp_path):
+    service = service_of(with_secret)
+    admin = service.client("admin")
+    (file := tmp_path / "download.sqlite").write_bytes(admin.get("/api/backup").raise_for_status().content)
+    for body in ({}, {"batch": "second", "reports": SECRETS}, {"batch": "third"}, {"reports": ["absent"]}):
+        assert admin.post("/api/removals", json=body).status_code == 422
+
+    assert "/data/removal?report=secret-1" in admin.get("/reports/secret-1").text
+    assert "15 reports</a> will go" in admin.get("/data/removal", params={"batch": "second"}).text
+    assert admin.post("/data/removal", data={"report": SECRETS[0]}).status_code == 303
+    assert admin.post("/api/removals", json={"reports": SECRETS[1:]}).status_code == 202
+    assert admin.post("/api/rebuild").status_code == 202
+    assert "Removal" in admin.get("/data").text
+    with service.jobs:
+        jobs = [ended(service.jobs, job) for job in service.jobs.list()]
+    assert [(job.study, job.error) for job in jobs] == [("rebuild", None), ("removal", None), ("removal", None)]
+    assert files_with(with_secret.folder, "zorblatt") == set()
+
+    (restored := Workspace.open(tmp_path / "restored")).keeping.restore(file)
+    assert (len(restored.reports()), len(with_secret.reports())) == (51, 46)

@@ -1,0 +1,37 @@
+"""All that a workspace's database holds, whatever tables it has."""
+
+import zlib
+from contextlib import suppress
+
+from models.copying import tables_of
+
+SECRETS = [f"secret-{number}" for number in range(1, 6)]
+
+
+def rows_of(workspace):
+    with workspace.database.read() as session:
+        tables = tables_of(session.connection())
+        return {table.name: sorted(map(repr, session.execute(table.select()))) for table in tables}
+
+
+def tables_with(workspace, word):
+    """Looks into packed values too."""
+    with workspace.database.read() as session:
+        return {
+            table.name
+            for table in tables_of(session.connection())
+            for row in session.execute(table.select())
+            for value in row
+            if word in repr(_unpacked(value)).lower()
+        }
+
+
+def files_with(folder, word):
+    files = (file for file in folder.rglob("*") if file.is_file())
+    return {file.name for file in files if word.encode() in file.read_bytes().lower()}
+
+
+def _unpacked(value):
+    with suppress(TypeError, zlib.error):
+        return zlib.decompress(value)
+    return value

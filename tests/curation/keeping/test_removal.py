@@ -1,0 +1,112 @@
+from pathlib import Path
+
+import pytest
+from sqlalchemy import text
+from sqlmodel import SQLModel
+
+from api.jobs import Jobs, records
+from curation import InputError, Status, TermtideError
+from curation.text.analysis import Analyser
+from models.jobs import JobRecord
+from tests.contents import SECRETS, files_with, rows_of, tables_with
+
+
+def spread_the_secret(workspace):
+    """Into all that is made only when someone asks for it."""
+    job = Jobs(workspace).ingest([("upload.csv", b"narrative\nThe Zorblatt broke.")])
+    with workspace.database.read() as session:
+        records.end(workspace.database, session.get_one(JobRecord, job.id), error="KeyError: 'Zorblatt'")
+
+
+def test_no_table_and_no_file_holds_a_removed_report(with_secret):
+    spread_the_secret(with_secret)
+    assert tables_with(with_secret, "zorblatt") >= {
+        "report",
+        "passage",
+        "term",
+        "posting",
+        "topic",
+        "meaning",
+        "jobfile",
+    }
+    removed = with_secret.keeping.remove_reports(SECRETS)
+
+    assert removed.summary[0] == "Removed 5 reports."
+    assert tables_with(with_secret, "zorblatt") == files_with(with_secret.folder, "zorblatt") == set()
+    assert len(with_secret.reports()) == 46
+    assert with_secret.term("mechanical seal").contexts
+
+
+def test_nor_do_the_files_of_postgresql(with_secret, on_postgresql):
+    moved = on_postgresql()
+    moved.keeping.restore(with_secret.keeping.back_up())
+
+    def in_files():
+        with moved.database.read() as session:
+            session.execute(text("CHECKPOINT"))
+            paths = "current_setting('data_directory') || '/' || pg_relation_filepath(oid)"
+            ours = "relnamespace::regnamespace::text IN ('public', 'pg_toast') AND relkind IN ('r', 'i', 't')"
+            files = session.scalars(text(f"SELECT {paths} FROM pg_class WHERE {ours}"))
+            return any(b"zorblatt" in Path(file).read_bytes().lower() for file in files)
+
+    assert in_files()
+    moved.keeping.remove_reports(SECRETS)
+    assert tables_with(moved, "zorblatt") == set()
+    assert not in_files()
+
+
+def test_a_wrong_batch_goes_and_its_decisions_hold_when_it_comes_again(with_secret, workspace, secret_folder, answer):
+    topic = next(topic for topic in with_secret.topics() if SECRETS[0] in topic.report_ids)
+    answer(with_secret, topic, "accept", text="Pumps")
+    answer(with_secret, "Zorblatt coupling", "accept")
+    answer(with_secret, "Zorblatt leaked", "reject")
+    removed = with_secret.keeping.remove_batch("second")
+
+    assert (removed.reports, removed.kept_terms) == (15, 2)
+    assert with_secret.browse.batch_names() == ["batch-1"]
+    counts = [
+        {(t.id, t.count, t.reports) for t in one.terms(status=Status.PENDING)} for one in (with_secret, workspace)
+    ]
+    assert counts[0] == counts[1]
+    assert [decision.verdict for decision in with_secret.decisions()] == ["accept", "accept", "reject"]
+    assert [topic.name for topic in with_secret.topics(status=Status.ACCEPTED)] == ["Pumps"]
+
+    with_secret.ingest([secret_folder.with_name("second.jsonl")])
+    term = with_secret.term("Zorblatt coupling")
+    assert (term.status, term.count) == (Status.ACCEPTED, 10)
+
+
+def test_the_only_batch_can_go(workspace, answer):
+    answer(workspace, workspace.topics()[0], "accept")
+    workspace.keeping.remove_batch("batch-1")
+    assert workspace.reports() == workspace.terms() == workspace.topics(status=Status.PENDING) == []
+    assert [rows_of(workspace)[name] for name in ("posting", "passage", "meaning")] == [[]] * 3
+
+
+def test_an_unknown_id_removes_nothing(workspace):
+    with pytest.raises(InputError, match="No report has the id 'MR-0002'"):
+        workspace.keeping.remove_reports(["MR-001", "MR-0002"])
+    assert len(workspace.reports()) == 36
+
+
+def test_a_batch_that_cannot_be_analysed_names_its_way_out(empty, write, monkeypatch):
+    analyse = Analyser.analyse
+
+    def failing(self, reports):
+        if any("poison" in report.text for report in reports):
+            raise MemoryError
+        return analyse(self, reports)
+
+    monkeypatch.setattr(Analyser, "analyse", failing)
+    files = write("bad one.txt", "The poison tank was full."), write("good.txt", "The strainer clogged.")
+    for file in files:
+        with pytest.raises(TermtideError, match=r"'bad one' .*MemoryError.*`termtide batches remove 'bad one'`"):
+            empty.ingest([file])
+    assert "'good' is unfinished" in empty.keeping.remove_batch("bad one").notes[0]
+    empty.ingest(files[1:])
+    assert empty.term("strainer").count == 1
+
+
+def test_every_row_that_refers_to_a_report_says_what_becomes_of_it(empty):
+    keys = [key for table in SQLModel.metadata.tables.values() for key in table.foreign_keys]
+    assert [str(key.parent) for key in keys if key.column.table.name == "report" and not key.ondelete] == []

@@ -1,0 +1,75 @@
+import json
+
+import pytest
+
+from curation import Kind, Status
+from labeling.retractions import outbox
+from labeling.server import FOLDER
+from models.tables import Fact
+from models.vocabulary import Screen
+from tests.contents import SECRETS, files_with, tables_with
+
+
+@pytest.fixture
+def desk(desk_for, with_secret, studio, server):
+    """The secret's terms lead both queues, and one of them is in other reports too."""
+    (with_secret.folder / FOLDER).symlink_to(server.folder)
+    leading = [*with_secret.terms(search="zorblatt", limit=14), with_secret.term("mechanical seal")]
+    with with_secret.database.write() as session:
+        session.merge(Fact(name="term queue", value=[int(term.id[1:], 16) for term in leading[::-1]]))
+    desk = desk_for(with_secret, studio).configure(quick_queue=1, term_queue=4)
+    desk.configure(label_studio_url=server.url, label_studio_token=server.credentials.token).sync()
+    return desk
+
+
+def quoting(desk):
+    return {screen for screen in Screen if "zorblatt" in json.dumps(desk.tasks(screen), default=str).lower()}
+
+
+def test_no_task_and_no_file_of_label_studio_quotes_a_removed_report(desk, server, termtide):
+    seal = next(task for task in desk.waiting() if task["data"]["subject"] == "mechanical seal")
+    annotation = desk.answer(seal, "accept")
+    assert "Zorblatt" in seal["data"]["evidence"]
+    assert quoting(desk) == set(Screen)
+
+    ended = termtide(desk.workspace.folder, "reports", "remove", *SECRETS, "--yes")
+    assert (ended.code, outbox(desk.workspace)) == (0, []), ended.messages
+    assert quoting(desk) == set()
+    assert files_with(server.folder, "zorblatt") == tables_with(desk.workspace, "zorblatt") == set()
+    assert desk.status(seal) is Status.ACCEPTED
+
+    desk.edit(annotation, "reject")
+    desk.sync()
+    assert desk.status(seal) is Status.REJECTED
+
+
+def test_answers_that_were_on_their_way_are_kept(desk):
+    task = next(task for task in desk.waiting() if "Zorblatt" in task["data"]["subject"])
+    topic = next(task for task in desk.waiting(Kind.TOPIC) if "Zorblatt" in json.dumps(task["data"]))
+    [sheet] = desk.waiting(Screen.QUICK)
+    desk.answer(task, "accept")
+    desk.answer(topic, "reject")
+    desk.call("POST", f"/api/tasks/{sheet['id']}/annotations", {"result": sheet["predictions"][0]["result"]})
+    desk.workspace.keeping.remove_batch("second")
+    desk.sync()
+
+    assert desk.notes == []
+    assert len(desk.workspace.decisions()) == 2 + len(sheet["data"]["candidates"])
+    assert desk.status(task) is Status.ACCEPTED
+    assert "had cracked, and" not in json.dumps([desk.tasks(screen) for screen in Screen], default=str)
+
+
+def test_a_label_studio_that_refuses_follows_later(desk, server, termtide):
+    desk.configure(label_studio_token="revoked")
+    ended = termtide(desk.workspace.folder, "reports", "remove", *SECRETS, "--yes")
+    assert ended.code == 1
+    assert "Removed 5 reports." in ended.messages
+    assert "until the next `termtide sync`" in ended.messages
+    told = termtide(desk.workspace.folder, "doctor").output.decode()
+    assert "refuses the token" in told
+    assert "may still quote removed reports" in told
+
+    desk.sync()
+    assert quoting(desk) == set()
+    desk.configure(label_studio_token=server.credentials.token)
+    assert termtide(desk.workspace.folder, "doctor").code == 0
