@@ -1,0 +1,68 @@
+"""Reports that cite other reports. Writers shorten an id: 4172019003 may be cited as 417/19-003, or 19-003."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+_REFERRING = re.compile(r"(?i)\b(?:report|see\b|refer|document|describ|discuss|similar|previous|prior|ticket|same as)")
+_CODE = re.compile(r"(?<![\w./-])(?:[A-Za-z]{1,12}[-_/]?){0,3}\d[\w/-]{0,60}(?<=\w)(?![.,]\d)")
+_NAMED = re.compile(r"(?:#|\b(?i:report|ticket|case|no\.|number) ?|\b[A-Z]{2,6}s? )$")
+_DAY = re.compile(r"\d\d?([/-])\d\d?\1(?:\d\d){1,2}|\d{4}-\d\d-\d\d")
+_NUMBER = re.compile(r"\d+")
+# With fewer digits, a number is as likely a year or an amount.
+_TELLING = 5
+_MOST = 50
+
+
+class Known(NamedTuple):
+    name: str
+    site: str | None
+
+
+def find_references(text: str, sentences: Iterable[tuple[int, int]]) -> dict[str, tuple[int, int]]:
+    """The codes that may name a report, each with its sentence."""
+    found: dict[str, tuple[int, int]] = {}
+    for start, end in sentences:
+        if not _NUMBER.search(text, start, end):
+            continue
+        referring = _REFERRING.search(text, start, end)
+        for code in _CODE.finditer(text, start, end):
+            long, lettered = sum(map(str.isdigit, code[0])) >= _TELLING, code[0][0].isalpha()
+            named = _NAMED.search(text, max(code.start() - 10, start), code.start())
+            # "RHR 2" is a pump, but "report 2" is a report.
+            wanted = (referring and (long or lettered)) or (named and (long or not named[0][:2].isupper()))
+            if wanted and len(found) < _MOST and not _DAY.fullmatch(code[0]):
+                found.setdefault(code[0], (start, end))
+    return found
+
+
+class Register:
+    """Finds the report that a reference names."""
+
+    def __init__(self, reports: Mapping[int, Known]) -> None:
+        self._reports = reports
+        self._by_name = {report.name.casefold(): id_ for id_, report in reports.items()}
+        self._by_ending: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for id_, report in reports.items():
+            digits = "".join(_NUMBER.findall(report.name))
+            self._by_ending[digits[-_TELLING:]].append((id_, digits))
+
+    def cited(self, citing: int, reference: str) -> int | None:
+        """None if it names no other report, or could name several."""
+        found = self._by_name.get(reference.casefold()) or next(self._shortened(citing, reference), None)
+        return None if found == citing else found
+
+    def _shortened(self, citing: int, reference: str) -> Iterator[int]:
+        """By the numbers that end an id. A number before them opens it; without one, the site must be the writer's."""
+        numbers, site = _NUMBER.findall(reference), self._reports[citing].site
+        for at in reversed(range(max(len(numbers) - 1, 1))):
+            if len(ending := "".join(numbers[at : at + 2])) < _TELLING:
+                continue
+            fits = [fit for fit in self._by_ending.get(ending[-_TELLING:], ()) if fit[1].endswith(ending)]
+            if at and len(opening := numbers[at - 1]) > 1:
+                ids = [id_ for id_, digits in fits if digits.startswith(opening)]
+            else:
+                ids = [id_ for id_, digits in fits if digits == ending or self._reports[id_].site == site]
+            if len(ids) == 1:
+                yield ids[0]

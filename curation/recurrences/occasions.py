@@ -1,0 +1,57 @@
+"""Telling whether two reports are about separate occasions."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_FORMS = [
+    re.compile(rf"(?i)(?<![\w/-]){form}(?![\w/-])")
+    for form in (
+        rf"{_MONTH}\s+{_DAY}[,;]?\s+(?P<year>\d{{4}})",
+        rf"{_DAY}[\s-]+(?:of\s+)?{_MONTH},?[\s-]+(?P<year>\d{{4}})",
+        r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)",
+        r"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4}|\d\d)",
+    )
+]
+# A report says early when its event was.
+_OPENING = 600
+# As strptime reads a year of two digits.
+_PIVOT = 69
+
+
+class Occasion(NamedTuple):
+    """`date` is the report's own, which may be that of its filing. `event_date` is from its text."""
+
+    site: str | None
+    date: str | None
+    event_date: str | None
+
+    @property
+    def when(self) -> str | None:
+        return self.event_date or self.date
+
+
+def event_date(text: str) -> str | None:
+    """The first day that the text's opening names. 3/4/2020 is read month first, and 23/4/2020 day first."""
+    for found in sorted((one for form in _FORMS for one in form.finditer(text, 0, _OPENING)), key=re.Match.start):
+        year, day = int(found["year"]), int(found["day"])
+        month = int(found["month"]) if found["month"].isdigit() else _MONTHS.index(found["month"].casefold()) + 1
+        if year < 100:
+            year += 1900 if year >= _PIVOT else 2000
+        with suppress(ValueError):
+            return (date(year, month, day) if month <= len(_MONTHS) else date(year, day, month)).isoformat()
+    return None
+
+
+def are_separate(first: Occasion, second: Occasion) -> bool:
+    """Whether their sites or dates are known to differ. A follow-up is filed later, but names the same day."""
+    if first.site and second.site and first.site.casefold() != second.site.casefold():
+        return True
+    if first.event_date and second.event_date:
+        return first.event_date != second.event_date
+    days = [[day for day in (one.date, one.event_date) if day] for one in (first, second)]
+    return all(days) and not any(a.startswith(b) or b.startswith(a) for a in days[0] for b in days[1])
