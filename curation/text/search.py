@@ -21,7 +21,11 @@ _MOST_WORDS_ASKED = 32
 
 
 def words_of(text: str) -> set[str]:
-    return {word for written in rejoined(text).split() for word in _folded(written)}
+    return set(words_in_order(text))
+
+
+def words_in_order(text: str) -> list[str]:
+    return [word for written in rejoined(text).split() for word in _folded(written)]
 
 
 @lru_cache(maxsize=2**17)
@@ -29,7 +33,7 @@ def _folded(written: str) -> tuple[str, ...]:
     """From lower case, since nobody types a search in the case that the report has."""
     words = WORD.findall(rejoined(with_plain_marks(written.lower())))
     parts = (part for word in words for part in fold_word(word).split())
-    return tuple({lemma(corrected(part))[:_LONGEST_WORD] for part in parts if any(map(str.isalnum, part))})
+    return tuple(lemma(corrected(part))[:_LONGEST_WORD] for part in parts if any(map(str.isalnum, part)))
 
 
 def pack_ids(ids: list[int]) -> bytes:
