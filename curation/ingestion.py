@@ -131,9 +131,12 @@ def _analyse(database: Database, settings: Settings, batch: Batch, progress: Pro
 def _find_candidates(database: Database, settings: Settings, batch: Batch, progress: Progress) -> list[str]:
     analyser = analyser_for(settings)
     from curation.categories.assigning import classify_new
+    from curation.recurrences.finding import FINDING, find_recurrences
     from curation.terms.extraction import extract_terms
     from curation.topics.proposals import propose_topics
 
+    progress(FINDING, 0, 0)
+    find_recurrences(database, batch.id)
     with database.lock("ranking"):
         progress("Retraining", 0, 0)
         retrain(database, settings, before_new_batch=True)

@@ -4,6 +4,7 @@ import getpass
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     from curation.gists import Gists
     from curation.insight import Insight
     from curation.keeping.keeper import Keeper
+    from curation.recurrences import Recurrences
     from curation.reports.intake import Intake
     from curation.termbase.termbase import Termbase
     from curation.topics.steering import Steering
@@ -155,6 +157,13 @@ class Workspace:
         from curation.keeping.keeper import Keeper
 
         return Keeper(self)
+
+    @cached_property
+    def recurrences(self) -> "Recurrences":
+        """Recurring problems, accounts of one event, similar reports, and each batch's digest."""
+        from curation.recurrences import Recurrences
+
+        return Recurrences(self.database, self.settings)
 
     def close(self) -> None:
         self.database.engine.dispose()

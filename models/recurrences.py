@@ -1,62 +1,25 @@
 """Reports that tell of one event or one problem. No row quotes a report, save a recurrence's shared terms."""
 
 from datetime import datetime
-from enum import StrEnum
 
 from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 from models.columns import NEVER_REUSE_IDS, Moment, choice, now
-
-
-class RecurrenceKind(StrEnum):
-    SAME_EVENT = "same-event"
-    RECURRING = "recurring"
-
-
-class Standing(StrEnum):
-    """A recurrence has lapsed when later reports, or a removal, left it without two that belong together."""
-
-    PENDING = "pending"
-    CONFIRMED = "confirmed"
-    DISMISSED = "dismissed"
-    MERGED = "merged"
-    LAPSED = "lapsed"
-
-
-class Ruling(StrEnum):
-    CONFIRM = "confirm"
-    DISMISS = "dismiss"
-    REOPEN = "reopen"
-
-
-class Mark(StrEnum):
-    """The fingerprints of a recurring anomaly, after NASA's ReADS."""
-
-    REPEATED_FAILURE = "repeated-failure"
-    CROSSING_SYSTEMS = "crossing-systems"
-    UNCONFIRMED_FAILURE = "unconfirmed"
-    REPEATED_WAIVERS = "repeated-waivers"
-    ACCEPTED_BY_ANALYSIS = "by-analysis"
-    DISAGREEMENT = "disagreement"
-
-
-class Tie(StrEnum):
-    """Why two reports are linked."""
-
-    CITES = "cites"
-    ALIKE = "alike"
-    STANDS_OUT = "stands-out"
-    SAYS_SO = "says-so"
+from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing, Tie
 
 
 class Profile(SQLModel, table=True):
     """What a report is compared by. `curation.recurrences.profiles` has the formats."""
 
-    report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
-    words: bytes
-    vector: bytes
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    report_id: int = Field(foreign_key="report.id", unique=True, ondelete="CASCADE")
     event_date: str | None = Field(default=None, description="The first day that its text names.")
+    past: float = Field(description="The share of its verbs in the past tense. The rest tell how things stand.")
+    features: bytes
+    vector: bytes
 
 
 class Neighbourhood(SQLModel, table=True):
@@ -64,6 +27,7 @@ class Neighbourhood(SQLModel, table=True):
 
     report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
     neighbours: bytes
+    history: int = Field(description="How many reports there were when it was last compared with all of them.")
 
 
 class Cue(SQLModel, table=True):
@@ -106,6 +70,7 @@ class Occurrence(SQLModel, table=True):
         foreign_key="batch.id", index=True, ondelete="SET NULL", description="The batch with which it joined."
     )
     confirmed: bool = Field(default=False, description="Whether it was there when an analyst confirmed the group.")
+    left_out: bool = Field(default=False, description="An analyst said that it does not belong, so it is no member.")
 
 
 class Link(SQLModel, table=True):
@@ -126,6 +91,7 @@ class RecurrenceDecision(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     recurrence_id: int = Field(foreign_key="recurrence.id", index=True)
     ruling: Ruling = Field(sa_type=choice(Ruling))
+    kind: RecurrenceKind = Field(sa_type=choice(RecurrenceKind))
     reviewer: str
     via: str
     reports: int = Field(description="How many the group had.")

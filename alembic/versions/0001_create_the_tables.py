@@ -288,6 +288,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("recurrence_id", sa.Integer(), nullable=False),
         sa.Column("ruling", sa.String(length=16), nullable=False),
+        sa.Column("kind", sa.String(length=16), nullable=False),
         sa.Column("reviewer", sa.String(), nullable=False),
         sa.Column("via", sa.String(), nullable=False),
         sa.Column("reports", sa.Integer(), nullable=False),
@@ -550,6 +551,7 @@ def upgrade() -> None:
         "neighbourhood",
         sa.Column("report_id", sa.Integer(), nullable=False),
         sa.Column("neighbours", sa.LargeBinary(), nullable=False),
+        sa.Column("history", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["report_id"], ["report.id"], name=op.f("fk_neighbourhood_report_id"), ondelete="CASCADE"
         ),
@@ -561,6 +563,7 @@ def upgrade() -> None:
         sa.Column("report_id", sa.Integer(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=True),
         sa.Column("confirmed", sa.Boolean(), nullable=False),
+        sa.Column("left_out", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_occurrence_batch_id"), ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["recurrence_id"], ["recurrence.id"], name=op.f("fk_occurrence_recurrence_id")),
         sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_occurrence_report_id"), ondelete="CASCADE"),
@@ -588,12 +591,16 @@ def upgrade() -> None:
 
     op.create_table(
         "profile",
+        sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("report_id", sa.Integer(), nullable=False),
-        sa.Column("words", sa.LargeBinary(), nullable=False),
-        sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.Column("event_date", sa.String(), nullable=True),
+        sa.Column("past", sa.Float(), nullable=False),
+        sa.Column("features", sa.LargeBinary(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_profile_report_id"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("report_id", name=op.f("pk_profile")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_profile")),
+        sa.UniqueConstraint("report_id", name=op.f("uq_profile_report_id")),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "reportgist",

@@ -23,6 +23,7 @@ from api.cli import (
     jobs,
     keeping,
     learning,
+    recurrences,
     reports,
     reviewers,
     serve,
@@ -39,6 +40,8 @@ for command in (
     learning.retrain,
     gists.summarise,
     gists.ask,
+    recurrences.similar,
+    recurrences.digest,
     evaluation.evaluate,
     serve.serve,
     serve.worker,
@@ -57,6 +60,7 @@ app.add_typer(abbreviations.app, name="abbreviations")
 app.add_typer(candidates.topics, name="topics")
 app.add_typer(insight.app, name="insight")
 reports.app.command("remove")(keeping.remove_reports)
+app.add_typer(recurrences.app, name="recurrences")
 app.add_typer(reports.app, name="reports")
 candidates.topics.command("summarise")(gists.summarise_topic)
 app.add_typer(gists.app, name="gists")

@@ -19,6 +19,7 @@ from api.http import (
     keeping,
     learning,
     monitoring,
+    recurrences,
     reports,
     review_sheets,
     reviewers,
@@ -37,6 +38,7 @@ from api.pages import insight as insight_pages
 from api.pages import keeping as keeping_pages
 from api.pages import learning as learning_pages
 from api.pages import overview, signing_in, termbase_forms
+from api.pages import recurrences as recurrence_pages
 from api.pages import reports as report_pages
 from api.pages import review_sheets as review_sheet_pages
 from api.pages import reviewers as reviewer_pages
@@ -54,6 +56,7 @@ _API = [
     entities.router,
     categories.router,
     words.router,
+    recurrences.router,
     learning.router,
     reviewers.router,
     job_routes.router,
@@ -72,6 +75,7 @@ _PAGES = [
     entity_pages.router,
     category_pages.router,
     word_pages.router,
+    recurrence_pages.router,
     learning_pages.router,
     review_sheet_pages.router,
     reviewer_pages.router,

@@ -62,6 +62,10 @@ _TEMPLATES.globals |= {"link": link, "relink": _relink, "style": Markup(_STYLE),
 _TEMPLATES.filters |= {"counted": counted, "moment": _moment, "number": "{:,}".format, "percent": "{:.0%}".format}
 
 
+def rendered(template: str, /, **values: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(values)
+
+
 def page(request: Request, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
     caller = getattr(request.state, "caller", None)
     shared = {
@@ -71,7 +75,7 @@ def page(request: Request, template: str, code: int = 200, /, **values: Any) -> 
         "here": quote(request.scope["path"]) + (f"?{request.query_params}" if request.query_params else ""),
         "workspace_name": request.app.state.workspace.folder.name,
     }
-    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(shared | values), code)
+    return HTMLResponse(rendered(template, **shared | values), code)
 
 
 def error_page(request: Request, code: int, cause: str) -> HTMLResponse:

@@ -32,7 +32,10 @@ def report_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, report
     title_ends = len(report.title or "")
     title, text = _pieces(report, 0, title_ends), _pieces(report, title_ends and title_ends + 2, len(report.content))
     tools = tools_of_report(workspace, jobs, report.id)
-    return page(request, "report", report=report, tools=tools, title=list(title), text=list(text))
+    recurring = [read(report=report.id).items for read in (workspace.recurrences.groups, workspace.recurrences.flags)]
+    return page(
+        request, "report", report=report, recurrences=recurring, tools=tools, title=list(title), text=list(text)
+    )
 
 
 def _pieces(report: WholeReport, start: int, end: int) -> Iterator[tuple[str, Mention | None]]:

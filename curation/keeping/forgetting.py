@@ -31,7 +31,7 @@ from models.vocabulary import Kind, Origin, Status
 _INHERITED: dict[Any, Any] = {
     Membership: select(Membership).where(Membership.origin != Origin.MODEL),
     ExpertFiling: select(ExpertFiling),
-    Occurrence: select(Occurrence).where(Occurrence.confirmed),
+    Occurrence: select(Occurrence),
 }
 
 

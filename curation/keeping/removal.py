@@ -52,6 +52,7 @@ def remove(
     database: Database, settings: Settings, folder: Path, batch: str | None, names: Sequence[str], progress: Progress
 ) -> Removed:
     from curation.keeping.forgetting import forget_reports
+    from curation.recurrences.finding import FINDING, find_recurrences
 
     with database.lock("ingest"), database.lock("ranking"):
         progress("Removing the reports", 0, 0)
@@ -64,6 +65,9 @@ def remove(
             session.merge(Fact(name=UNWIPED, value=True))
             waiting = session.exec(select(Batch.name).where(~col(Batch.has_topics)).order_by(col(Batch.id))).first()
             analysing = stage(session) is Stage.ANALYSING
+        if not waiting:
+            progress(FINDING, 0, 0)
+            find_recurrences(database)
         if not analysing:
             progress("Retraining", 0, 0)
             retrain(database, settings)

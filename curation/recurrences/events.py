@@ -2,7 +2,8 @@
 
 from sqlmodel import Session, col, select
 
-from models.recurrences import Occurrence, Recurrence, RecurrenceKind
+from models.recurrence_choices import RecurrenceKind
+from models.recurrences import Occurrence, Recurrence
 
 
 def repeated_accounts(session: Session) -> dict[int, int]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from models.recurrences import Mark
+from models.recurrence_choices import Mark
 
 
 class Marked(NamedTuple):
@@ -58,8 +58,8 @@ _WORDINGS = {
         r"(?:could ?n[o']t|can ?n[o']t|unable to|not able to) (?:be )?(?:duplicate|reproduce|replicate|recreate)",
         r"(?:could ?n[o']t|can ?n[o']t) be repeated|not (?:reproducible|repeatable)",
         r"no (?:faults?|trouble) (?:was |were )?found",
-        rf"cause{_gap(8)}(?:(?:is|was|remains) (?:unknown|undetermined|indeterminate)"
-        rf"|(?:could ?n[o']t|can ?n[o']t) be{_gap(1)}(?:determined|identified|found|established|confirmed))",
+        rf"cause{_gap(8)}(?:(?:is|was|remains) (?:unknown|undetermined|indeterminate))",
+        rf"cause{_gap(8)}(?:could|can) ?n[o']t be{_gap(1)}(?:determined|identified|found|established|confirmed)",
         rf"no{_gap(2)}cause{_gap(6)}(?:found|identified|determined)|(?:unknown|undetermined) (?:root )?cause",
         rf"(?:random|intermittent|unexplained|unconfirmed|unverified){_gap(2)}(?:fail|fault|anomal|malfunction)",
     ),

@@ -1,0 +1,162 @@
+"""`recurrences`, `similar` and `digest`."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from api.cli.candidates import ReviewerOption
+from api.cli.output import BatchOption, Format, FormatOption, LimitOption, columns_of, write_bytes, write_list
+from api.cli.session import counted, open_workspace, say, show
+from curation import InputError
+from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
+
+if TYPE_CHECKING:
+    from curation.recurrences.results import Stretch
+
+app = typer.Typer(help="Problems that come back, and accounts of one event.", no_args_is_help=True)
+
+_Id = Annotated[str, typer.Argument(metavar="ID", help="As `recurrences list` has it.")]
+_Mark = Annotated[Mark | None, typer.Option(help="Only what bears this mark.")]
+_Site = Annotated[str | None, typer.Option(help="Only this site's.")]
+_DATE = "YYYY[-MM[-DD]]"
+
+
+@app.command("list")
+def list_recurrences(
+    ctx: typer.Context,
+    kind: Annotated[RecurrenceKind | None, typer.Option(help="Only this kind.")] = None,
+    status: Annotated[Standing | None, typer.Option(help="Default: the pending and the confirmed.")] = None,
+    mark: _Mark = None,
+    batch: Annotated[str | None, typer.Option(help="Only those that appeared or grew with this batch.")] = None,
+    site: _Site = None,
+    report: Annotated[str | None, typer.Option(metavar="ID", help="Only those that this report is in.")] = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List the groups of reports, strongest first."""
+    from curation.recurrences.results import RecurrenceGroup
+
+    groups = partial(open_workspace(ctx).recurrences.groups, kind=kind, status=status, mark=mark, batch=batch)
+    write_list(
+        lambda most: groups(site=site, report=report, limit=most).items,
+        limit,
+        form,
+        columns_of(RecurrenceGroup),
+        ["id", "kind", "status", "reports", "name", "first_date", "last_date", "marks"],
+    )
+
+
+@app.command("show")
+def show_recurrence(ctx: typer.Context, id_: _Id) -> None:
+    """Show a group's shared terms, sites, time line, linking passages and marks."""
+    if (group := open_workspace(ctx).recurrences.group(id_)) is None:
+        raise InputError(f"No recurrence has the id {id_!r}.")
+    show(f"{group.id}: {group.kind}, {group.status}, {counted(group.reports, 'report')}")
+    sections = {
+        "Shared terms": [", ".join(group.terms)],
+        "Sites": ["; ".join(group.sites)],
+        "Time line": ["  ".join(filter(None, [one.date, one.id, one.site, one.title])) for one in group.timeline],
+        "Joined since it was confirmed": group.unconfirmed,
+        "Left out": group.left_out,
+        "Links": [
+            line
+            for link in group.links
+            for line in (
+                f"{link.first} and {link.second}: {link.tie}, {link.similarity:.2f}",
+                *(f"  {_starred(passage)}" for passage in (link.first_passage, link.second_passage)),
+            )
+        ],
+        "Marks": [f"{flag.mark} in {flag.report_id}: {flag.sentence}" for flag in group.flags],
+        "Decisions": [f"{one.decided_at:%Y-%m-%d} {one.reviewer}: {one.ruling}" for one in group.decisions],
+    }
+    for heading, lines in sections.items():
+        if any(lines):
+            show("\n  ".join([f"\n{heading}", *lines]))
+
+
+@app.command()
+def confirm(
+    ctx: typer.Context,
+    id_: _Id,
+    kind: Annotated[RecurrenceKind | None, typer.Option("--as", help="Its kind, if that was misjudged.")] = None,
+    without: Annotated[list[str] | None, typer.Option(metavar="ID", help="A report to leave out. Repeatable.")] = None,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """Confirm that a group's reports belong together. The accounts of one event then count once in trends."""
+    _decide(ctx, id_, Ruling.CONFIRM, reviewer=reviewer, kind=kind, without=without or [])
+
+
+@app.command()
+def dismiss(ctx: typer.Context, id_: _Id, reviewer: ReviewerOption = None) -> None:
+    """Dismiss a group. Its reports are not grouped that way again."""
+    _decide(ctx, id_, Ruling.DISMISS, reviewer=reviewer)
+
+
+@app.command()
+def reopen(ctx: typer.Context, id_: _Id, reviewer: ReviewerOption = None) -> None:
+    """Take back the decision on a group."""
+    _decide(ctx, id_, Ruling.REOPEN, reviewer=reviewer)
+
+
+@app.command("marks")
+def list_marks(
+    ctx: typer.Context,
+    mark: _Mark = None,
+    batch: BatchOption = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List the sentences that bear the marks of a recurring anomaly, in a group or not."""
+    flags, columns = open_workspace(ctx).recurrences.flags, ["report_id", "mark", "sentence"]
+    write_list(lambda most: flags(mark=mark, batch=batch, limit=most).items, limit, form, columns, columns)
+
+
+def similar(
+    ctx: typer.Context,
+    text: Annotated[str | None, typer.Argument(help="A few words, or a whole account.")] = None,
+    report: Annotated[str | None, typer.Option(metavar="ID", help="A stored report, in place of a text.")] = None,
+    site: _Site = None,
+    since: Annotated[str | None, typer.Option(metavar=_DATE, help="Only events from then on.")] = None,
+    until: Annotated[str | None, typer.Option(metavar=_DATE, help="Only events up to then.")] = None,
+    form: FormatOption = Format.TABLE,
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="The most reports.")] = 10,
+) -> None:
+    """List the reports most like a text or a report, with the words and the sentence that matched."""
+    recurrences = open_workspace(ctx).recurrences
+    found = recurrences.similar(report=report, text=text, site=site, since=since, until=until, limit=limit)
+    for typo, meant in found.corrected.items():
+        say(f"Read {typo!r} as {meant!r}.")
+    for phrase, others in found.widened.items():
+        say(f"Widened {phrase!r} by: {', '.join(others)}.")
+    brief = ["id", "score", "date", "site", "title", "words"]
+    write_list(lambda _: found.reports, limit, form, [*brief, "sentence"], brief)
+
+
+def digest(
+    ctx: typer.Context,
+    batch: Annotated[str | None, typer.Option(help="Default: the newest.")] = None,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")] = None,
+) -> None:
+    """Write a batch's new terms, new and rising topics, and recurrences as one self-contained HTML file."""
+    from api.pages.digests import digest_file
+
+    workspace = open_workspace(ctx)
+    content = digest_file(workspace, workspace.recurrences.digest(batch)).encode()
+    if output is None:
+        return write_bytes(content)
+    try:
+        output.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{output} cannot be written: {error.strerror}.") from error
+    return say(f"Wrote {output}.")
+
+
+def _decide(ctx: typer.Context, id_: str, ruling: Ruling, **details: Any) -> None:
+    group = open_workspace(ctx).recurrences.decide(id_, ruling, via="command", **details)
+    say(f"{group.id} is {group.status}: {group.kind}, {counted(group.reports, 'report')}.")
+
+
+def _starred(passage: list["Stretch"]) -> str:
+    return "".join(f"*{stretch.text}*" if stretch.shared else stretch.text for stretch in passage)

@@ -1,0 +1,15 @@
+"""A batch's digest as one file."""
+
+from api.pages.rendering import link, rendered
+from curation import Workspace
+from curation.recurrences.results import Digest
+
+
+def digest_file(workspace: Workspace, digest: Digest) -> str:
+    """It loads nothing. Its names are links only if the workspace has a public address."""
+    home = workspace.settings.public_url
+
+    def address(path: str, *ids: object, **query: object) -> str | None:
+        return home and home + link(path, *ids, **query)
+
+    return rendered("digest-file", digest=digest, address=address, workspace_name=workspace.folder.name)

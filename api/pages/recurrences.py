@@ -1,0 +1,59 @@
+"""The pages of recurrences, similar reports and digests."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace
+from api.http.recurrences import (
+    LONGEST_QUERY,
+    BatchName,
+    FlagQuery,
+    RecurrenceQuery,
+    RecurrenceVerdict,
+    SimilarQuery,
+    find_similar,
+    get_recurrence,
+)
+from api.pages.recurrence_drawings import along_time, graph_of
+from api.pages.rendering import go_to, link, page
+
+router = APIRouter()
+
+
+@router.get("/recurrences")
+def recurrences_page(request: Request, workspace: TheWorkspace, asked: RecurrenceQuery) -> Response:
+    return page(request, "recurrences", asked=asked, groups=workspace.recurrences.groups(**dict(asked)))
+
+
+@router.get("/recurrences/marks")
+def marks_page(request: Request, workspace: TheWorkspace, asked: FlagQuery) -> Response:
+    return page(request, "marks", asked=asked, flags=workspace.recurrences.flags(**dict(asked)))
+
+
+@router.get("/recurrences/similar")
+def similar_page(request: Request, workspace: TheWorkspace, asked: SimilarQuery) -> Response:
+    similar = find_similar(workspace, asked) if asked.report or asked.text else None
+    return page(request, "similar", asked=asked, similar=similar, longest=LONGEST_QUERY)
+
+
+@router.get("/recurrences/{recurrence_id}")
+def recurrence_page(request: Request, workspace: TheWorkspace, recurrence_id: Text) -> Response:
+    group = get_recurrence(workspace, recurrence_id)
+    if group.id != recurrence_id:
+        return go_to(link("/recurrences", group.id))
+    return page(request, "recurrence", group=group, graph=graph_of(group), days=along_time(group))
+
+
+@router.post("/recurrences/{recurrence_id}/decisions", dependencies=[IN_TURN])
+def decide_recurrence_form(
+    workspace: TheWorkspace, caller: TheCaller, recurrence_id: Text, verdict: Annotated[RecurrenceVerdict, Form()]
+) -> Response:
+    group = workspace.recurrences.decide(recurrence_id, **dict(verdict), reviewer=caller.email, via="web")
+    return go_to(link("/recurrences", group.id))
+
+
+@router.get("/digest")
+def digest_page(request: Request, workspace: TheWorkspace, batch: BatchName = None) -> Response:
+    digest = workspace.recurrences.digest(batch)
+    return page(request, "digest", digest=digest, address=link, batch_names=workspace.browse.batch_names())

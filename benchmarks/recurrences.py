@@ -1,0 +1,148 @@
+"""Recurrences and similar reports: python benchmarks/recurrences.py pairs|history DATA_FOLDER [--keep FOLDER]
+
+`pairs` needs reports with an `event`, and ingests them as two batches. It scores the groups of one event beside
+NASA's ReADS, and finds how often a search puts the other account first.
+`history` ingests batches of 1,000. It gives the share of each batch's CPU time that recurrences take, how fast
+searches answer, and the first recurring groups.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from benchmarks.clients import spread
+from curation import Workspace
+from curation.recurrences.finding import FINDING, read_evidence
+from curation.recurrences.grouping import find_groups
+from curation.recurrences.history import History
+from models.recurrence_choices import RecurrenceKind
+
+Reports = list[dict[str, Any]]
+BATCH, SEARCHES = 1000, 200
+
+
+def ingest(workspace: Workspace, reports: Reports, size: int) -> None:
+    """The batches that are not there yet, without the answers."""
+    for start in range(workspace.browse.batches().total * size, len(reports), size):
+        shown = [
+            {k: one[k] for k in ("id", "date", "site", "title", "text") if k in one} for one in reports[start:][:size]
+        ]
+        marks = [("", time.process_time())]
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(scratch) / f"batch-{start // size + 1}.jsonl"
+            file.write_text("".join(json.dumps(one) + "\n" for one in shown), encoding="utf-8")
+            workspace.ingest([file], progress=lambda step, *_, to=marks: to.append((step, time.process_time())))
+        at, whole = [step for step, _ in marks].index(FINDING), time.process_time() - marks[0][1]
+        own = marks[at + 1][1] - marks[at][1]
+        print(f"{file.stem}: recurrences {own:.1f} s, the rest {whole - own:.1f} s, {own / (whole - own):.1%} more")
+
+
+def pairs_in(groups: Iterable[Iterable[str]]) -> set[tuple[str, str]]:
+    return {pair for group in groups for pair in combinations(sorted(group), 2)}
+
+
+def labelled(ids: list[str], labels: Iterable[Any]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for id_, label in zip(ids, labels, strict=True):
+        groups[label].append(id_)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def scores(groups: list[list[str]], true: set[tuple[str, str]]) -> tuple[float, float, float]:
+    """F1, precision and recall over pairs, which are counted and not listed: a chained cluster has millions."""
+    group_of = {id_: number for number, group in enumerate(groups) for id_ in group}
+    hits = sum(a in group_of and group_of[a] == group_of.get(b) for a, b in true)
+    found = sum(len(group) * (len(group) - 1) // 2 for group in groups)
+    return 2 * hits / (found + len(true)), hits / max(found, 1), hits / len(true)
+
+
+def say(method: str, figures: tuple[float, float, float]) -> None:
+    print("  {:<68} F1 {:.3f}, precision {:.3f}, recall {:.3f}".format(method, *figures))
+
+
+def reads(reports: Reports, true: set[tuple[str, str]]) -> None:
+    """ReADS names no threshold, so it gets the best that the answers allow."""
+    ids = [one["id"] for one in reports]
+    for name, stop_words in (("all words", None), ("without stop words", "english")):
+        counts = TfidfVectorizer(use_idf=False, stop_words=stop_words).fit_transform(one["text"] for one in reports)
+        tree = hierarchy.single(squareform((1 - (counts @ counts.T).toarray()).clip(0), checks=False))
+        for criterion, cuts in (("inconsistent", np.linspace(0, 1.15, 47)), ("distance", np.linspace(0.02, 0.6, 59))):
+            best = max(scores(labelled(ids, hierarchy.fcluster(tree, cut, criterion)), true) for cut in cuts)
+            say(f"ReADS, {name}, best cut by {criterion}", best)
+
+
+def pairs(workspace: Workspace, reports: Reports) -> None:
+    ingest(workspace, reports, (len(reports) + 1) // 2)
+    events = labelled([one["id"] for one in reports], (one["event"] for one in reports))
+    true, recurrences = pairs_in(events), workspace.recurrences
+    print(f"{len(true)} pairs among {len(reports):,} reports")
+    say("Termtide", scores([one.report_ids for one in recurrences.groups(kind=RecurrenceKind.SAME_EVENT).items], true))
+    with workspace.database.read() as session:
+        history = History.read(session)
+        assert history
+        evidence = read_evidence(session, history, history.neighbours)
+    for level in (0.2, 0.1, 0.025, 0.01):
+        found = [group for group in find_groups(evidence, level) if group.kind is RecurrenceKind.SAME_EVENT]
+        say(
+            f"Termtide, were the test's level {level}",
+            scores([[history.names[r] for r in g.members] for g in found], true),
+        )
+    reads(reports, true)
+    firsts = [
+        any(one.id in event for one in recurrences.similar(report=id_, limit=1).reports)
+        for event in events
+        for id_ in event
+    ]
+    print(f"Another account is first in {sum(firsts)} of {len(firsts)} searches: {np.mean(firsts):.1%}")
+
+
+def history(workspace: Workspace, reports: Reports) -> None:
+    ingest(workspace, reports, BATCH)
+    recurrences, some = workspace.recurrences, random.Random(0).sample(reports, min(SEARCHES, len(reports)))
+    searches = {
+        "The first, which reads the index": [{"report": some[0]["id"]}],
+        "The first text, which may load the models": [{"text": some[0]["text"]}],
+        "A report": [{"report": one["id"]} for one in some],
+        "A report, within its site": [{"report": one["id"], "site": one.get("site")} for one in some],
+        "A dozen words": [{"text": " ".join(one["text"].split()[20:32]) or one["text"]} for one in some],
+        "A whole text": [{"text": one["text"]} for one in some],
+    }
+    for name, asked in searches.items():
+        seconds = []
+        for arguments in asked:
+            started = time.process_time()
+            recurrences.similar(**arguments)
+            seconds.append(time.process_time() - started)
+        print(f"  {name:<42} {spread(seconds if seconds[1:] else seconds * 2)}")
+    print(dict(Counter(str(group.kind) for group in recurrences.groups().items)))
+    for group in recurrences.groups(kind=RecurrenceKind.RECURRING, limit=20).items:
+        print(f"  {group.id}: {group.reports} reports, {len(group.sites)} sites: {', '.join(group.terms)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["pairs", "history"])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--keep", type=Path, help="Where the loaded workspace is kept, so that it is made only once.")
+    options = parser.parse_args()
+    with gzip.open(options.data / "reports.jsonl.gz") as lines, tempfile.TemporaryDirectory() as scratch:
+        workspace = Workspace.open(options.keep or scratch)
+        {"pairs": pairs, "history": history}[options.measure](workspace, [json.loads(line) for line in lines])
+        workspace.close()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""An analyst's ruling on a group."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, select
+
+from curation.errors import InputError, TermtideError
+from curation.recurrences.listing import recurrence_id
+from models.bulk import among
+from models.recurrence_choices import RecurrenceKind, Ruling, Standing
+from models.recurrences import Occurrence, Recurrence, RecurrenceDecision
+from models.tables import Report
+
+_STANDING = {Ruling.CONFIRM: Standing.CONFIRMED, Ruling.DISMISS: Standing.DISMISSED, Ruling.REOPEN: Standing.PENDING}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`seen` is how many reports the analyst saw in the group."""
+
+    ruling: Ruling
+    reviewer: str
+    via: str
+    kind: RecurrenceKind | None
+    without: Collection[str]
+    seen: int | None
+
+
+def decide(session: Session, group: Recurrence, verdict: Verdict) -> None:
+    """A verdict that changes nothing is not recorded."""
+    query = select(Report.name, Occurrence).join(Occurrence).where(Occurrence.recurrence_id == group.id)
+    occurrences, confirms = dict(session.exec(query).all()), verdict.ruling is Ruling.CONFIRM
+    _check(group, occurrences, verdict)
+    before = _state(group, occurrences.values())
+    group.status, group.kind = _STANDING[verdict.ruling], verdict.kind or group.kind
+    for name, occurrence in occurrences.items():
+        occurrence.left_out = confirms and (occurrence.left_out or name in verdict.without)
+        occurrence.confirmed = confirms and not occurrence.left_out
+    members = [one.report_id for one in occurrences.values() if not one.left_out]
+    if confirms:
+        _check_members(session, group, members)
+    if _state(group, occurrences.values()) != before:
+        decision = RecurrenceDecision(
+            recurrence_id=group.id,
+            ruling=verdict.ruling,
+            kind=group.kind,
+            reviewer=verdict.reviewer,
+            via=verdict.via,
+            reports=len(members),
+        )
+        session.add(decision)
+
+
+def _state(group: Recurrence, occurrences: Collection[Occurrence]) -> tuple[object, ...]:
+    return group.status, group.kind, [(one.confirmed, one.left_out) for one in occurrences]
+
+
+def _check(group: Recurrence, occurrences: dict[str, Occurrence], verdict: Verdict) -> None:
+    name, size = recurrence_id(group.id), sum(not one.left_out for one in occurrences.values())
+    if not verdict.reviewer.strip():
+        raise InputError("The reviewer's name is empty.")
+    if verdict.ruling is not Ruling.CONFIRM and (verdict.kind or verdict.without):
+        raise InputError("Only a confirmation can give another kind, or leave reports out.")
+    if strangers := sorted(set(verdict.without) - occurrences.keys()):
+        raise InputError(f"{name} has no report {strangers[0]!r}.")
+    if verdict.seen not in (None, size):
+        raise TermtideError(f"{name} has {size} reports now, not {verdict.seen}. Look at it again before you decide.")
+
+
+def _check_members(session: Session, group: Recurrence, members: list[int]) -> None:
+    if len(members) < 2:
+        raise InputError(f"{recurrence_id(group.id)} would have fewer than two reports. Dismiss it instead.")
+    query = select(Report.name, Recurrence.id).select_from(Occurrence).join(Report).join(Recurrence)
+    query = query.where(Occurrence.confirmed, Recurrence.kind == group.kind, Recurrence.id != group.id)
+    if rival := session.exec(query.where(among(session, col(Report.id), members)).order_by(col(Report.id))).first():
+        raise TermtideError(
+            f"The report {rival[0]!r} is confirmed in {recurrence_id(rival[1])}, which is {group.kind} too. "
+            "Leave it out here, or reopen that group."
+        )

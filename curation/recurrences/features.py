@@ -1,0 +1,61 @@
+"""What texts are compared by: words, pairs of neighbouring words, words by their place in the story, and figures.
+
+Each is hashed to a column, so that a report's features never depend on the reports before it.
+"""
+
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from curation.text.passages import Integers
+from curation.text.search import words_in_order
+from curation.text.stop_words import STOP_WORDS
+
+COUNTED = np.dtype([("column", "<i4"), ("count", "u1")])
+Features = NDArray[np.void]
+
+# Where the columns of each sort of feature end.
+WORDS, PAIRS, PLACED, FIGURES = np.cumsum([2**21, 2**22, 2**20, 2**18]).tolist()
+# Some exports write every comma as a semicolon.
+_THOUSANDS = re.compile(r"(?<=\d)[,;](?=\d{3}(?!\d))")
+_FIGURE = re.compile(r"\d+(?:\.\d+)?")
+# Accounts of one event have the same things in their beginning, their middle and their end.
+_PARTS = 3
+# A large prime, so that the order of a pair's words counts.
+_MIXER = 2_654_435_761
+
+
+def telling_words(text: str) -> list[str]:
+    return [word for word in words_in_order(text) if word not in STOP_WORDS]
+
+
+def word_columns(words: Iterable[str]) -> Integers:
+    return np.fromiter((_hashed(word) % WORDS for word in words), np.int64)
+
+
+def pair_columns(columns: Integers) -> Integers:
+    """Takes the columns of words in a row."""
+    pairs: Integers = WORDS + (columns[:-1] * _MIXER + columns[1:]) % (PAIRS - WORDS)
+    return pairs
+
+
+def features_of(text: str, also: Sequence[Sequence[str]] = (), *, is_story: bool = True) -> Features:
+    """`also` has further runs of telling words. In a few keywords, which are no story, a word's place means nothing."""
+    runs = [word_columns(words) for words in (telling_words(text), *also)]
+    story = runs[0] if is_story else runs[0][:0]
+    placed = PAIRS + (story * _PARTS + np.arange(len(story)) * _PARTS // max(len(story), 1)) % (PLACED - PAIRS)
+    written = (figure.lstrip("0") for figure in _FIGURE.findall(_THOUSANDS.sub("", text)))
+    figures = PLACED + np.fromiter(map(_hashed, written), np.int64) % (FIGURES - PLACED)
+    columns, counts = np.unique(np.concatenate([*runs, *map(pair_columns, runs), placed, figures]), return_counts=True)
+    features = np.empty(len(columns), COUNTED)
+    features["column"], features["count"] = columns, np.minimum(counts, 255)
+    return features
+
+
+@lru_cache(maxsize=2**17)
+def _hashed(word: str) -> int:
+    return zlib.crc32(word.encode(errors="replace"))

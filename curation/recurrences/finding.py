@@ -1,0 +1,64 @@
+"""Bringing the recurrences up to date with the reports. Each step commits whole, and is safe to repeat."""
+
+import numpy as np
+from sqlmodel import Session, col, select
+
+from curation.recurrences.citations import Known, Register
+from curation.recurrences.grouping import Cited, Evidence, Group, find_groups
+from curation.recurrences.history import History
+from curation.recurrences.linkage import Edge
+from curation.recurrences.neighbours import Neighbours, outdated, updated
+from curation.recurrences.profiles import add_profiles
+from curation.recurrences.shared_terms import add_shared_terms
+from curation.recurrences.storing import store_groups
+from models.database import Database
+from models.recurrence_choices import Mark, Tie
+from models.recurrences import Citation, Cue, Occurrence, Profile
+
+FINDING = "Finding recurrences"
+
+
+def find_recurrences(database: Database, batch_id: int | None = None) -> None:
+    """Takes in the analysed reports up to that batch, which the changes are put down to. Hold the ingest lock."""
+    add_profiles(database, batch_id)
+    with database.read() as session:
+        history = History.read(session)
+    if history is None:
+        return
+    new = np.flatnonzero(history.histories == 0)
+    # Comparing as many old reports again as there are new ones keeps a batch's time bounded.
+    compared = outdated(history.histories, 2 * len(new))
+    neighbours = updated(history.neighbours, history.space, np.sort(compared))
+    with database.read() as session:
+        groups = find_groups(read_evidence(session, history, neighbours)) if _is_whole(session) else None
+    with database.write() as session:
+        history.store(session, neighbours, compared)
+        if groups is not None:
+            store_groups(session, [_by_id(group, history) for group in groups], batch_id)
+    add_shared_terms(database, history.space)
+
+
+def read_evidence(session: Session, history: History, neighbours: Neighbours) -> Evidence:
+    profiled = select(Profile.report_id)
+    said = select(Cue.report_id).where(Cue.mark == Mark.REPEATED_FAILURE, col(Cue.report_id).in_(profiled))
+    known = zip(history.ids.tolist(), history.names, history.occasions, strict=True)
+    register = Register({id_: Known(name, occasion.site) for id_, name, occasion in known})
+    query = select(Citation.report_id, Citation.reference, Citation.repeats)
+    references = sorted(session.exec(query.where(col(Citation.report_id).in_(profiled))))
+    found = [(id_, cited, repeats) for id_, text, repeats in references if (cited := register.cited(id_, text))]
+    citing, cited_rows = (history.rows(one[end] for one in found) for end in (0, 1))
+    similarities = history.space.between(citing, cited_rows).astype(float).round(4)
+    edges = zip(similarities.tolist(), citing.tolist(), cited_rows.tolist(), found, strict=True)
+    citations = [Cited(Edge(similarity, first, second, Tie.CITES), one[2]) for similarity, first, second, one in edges]
+    return Evidence(neighbours, history.occasions, history.past, history.rows(session.exec(said)).tolist(), citations)
+
+
+def _is_whole(session: Session) -> bool:
+    """While a workspace is analysed anew, groups would fall apart for want of members, and lose their ids."""
+    unprofiled = select(Occurrence.report_id).where(col(Occurrence.report_id).not_in(select(Profile.report_id)))
+    return session.exec(unprofiled.limit(1)).first() is None
+
+
+def _by_id(group: Group, history: History) -> Group:
+    ids = history.ids
+    return Group(group.kind, [e._replace(first=int(ids[e.first]), second=int(ids[e.second])) for e in group.edges])

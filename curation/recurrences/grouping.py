@@ -1,0 +1,122 @@
+"""From neighbours, citations and occasions to groups of reports. Reports are rows here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from curation.recurrences.linkage import Edge, clusters
+from curation.recurrences.neighbours import Neighbours
+from curation.recurrences.occasions import Occasion, are_dated_alike, are_separate
+from curation.recurrences.outliers import SIGNIFICANCE, outlying_circles
+from curation.text.passages import Floats
+from models.recurrence_choices import RecurrenceKind, Tie
+
+# Reports with this much in common are alike whatever their neighbours are. A report's own word asks for less.
+ALIKE, ALIKE_IF_SAID = 1 / 3, 1 / 4
+
+
+class Cited(NamedTuple):
+    """`repeats` is whether the citing sentence says that it has happened before."""
+
+    edge: Edge
+    repeats: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """`past` is each report's share of verbs in the past tense. `said` are those that say it has happened before."""
+
+    neighbours: Neighbours
+    occasions: Sequence[Occasion]
+    past: Floats
+    said: Sequence[int] = ()
+    citations: Sequence[Cited] = ()
+
+
+class Group(NamedTuple):
+    kind: RecurrenceKind
+    edges: list[Edge]
+
+    @property
+    def members(self) -> set[int]:
+        return {end for edge in self.edges for end in (edge.first, edge.second)}
+
+
+def find_groups(evidence: Evidence, significance: float = SIGNIFICANCE) -> list[Group]:
+    """A report is in at most one group of each kind."""
+    circles = outlying_circles(evidence.neighbours, evidence.past, significance)
+    alike, cited = list(_alike(evidence)), list(_cited(evidence))
+    of_a_day = [edge for edge in alike + cited if are_dated_alike(*_occasions(evidence, edge))]
+    accounts = [edge for circle in circles if _is_event(evidence, circle) for edge in _within(evidence, circle)]
+    trees = clusters(accounts + of_a_day, np.inf)
+    events = [event for tree in trees if _agree(evidence, (event := Group(RecurrenceKind.SAME_EVENT, tree)).members)]
+    event_of = {row: number for number, event in enumerate(events) for row in event.members}
+    outlying = [edge for circle in circles for edge in _within(evidence, circle)]
+    # Few undated reports that stand out together may as well be one event, or merely share a subject.
+    edges = alike + cited + list(_said(evidence)) + [e for e in outlying if are_separate(*_occasions(evidence, e))]
+    problems = [Group(RecurrenceKind.RECURRING, tree) for tree in clusters(edges)]
+    problems = [group for group in problems if len({event_of.get(row, -1 - row) for row in group.members}) > 1]
+    return _with_citations(events, cited) + _with_citations(problems, cited)
+
+
+def _is_event(evidence: Evidence, circle: list[int]) -> bool:
+    """An event is told in the past tense. More than two accounts of one are believed only if they share its day."""
+    pairs = list(combinations((evidence.occasions[row] for row in circle), 2))
+    if all(are_dated_alike(*pair) for pair in pairs):
+        return True
+    return len(pairs) == 1 and not are_separate(*pairs[0]) and bool((evidence.past[circle] >= 1 / 2).all())
+
+
+def _agree(evidence: Evidence, rows: set[int]) -> bool:
+    """An undated report can be near to two of different days."""
+    return not any(are_separate(*pair) for pair in combinations({evidence.occasions[row] for row in rows}, 2))
+
+
+def _occasions(evidence: Evidence, edge: Edge) -> tuple[Occasion, Occasion]:
+    return evidence.occasions[edge.first], evidence.occasions[edge.second]
+
+
+def _edge(evidence: Evidence, row: int, rank: int, tie: Tie) -> Edge:
+    rows, similarities = evidence.neighbours
+    other = int(rows[row, rank])
+    return Edge(round(float(similarities[row, rank]), 4), min(row, other), max(row, other), tie)
+
+
+def _alike(evidence: Evidence) -> Iterator[Edge]:
+    for row, rank in np.argwhere(evidence.neighbours.similarities >= ALIKE).tolist():
+        yield _edge(evidence, row, rank, Tie.ALIKE)
+
+
+def _within(evidence: Evidence, circle: list[int]) -> Iterator[Edge]:
+    for row in circle:
+        for rank, other in enumerate(evidence.neighbours.rows[row].tolist()):
+            if other in circle and other > row:
+                yield _edge(evidence, row, rank, Tie.STANDS_OUT)
+
+
+def _said(evidence: Evidence) -> Iterator[Edge]:
+    for row in evidence.said:
+        if ALIKE_IF_SAID <= evidence.neighbours.similarities[row, 0] < ALIKE:
+            yield _edge(evidence, row, 0, Tie.SAYS_SO)
+
+
+def _cited(evidence: Evidence) -> Iterator[Edge]:
+    """A report is cited for many reasons, and a code may only look like an id, so the two must be near as well."""
+    rows = evidence.neighbours.rows
+    for edge, repeats in evidence.citations:
+        is_near = edge.second in rows[edge.first] or edge.first in rows[edge.second]
+        if (repeats and is_near) or edge.similarity >= ALIKE_IF_SAID:
+            yield edge
+
+
+def _with_citations(groups: list[Group], cited: list[Edge]) -> list[Group]:
+    """A citation is shown even where likeness had joined the two already."""
+    group_of = {row: number for number, group in enumerate(groups) for row in group.members}
+    edges = [{frozenset(edge[1:3]): edge for edge in group.edges} for group in groups]
+    for edge in cited:
+        if edge.first in group_of and group_of[edge.first] == group_of.get(edge.second):
+            edges[group_of[edge.first]][frozenset(edge[1:3])] = edge
+    return [Group(group.kind, list(own.values())) for group, own in zip(groups, edges, strict=True)]

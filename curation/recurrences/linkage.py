@@ -1,0 +1,46 @@
+"""Single linkage on a sparse graph, cut by the inconsistency coefficient, as in NASA's ReADS."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from models.recurrence_choices import Tie
+
+# In standard deviations of the links under a link, as SciPy's `inconsistent` has it at full depth.
+MOST_INCONSISTENT = 1.5
+
+
+class Edge(NamedTuple):
+    similarity: float
+    first: int
+    second: int
+    tie: Tie
+
+
+def clusters(edges: Iterable[Edge], most_inconsistent: float = MOST_INCONSISTENT) -> list[list[Edge]]:
+    """Each cluster as the tree that joins it, strongest link first.
+
+    A link that is far weaker than those within the two groups that it would join is cut. One that adds a single
+    report stays, or the tighter a series were, the fewer reports could join it.
+    """
+    joined = DisjointSet()
+    trees: dict[int, list[Edge]] = defaultdict(list)
+    for edge in sorted(edges, reverse=True):
+        joined.add(edge.first)
+        joined.add(edge.second)
+        a, b = joined[edge.first], joined[edge.second]
+        if a == b or (trees[a] and trees[b] and inconsistency(edge, trees[a] + trees[b]) > most_inconsistent):
+            continue
+        smaller, larger = sorted((trees.pop(a, []), trees.pop(b, [])), key=len)
+        larger += [*smaller, edge]
+        joined.merge(a, b)
+        trees[joined[a]] = larger
+    return [sorted(tree, reverse=True) for tree in trees.values() if tree]
+
+
+def inconsistency(edge: Edge, under: list[Edge]) -> float:
+    similarities = np.array([one.similarity for one in (*under, edge)])
+    return float((similarities.mean() - edge.similarity) / max(similarities.std(ddof=1), 1e-6))

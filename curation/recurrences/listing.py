@@ -1,0 +1,124 @@
+"""Reading groups, strongest first, and the sentences that bear marks."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import select as select_columns
+from sqlmodel import Session, col, func, or_, select
+
+from curation.recurrences.results import Flag, RecurrenceGroup
+from models.bulk import among
+from models.recurrence_choices import Mark, RecurrenceKind, Standing
+from models.recurrences import Cue, Occurrence, Profile, Recurrence
+from models.tables import Report
+
+IS_MEMBER = ~col(Occurrence.left_out)
+_ID = re.compile(r"rec-([0-9]{1,9})")
+_TERMS_IN_A_NAME = 3
+
+
+def recurrence_id(number: int) -> str:
+    return f"rec-{number}"
+
+
+def resolved(session: Session, id_: str) -> Recurrence | None:
+    """An id whose group was merged leads to the group that has its reports now."""
+    number = _ID.fullmatch(id_.strip().lower())
+    found = session.get(Recurrence, int(number[1])) if number else None
+    while found and found.merged_into:
+        found = session.get(Recurrence, found.merged_into)
+    return found
+
+
+def chosen(
+    session: Session,
+    kind: RecurrenceKind | None = None,
+    status: Standing | None = None,
+    mark: Mark | None = None,
+    batch_id: int | None = None,
+    site: str | None = None,
+    report: str | None = None,
+) -> list[int]:
+    """Without a status, the pending and the confirmed. A removal may have left a group with one report."""
+    groups = select(Occurrence.recurrence_id).where(IS_MEMBER)
+    several = groups.group_by(col(Occurrence.recurrence_id)).having(func.count() > 1)
+    statuses = [status] if status else [Standing.PENDING, Standing.CONFIRMED]
+    query = select(Recurrence.id).where(col(Recurrence.status).in_(statuses), col(Recurrence.id).in_(several))
+    if kind:
+        query = query.where(Recurrence.kind == kind)
+    if batch_id is not None:
+        query = query.where(col(Recurrence.id).in_(groups.where(Occurrence.batch_id == batch_id)))
+    for column, value in ((Report.site, site), (Report.name, report)):
+        if value:
+            query = query.where(col(Recurrence.id).in_(groups.join(Report).where(column == value)))
+    ids = list(session.exec(query.order_by(col(Recurrence.score).desc(), col(Recurrence.id))))
+    if mark:
+        marks = marks_of(session, ids)
+        return [id_ for id_ in ids if mark in marks[id_]]
+    return ids
+
+
+def described(session: Session, ids: Sequence[int]) -> list[RecurrenceGroup]:
+    rows = {row.id: row for row in session.exec(select(Recurrence).where(among(session, col(Recurrence.id), ids)))}
+    members, marks = members_of(session, ids), marks_of(session, ids)
+    return [_described(rows[id_], members[id_], marks[id_]) for id_ in ids]
+
+
+def members_of(session: Session, ids: Iterable[int]) -> dict[int, list[Any]]:
+    """In order of time, with the undated last."""
+    when = func.coalesce(Profile.event_date, Report.date).label("date")
+    columns = Occurrence.recurrence_id, Occurrence.confirmed, Occurrence.batch_id, Report.id, Report.name
+    query = select_columns(*map(col, (*columns, Report.title, Report.site)), when).select_from(Occurrence).join(Report)
+    query = query.outerjoin(Profile).where(among(session, col(Occurrence.recurrence_id), ids), IS_MEMBER)
+    members = defaultdict(list)
+    for row in sorted(session.execute(query), key=lambda row: (row.date is None, row.date or "", row.id)):
+        members[row.recurrence_id].append(row)
+    return members
+
+
+def marks_of(session: Session, ids: Iterable[int]) -> dict[int, list[Mark]]:
+    """A waiver or an acceptance is repeated if its sentence says so, or if several reports of a problem have one."""
+    recurring = (col(Recurrence.kind) == RecurrenceKind.RECURRING) & (func.count() > 1)
+    query = (
+        select(Recurrence.id, Cue.mark)
+        .join(Occurrence, col(Occurrence.recurrence_id) == Recurrence.id)
+        .join(Cue, col(Cue.report_id) == Occurrence.report_id)
+        .where(among(session, col(Recurrence.id), ids), IS_MEMBER)
+        .group_by(col(Recurrence.id), col(Recurrence.kind), col(Cue.mark))
+        .having(or_(func.count().filter(col(Cue.suffices)) > 0, recurring))
+    )
+    marks = defaultdict(list)
+    for id_, mark in sorted(session.execute(query), key=lambda row: list(Mark).index(row[1])):
+        marks[id_].append(mark)
+    return marks
+
+
+def cues(*conditions: Any) -> Any:
+    """Newest report first."""
+    order = col(Cue.report_id).desc(), col(Cue.start), col(Cue.mark)
+    return select(Cue, Report).join(Report).where(*conditions).order_by(*order)
+
+
+def flags(session: Session, query: Any) -> list[Flag]:
+    rows = session.exec(query)
+    return [Flag(report.name, cue.mark, " ".join(report.content[cue.start : cue.end].split())) for cue, report in rows]
+
+
+def _described(row: Recurrence, members: list[Any], marks: list[Mark]) -> RecurrenceGroup:
+    dates = [member.date for member in members if member.date]
+    return RecurrenceGroup(
+        id=recurrence_id(row.id),
+        kind=row.kind,
+        status=row.status,
+        name=", ".join(row.terms[:_TERMS_IN_A_NAME]) or recurrence_id(row.id),
+        score=row.score,
+        terms=row.terms,
+        marks=marks,
+        sites=[site for site, _ in Counter(member.site for member in members if member.site).most_common()],
+        first_date=min(dates, default=None),
+        last_date=max(dates, default=None),
+        report_ids=[member.name for member in members],
+        unconfirmed=[one.name for one in members if row.status is Standing.CONFIRMED and not one.confirmed],
+    )

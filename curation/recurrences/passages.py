@@ -1,0 +1,55 @@
+"""The sentences in which two texts meet, with the words that they share."""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Mapping
+from itertools import groupby, product
+
+from curation.recurrences.features import telling_words
+from curation.recurrences.results import Stretch
+from curation.text.sentences import sentence_spans
+
+# In characters. The passage is for a glance, and must not take long to find.
+READ = 20_000
+_WRITTEN = re.compile(r"(\w(?:\S*\w)?)")
+
+
+def linking(first: str, second: str, terms: Collection[str]) -> tuple[str, str]:
+    """The sentence of each that has most in common with one of the other. The words of `terms` count thrice."""
+    stressed = {word for term in terms for word in telling_words(term)}
+    pairs = product(_sentences(first), _sentences(second))
+
+    def overlap(pair: tuple[tuple[str, set[str]], ...]) -> float:
+        (_, a), (_, b) = pair
+        return (len(a & b) + 2 * len(a & b & stressed)) / math.sqrt(len(a | b) + 1)
+
+    (a, _), (b, _) = max(pairs, key=overlap, default=(("", set()), ("", set())))
+    return a, b
+
+
+def weightiest(text: str, weights: Mapping[str, float]) -> str:
+    """The sentence whose words weigh most, or else the first."""
+    scored = ((sum(weights.get(word, 0) for word in sorted(words)), one) for one, words in _sentences(text))
+    return max(scored, key=lambda pair: pair[0], default=(0, ""))[1]
+
+
+def marked(sentence: str, words: Collection[str]) -> list[Stretch]:
+    pieces = [piece for piece in _WRITTEN.split(" ".join(sentence.split())) if piece]
+    shared = [any(word in words for word in telling_words(piece)) for piece in pieces]
+    for at in range(1, len(pieces) - 1):
+        shared[at] = shared[at] or (pieces[at] == " " and shared[at - 1] and shared[at + 1])
+    runs = groupby(zip(pieces, shared, strict=True), key=lambda piece: piece[1])
+    return [Stretch("".join(piece for piece, _ in run), is_shared) for is_shared, run in runs]
+
+
+def as_written(text: str, words: list[str]) -> list[str]:
+    """The first spelling of each word. Those of one compound give it once."""
+    spellings: dict[str, str] = {}
+    for written in dict.fromkeys(_WRITTEN.findall(text, 0, READ)):
+        for word in telling_words(written):
+            spellings.setdefault(word, written)
+    return list(dict.fromkeys(spellings[word] for word in words if word in spellings))
+
+
+def _sentences(text: str) -> Iterator[tuple[str, set[str]]]:
+    return ((text[start:end], set(telling_words(text[start:end]))) for start, end in sentence_spans(text[:READ]))

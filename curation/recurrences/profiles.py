@@ -1,0 +1,78 @@
+"""Reading each analysed report once, for all that recurrences need of it."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from sqlmodel import Session, col, delete, select
+
+from curation.recurrences.citations import find_references
+from curation.recurrences.features import features_of
+from curation.recurrences.marks import find_marks, says_it_happened_before
+from curation.recurrences.occasions import event_date
+from curation.text.corpus import Corpus
+from curation.text.passages import Integers, pack_vector, unpack_vectors
+from curation.text.sentences import sentence_spans
+from curation.text.stored import read_reports
+from models.bulk import among, chunks, insert_all
+from models.database import Database
+from models.recurrences import Citation, Cue, Profile
+from models.tables import Passage, Report
+
+_REPORTS_AT_ONCE = 500
+# Auxiliaries have a tag of their own, which does not tell their tense.
+_PAST, _PRESENT = ({"VBD"}, {"was", "were", "had", "did"}), ({"VBZ", "VBP"}, {"am", "is", "are", "has", "does"})
+
+
+def add_profiles(database: Database, last_batch: int | None) -> None:
+    """For the reports that are analysed and have none, up to that batch."""
+    analysed = select(Passage.id).where(Passage.report_id == Report.id).exists()
+    query = select(Report.id).where(col(Report.id).not_in(select(Profile.report_id)), analysed)
+    with database.read() as session:
+        waiting = sorted(session.exec(query if last_batch is None else query.where(Report.batch_id <= last_batch)))
+    for ids in chunks(waiting, _REPORTS_AT_ONCE):
+        with database.read() as session:
+            rows = _rows(session, ids)
+        with database.write() as session:
+            for table, some in rows.items():
+                # Whoever wants the profiles made anew deletes them, and need not know of the other tables.
+                session.execute(delete(table).where(among(session, table.report_id, ids)))
+                insert_all(session, table, some)
+
+
+def past_shares(corpus: Corpus) -> dict[int, float]:
+    """Of each report's finite verbs, by Laplace's rule, so a note with none has a half."""
+    ids, rows = np.unique([passage.report_id for passage in corpus.passages], return_inverse=True)
+
+    def count(tags: set[str], auxiliaries: set[str]) -> Integers:
+        verbs = corpus.has_tag(tags) | corpus.by_position([form.lower() in auxiliaries for form in corpus.forms])
+        return np.bincount(rows[corpus.passage_at(np.flatnonzero(verbs))], minlength=len(ids))
+
+    past, present = count(*_PAST), count(*_PRESENT)
+    return dict(zip(ids.tolist(), ((past + 1) / (past + present + 2)).tolist(), strict=True))
+
+
+def _rows(session: Session, ids: list[int]) -> dict[Any, list[dict[str, Any]]]:
+    corpus = read_reports(session, ids, word_vectors=False)
+    past, passages = past_shares(corpus), defaultdict(list)
+    for passage in corpus.passages:
+        passages[passage.report_id].append(passage)
+    rows: dict[Any, list[dict[str, Any]]] = {Profile: [], Cue: [], Citation: []}
+    for report in session.exec(select(Report).where(among(session, col(Report.id), ids)).order_by(col(Report.id))):
+        content, own = report.content, {"report_id": report.id}
+        rows[Profile].append(own | {"past": past[report.id]} | _profile(report, passages[report.id]))
+        sentences = sentence_spans(content)
+        rows[Cue] += [own | {"mark": mark} | one._asdict() for mark, one in find_marks(content, sentences).items()]
+        for reference, (start, end) in find_references(content, sentences).items():
+            repeats = says_it_happened_before(content[start:end])
+            rows[Citation].append(own | {"reference": reference, "start": start, "end": end, "repeats": repeats})
+    return rows
+
+
+def _profile(report: Report, passages: list[Passage]) -> dict[str, Any]:
+    vector = np.array([one.end - one.start for one in passages]) @ unpack_vectors([one.vector for one in passages])
+    return {
+        "event_date": event_date(report.text),
+        "features": features_of(report.content).tobytes(),
+        "vector": pack_vector(vector / np.linalg.norm(vector)),
+    }

@@ -1,0 +1,140 @@
+"""What recurrences, similar reports and digests answer with."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from curation.insight.results import Rising
+from curation.results import TermCandidate, TopicCandidate
+from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing, Tie
+
+
+@dataclass(frozen=True, slots=True)
+class RecurrenceGroup:
+    """Its reports are in order of time. `unconfirmed` are those that joined after an analyst confirmed it.
+
+    `score` is the sum of the similarities that join it, so it grows with both its size and its tightness.
+    """
+
+    id: str
+    kind: RecurrenceKind
+    status: Standing
+    name: str
+    score: float
+    terms: list[str]
+    marks: list[Mark]
+    sites: list[str]
+    first_date: str | None
+    last_date: str | None
+    report_ids: list[str]
+    unconfirmed: list[str]
+
+    @property
+    def reports(self) -> int:
+        return len(self.report_ids)
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """A report in a group. `date` is the first day that its text names, or else the report's own date."""
+
+    id: str
+    title: str | None
+    date: str | None
+    site: str | None
+    confirmed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """Part of a passage. It is `shared` if the other side has its words too."""
+
+    text: str
+    shared: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Connection:
+    """Two reports and the passages that link them. In a citation the first cites the second."""
+
+    first: str
+    second: str
+    tie: Tie
+    similarity: float
+    first_passage: list[Stretch]
+    second_passage: list[Stretch]
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    report_id: str
+    mark: Mark
+    sentence: str
+
+
+@dataclass(frozen=True, slots=True)
+class PastRuling:
+    ruling: Ruling
+    kind: RecurrenceKind
+    reviewer: str
+    via: str
+    reports: int
+    decided_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class WholeRecurrence(RecurrenceGroup):
+    """`links` are the strongest, if there are very many. `decisions` are newest first."""
+
+    timeline: list[Account]
+    links: list[Connection]
+    flags: list[Flag]
+    left_out: list[str]
+    decisions: list[PastRuling]
+
+
+@dataclass(frozen=True, slots=True)
+class SimilarReport:
+    """`words` are those that weigh most in the match, as this report has them, and `passage` has most of them."""
+
+    id: str
+    title: str | None
+    date: str | None
+    site: str | None
+    score: float
+    words: list[str]
+    passage: list[Stretch]
+
+    @property
+    def sentence(self) -> str:
+        return "".join(stretch.text for stretch in self.passage)
+
+
+@dataclass(frozen=True, slots=True)
+class Similar:
+    """`corrected` has what each word that no report has was taken for, and `widened` each phrase's other names."""
+
+    reports: list[SimilarReport]
+    corrected: dict[str, str]
+    widened: dict[str, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Growth:
+    """`added` are the reports that joined with the batch."""
+
+    group: RecurrenceGroup
+    added: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    """What a batch brought, as things stand now. `new_terms` are the best of those that no earlier batch has."""
+
+    batch: str
+    created_at: datetime
+    reports: int
+    new_terms: list[TermCandidate]
+    new_topics: list[TopicCandidate]
+    rising_topics: list[Rising]
+    appeared: list[Growth]
+    grew: list[Growth]

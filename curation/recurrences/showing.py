@@ -1,0 +1,56 @@
+"""One group whole: its time line, the passages that link it, its marks and its decisions."""
+
+from sqlmodel import Session, col, select
+
+from curation.recurrences import listing
+from curation.recurrences.citations import Known, Register
+from curation.recurrences.features import telling_words
+from curation.recurrences.passages import linking, marked
+from curation.recurrences.results import Account, Connection, PastRuling, WholeRecurrence
+from models.bulk import among
+from models.recurrence_choices import Mark, Tie
+from models.recurrences import Citation, Cue, Link, Occurrence, Recurrence, RecurrenceDecision
+from models.tables import Report
+
+_MOST_LINKS = 80
+
+
+def whole_recurrence(session: Session, row: Recurrence) -> WholeRecurrence:
+    (group,), members = listing.described(session, [row.id]), listing.members_of(session, [row.id])[row.id]
+    ids = [member.id for member in members]
+    inside = (among(session, col(end), ids) for end in (Link.first_id, Link.second_id))
+    query = select(Link).where(Link.recurrence_id == row.id, *inside)
+    links = session.exec(query.order_by(col(Link.similarity).desc(), col(Link.first_id), col(Link.second_id)))
+    cues = listing.cues(among(session, col(Cue.report_id), ids), col(Cue.mark).in_(group.marks))
+    left_out = select(Report.name).join(Occurrence).where(Occurrence.recurrence_id == row.id, Occurrence.left_out)
+    decisions = select(RecurrenceDecision).filter_by(recurrence_id=row.id).order_by(col(RecurrenceDecision.id).desc())
+    return WholeRecurrence(
+        **{name: getattr(group, name) for name in group.__slots__},
+        timeline=[Account(one.name, one.title, one.date, one.site, one.confirmed) for one in members],
+        links=[_connection(session, link, group.terms) for link in links.all()[:_MOST_LINKS]],
+        flags=listing.flags(session, cues),
+        left_out=sorted(session.exec(left_out)),
+        decisions=[PastRuling(**one.model_dump(exclude={"id", "recurrence_id"})) for one in session.exec(decisions)],
+    )
+
+
+def _connection(session: Session, link: Link, terms: list[str]) -> Connection:
+    reports = first, second = session.get_one(Report, link.first_id), session.get_one(Report, link.second_id)
+    passages = list(linking(first.text, second.text, terms))
+    for side, report in enumerate(reports):
+        if said := _saying(session, link.tie, report, reports[1 - side]):
+            passages[side] = report.content[said.start : said.end]
+    shared = set(telling_words(passages[0])) & set(telling_words(passages[1]))
+    similarity = round(link.similarity, 3)
+    return Connection(first.name, second.name, link.tie, similarity, *(marked(one, shared) for one in passages))
+
+
+def _saying(session: Session, tie: Tie, report: Report, other: Report) -> Cue | Citation | None:
+    """Where the report itself gives the reason for the link."""
+    if tie is Tie.SAYS_SO:
+        return session.get(Cue, (report.id, Mark.REPEATED_FAILURE))
+    if tie is not Tie.CITES:
+        return None
+    register = Register({one.id: Known(one.name, one.site) for one in (report, other)})
+    citations = session.exec(select(Citation).filter_by(report_id=report.id).order_by(col(Citation.start)))
+    return next((one for one in citations.all() if register.cited(report.id, one.reference)), None)

@@ -1,0 +1,99 @@
+"""How alike texts are: a weighted mean of the cosines of their TF-IDF features and of their embeddings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from curation.recurrences.features import COUNTED, FIGURES, PAIRS, PLACED, WORDS, Features
+from curation.text.passages import Floats, Integers
+
+# The shares of words, pairs, placed words and figures. The embedding has the rest: its cosines spread far wider.
+_SHARES = np.array([5, 5, 2, 2]) / 15
+# As BM25's k1: a word's second use counts for less than its first.
+_SATURATION = 1.2
+# Between BM25, whose product has the IDF once, and the classic cosine, which has it twice.
+_RARITY = 0.75
+# The commonest features take nearly all of a sparse product's time, and a dense product is far quicker.
+_DENSE = 384
+
+
+class Points(NamedTuple):
+    """A row a text, of at most unit length, in two parts. `dense` has the embedding and the commonest features."""
+
+    dense: Floats
+    rare: sparse.csr_array
+
+    def only(self, rows: Integers) -> "Points":
+        return Points(self.dense[rows], self.rare[rows])
+
+
+class Space:
+    """The reports as points. What is rare is judged by these reports."""
+
+    def __init__(self, features: Sequence[Features], vectors: Floats) -> None:
+        counts = _matrix(features)
+        self.size, self._centre = len(features), vectors.sum(axis=0) / (len(vectors) + 1)
+        self._reports_with = np.bincount(counts.indices, minlength=FIGURES).astype(np.int32)
+        self._rarities = (np.log((self.size + 1) / np.arange(self.size + 1).clip(1)) ** _RARITY).astype(np.float32)
+        used = np.flatnonzero(self._reports_with > 1)
+        common = used[np.argsort(-self._reports_with[used], kind="stable")[:_DENSE]]
+        self._dense_column = np.full(FIGURES, -1, np.int16)
+        self._dense_column[common] = np.arange(len(common))
+        figures = counts[:, PLACED:]
+        self._usual_figures = float(np.sum(self._weights(figures.data, figures.indices + PLACED) ** 2)) / self.size
+        self.usual_length = float(np.median(np.diff(counts.indptr)))
+        self.points = self._placed(counts, vectors)
+        self._by_feature = self.points.rare.T.tocsr()
+
+    def place(self, features: Features, vector: Floats) -> Points:
+        """A text that is not among the reports."""
+        return self._placed(_matrix([features]), vector[None])
+
+    def similarities(self, points: Points) -> Floats:
+        """Of each point with every report, so ask for few at a time."""
+        found: Floats = (points.rare @ self._by_feature).toarray()
+        found += points.dense @ self.points.dense.T
+        return found
+
+    def between(self, firsts: Integers, seconds: Integers) -> Floats:
+        """Of the reports in those rows, pair by pair."""
+        a, b = self.points.only(firsts), self.points.only(seconds)
+        found: Floats = (a.dense * b.dense).sum(axis=1) + a.rare.multiply(b.rare).sum(axis=1)
+        return found
+
+    def rarity(self, columns: Integers) -> Floats:
+        return self._rarities[self._reports_with[columns]]
+
+    def _weights(self, counts: Floats, columns: Integers) -> Floats:
+        weights: Floats = counts / (counts + np.float32(_SATURATION)) * self.rarity(columns)
+        return weights
+
+    def _placed(self, counts: sparse.csr_array, vectors: Floats) -> Points:
+        size, columns = len(vectors), counts.indices
+        rows = np.repeat(np.arange(size, dtype=np.int32), np.diff(counts.indptr))
+        weights = self._weights(counts.data, columns)
+        parts = len(_SHARES) * rows + (columns >= WORDS) + (columns >= PAIRS) + (columns >= PLACED)
+        squares = np.bincount(parts, weights**2, len(_SHARES) * size).reshape(size, -1) + 1e-12
+        # Two texts with one figure each are not alike for sharing it, so few figures get less than their full share.
+        squares[:, -1] += self._usual_figures
+        weights *= np.sqrt(_SHARES / squares).astype(np.float32).ravel()[parts]
+        centred = vectors - self._centre
+        dense = np.zeros((size, _DENSE + vectors.shape[1]), np.float32)
+        dense[:, _DENSE:] = centred * np.sqrt(float(1 - _SHARES.sum()) / ((centred**2).sum(axis=1)[:, None] + 1e-12))
+        places = self._dense_column[columns]
+        common = places >= 0
+        dense[rows[common], places[common]] = weights[common]
+        weights[common] = 0
+        rare = sparse.csr_array((weights, columns, counts.indptr), counts.shape)
+        rare.eliminate_zeros()
+        return Points(dense, rare)
+
+
+def _matrix(features: Sequence[Features]) -> sparse.csr_array:
+    joined = np.frombuffer(b"".join(one.tobytes() for one in features), COUNTED)
+    ends = np.cumsum([0, *map(len, features)], dtype=np.int32)
+    return sparse.csr_array(
+        (joined["count"].astype(np.float32), joined["column"].copy(), ends), (len(features), FIGURES)
+    )
