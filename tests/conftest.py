@@ -18,6 +18,7 @@ from models.tables import Report
 from tests import postgresql
 from tests.contents import SECRETS
 from tests.processes import Termtide
+from tests.recurring import AIRLOCKS, CRANE
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -58,6 +59,24 @@ def open_copy(tmp_path, first_batch_folder):
 @pytest.fixture
 def workspace(open_copy):
     return open_copy("workspace")
+
+
+@pytest.fixture(scope="session")
+def recurring_folder(tmp_path_factory, first_batch_folder):
+    scratch = tmp_path_factory.mktemp("recurring")
+    (file := scratch / "recurring.jsonl").write_text("".join(json.dumps(row) + "\n" for row in AIRLOCKS + CRANE))
+    workspace = Workspace.open(shutil.copytree(first_batch_folder, scratch / "workspace"))
+    workspace.ingest([file])
+    workspace.close()
+    return workspace.folder
+
+
+@pytest.fixture
+def recurring(tmp_path, recurring_folder):
+    """A workspace whose second batch has a series of one problem, and two accounts of one event."""
+    workspace = Workspace.open(shutil.copytree(recurring_folder, tmp_path / "recurring"))
+    yield workspace
+    workspace.close()
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ _WORDINGS = {
         rf"(?:previous|prior|earlier|past),? (?:similar|such){_gap(1)}(?:{_TROUBLE}|reports?)",
         rf"(?:similar|identical|same){_gap(1)}{_TROUBLE}{_gap(5)}(?:before(?=[.,;]|$)|previously|in the past|earlier)",
         rf"similar {_TROUBLE}{_gap(3)}(?:occurred|happened|reported|documented|experienced)",
-        rf"{_BROKE}{_gap(2)}(?:again\b|repeatedly|in the past|{_TIMES} (?:before|previously|this|in the))",
+        rf"{_BROKE}{_gap(2)}(?:(?<!was )(?<!were )again\b|repeatedly|in the past|{_TIMES} (?:before|previously|this|in the))",
         r"(?:happened|occurred|seen this) (?:\S+ \S+ )?(?:before(?=[.,;]|$)|previously)",
         rf"(?:again|repeatedly|keeps?) {_BROKE}",
         rf"(?:is|was) (?:now )?the {_NTH} (?:time|(?:such|similar) {_TROUBLE})",

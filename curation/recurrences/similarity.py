@@ -17,6 +17,8 @@ _SATURATION = 1.2
 _RARITY = 0.75
 # The commonest features take nearly all of a sparse product's time, and a dense product is far quicker.
 _DENSE = 384
+# What all of three reports say is not yet common, so a small workspace is taken for part of one this large.
+_FEWEST = 100
 
 
 class Points(NamedTuple):
@@ -34,9 +36,10 @@ class Space:
 
     def __init__(self, features: Sequence[Features], vectors: Floats) -> None:
         counts = _matrix(features)
-        self.size, self._centre = len(features), vectors.sum(axis=0) / (len(vectors) + 1)
+        self.size, assumed = len(features), max(len(features), _FEWEST) + 1
+        self._centre = vectors.sum(axis=0) / assumed
         self._reports_with = np.bincount(counts.indices, minlength=FIGURES).astype(np.int32)
-        self._rarities = (np.log((self.size + 1) / np.arange(self.size + 1).clip(1)) ** _RARITY).astype(np.float32)
+        self._rarities = (np.log(assumed / np.arange(self.size + 1).clip(1)) ** _RARITY).astype(np.float32)
         used = np.flatnonzero(self._reports_with > 1)
         common = used[np.argsort(-self._reports_with[used], kind="stable")[:_DENSE]]
         self._dense_column = np.full(FIGURES, -1, np.int16)

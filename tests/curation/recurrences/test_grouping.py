@@ -1,0 +1,121 @@
+import tracemalloc
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from scipy.cluster import hierarchy
+
+from curation.recurrences.features import features_of
+from curation.recurrences.grouping import Evidence, Group, find_groups
+from curation.recurrences.lasting import Stored, reconcile
+from curation.recurrences.linkage import Edge, clusters, inconsistency
+from curation.recurrences.neighbours import NEIGHBOURS, Neighbours, updated
+from curation.recurrences.occasions import Occasion
+from curation.recurrences.similarity import Space
+from models.recurrence_choices import RecurrenceKind, Standing, Tie
+
+UNKNOWN = Occasion(None, None, None)
+
+
+def texts(count, words=40):
+    drawn = np.random.default_rng(0).integers(400, size=(count, words))
+    return [" ".join(f"q{chr(97 + word % 20)}x{chr(97 + word // 20)}" for word in row) for row in drawn]
+
+
+def space_of(some):
+    return Space([features_of(text) for text in some], np.zeros((len(some), 8), np.float32))
+
+
+def compared(space):
+    return updated(Neighbours.none(space.size), space, np.arange(space.size))
+
+
+def chain(*reports, kind=RecurrenceKind.RECURRING):
+    return Group(kind, [Edge(0.5, a, b, Tie.ALIKE) for a, b in pairwise(reports)])
+
+
+def test_a_batch_enters_the_lists_of_earlier_reports():
+    space = space_of(texts(120))
+    whole = space.similarities(space.points)
+    np.fill_diagonal(whole, -np.inf)
+    known, early = Neighbours.none(120), whole[:80, :80]
+    known.rows[:80] = np.argsort(-early)[:, :NEIGHBOURS]
+    known.similarities[:80] = -np.sort(-early)[:, :NEIGHBOURS]
+    found = updated(known, space, np.arange(70, 120))
+    assert (found.rows == np.argsort(-whole)[:, :NEIGHBOURS]).all()
+
+
+def test_no_matrix_of_reports_by_reports_is_held():
+    space = space_of(texts(5000, words=4))
+    tracemalloc.start()
+    compared(space)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5000**2 * np.float32().itemsize
+
+
+def test_the_inconsistency_coefficient_is_scipy_s():
+    tree = hierarchy.single([[0], [0.1], [0.25], [0.8], [1.0]])
+    *under, top = (Edge(1 - height, 0, 0, Tie.ALIKE) for height in tree[:, 2])
+    assert inconsistency(top, under) == pytest.approx(hierarchy.inconsistent(tree, 5)[-1, 3])
+
+
+def test_a_weak_link_between_tight_groups_is_cut_but_not_one_to_a_single_report():
+    tight = [Edge(0.9, a, a + 1, Tie.ALIKE) for a in (0, 1, 10, 11)]
+    weak = [Edge(0.4, 2, 10, Tie.ALIKE), Edge(0.39, 12, 20, Tie.ALIKE)]
+    found = [Group(RecurrenceKind.RECURRING, tree).members for tree in clusters(tight + weak)]
+    assert sorted(found, key=min) == [{0, 1, 2}, {10, 11, 12, 20}]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "past", "kinds"),
+    [
+        (UNKNOWN, UNKNOWN, 0.9, ["same-event"]),
+        (UNKNOWN, UNKNOWN, 0.2, []),
+        (Occasion("East", None, None), Occasion("West", None, None), 0.9, ["recurring"]),
+        (Occasion(None, "2020", None), Occasion(None, "2021", None), 0.9, ["recurring"]),
+    ],
+)
+def test_two_reports_that_stand_out_are_one_event_unless_their_occasions_differ(first, second, past, kinds):
+    some = texts(200)
+    some[1] = " ".join(some[0].split()[:11] + some[1].split()[11:])
+    evidence = Evidence(compared(space_of(some)), [first, second, *[UNKNOWN] * 198], np.full(200, past))
+    assert [group.kind for group in find_groups(evidence) if group.members == {0, 1}] == kinds
+
+
+def test_chance_makes_few_events():
+    evidence = Evidence(compared(space_of(texts(600))), [UNKNOWN] * 600, np.ones(600))
+    assert 2 * len(find_groups(evidence)) < 0.1 * 600
+
+
+def test_a_report_that_says_it_happened_before_need_be_less_alike():
+    neighbours = Neighbours.none(2)
+    neighbours.rows[:, 0], neighbours.similarities[:, 0] = [1, 0], 0.3
+    assert find_groups(Evidence(neighbours, [UNKNOWN] * 2, np.ones(2))) == []
+    (group,) = find_groups(Evidence(neighbours, [UNKNOWN] * 2, np.ones(2), said=[1]))
+    assert (group.kind, group.edges[0].tie) == ("recurring", "says-so")
+
+
+def stored(id_, status, *reports):
+    confirmed = set(reports) if status == "confirmed" else set()
+    return Stored(id_, RecurrenceKind.RECURRING, Standing(status), set(reports), confirmed, edges=chain(*reports).edges)
+
+
+@pytest.mark.parametrize(
+    ("before", "found", "kept", "new", "ended"),
+    [
+        ([stored(1, "pending", 1, 2), stored(2, "pending", 3, 4)], [(1, 2, 3, 4)], {1: {1, 2, 3, 4}}, [], {2: 1}),
+        ([stored(1, "pending", 1, 2, 3, 4, 5)], [(1, 2), (3, 4, 5)], {1: {3, 4, 5}}, [{1, 2}], {}),
+        ([stored(1, "pending", 1, 2)], [(2, 3)], {}, [{2, 3}], {1: None}),
+        ([stored(1, "lapsed", 1, 2)], [(1, 2)], {1: {1, 2}}, [], {}),
+        ([stored(1, "confirmed", 1, 2)], [], {1: {1, 2}}, [], {}),
+        ([stored(1, "confirmed", 1, 2)], [(2, 3)], {1: {1, 2, 3}}, [], {}),
+        ([stored(1, "confirmed", 1, 2), stored(2, "confirmed", 3, 4)], [(1, 2, 3, 4)], {1: {1, 2}, 2: {3, 4}}, [], {}),
+        ([stored(1, "dismissed", 1, 2)], [(1, 2, 3, 4)], {}, [{3, 4}], {}),
+        ([stored(1, "dismissed", 1, 2)], [(2, 3)], {}, [{2, 3}], {}),
+    ],
+)
+def test_ids_and_rulings_outlast_a_regrouping(before, found, kept, new, ended):
+    outcome = reconcile([chain(*reports) for reports in found], before)
+    assert {id_: Group(RecurrenceKind.RECURRING, edges).members for id_, edges in outcome.kept.items()} == kept
+    assert ([group.members for group in outcome.new], outcome.ended) == (new, ended)

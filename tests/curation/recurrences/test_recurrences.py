@@ -1,0 +1,175 @@
+import pytest
+from sqlmodel import delete, select
+
+from curation import InputError, TermtideError
+from curation.keeping.forgetting import forget_reports
+from curation.recurrences.events import repeated_accounts
+from curation.recurrences.finding import find_recurrences
+from curation.termbase import store
+from curation.termbase.entries import Entry, EntryTerm
+from models.recurrences import Neighbourhood, Profile
+from models.tables import Report
+from models.termbase import Action
+from tests.recurring import AIRLOCKS, CRANE, airlock
+
+FIRST, SECOND, THIRD = (report["id"] for report in AIRLOCKS)
+FOURTH = airlock(4, "2025-07-01", "A painter")
+
+
+def group_of(workspace, report, **filters):
+    (group,) = workspace.recurrences.groups(report=report, **filters).items
+    return group
+
+
+def repeats(workspace):
+    with workspace.database.read() as session:
+        return [[session.get_one(Report, id_).name for id_ in pair] for pair in repeated_accounts(session).items()]
+
+
+def test_a_series_is_recurring_and_shows_its_evidence(recurring):
+    group = recurring.recurrences.group(group_of(recurring, FIRST).id)
+    assert (group.kind, group.report_ids, group.sites) == ("recurring", [FIRST, SECOND, THIRD], ["Harbour Plant"])
+    assert [one.date for one in group.timeline] == [report["date"] for report in AIRLOCKS]
+    assert "airlock" in group.name
+    assert group.marks == ["repeated-failure", "repeated-waivers"]
+    assert [flag.report_id for flag in group.flags] == [THIRD, SECOND, FIRST]
+    (citation,) = (link for link in group.links if link.tie == "cites")
+    assert (citation.first, citation.second) == (THIRD, FIRST)
+    assert "".join(part.text for part in citation.first_passage) == "A similar event was reported in 25-001."
+    assert [one.id for one in recurring.recurrences.groups(mark="repeated-waivers").items] == [group.id]
+
+
+def test_accounts_of_one_event_count_once_only_while_confirmed(recurring):
+    group = group_of(recurring, "CR-1")
+    assert (group.kind, group.report_ids, group.first_date) == ("same-event", ["CR-1", "CR-2"], "2025-04-01")
+    assert repeats(recurring) == []
+    for _ in range(2):
+        recurring.recurrences.decide(group.id, "confirm")
+    assert repeats(recurring) == [["CR-2", "CR-1"]]
+    recurring.recurrences.decide(group.id, "reopen")
+    assert repeats(recurring) == []
+    assert [one.ruling for one in recurring.recurrences.group(group.id).decisions] == ["reopen", "confirm"]
+
+
+def test_rulings_hold_through_a_later_batch_whose_digest_tells_what_grew(recurring, write):
+    series, event = group_of(recurring, FIRST), group_of(recurring, "CR-1")
+    recurring.recurrences.decide(series.id, "confirm", without=[SECOND])
+    recurring.recurrences.decide(event.id, "dismiss")
+    recurring.ingest([write("later.jsonl", [FOURTH, CRANE[1] | {"text": CRANE[1]["text"] + " It was dented."}])])
+    grown = group_of(recurring, FIRST, status="confirmed")
+    assert (grown.id, grown.report_ids, grown.unconfirmed) == (series.id, [FIRST, THIRD, FOURTH["id"]], [FOURTH["id"]])
+    assert recurring.recurrences.groups(report="CR-1").items == []
+    assert group_of(recurring, "CR-2", status="dismissed").id == event.id
+    digest = recurring.recurrences.digest()
+    assert [(one.group.id, one.added) for one in digest.grew] == [(series.id, [FOURTH["id"]])]
+    assert series.id in [one.group.id for one in recurring.recurrences.digest("recurring").appeared]
+
+
+def test_a_digest_s_terms_are_new(recurring):
+    earlier = {term.id for term in recurring.terms(batch="batch-1")}
+    new = recurring.recurrences.digest().new_terms
+    assert new
+    assert not earlier & {term.id for term in new}
+    assert recurring.recurrences.digest("batch-1").new_topics
+
+
+def test_a_group_confirmed_as_the_other_kind_is_not_offered_again(recurring):
+    group = recurring.recurrences.decide(group_of(recurring, "CR-1").id, "confirm", kind="recurring")
+    find_recurrences(recurring.database)
+    assert group_of(recurring, "CR-1") == group
+    assert (group.kind, repeats(recurring)) == ("recurring", [])
+
+
+@pytest.mark.parametrize(
+    ("ruling", "details", "cause"),
+    [
+        ("confirm", {"without": ["CR-1"]}, "has no report 'CR-1'"),
+        ("confirm", {"without": [FIRST, SECOND]}, "fewer than two reports"),
+        ("confirm", {"seen": 2}, "has 3 reports now"),
+        ("dismiss", {"kind": "same-event"}, "Only a confirmation"),
+    ],
+)
+def test_an_unusable_ruling_changes_nothing(recurring, ruling, details, cause):
+    group = group_of(recurring, FIRST)
+    with pytest.raises(TermtideError, match=cause):
+        recurring.recurrences.decide(group.id, ruling, **details)
+    assert group_of(recurring, FIRST) == group
+
+
+def test_a_removed_report_leaves_no_trace(recurring):
+    event = group_of(recurring, "CR-1")
+    assert recurring.recurrences.similar(report="CR-1").reports[0].id == "CR-2"
+    with recurring.database.write() as session:
+        forget_reports(session, [one.id for one in session.exec(select(Report)) if one.name in ("CR-2", SECOND)])
+    assert recurring.recurrences.group(event.id).terms == []
+    assert "CR-2" not in [one.id for one in recurring.recurrences.similar(report="CR-1").reports]
+    find_recurrences(recurring.database)
+    assert recurring.recurrences.groups(report="CR-1").items == []
+    assert group_of(recurring, FIRST).report_ids == [FIRST, THIRD]
+    assert "airlock" in group_of(recurring, FIRST).name
+
+
+def test_profiles_made_anew_give_the_same_groups(recurring):
+    before = {group.id: group.report_ids for group in recurring.recurrences.groups().items}
+    with recurring.database.write() as session:
+        session.exec(delete(Profile))
+        session.exec(delete(Neighbourhood))
+    for batch in (1, 2):
+        find_recurrences(recurring.database, batch)
+    assert {group.id: group.report_ids for group in recurring.recurrences.groups().items} == before
+
+
+def test_a_search_mends_typos_and_says_why_each_report_matched(recurring):
+    found = recurring.recurrences.similar(text="forklfit struck by ingotts")
+    assert found.corrected == {"forklfit": "forklift", "ingotts": "ingots"}
+    assert {one.id for one in found.reports[:2]} == {"CR-1", "CR-2"}
+    assert {"forklift", "ingots"} <= set(map(str.lower, found.reports[0].words))
+    assert "ingots" in "".join(part.text for part in found.reports[0].passage if part.shared)
+
+
+def test_a_search_is_widened_by_abbreviations_and_the_termbase(recurring, write):
+    recurring.import_abbreviations(write("short.csv", [{"abbreviation": "GQX", "meaning": "gantry crane"}]))
+    found = recurring.recurrences.similar(text="GQX")
+    assert (found.widened, found.reports[0].id[:2]) == ({"GQX": ["gantry crane"]}, "CR")
+    with recurring.database.write() as session:
+        concept = store.drafted(Entry("c1", [EntryTerm("airlock"), EntryTerm("zorbulator")]))
+        store.commit(session, Action.ADD, "first", "", {"c1": concept})
+    found = recurring.recurrences.similar(text="zorbulator")
+    assert (found.widened, found.reports[0].id[:2]) == ({"zorbulator": ["airlock"]}, "AL")
+
+
+@pytest.mark.parametrize(
+    ("within", "ids"),
+    [
+        ({"site": "harbour plant"}, {SECOND, THIRD}),
+        ({"site": "Harbour Plant", "until": "2025-03"}, {SECOND}),
+        ({"since": "2025-05-20", "until": "2025"}, {THIRD}),
+        ({"site": "Nowhere"}, set()),
+    ],
+)
+def test_a_search_keeps_to_a_site_and_dates(recurring, within, ids):
+    assert {one.id for one in recurring.recurrences.similar(report=FIRST, **within).reports} == ids
+
+
+@pytest.mark.parametrize(
+    ("asked", "cause"),
+    [
+        ({}, "Give either"),
+        ({"text": "a", "report": "b"}, "Give either"),
+        ({"report": "b"}, "No report has the id 'b'"),
+        ({"text": "a", "since": "2025-13"}, "'2025-13' is not a date"),
+    ],
+)
+def test_an_unusable_search_is_explained(empty, asked, cause):
+    with pytest.raises(InputError, match=cause):
+        empty.recurrences.similar(**asked)
+
+
+def test_a_few_reports_are_enough_and_postgresql_serves_too(on_postgresql, write):
+    workspace = on_postgresql()
+    workspace.ingest([write("few.jsonl", AIRLOCKS)])
+    group = workspace.recurrences.decide(group_of(workspace, FIRST, mark="repeated-waivers").id, "confirm")
+    assert workspace.recurrences.group(group.id).report_ids == [FIRST, SECOND, THIRD]
+    assert workspace.recurrences.similar(text="airlokc painter").corrected == {"airlokc": "airlock"}
+    assert [one.group for one in workspace.recurrences.digest().appeared] == [group]
+    assert workspace.recurrences.flags().total == 1
