@@ -1,13 +1,10 @@
 import pytest
-from sqlmodel import delete, select
 
 from curation import InputError, TermtideError
-from curation.keeping.forgetting import forget_reports
 from curation.recurrences.events import repeated_accounts
 from curation.recurrences.finding import find_recurrences
 from curation.termbase import store
 from curation.termbase.entries import Entry, EntryTerm
-from models.recurrences import Neighbourhood, Profile
 from models.tables import Report
 from models.termbase import Action
 from tests.recurring import AIRLOCKS, CRANE, airlock
@@ -99,23 +96,17 @@ def test_an_unusable_ruling_changes_nothing(recurring, ruling, details, cause):
 def test_a_removed_report_leaves_no_trace(recurring):
     event = group_of(recurring, "CR-1")
     assert recurring.recurrences.similar(report="CR-1").reports[0].id == "CR-2"
-    with recurring.database.write() as session:
-        forget_reports(session, [one.id for one in session.exec(select(Report)) if one.name in ("CR-2", SECOND)])
+    recurring.keeping.remove_reports(["CR-2", SECOND])
     assert recurring.recurrences.group(event.id).terms == []
     assert "CR-2" not in [one.id for one in recurring.recurrences.similar(report="CR-1").reports]
-    find_recurrences(recurring.database)
     assert recurring.recurrences.groups(report="CR-1").items == []
     assert group_of(recurring, FIRST).report_ids == [FIRST, THIRD]
     assert "airlock" in group_of(recurring, FIRST).name
 
 
-def test_profiles_made_anew_give_the_same_groups(recurring):
+def test_a_rebuild_gives_the_same_groups(recurring):
     before = {group.id: group.report_ids for group in recurring.recurrences.groups().items}
-    with recurring.database.write() as session:
-        session.exec(delete(Profile))
-        session.exec(delete(Neighbourhood))
-    for batch in (1, 2):
-        find_recurrences(recurring.database, batch)
+    recurring.keeping.rebuild()
     assert {group.id: group.report_ids for group in recurring.recurrences.groups().items} == before
 
 
@@ -124,7 +115,7 @@ def test_a_search_mends_typos_and_says_why_each_report_matched(recurring):
     assert found.corrected == {"forklfit": "forklift", "ingotts": "ingots"}
     assert {one.id for one in found.reports[:2]} == {"CR-1", "CR-2"}
     assert {"forklift", "ingots"} <= set(map(str.lower, found.reports[0].words))
-    assert "ingots" in "".join(part.text for part in found.reports[0].passage if part.shared)
+    assert "forklift" in [part.text for part in found.reports[0].passage if part.shared]
 
 
 def test_a_search_is_widened_by_abbreviations_and_the_termbase(recurring, write):
