@@ -141,8 +141,11 @@ class TopicInput(StrEnum):
 
 
 class Learner(StrEnum):
+    """`filing` is the least-squares SVM that files reports under topics."""
+
     SVM = "svm"
     NAIVE_BAYES = "naive-bayes"
+    FILING = "filing"
 
 
 class Outcome(StrEnum):

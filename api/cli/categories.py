@@ -20,7 +20,7 @@ _SCORES = ["category", "precision", "recall", "f", "right", "wrong", "missed", "
 def train(
     ctx: typer.Context,
     column: _Column,
-    learner: Annotated[Learner, typer.Option(help="A linear SVM, or multinomial naive Bayes.")] = Learner.SVM,
+    learner: Annotated[Learner, typer.Option(help="`filing` is the SVM that files under topics.")] = Learner.SVM,
     terms: Annotated[
         int | None,
         typer.Option(min=1, max=10**6, help="How many terms each category keeps, by information gain. Default: all."),

@@ -5,16 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from curation.categories.learners import learn
 from curation.categories.model import Classifier, Terms, weighted
-from curation.categories.selection import most_telling
 from curation.errors import InputError
-from curation.learning.linear import fit_naive_bayes, fit_svm
 from curation.learning.svm import Doubles
-from curation.text.passages import Floats
 from models.vocabulary import Learner
 
 FEWEST_EXAMPLES = 3
@@ -22,11 +19,10 @@ _MOST_CATEGORIES = 500
 _MOST_TERMS = 30_000
 _FOLDS = 3
 _CUTOFFS = np.arange(0.15, 0.51, 0.05)
-_FITS = {Learner.SVM: fit_svm, Learner.NAIVE_BAYES: fit_naive_bayes}
 
 
 def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Learner, most: int | None) -> Classifier:
-    """With `most`, each category has that many terms of its own. A category with too few examples is left out."""
+    """With `most`, a category has only that many terms. A category with too few examples is left out."""
     categories = _categories(labels)
     truth = np.array([[category in given for category in categories] for given in labels])
     having = Counter(term for report in reports for term in report)
@@ -39,12 +35,12 @@ def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Lear
     margins, folds = np.zeros(truth.shape), np.arange(len(truth)) % _FOLDS
     for fold in range(_FOLDS):
         seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        weights, intercepts = _each_against_the_rest(columns[seen], truth[seen], learner, most)
+        weights, intercepts = learn(columns[seen], truth[seen], learner, most)
         margins[unseen] = columns[unseen] @ weights + intercepts
     slopes, shifts = np.array([_calibration(*pair) for pair in zip(margins.T, truth.T, strict=True)], np.float32).T
     several = any(len(given) > 1 for given in labels)
     cutoff = _best_cutoff(expit(margins * slopes + shifts), truth) if several else None
-    weights, intercepts = _each_against_the_rest(columns, truth, learner, most)
+    weights, intercepts = learn(columns, truth, learner, most)
     return Classifier(categories, vocabulary, rarity, weights * slopes, intercepts * slopes + shifts, cutoff)
 
 
@@ -57,17 +53,6 @@ def _categories(labels: Sequence[Sequence[str]]) -> list[str]:
             f"{len(labels):,} reports to train on have {len(categories):,}."
         )
     return categories
-
-
-def _each_against_the_rest(
-    columns: sparse.csr_array, truth: NDArray[np.bool_], learner: Learner, most: int | None
-) -> tuple[Floats, Floats]:
-    weights, intercepts = np.zeros((columns.shape[1], truth.shape[1]), np.float32), np.zeros(truth.shape[1], np.float32)
-    for at, wanted in enumerate(truth.T):
-        if wanted.any() and not wanted.all():
-            chosen = most_telling(columns, wanted, most) if most else slice(None)
-            weights[chosen, at], intercepts[at] = _FITS[learner](columns[:, chosen], wanted)
-    return weights, intercepts
 
 
 def _calibration(margins: Doubles, wanted: NDArray[np.bool_]) -> Doubles:

@@ -18,8 +18,12 @@ def information_gain(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> Do
     return gain
 
 
-def most_telling(columns: sparse.csr_array, wanted: NDArray[np.bool_], most: int) -> Integers:
-    return np.sort(np.argsort(-information_gain(columns, wanted), kind="stable")[:most])
+def most_telling(columns: sparse.csr_array, truth: NDArray[np.bool_], most: int | None) -> Integers:
+    """The columns that tell most of the categories in `truth` together. Without `most`, all of them."""
+    if most is None:
+        return np.arange(columns.shape[1])
+    gain = np.sum([information_gain(columns, wanted) for wanted in truth.T], axis=0)
+    return np.sort(np.argsort(-gain, kind="stable")[:most])
 
 
 def _entropy(part: Integers, whole: Integers) -> Doubles:

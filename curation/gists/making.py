@@ -16,9 +16,9 @@ def make_gist(report: Report, request: Request, encoder: str) -> ReportGist:
         from curation.gists.writing import written_answer, written_summary
 
         if question:
-            gist.text = written_answer(question, report.content, model, encoder) or None
+            gist.text = written_answer(question, _readable(report.content), model, encoder) or None
         else:
-            gist.text = written_summary(report.text, model, encoder) or None
+            gist.text = written_summary(_readable(report.text), model, encoder) or None
     elif question:
         gist.text, gist.evidence, gist.confidence = _quoted_answer(question, report.content, model)
     else:
@@ -30,9 +30,13 @@ def _quoted_answer(question: str, text: str, model: str) -> tuple[str, str, floa
     """The answer, the sentences that it is in, and the confidence."""
     from curation.pretrained.answering import load_reader
 
-    # The models know few words in capitals. Changing the case moves no offset.
-    span = load_reader(model).answer(question, without_shouting(text))
+    span = load_reader(model).answer(question, _readable(text))
     if span is None or not (answer := " ".join(text[span.start : span.end].split())):
         return None, None, None
     ends = [at for start, end in sentence_spans(text) if start < span.end and span.start < end for at in (start, end)]
     return answer, " ".join(text[min([span.start, *ends]) : max([span.end, *ends])].split()), span.confidence
+
+
+def _readable(text: str) -> str:
+    """The models know few words in capitals. Changing the case moves no offset."""
+    return without_shouting(text) if sum(map(str.isupper, text)) > sum(map(str.islower, text)) else text

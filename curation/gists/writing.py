@@ -1,15 +1,12 @@
 """Prompts for the summaries and answers that a model writes."""
 
-import re
+from curation.text.sentences import sentences
 
 from curation.gists.extracting import Sentences, embed
 from curation.pretrained.generating import Generator, load_generator
-from curation.text.capitals import without_shouting
 
-_LONGEST_SUMMARY, _LONGEST_ANSWER = 100, 48
+_LONGEST_SUMMARY, _LONGEST_ANSWER = 140, 64
 _NO_ANSWER = "unanswerable"
-# The last full stop, where one is followed by a sentence that the limit cut short.
-_WHOLE_SENTENCES = re.compile(r".*[.!?](?=\s+[A-Z]|$)")
 
 
 def written_summary(text: str, model: str, encoder: str) -> str:
@@ -17,7 +14,7 @@ def written_summary(text: str, model: str, encoder: str) -> str:
     instruction = "Summarize this report in one or two sentences: " if generator.takes_instructions else ""
     prompt = _prompt(generator, instruction, text, "", encoder)
     [written] = generator.write([prompt], _LONGEST_SUMMARY)
-    return whole[0] if (whole := _WHOLE_SENTENCES.match(written)) else written
+    return _whole(written)
 
 
 def written_answer(question: str, text: str, model: str, encoder: str) -> str:
@@ -28,12 +25,12 @@ def written_answer(question: str, text: str, model: str, encoder: str) -> str:
     )
     prompt = _prompt(generator, instruction, text, question, encoder)
     [written] = generator.write([prompt], _LONGEST_ANSWER)
-    return "" if written.strip('".').lower() == _NO_ANSWER else written
+    return "" if written.strip('".').lower() == _NO_ANSWER else _whole(written)
 
 
 def _prompt(generator: Generator, instruction: str, text: str, question: str, encoder: str) -> str:
     """A text that is too long keeps its best sentences, wherever they stand, and not just its opening."""
-    text, room = without_shouting(text), generator.room - generator.size(instruction)
+    room = generator.room - generator.size(instruction)
     if generator.size(text) <= room:
         return instruction + text
     parts, chosen = Sentences.of(text, encoder), list[int]()
@@ -43,3 +40,9 @@ def _prompt(generator: Generator, instruction: str, text: str, question: str, en
             break
         chosen.append(at)
     return instruction + parts.joined(chosen)
+
+
+def _whole(written: str) -> str:
+    """Without a last sentence that the limit cut short."""
+    parts = sentences(written)
+    return " ".join(parts[:-1]) if parts[1:] and not written.rstrip("\"')”").endswith((".", "!", "?")) else written

@@ -45,7 +45,7 @@ class Classifier(Generic[Label]):
         known = documents.only(spread(examples))
         self.labels = sorted({label for id_ in known.ids.tolist() for label in examples[id_]}, key=str)
         truth = np.array([[label in examples[id_] for label in self.labels] for id_ in known.ids.tolist()], np.float32)
-        weights = _solve(np.concatenate(list(self._likeness(known, known))), truth)
+        weights = example_weights(np.concatenate(list(self._likeness(known, known))), truth)
         self._word_weights, self._meaning_weights = known.words.T @ weights, self._meaning(known).T @ weights
         self._background = self._own_scores(documents)
         self._usual = self._background.mean(axis=0)
@@ -118,7 +118,7 @@ class Classifier(Generic[Label]):
             yield meaning[rows] @ theirs + (documents.words[rows] @ their_words).toarray()
 
 
-def _solve(likeness: Floats, truth: Floats) -> Floats:
+def example_weights(likeness: Floats, truth: Floats) -> Floats:
     """Each example's weight for each label. Rare labels count more, and examples that the others contradict less."""
     inverse = linalg.inv(likeness + np.eye(len(truth), dtype=np.float32))
     left_out = truth - inverse @ truth / np.diag(inverse)[:, None]
