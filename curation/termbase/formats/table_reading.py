@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from curation.errors import InputError
 from curation.spreadsheets import unguarded
-from curation.tables import File, listed, read_tables
+from curation.tables import File, Row, listed, read_tables
 from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, TermType, one_line, prose, term_text
 from curation.termbase.formats.parcels import Incoming, Placed
 from curation.termbase.formats.picklists import STATUS, pick
@@ -51,7 +51,7 @@ def _entries(file: File) -> Iterator[Placed]:
     for table in usable:
         id_column = max((name for name in table.headings if column(name) == _ID), key=len, default="")
         for row in table.rows:
-            cells = {name: text for name, cell in row.cells.items() if cell != "" and (text := prose(row.text(name)))}
+            cells = {name: text for name, cell in row.cells.items() if cell != "" and (text := _cell(row, name))}
             cells = {name: unguarded(text) if text[0] == "'" and guarded else text for name, text in cells.items()}
             id_ = one_line(cells.pop(id_column, ""))
             if (placed := concepts.get(key := id_ or row.place)) is None:
@@ -62,6 +62,12 @@ def _entries(file: File) -> Iterator[Placed]:
                 raise InputError(f"{row.place}: {error}") from error
     del tables, usable
     yield from map(concepts.pop, list(concepts))
+
+
+def _cell(row: Row, name: str) -> str:
+    """Only a term loses its HTML. A definition may be about markup."""
+    role = column(name).role
+    return prose(row.words(name) if role in _MAIN or role in _LISTS else row.text(name))
 
 
 def _add_row(entry: Entry, cells: dict[str, str]) -> None:
