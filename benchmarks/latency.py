@@ -11,7 +11,6 @@ import re
 import shutil
 import tempfile
 import time
-import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import chain, pairwise
@@ -21,8 +20,8 @@ import httpx
 
 from api.jobs import JobStatus
 from benchmarks.clients import client_of, spread
-from benchmarks.sitting import batches, label_studio, sitting
-from curation import Answer, Kind, Status, Verdict, Workspace
+from benchmarks.sitting import batches, label_studio, sitting, verdict_on
+from curation import Answer, Kind, Status, Workspace
 
 BATCH = 1000
 IDLE_ROUNDS = 40
@@ -58,10 +57,8 @@ def load(folder: Path, files: list[tuple[str, bytes]]) -> None:
             workspace.ingest([file])
             terms, topics = workspace.terms(status=Status.PENDING, limit=200), workspace.topics(status=Status.PENDING)
             best = [(Kind.TERM, term.id) for term in terms] + [(Kind.TOPIC, topic.id) for topic in topics[:20]]
-            verdicts = Verdict.ACCEPT, Verdict.REJECT
             workspace.record(
-                Answer(kind=kind, candidate=id_, verdict=verdicts[zlib.crc32(id_.encode()) % 2], reviewer="benchmark")
-                for kind, id_ in best
+                Answer(kind=kind, candidate=id_, verdict=verdict_on(id_), reviewer="benchmark") for kind, id_ in best
             )
     workspace.retrain()
     workspace.close()

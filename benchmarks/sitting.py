@@ -14,7 +14,7 @@ import psutil
 from sqlmodel import select
 
 from api.jobs import Job, Jobs, JobStatus
-from curation import Status, Workspace
+from curation import Status, Verdict, Workspace
 from curation.settings import write_setting
 from labeling.connection import Studio
 from labeling.server import FOLDER, LocalServer
@@ -22,6 +22,12 @@ from models.label_studio import ReviewProject, ReviewTask
 from models.vocabulary import Screen
 
 PATIENCE_SECONDS = 900
+TERMTIDE = [sys.executable, "-c", "from api.cli.main import main; main()"]
+
+
+def verdict_on(candidate: str) -> Verdict:
+    """Arbitrary, and the same on every run."""
+    return Verdict.ACCEPT if zlib.crc32(candidate.encode()) % 2 else Verdict.REJECT
 
 
 class Sitting:
@@ -31,9 +37,8 @@ class Sitting:
         self.start()
 
     def start(self) -> None:
-        program = [sys.executable, "-c", "from api.cli.main import main; main()"]
         with self.log.open("a") as log:
-            command = [*program, "--workspace", str(self.workspace.folder), "serve", "--port", "0"]
+            command = [*TERMTIDE, "--workspace", str(self.workspace.folder), "serve", "--port", "0"]
             self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def worker(self) -> psutil.Process:
@@ -61,7 +66,7 @@ class Sitting:
         """Answers the best pending terms in Label Studio. A hash of the term gives the verdict."""
         tasks = self._waiting(Screen.TERM)
         for term in self.workspace.terms(ids=tasks, status=Status.PENDING, limit=count):
-            verdict = "accept" if zlib.crc32(term.term.encode()) % 2 else "reject"
+            verdict = str(verdict_on(term.term))
             choice = {"from_name": "verdict", "to_name": "subject", "type": "choices", "value": {"choices": [verdict]}}
             self._studio.sdk.annotations.create(tasks[term.id], result=[choice])
 
