@@ -36,7 +36,7 @@ def gold_in(texts: list[str], gold: set[str]) -> set[str]:
 def pending_after(folder: Path, batch: Path, terms: list[str]) -> list[TermCandidate]:
     workspace = Workspace.open(folder)
     if terms:
-        (folder / "glossary.csv").write_bytes(as_csv(["term"], ([term] for term in terms)))
+        (folder / "glossary.csv").write_bytes(as_csv(["term", "language"], ([term, "en"] for term in terms)))
         workspace.termbase.by("benchmark").import_file(folder / "glossary.csv")
     workspace.ingest([batch])
     pending = sorted(workspace.terms(status=Status.PENDING), key=lambda term: -term.score)

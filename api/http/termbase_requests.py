@@ -50,7 +50,7 @@ class ConceptChange(_Strict):
     version: ChangeNumber | None = Field(None, description="With it, a concept that has changed since is refused.")
 
     def edit(self) -> Edit:
-        return Edit(**dict(self) | {"terms": [TermEdit(**dict(term)) for term in self.terms]})
+        return Edit([TermEdit(**dict(term)) for term in self.terms], **self.model_dump(exclude={"terms"}))
 
 
 class Merging(_Strict):

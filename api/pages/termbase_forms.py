@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 from pydantic import BaseModel, Field, field_validator
 
 from api.http.parameters import IN_TURN, Text, TheWorkspace
@@ -39,14 +39,22 @@ class _ConceptForm(BaseModel):
     broader: list[Text] | None = Field(None, max_length=200)
 
 
+async def _emptied(request: Request) -> dict[str, str]:
+    """FastAPI takes an empty field for one that was not sent."""
+    form = await request.form()
+    return {name: "" for name in ("definition", "definition_source", "subject_field") if form.get(name) == ""}
+
+
 @router.post("/add")
 def add_concept_form(editor: TheEditor, term: Annotated[Text, Form()]) -> Response:
     return _to(editor.add(Edit([TermEdit(term)])))
 
 
 @router.post("/edit")
-def edit_concept_form(editor: TheEditor, asked: Annotated[_ConceptForm, Form()]) -> Response:
-    return _to(editor.edit(asked.concept, Edit(**asked.model_dump(exclude={"concept"}))))
+def edit_concept_form(
+    editor: TheEditor, asked: Annotated[_ConceptForm, Form()], emptied: Annotated[dict[str, str], Depends(_emptied)]
+) -> Response:
+    return _to(editor.edit(asked.concept, Edit(**asked.model_copy(update=emptied).model_dump(exclude={"concept"}))))
 
 
 @router.post("/term")

@@ -103,7 +103,8 @@ def _define(entry: Entry, text: str | None, source: str | None, language: str) -
         if language == ENGLISH
         else next((d for d in entry.definitions if d.language == language), None)
     )
-    text, source = old and old.text if text is None else prose(text), source and one_line(source)
+    unchanged = old.text if old else ""
+    text, source = unchanged if text is None else prose(text), source and one_line(source)
     if old and old.text == text:
         old.source = old.source if source is None else source or None
     elif old:

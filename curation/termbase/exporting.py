@@ -55,7 +55,7 @@ def exported(session: Session, form: Form, contexts: int, base: str | None) -> I
     from curation.termbase.formats import entity_ruler, skos, table_writing, tbx_writing
 
     named = session.execute(select(Concept.name, Concept.label).where(col(Concept.label) > ""))
-    labels: dict[str, str] = dict(named.all())  # type: ignore[arg-type]
+    labels: dict[str, str] = dict(named.all())
     entries = partial(_entries, session, labels, 0 if form is Form.SPACY else contexts)
     outgoing = Outgoing(entries, labels, back_matter(session), partial(_spellings, session), base or skos.DEFAULT_BASE)
     if form in {Form.CSV, Form.XLSX}:

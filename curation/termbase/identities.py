@@ -25,10 +25,6 @@ class Arrival(NamedTuple):
         has_id, entry.id = bool(entry.id), entry.id or _made_up(entry)
         return cls(place, entry.id, has_id, store.drafted(entry))
 
-    @property
-    def entry(self) -> Entry:
-        return unpack(self.draft.entry or "")
-
 
 class Identities:
     """`names` has a concept's id for each arrival, and `homes` the concepts that have each of their terms already."""
@@ -79,11 +75,14 @@ class Identities:
         if not packed and not arrival.has_id:
             name = self._by_terms(arrival) or name
         elif (
-            packed and packed != arrival.draft.entry and arrival.has_id and not _related(unpack(packed), arrival.entry)
+            packed
+            and packed != arrival.draft.entry
+            and arrival.has_id
+            and not _related(unpack(packed), arrival.draft.unpacked())
         ):
             # Many termbases number their entries from c1.
             self._taken.add(arrival.place)
-            name = self._now(f"{arrival.id}-{_made_up(arrival.entry)[1:7]}")
+            name = self._now(f"{arrival.id}-{_made_up(arrival.draft.unpacked())[1:7]}")
             self.stored |= store.stored(self._session, [name])
         self.claimed.add(name)
         return name
@@ -91,7 +90,7 @@ class Identities:
     def _by_terms(self, arrival: Arrival) -> str | None:
         """The one concept that has all its terms, or only terms of its, and no other definition."""
         names = dict.fromkeys(name for key in arrival.draft.keys for name in self.homes.get(key.term_id, ()))
-        fitting, theirs = [], arrival.entry if names else Entry("")
+        fitting, theirs = [], arrival.draft.unpacked() if names else Entry("")
         for name in names:
             ours = unpack(self.stored[name].entry or "")
             both, clashes = combined(ours, theirs)

@@ -109,7 +109,7 @@ class _Plan:
             return
         if before:
             ours = unpack(before)
-            entry = self._combined(arrival, ours, _entry(draft), bool(stored and stored.automatic))
+            entry = self._combined(arrival, ours, draft.unpacked(), bool(stored and stored.automatic))
             if entry == ours:
                 self.outcomes.setdefault(name, "unchanged")
                 return
@@ -130,7 +130,7 @@ class _Plan:
         found = {one: self.identities.broader(one) for one in arrival.draft.broader}
         if name == arrival.id and all(one == id_ != name for one, id_ in found.items()):
             return arrival.draft
-        entry = _entry(arrival.draft)
+        entry = arrival.draft.unpacked()
         entry.id, entry.broader = name, list(dict.fromkeys(id_ for id_ in found.values() if id_ and id_ != name))
         entry.notes = union(entry.notes, [BROADER + one for one, id_ in found.items() if not id_])
         return store.drafted(entry)
@@ -151,13 +151,9 @@ class _Plan:
                     continue
                 entry = unpack(found.entry or "")
                 if found.automatic and other not in self.drafts and store.keys_of(entry)[0].term_id == key.term_id:
-                    imported, had = _entry(draft), {one.term_id for one in draft.keys}
+                    imported, had = draft.unpacked(), {one.term_id for one in draft.keys}
                     imported.terms += [term for term in entry.terms if term_id(fold(term.text)) not in had]
                     draft, self.drafts[other] = store.drafted(imported), store.Draft(merged_into=name)
                 else:
                     self._shared.append((arrival, name, other, key.text))
         return draft
-
-
-def _entry(draft: store.Draft) -> Entry:
-    return unpack(draft.entry or "")

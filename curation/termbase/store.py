@@ -40,6 +40,9 @@ class Draft(NamedTuple):
     broader: tuple[str, ...] = ()
     automatic: bool = False
 
+    def unpacked(self) -> Entry:
+        return unpack(self.entry or "")
+
 
 class Stored(NamedTuple):
     entry: str | None

@@ -58,6 +58,7 @@ class _Concepts:
             for name, found in self._stored.items()
             if found.entry and found.automatic
         }
+        self._homes |= store.having(session, {id_ for terms in self._terms.values() for id_ in terms})
         self._new, self._changed = _accepted_terms(session, entering), dict[str, None]()
 
     def leave(self, id_: int) -> str | None:

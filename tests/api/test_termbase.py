@@ -1,0 +1,99 @@
+import re
+
+from playwright.sync_api import expect
+
+GLOSSARY = "id,term,status\nd/1,fire barrier door,preferred\nd/1,fire door,deprecated\n"
+MARKUP = '<b>"x"&{{7*7}}'
+
+
+def test_the_commands(workspace, termtide, write, tmp_path):
+    def run(*words):
+        done = termtide(workspace.folder, "termbase", *words)
+        assert done.code == 0, done.messages
+        return done
+
+    file = write("glossary.csv", GLOSSARY)
+    assert "nothing was stored" in run("import", file, "--preview").messages
+    assert "1 new" in run("import", file, "--author", "editor").messages
+    door = run("add", "door", "portal", "--definition", "It shuts.").output.decode().strip()
+    run("term", "portals", "--status", "superseded", "--type", "variant")
+    run("edit", "d/1", "--broader", "door", "--note", "Kept shut")
+    shown = run("show", "fire doors").output.decode()
+    assert f"Broader: door ({door})" in shown
+    assert re.search(r"MR-\d+: .*\[fire door\]", shown)
+    listed = run("list", "--deprecated", "--format", "jsonl").rows
+    assert [(row["term"], row["deprecated"]) for row in listed] == [
+        ("door", ["portal"]),
+        ("fire barrier door", ["fire door"]),
+    ]
+    uses = run("check", "--format", "jsonl").rows
+    assert {row["use_instead"] for row in uses} == {"fire barrier door"}
+    assert len(run("concordance", "fire door", "--format", "jsonl").rows) == len(uses)
+    assert [row["count"] for row in run("frequency", "fire door", "--format", "jsonl").rows] == [len(uses)]
+    run("merge", door, run("split", "door", "portal").output.decode().strip())
+    run("remove", "door")
+    assert "Removed 'door'" in run("undo").messages
+    assert run("history", "--format", "jsonl").rows[-1]["author"] == "editor"
+    assert "2 concepts" in run("export", tmp_path / "old.tbx", "--format", "tbx-2008").messages
+    assert "<martif" in (tmp_path / "old.tbx").read_text()
+
+
+def test_the_routes(service):
+    client = service.client()
+    assert client.post("/api/termbase/import", files={"file": ("g.csv", GLOSSARY)}).json()["added"] == 1
+    refused = client.post("/api/termbase/import", files={"file": ("g.tbx", "<tbx>\n<a></tbx>")})
+    assert (refused.status_code, refused.json()["detail"][:14]) == (422, "g.tbx, line 2:")
+    door = client.post("/api/concepts", json={"terms": [{"text": "door"}]}).json()["concept"]
+    assert client.get("/api/termbase/suggestions", params={"concept": "d/1"}).json()[-1]["concept"] == door
+    assert client.patch("/api/concepts/d%2F1", json={"broader": [door], "version": 1}).status_code == 200
+    assert client.patch("/api/concepts/d%2F1", json={"broader": [], "version": 1}).status_code == 409
+    assert client.get(f"/api/concepts/{door}").json()["narrower"] == [{"id": "d/1", "name": "fire barrier door"}]
+    new = client.post("/api/termbase/split", json={"concept": "d/1", "terms": ["fire door"]}).json()["concept"]
+    client.post("/api/termbase/merge", json={"concepts": ["d/1", new]})
+    assert client.get(f"/api/concepts/{new}").json()["entry"]["id"] == "d/1"
+    lines = client.get("/api/termbase/concordance", params={"term": "fire door"}).json()["lines"]
+    assert client.get("/api/termbase/check").json()["total"] == lines["total"] > 0
+    client.delete(f"/api/concepts/{door}")
+    assert client.get(f"/api/concepts/{door}").status_code == 404
+    assert client.post("/api/termbase/undo", json={}).json()["author"] == "curator@example.org"
+    assert client.get("/api/concepts").json()["total"] == 2
+    assert "skos:hiddenLabel" in client.get("/api/termbase/export", params={"format": "skos"}).text
+
+
+def test_a_terminologist_works_in_the_pages(service, browser, write):
+    page = browser.new_page(base_url=service.url)
+    page.goto(f"/termbase/files#{service.token()}")
+    page.keyboard.press("Enter")
+    for button, said in (("Preview", "Nothing was stored"), ("Import", "1 new")):
+        page.locator("[type=file]").set_input_files(write("glossary.csv", GLOSSARY))
+        with page.expect_navigation():
+            page.get_by_role("button", name=button).click()
+        expect(page.get_by_role("status")).to_contain_text(said)
+
+    def press(name):
+        with page.expect_navigation():
+            page.get_by_role("button", name=name).first.click()
+
+    page.get_by_role("link", name="Concepts", exact=True).click()
+    page.get_by_label("A new concept’s term").fill("door")
+    press("Add concept")
+    page.goto("/termbase/check")
+    page.get_by_role("link", name="“fire door” is deprecated").first.click()
+    press("Add as broader")
+    for text in (MARKUP, ""):
+        page.get_by_text("Edit the concept").click()
+        page.get_by_role("textbox", name="Definition", exact=True).fill(text)
+        press("Save concept")
+        expect(page.locator("dd").first).to_have_text(text or "None yet")
+    page.get_by_text("Edit “fire door”").click()
+    page.get_by_role("combobox", name="Status").select_option("preferred")
+    press("Save term")
+    expect(page.locator("h1")).to_contain_text("fire door")
+    press("Undo change")
+    expect(page.locator("h1")).to_contain_text("fire barrier door")
+    page.get_by_text("Merge, split or remove").click()
+    page.get_by_label("Move fire door to a new concept").check()
+    press("Split")
+    assert [one.name for one in service.workspace.termbase.concept("fire door").broader] == ["door"]
+    page.get_by_role("link", name=re.compile(r"times? in \d+ report")).click()
+    expect(page.locator("mark").first).to_have_text(re.compile("fire door", re.IGNORECASE))

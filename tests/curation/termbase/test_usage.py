@@ -1,0 +1,110 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from curation import Workspace
+from curation.keeping.forgetting import forget_reports
+from curation.termbase.requests import Edit, TermEdit
+from curation.text.passages import pack_vector
+from curation.words.vectors import word_id
+from models.words import WordVector
+
+FIRST = {
+    "a": "Work began. A check valve is a valve that passes flow one way. The Check-Valves were of the old kind.",
+    "b": "The check valve (CV), also called the clack, stuck. Fittings such as check valves wear.",
+    "c": "The diesel failed in the night. The emergency diesel generator was logged in the IN.",
+}
+SECOND = {
+    "d": "A checkvalve leaked near the diesels. It was a check\nvalve. We check. Valve two held.",
+    "e": "All is well.",
+}
+
+
+@pytest.fixture(scope="module")
+def read_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("usage")
+    workspace = Workspace.open(folder)
+    for name, texts in (("first", FIRST), ("second", SECOND)):
+        (folder / f"{name}.csv").write_text("id,text\n" + "".join(f'{id_},"{text}"\n' for id_, text in texts.items()))
+        workspace.ingest([folder / f"{name}.csv"])
+    workspace.close()
+    return folder
+
+
+@pytest.fixture
+def read(read_folder, tmp_path):
+    workspace = Workspace.open(shutil.copytree(read_folder, tmp_path / "read"))
+    yield workspace
+    workspace.close()
+
+
+@pytest.fixture
+def termbase(read):
+    return read.termbase
+
+
+def test_a_concordance_has_every_spelling_and_the_frequency_by_batch(termbase):
+    found = termbase.concordance("CHECK VALVE")
+    assert [(line.report_id, line.term) for line in found.lines.items] == [
+        ("d", "check valve"),
+        ("b", "check valve"),
+        ("b", "check valves"),
+        ("a", "check valve"),
+        ("a", "Check-Valves"),
+    ]
+    assert [(one.batch, one.count, one.reports) for one in found.frequencies] == [("first", 4, 2), ("second", 1, 1)]
+    assert found.frequencies[1].per_hundred == 50
+    assert termbase.concordance("check valve", batch="first", offset=3).lines.items == found.lines.items[4:]
+    assert [termbase.concordance(text).lines.total for text in ("were of the", "IN", "in", "turbine")] == [1, 1, 2, 0]
+
+
+def test_the_check_finds_deprecated_terms_but_not_inside_good_ones(termbase, add):
+    add("emergency diesel generator", TermEdit("diesel", status="deprecated"))
+    [use] = termbase.check(batch="first").items
+    assert (use.report_id, use.before, use.term, use.ambiguous) == ("c", "The ", "diesel", False)
+    assert use.use_instead == "emergency diesel generator"
+    add("fuel oil", "diesel")
+    assert [(use.report_id, use.term, use.ambiguous) for use in termbase.check().items] == [("d", "diesels", True)]
+
+
+def test_the_reports_suggest_and_nothing_is_applied(termbase, add, entries):
+    valve, fitting, clack = add("valve"), add("fitting"), add("clack")
+    add("check valve")
+    before = entries(termbase)
+    assert [(one.kind, one.text, one.concept) for one in termbase.suggestions("check valve")] == [
+        ("synonym", "CV", None),
+        ("synonym", "clack", clack),
+        ("synonym", "checkvalve", None),
+        ("broader", "valve", valve),
+        ("broader", "fitting", fitting),
+        ("definition", "A check valve is a valve that passes flow one way.", None),
+    ]
+    assert entries(termbase) == before
+
+
+def test_words_that_are_used_alike_are_suggested_as_synonyms(read, termbase, add):
+    with read.database.write() as session:
+        for text, vector in (("diesel", [1, 0]), ("generator", [0.8, 0.6]), ("night", [0, 1])):
+            session.add(WordVector(id=word_id(text), text=text, count=9, vector=pack_vector(np.array(vector))))
+    assert [(one.kind, one.text) for one in termbase.suggestions(add("diesel"))] == [("synonym", "generator")]
+
+
+def test_a_removed_reports_sentence_leaves_the_history_too(read, termbase, editor, add):
+    id_ = add("check valve", definition="It passes flow one way.", definition_source="Report a")
+    editor.edit(id_, Edit(definition="A fitting."))
+    with read.database.write() as session:
+        forget_reports(session, [1])
+    assert "one way" not in str(termbase.history(concept=id_))
+    assert termbase.concept(id_).entry.definition.text == "A fitting."
+
+
+def test_a_concept_has_the_topic_whose_reports_use_it(workspace, answer):
+    topic = workspace.topics(limit=1)[0]
+    answer(workspace, topic, "accept", text="Wear")
+    for text in (*topic.keywords[:3], "the"):
+        workspace.termbase.by("editor").add(Edit([TermEdit(text)]))
+    named = {one.term: workspace.termbase.concept(one.id).topics for one in workspace.termbase.concepts().items}
+    assert named.pop("the") == []
+    assert {one.name for topics in named.values() for one in topics} == {"Wear"}
+    assert b"Topic: Wear" in workspace.termbase.exported("tbx")
