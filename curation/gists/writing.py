@@ -1,9 +1,8 @@
 """Prompts for the summaries and answers that a model writes."""
 
-from curation.text.sentences import sentences
-
 from curation.gists.extracting import Sentences, embed
 from curation.pretrained.generating import Generator, load_generator
+from curation.text.sentences import sentences
 
 _LONGEST_SUMMARY, _LONGEST_ANSWER = 140, 64
 _NO_ANSWER = "unanswerable"
