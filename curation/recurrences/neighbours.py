@@ -29,6 +29,12 @@ class Neighbours(NamedTuple):
         crowding: Floats = self.similarities[:, 1 : _CROWD + 1].clip(0).mean(axis=1)
         return crowding
 
+    def discounts(self, asking: int) -> Floats:
+        """For a search by that row: half the crowding, as in CSLS, and a little for having a twin elsewhere."""
+        rivals = np.where(self.rows[:, 0] == asking, self.similarities[:, 1], self.similarities[:, 0])
+        discounts: Floats = self.crowding() / 2 + rivals.clip(0) / _CROWD
+        return discounts
+
 
 def updated(known: Neighbours, space: Space, compared: Integers) -> Neighbours:
     """Compares the reports in those rows with all, and lets them into the lists of the others."""

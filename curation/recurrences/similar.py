@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from sqlmodel import Session, col, select
@@ -10,6 +11,7 @@ from sqlmodel import Session, col, select
 from curation.errors import InputError
 from curation.recurrences.features import features_of, telling_words, word_columns
 from curation.recurrences.history import History
+from curation.recurrences.neighbours import NOBODY
 from curation.recurrences.passages import READ, as_written, marked, weightiest
 from curation.recurrences.results import Similar, SimilarReport
 from curation.recurrences.widening import LETTERS, corrections, other_names
@@ -38,14 +40,20 @@ class Within:
                 raise InputError(f"{bound!r} is not a date. Write it as YYYY, YYYY-MM or YYYY-MM-DD.")
 
 
+class _Query(NamedTuple):
+    text: str
+    vector: Floats
+    corrected: dict[str, str]
+    row: int = NOBODY
+
+
 def like_report(session: Session, history: History | None, name: str, within: Within, limit: int) -> Similar:
     found = session.exec(select(Report, Profile.vector).join(Profile).where(Report.name == name)).first()
     if found is None or history is None:
         raise InputError(f"No report has the id {name!r}, or its batch is still being ingested.")
     report, vector = found
-    allowed = _allowed(history, within)
-    others = allowed[history.ids[allowed] != report.id]
-    return _ranked(session, history, report.content, unpack_vectors([vector])[0], {}, others, limit)
+    (row,), allowed = history.rows([report.id]), _allowed(history, within)
+    return _ranked(session, history, _Query(report.content, unpack_vectors([vector])[0], {}, row), allowed, limit)
 
 
 def like_text(
@@ -53,20 +61,19 @@ def like_text(
 ) -> Similar:
     corrected = corrections(session, text)
     meant = LETTERS.sub(lambda word: corrected.get(word[0], word[0]), text)
-    return _ranked(session, history, meant, embed(meant[:READ]), corrected, _allowed(history, within), limit)
+    return _ranked(session, history, _Query(meant, embed(meant[:READ]), corrected), _allowed(history, within), limit)
 
 
-def _ranked(
-    session: Session, history: History, text: str, vector: Floats, corrected: dict[str, str], rows: Integers, limit: int
-) -> Similar:
+def _ranked(session: Session, history: History, asking: _Query, rows: Integers, limit: int) -> Similar:
+    (text, vector, corrected, own_row), rows = asking, rows[rows != asking.row]
     space, widened, words = history.space, other_names(session, text), telling_words(text)
     own = set(words)
     names = [run for others in widened.values() for name in others if not own.issuperset(run := telling_words(name))]
     also = [*names, *([typo.lower()] for typo in corrected)]
     features = features_of(text, also, is_story=len(words) >= _SHORTEST_STORY)
-    # A report that is like many others, as boilerplate is, comes near any long text. A few keywords are not misled so.
-    discount = min(len(features) / max(space.usual_length, 1), 1) ** 2 / 2
-    scores = space.similarities(space.place(features, vector))[0] - discount * history.neighbours.crowding()
+    # Boilerplate comes near any long text, but a few keywords are not misled so.
+    fullness = min(len(features) / max(space.usual_length, 1), 1) ** 2
+    scores = space.similarities(space.place(features, vector))[0] - fullness * history.neighbours.discounts(own_row)
     best = rows[np.argsort(-scores[rows], kind="stable")[:limit]]
     asked = sorted(own.union(*also))
     weights = dict(zip(asked, (space.rarity(word_columns(asked)) ** 2).tolist(), strict=True))
