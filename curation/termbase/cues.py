@@ -80,4 +80,5 @@ def _phrases(sentence: Sentence, before: re.Pattern[str], after: re.Pattern[str]
         yield [" ".join(words[start:]) for start in range(len(words))]
     if found := after.match(sentence.after):
         words = found[1].split()
-        yield [" ".join(words[:end]) for end in range(len(words), 0, -1)]
+        # What "is a result of" something is no kind of result.
+        yield [" ".join(words[:end]) for end in range(len(words), 0, -1) if words[end : end + 1] != ["of"]]

@@ -74,12 +74,7 @@ class Identities:
         packed = found.entry if (found := self.stored.get(name)) else None
         if not packed and not arrival.has_id:
             name = self._by_terms(arrival) or name
-        elif (
-            packed
-            and packed != arrival.draft.entry
-            and arrival.has_id
-            and not _related(unpack(packed), arrival.draft.unpacked())
-        ):
+        elif packed and arrival.has_id and not _related(packed, arrival.draft):
             # Many termbases number their entries from c1.
             self._taken.add(arrival.place)
             name = self._now(f"{arrival.id}-{_made_up(arrival.draft.unpacked())[1:7]}")
@@ -102,8 +97,8 @@ class Identities:
         return fitting[0] if len(fitting) == 1 else None
 
 
-def _related(ours: Entry, theirs: Entry) -> bool:
-    return not _marks(ours).isdisjoint(_marks(theirs))
+def _related(ours: str, theirs: store.Draft) -> bool:
+    return ours == theirs.entry or not _marks(unpack(ours)).isdisjoint(_marks(theirs.unpacked()))
 
 
 def _marks(entry: Entry) -> set[str]:

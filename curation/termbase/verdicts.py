@@ -12,7 +12,7 @@ from curation.ids import term_id
 from curation.termbase import store
 from curation.termbase.entries import SHORTENED, Entry, EntryTerm, TermType, one_line, unpack
 from curation.termbase.grammar import parts_of_speech, type_of_short
-from curation.terms.variants import readings
+from curation.terms.variants import read_variants, readings
 from curation.text.folding import fold
 from models.abbreviations import Meaning
 from models.bulk import among, select_in
@@ -124,9 +124,13 @@ def _drafted(name: str, terms: list[EntryTerm]) -> store.Draft:
 
 
 def _accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:
-    query = select(Term.id, Term.text, Decision.text).join(Decision, col(Decision.id) == Term.decision_id)
+    query = select(Term.id, Term.text, Term.variants, Decision.text).join(
+        Decision, col(Decision.id) == Term.decision_id
+    )
     parts, terms = parts_of_speech(session, ids) if ids else {}, {}
-    for id_, written, corrected in select_in(session, query, col(Term.id), ids):
+    for id_, shown, variants, corrected in select_in(session, query, col(Term.id), ids):
+        # A termbase has capitals only where a term always does.
+        written = shown.lower() if shown.lower() in read_variants(shown, variants, 1) else shown
         # Reports may have it only in capitals or misspelt, which would be another term.
         text = one_line(next((one for one in readings(corrected or written) if term_id(fold(one)) == id_), written))
         terms[id_] = EntryTerm(text, type=type_of_short(text, TermType.FULL_FORM), part_of_speech=parts.get(id_))

@@ -33,7 +33,9 @@ def write_xlsx(outgoing: Outgoing) -> Iterator[bytes]:
 def _table(outgoing: Outgoing) -> tuple[list[str], Iterator[list[str | None]]]:
     rows = [{name: cell for name, cell in row.items() if cell} for entry in outgoing.entries() for row in _rows(entry)]
     header = sorted(dict.fromkeys([*_ALWAYS, *(name for row in rows for name in row)]), key=_place)
-    return header, ([row.get(name) for name in header] for row in rows)
+    # Each row is let go as it is written, since a workbook takes as much memory again.
+    rows.reverse()
+    return header, (list(map(rows.pop().get, header)) for _ in range(len(rows)))
 
 
 def _place(name: str) -> tuple[float, int]:

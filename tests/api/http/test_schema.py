@@ -9,7 +9,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_unlike_the_schema(serv
     answer(workspace, topic, "accept")
     known = {"term_id": term.id, "topic_id": topic.id, "report_id": "MR-001", "job_id": service.jobs.sync().id}
     # Made-up ids would end every request at a 404, and its own token must not be the one revoked.
-    known |= {"token_id": 2, "version_id": 1}
+    known |= {"token_id": 2, "version_id": 1, "concept_id": workspace.termbase.concepts().items[0].id}
     (tmp_path / "schemathesis.toml").write_text(
         "[parameters]\n" + "".join(f'"path.{name}" = {value!r}\n' for name, value in known.items())
     )
