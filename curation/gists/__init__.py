@@ -13,6 +13,7 @@ from curation.gists.topics import stored_summary, summarise_topic
 from curation.insight.scope import find_topic
 from curation.progress import Progress, silently
 from curation.settings import Settings
+from curation.shares import check_models
 from models.bulk import among
 from models.database import Database
 from models.gists import ReportGist
@@ -89,6 +90,7 @@ class Gists:
             found = find_topic(session, topic)
             if (summary := stored_summary(session, found, request)) and not summary.outdated:
                 return summary
+            check_models(session, self._settings)
         summarise_topic(self._database, found, request, self._settings.encoder, progress)
         with self._database.read() as session:
             if (summary := stored_summary(session, found, request)) is None:

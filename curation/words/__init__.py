@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, delete, func, select
 
+from curation.errors import TermtideError
 from curation.progress import Progress, silently
 from curation.settings import Settings
 from curation.text.folding import fold
 from curation.text.passages import pack_vector
 from curation.text.stored import read_passages
 from curation.words.vectors import RelatedWord, WordVectors, word_id
-from models.bulk import chunks, insert_all
+from models.bulk import among, chunks, insert_all
 from models.database import Database
 from models.tables import Fact, Passage, Term
 from models.vocabulary import Status, WordMethod
@@ -77,6 +78,8 @@ class Words:
                 for key, text, count, vector in trained
             )
             with self._database.write() as session:
+                if len(ids) != session.exec(select(func.count()).where(among(session, col(Passage.id), ids))).one():
+                    raise TermtideError("Reports were removed while the word vectors were trained. Train them again.")
                 forget_words(session)
                 insert_all(session, WordVector, rows)
                 session.add(Fact(name=_TRAINING, value={"method": method, "reports": reports, "words": len(trained)}))

@@ -1,6 +1,7 @@
 """Summaries, answers, entities, categories and related words, by each way in."""
 
 import html
+import json
 import re
 
 import pytest
@@ -17,7 +18,7 @@ QUESTION = "What held <b>the door</b> open?"
 
 @pytest.fixture
 def small(labelled):
-    write_setting(labelled.folder, "answer_model", "deepset/tinyroberta-squad2")
+    write_setting(labelled.folder, "answer_model", "distilbert/distilbert-base-cased-distilled-squad")
     write_setting(labelled.folder, "generation_model", "google/flan-t5-small")
     return Workspace.open(labelled.folder)
 
@@ -104,3 +105,17 @@ def test_the_forms_ask_for_work_and_the_pages_show_it(small, service_of):
         for to, count in counts:
             assert f'<span class="total">{count}</span>' in client.get(html.unescape(to)).text, to
     assert 'method="post" action="/tools' not in service.client("reader").get("/reports/MR-002").text
+
+
+def test_it_all_works_on_postgresql(on_postgresql, sample, write):
+    rows = [json.loads(line) for line in sample[0].read_text().splitlines()]
+    workspace = on_postgresql()
+    workspace.ingest([write("labelled.jsonl", [row | {"works": "Works" in row["site"]} for row in rows])])
+    [topic] = workspace.topics(limit=1)
+    assert workspace.gists.make(topic=topic.id, limit=1) == workspace.gists.stored(summaries=True).items
+    assert [workspace.gists.summarise_topic(topic.id)] == workspace.gists.topic_summaries(topic.id)
+    assert workspace.gists.questions(topic.id) == []
+    assert workspace.entities.find() == workspace.entities.coverage().searched == 36
+    assert workspace.entities.groups().total <= workspace.entities.named().total > 0
+    assert workspace.categories.train("works").overall.right == workspace.categories.classified(outcome="right").total
+    assert workspace.words.train().words == len(workspace.words.vectors().ids) > 0

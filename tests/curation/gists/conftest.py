@@ -4,7 +4,7 @@ from curation import Workspace
 from curation.settings import write_setting
 
 SMALL_MODELS = {
-    "answer_model": "deepset/tinyroberta-squad2",
+    "answer_model": "distilbert/distilbert-base-cased-distilled-squad",
     "generation_model": "google/flan-t5-small",
     "summary_model": "google/flan-t5-small",
 }

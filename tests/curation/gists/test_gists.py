@@ -42,7 +42,7 @@ def test_a_long_reports_last_page_is_read_even_in_capitals():
         f"On round {number} the operator logged normal oil levels and temperatures." for number in range(45)
     )
     text = f"{rounds} The fire door was held open with a wooden wedge.".upper()
-    for generated, model in {False: "deepset/tinyroberta-squad2", True: "google/flan-t5-small"}.items():
+    for generated, model in {False: "distilbert/distilbert-base-cased-distilled-squad", True: "google/flan-t5-small"}.items():
         gist = make_gist(Report(id=1, text=text), Request(HELD, generated, model), Settings().encoder)
         assert "wedge" in gist.text.lower()
 
