@@ -21,6 +21,7 @@ from curation.insight.scope import Scope, named_reports, topic_id
 from curation.insight.wording import wordings
 from curation.pretrained.generating import load_generator
 from curation.settings import Settings
+from curation.shares import check_models
 from curation.text.analysis import Analyser, load_analyser
 from models.vocabulary import Naming, Refinement
 
@@ -50,6 +51,8 @@ def answer(session: Session, settings: Settings, scope: Scope, question: questio
         case questions.Keywords(method=method):
             return _keywords(Fitted(sample), rows, [method] if method else list(Refinement), settings)
         case questions.Names():
+            if question.method is Naming.ZERO_SHOT:
+                check_models(session, settings)
             return _names(sample, rows, question, settings)
         case questions.Wording(by=by):
             return wordings(Fitted(sample), rows[0], group_reports(session, by))

@@ -59,8 +59,8 @@ class Reduction(Question[findings.Proposal]):
 
     kind, answer = "reduction", findings.Proposal
 
-    min_size: _Number | None = Field(None, description="Merge until every topic has this many reports.")
-    number: _Number | None = Field(None, description="Merge until this many topics are left.")
+    min_size: _Number | None = Field(default=None, description="Merge until every topic has this many reports.")
+    number: _Number | None = Field(default=None, description="Merge until this many topics are left.")
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -75,7 +75,7 @@ class Keywords(Question[list[findings.RefinedKeywords]]):
     kind, answer = "keywords", list[findings.RefinedKeywords]
 
     topic: _Topic = None
-    method: Refinement | None = Field(None, description="Default: all four.")
+    method: Refinement | None = Field(default=None, description="Default: all four.")
 
 
 class Names(Question[list[findings.SuggestedName]]):
@@ -85,7 +85,7 @@ class Names(Question[list[findings.SuggestedName]]):
 
     topic: _Topic = None
     method: Naming = Naming.TERMS
-    labels: list[_Lines] = Field([], max_length=500, description="What zero-shot chooses among.")
+    labels: list[_Lines] = Field(default=[], max_length=500, description="What zero-shot chooses among.")
 
     @model_validator(mode="after")
     def _has_labels(self) -> Self:
@@ -104,7 +104,7 @@ class Quality(Question[findings.Assessment]):
 
     kind, answer = "quality", findings.Assessment
 
-    reference: bool = Field(False, description="Measure coherence on the reference corpus, not on the reports.")
+    reference: bool = Field(default=False, description="Measure coherence on the reference corpus, not on the reports.")
 
 
 class Wording(Question[findings.Wordings]):
@@ -121,8 +121,8 @@ class Distribution(Question[list[findings.TopicShare]]):
 
     kind, answer = "distribution", list[findings.TopicShare]
 
-    report: Words | None = Field(None, description="The id of a report.")
-    batch: Words | None = Field(None, description="A batch's name, for all of its reports.")
+    report: Words | None = Field(default=None, description="The id of a report.")
+    batch: Words | None = Field(default=None, description="A batch's name, for all of its reports.")
 
     @model_validator(mode="after")
     def _has_reports(self) -> Self:

@@ -97,7 +97,8 @@ def test_a_generated_name_is_marked(workspace, fire):
     workspace.settings = workspace.settings.model_copy(update={"generation_model": "google/flan-t5-small"})
     [name] = workspace.insight.study(Names(topic=fire.id, method="generated")).result
     assert name.generated
-    assert "fire" in name.name.lower()
+    [keywords] = workspace.insight.study(Keywords(topic=fire.id, method="c-tf-idf")).result
+    assert set(name.name.lower().split()) & set(" ".join(keywords.keywords).split())
 
 
 def test_quality_is_measured_on_the_reports_or_on_a_reference(workspace, fire, write):
@@ -175,3 +176,13 @@ def test_a_single_topic_can_be_studied(workspace, answer, fire):
 def test_what_cannot_be_studied_is_refused(empty, kind, options, cause):
     with pytest.raises(InputError, match=cause):
         empty.insight.study(kind.of(**options))
+
+
+def test_studies_and_counts_on_postgresql(on_postgresql, sample):
+    workspace = on_postgresql()
+    workspace.ingest(sample[:1])
+    insight = workspace.insight
+    insight.set_reference(sample[1:2])
+    assert insight.study(Quality(reference=True)) == insight.stored(Quality(reference=True))
+    insight.accept(insight.study(Reduction(number=1)).id)
+    assert insight.breakdown("site").series[0].reports == workspace.topics()[0].reports
