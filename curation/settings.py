@@ -86,6 +86,9 @@ class Settings(BaseSettings):
         0.05, ge=0, le=1, description="The share of a sheet's unchanged suggestions that are asked again in detail."
     )
     topic_queue: int = Field(30, ge=1, description="How many of the best topics wait in Label Studio.")
+    filing_queue: int = Field(
+        0, ge=0, description="How many of the newest batch's least certain filings wait in Label Studio."
+    )
     reviewers_per_task: int = Field(1, ge=1, description="How many reviewers Label Studio shows each candidate to.")
     skip_days: float = Field(
         7, ge=0, description="How long a skipped candidate is kept from the reviewer who skipped it."

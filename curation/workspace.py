@@ -107,7 +107,7 @@ class Workspace:
         """Making, merging, splitting and retiring topics, and filing reports by hand."""
         from curation.topics.steering import Steering
 
-        return Steering(self.database)
+        return Steering(self.database, self.settings)
 
     @property
     def insight(self) -> "Insight":

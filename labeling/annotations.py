@@ -66,7 +66,7 @@ def _read_sheet(task: Json, annotation: Json) -> list[Answer]:
                 candidate=candidate,
                 verdict=verdict,
                 manner=manner,
-                reviewer=_email(annotation),
+                reviewer=email_of(annotation),
                 via=QUICK_VIA,
                 source=source,
                 decided_at=moment(annotation["updated_at"]),
@@ -100,7 +100,7 @@ def _read_single(kind: Kind, task: Json, annotation: Json) -> Answer:
         candidate=candidate,
         verdict=verdict,
         manner=None if verdict is Verdict.SKIP else manner,
-        reviewer=_email(annotation),
+        reviewer=email_of(annotation),
         via=VIA,
         source=source_of(annotation),
         text=text if text and (new_topic or verdict is Verdict.CORRECT) else None,
@@ -116,7 +116,7 @@ def _manner(verdict: Verdict, suggested: Verdict | None) -> Manner | None:
     return Manner.FOLLOWED if verdict is suggested else Manner.OVERRULED
 
 
-def _email(annotation: Json) -> str:
+def email_of(annotation: Json) -> str:
     # Written "First Last email, id". Unlike the list of users, it still has those who have left.
     return str(annotation["created_username"]).rpartition(", ")[0].rpartition(" ")[2] or "unknown"
 

@@ -1,6 +1,6 @@
 """Bringing Label Studio's annotations into the workspace, each exactly once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -23,6 +23,7 @@ from labeling.connection import UNANSWERED, Json, Studio, moment, unless_missing
 from labeling.projects import MODEL_VERSION
 from labeling.screens import sheet
 from models.bulk import chunks
+from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Decision
 from models.vocabulary import Kind, Screen, Verdict
@@ -38,19 +39,30 @@ class Pulled:
     notes: list[str] = field(default_factory=list)
 
 
-def pull(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pulled:
-    """Records what changed, and only then remembers having seen it."""
+def _take_decisions(workspace: Workspace, screen: Screen, tasks: list[Json], pulled: Pulled) -> None:
+    answers: list[Answer] = []
+    for task in tasks:
+        answers += (news := list(_news(workspace, screen, task, pulled)))
+        if news and screen.kind is Kind.TERM:
+            _bring_back(workspace, screen, task, news)
+    _record(workspace, sorted(answers, key=lambda answer: answer.decided_at or now()), pulled)
+
+
+def pull(
+    workspace: Workspace,
+    studio: Studio,
+    project: ReviewProject,
+    take: Callable[[Workspace, Screen, list[Json], Pulled], None] = _take_decisions,
+) -> Pulled:
+    """Has what changed recorded by `take`, and only then remembers having seen it."""
     pulled = Pulled()
     changed, newest = _changed_tasks(workspace, studio, project)
     for ids in chunks(changed, 100):
         tasks = list(studio.tasks(project.id, ids=ids))
-        answers: list[Answer] = []
-        for task in (task for task in tasks if candidates_of(project.screen, task)):
+        ours = [task for task in tasks if candidates_of(project.screen, task)]
+        for task in ours:
             _leave_receipts(studio, task)
-            answers += (news := list(_news(workspace, project.screen, task, pulled)))
-            if news and project.screen.kind is Kind.TERM:
-                _bring_back(workspace, project.screen, task, news)
-        _record(workspace, sorted(answers, key=lambda answer: answer.decided_at or newest), pulled)
+        take(workspace, project.screen, ours, pulled)
         with workspace.database.write() as session:
             session.exec(
                 delete(ReviewTask).where(col(ReviewTask.screen) == project.screen, col(ReviewTask.id).in_(ids))
@@ -98,9 +110,12 @@ def _receipts(task: Json) -> set[str]:
     return set((task["meta"] or {}).get(RECEIPTS, []))
 
 
-def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> Iterator[Answer]:
+def deleted_annotations(task: Json) -> list[str]:
     # An annotation whose author's login was deleted has no editor either, but it was not taken back.
-    deleted = sorted(_receipts(task) - set(map(source_of, task["annotations"])))
+    return sorted(_receipts(task) - set(map(source_of, task["annotations"])))
+
+
+def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> Iterator[Answer]:
     for annotation in filter(is_human, task["annotations"]):
         stored = _latest_decisions(workspace, answer_sources(screen, task, source_of(annotation)))
         # A restored backup can bring back what was since edited or deleted.
@@ -108,8 +123,8 @@ def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> I
         try:
             yield from (answer for answer in read_answers(screen, task, annotation) if answer.source not in known)
         except InputError as error:
-            pulled.notes.append(_unusable(source_of(annotation), error))
-    for receipt in deleted:
+            pulled.notes.append(unusable(source_of(annotation), error))
+    for receipt in deleted_annotations(task):
         candidates = answer_sources(screen, task, receipt)
         for source, decision in _latest_decisions(workspace, candidates).items():
             yield Answer(
@@ -143,7 +158,7 @@ def _record(workspace: Workspace, answers: list[Answer], pulled: Pulled) -> None
         recorded = workspace.record(answers)
     except InputError as error:
         if len(answers) == 1:
-            pulled.notes.append(_unusable(answers[0].source, error))
+            pulled.notes.append(unusable(answers[0].source, error))
         else:
             for answer in answers:
                 _record(workspace, [answer], pulled)
@@ -152,7 +167,7 @@ def _record(workspace: Workspace, answers: list[Answer], pulled: Pulled) -> None
         pulled.notes += [f"Reviewers disagree about {candidate}." for candidate in recorded.disputed]
 
 
-def _unusable(source: str | None, error: InputError) -> str:
+def unusable(source: str | None, error: InputError) -> str:
     return f"The annotation {source} was not recorded. {error}"
 
 

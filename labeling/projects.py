@@ -6,7 +6,7 @@ import secrets
 from itertools import count
 from typing import Any
 
-from sqlmodel import col, delete
+from sqlmodel import col, delete, select
 
 from curation import Workspace
 from labeling.connection import PAGE, Json, Studio, moment, unless_missing
@@ -18,15 +18,15 @@ from models.vocabulary import Screen
 # Each task has one prediction, changed in place: a submission fails if the one that it started from was deleted.
 MODEL_VERSION = "termtide"
 TITLE_LENGTH = 50
-COLORS = {Screen.TERM: "#1F8A8A", Screen.QUICK: "#5B6FD6", Screen.TOPIC: "#D9822B"}
+COLORS = {Screen.TERM: "#1F8A8A", Screen.QUICK: "#5B6FD6", Screen.TOPIC: "#D9822B", Screen.FILING: "#9468C4"}
 
 
 def screens_in_use(workspace: Workspace) -> list[Screen]:
-    """A quick screen that was switched off may still have answers, and edits to them."""
+    """A screen that was switched off may still have answers, and edits to them."""
     with workspace.database.read() as session:
-        existing = session.get(ReviewProject, Screen.QUICK)
-    quick = existing is not None or workspace.settings.quick_queue > 0
-    return [screen for screen in Screen if quick or screen is not Screen.QUICK]
+        existing = set(session.exec(select(ReviewProject.screen)))
+    room = {Screen.QUICK: workspace.settings.quick_queue, Screen.FILING: workspace.settings.filing_queue}
+    return [screen for screen in Screen if screen in existing or room.get(screen, 1)]
 
 
 def open_project(workspace: Workspace, studio: Studio, screen: Screen) -> ReviewProject:
@@ -91,9 +91,10 @@ def _find_or_create(workspace: Workspace, studio: Studio, screen: Screen, setup:
                 return studio.sdk.projects.get(found.id)
         if not page.response.next:
             break
+    what = "filings, least certain" if screen is Screen.FILING else f"{screen.kind} candidates, best"
     created = studio.sdk.projects.create(
         title=f"{screen.capitalize()}s: {workspace.folder.resolve().name}"[:TITLE_LENGTH],
-        description=f"Choose Label All Tasks to review {screen.kind} candidates, best first. ({mark})",
+        description=f"Choose Label All Tasks to review {what} first. ({mark})",
         color=COLORS[screen],
         model_version=MODEL_VERSION,
         **setup,

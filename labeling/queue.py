@@ -39,7 +39,7 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
     """Works from what the last `pull` saw, so call that first. `elsewhere` wait on another screen."""
     workspace = offers.workspace
     waiting = waiting_tasks(workspace, project.screen)
-    tasks = _one_per_candidate(workspace, waiting)
+    tasks = one_per_candidate(workspace, waiting)
     queue = _choose(offers, project.screen, tasks, elsewhere)
     kept = [tasks.get(candidate.id) for candidate in queue]
     current = [_place(task, candidate.id in offers.referred) for candidate, task in zip(queue, kept, strict=True)]
@@ -65,8 +65,8 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
 
 def held(workspace: Workspace, screen: Screen) -> set[str]:
     """The candidates that this screen cannot give up to another: those that may be open, and the skipped."""
-    tasks = _one_per_candidate(workspace, waiting_tasks(workspace, screen))
-    return {*_maybe_open(workspace, screen, tasks)[:SPARE], *(id_ for id_, task in tasks.items() if task.skipped_at)}
+    tasks = one_per_candidate(workspace, waiting_tasks(workspace, screen))
+    return {*maybe_open(workspace, screen, tasks)[:SPARE], *(id_ for id_, task in tasks.items() if task.skipped_at)}
 
 
 def _place(task: ReviewTask | None, referred: bool) -> float:
@@ -76,7 +76,7 @@ def _place(task: ReviewTask | None, referred: bool) -> float:
     return max(place, FIRST_RANKED)
 
 
-def _one_per_candidate(workspace: Workspace, waiting: list[ReviewTask]) -> dict[str, ReviewTask]:
+def one_per_candidate(workspace: Workspace, waiting: list[ReviewTask]) -> dict[str, ReviewTask]:
     tasks: dict[str, ReviewTask] = {}
     for task in waiting:
         if not has_rested(workspace, task):
@@ -93,11 +93,11 @@ def _choose(offers: Offers, screen: Screen, tasks: dict[str, ReviewTask], elsewh
             best[candidate.id] = candidate
             room -= candidate.id not in skipped
     fallen = offers.to_ask(id_ for id_ in tasks if id_ not in best and id_ not in elsewhere)
-    spared = [fallen[candidate] for candidate in _maybe_open(offers.workspace, screen, tasks) if candidate in fallen]
+    spared = [fallen[candidate] for candidate in maybe_open(offers.workspace, screen, tasks) if candidate in fallen]
     return [*best.values(), *spared[:SPARE], *(fallen[candidate] for candidate in sorted(skipped & fallen.keys()))]
 
 
-def _maybe_open(workspace: Workspace, screen: Screen, tasks: dict[str, ReviewTask]) -> list[str]:
+def maybe_open(workspace: Workspace, screen: Screen, tasks: dict[str, ReviewTask]) -> list[str]:
     """The waiting candidates that have been at the front, latest first."""
     name, waiting = f"label-studio-{screen}s-at-front", [id_ for id_, task in tasks.items() if not task.skipped_at]
     with workspace.database.read() as session:

@@ -6,6 +6,7 @@ from curation import Workspace
 from labeling import retractions
 from labeling.connection import Studio
 from labeling.decisions import Pulled, pull
+from labeling.filings import push_filings, take_filings
 from labeling.offers import Offers
 from labeling.projects import open_project, review_url, screens_in_use
 from labeling.queue import push
@@ -33,7 +34,7 @@ def sync(workspace: Workspace, studio: Studio) -> list[Synced]:
     """Safe to repeat, to interrupt at any point, and to call from several processes."""
     with workspace.database.lock("label-studio"), studio.explaining():
         projects = {screen: open_project(workspace, studio, screen) for screen in screens_in_use(workspace)}
-        pulled = {screen: pull(workspace, studio, project) for screen, project in projects.items()}
+        pulled = {screen: _pull(workspace, studio, project) for screen, project in projects.items()}
         asked = retractions.outbox(workspace)
         for project in projects.values():
             retractions.retract(workspace, studio, project, asked)
@@ -46,10 +47,18 @@ def sync(workspace: Workspace, studio: Studio) -> list[Synced]:
         ]
 
 
+def _pull(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pulled:
+    if project.screen is Screen.FILING:
+        return pull(workspace, studio, project, take_filings)
+    return pull(workspace, studio, project)
+
+
 def _push(workspace: Workspace, studio: Studio, projects: dict[Screen, ReviewProject]) -> dict[Screen, Pushed]:
     terms, pushed, on_sheets = Offers(workspace, Kind.TERM), {}, set[str]()
     if Screen.QUICK in projects:
         pushed[Screen.QUICK], on_sheets = push_sheets(terms, studio, projects[Screen.QUICK])
     pushed[Screen.TERM] = push(terms, studio, projects[Screen.TERM], on_sheets)
     pushed[Screen.TOPIC] = push(Offers(workspace, Kind.TOPIC), studio, projects[Screen.TOPIC])
+    if Screen.FILING in projects:
+        pushed[Screen.FILING] = push_filings(workspace, studio, projects[Screen.FILING])
     return pushed

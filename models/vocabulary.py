@@ -47,10 +47,11 @@ class Screen(StrEnum):
     TERM = "term"
     QUICK = "quick term"
     TOPIC = "topic"
+    FILING = "filing"
 
     @property
     def kind(self) -> Kind:
-        return Kind.TOPIC if self is Screen.TOPIC else Kind.TERM
+        return Kind.TOPIC if self in {Screen.TOPIC, Screen.FILING} else Kind.TERM
 
 
 class Status(StrEnum):

@@ -93,7 +93,7 @@ def list_topics(
     limit: LimitOption = None,
 ) -> None:
     """List topics and topic candidates, best first."""
-    workspace, brief = open_workspace(ctx), ["id", "name", "reports", "score", "recommended", "status"]
+    workspace, brief = open_workspace(ctx), ["id", "name", "reports", "score", "recommended", "status", "resembles"]
     columns = columns_of(TopicCandidate, without=["examples"])
     write_list(
         lambda most: workspace.topics(batch=batch, status=status, search=search, limit=most),
@@ -114,6 +114,8 @@ def show_topic(ctx: typer.Context, topic: Annotated[str, typer.Argument(help="It
     status = f"merged into {found.merged_into}" if found.merged_into else found.status
     show(f"{found.name} ({found.id}): {status}, score {found.score:.2f}, {counted(found.reports, 'report')}")
     show(f"Keywords: {'; '.join(found.keywords)}")
+    if found.resembles:
+        show(f"It resembles the accepted topic {found.resembles}.")
     for example in found.examples:
         show(f"\n{example.report_id}: {example.title or ''}\n{example.excerpt}")
 

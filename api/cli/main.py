@@ -28,6 +28,7 @@ from api.cli import (
     reviewers,
     serve,
     settings,
+    steering,
     termbase,
     words,
 )
@@ -57,6 +58,7 @@ for command in (
 app.add_typer(candidates.terms, name="terms")
 app.add_typer(termbase.app, name="termbase")
 app.add_typer(abbreviations.app, name="abbreviations")
+candidates.topics.add_typer(steering.topics)
 app.add_typer(candidates.topics, name="topics")
 app.add_typer(insight.app, name="insight")
 reports.app.command("remove")(keeping.remove_reports)

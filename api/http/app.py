@@ -23,6 +23,7 @@ from api.http import (
     reports,
     review_sheets,
     reviewers,
+    steering,
     termbase,
     words,
 )
@@ -42,6 +43,7 @@ from api.pages import recurrences as recurrence_pages
 from api.pages import reports as report_pages
 from api.pages import review_sheets as review_sheet_pages
 from api.pages import reviewers as reviewer_pages
+from api.pages import steering as steering_pages
 from api.pages import termbase as termbase_pages
 from api.pages import words as word_pages
 from api.pages.rendering import CONTENT_SECURITY_POLICY
@@ -50,6 +52,7 @@ from curation import Workspace
 _API = [
     reports.router,
     candidates.router,
+    steering.router,
     termbase.router,
     insight.router,
     gists.router,
@@ -67,6 +70,8 @@ _API = [
 _PAGES = [
     overview.router,
     report_pages.router,
+    # Before the page of a topic, whose id would match these paths.
+    steering_pages.router,
     candidate_pages.router,
     termbase_pages.router,
     termbase_forms.router,

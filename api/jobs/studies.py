@@ -33,11 +33,16 @@ def _classifier(workspace: Workspace, progress: Progress, **wanted: Any) -> str:
     return workspace.categories.train(progress=progress, **wanted).description
 
 
+def _refile(workspace: Workspace, progress: Progress) -> str:
+    return f"Filed {counted(workspace.steering.refile(progress), 'report')} again."
+
+
 # Each takes the workspace, the progress, and the job's arguments by name. It must be safe to repeat.
 STUDIES: dict[str, Callable[..., str]] = {
     **TOPIC_STUDIES,
     keeping.REMOVAL: keeping.remove,
     keeping.REBUILD: keeping.rebuild,
+    "refile": _refile,
     "word vectors": _word_vectors,
     "summaries": _gists,
     "answers": _gists,

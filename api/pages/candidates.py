@@ -6,6 +6,7 @@ from api.http.filters import CandidateQuery
 from api.http.parameters import Text, TheJobs, TheWorkspace, found
 from api.pages.gists import tools_of_topic
 from api.pages.rendering import page
+from api.pages.steering import steering_of
 from curation import Kind
 
 router = APIRouter()
@@ -39,6 +40,7 @@ def topic_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, topic_i
         request,
         "topic",
         topic=topic,
+        steering=steering_of(workspace, jobs, topic),
         tools=tools_of_topic(workspace, jobs, topic.id),
         home=workspace.browse.topic(topic.merged_into, examples=0) if topic.merged_into else None,
         reports=workspace.browse.reports(topic=topic_id, limit=_REPORTS_OF_TOPIC),

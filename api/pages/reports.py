@@ -33,8 +33,16 @@ def report_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, report
     title, text = _pieces(report, 0, title_ends), _pieces(report, title_ends and title_ends + 2, len(report.content))
     tools = tools_of_report(workspace, jobs, report.id)
     recurring = [read(report=report.id).items for read in (workspace.recurrences.groups, workspace.recurrences.flags)]
+    topics = workspace.steering.accepted()
     return page(
-        request, "report", report=report, recurrences=recurring, tools=tools, title=list(title), text=list(text)
+        request,
+        "report",
+        report=report,
+        topics=topics,
+        recurrences=recurring,
+        tools=tools,
+        title=list(title),
+        text=list(text),
     )
 
 

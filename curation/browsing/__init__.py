@@ -6,13 +6,13 @@ from typing import Any
 from sqlmodel import Session, col, func, select
 
 from curation.browsing import overview
-from curation.browsing.reports import page_of_reports, whole_report
+from curation.browsing.reports import found_reports, page_of_reports, whole_report
 from curation.browsing.results import BatchSummary, FoundReport, History, Overview, Page, WholeReport
 from curation.browsing.terms import page_of_terms
 from curation.ids import parse_id
 from curation.learning import log, versions
 from curation.learning.verdicts import outcome
-from curation.reports.batches import batch_id
+from curation.reports.batches import batch_id, stored_ids
 from curation.results import ModelVersion, PastDecision, TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
 from curation.topics import listing as topic_listing
@@ -102,6 +102,12 @@ class Browser:
         """Newest first, or most typical of the `topic`. That and `term` are ids."""
         with self._read() as session:
             return page_of_reports(session, batch_id(session, batch), search, term, topic, site, offset, limit)
+
+    def named_reports(self, ids: Sequence[str], marked: str | None = None) -> list[FoundReport]:
+        """In the order given. The excerpts are around the `marked` words."""
+        with self._read() as session:
+            rows = stored_ids(session, ids)
+            return found_reports(session, [rows[id_] for id_ in ids if id_ in rows], marked)
 
     def report(self, id_: str) -> WholeReport | None:
         with self._read() as session:

@@ -14,10 +14,10 @@ from curation.terms.contexts import context_at
 from curation.text.search import first_match, matching, unpack_ids
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.listing import members_of
-from curation.topics.members import filed_under_accepted
+from curation.topics.members import filings, homes
 from models.search import Searched
 from models.tables import Membership, Report, Sighting, Term, Topic
-from models.vocabulary import Kind, Status
+from models.vocabulary import Kind, Origin, Status
 
 _OPENING = 240
 _READ_FOR_EXCERPT = 20_000
@@ -87,15 +87,13 @@ def _excerpt(report: Report, search: str | None) -> Context:
 
 def _filings(session: Session, report_id: int) -> list[Filing]:
     """Accepted topics first, then the candidates that it is a member of."""
-    confidences: dict[int, float] = {}
-    for _, topic_id, confidence in filed_under_accepted(session, reports=[report_id]):
-        confidences.setdefault(topic_id, confidence)
+    found = {row.topic_id: (row.confidence, row.origin) for row in filings(session, homes(session), [report_id])}
     undecided = col(Topic.status).in_([Status.PENDING, Status.DISPUTED])
     query = select(Topic.id, Membership.confidence).join(Membership).where(Membership.report_id == report_id, undecided)
-    confidences.update(session.exec(query.order_by(col(Topic.id))).all())
-    topics = [session.get_one(Topic, id_) for id_ in confidences]
+    found |= {id_: (confidence, Origin.CLUSTER) for id_, confidence in session.exec(query.order_by(col(Topic.id)))}
+    topics = [session.get_one(Topic, id_) for id_ in found]
     keywords = keywords_of(session, topics)
     return [
-        Filing(public_id(Kind.TOPIC, topic.id), name_of(topic, keywords[topic.id]), topic.status, confidences[topic.id])
+        Filing(public_id(Kind.TOPIC, topic.id), name_of(topic, keywords[topic.id]), topic.status, *found[topic.id])
         for topic in topics
     ]

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from curation.results import Context, FiledReport, PastDecision
-from models.vocabulary import Kind, Status
+from models.vocabulary import Kind, Origin, Status
 
 T = TypeVar("T")
 
@@ -44,6 +44,7 @@ class Filing:
     name: str
     status: Status
     confidence: float
+    origin: Origin
 
 
 @dataclass(frozen=True, slots=True)

@@ -117,7 +117,8 @@ class Insight:
         chosen = sorted(proposed if mergers is None else set(mergers))
         if unknown := [number for number in chosen if number not in proposed]:
             raise InputError(f"The proposal {proposal} has no merger {unknown[0]}. It has {len(proposed)}.")
-        return Steering(self._database, reviewer, via).merge_groups([proposed[number] for number in chosen])
+        steering = Steering(self._database, self._settings).by(reviewer, via)
+        return steering.merge_groups([proposed[number] for number in chosen])
 
     def set_reference(self, sources: Sequence[str | Path | Upload], text_column: str = "") -> list[str]:
         """Replaces the corpus that `Quality(reference=True)` measures coherence on, and says how it was read."""

@@ -1,6 +1,7 @@
 """Storing reports as a batch."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import count
 
 from sqlmodel import Session, col, func, select
@@ -64,6 +65,11 @@ def batch_id(session: Session, name: str | None) -> int | None:
         return batch.id
     latest = session.exec(select(Batch.name).order_by(col(Batch.id).desc()).limit(10)).all()
     raise InputError(f"No batch is called {name!r}. The latest are: {', '.join(latest) or 'none'}.")
+
+
+def stored_ids(session: Session, names: Iterable[str]) -> dict[str, int]:
+    """The rows of the reports that users know by these ids."""
+    return dict(select_in(session, select(Report.name, Report.id), col(Report.name), set(names)))
 
 
 def newest_batch_id(session: Session) -> int | None:

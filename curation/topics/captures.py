@@ -10,6 +10,7 @@ from curation.settings import Settings
 from curation.shares import analyser_for
 from curation.text.passages import Floats, pack_vector, unpack_vectors
 from curation.text.search import matching
+from curation.topics.keywords import typed_seeds
 from curation.topics.members import homes
 from models.bulk import insert_all, select_in
 from models.database import Database
@@ -40,11 +41,6 @@ def capture(database: Database, settings: Settings, recent: Set[int]) -> None:
         session.exec(delete(SeedVectors))
         insert_all(session, SeedVectors, (row.model_dump() for row in rows))
         insert_all(session, Capture, captures)
-
-
-def typed_seeds(topic: Topic) -> list[str]:
-    """A candidate's own keywords came from its members, and have nothing to add to them."""
-    return [seed for seed in topic.seeds or [] if topic.batch_id is None or seed not in topic.keywords]
 
 
 def _encoded(settings: Settings, topic_id: int, seeds: list[str], stored: SeedVectors | None) -> SeedVectors:

@@ -24,6 +24,11 @@ def keywords_of(session: Session, topics: Sequence[Topic]) -> dict[int, list[str
     }
 
 
+def typed_seeds(topic: Topic) -> list[str]:
+    """Those that capture reports. A topic's own keywords came from its members, and have nothing to add to them."""
+    return [seed for seed in topic.seeds or [] if seed not in topic.keywords]
+
+
 def name_of(topic: Topic, keywords: list[str]) -> str:
     return topic.name or ", ".join(keywords[:_KEYWORDS_IN_NAME]) or public_id(Kind.TOPIC, topic.id)
 

@@ -57,14 +57,19 @@ def unseen(session: Session, proposals: Sequence[Proposal], pool: Set[int]) -> l
 
 
 def _has_same_reports(proposal: Proposal, topic: Topic, members: set[int]) -> bool:
-    shared = len(proposal.typical.keys() & members) / len(proposal.typical.keys() | members)
-    return shared >= (_SAME_AS_PENDING if topic.status is Status.PENDING else _SAME_AS_DECIDED)
+    shared = len(proposal.typical.keys() & members)
+    # Part of a rejected mixture may be a topic, but not under the same keywords.
+    if topic.status is Status.REJECTED and 2 * shared >= len(proposal.typical) and _has_same_keywords(proposal, topic):
+        return True
+    enough = _SAME_AS_PENDING if topic.status is Status.PENDING else _SAME_AS_DECIDED
+    return shared >= enough * len(proposal.typical.keys() | members)
 
 
 def _on_same_subject(proposal: Proposal, earlier: list[Topic], cosines: Floats) -> list[Topic]:
-    leading = {keyword.lower() for keyword in proposal.keywords[:_KEYWORDS_COMPARED]}
-    return [
-        topic
-        for topic in (earlier[at] for at in np.flatnonzero(cosines >= _SAME_SUBJECT))
-        if len(leading.intersection(map(str.lower, topic.keywords[:_KEYWORDS_COMPARED]))) >= _KEYWORDS_SHARED
-    ]
+    near = (earlier[at] for at in np.flatnonzero(cosines >= _SAME_SUBJECT))
+    return [topic for topic in near if _has_same_keywords(proposal, topic)]
+
+
+def _has_same_keywords(proposal: Proposal, topic: Topic) -> bool:
+    ours, theirs = (set(map(str.lower, one.keywords[:_KEYWORDS_COMPARED])) for one in (proposal, topic))
+    return len(ours & theirs) >= _KEYWORDS_SHARED

@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from curation.learning.referrals import Referral
 from curation.results import TermCandidate, TopicCandidate
+from curation.topics.steering.results import Relative
 from labeling.connection import Json
 from labeling.screens.fields import Candidate, advice, choice, field, suggested
 from models.vocabulary import Screen, Verdict
@@ -30,7 +31,7 @@ def task_data(candidate: Candidate, targets: Sequence[TopicCandidate]) -> Json:
     return shown | {"candidate": candidate.id, "edition": edition(targets)}
 
 
-def edition(targets: Sequence[TopicCandidate]) -> str:
+def edition(targets: Sequence[TopicCandidate] | Sequence[Relative]) -> str:
     return hashlib.sha256(json.dumps(sorted((t.id, t.name) for t in targets)).encode()).hexdigest()[:12]
 
 
@@ -65,7 +66,7 @@ def _term(term: TermCandidate) -> Json:
     if others := [variant for variant in term.variants if variant != term.term]:
         facts += f" · also written {', '.join(others)}"
     contexts = (
-        _quote(c.report_id, f"{escape(c.before)}<mark>{escape(c.term)}</mark>{escape(c.after)}") for c in term.contexts
+        quote(c.report_id, f"{escape(c.before)}<mark>{escape(c.term)}</mark>{escape(c.after)}") for c in term.contexts
     )
     return {"subject": term.term, "facts": facts, "evidence": "".join(contexts) or "<p></p>"}
 
@@ -75,7 +76,7 @@ def _topic(topic: TopicCandidate, targets: Sequence[TopicCandidate]) -> Json:
     # The likeliest targets come first, where Label Studio still has keys to give out.
     targets = sorted(targets, key=lambda target: (-len(words & _words(target)), target.name))
     examples = (
-        _quote(e.report_id, (f"<b>{escape(e.title)}</b><br>" if e.title else "") + escape(e.excerpt))
+        quote(e.report_id, (f"<b>{escape(e.title)}</b><br>" if e.title else "") + escape(e.excerpt))
         for e in topic.examples
     )
     return {
@@ -91,7 +92,7 @@ def _words(topic: TopicCandidate) -> set[str]:
     return set(" ".join([topic.name, *topic.keywords]).casefold().split())
 
 
-def _quote(report: str, html: str) -> str:
+def quote(report: str, html: str) -> str:
     return f'<div class="tt-quote"><span class="tt-report">{escape(report)}</span><p>{html}</p></div>'
 
 

@@ -2,25 +2,58 @@
 
 import getpass
 from collections.abc import Sequence
+from pathlib import Path
 
-from curation.topics.steering import changes, reshaping
-from curation.topics.steering.results import Change
+from curation.progress import Progress, silently
+from curation.reports.batches import batch_id, newest_batch_id
+from curation.settings import Settings
+from curation.tables import File
+from curation.topics.steering import changes, filing, making, reshaping, tracing
+from curation.topics.steering.changes import find_topic
+from curation.topics.steering.results import Change, Lineage, Relative, Seed, UncertainFiling
 from models.database import Database
+from models.tables import Topic
+from models.vocabulary import Status
 
 
 class Steering:
     """A topic is given by its id, or by its name if it is accepted. Filings follow at the next retraining."""
 
-    def __init__(self, database: Database, reviewer: str | None = None, via: str = "python") -> None:
-        self._database, self._reviewer, self._via = database, reviewer, via
+    def __init__(self, database: Database, settings: Settings, author: changes.Author | None = None) -> None:
+        self._database, self._settings, self._named = database, settings, author
 
     def by(self, reviewer: str | None, via: str = "python") -> "Steering":
         """The same, in that reviewer's name. The default is the user who is logged in."""
-        return Steering(self._database, reviewer, via)
+        return Steering(self._database, self._settings, changes.Author(reviewer or getpass.getuser(), via))
 
     @property
     def _author(self) -> changes.Author:
-        return changes.Author(self._reviewer or getpass.getuser(), self._via)
+        return self._named or changes.Author(getpass.getuser(), "python")
+
+    def create(self, name: str, seeds: Sequence[str] = (), examples: Sequence[str] = ()) -> Change:
+        """`examples` are the ids of reports, which stay in the topic. Without any, the name is a seed too."""
+        with self._database.write() as session:
+            return making.create(session, self._author, name, seeds, examples)
+
+    def import_table(
+        self, file: str | File, name_column: str | None = None, report_column: str | None = None
+    ) -> Change | None:
+        """A list of categories, with seeds or without, or of reports and their labels. None if nothing was new."""
+        table = Path(file) if isinstance(file, str) else file
+        rows = making.read_rows(table, name_column, report_column)
+        with self._database.write() as session:
+            return making.adopt(session, self._author, making.categories_in(session, rows), f"“{table.name}”")
+
+    def import_column(self, column: str) -> Change | None:
+        """Files reports by the labels that they were ingested with. None if nothing was new."""
+        with self._database.write() as session:
+            categories = making.categories_by_column(session, column)
+            return making.adopt(session, self._author, categories, f"the column “{column}”")
+
+    def file(self, reports: Sequence[str], under: Sequence[str] = (), out_of: Sequence[str] = ()) -> Change:
+        """No model overrules this, and it learns from it."""
+        with self._database.write() as session:
+            return filing.file_reports(session, self._author, reports, under, out_of)
 
     def merge(self, topics: Sequence[str], name: str | None = None) -> Change:
         """Topics and candidates become one accepted topic: the first that is accepted, or else the first."""
@@ -31,6 +64,15 @@ class Steering:
         """Several merges as one change."""
         with self._database.write() as session:
             return reshaping.merge(session, self._author, groups, None)
+
+    def split(self, topic: str, parts: int = 2, by: Sequence[str] = ()) -> Change:
+        """Into that many parts of like reports, or into one for each phrase of `by`, which names it."""
+        from curation.topics.steering import splitting
+
+        with self._database.read() as session:
+            planned = splitting.plan(session, topic, parts, by)
+        with self._database.write() as session:
+            return splitting.split(session, self._author, topic, planned)
 
     def edit(self, topic: str, name: str | None = None, seeds: Sequence[str] | None = None) -> Change:
         """Renames a topic, or replaces its seeds."""
@@ -46,3 +88,37 @@ class Steering:
         """By default, the reviewer's latest change."""
         with self._database.write() as session:
             return changes.undo(session, self._author, change)
+
+    def refile(self, progress: Progress = silently) -> int:
+        """Files every report again, however old, and gives their number. Retraining files only the latest."""
+        from curation.topics.refiling import refile_all
+
+        return refile_all(self._database, self._settings, progress)
+
+    def unconsidered(self, topic: str | None = None) -> int:
+        """How many older reports only `refile` would try on this topic, or on any."""
+        with self._database.read() as session:
+            return tracing.unconsidered(session, find_topic(session, topic) if topic else None)
+
+    def accepted(self) -> list[Relative]:
+        """By name."""
+        with self._database.read() as session:
+            return sorted(tracing.relatives(session, Topic.status == Status.ACCEPTED), key=lambda t: t.name.casefold())
+
+    def seeds(self, topic: str) -> list[Seed]:
+        with self._database.read() as session:
+            return tracing.seeds(session, find_topic(session, topic))
+
+    def lineage(self, topic: str) -> Lineage:
+        with self._database.read() as session:
+            return tracing.lineage(session, find_topic(session, topic))
+
+    def changes(self, topic: str | None = None, *, offset: int = 0, limit: int | None = None) -> list[Change]:
+        """Newest first."""
+        with self._database.read() as session:
+            return tracing.list_changes(session, find_topic(session, topic) if topic else None, offset, limit)
+
+    def uncertain(self, batch: str | None = None, limit: int | None = None) -> list[UncertainFiling]:
+        """The model's filings in a batch, by default the newest, that no expert has checked. Least certain first."""
+        with self._database.read() as session:
+            return filing.uncertain(session, batch_id(session, batch) or newest_batch_id(session), limit)

@@ -42,3 +42,51 @@ class Lineage:
     absorbed: list[Relative]
     former_names: list[str]
     changes: list[Change]
+
+
+@dataclass(frozen=True, slots=True)
+class Seed:
+    """What a seed captured: the topic's reports that mention it, and others that it drew in by meaning.
+
+    It is `waiting` until the next retraining has looked. `elsewhere` counts the reports outside that mention it.
+    """
+
+    seed: str
+    waiting: bool
+    report_ids: list[str]
+    elsewhere: int
+
+    @property
+    def reports(self) -> int:
+        return len(self.report_ids)
+
+    @property
+    def description(self) -> str:
+        if self.waiting:
+            return "not looked for yet"
+        return f"captured {self.reports:,} report{'s' * (self.reports != 1)}" if self.reports else "captured nothing"
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    topic_id: str
+    name: str
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class UncertainFiling:
+    """A report that only the model has filed. `topics` are best first."""
+
+    id: str
+    title: str | None
+    text: str
+    topics: list[Suggestion]
+
+    @property
+    def topic(self) -> str:
+        return self.topics[0].name
+
+    @property
+    def confidence(self) -> float:
+        return self.topics[0].confidence

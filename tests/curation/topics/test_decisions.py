@@ -19,6 +19,16 @@ def test_accepting_under_an_accepted_name_merges(workspace, write):
     assert state(workspace, second) == ("merged", first.id)
 
 
+def test_swapping_two_names_in_one_table_merges_nothing(workspace, write, answer):
+    first, second, third, *_ = workspace.topics()
+    answer(workspace, first, "accept", text="Pumps")
+    answer(workspace, second, "accept", text="Valves")
+    rows = f"{third.id},accept,Pumps\n{first.id},accept,Valves\n{second.id},accept,Pumps\n"
+    workspace.decide(Kind.TOPIC, write("swap.csv", "id,decision,name\n" + rows), "first")
+    states = [state(workspace, topic) for topic in (first, second, third)]
+    assert states == [("accepted", "Valves"), ("accepted", "Pumps"), ("merged", second.id)]
+
+
 def test_a_merge_by_name_holds_when_the_topic_is_renamed(workspace, answer):
     first, second, *_ = workspace.topics()
     for topic, name in ((first, "Pumps"), (second, "Pumps"), (first, "Rotating plant"), (second, "Pumps")):

@@ -1,6 +1,10 @@
 import json
 
+from sqlmodel import select
+
 from curation import Status
+from curation.topics.repeats import Proposal, unseen
+from models.tables import Topic
 
 TERMS = [
     "emergency diesel generator",
@@ -42,7 +46,7 @@ def test_accepted_terms_change_the_next_batchs_candidates(open_copy, sample, ans
         topics = workspace.topics(batch="batch-2")
         keywords.append({keyword for topic in topics for keyword in topic.keywords})
         members.append({(frozenset(topic.report_ids), topic.score) for topic in topics})
-    assert "emergency diesel generator" in keywords[0] - keywords[1]
+    assert len(keywords[0] & set(TERMS)) > len(keywords[1] & set(TERMS))
     assert members[0] != members[1]
 
 
@@ -110,3 +114,47 @@ def test_scores_follow_the_decisions(empty, sample, answer):
         scores = {topic.id: topic.score for topic in empty.topics()}
         leads.append(scores[unseen_pump.id] - scores[unseen_valve.id])
     assert leads[0] > leads[1] + 0.1
+
+
+def test_a_subject_that_was_rejected_or_is_pending_is_not_offered_twice_with_other_reports(
+    workspace, sample, write, answer, about
+):
+    fire, diesel = about(workspace, "fire"), about(workspace, "diesel")
+    answer(workspace, fire, "reject")
+    reports = map(json.loads, sample[0].read_text().splitlines())
+    again = [{"id": f"{one['id']}b", "title": one["title"], "text": one["text"] + " Again."} for one in reports]
+    with workspace.database.read() as session:
+        before = session.exec(select(Topic).order_by(Topic.id)).all()
+        proposals = [Proposal({1000 + t.id: 1.0}, t.keywords, t.features) for t in before]
+    with workspace.database.write() as session:
+        assert len(unseen(session, proposals, {1000 + topic.id for topic in before})) == len(before) - 1
+    assert workspace.topics(ids=[diesel.id])[0].status is Status.SUPERSEDED
+    workspace.ingest([write("again.jsonl", again)])
+    leading = [" ".join(topic.keywords[:3]) for topic in workspace.topics(status=Status.PENDING)]
+    assert [sum(word in keywords for keywords in leading) for word in ("fire", "diesel")] == [0, 1]
+
+
+def test_a_candidate_like_an_accepted_topic_says_so_and_goes_last(workspace, answer, about):
+    seals, bearings = about(workspace, "seal"), about(workspace, "bearing")
+    workspace.steering.create("Pumps", examples=seals.report_ids + bearings.report_ids[1:])
+    workspace.retrain()
+    pending = workspace.topics(status=Status.PENDING)
+    assert {topic.id: topic.resembles for topic in pending[-2:]} == {seals.id: "Pumps", bearings.id: "Pumps"}
+    assert not any(topic.resembles for topic in pending[:-2])
+
+
+def test_boilerplate_defines_no_topic_and_a_last_page_counts(empty, sample, write):
+    notice = "This record is confidential property of the legal department, and its retention is governed by statute. "
+    reports = [json.loads(line) for line in sample[0].read_text().splitlines()]
+    diesel, fire = ([one for one in reports if word in one["text"].lower()] for word in ("diesel", "fire"))
+    long = {"id": "long", "text": " ".join(one["text"] for one in diesel * 6)[:7900] + "\n\n" + fire[0]["text"] * 6}
+    rows = [one | {"text": notice * 3 * (number % 3 > 0) + one["text"]} for number, one in enumerate(reports)]
+    empty.ingest([write("noticed.jsonl", [*rows, long])])
+    noticed = {row["id"] for row in rows if notice in row["text"]}
+    topics = empty.topics()
+    assert not any(word in notice for topic in topics for word in topic.keywords[:5] if " " in word)
+    assert sum(0 < len(noticed & set(topic.report_ids)) < topic.reports for topic in topics) >= len(topics) - 1
+    for name, some in (("Diesels", diesel), ("Fire", fire)):
+        empty.steering.create(name, examples=[one["id"] for one in some])
+    empty.retrain()
+    assert {"Diesels", "Fire"} <= {topic.name for topic in empty.browse.report("long").topics}

@@ -1,0 +1,198 @@
+"""The `topics` commands that make and reshape topics, and file reports by hand."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from api.cli.candidates import ReviewerOption
+from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.session import counted, open_workspace, say, show, showing_progress
+from curation import InputError
+
+if TYPE_CHECKING:
+    from curation.topics.steering import Steering
+    from curation.topics.steering.results import Change
+
+topics = typer.Typer()
+TopicArgument = Annotated[str, typer.Argument(help="Its id, or its name if it is accepted.")]
+SeedOption = Annotated[list[str] | None, typer.Option("--seed", help="A word or phrase. May be given several times.")]
+
+
+@topics.command()
+def create(
+    ctx: typer.Context,
+    name: str,
+    seeds: SeedOption = None,
+    examples: Annotated[
+        list[str] | None, typer.Option("--example", help="A report's id. May be given several times.")
+    ] = None,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """Make a topic from a name, seeds or example reports, file all reports, and show what each seed captured."""
+    steering = _steering(ctx, reviewer)
+    _follow(steering, steering.create(name, seeds or [], examples or []))
+
+
+@topics.command("import")
+def import_topics(
+    ctx: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help="A table with `topic`, and `seeds` or `report` if any.")] = None,
+    column: Annotated[str | None, typer.Option(help="The column with the names. Without a file: the reports'.")] = None,
+    report_column: Annotated[str | None, typer.Option(help="The file's column with the reports' ids.")] = None,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """Make topics from a list of categories or from labelled reports, and file all reports."""
+    steering = _steering(ctx, reviewer)
+    if file:
+        change = steering.import_table(file, column, report_column)
+    elif column:
+        change = steering.import_column(column)
+    else:
+        raise InputError("Give a file, or the --column that has the reports' labels.")
+    if change:
+        _follow(steering, change)
+    else:
+        say("Nothing in it was new.")
+
+
+@topics.command("file")
+def file_reports(
+    ctx: typer.Context,
+    topic: TopicArgument,
+    reports: Annotated[list[str], typer.Argument(help="Their ids.")],
+    out: Annotated[bool, typer.Option("--out", help="Take them out of the topic instead.")] = False,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """File reports under a topic, where they stay."""
+    _tell(_steering(ctx, reviewer).file(reports, under=[topic] * (not out), out_of=[topic] * out))
+
+
+@topics.command()
+def merge(
+    ctx: typer.Context,
+    ids: Annotated[list[str], typer.Argument(metavar="TOPICS...", help="The first that is accepted keeps its id.")],
+    name: Annotated[str | None, typer.Option(help="A new name for the whole.")] = None,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """Make one accepted topic of several topics or candidates."""
+    _tell(_steering(ctx, reviewer).merge(ids, name))
+
+
+@topics.command()
+def split(
+    ctx: typer.Context,
+    topic: TopicArgument,
+    parts: Annotated[int, typer.Option(min=2, max=50, help="How many parts of like reports to make.")] = 2,
+    by: Annotated[list[str] | None, typer.Option(help="A phrase to make a part around. Give one a part.")] = None,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """Retire a topic, and make accepted topics of its parts."""
+    _tell(_steering(ctx, reviewer).split(topic, parts, by or []))
+
+
+@topics.command()
+def rename(ctx: typer.Context, topic: TopicArgument, name: str, reviewer: ReviewerOption = None) -> None:
+    """Give a topic another name. Its id stays."""
+    _tell(_steering(ctx, reviewer).edit(topic, name))
+
+
+@topics.command()
+def retire(ctx: typer.Context, topic: TopicArgument, reviewer: ReviewerOption = None) -> None:
+    """Let a topic keep its reports, and take no more."""
+    _tell(_steering(ctx, reviewer).retire(topic))
+
+
+@topics.command()
+def undo(
+    ctx: typer.Context,
+    change: Annotated[int | None, typer.Argument(help="Its number. Default: your latest.")] = None,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """Take a change back."""
+    _tell(_steering(ctx, reviewer).undo(change))
+
+
+@topics.command()
+def refile(ctx: typer.Context) -> None:
+    """File every report again, however old. Retraining files only the latest."""
+    with showing_progress() as progress:
+        say(f"Filed {counted(open_workspace(ctx).steering.refile(progress), 'report')} again.")
+
+
+@topics.command("seeds")
+def list_seeds(
+    ctx: typer.Context,
+    topic: TopicArgument,
+    seeds: Annotated[list[str] | None, typer.Option("--set", help="Replace the seeds. Give one a seed.")] = None,
+    form: FormatOption = Format.TABLE,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """List what each of a topic's seeds captured."""
+    steering = _steering(ctx, reviewer)
+    if seeds:
+        say(steering.edit(topic, seeds=seeds).summary)
+        with showing_progress() as progress:
+            steering.refile(progress)
+    columns, brief = ["seed", "waiting", "reports", "report_ids", "elsewhere"], ["seed", "description", "elsewhere"]
+    write_list(lambda most: steering.seeds(topic)[:most], None, form, columns, brief)
+
+
+@topics.command()
+def lineage(ctx: typer.Context, topic: TopicArgument) -> None:
+    """Show where a topic came from, and what became of it."""
+    found = open_workspace(ctx).steering.lineage(topic)
+    kin = {"Split from": [found.split_from], "Split into": found.split_into}
+    for relation, relatives in {**kin, "Merged into": [found.merged_into], "Took in": found.absorbed}.items():
+        for relative in filter(None, relatives):
+            show(f"{relation} {relative.name} ({relative.id}): {relative.status}")
+    for name in found.former_names:
+        show(f"Was called {name}")
+    for change in found.changes:
+        undone = " (undone)" if change.undone_by else ""
+        show(f"Change {change.id}, {change.made_at.astimezone():%Y-%m-%d}, {change.reviewer}: {change.summary}{undone}")
+
+
+@topics.command("changes")
+def list_changes(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the changes to topics, newest first."""
+    from curation.topics.steering.results import Change
+
+    steering, brief = open_workspace(ctx).steering, ["id", "made_at", "reviewer", "summary", "undone_by"]
+    write_list(lambda most: steering.changes(limit=most), limit, form, columns_of(Change), brief)
+
+
+@topics.command("uncertain")
+def list_uncertain(
+    ctx: typer.Context,
+    batch: Annotated[str | None, typer.Option(help="Default: the newest.")] = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List a batch's filings that no expert has checked, least certain first."""
+    steering, columns = open_workspace(ctx).steering, ["id", "title", "topic", "confidence"]
+    write_list(lambda most: steering.uncertain(batch, most), limit, form, columns, columns)
+
+
+def _steering(ctx: typer.Context, reviewer: str | None) -> "Steering":
+    return open_workspace(ctx).steering.by(reviewer, "command line")
+
+
+def _tell(change: "Change") -> None:
+    """The ids go to standard output, for a script."""
+    say(
+        f"{change.summary} To take it back: termtide topics undo {change.id}"
+        if change.can_be_undone
+        else change.summary
+    )
+    show("\n".join(change.topics))
+
+
+def _follow(steering: "Steering", change: "Change") -> None:
+    _tell(change)
+    with showing_progress() as progress:
+        steering.refile(progress)
+    names = {topic.id: topic.name for topic in steering.accepted()}
+    for topic in change.topics:
+        if seeds := steering.seeds(topic):
+            say(f"{names[topic]}: " + "; ".join(f"“{seed.seed}” {seed.description}" for seed in seeds))

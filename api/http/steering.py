@@ -1,0 +1,189 @@
+"""Routes for making and reshaping topics, and filing reports by hand."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, File, Form, Query, Request, UploadFile
+from pydantic import BaseModel, ConfigDict, Field
+
+from api.http.filters import Filter, Paging
+from api.http.parameters import IN_TURN, Number, Text, TheCaller, TheJobs, TheWorkspace, found
+from api.jobs import Job, Jobs
+from curation import InputError
+from curation.files.sources import Upload
+from curation.topics.steering import Steering
+from curation.topics.steering.results import Change, Lineage, Seed, UncertainFiling
+
+router = APIRouter(tags=["steering"])
+REFILE = "refile"
+_Seeds = Annotated[list[Text], Field(max_length=200, description="Words and phrases.")]
+_Topics = Annotated[list[Text], Field(max_length=1000, description="Their ids, or the names of accepted ones.")]
+_Reports = Annotated[list[Text], Field(max_length=5000, description="The ids of reports.")]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class NewTopic(_Body):
+    """Without examples, the name is a seed too."""
+
+    name: Text
+    seeds: _Seeds = []
+    examples: _Reports = []
+
+
+class TopicEdit(_Body):
+    name: Text | None = None
+    seeds: _Seeds | None = None
+
+
+class TopicMerge(_Body):
+    """The first topic that is accepted keeps its id."""
+
+    topics: _Topics
+    name: Text | None = None
+
+
+class TopicSplit(_Body):
+    """Into `parts` of like reports, or into a part around each phrase of `by`."""
+
+    parts: int = Field(2, ge=2, le=50)
+    by: list[Text] = Field([], max_length=50)
+
+
+class NewFiling(_Body):
+    reports: _Reports
+    under: _Topics = []
+    out_of: _Topics = []
+
+
+class ChangeFilter(Paging):
+    topic: Text | None = Field(None, description="The id of a topic that they touched.")
+
+
+class UncertainFilter(Filter):
+    batch: Text | None = Field(None, description="A batch's name. Default: the newest.")
+    limit: int = Field(25, ge=1, le=1000)
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """`change` is null when nothing was new."""
+
+    change: Change | None
+
+
+def _steering(request: Request, workspace: TheWorkspace, caller: TheCaller) -> Steering:
+    return workspace.steering.by(caller.email, "api" if request.scope["path"].startswith("/api/") else "web")
+
+
+def _topic_id(workspace: TheWorkspace, topic_id: Text) -> str:
+    return found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id).id
+
+
+TheSteering = Annotated[Steering, Depends(_steering)]
+TopicId = Annotated[str, Depends(_topic_id)]
+ChangeQuery = Annotated[ChangeFilter, Query()]
+UncertainQuery = Annotated[UncertainFilter, Query()]
+
+
+def followed(jobs: Jobs, change: Change, *, refile: bool = False) -> Change:
+    """New seeds and examples are tried on every report at once. Anything else waits for the next retraining."""
+    if refile:
+        jobs.study(REFILE)
+    jobs.decided()
+    return change
+
+
+def import_categories(
+    steering: TheSteering,
+    jobs: TheJobs,
+    file: Annotated[UploadFile | None, File(description="A table with `topic`, and `seeds` or `report`.")] = None,
+    column: Annotated[Text | None, Form(description="It has the names. Without a file, it is the reports'.")] = None,
+    report_column: Annotated[Text | None, Form(description="The file's column with the reports' ids.")] = None,
+) -> Imported:
+    if file and file.filename:
+        change = steering.import_table(Upload.sent(file.filename, file.file.read()), column, report_column)
+    elif column:
+        change = steering.import_column(column)
+    else:
+        raise InputError("Give a file, or the column that has the reports' labels.")
+    return Imported(change and followed(jobs, change, refile=True))
+
+
+ImportedCategories = Annotated[Imported, Depends(import_categories)]
+
+
+@router.post("/topics", status_code=201, dependencies=[IN_TURN])
+def create_topic(steering: TheSteering, jobs: TheJobs, topic: NewTopic) -> Change:
+    """A job then files all reports. The topic's id is the first of `topics`."""
+    return followed(jobs, steering.create(**dict(topic)), refile=True)
+
+
+@router.post("/topic-imports", dependencies=[IN_TURN])
+def import_topics(imported: ImportedCategories) -> Imported:
+    """Makes topics from a list of categories or from labelled reports. A job then files all reports."""
+    return imported
+
+
+@router.post("/topic-merges", dependencies=[IN_TURN])
+def merge_topics(steering: TheSteering, jobs: TheJobs, merge: TopicMerge) -> Change:
+    return followed(jobs, steering.merge(**dict(merge)))
+
+
+@router.patch("/topics/{topic_id}", dependencies=[IN_TURN])
+def edit_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId, edit: TopicEdit) -> Change:
+    """Renames it, or replaces its seeds."""
+    return followed(jobs, steering.edit(topic, **dict(edit)), refile=edit.seeds is not None)
+
+
+@router.post("/topics/{topic_id}/split")
+def split_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId, split: TopicSplit) -> Change:
+    """It is retired, and its parts are accepted."""
+    return followed(jobs, steering.split(topic, **dict(split)))
+
+
+@router.post("/topics/{topic_id}/retire", dependencies=[IN_TURN])
+def retire_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId) -> Change:
+    """It keeps the reports that it has, and takes no more."""
+    return followed(jobs, steering.retire(topic))
+
+
+@router.get("/topics/{topic_id}/seeds")
+def list_seeds(steering: TheSteering, topic: TopicId) -> list[Seed]:
+    return steering.seeds(topic)
+
+
+@router.get("/topics/{topic_id}/lineage")
+def get_lineage(steering: TheSteering, topic: TopicId) -> Lineage:
+    return steering.lineage(topic)
+
+
+@router.get("/topic-changes")
+def list_topic_changes(steering: TheSteering, asked: ChangeQuery) -> list[Change]:
+    """Newest first."""
+    return steering.changes(**dict(asked))
+
+
+@router.post("/topic-changes/{change_id}/undo", dependencies=[IN_TURN])
+def undo_topic_change(steering: TheSteering, jobs: TheJobs, change_id: Number) -> Change:
+    return followed(jobs, steering.undo(change_id))
+
+
+@router.post("/filings", dependencies=[IN_TURN])
+def file_reports(steering: TheSteering, jobs: TheJobs, filing: NewFiling) -> Change:
+    """Puts reports under topics, or takes them out. No model overrules this."""
+    return followed(jobs, steering.file(**dict(filing)))
+
+
+@router.get("/filings/uncertain")
+def list_uncertain_filings(steering: TheSteering, asked: UncertainQuery) -> list[UncertainFiling]:
+    """The filings that no expert has checked, least certain first."""
+    return steering.uncertain(**dict(asked))
+
+
+@router.post("/filings/refile", status_code=202, dependencies=[IN_TURN])
+def refile_reports(jobs: TheJobs) -> Job:
+    """Files every report again, however old."""
+    return jobs.study(REFILE)

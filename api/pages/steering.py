@@ -1,0 +1,141 @@
+"""The pages and forms that make and reshape topics, and file reports by hand."""
+
+import re
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from api.http.filters import Paging
+from api.http.parameters import IN_TURN, Number, Text, TheJobs, TheWorkspace, found
+from api.http.steering import REFILE, ChangeQuery, ImportedCategories, TheSteering, TopicId, UncertainQuery, followed
+from api.jobs import Jobs
+from api.pages.rendering import go_to, link, page
+from curation import InputError, Status, Workspace
+from curation.browsing.results import Page
+from curation.results import TopicCandidate
+from curation.topics.steering.results import Change
+from models.vocabulary import Screen
+
+router = APIRouter()
+_Field = Annotated[Text, Form()]
+_Lines = Annotated[str, Form(max_length=100_000, pattern=r"^[^\x00]*$")]
+
+
+class SeedFilter(Paging):
+    seed: Text = ""
+
+
+def steering_of(workspace: Workspace, jobs: Jobs, topic: TopicCandidate) -> dict[str, Any]:
+    """What a topic's page shows of it."""
+    steering, accepted = workspace.steering, topic.status is Status.ACCEPTED
+    return {
+        "seeds": steering.seeds(topic.id),
+        "lineage": steering.lineage(topic.id),
+        "others": [other for other in steering.accepted() if other.id != topic.id],
+        "unconsidered": steering.unconsidered(topic.id) if accepted else 0,
+        "jobs": jobs.open_studies(REFILE) if accepted else [],
+    }
+
+
+@router.get("/topics/new")
+def new_topic_page(request: Request) -> Response:
+    return page(request, "steering/new")
+
+
+@router.post("/topics/new", dependencies=[IN_TURN])
+def new_topic_form(
+    steering: TheSteering, jobs: TheJobs, name: _Field = "", seeds: _Lines = "", examples: _Lines = ""
+) -> Response:
+    return _to_topic(followed(jobs, steering.create(name, _parted(seeds), _parted(examples, r"\n")), refile=True))
+
+
+@router.post("/topics/import", dependencies=[IN_TURN])
+def import_form(imported: ImportedCategories) -> Response:
+    if imported.change is None:
+        raise InputError("Nothing in it was new, so nothing changed.")
+    return go_to("/topics/changes")
+
+
+@router.get("/topics/changes")
+def changes_page(request: Request, steering: TheSteering, jobs: TheJobs, asked: ChangeQuery) -> Response:
+    found = steering.changes(asked.topic, offset=asked.offset, limit=asked.limit + 1)
+    changes = Page(found[: asked.limit], asked.offset, asked.offset + len(found), exact=len(found) <= asked.limit)
+    return page(request, "steering/changes", asked=asked, changes=changes, jobs=jobs.open_studies(REFILE))
+
+
+@router.post("/topics/changes/{change_id}/undo", dependencies=[IN_TURN])
+def undo_form(steering: TheSteering, jobs: TheJobs, change_id: Number, back: _Field = "/topics/changes") -> Response:
+    followed(jobs, steering.undo(change_id))
+    return go_to(back)
+
+
+@router.get("/topics/uncertain")
+def uncertain_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, asked: UncertainQuery) -> Response:
+    filings, topics = workspace.steering.uncertain(**dict(asked)), workspace.steering.accepted()
+    names, studio = workspace.browse.batch_names(), jobs.review_urls().get(Screen.FILING)
+    return page(
+        request, "steering/uncertain", asked=asked, filings=filings, topics=topics, batch_names=names, studio=studio
+    )
+
+
+@router.post("/topics/filings", dependencies=[IN_TURN])
+def filing_form(
+    steering: TheSteering, jobs: TheJobs, report: _Field, under: _Field = "", out_of: _Field = "", back: _Field = "/"
+) -> Response:
+    """With both, the report is moved, or confirmed if they are the same topic."""
+    followed(jobs, steering.file([report], [under] * bool(under), [out_of] * (out_of not in {"", under})))
+    return go_to(back)
+
+
+@router.post("/topics/refile", dependencies=[IN_TURN])
+def refile_form(jobs: TheJobs, back: _Field = "/jobs") -> Response:
+    jobs.study(REFILE)
+    return go_to(back)
+
+
+@router.get("/topics/{topic_id}/captured")
+def captured_page(
+    request: Request, workspace: TheWorkspace, topic: TopicId, asked: Annotated[SeedFilter, Query()]
+) -> Response:
+    seed = found(
+        next((one for one in workspace.steering.seeds(topic) if one.seed == asked.seed), None), "seed", asked.seed
+    )
+    shown = workspace.browse.named_reports(seed.report_ids[asked.offset :][: asked.limit], seed.seed)
+    reports = Page(shown, asked.offset, seed.reports)
+    return page(request, "steering/captured", asked=asked, topic=workspace.browse.topic(topic, 0), reports=reports)
+
+
+@router.post("/topics/{topic_id}/seeds", dependencies=[IN_TURN])
+def seeds_form(steering: TheSteering, jobs: TheJobs, topic: TopicId, seeds: _Lines = "") -> Response:
+    return _to_topic(followed(jobs, steering.edit(topic, seeds=_parted(seeds)), refile=True))
+
+
+@router.post("/topics/{topic_id}/rename", dependencies=[IN_TURN])
+def rename_form(steering: TheSteering, jobs: TheJobs, topic: TopicId, name: _Field = "") -> Response:
+    return _to_topic(followed(jobs, steering.edit(topic, name)))
+
+
+@router.post("/topics/{topic_id}/merge", dependencies=[IN_TURN])
+def merge_form(steering: TheSteering, jobs: TheJobs, topic: TopicId, into: _Field) -> Response:
+    return _to_topic(followed(jobs, steering.merge([into, topic])))
+
+
+@router.post("/topics/{topic_id}/split")
+def split_form(
+    steering: TheSteering, jobs: TheJobs, topic: TopicId, parts: Annotated[int, Form(ge=2, le=50)] = 2, by: _Field = ""
+) -> Response:
+    followed(jobs, steering.split(topic, parts, _parted(by)))
+    return go_to(link("/topics", topic))
+
+
+@router.post("/topics/{topic_id}/retire", dependencies=[IN_TURN])
+def retire_form(steering: TheSteering, jobs: TheJobs, topic: TopicId) -> Response:
+    return _to_topic(followed(jobs, steering.retire(topic)))
+
+
+def _parted(text: str, at: str = r"[;\n]") -> list[str]:
+    return [part.strip() for part in re.split(at, text) if part.strip()]
+
+
+def _to_topic(change: Change) -> Response:
+    return go_to(link("/topics", change.topics[0]))

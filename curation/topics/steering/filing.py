@@ -1,0 +1,74 @@
+"""Experts' own filings of reports."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqlmodel import Session, select
+
+from curation.errors import InputError
+from curation.ids import public_id
+from curation.reports.batches import stored_ids
+from curation.topics.members import Filed, filings, homes
+from curation.topics.steering.changes import Author, Step, live_topic
+from curation.topics.steering.reshaping import listed
+from curation.topics.steering.results import Change, Suggestion, UncertainFiling
+from models.bulk import insert_all
+from models.steering import Action, ExpertFiling
+from models.tables import Report, Topic
+from models.vocabulary import Kind, Origin
+
+_SHOWN = 6000
+
+
+def file_reports(
+    session: Session,
+    author: Author,
+    reports: Sequence[str],
+    under: Sequence[str],
+    out_of: Sequence[str],
+    source: str | None = None,
+) -> Change:
+    into, away = ({t.id: t for t in (live_topic(session, one) for one in some)} for some in (under, out_of))
+    if not (ids := report_ids(session, reports)):
+        raise InputError("No report was named.")
+    if not (into or away):
+        raise InputError("No topic was named to file the reports under, or to take them out of.")
+    if both := into.keys() & away.keys():
+        raise InputError(f"A report cannot be both filed under {into[min(both)].name!r} and taken out of it.")
+    step, told = Step(session, author, Action.FILE, source), []
+    what = f"{len(ids):,} report{'s' * (len(ids) != 1)}"
+    for topics, belongs, words in ((into, True, f"Filed {what} under"), (away, False, f"Took {what} out of")):
+        for topic in topics.values():
+            pin(step, topic, ids.values(), belongs)
+        told += [f"{words} {listed([topic.name or '' for topic in topics.values()])}."] * bool(topics)
+    return step.finish(" ".join(told))
+
+
+def pin(step: Step, topic: Topic, reports: Iterable[int], belongs: bool = True) -> None:
+    step.touch(topic)
+    rows = ({"change_id": step.row.id, "topic_id": topic.id, "report_id": id_, "belongs": belongs} for id_ in reports)
+    insert_all(step.session, ExpertFiling, rows)
+
+
+def report_ids(session: Session, names: Sequence[str]) -> dict[str, int]:
+    ids = stored_ids(session, names)
+    if missing := [name for name in names if name not in ids]:
+        raise InputError(f"No report has the id {missing[0]!r}.")
+    return ids
+
+
+def uncertain(session: Session, batch_id: int | None, limit: int | None) -> list[UncertainFiling]:
+    """The least certain first."""
+    of_report: dict[int, list[Filed]] = defaultdict(list)
+    for row in filings(session, homes(session), session.exec(select(Report.id).where(Report.batch_id == batch_id))):
+        of_report[row.report_id].append(row)
+    unseen = sorted((rows[0].confidence, id_) for id_, rows in of_report.items() if rows[0].origin is Origin.MODEL)
+    found = []
+    for report in (session.get_one(Report, id_) for _, id_ in unseen[:limit]):
+        topics = [
+            Suggestion(public_id(Kind.TOPIC, id_), session.get_one(Topic, id_).name or "", confidence)
+            for _, id_, confidence, _ in of_report[report.id]
+        ]
+        text = report.text[:_SHOWN] + "…" * (len(report.text) > _SHOWN)
+        found.append(UncertainFiling(report.name, report.title, text, topics))
+    return found

@@ -1,0 +1,142 @@
+"""Topics that experts make themselves: one at a time, or from a list of categories or labelled reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from curation.errors import InputError
+from curation.ids import parse_id
+from curation.reports.batches import stored_ids
+from curation.spreadsheets import unguarded
+from curation.tables import File, Row, column_name, listed, read_table
+from curation.topics.decisions import tidy_seeds
+from curation.topics.keywords import keywords_of
+from curation.topics.members import expert_filings, homes
+from curation.topics.steering.changes import Author, Step, accepted_by_name, free_name, live_topic, name_key
+from curation.topics.steering.filing import pin, report_ids
+from curation.topics.steering.results import Change
+from models.steering import Action
+from models.tables import Report, Topic
+from models.vocabulary import Kind, Status
+
+MOST_CATEGORIES = 1000
+_NAME_COLUMNS = ("topic", "category", "label", "name")
+_SEED_COLUMNS = ("seeds", "keywords")
+_REPORT_COLUMNS = ("report", "report id", "report_id")
+
+
+@dataclass
+class Category:
+    name: str
+    seeds: list[str] = field(default_factory=list)
+    reports: set[int] = field(default_factory=set)
+
+
+def new_topic(session: Session, keywords: list[str], split_from: int | None = None) -> Topic:
+    """It was never a candidate, so without its acceptance it is not offered as one."""
+    topic = Topic(batch_id=None, keywords=keywords, features=b"", superseded=True, status=Status.SUPERSEDED, score=1)
+    topic.split_from = split_from
+    session.add(topic)
+    session.flush()
+    return topic
+
+
+def create(session: Session, author: Author, name: str, seeds: Sequence[str], examples: Sequence[str]) -> Change:
+    category = Category(free_name(session, name), list(seeds), set(report_ids(session, examples).values()))
+    step = Step(session, author, Action.CREATE)
+    _make(step, category)
+    return step.finish(f"Created “{category.name}”.")
+
+
+def _make(step: Step, category: Category) -> None:
+    topic = new_topic(step.session, [])
+    # Examples say more than a name, which may be only a code.
+    step.accept(topic, category.name, tidy_seeds([category.name] * (not category.reports) + category.seeds) or None)
+    pin(step, topic, category.reports)
+
+
+def adopt(session: Session, author: Author, categories: list[Category], origin: str) -> Change | None:
+    """A category with an accepted topic's name or id adds to that topic. Gives None if nothing was new."""
+    if len(categories) > MOST_CATEGORIES:
+        raise InputError(f"{origin} has {len(categories):,} categories, and the most is {MOST_CATEGORIES:,}.")
+    accepted, said = accepted_by_name(session), expert_filings(session, homes(session))
+    new, known = [], dict[int, Category]()
+    for category in categories:
+        is_id = parse_id(Kind.TOPIC, category.name) is not None
+        topic = accepted.get(name_key(category.name)) or (live_topic(session, category.name) if is_id else None)
+        if topic is None:
+            new.append(category)
+            continue
+        more = known.setdefault(topic.id, Category(topic.name or ""))
+        more.seeds += [seed for seed in category.seeds if seed not in (topic.seeds or [])]
+        more.reports |= {report for report in category.reports if not said.get((report, topic.id))}
+    known = {id_: more for id_, more in known.items() if more.seeds or more.reports}
+    if not (new or known):
+        return None
+    step = Step(session, author, Action.IMPORT)
+    for category in new:
+        _make(step, category)
+    for id_, more in known.items():
+        topic = session.get_one(Topic, id_)
+        if more.seeds:
+            step.accept(
+                topic, more.name, tidy_seeds([*(topic.seeds or keywords_of(session, [topic])[id_]), *more.seeds])
+            )
+        pin(step, topic, more.reports)
+    filed = len(set[int]().union(*(category.reports for category in [*new, *known.values()])))
+    counts = f"Topics made: {len(new):,}. Added to: {len(known):,}. Reports filed: {filed:,}."
+    return step.finish(f"Imported {origin}. {counts}")
+
+
+def read_rows(file: File, name_column: str | None, report_column: str | None) -> list[tuple[Row, list[str], str]]:
+    """Each row with its categories and its report, if it names one."""
+    names = [column_name(name_column)] if name_column else _NAME_COLUMNS
+    rows = read_table(file, names, "Say which column has the topics' names.")
+    columns = {column for row in rows for column in row.cells}
+    if report_column and column_name(report_column) not in columns and rows:
+        raise InputError(f"{file}: there is no column {report_column!r}. The columns are: {listed(sorted(columns))}.")
+    # Beside a text, an id is a report's. In a list of categories it is the category's own.
+    usual = [*_REPORT_COLUMNS, *["id"] * ("text" in columns)]
+    reports = column_name(report_column) if report_column else next((one for one in usual if one in columns), None)
+    name = next((one for one in names if one in columns), names[0])
+    found = []
+    for row in rows:
+        if labels := _several(row.cells.get(name)) if reports else tidy_seeds([unguarded(row.text(name))]):
+            if reports and not row.text(reports):
+                raise InputError(f"{row.place}: {reports!r} is empty.")
+            found.append((row, labels, unguarded(row.text(reports)) if reports else ""))
+    if not found:
+        raise InputError(f"{file}: no row has a value under {name!r}.")
+    return found
+
+
+def categories_in(session: Session, rows: list[tuple[Row, list[str], str]]) -> list[Category]:
+    ids, found = stored_ids(session, (report for *_, report in rows)), dict[str, Category]()
+    for row, labels, report in rows:
+        if report and report not in ids:
+            raise InputError(f"{row.place}: no report has the id {report!r}. Ingest the reports first.")
+        for label in labels:
+            category = found.setdefault(name_key(label), Category(label))
+            category.seeds += [seed for column in _SEED_COLUMNS for seed in _several(row.cells.get(column))]
+            category.reports.update([ids[report]] if report else [])
+    return list(found.values())
+
+
+def categories_by_column(session: Session, column: str) -> list[Category]:
+    """From labels that the reports were ingested with."""
+    found, seen = dict[str, Category](), dict[str, None]()
+    for id_, columns in session.exec(select(Report.id, Report.columns).order_by(col(Report.id))):
+        seen |= dict.fromkeys(columns)
+        for label in _several(columns.get(column_name(column))):
+            found.setdefault(name_key(label), Category(label)).reports.add(id_)
+    if not found:
+        raise InputError(f"No report has a value in a column {column!r}. The columns are: {listed(seen)}.")
+    return list(found.values())
+
+
+def _several(cell: Any) -> list[str]:
+    """A list, or text with semicolons."""
+    parts = cell if isinstance(cell, list) else [] if cell is None else unguarded(str(cell)).split(";")
+    return tidy_seeds(str(part) for part in parts if part is not None)

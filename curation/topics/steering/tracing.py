@@ -1,0 +1,68 @@
+"""Where a topic came from, and what its seeds did."""
+
+from sqlmodel import Session, col, func, select
+
+from curation.ids import public_id
+from curation.learning.log import Log
+from curation.learning.verdicts import is_verdict
+from curation.text.search import matching
+from curation.topics.keywords import keywords_of, name_of, typed_seeds
+from curation.topics.listing import members_of
+from curation.topics.steering.changes import described, name_key
+from curation.topics.steering.results import Change, Lineage, Relative, Seed
+from models.bulk import select_in
+from models.search import Searched
+from models.steering import Capture, SeedVectors, TopicChange
+from models.tables import Report, Topic
+from models.vocabulary import Kind, Status
+
+
+def list_changes(session: Session, topic: Topic | None, offset: int = 0, limit: int | None = None) -> list[Change]:
+    """Newest first."""
+    query = select(TopicChange).order_by(col(TopicChange.id).desc())
+    if topic is None:
+        return [described(row) for row in session.exec(query.offset(offset).limit(limit))]
+    return [described(row) for row in session.exec(query) if topic.id in row.topic_ids][offset:][:limit]
+
+
+def lineage(session: Session, topic: Topic) -> Lineage:
+    names = [decision.text for decision in Log(session, Kind.TOPIC).history([topic.id]) if is_verdict(decision)]
+    former = {name: None for name in names if name and name_key(name) != name_key(topic.name or "")}
+    return Lineage(
+        split_from=next(iter(relatives(session, Topic.id == topic.split_from)), None),
+        split_into=relatives(session, Topic.split_from == topic.id, Topic.status != Status.SUPERSEDED),
+        merged_into=next(iter(relatives(session, Topic.id == topic.merged_into)), None),
+        absorbed=relatives(session, Topic.merged_into == topic.id),
+        former_names=list(former),
+        changes=list_changes(session, topic),
+    )
+
+
+def relatives(session: Session, *conditions: bool) -> list[Relative]:
+    topics = session.exec(select(Topic).where(*conditions).order_by(col(Topic.id))).all()
+    keywords = keywords_of(session, [topic for topic in topics if not topic.name])
+    return [Relative(public_id(Kind.TOPIC, t.id), name_of(t, keywords.get(t.id, [])), t.status) for t in topics]
+
+
+def seeds(session: Session, topic: Topic) -> list[Seed]:
+    """Only an accepted topic's keywords are seeds."""
+    if topic.status is not Status.ACCEPTED:
+        return []
+    members, looked_for = members_of(session, [topic])[topic.id], session.get(SeedVectors, topic.id)
+    names = dict(select_in(session, select(Report.id, Report.name), col(Report.id), members))
+    done = looked_for.seeds if looked_for else []
+    captures = session.exec(select(Capture.position, Capture.report_id).where(Capture.topic_id == topic.id)).all()
+    found = []
+    for seed in keywords_of(session, [topic])[topic.id]:
+        mentions = matching(session, Searched.REPORTS, seed)
+        taken = mentions | {report for position, report in captures if done[position] == seed}
+        waiting = seed in typed_seeds(topic) and seed not in done
+        found.append(Seed(seed, waiting, [names[id_] for id_ in members if id_ in taken], len(mentions - names.keys())))
+    return found
+
+
+def unconsidered(session: Session, topic: Topic | None) -> int:
+    """How many reports are older than those that this accepted topic, or any, has been tried on."""
+    accepted = select(func.max(Topic.filed_from)).where(Topic.status == Status.ACCEPTED)
+    first = session.exec(accepted.where(Topic.id == topic.id) if topic else accepted).one()
+    return session.exec(select(func.count()).where(Report.id < (first or 0))).one()

@@ -1,0 +1,16 @@
+<View className="tt-screen">
+  <Style/>
+  <View className="tt-form">
+    <View className="tt-subject"><Text name="subject" value="$subject"/></View>
+    <View className="tt-note"><Text name="facts" value="$facts"/></View>
+    <View className="tt-suggestion"><TextArea name="suggestion" toName="subject" maxSubmissions="1"/></View>
+    <Header value="Which topics is this report under?" size="5"/>
+    <View className="tt-targets">
+      <Choices name="topics" toName="subject" value="$targets" choice="multiple"/>
+    </View>
+    <View className="tt-note tt-keys">
+      <Text name="keys" value="Untick all if it fits none · Ctrl+Enter submits · Ctrl+Space skips"/>
+    </View>
+  </View>
+  <View className="tt-evidence"><HyperText name="evidence" value="$evidence" inline="true"/></View>
+</View>

@@ -1,0 +1,89 @@
+import re
+
+from curation import Status
+
+
+def test_the_command_line_makes_reshapes_and_undoes(workspace, termtide, write):
+    def run(*words):
+        done = termtide(workspace.folder, "topics", *words)
+        assert done.code == 0, done.messages
+        return done
+
+    made = run("create", "Power", "--seed", "diesel generator", "--seed", "okapi", "--reviewer", "first")
+    assert re.search(r"“diesel generator” captured \d reports; “okapi” captured nothing", made.messages)
+    id_ = made.output.decode().strip()
+    assert "Fire: “Fire” captured" in run("import", write("list.csv", "topic\nFire\n")).messages
+    assert [row["seed"] for row in run("seeds", id_, "--set", "generator", "--format", "jsonl").rows] == ["generator"]
+    least = run("uncertain", "--limit", "1", "--format", "jsonl").rows[0]
+    for words in (["file", "Fire", least["id"]], ["rename", id_, "Both"], ["merge", "Both", "Fire"], ["split", id_]):
+        run(*words)
+    assert "Split into" in run("lineage", id_).output.decode()
+    for words in (["undo"], ["retire", "Both"], ["refile"]):
+        run(*words)
+    actions = [row["action"] for row in run("changes", "--format", "jsonl").rows]
+    assert actions == ["retire", "undo", "split", "merge", "edit", "file", "edit", "import", "create"]
+    assert [topic.id for topic in workspace.topics(status=Status.RETIRED)] == [id_]
+
+
+def test_the_api_makes_reshapes_and_undoes(service):
+    client, workspace = service.client(), service.workspace
+    first, second, *_ = workspace.topics()
+
+    def call(method, path, **sent):
+        return client.request(method, f"/api{path}", **sent).raise_for_status().json()
+
+    (id_,) = call("POST", "/topics", json={"name": "Own", "seeds": ["diesel"], "examples": ["MR-001"]})["topics"]
+    assert len(service.jobs.open_studies("refile")) == 1
+    assert call("GET", f"/topics/{id_}/seeds")[0]["waiting"]
+    assert call("POST", "/topic-imports", files={"file": ("list.csv", "topic\nFire\n")})["change"]["via"] == "api"
+    call("PATCH", f"/topics/{id_}", json={"name": "Mine"})
+    call("POST", "/topic-merges", json={"topics": [first.id, second.id, "Mine"]})
+    workspace.retrain()
+    least = call("GET", "/filings/uncertain")[0]
+    call("POST", "/filings", json={"reports": [least["id"]], "under": ["Fire"]})
+    split = call("POST", f"/topics/{id_}/split", json={"parts": 3})
+    assert len(call("GET", f"/topics/{id_}/lineage")["split_into"]) == 3
+    call("POST", f"/topic-changes/{split['id']}/undo")
+    call("POST", f"/topics/{id_}/retire")
+    changes = call("GET", "/topic-changes", params={"topic": id_})
+    assert [change["action"] for change in changes] == ["retire", "undo", "split", "merge", "edit", "create"]
+    assert {change["reviewer"] for change in changes} == {"curator@example.org"}
+    assert client.post(f"/api/topics/{id_}/retire").status_code == 422
+    assert client.post("/api/topics/topic-999/retire").status_code == 404
+
+
+def test_the_pages_make_reshape_and_undo(service):
+    client, workspace = service.client(), service.workspace
+    candidate = workspace.topics()[0]
+
+    def submit(path, **fields):
+        return client.post(path, data=fields, follow_redirects=True).raise_for_status()
+
+    page = submit("/topics/new", name="<b>Power</b>", seeds="diesel generator\r\nokapi")
+    here = page.url.path
+    assert "&lt;b&gt;Power&lt;/b&gt;" in page.text
+    assert "<b>Power" not in page.text
+    workspace.retrain()
+    captured = {seed.seed: seed for seed in workspace.steering.seeds("<b>Power</b>")}["diesel generator"]
+    assert f'captured?seed=diesel+generator">{captured.reports}</a>' in client.get(here).text
+    listed = client.get(f"{here}/captured", params={"seed": "diesel generator"}).text
+    assert re.findall(r'href="/reports/(MR-\d+)"', listed) == captured.report_ids
+
+    least = workspace.steering.uncertain()[0]
+    assert f'value="{least.id}"' in client.get("/topics/uncertain").text
+    topic = least.topics[0].topic_id
+    assert (
+        "by an expert"
+        in submit("/topics/filings", report=least.id, under=topic, out_of=topic, back=f"/reports/{least.id}").text
+    )
+    assert submit(f"/topics/{candidate.id}/merge", into=topic).url.path == here
+    assert "Was called" in submit(f"{here}/rename", name="Power").text
+    assert "okapi</a>" not in submit(f"{here}/seeds", seeds="generator").text
+    assert "Split into" in submit(f"{here}/split", parts="2", by="").text
+    assert "undone" in submit(f"/topics/changes/{workspace.steering.changes()[0].id}/undo").text
+    assert "Bring back" in submit(f"{here}/retire").text
+    assert (
+        "list.csv"
+        in client.post("/topics/import", files={"file": ("list.csv", "topic\nFire\n")}, follow_redirects=True).text
+    )
+    assert "Undo</button>" not in service.client("reader").get("/topics/changes").text
