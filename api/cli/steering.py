@@ -1,5 +1,6 @@
 """The `topics` commands that make and reshape topics, and file reports by hand."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +13,7 @@ from curation import InputError
 
 if TYPE_CHECKING:
     from curation.topics.steering import Steering
-    from curation.topics.steering.results import Change
+    from curation.topics.steering.results import Change, Relative
 
 topics = typer.Typer()
 TopicArgument = Annotated[str, typer.Argument(help="Its id, or its name if it is accepted.")]
@@ -142,8 +143,13 @@ def list_seeds(
 def lineage(ctx: typer.Context, topic: TopicArgument) -> None:
     """Show where a topic came from, and what became of it."""
     found = open_workspace(ctx).steering.lineage(topic)
-    kin = {"Split from": [found.split_from], "Split into": found.split_into}
-    for relation, relatives in {**kin, "Merged into": [found.merged_into], "Took in": found.absorbed}.items():
+    kin: dict[str, Sequence[Relative | None]] = {
+        "Split from": [found.split_from],
+        "Split into": found.split_into,
+        "Merged into": [found.merged_into],
+        "Took in": found.absorbed,
+    }
+    for relation, relatives in kin.items():
         for relative in filter(None, relatives):
             show(f"{relation} {relative.name} ({relative.id}): {relative.status}")
     for name in found.former_names:

@@ -13,8 +13,8 @@ from sklearn.preprocessing import normalize
 
 from curation.terms.spans import BARRIERS, LONGEST_TERM, Spans
 from curation.text.content_words import CONTENT, NOUNS, content_words
-from curation.text.corpus import Corpus, numbered
-from curation.text.passages import Floats, Integers, unpack_vectors
+from curation.text.corpus import Corpus
+from curation.text.passages import Floats, Integers, numbered, unpack_vectors
 from curation.topics.boilerplate import boilerplate, without_drift
 
 _COMPOUND_LENGTHS = (3, 4)

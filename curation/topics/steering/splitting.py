@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from sqlmodel import Session
@@ -67,7 +68,7 @@ def _family(session: Session, topic: Topic) -> dict[int, int]:
     return {topic.id: topic.id} | {id_: home for id_, home in homes(session).items() if home == topic.id}
 
 
-def _around(points: Floats, mentions: Integers, by: Sequence[str]) -> Integers:
+def _around(points: Floats, mentions: NDArray[np.bool_], by: Sequence[str]) -> Integers:
     """A report that mentions one phrase alone goes to its part, and any other to the nearest."""
     alone = mentions & (mentions.sum(axis=0) == 1)
     for phrase, of_part in zip(by, alone, strict=True):
