@@ -161,7 +161,8 @@ def report_source(report_id: str) -> str:
 
 
 def pack(entry: Entry) -> str:
-    packed: str = _adapter().dump_json(entry, exclude_none=True).decode()
+    """As ASCII, since one curly quote would double the memory that the whole of it takes."""
+    packed: str = _adapter().dump_json(entry, exclude_none=True, ensure_ascii=True).decode()
     return packed
 
 

@@ -11,6 +11,7 @@ from curation.termbase.formats.tbx_fields import BASIC, BROADER, ELEMENTS, TOPIC
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _LANGUAGE_SECTIONS, _TERM_SECTIONS = {"langSec", "langSet"}, {"termSec", "tig", "ntig"}
 _STRUCTURE = {*_LANGUAGE_SECTIONS, *_TERM_SECTIONS, "term", "termGrp"}
+_PLAIN = ELEMENTS - {"note"}
 _GROUPS = {"adminGrp", "descripGrp", "termNoteGrp", "transacGrp"}
 _BROADER = {"broaderconceptgeneric", "superordinateconceptgeneric", "superordinateconcept", "broaderconcept"}
 # Of the DCT elements that are not TBX-Basic's, those that are said of a term.
@@ -123,6 +124,8 @@ def _parts(element: Any, inner: set[str]) -> tuple[list[Extra], list[Any]]:
     for child in element:
         if (name := _name(child.tag)) in inner:
             sections.append(child)
+        elif name in _PLAIN:
+            fields.append(Extra(name, child.get("type"), text_of(child), _attributes(child)))
         elif name in _STRUCTURE:
             raise MisplacedError(child.sourceline, f"<{name}> cannot stand in <{_name(element.tag)}>.")
         elif name == "note":
@@ -134,8 +137,6 @@ def _parts(element: Any, inner: set[str]) -> tuple[list[Extra], list[Any]]:
                     members[0].text = "origination"
                 members[0].group = members[1:] or None
                 fields.append(members[0])
-        elif name in ELEMENTS:
-            fields.append(Extra(name, child.get("type"), text_of(child), _attributes(child)))
         elif name == "termCompList":
             fields.append(Extra(name, child.get("type"), " | ".join(map(text_of, child.iter("{*}termComp")))))
         else:
