@@ -16,6 +16,7 @@ from curation.text.passages import BREAK, STOP, Integers
 LONGEST_TERM = 7
 _LONGEST_PREPOSITIONAL = 3
 _PHRASAL_VERB = 2
+_JOINED_AT_ONCE = 50_000
 
 # No term runs across a mark or holds the makings of a clause.
 BARRIERS = {BREAK, STOP, "PUNCT", "LINK", "AUX", "MD", "EX", "PRP", "PRP$", "WDT", "WP", "WP$", "WRB"}
@@ -29,7 +30,7 @@ class Spans:
     starts: Integers
     ends: Integers
 
-    def __getitem__(self, chosen: Integers) -> Self:
+    def __getitem__(self, chosen: Integers | slice) -> Self:
         return type(self)(self.starts[chosen], self.ends[chosen])
 
     @property
@@ -49,8 +50,14 @@ class Spans:
 
     def joined(self, texts: list[str], text_at: Integers) -> list[str]:
         """Each span as one text, given the number of every position's text."""
-        words = np.array(texts, object)[text_at[self.words()[1]]].tolist()
-        return [" ".join(words[start:end]) for start, end in pairwise([0, *np.cumsum(self.sizes).tolist()])]
+        table, joined, distinct = np.array(texts, object), list[str](), dict[str, str]()
+        # In parts, and with one copy of each text, or a large batch would take gigabytes.
+        for first in range(0, len(self.starts), _JOINED_AT_ONCE):
+            some = self[first : first + _JOINED_AT_ONCE]
+            words = table[text_at[some.words()[1]]].tolist()
+            part = [" ".join(words[start:end]) for start, end in pairwise([0, *np.cumsum(some.sizes).tolist()])]
+            joined += map(distinct.setdefault, part, part)
+        return joined
 
     def keys(self, corpus: Corpus) -> list[str]:
         """What `fold` gives for each span's text."""
