@@ -19,6 +19,7 @@ def test_the_command_line_counts_studies_and_accepts(workspace, termtide, write)
     topics = workspace.topics()
     fire = next(topic for topic in topics if "fire" in topic.name)
     assert sum(row["reports"] for row in rows("breakdown", "--by", "site", "--topic", fire.id)) == fire.reports
+    assert "%" in termtide(workspace.folder, "insight", "breakdown").output.decode()
     assert len(rows("compare", "site")) == len(topics)
     assert len(rows("hierarchy")) == 2 * len(topics) - 1
     assert [row["method"] for row in rows("keywords", "--topic", fire.id, "--method", "mmr")] == ["mmr"]

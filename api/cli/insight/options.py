@@ -1,6 +1,7 @@
 """What the commands of `insight` share."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -8,6 +9,7 @@ import typer
 from api.cli.output import Format, columns_of, write_list
 from curation import Status
 
+_SHARES = ("share", "baseline_share", "of_topic", "of_category", "support", "real", "shuffled")
 ByOption = Annotated[
     str | None,
     typer.Option(help="month, quarter, year, batch, site, or another column. Default: periods that suit the dates."),
@@ -21,4 +23,10 @@ TopicOption = Annotated[str | None, typer.Option(metavar="ID", help="Only this t
 
 def write_rows(rows: Sequence[Any], kind: type, form: Format, limit: int | None, wide: Iterable[str] = ()) -> None:
     """A table leaves out the `wide` columns."""
-    write_list(lambda most: rows[:most], limit, form, columns_of(kind), columns_of(kind, without=wide))
+    shown = [_in_percent(row) for row in rows] if form is Format.TABLE else rows
+    write_list(lambda most: shown[:most], limit, form, columns_of(kind), columns_of(kind, without=wide))
+
+
+def _in_percent(row: Any) -> Any:
+    """With a table's two decimals, most shares would be 0.00."""
+    return replace(row, **{name: f"{share:.1%}" for name in _SHARES if (share := getattr(row, name, None)) is not None})
