@@ -83,9 +83,10 @@ def changed_model(session: Session, settings: Settings) -> str | None:
 
 
 def check_models(session: Session, settings: Settings) -> None:
-    """For a process that runs for long, whose settings may be the outdated side."""
+    """Before new vectors are set beside stored ones."""
     if change := changed_model(session, settings):
-        raise TermtideError(f"{change} Give the service and its workers one setting, and restart them.")
+        remedy = "Run `termtide rebuild`, or set it back. A service or worker that has an old setting needs a restart."
+        raise TermtideError(f"{change} {remedy}")
 
 
 def _models(settings: Settings) -> dict[str, str]:

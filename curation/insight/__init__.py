@@ -18,6 +18,7 @@ from curation.insight.grouping import group_reports, groupings
 from curation.insight.questions import Distribution, Question, Wording
 from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
 from curation.insight.scope import Scope, named_reports, scope_status, topic_id
+from curation.keeping.state import check_era, era
 from curation.settings import Settings
 from curation.topics.steering import Steering
 from curation.topics.steering.results import Change
@@ -104,8 +105,9 @@ class Insight:
         with self._database.read() as session:
             scope = Scope.read(session, question.status, question.subject)
             basis = studies.basis(session, self._settings, question, scope)
-            result = answer(session, self._settings, scope, question)
+            result, read_in = answer(session, self._settings, scope, question), era(session)
         with self._database.write() as session:
+            check_era(session, read_in)
             return studies.store(session, question, scope, basis, result)
 
     def accept(

@@ -13,6 +13,7 @@ from sqlmodel import Session, col, delete, select, update
 
 from curation.abbreviations.definitions import defined_meanings
 from curation.abbreviations.meanings import Meanings, stored_meanings
+from curation.keeping.state import end_era
 from curation.keeping.terms import forget_terms
 from curation.keeping.topics import forget_members, supersede
 from curation.learning.versions import make_outdated
@@ -79,6 +80,7 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
     unindex(session, Searched.REPORTS, ((one.id, f"{one.name} {one.site or ''} {one.content}") for one in reports))
     forget_words(session)
     session.exec(delete(Study))
+    end_era(session)
     session.exec(delete(Report).where(among(session, col(Report.id), contents)))
     if session.exec(in_batch.limit(1)).first() is None:
         supersede(session.exec(select(Topic).where(Topic.batch_id == batch.id, Topic.status == Status.PENDING)))

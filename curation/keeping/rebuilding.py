@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sqlmodel import Session, col, delete, select, update
 
-from curation.keeping.state import Stage, set_stage, stage
+from curation.keeping.state import Stage, end_era, set_stage, stage
 from curation.keeping.terms import UNSIGHTED, drop_terms
 from curation.keeping.topics import measure_again, supersede
 from curation.learning.versions import make_outdated
@@ -97,6 +97,7 @@ def _discard(session: Session) -> None:
     session.exec(update(Term).values(UNSIGHTED))
     supersede(session.exec(select(Topic).where(Topic.status == Status.PENDING)))
     session.exec(update(Batch).values(has_terms=False, has_topics=False))
+    end_era(session)
     set_stage(session, Stage.ANALYSING)
 
 

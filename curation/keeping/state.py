@@ -1,4 +1,4 @@
-"""How far a rebuild has come. It is stored, so that any process can go on with it."""
+"""What long work in other processes must know of removals and rebuilds."""
 
 from enum import StrEnum
 
@@ -7,7 +7,7 @@ from sqlmodel import Session
 from curation.errors import TermtideError
 from models.tables import Fact
 
-_FACT = "rebuilding"
+_FACT, _ERA = "rebuilding", "era"
 
 
 class Stage(StrEnum):
@@ -27,3 +27,19 @@ def set_stage(session: Session, reached: Stage | None) -> None:
 def check_analysed(session: Session) -> None:
     if stage(session) is Stage.ANALYSING:
         raise TermtideError("The reports are being analysed anew. If that has stopped, run `termtide rebuild`.")
+
+
+def era(session: Session) -> int:
+    """It changes whenever reports, or their analyses, are discarded."""
+    fact = session.get(Fact, _ERA)
+    return int(fact.value) if fact else 0
+
+
+def end_era(session: Session) -> None:
+    session.merge(Fact(name=_ERA, value=era(session) + 1))
+
+
+def check_era(session: Session, read_in: int) -> None:
+    """Before storing what was worked out from many reports, and so has no foreign key to refuse it."""
+    if era(session) != read_in:
+        raise TermtideError("Reports were removed, revised or analysed anew meanwhile. Try again.")

@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, delete, func, select
 
 from curation.settings import Settings
-from curation.shares import analyser_for
+from curation.shares import analyser_for, check_models
 from curation.text.passages import Floats, pack_vector, unpack_vectors
 from curation.text.search import matching
 from curation.topics.keywords import typed_seeds
@@ -34,6 +34,7 @@ def capture(database: Database, settings: Settings, recent: Set[int]) -> None:
         stored = {row.topic_id: row for row in session.exec(select(SeedVectors))}
         if not (seeds or stored):
             return
+        check_models(session, settings)
         rows = [_encoded(settings, id_, own, stored.get(id_)) for id_, own in seeds.items()] if recent else []
         captures = list(_captures(session, rows, home, recent)) if rows else []
     with database.write() as session:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlmodel import Session, col, delete, func, select
 
 from curation.errors import TermtideError
+from curation.keeping.state import check_era, era
 from curation.progress import Progress, silently
 from curation.settings import Settings
 from curation.text.folding import fold
@@ -72,14 +73,13 @@ class Words:
                 accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED))
                 terms = {fold(text).lower() for text in accepted}
                 corpora = (read_passages(session, some, word_vectors=False) for some in chunks(ids, _PASSAGES_AT_ONCE))
-                trained = train_vectors(corpora, terms, method)
+                trained, read_in = train_vectors(corpora, terms, method), era(session)
             rows = (
                 {"id": word_id(key), "text": text, "count": count, "vector": pack_vector(vector)}
                 for key, text, count, vector in trained
             )
             with self._database.write() as session:
-                if len(ids) != session.exec(select(func.count()).where(among(session, col(Passage.id), ids))).one():
-                    raise TermtideError("Reports were removed while the word vectors were trained. Train them again.")
+                check_era(session, read_in)
                 forget_words(session)
                 insert_all(session, WordVector, rows)
                 session.add(Fact(name=_TRAINING, value={"method": method, "reports": reports, "words": len(trained)}))

@@ -1,6 +1,11 @@
-import pytest
+from datetime import timedelta
 
-from curation import Kind, Status
+import pytest
+from sqlmodel import update
+
+from curation import InputError, Kind, Status
+from models.columns import now
+from models.tables import Model
 
 
 @pytest.mark.parametrize("listed", ["terms", "topics"])
@@ -29,3 +34,17 @@ def test_rolling_back_to_statistics_does_not_ask_for_decisions(workspace, answer
     answer(workspace, "week", "reject")
     workspace.retrain()
     assert f"by statistics, as in model {first}," in workspace.roll_back(first).description
+
+
+def test_only_the_newest_versions_and_the_last_of_each_day_are_kept(empty):
+    empty.retrain()
+    first = empty.model(Kind.TERM).id
+    for _ in range(2):
+        last_of_yesterday = empty.roll_back(empty.model(Kind.TERM).id).id
+    with empty.database.write() as session:
+        session.exec(update(Model).values(created_at=now() - timedelta(days=1)))
+    today = [empty.roll_back(last_of_yesterday).id for _ in range(25)]
+
+    assert [model.id for model in empty.models() if model.kind is Kind.TERM] == [*today[:4:-1], last_of_yesterday]
+    with pytest.raises(InputError, match=f"no model version {first}"):
+        empty.roll_back(first)

@@ -6,6 +6,11 @@ from sqlmodel import SQLModel
 
 from api.jobs import Jobs, records
 from curation import InputError, Status, TermtideError
+from curation.insight.questions import Hierarchy
+from curation.keeping.forgetting import forget_reports
+from curation.keeping.removal import chosen
+from curation.termbase.entries import report_source
+from curation.termbase.requests import Edit, TermEdit
 from curation.text.analysis import Analyser
 from models.jobs import JobRecord
 from tests.contents import SECRETS, files_with, rows_of, tables_with
@@ -13,6 +18,16 @@ from tests.contents import SECRETS, files_with, rows_of, tables_with
 
 def spread_the_secret(workspace):
     """Into all that is made only when someone asks for it."""
+    steering, coupling = workspace.steering.by("expert"), "Zorblatt coupling"
+    [made] = steering.create("Drives", examples=[*SECRETS, "MR-003"]).topics
+    workspace.retrain()
+    workspace.words.train()
+    workspace.gists.make(reports=SECRETS)
+    workspace.gists.summarise_topic(made)
+    workspace.entities.find(reports=SECRETS)
+    workspace.insight.study(Hierarchy(status=Status.PENDING))
+    quote = f"A {coupling} is a flexible link between two shafts."
+    workspace.termbase.by("expert").add(Edit([TermEdit("link")], quote, report_source(SECRETS[0])))
     job = Jobs(workspace).ingest([("upload.csv", b"narrative\nThe Zorblatt broke.")])
     with workspace.database.read() as session:
         records.end(workspace.database, session.get_one(JobRecord, job.id), error="KeyError: 'Zorblatt'")
@@ -28,6 +43,12 @@ def test_no_table_and_no_file_holds_a_removed_report(with_secret):
         "topic",
         "meaning",
         "jobfile",
+        "wordvector",
+        "reportgist",
+        "topicline",
+        "entitymention",
+        "study",
+        "revision",
     }
     removed = with_secret.keeping.remove_reports(SECRETS)
 
@@ -110,3 +131,14 @@ def test_a_batch_that_cannot_be_analysed_names_its_way_out(empty, write, monkeyp
 def test_every_row_that_refers_to_a_report_says_what_becomes_of_it(empty):
     keys = [key for table in SQLModel.metadata.tables.values() for key in table.foreign_keys]
     assert [str(key.parent) for key in keys if key.column.table.name == "report" and not key.ondelete] == []
+
+
+def test_work_that_began_before_a_removal_stores_nothing(with_secret, monkeypatch):
+    def overtaken(*_):
+        with with_secret.database.write() as session:
+            forget_reports(session, chosen(session, None, SECRETS))
+        return []
+
+    monkeypatch.setattr("curation.words.training.train_vectors", overtaken)
+    with pytest.raises(TermtideError, match="removed, revised or analysed anew meanwhile"):
+        with_secret.words.train()
