@@ -7,8 +7,7 @@ from pathlib import Path
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, delete, func, select, update
 
-from curation.errors import InputError
-from curation.keeping.state import Stage, stage
+from curation.errors import InputError, TermtideError
 from curation.progress import Progress
 from curation.reports.batches import batch_id
 from curation.retraining import retrain
@@ -52,7 +51,6 @@ def remove(
     database: Database, settings: Settings, folder: Path, batch: str | None, names: Sequence[str], progress: Progress
 ) -> Removed:
     from curation.keeping.forgetting import forget_reports
-    from curation.recurrences.finding import FINDING, find_recurrences
 
     with database.lock("ingest"), database.lock("ranking"):
         progress("Removing the reports", 0, 0)
@@ -64,18 +62,13 @@ def remove(
             kept, notes = _unsighted(session) - before, _clear_failed_jobs(session)
             session.merge(Fact(name=UNWIPED, value=True))
             waiting = session.exec(select(Batch.name).where(~col(Batch.has_topics)).order_by(col(Batch.id))).first()
-            analysing = stage(session) is Stage.ANALYSING
-        if not waiting:
-            progress(FINDING, 0, 0)
-            find_recurrences(database)
-        if not analysing:
-            progress("Retraining", 0, 0)
-            retrain(database, settings)
         progress("Clearing the database's free space", 0, 0)
         try:
             compact(database)
         except OperationalError as error:
             notes.append(f"Their text may remain in the database's free space ({error.orig}). Run `termtide compact`.")
+        if not waiting:
+            notes += _catch_up(database, settings, progress)
     if waiting:
         notes.append(f"The batch {waiting!r} is unfinished. Any ingest finishes it, also one of the same files.")
     if any((folder / backups.FOLDER).glob("*.sqlite")):
@@ -88,6 +81,20 @@ def compact(database: Database) -> None:
     database.backend.compact()
     with database.write() as session:
         session.exec(delete(Fact).where(col(Fact.name) == UNWIPED))
+
+
+def _catch_up(database: Database, settings: Settings, progress: Progress) -> list[str]:
+    """The removal is done, so what cannot follow it now is only a note."""
+    from curation.recurrences.finding import FINDING, find_recurrences
+
+    progress(FINDING, 0, 0)
+    find_recurrences(database)
+    progress("Retraining", 0, 0)
+    try:
+        retrain(database, settings)
+    except TermtideError as error:
+        return [f"The rankings were not trained again. {error}"]
+    return []
 
 
 def _unsighted(session: Session) -> int:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, delete, func, select
 
-from curation.errors import TermtideError
 from curation.keeping.state import check_era, era
 from curation.progress import Progress, silently
 from curation.settings import Settings
@@ -12,7 +11,7 @@ from curation.text.folding import fold
 from curation.text.passages import pack_vector
 from curation.text.stored import read_passages
 from curation.words.vectors import RelatedWord, WordVectors, word_id
-from models.bulk import among, chunks, insert_all
+from models.bulk import chunks, insert_all
 from models.database import Database
 from models.tables import Fact, Passage, Term
 from models.vocabulary import Status, WordMethod

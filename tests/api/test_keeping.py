@@ -85,7 +85,7 @@ def test_ctrl_c_undoes_a_removal_or_a_restore(termtide, with_secret, workspace):
 
 
 def test_the_doctor_sees_what_an_interrupted_removal_left(termtide, with_secret):
-    with ctrl_c_at("INSERT INTO model"):
+    with ctrl_c_at("VACUUM"):
         termtide(with_secret.folder, "reports", "remove", *SECRETS, "--yes")
     ended = termtide(with_secret.folder, "doctor")
     assert (ended.code, "Run `termtide compact`." in ended.output.decode()) == (1, True)
