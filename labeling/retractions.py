@@ -31,7 +31,8 @@ def retract(workspace: Workspace, studio: Studio, project: ReviewProject, asked:
     """Works from what the last `pull` saw. Tasks are changed in place, since one may be open in a browser."""
     kind = project.screen.kind
     ids = {public_id(kind, id_) for id_ in unpack_ids(one.candidate_ids for one in asked if one.kind is kind)}
-    if not ids:
+    # The filing screen's tasks are reports, and it sees to its own.
+    if not ids or project.screen is Screen.FILING:
         return
     with workspace.database.read() as session:
         known = session.exec(select(ReviewTask.id, ReviewTask.candidates).where(ReviewTask.screen == project.screen))

@@ -27,7 +27,6 @@ from models.vocabulary import Naming, Refinement
 
 
 def answer(session: Session, settings: Settings, scope: Scope, question: questions.Question[Any]) -> Any:
-    check_models(session, settings)
     topic = topic_id(session, question.subject)
     if isinstance(question, questions.Map):
         return report_map(session, scope)

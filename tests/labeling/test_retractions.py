@@ -12,12 +12,14 @@ from tests.contents import SECRETS, files_with, tables_with
 
 @pytest.fixture
 def desk(desk_for, with_secret, studio, server):
-    """The secret's terms lead both queues, and one of them is in other reports too."""
+    """The secret's terms lead the term queues, and one of them is in other reports too."""
     (with_secret.folder / FOLDER).symlink_to(server.folder)
+    with_secret.steering.create("Seals", seeds=["mechanical seal"])
+    with_secret.retrain()
     leading = [*with_secret.terms(search="zorblatt", limit=14), with_secret.term("mechanical seal")]
     with with_secret.database.write() as session:
         session.merge(Fact(name="term queue", value=[int(term.id[1:], 16) for term in leading[::-1]]))
-    desk = desk_for(with_secret, studio).configure(quick_queue=1, term_queue=4)
+    desk = desk_for(with_secret, studio).configure(quick_queue=1, term_queue=4, filing_queue=51)
     desk.configure(label_studio_url=server.url, label_studio_token=server.credentials.token).sync()
     return desk
 
@@ -54,7 +56,7 @@ def test_answers_that_were_on_their_way_are_kept(desk):
     desk.sync()
 
     assert desk.notes == []
-    assert len(desk.workspace.decisions()) == 2 + len(sheet["data"]["candidates"])
+    assert len(desk.workspace.decisions()) == 3 + len(sheet["data"]["candidates"])
     assert desk.status(task) is Status.ACCEPTED
     assert "had cracked, and" not in json.dumps([desk.tasks(screen) for screen in Screen], default=str)
 

@@ -45,6 +45,7 @@ def decided(with_secret, answer):
         answer(with_secret, term, "accept" if rank % 2 else "reject")
     for rank, topic in enumerate(with_secret.topics()[:4]):
         answer(with_secret, topic, "accept" if rank % 2 else "reject")
+    with_secret.steering.create("Fire safety", seeds=["fire door"])
     with_secret.retrain()
     return with_secret
 
@@ -86,7 +87,9 @@ def test_an_interrupted_rebuild_takes_decisions_and_ends_with_no_old_vector(deci
     )
     new = rows_of(changed)
     assert {name for name in old if old[name] and not new[name]} == set()
-    assert set(old["passage"] + old["model"]).isdisjoint(new["passage"] + new["model"])
+    # Packed values that hold no vector.
+    plain = {"posting", "retraction", "neighbourhood", "sighting"}
+    assert {name for name in old.keys() - plain for row in {*old[name]} & {*new[name]} if len(row) > 1500} == set()
 
 
 def test_the_next_ingest_rebuilds_and_keeps_what_was_decided(decided, small_encoder, write):

@@ -48,6 +48,7 @@ def test_no_table_and_no_file_holds_a_removed_report(with_secret):
         "topicline",
         "entitymention",
         "study",
+        "recurrence",
         "revision",
     }
     removed = with_secret.keeping.remove_reports(SECRETS)
