@@ -1,5 +1,6 @@
 import html
 import re
+from collections import defaultdict
 
 import pytest
 
@@ -90,7 +91,7 @@ def test_the_pages_of_an_empty_workspace(empty, service_of, page):
     assert service_of(empty).client("reader").get(f"/insight{page}").status_code == 200
 
 
-def test_the_forms_start_a_study_accept_merges_and_adopt_a_name(service):
+def test_the_forms_start_a_study_and_accept_merges(service):
     workspace, client = service.workspace, service.client()
     started = client.post("/insight/reduction", data={"status": "", "number": "2", "min_size": ""})
     assert started.headers["Location"] == "/insight/reduction?number=2"
@@ -100,7 +101,26 @@ def test_the_forms_start_a_study_accept_merges_and_adopt_a_name(service):
     client.post(f"/insight/proposals/{studied.id}/accept", data={"mergers": ["1"]})
     [merged] = workspace.topics(status=Status.ACCEPTED)
     assert merged.reports == studied.result.mergers[0].reports
-    client.post("/insight/adopt", data={"candidate": merged.id, "text": "Plant", "back": "/insight/names"})
-    client.post("/insight/adopt", data={"candidate": merged.id, "keywords": ["seal", "door"], "back": "/"})
-    [merged] = workspace.topics(status=Status.ACCEPTED)
-    assert (merged.name, merged.keywords) == ("Plant", ["seal", "door"])
+    assert "/topics/refile" in client.get("/insight").text
+
+
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_a_button_adopts_a_suggested_name_or_keywords(service, answer, is_accepted):
+    workspace, client = service.workspace, service.client()
+    named, seeded, *_ = workspace.topics()
+    for topic in [named, seeded] * is_accepted:
+        answer(workspace, topic, "accept")
+    names = Names(topic=named.id, method="zero-shot", labels=["Plant", "Payroll"])
+    keywords, expected = Keywords(topic=seeded.id, method="mmr"), []
+    for question in (names, keywords):
+        expected.append(workspace.insight.study(question).result[0])
+        page = client.get(link(f"/insight/{question.kind}", **question.model_dump())).text
+        action, inside = re.search(
+            r'(?s)<form method="post" action="(/topics/.*?|/decisions)">(.*?)</form>', page
+        ).groups()
+        fields = defaultdict(list)
+        for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', inside):
+            fields[name].append(html.unescape(value))
+        assert client.post(action, data=fields).status_code == 303
+    now = {topic.id: topic for topic in workspace.topics(status=Status.ACCEPTED)}
+    assert (now[named.id].name, now[seeded.id].keywords) == (expected[0].name, expected[1].keywords)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from api.http.insight import start_reference
-from api.http.parameters import IN_TURN, Number, Text, TheCaller, TheJobs, TheWorkspace
+from api.http.parameters import IN_TURN, Number, TheCaller, TheJobs, TheWorkspace
 from api.jobs import insight as studies
 from api.pages.insight.drawing import drawn
 from api.pages.rendering import go_to, link, page
@@ -28,22 +28,6 @@ def accept_proposal_form(
     return go_to(
         link("/topics", change.topics[0]) if len(mergers or []) == 1 else link("/topics", status=Status.ACCEPTED)
     )
-
-
-@router.post("/adopt", dependencies=[IN_TURN])
-def adopt_form(
-    workspace: TheWorkspace,
-    jobs: TheJobs,
-    caller: TheCaller,
-    candidate: Annotated[Text, Form()],
-    back: Annotated[str, Form()],
-    text: Annotated[Text | None, Form()] = None,
-    keywords: Annotated[list[Text] | None, Form()] = None,
-) -> Response:
-    """Gives an accepted topic a suggested name, or refined keywords as its seeds."""
-    workspace.steering.by(caller.email, "web").edit(candidate, text, keywords)
-    jobs.decided()
-    return go_to(back)
 
 
 @router.post("/reference", dependencies=[IN_TURN, Depends(start_reference)])
