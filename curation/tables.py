@@ -88,6 +88,9 @@ def read_tables(
             tables.append(_table(place, header, iter(rows), sheet=name))
         return tables
     text, doubt = decode(file, encoding)
+    # As it is copied from a chat or a README. Its lines stay, so that rows keep their numbers.
+    if text.startswith("```"):
+        text = text[len(text.partition("\n")[0]) :].rstrip().removesuffix("```")
     if not text or text.isspace():
         return []
     if suffix in _JSON:

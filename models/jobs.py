@@ -39,7 +39,6 @@ class JobRecord(SQLModel, table=True):
     batch: str | None = Field(default=None, description="The name asked for, and then the name given.")
     study: str | None = Field(default=None, description="Which of `api.jobs.studies` a job of that kind runs.")
     arguments: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
-    text_column: str = "text"
     stored: str | None = Field(default=None, description="What became of an ingest's files, once they are stored.")
 
 

@@ -65,7 +65,6 @@ def upgrade() -> None:
         sa.Column("batch", sa.String(), nullable=True),
         sa.Column("study", sa.String(), nullable=True),
         sa.Column("arguments", sa.JSON(), nullable=False),
-        sa.Column("text_column", sa.String(), nullable=False),
         sa.Column("stored", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobrecord")),
     )

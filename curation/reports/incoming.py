@@ -93,8 +93,7 @@ def summarised(layouts: Iterable[Layout], remarks: Iterable[Remark]) -> list[str
     alike = defaultdict(list)
     for remark in (*(Remark(layout.table, layout.description) for layout in layouts), *remarks):
         alike[remark.cause, remark.left_out].append(remark.place)
-    sentences = [Remark(some_of(places), *said).sentence for said, places in alike.items()]
-    return sentences + ["A dry run names them all."] * any(len(places) > _PLACES_NAMED for places in alike.values())
+    return [Remark(some_of(places), *said).sentence for said, places in alike.items()]
 
 
 def some_of(places: list[str]) -> str:

@@ -48,6 +48,7 @@ def edited(book, old, new):
         ("notes.xlsx", workbook(["About this export"], second=SHEET)),
         ("hidden.xlsx", workbook(*SHEET, second=[["text"], ["draft"]], state="hidden")),
         ("joined.csv", "\ufeff" + CLEAN.replace("008", "\ufeffid,text\n008")),
+        ("fenced.csv", f"```csv\n{CLEAN}```\n"),
         ("lines.jsonl", ROWS),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value and "\r" not in value else "",

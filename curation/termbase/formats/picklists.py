@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 from curation.errors import InputError
 from curation.termbase.entries import EntryTerm, PartOfSpeech, TermType
@@ -38,7 +39,7 @@ _PARTS = {
 @lru_cache(maxsize=1024)
 def squeezed(words: str) -> str:
     """Part of speech, part_of_speech and partOfSpeech are one."""
-    return re.sub(r"[\W_]+", "", words.lower())
+    return re.sub(r"[\W_]+", "", normalize("NFKC", words).lower())
 
 
 def pick(term: EntryTerm, category: str, value: str, *, strict: bool = True) -> bool:
