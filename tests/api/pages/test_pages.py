@@ -150,7 +150,7 @@ def test_an_upload_shows_its_job_until_it_ends(service, visit, sample, write, en
     # DBOS will not start on a thread that has an event loop, as Playwright's has.
     with ThreadPoolExecutor(1) as pool:
         pool.submit(work).result()
-    expect(page.locator("#jobs")).to_contain_text("bad.csv, row 1: there is no column 'text'")
+    expect(page.locator("#jobs")).to_contain_text("bad.csv: it holds no reports")
     expect(page.locator("#jobs li", has_text="batch-2").locator(".badge")).to_have_text("done")
     expect(page.locator("#size")).to_have_text("72 reports in 2 batches")
     page.locator("#jobs li", has_text="bad.csv").get_by_role("button", name="Retry").click()
