@@ -23,7 +23,7 @@ def reference() -> str:
         *_commands("Commands", "", {name: one for name, one in root.commands.items() if name not in groups}),
     ]
     for name, group in groups.items():
-        lines += _commands(f"`{name}`\n\n{group.help}", f"{name} ", group.commands)  # type: ignore[attr-defined]
+        lines += _commands(f"`{name}`\n\n{group.help}", f"{name} ", group.commands)
     return "\n".join([*lines, *_settings(), ""])
 
 
