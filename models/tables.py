@@ -109,6 +109,7 @@ class Topic(SQLModel, table=True):
     seeds: list[str] | None = Field(default=None, sa_type=JSON)
     filed_from: int | None = Field(default=None, description="Reports from this id on were considered for it.")
     resembles: int | None = Field(default=None, description="The accepted topic that a candidate's reports lean to.")
+    emergence: float = Field(default=0.0, description="How sure it is that its subject came with its batch.")
     place: float = Field(default=0.0, description="What reviewing a pending candidate is likely to add.")
     merged_into: int | None = Field(default=None, foreign_key="topic.id")
     decision_id: int | None = Field(default=None, description="The decision that accepts or rejects it.")

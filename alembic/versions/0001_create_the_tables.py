@@ -368,6 +368,7 @@ def upgrade() -> None:
         sa.Column("seeds", sa.JSON(), nullable=True),
         sa.Column("filed_from", sa.Integer(), nullable=True),
         sa.Column("resembles", sa.Integer(), nullable=True),
+        sa.Column("emergence", sa.Float(), nullable=False),
         sa.Column("place", sa.Float(), nullable=False),
         sa.Column("merged_into", sa.Integer(), nullable=True),
         sa.Column("decision_id", sa.Integer(), nullable=True),

@@ -1,21 +1,21 @@
 """Filing reports under labels, from examples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from typing import Generic, TypeVar
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
 from curation.text.passages import Floats
 from curation.topics.documents import Documents
+from curation.topics.likeness import likeness, meaning, neighbours
 
 Label = TypeVar("Label", bound=Hashable)
 
 MOST_EXAMPLES = 3000
-_MEANING_WEIGHT = 0.3
 _SHARPNESS = 6
 _LEAST_TRUST = 0.2
 _NEIGHBOURS = 15
@@ -29,7 +29,6 @@ _CHANCE_LIFT, _HIGHEST_BAR_BY_CHANCE = 3.5, 0.3
 _RIVALS = 7
 # A label with this score fits outright, whatever else does.
 _OUTRIGHT = 0.35
-_ROWS_AT_ONCE = 1000
 
 
 class Classifier(Generic[Label]):
@@ -45,8 +44,8 @@ class Classifier(Generic[Label]):
         known = documents.only(spread(examples))
         self.labels = sorted({label for id_ in known.ids.tolist() for label in examples[id_]}, key=str)
         truth = np.array([[label in examples[id_] for label in self.labels] for id_ in known.ids.tolist()], np.float32)
-        weights = example_weights(np.concatenate(list(self._likeness(known, known))), truth)
-        self._word_weights, self._meaning_weights = known.words.T @ weights, self._meaning(known).T @ weights
+        weights = example_weights(np.concatenate(list(likeness(known, known, self._centre))), truth)
+        self._word_weights, self._meaning_weights = known.words.T @ weights, meaning(known, self._centre).T @ weights
         self._background = self._own_scores(documents)
         self._usual = self._background.mean(axis=0)
         by_chance = min(_CHANCE_LIFT * np.square(documents.words.mean(axis=0)).sum(), _HIGHEST_BAR_BY_CHANCE)
@@ -79,18 +78,15 @@ class Classifier(Generic[Label]):
         return scores
 
     def _own_scores(self, documents: Documents) -> Floats:
-        scores: Floats = documents.words @ self._word_weights + self._meaning(documents) @ self._meaning_weights
+        by_meaning = meaning(documents, self._centre) @ self._meaning_weights
+        scores: Floats = documents.words @ self._word_weights + by_meaning
         return scores
 
     def _neighbours_scores(self, documents: Documents) -> Floats:
-        count, parts, done = min(_NEIGHBOURS, len(self._documents)), [], 0
-        for alike in self._likeness(documents, self._documents):
-            alike[documents.ids[done : done + len(alike), None] == self._documents.ids] = 0
-            nearest = np.argpartition(-alike, count - 1, axis=1)[:, :count]
-            say = normalize(np.maximum(np.take_along_axis(alike, nearest, axis=1), 0) ** 2, norm="l1")
-            parts.append(np.einsum("rn,rnl->rl", say, self._background[nearest]))
-            done += len(alike)
-        return np.concatenate(parts)
+        nearest, alike = neighbours(documents, self._documents, _NEIGHBOURS)
+        say = normalize(np.maximum(alike, 0) ** 2, norm="l1")
+        scores: Floats = np.einsum("rn,rnl->rl", say, self._background[nearest])
+        return scores
 
     def _confidences(self, scores: Floats) -> Floats:
         """Each label's odds against the other labels and against none. Two that fit outright are no rivals."""
@@ -101,32 +97,16 @@ class Classifier(Generic[Label]):
         confidences: Floats = odds / (odds + others + np.exp(_SHARPNESS * self._bar))
         return confidences
 
-    def _meaning(self, documents: Documents) -> Floats:
-        centred = documents.vectors - self._centre
-        meaning: Floats = centred * (_MEANING_WEIGHT**0.5 / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6))
-        return meaning
 
-    def _likeness(self, documents: Documents, others: Documents) -> Iterator[Floats]:
-        """Some rows at a time."""
-        meaning, theirs, their_words = (
-            self._meaning(documents),
-            self._meaning(others).T,
-            sparse.csr_array(others.words.T),
-        )
-        for start in range(0, len(documents), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            yield meaning[rows] @ theirs + (documents.words[rows] @ their_words).toarray()
-
-
-def example_weights(likeness: Floats, truth: Floats) -> Floats:
+def example_weights(alike: Floats, truth: Floats) -> Floats:
     """Each example's weight for each label. Rare labels count more, and examples that the others contradict less."""
-    inverse = linalg.inv(likeness + np.eye(len(truth), dtype=np.float32))
+    inverse = linalg.inv(alike + np.eye(len(truth), dtype=np.float32))
     left_out = truth - inverse @ truth / np.diag(inverse)[:, None]
     agreement = (softmax(_SHARPNESS * left_out, axis=1) * truth).sum(axis=1)
     rarity = (truth / truth.sum(axis=0)).max(axis=1)
     rarity[rarity == 0] = rarity[rarity > 0].mean()
     trust = rarity / rarity.mean() * (_LEAST_TRUST + np.where(truth.any(axis=1), agreement, 1))
-    weights: Floats = linalg.cho_solve(linalg.cho_factor(likeness + np.diag(1 / trust).astype(np.float32)), truth)
+    weights: Floats = linalg.cho_solve(linalg.cho_factor(alike + np.diag(1 / trust).astype(np.float32)), truth)
     return weights
 
 

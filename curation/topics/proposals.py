@@ -19,6 +19,7 @@ from curation.topics.discovery import Cluster, discover
 from curation.topics.documents import Documents
 from curation.topics.features import measure
 from curation.topics.keywords import keywords_of
+from curation.topics.queue import emergence, newness
 from curation.topics.ranking import score_pending
 from curation.topics.refiling import Filings, Shelf, recent_shelf, store_filings
 from curation.topics.repeats import Proposal, unseen
@@ -41,13 +42,14 @@ def propose_topics(
     shelf = recent_shelf(database, settings, batch.id)
     filings = shelf.file()
     with database.read() as session:
-        pool = shelf.documents.only(_pool(session, batch, shelf, filings))
+        new = set(session.exec(select(Report.id).where(Report.batch_id == batch.id)))
+        pool = shelf.documents.only(_pool(new, shelf, filings))
         different = len(np.unique(pool.vectors.round(2), axis=0))
         enough = different >= FEWEST_REPORTS
         stand_in = stand_ins(database, settings, pool.ids.tolist(), progress) if enough else None
         clusters = _discover(session, shelf, pool, stand_in, encoder, settings) if enough else []
-    centre = shelf.documents.vectors.mean(axis=0)
-    proposals = [_proposal(cluster, pool, centre) for cluster in clusters]
+    centre, fresh = shelf.documents.vectors.mean(axis=0), newness(shelf.documents, new)
+    proposals = [_proposal(cluster, pool, centre, fresh) for cluster in clusters]
     with database.write() as session:
         store_filings(session, shelf, filings)
         for proposal in unseen(session, proposals, set(pool.ids.tolist())):
@@ -63,11 +65,10 @@ def propose_topics(
     )
 
 
-def _pool(session: Session, batch: Batch, shelf: Shelf, filings: Filings) -> set[int]:
+def _pool(new: set[int], shelf: Shelf, filings: Filings) -> set[int]:
     """The batch and the latest earlier reports, less those that have a good home."""
     housed = {id_ for id_, topics in filings.items() if topics and topics[0][1] >= _WELL_FILED}
     loose = {id_ for id_ in shelf.reports - housed if not shelf.examples.get(id_)}
-    new = set(session.exec(select(Report.id).where(Report.batch_id == batch.id)))
     return loose & new | set(sorted(loose - new)[-_BACKLOG:])
 
 
@@ -91,15 +92,16 @@ def _discover(
     return discover(documents, of_pool, seeds, encoder, settings.topic_size, settings.clusterer)
 
 
-def _proposal(cluster: Cluster, pool: Documents, centre: Floats) -> Proposal:
+def _proposal(cluster: Cluster, pool: Documents, centre: Floats, fresh: dict[int, float]) -> Proposal:
     typical = np.clip(normalize(cluster.points) @ normalize([cluster.points.mean(axis=0)])[0], 0, 1)
     features = pack_vector(measure(cluster.rows, cluster.points, pool, centre))
     members = dict(zip(pool.ids[cluster.rows].tolist(), typical.tolist(), strict=True))
-    return Proposal(members, cluster.keywords, features)
+    return Proposal(members, cluster.keywords, features, emergence([fresh.get(id_, 0) for id_ in members]))
 
 
 def _add(session: Session, batch: Batch, proposal: Proposal) -> None:
     session.add(topic := Topic(batch_id=batch.id, keywords=proposal.keywords, features=proposal.features))
+    topic.emergence = proposal.emergence
     session.flush()
     rows = (
         {"topic_id": topic.id, "report_id": report_id, "origin": Origin.CLUSTER, "confidence": confidence}

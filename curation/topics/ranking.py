@@ -49,8 +49,10 @@ def score_pending(session: Session, model: Model, target_recall: float) -> None:
     scorer = Scorer.unpack(model.weights) if model.weights else Scorer(prior_weight=_PRIOR_ALONE)
     scores = scorer.scores(describe(packed))
     nearest, nearness = _nearest_accepted(session, packed)
-    covered = np.maximum([now.covered for now in standings], nearness)
-    order = places(scores * np.sqrt([now.size for now in standings]), covered, subjects(packed))
+    # The SVM knows only subjects that were there before, so a new one is asked about whatever its score.
+    new = np.array([topic.emergence for topic in pending])
+    covered = np.maximum(np.array([now.covered for now in standings]) * (1 - new), nearness)
+    order = places(np.maximum(scores, new) * np.sqrt([now.size for now in standings]), covered, subjects(packed))
     for at, topic in enumerate(pending):
         topic.features, topic.model_id = packed[at], model.id
         topic.score, topic.place = float(scores[at]), float(order[at])

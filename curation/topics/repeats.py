@@ -26,6 +26,7 @@ class Proposal:
     typical: dict[int, float]
     keywords: list[str]
     features: bytes
+    emergence: float = 0.0
 
 
 def unseen(session: Session, proposals: Sequence[Proposal], pool: Set[int]) -> list[Proposal]:
