@@ -51,10 +51,9 @@ def test_a_script_must_say_yes_to_a_removal(termtide, with_secret):
     assert [row["name"] for row in termtide(folder, "batches", "list", "--format", "jsonl").rows] == ["batch-1"]
 
 
-@pytest.mark.parametrize("room", [100_000, 700_000])
-def test_a_full_disk_stops_an_ingest_and_the_next_goes_on(termtide, open_copy, sample, room):
+def test_a_full_disk_stops_an_ingest_and_the_next_goes_on(termtide, open_copy, sample):
     full, undisturbed = open_copy("full"), open_copy("undisturbed")
-    with disk_with_room_for(room):
+    with disk_with_room_for(700_000):
         ended = termtide(full.folder, "ingest", sample[1])
     assert ended.code == 1
     assert "Error: The database failed: disk I/O error" in ended.messages

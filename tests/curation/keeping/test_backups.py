@@ -1,9 +1,11 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from curation import InputError, TermtideError, Workspace
+from curation.keeping.checks import check_database
 from curation.learning.log import all_decisions
 from curation.settings import read_settings, write_setting
 from models.tables import Fact
@@ -106,3 +108,24 @@ def test_a_backup_replaces_no_file_and_names_a_missing_folder(empty, tmp_path):
         empty.keeping.back_up(empty.database.file)
     with pytest.raises(TermtideError, match="cannot be written: No such file or directory"):
         empty.keeping.back_up(tmp_path / "absent" / "backup.sqlite")
+
+
+def test_commands_at_once_take_turns_on_postgresql(with_secret, on_postgresql, write):
+    file = with_secret.keeping.back_up()
+    on_postgresql().keeping.restore(file)
+    machines = [on_postgresql(f"machine-{number}") for number in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        running = [
+            pool.submit(machines[0].keeping.rebuild),
+            pool.submit(machines[1].keeping.remove_batch, "batch-1"),
+            pool.submit(machines[2].ingest, [write("new.txt", "A heron nested on the Zorblatt.")]),
+            pool.submit(machines[3].keeping.back_up),
+        ]
+    *_, meanwhile = (work.result() for work in running)
+    assert (len(machines[0].reports()), machines[0].term("Zorblatt").reports) == (16, 6)
+    assert [check for check in check_database(machines[0]) if check.remedy] == []
+
+    machines[0].keeping.restore(file, replace=True)
+    assert rows_of(machines[1]) == rows_of(with_secret)
+    with_secret.keeping.restore(meanwhile, replace=True)
+    assert [check for check in check_database(with_secret) if check.subject == "Database" and check.remedy] == []
