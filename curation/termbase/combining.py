@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Quote
+from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Quote, one_line
 from models.vocabulary import TermStatus
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ def combined(ours: Entry, theirs: Entry, *, theirs_wins: bool = False) -> tuple[
     definitions = list(ours.definitions)
     for language in dict.fromkeys(map(_language, theirs.definitions)):
         our, their = ([one for one in entry.definitions if _language(one) == language] for entry in (ours, theirs))
-        if our and not {one.text for one in our} & {one.text for one in their}:
+        if our and set(map(_identity, our)).isdisjoint(map(_identity, their)):
             one_of(f"definition ({language})", our[0].text, their[0].text)
             definitions = [one for one in definitions if one not in our] + their if theirs_wins else definitions
         else:
@@ -79,10 +79,14 @@ def _paired(ours: list[EntryTerm], theirs: list[EntryTerm]) -> Iterator[tuple[En
 
 
 def _quotes(ours: list[Quote], theirs: list[Quote]) -> list[Quote]:
-    sources = {(_language(one), one.text): one.source for one in theirs}
-    sourced = [replace(one, source=one.source or sources.get((_language(one), one.text))) for one in ours]
-    had = {(_language(one), one.text) for one in ours}
-    return sourced + [one for one in theirs if (_language(one), one.text) not in had]
+    sources, had = {_identity(one): one.source for one in theirs}, set(map(_identity, ours))
+    sourced = [replace(one, source=one.source or sources.get(_identity(one))) for one in ours]
+    return sourced + [one for one in theirs if _identity(one) not in had]
+
+
+def _identity(quote: Quote) -> tuple[str, str]:
+    """Spreadsheets and editors change spaces and line ends, which makes no other definition."""
+    return _language(quote), one_line(quote.text)
 
 
 def _language(quote: Quote) -> str:

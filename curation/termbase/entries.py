@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from curation.errors import InputError
 from models.vocabulary import DISCOURAGED, TermStatus
@@ -127,7 +128,7 @@ def prose(text: str) -> str:
     """Text that every format can hold. A line's end stays, unless indentation shows that it was only wrapping."""
     if not text.isprintable():
         text = _WRAPPING.sub(" ", _UNWRITABLE.sub(" ", text.replace("\r\n", "\n")))
-    return text.strip()
+    return normalize("NFC", text.strip())
 
 
 def one_line(text: str) -> str:

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pprint import pformat
 
 import pytest
@@ -80,8 +79,7 @@ def test_an_exported_termbase_comes_back_the_same(pair, ending, concepts):
         for left in termbase.concepts().items:
             termbase.by("editor").remove(left.id)
     for concept in concepts:
-        # A table has no place for the language of a definition that no term shares.
-        source.by("editor").add(replace(concept, language=concept.terms[0].language))
+        source.by("editor").add(concept)
     source.export(file := pair[0].folder / f"terms.{ending}")
 
     target.by("editor").import_file(file)

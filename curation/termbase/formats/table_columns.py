@@ -55,12 +55,16 @@ class Column(NamedTuple):
 
 @dataclass(slots=True)
 class Unshown:
-    """What a row's term and concept brought from TBX. It is one cell of JSON. `quotes` are by column."""
+    """What a row's term and concept brought from TBX. It is one cell of JSON.
+
+    `quotes` are by column, and so are the `languages` of definitions in a language that has no row.
+    """
 
     term: list[Extra] | None = None
     attributes: dict[str, str] | None = None
     concept: list[Extra] | None = None
     quotes: dict[str, tuple[dict[str, str] | None, list[Extra] | None]] = field(default_factory=dict)
+    languages: dict[str, str] = field(default_factory=dict)
 
 
 @cache

@@ -81,7 +81,8 @@ def _add_row(entry: Entry, cells: dict[str, str]) -> None:
         terms = [term for term in main if term.language == language] or main
         if role in {"definition", "concept definition", "context"}:
             source = known.get(Column(f"{role} source", language, number))
-            written_in = (language or terms[0].language) if role == "definition" else None
+            given = language_in_cell(unshown.languages[name]) if name in unshown.languages else None
+            written_in = (language or terms[0].language) if role == "definition" else given
             quote = Quote(text, source, written_in, *unshown.quotes.get(name, ()))
             _add(terms[0].contexts if role == "context" else entry.definitions, [quote])
         elif role in PICKED:

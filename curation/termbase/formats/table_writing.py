@@ -56,7 +56,7 @@ def _rows(entry: Entry) -> Iterator[Cells]:
                 row |= {"subject field": entry.subject_field, **_numbered("note", entry.notes)}
                 row |= {"broader": "; ".join(entry.broader), "topics": "\n".join(entry.topics)}
                 unshown.concept, first = entry.extras or None, False
-            if unshown.term or unshown.attributes or unshown.concept or unshown.quotes:
+            if unshown.term or unshown.attributes or unshown.concept or unshown.quotes or unshown.languages:
                 row["other fields"] = unshown_adapter().dump_json(unshown, exclude_defaults=True).decode()
             yield row
 
@@ -83,6 +83,8 @@ def _term_cells(concept_id: str, term: EntryTerm) -> tuple[Cells, Unshown]:
 def _add_quotes(row: Cells, unshown: Unshown, role: str, quotes: list[Quote]) -> None:
     for number, quote in enumerate(quotes, 1):
         row[_heading(role, number)], row[_heading(f"{role} source", number)] = quote.text, quote.source
+        if quote.language and role == "concept definition":
+            unshown.languages[_heading(role, number)] = quote.language
         if quote.attributes or quote.extras:
             unshown.quotes[_heading(role, number)] = quote.attributes, quote.extras
 

@@ -86,3 +86,11 @@ def test_it_works_alike_on_postgresql(on_postgresql, termbase, plant, write, ans
         assert workspace.termbase.check().total == 0
         exported.append((workspace.termbase.exported("tbx"), entries(workspace.termbase)))
     assert exported[0] == exported[1]
+
+
+def test_a_rebuild_keeps_the_termbase_and_its_terms_unasked(workspace, write, answer, entries):
+    workspace.termbase.by("editor").import_file(write("g.csv", "term\nfire door\n"))
+    answer(workspace, "EDG", "accept")
+    before = entries(workspace.termbase)
+    workspace.keeping.rebuild()
+    assert (entries(workspace.termbase), workspace.term("fire door").status) == (before, Status.ACCEPTED)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from curation import Workspace
-from curation.keeping.forgetting import forget_reports
 from curation.termbase.requests import Edit, TermEdit
 from curation.text.passages import pack_vector
 from curation.words.vectors import word_id
@@ -93,8 +92,7 @@ def test_words_that_are_used_alike_are_suggested_as_synonyms(read, termbase, add
 def test_a_removed_reports_sentence_leaves_the_history_too(read, termbase, editor, add):
     id_ = add("check valve", definition="It passes flow one way.", definition_source="Report a")
     editor.edit(id_, Edit(definition="A fitting."))
-    with read.database.write() as session:
-        forget_reports(session, [1])
+    read.keeping.remove_reports(["a"])
     assert "one way" not in str(termbase.history(concept=id_))
     assert termbase.concept(id_).entry.definition.text == "A fitting."
 
