@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-_REFERRING = re.compile(r"(?i)\b(?:report|see\b|refer|document|describ|discuss|similar|previous|prior|ticket|same as)")
-_CODE = re.compile(r"(?<![\w./-])(?:[A-Za-z]{1,12}[-_/]?){0,3}\d[\w/-]{0,60}(?<=\w)(?![.,]\d)")
+_REFERRING = re.compile(r"\b(?:report|see\b|refer|document|describ|discuss|similar|previous|prior|ticket|same as)")
+_CODE = re.compile(r"(?<![\w./-])(?:[A-Za-z][A-Za-z_/-]{0,24}+)?\d[\w/-]{0,60}(?<=\w)(?![.,]\d)")
 _NAMED = re.compile(r"(?:#|\b(?i:report|ticket|case|no\.|number) ?|\b[A-Z]{2,6}s? )$")
 _DAY = re.compile(r"\d\d?([/-])\d\d?\1(?:\d\d){1,2}|\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+")
@@ -26,7 +26,7 @@ def find_references(text: str, sentences: Iterable[tuple[int, int]]) -> dict[str
     for start, end in sentences:
         if not _NUMBER.search(text, start, end):
             continue
-        referring = _REFERRING.search(text, start, end)
+        referring = _REFERRING.search(text[start:end].lower())
         for code in _CODE.finditer(text, start, end):
             long, lettered = sum(map(str.isdigit, code[0])) >= _TELLING, code[0][0].isalpha()
             named = _NAMED.search(text, max(code.start() - 10, start), code.start())

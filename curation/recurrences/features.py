@@ -34,7 +34,8 @@ def telling_words(text: str) -> list[str]:
 
 
 def word_columns(words: Iterable[str]) -> Integers:
-    return np.fromiter((_hashed(word) % WORDS for word in words), np.int64)
+    columns: Integers = np.fromiter(map(_hashed, words), np.int64) % WORDS
+    return columns
 
 
 def pair_columns(columns: Integers) -> Integers:

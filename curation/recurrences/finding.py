@@ -16,6 +16,7 @@ from models.recurrence_choices import Mark, Tie
 from models.recurrences import Citation, Cue, Occurrence, Profile
 
 FINDING = "Finding recurrences"
+_SETTLING = 6000
 
 
 def find_recurrences(database: Database, batch_id: int | None = None) -> None:
@@ -26,8 +27,8 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> None:
     if history is None:
         return
     new = np.flatnonzero(history.histories == 0)
-    # Comparing as many old reports again as there are new ones keeps a batch's time bounded.
-    compared = outdated(history.histories, 2 * len(new))
+    # Some old reports are compared again, but fewer as the history grows and its words' rarities settle.
+    compared = outdated(history.histories, len(new) + min(len(new), len(new) * _SETTLING // len(history.ids)))
     neighbours = updated(history.neighbours, history.space, np.sort(compared))
     with database.read() as session:
         groups = find_groups(read_evidence(session, history, neighbours)) if _is_whole(session) else None

@@ -8,7 +8,6 @@ import numpy as np
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, delete, func, select
 
-from curation.recurrences.features import COUNTED
 from curation.recurrences.neighbours import NEIGHBOURS, NOBODY, Neighbours
 from curation.recurrences.occasions import Occasion
 from curation.recurrences.similarity import Space
@@ -44,7 +43,7 @@ class History:
             list(names),
             list(map(Occasion, *occasions)),
             np.array(past, np.float32),
-            Space([np.frombuffer(one, COUNTED) for one in features], unpack_vectors(list(vectors))),
+            Space(features, unpack_vectors(list(vectors))),
             *_read_neighbours(session, np.array(ids)),
         )
 

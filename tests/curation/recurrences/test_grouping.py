@@ -23,7 +23,7 @@ def texts(count, words=40):
 
 
 def space_of(some):
-    return Space([features_of(text) for text in some], np.zeros((len(some), 8), np.float32))
+    return Space([features_of(text).tobytes() for text in some], np.zeros((len(some), 8), np.float32))
 
 
 def compared(space):
