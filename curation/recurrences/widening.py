@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from string import ascii_lowercase
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func, or_, select
 
 from curation.ids import term_id
 from curation.recurrences.features import telling_words
@@ -47,8 +47,10 @@ def other_names(session: Session, text: str) -> dict[str, list[str]]:
     """For each phrase that has any: its synonyms in the termbase, and its commonest abbreviation or long form."""
     phrases = list(dict.fromkeys(_phrases(WORD.findall(text)[:_WORDS_WIDENED])))
     found, by_id = synonyms_of(session, phrases), {term_id(fold(phrase)): phrase for phrase in phrases}
+    # What reports put in brackets after a single word is mostly a local code, not a name for it.
+    is_telling = or_(col(Meaning.long).contains(" "), col(Meaning.source).is_not(None))
     for own, other in ((Meaning.short_id, Meaning.long), (Meaning.long_id, Meaning.short)):
-        query = select(own, other).where(among(session, col(own), by_id))
+        query = select(own, other).where(among(session, col(own), by_id), is_telling)
         for id_, name in dict(session.exec(query.order_by(col(Meaning.count), col(other))).all()).items():
             if name not in found.setdefault(by_id[id_], []):
                 found[by_id[id_]].append(name)
