@@ -23,7 +23,8 @@ _COMMON_ENOUGH = {2: 5.5, 3: 3.3}
 
 def without_shouting(text: str) -> str:
     """As long as the text. A stretch of ordinary words is lowered; acronyms and letters in it are not."""
-    acronyms = {word for word in _BRACKETED.findall(text) if is_acronym(word) and word.lower() not in STOP_WORDS}
+    bracketed = (word for word in _BRACKETED.findall(text) if word.lower() not in STOP_WORDS)
+    acronyms = {word for word in bracketed if is_acronym(word) or not is_known(word)}
 
     def lowered(word: re.Match[str]) -> str:
         lower, stem = word[0].lower(), word[0].partition("'")[0]
@@ -37,15 +38,17 @@ def without_shouting(text: str) -> str:
 
 
 def _shouts(stretch: re.Match[str]) -> bool:
-    """Amid small letters, a run of short words is a list of acronyms: the RAM, LED and CAN bus."""
+    """Amid small letters, short words and unknown ones are acronyms: the RAM, LED and CAN bus, or the CRHVAC fan."""
     ordinary = [word for word in _LETTERS.findall(stretch[0]) if _is_ordinary(word)]
-    if not all(map(is_acronym, ordinary)):
+    long = [word for word in ordinary if not is_acronym(word)]
+    if any(is_known(word.partition("'")[0]) for word in long):
         return True
+    if not long and len(ordinary) < _FEWEST_ORDINARY_WORDS:
+        return False
     text, (start, end) = stretch.string, stretch.span()
-    around = text[:start].rpartition("\n")[2] + text[end:].partition("\n")[0] if len(ordinary) > 1 else ""
-    if any(map(str.islower, around)):
-        ordinary = [word for word in ordinary if len(word) > len("RAM")]
-    return len(ordinary) >= _FEWEST_ORDINARY_WORDS
+    if not any(map(str.islower, text[:start].rpartition("\n")[2] + text[end:].partition("\n")[0])):
+        return True
+    return sum(len(word) > len("RAM") and word not in long for word in ordinary) >= _FEWEST_ORDINARY_WORDS
 
 
 @lru_cache(maxsize=2**16)

@@ -17,6 +17,9 @@ from curation.text.search import has_words
         ("FAILURE OF EDGs TO RUN ON 4 kV BUS", "failure of EDGs to run on 4 kV bus"),
         ("A LEAK IN THE A TRAIN; TRAIN A WAS OFF", "a leak in the A train; train A was off"),
         ("THE RISK ACHIEVEMENT WORTH (RAW) ROSE", "the risk achievement worth (RAW) rose"),
+        ("CONTROL ROOM COOLING (CRHVAC) FAILED", "control room cooling (CRHVAC) failed"),
+        ("THERMOWELL CRACK", "thermowell crack"),
+        ("The tag said DANGER on it.", "The tag said danger on it."),
         ("THE PILOT'S RADIO DIDN'T WORK", "the pilot's radio did not work"),
         ("İSTANBUL PUMPING STATION", "İSTANBUL pumping station"),
         ("non\u2011cited\tviolation", "non-cited violation"),
@@ -36,6 +39,7 @@ def test_what_the_models_read(text, expected):
     [
         "The LED on the RCS panel was lit, as IN 97-01 says.",
         "The RAM, LED and CAN bus failed.",
+        "The Air Conditioning (CRHVAC) System stopped, so CRHVAC and the MDAFWP/TDAFWP were checked.",
         "Both pre-\nand post-trip checks, and low- and high-speed runs.",
         "A dash-\n\nthen a paragraph.",
         "The inerted drywell, its eductor, stellite seats, borating, derating and the setpoint.",
