@@ -38,6 +38,10 @@ class Alarms:
     q_values: Scores
     raised: NDArray[np.bool_]
 
+    def level(self, period: int) -> float:
+        """The p that a topic had to reach there."""
+        return _FALSE_DISCOVERIES * float(self.raised[period].mean())
+
 
 def alarms(history: History, support: int) -> Alarms:
     """Fisher's exact test against the periods before, corrected for the topics (Benjamini and Hochberg, 1995)."""
@@ -47,14 +51,15 @@ def alarms(history: History, support: int) -> Alarms:
     firsts, first_of = np.unique(history.firsts, return_inverse=True)
     totals = np.column_stack([np.bincount(periods[first:], minlength=len(counts)) for first in firsts])[:, first_of]
     before, all_before = _baseline(counts), _baseline(totals)
-    large = (counts >= support) & (counts * all_before >= _LEAST_RATIO * before * totals) & (all_before > 0)
-    # A rise that is too small to flag counts as tested and not found, which errs towards silence.
-    p_values = np.ones(counts.shape)
-    p_values[large] = hypergeom.sf(
-        counts[large] - 1, (totals + all_before)[large], (counts + before)[large], totals[large]
-    )
+    p_values = _p_values(counts, totals, before, all_before, support)
     q_values = false_discovery_control(p_values, axis=1) if counts.shape[1] > 1 else p_values
     return Alarms(counts, totals, before, all_before, q_values, q_values <= _FALSE_DISCOVERIES)
+
+
+def is_rise(count: int, total: int, before: int, all_before: int, support: int, level: float) -> bool:
+    """The same test, of one topic in one period."""
+    counts, totals, earlier, all_earlier = np.array([[count], [total], [before], [all_before]])
+    return bool(_p_values(counts, totals, earlier, all_earlier, support)[0] <= level)
 
 
 def periods_alarmed_by_chance(history: History, support: int, shuffles: int) -> int:
@@ -62,6 +67,16 @@ def periods_alarmed_by_chance(history: History, support: int, shuffles: int) -> 
     random = np.random.default_rng(0)
     shuffled = (replace(history, periods=random.permutation(history.periods)) for _ in range(shuffles))
     return sum(int(alarms(one, support).raised.any(axis=1).sum()) for one in shuffled)
+
+
+def _p_values(counts: Integers, totals: Integers, before: Integers, all_before: Integers, support: int) -> Scores:
+    large = (counts >= support) & (counts * all_before >= _LEAST_RATIO * before * totals) & (all_before > 0)
+    # A rise that is too small to flag counts as tested and not found, which errs towards silence.
+    p_values = np.ones(counts.shape)
+    p_values[large] = hypergeom.sf(
+        counts[large] - 1, (totals + all_before)[large], (counts + before)[large], totals[large]
+    )
+    return p_values
 
 
 def _baseline(counts: Integers) -> Integers:

@@ -25,12 +25,17 @@ class Rising:
 
 @dataclass(frozen=True, slots=True)
 class Risings:
-    """`latest` is the last period that has reports. `partly_filed` is as in a `Breakdown`."""
+    """`latest` is the last period that has reports. `partly_filed` is as in a `Breakdown`.
+
+    `newly_found` topics seem to rise only through the reports that they were proposed with, so nothing shows yet
+    whether the subject is new or was only noticed then.
+    """
 
     by: str
     latest: str | None
     partly_filed: int
     rising: list[Rising]
+    newly_found: list[Rising]
 
     @property
     def now(self) -> list[Rising]:

@@ -9,6 +9,7 @@ from sqlmodel import Session
 from curation.errors import InputError
 from curation.insight.alarms import History, alarms, periods_alarmed_by_chance
 from curation.insight.census import Census
+from curation.insight.founding import foundings
 from curation.insight.grouping import PERIODS
 from curation.insight.results import BASELINE_PERIODS, SUPPORT, FalseAlarms, Rising, Risings
 from curation.insight.scope import Scope
@@ -17,26 +18,7 @@ from models.vocabulary import Status
 
 def rising_topics(session: Session, by: str | None = None, support: int = SUPPORT) -> Risings:
     """In every period, the latest first. Candidates are left out: each is made of recent reports, and so would rise."""
-    timeline = _timeline(session, by)
-    if not timeline.can_be_tested:
-        return Risings(timeline.by, next(reversed(timeline.names), None), timeline.partly_filed, [])
-    found = alarms(timeline.history, support)
-    raised = sorted(np.argwhere(found.raised).tolist(), key=lambda at: (-at[0], found.q_values[*at], at[1]))
-    rising = [
-        Rising(
-            topic_id=timeline.scope.topics[column].id,
-            topic=timeline.scope.topics[column].name,
-            period=timeline.names[row],
-            reports=int(found.counts[row, column]),
-            share=float(found.counts[row, column] / found.totals[row, column]),
-            baseline=timeline.names[max(row - BASELINE_PERIODS, 0) : row],
-            baseline_reports=int(found.baseline_counts[row, column]),
-            baseline_share=float(found.baseline_counts[row, column] / found.baseline_totals[row, column]),
-            q_value=float(found.q_values[row, column]),
-        )
-        for row, column in raised
-    ]
-    return Risings(timeline.by, timeline.names[-1], timeline.partly_filed, rising)
+    return _risings(session, _timeline(session, by), support)
 
 
 def rising_in_batch(session: Session, batch: str) -> list[Rising]:
@@ -47,11 +29,11 @@ def rising_in_batch(session: Session, batch: str) -> list[Rising]:
 def false_alarms(session: Session, by: str | None, support: int, shuffles: int) -> FalseAlarms:
     timeline = _timeline(session, by)
     if not timeline.can_be_tested:
-        raise InputError(f"Nothing can rise yet: it takes an accepted topic, and more than one {timeline.by}.")
+        raise InputError(f"Nothing can rise yet: it takes an accepted topic, and more than one {timeline.census.by}.")
     tested = len(timeline.names) - 1
-    real = int(alarms(timeline.history, support).raised.any(axis=1).sum())
+    real = len({rise.period for rise in _risings(session, timeline, support).rising})
     by_chance = periods_alarmed_by_chance(timeline.history, support, shuffles)
-    return FalseAlarms(timeline.by, tested, shuffles, real / tested, by_chance / shuffles / tested)
+    return FalseAlarms(timeline.census.by, tested, shuffles, real / tested, by_chance / shuffles / tested)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +41,9 @@ class _Timeline:
     """`names` are the periods that have reports."""
 
     scope: Scope
-    by: str
+    census: Census
     names: list[str]
     history: History
-    partly_filed: int
 
     @property
     def can_be_tested(self) -> bool:
@@ -83,4 +64,32 @@ def _timeline(session: Session, by: str | None) -> _Timeline:
     members = sparse.csr_array((np.ones_like(rows), (rows, columns)), (len(row_of), len(scope.topics)))
     firsts = np.searchsorted(np.array(ids, np.int64), np.array([topic.known_from for topic in scope.topics], np.int64))
     history = History(np.array([period_of[id_] for id_ in ids], np.int64), members, firsts)
-    return _Timeline(scope, census.by, names, history, census.partly_filed(scope.topics))
+    return _Timeline(scope, census, names, history)
+
+
+def _risings(session: Session, timeline: _Timeline, support: int) -> Risings:
+    census, names, topics = timeline.census, timeline.names, timeline.scope.topics
+    risings = Risings(census.by, next(reversed(names), None), census.partly_filed(topics), [], [])
+    if not timeline.can_be_tested:
+        return risings
+    found, founding = alarms(timeline.history, support), foundings(session)
+    for row, column in sorted(np.argwhere(found.raised).tolist(), key=lambda at: (-at[0], found.q_values[*at], at[1])):
+        topic, baseline = topics[column], names[max(row - BASELINE_PERIODS, 0) : row]
+        now, before = (
+            {id_ for name in some for id_ in census.of_group[name] if id_ >= topic.known_from}
+            for some in ([names[row]], baseline)
+        )
+        is_new = founding[topic.id].explains(census.of_topic[topic.id], now, before, support, found.level(row))
+        rise = Rising(
+            topic_id=topic.id,
+            topic=topic.name,
+            period=names[row],
+            reports=int(found.counts[row, column]),
+            share=float(found.counts[row, column] / found.totals[row, column]),
+            baseline=baseline,
+            baseline_reports=int(found.baseline_counts[row, column]),
+            baseline_share=float(found.baseline_counts[row, column] / found.baseline_totals[row, column]),
+            q_value=float(found.q_values[row, column]),
+        )
+        (risings.newly_found if is_new else risings.rising).append(rise)
+    return risings

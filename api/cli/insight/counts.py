@@ -39,6 +39,9 @@ def rising(
     ctx: typer.Context,
     by: PeriodOption = None,
     support: SupportOption = None,
+    newly_found: Annotated[
+        bool, typer.Option("--newly-found", help="List the rises that rest on the reports a topic was made from.")
+    ] = False,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
@@ -46,10 +49,12 @@ def rising(
     from curation.insight.results import SUPPORT, Rising
 
     found = open_workspace(ctx).insight.rising(by, support=support or SUPPORT)
-    write_rows(found.rising, Rising, form, limit, wide=["baseline"])
+    write_rows(found.newly_found if newly_found else found.rising, Rising, form, limit, wide=["baseline"])
     _say_partly_filed(found.partly_filed)
     if found.latest:
         say(f"Rising in the latest {found.by}, {found.latest}: {counted(len(found.now), 'topic')}.")
+    if found.newly_found and not newly_found:
+        say(f"Left out {counted(len(found.newly_found), 'rise')} of topics in the time they were found: --newly-found")
 
 
 @app.command()

@@ -1,11 +1,12 @@
 import pytest
-from sqlmodel import select
+from sqlmodel import select, update
 
 from curation import InputError, Status
 from curation.insight.grouping import fitting_period
 from curation.insight.rising import rising_in_batch
 from models.recurrences import Occurrence, Recurrence, RecurrenceKind
-from models.tables import Report
+from models.tables import Batch, Membership, Report
+from models.vocabulary import Origin
 
 
 def rewrite(workspace, **values):
@@ -98,6 +99,21 @@ def test_a_topic_rises_unless_its_reports_tell_of_one_event(workspace, accepted)
     confirm_one_event(workspace, topic.report_ids)
     assert not workspace.insight.rising().rising
     assert workspace.insight.breakdown(topic=topic.id).series[0].counts == [0, 0, 1]
+
+
+def test_a_topic_does_not_rise_by_being_found(workspace, accepted):
+    topic = max(accepted, key=lambda topic: topic.reports)
+    rewrite(workspace, date=lambda name: "2025-03-02" if name in topic.report_ids else "2025-01-05")
+    with workspace.database.write() as session:
+        session.add(other := Batch.model_validate(session.exec(select(Batch)).one(), update={"id": 2, "name": "other"}))
+        session.flush()
+        session.exec(update(Report).where(Report.name.not_in(topic.report_ids)).values(batch_id=other.id))
+    found = workspace.insight.rising()
+    assert (found.rising, [rise.topic_id for rise in found.newly_found]) == ([], [topic.id])
+    assert workspace.insight.false_alarms(shuffles=1).real == 0
+    with workspace.database.write() as session:
+        session.exec(update(Membership).values(origin=Origin.MODEL))
+    assert workspace.insight.rising().rising == found.newly_found
 
 
 def test_topics_are_compared_with_categories(workspace, accepted):

@@ -1,0 +1,47 @@
+"""Rises that only come of a topic's having been made from the reports of one time."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from sqlmodel import Session, col, select
+
+from curation.ids import public_id
+from curation.insight.alarms import is_rise
+from curation.topics.members import homes, proposed_members
+from models.tables import Report, Topic
+from models.vocabulary import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Founding:
+    """The reports that a topic was proposed with, and all those of the batches in which it was."""
+
+    founders: set[int] = field(default_factory=set)
+    batches: set[int] = field(default_factory=set)
+
+    def explains(self, members: set[int], period: set[int], baseline: set[int], support: int, level: float) -> bool:
+        """Founders are all in the topic, while of other reports it has only those that the filing recognises.
+
+        So a rise has to hold among reports that were treated alike: those that are no founders, or those batches'.
+        """
+        if not self.founders & period:
+            return False
+        fair = [(period - self.founders, baseline - self.founders), (period & self.batches, baseline & self.batches)]
+        return not any(
+            is_rise(len(members & now), len(now), len(members & before), len(before), support, level)
+            for now, before in fair
+        )
+
+
+def foundings(session: Session) -> defaultdict[str, Founding]:
+    """By accepted topic, with those of the candidates that were merged into it."""
+    home, of_batch, found = homes(session), defaultdict(set), defaultdict[str, Founding](Founding)
+    for report, batch in session.exec(select(Report.id, Report.batch_id)):
+        of_batch[batch].add(report)
+    proposed = proposed_members(session, home)
+    for topic, batch_id in session.exec(select(Topic.id, Topic.batch_id).where(col(Topic.batch_id).is_not(None))):
+        if topic in home:
+            founding = found[public_id(Kind.TOPIC, home[topic])]
+            founding.founders.update(proposed.get(topic, ()))
+            founding.batches.update(of_batch[batch_id or 0])
+    return found
