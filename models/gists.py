@@ -18,7 +18,7 @@ class ReportGist(SQLModel, table=True):
     question: str = Field(index=True)
     generated: bool
     model: str
-    text: str | None = Field(description="None if the report has no answer.")
+    text: str | None = Field(description="None if the report has no answer. With a low confidence, a guess.")
     evidence: str | None = Field(default=None, description="The sentence that an answer was taken from.")
     confidence: float | None = None
     created_at: datetime = Field(default_factory=now, sa_type=Moment)

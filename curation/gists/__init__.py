@@ -19,6 +19,9 @@ from models.database import Database
 from models.gists import ReportGist
 from models.tables import Report
 
+# Below about this, the reading model finds "no answer" likelier than its best one.
+_LEAST_CONFIDENCE = 0.1
+
 
 class Gists:
     def __init__(self, database: Database, settings: Settings) -> None:
@@ -114,8 +117,14 @@ def _described(session: Session, gists: Sequence[ReportGist]) -> list[Gist]:
             report_id=reports[gist.report_id][0],
             title=reports[gist.report_id][1],
             question=gist.question or None,
-            **gist.model_dump(include={"text", "generated", "model", "evidence", "confidence", "created_at"}),
+            text=None if _is_guess(gist) else gist.text,
+            guess=gist.text if _is_guess(gist) else None,
+            **gist.model_dump(include={"generated", "model", "evidence", "confidence", "created_at"}),
         )
         for gist in gists
         if gist.report_id in reports
     ]
+
+
+def _is_guess(gist: ReportGist) -> bool:
+    return gist.confidence is not None and gist.confidence < _LEAST_CONFIDENCE

@@ -9,13 +9,15 @@ class Gist:
     """A report's summary, or its answer to the `question`, in which case `text` is None if the model found none.
 
     `generated` text was written by the `model` and may say what the report does not. Other text is quoted from the
-    report, and a quoted answer has the sentence around it as `evidence`.
+    report, and a quoted answer has the sentence around it as `evidence`. Words that the model is unsure of are no
+    answer: they are its `guess`, which has `evidence` and a `confidence` too.
     """
 
     report_id: str
     title: str | None
     question: str | None
     text: str | None
+    guess: str | None
     generated: bool
     model: str
     evidence: str | None
@@ -42,5 +44,7 @@ class TopicSummary:
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """`reports` counts those that it was asked of, whether or not they answer it."""
+
     question: str
-    answers: int
+    reports: int

@@ -14,7 +14,7 @@ _ROLE = "answer model"
 # In word pieces. The first two are what such models are trained with.
 _WINDOW, _OVERLAP, _LONGEST_ANSWER, _LONGEST_QUESTION = 384, 128, 40, 96
 # SQuAD 2 teaches a model to refuse a question that is not in the text's own words, as a broad one never is. So it
-# takes these odds against the best answer to refuse it, and a doubtful answer has a low confidence instead.
+# takes these odds against the best answer to refuse it, and the low confidence of a doubtful one marks a guess.
 _ODDS_AGAINST = 1000
 
 

@@ -6,6 +6,7 @@ from curation.gists.making import make_gist
 from curation.gists.requests import Request
 from curation.keeping.forgetting import forget_reports
 from curation.text.sentences import sentences
+from models.gists import ReportGist
 from models.tables import Report
 
 HELD = "What held the door open?"
@@ -25,6 +26,16 @@ def test_an_answer_is_quoted_with_its_sentence(small):
     assert "wooden wedge" in gist.text
     assert gist.evidence == sentences(small.browse.report("MR-002").content)[1]
     assert (gist.generated, gist.confidence > 0.2) == (False, True)
+
+
+def test_a_guess_is_not_given_as_an_answer(small):
+    with small.database.write() as session:
+        [id_] = session.exec(select(Report.id).where(Report.name == "MR-002"))
+        for question, confidence in {"Who?": 0.02, "What?": 0.4}.items():
+            found = {"text": "wedge", "evidence": "A wedge held it.", "confidence": confidence}
+            session.add(ReportGist(report_id=id_, question=question, generated=False, model="any", **found))
+    sure, unsure = small.gists.stored().items
+    assert [(gist.text, gist.guess) for gist in (sure, unsure)] == [("wedge", None), (None, "wedge")]
 
 
 def test_generated_text_is_marked_with_its_model(small):
@@ -50,7 +61,7 @@ def test_what_is_stored_is_not_made_again_unless_the_model_changes(small, reopen
     both = small.gists.make(f" {HELD}\n", reports=["MR-002", "MR-001"], progress=lambda *step: steps.append(step))
     assert (both[:1], steps) == (first, [("Answering", 0, 1)])
     assert small.gists.stored(question=HELD).items == both[::-1]
-    assert [(one.question, one.answers) for one in small.gists.questions()] == [(HELD, 2)]
+    assert [(one.question, one.reports) for one in small.gists.questions()] == [(HELD, 2)]
     assert small.gists.stored(summaries=True).total == 0
     with pytest.raises(TermtideError, match=r"answer model .* was not trained for this task"):
         reopened(small, answer_model="google/flan-t5-small").gists.make(HELD, reports=["MR-002"])
