@@ -59,6 +59,8 @@ def like_report(session: Session, history: History | None, name: str, within: Wi
 def like_text(
     session: Session, history: History, text: str, embed: Callable[[str], Floats], within: Within, limit: int
 ) -> Similar:
+    # A command line hands over undecodable bytes as lone surrogates, which no tokeniser takes.
+    text = text.encode(errors="replace").decode()
     corrected = corrections(session, text)
     meant = LETTERS.sub(lambda word: corrected.get(word[0], word[0]), text)
     return _ranked(session, history, _Query(meant, embed(meant[:READ]), corrected), _allowed(history, within), limit)

@@ -68,7 +68,8 @@ class Space:
         return found
 
     def rarity(self, columns: Integers) -> Floats:
-        return self._rarities[self._reports_with[columns]]
+        rarities: Floats = self._rarities[self._reports_with[columns]]
+        return rarities
 
     def _weights(self, counts: Floats, columns: Integers) -> Floats:
         weights: Floats = counts / (counts + np.float32(_SATURATION)) * self.rarity(columns)

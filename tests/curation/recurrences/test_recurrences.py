@@ -164,3 +164,20 @@ def test_a_few_reports_are_enough_and_postgresql_serves_too(on_postgresql, write
     assert workspace.recurrences.similar(text="airlokc painter").corrected == {"airlokc": "airlock"}
     assert [one.group for one in workspace.recurrences.digest().appeared] == [group]
     assert workspace.recurrences.flags().total == 1
+
+
+@pytest.mark.parametrize("text", ["???", "\u200b", "the of", "sling \udcff", "起重机 ٣", "x" * 30_000])
+def test_any_text_can_be_searched_for(recurring, text):
+    found = recurring.recurrences.similar(text=text).reports
+    assert [one.score for one in found] == sorted((one.score for one in found), reverse=True)
+    assert any(one.words for one in found) == ("sling" in text)
+
+
+def test_reports_without_words_and_many_copies_do_no_harm(empty, write):
+    empty.ingest([write("one.jsonl", [{"id": "alone", "text": "?!"}])])
+    assert empty.recurrences.similar(report="alone").reports == []
+    empty.ingest(
+        [write("copies.jsonl", [{"id": f"c{n}", "text": "The drain pump failed to start."} for n in range(40)])]
+    )
+    (group,) = empty.recurrences.groups().items
+    assert (group.kind, group.reports) == ("recurring", 40)
