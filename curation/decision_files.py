@@ -16,11 +16,14 @@ _DONE = {verdict: f"{verdict.removesuffix('e')}ed" for verdict in Verdict} | {Ve
 _DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into", Verdict.MERGE)}
 
 
-def read_answers(file: File, kind: Kind, reviewer: str, settles: bool) -> list[Answer]:
-    """Rows whose decision is blank are left for later."""
+def read_answers(
+    file: File, kind: Kind, reviewer: str, settles: bool, encoding: str | None = None
+) -> tuple[list[Answer], str]:
+    """Rows whose decision is blank are left for later. Also gives any doubt about the encoding."""
     answers = []
     as_meant = str if file.suffix.lower() == ".xlsx" else unguarded
-    for row in read_table(file, "decision"):
+    rows, doubt = read_table(file, "decision", encoding=encoding)
+    for row in rows:
         if not row.text("decision"):
             continue
         if not (row.text("id") or (kind is Kind.TERM and row.text("term"))):
@@ -40,7 +43,7 @@ def read_answers(file: File, kind: Kind, reviewer: str, settles: bool) -> list[A
                 place=row.place,
             )
         )
-    return answers
+    return answers, doubt
 
 
 def _verdict(row: Row, kind: Kind) -> Verdict:

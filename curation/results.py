@@ -52,6 +52,7 @@ class Abbreviation:
 class ImportedAbbreviations:
     new: int
     known: int
+    doubt: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,9 +180,12 @@ class Dispute:
 
 @dataclass(frozen=True, slots=True)
 class Recorded:
+    """`doubt` says how a file was read whose encoding is not sure."""
+
     new: int
     unchanged: int
     disputed: list[str]
+    doubt: str = ""
 
 
 @dataclass(frozen=True, slots=True)

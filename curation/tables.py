@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from curation.errors import InputError
 from curation.files import limits
@@ -16,7 +16,18 @@ from curation.files.markup import cell_text
 from curation.files.records import records
 from curation.files.sources import File
 
-__all__ = ["SUFFIXES", "File", "Row", "Table", "column_name", "listed", "read_table", "read_tables", "read_text"]
+__all__ = [
+    "SUFFIXES",
+    "File",
+    "Row",
+    "Table",
+    "column_name",
+    "doubt_about",
+    "listed",
+    "read_table",
+    "read_tables",
+    "read_text",
+]
 
 _WORKBOOKS, _JSON = (".xlsx", ".xlsm"), (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", *_WORKBOOKS, *_JSON)
@@ -54,10 +65,17 @@ class Table:
     doubt: str = ""
 
 
-def read_table(file: File, column: str | Sequence[str], remedy: str = "") -> list[Row]:
+class Rows(NamedTuple):
+    """`doubt` names the file and the encoding that it was taken to have, unless that is sure."""
+
+    rows: list[Row]
+    doubt: str
+
+
+def read_table(file: File, column: str | Sequence[str], remedy: str = "", encoding: str | None = None) -> Rows:
     """The rows that are not blank, under the header that has `column`, or one of several names for it."""
     names = [column] if isinstance(column, str) else column
-    tables, found = read_tables(file, names), {}
+    tables, found = read_tables(file, names, encoding=encoding), {}
     for table in tables:
         if not table.headings.keys().isdisjoint(names):
             if table.header_row and isinstance(column, str) and list(table.headings.values()).count(column) > 1:
@@ -69,7 +87,11 @@ def read_table(file: File, column: str | Sequence[str], remedy: str = "") -> lis
         raise InputError(f"{place}: there is no column {names[0]!r}. The columns are: {has}. {remedy}".strip())
     if len(filled := [sheet for sheet, rows in found.items() if rows]) > 1:
         raise InputError(f"{file}: the sheets {listed(filled)} each hold such a table. Save each as a file of its own.")
-    return found[filled[0]] if filled else []
+    return Rows(found[filled[0]] if filled else [], doubt_about(tables))
+
+
+def doubt_about(tables: Iterable[Table]) -> str:
+    return next((f"{table.place}: {table.doubt}" for table in tables if table.doubt), "")
 
 
 def read_tables(

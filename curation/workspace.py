@@ -218,12 +218,16 @@ class Workspace:
             return list_abbreviations(session, _numbers(Kind.TERM, None if term is None else [term]), limit)
 
     def import_abbreviations(
-        self, file: str | Path, short_column: str | None = None, long_column: str | None = None
+        self,
+        file: str | Path,
+        short_column: str | None = None,
+        long_column: str | None = None,
+        encoding: str | None = None,
     ) -> ImportedAbbreviations:
         """Stores all of a table's rows, or none if one is unusable."""
-        meanings = read_list(Path(file), short_column, long_column)
+        meanings, doubt = read_list(Path(file), short_column, long_column, encoding)
         with self.database.write() as session:
-            return add_list(session, meanings)
+            return replace(add_list(session, meanings), doubt=doubt)
 
     def set_reference(self, paths: Sequence[str | Path], text_column: str = "") -> int:
         """Makes these texts the general language for later batches, and counts them. With none, wordfreq serves."""
@@ -266,10 +270,18 @@ class Workspace:
             topics = record_topics(session, [answer for answer in answers if answer.kind == Kind.TOPIC])
         return Recorded(terms.new + topics.new, terms.unchanged + topics.unchanged, terms.disputed + topics.disputed)
 
-    def decide(self, kind: Kind, file: str | File, reviewer: str | None = None, settles: bool = False) -> Recorded:
+    def decide(
+        self,
+        kind: Kind,
+        file: str | File,
+        reviewer: str | None = None,
+        settles: bool = False,
+        encoding: str | None = None,
+    ) -> Recorded:
         """Records a table of decisions, by default as those of the user who is logged in."""
         file = Path(file) if isinstance(file, str) else file
-        return self.record(read_answers(file, Kind(kind), reviewer or getpass.getuser(), settles))
+        answers, doubt = read_answers(file, Kind(kind), reviewer or getpass.getuser(), settles, encoding)
+        return replace(self.record(answers), doubt=doubt)
 
     def decisions(self, limit: int | None = None) -> list[PastDecision]:
         """The log, or its end, oldest first."""

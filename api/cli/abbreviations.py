@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.output import EncodingOption, Format, FormatOption, LimitOption, columns_of, write_list
 from api.cli.session import counted, open_workspace, say
 from curation.results import Abbreviation
 
@@ -25,9 +25,12 @@ def import_abbreviations(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, XLSX or JSONL table, with one meaning a row.")],
     short_column: Annotated[str | None, typer.Option(help="The abbreviations' column, if it is unclear.")] = None,
     long_column: Annotated[str | None, typer.Option(help="The long forms' column, if it is unclear.")] = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Link the abbreviations of a list to their long forms, in the reports so far and in those to come."""
-    imported = open_workspace(ctx).import_abbreviations(file, short_column, long_column)
+    imported = open_workspace(ctx).import_abbreviations(file, short_column, long_column, encoding)
+    if imported.doubt:
+        say(imported.doubt)
     say(f"Added {counted(imported.new, 'meaning')}.")
     if imported.known:
         say(f"The workspace had {counted(imported.known, 'meaning')} of the list already.")

@@ -9,6 +9,7 @@ import typer
 from api.cli.learning import say_ranking
 from api.cli.output import (
     BatchOption,
+    EncodingOption,
     Format,
     FormatOption,
     LimitOption,
@@ -77,10 +78,14 @@ def show_term(
 
 @terms.command("decide")
 def decide_terms(
-    ctx: typer.Context, file: FileArgument, reviewer: ReviewerOption = None, settle: SettleOption = False
+    ctx: typer.Context,
+    file: FileArgument,
+    reviewer: ReviewerOption = None,
+    settle: SettleOption = False,
+    encoding: EncodingOption = None,
 ) -> None:
     """Record a table with `id` or `term`, and `decision`: accept, reject, correct, withdraw or reopen."""
-    _decide(ctx, Kind.TERM, file, reviewer, settle)
+    _decide(ctx, Kind.TERM, file, reviewer, settle, encoding)
 
 
 @topics.command("list")
@@ -122,14 +127,22 @@ def show_topic(ctx: typer.Context, topic: Annotated[str, typer.Argument(help="It
 
 @topics.command("decide")
 def decide_topics(
-    ctx: typer.Context, file: FileArgument, reviewer: ReviewerOption = None, settle: SettleOption = False
+    ctx: typer.Context,
+    file: FileArgument,
+    reviewer: ReviewerOption = None,
+    settle: SettleOption = False,
+    encoding: EncodingOption = None,
 ) -> None:
     """Record a table with `id` and `decision`: accept (as `name`), reject, merge, withdraw or reopen."""
-    _decide(ctx, Kind.TOPIC, file, reviewer, settle)
+    _decide(ctx, Kind.TOPIC, file, reviewer, settle, encoding)
 
 
-def _decide(ctx: typer.Context, kind: Kind, file: Path, reviewer: str | None, settle: bool) -> None:
-    recorded = open_workspace(ctx).decide(kind, file, reviewer, settle)
+def _decide(
+    ctx: typer.Context, kind: Kind, file: Path, reviewer: str | None, settle: bool, encoding: str | None
+) -> None:
+    recorded = open_workspace(ctx).decide(kind, file, reviewer, settle, encoding)
+    if recorded.doubt:
+        say(recorded.doubt)
     say(f"Recorded {counted(recorded.new, 'decision')}.")
     if recorded.unchanged:
         say(f"{counted(recorded.unchanged, 'row')} said nothing new.")

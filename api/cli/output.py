@@ -12,6 +12,7 @@ import typer
 
 from api.cli.session import printable, say
 from curation import InputError
+from curation.reports.options import HELP
 from curation.spreadsheets import as_csv, as_xlsx, plain
 
 SCREENFUL = 50
@@ -25,6 +26,7 @@ class Format(StrEnum):
 
 
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the list.")]
+EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help=HELP["encoding"])]
 LimitOption = Annotated[
     int | None,
     typer.Option(min=0, max=10**9, help=f"The most rows. Default: {SCREENFUL} on a terminal, otherwise all."),

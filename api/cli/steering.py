@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from api.cli.candidates import ReviewerOption
-from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
+from api.cli.output import EncodingOption, Format, FormatOption, LimitOption, columns_of, write_list
 from api.cli.session import counted, open_workspace, say, show, showing_progress
 from curation import InputError
 
@@ -41,12 +41,13 @@ def import_topics(
     file: Annotated[Path | None, typer.Argument(help="A table with `topic`, and `seeds` or `report` if any.")] = None,
     column: Annotated[str | None, typer.Option(help="The column with the names. Without a file: the reports'.")] = None,
     report_column: Annotated[str | None, typer.Option(help="The file's column with the reports' ids.")] = None,
+    encoding: EncodingOption = None,
     reviewer: ReviewerOption = None,
 ) -> None:
     """Make topics from a list of categories or from labelled reports, and file all reports."""
     steering = _steering(ctx, reviewer)
     if file:
-        change = steering.import_table(file, column, report_column)
+        change = steering.import_table(file, column, report_column, encoding)
     elif column:
         change = steering.import_column(column)
     else:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from api.cli import termbase_editing
-from api.cli.output import Format, FormatOption, LimitOption, SearchOption, columns_of, write_list
+from api.cli.output import EncodingOption, Format, FormatOption, LimitOption, SearchOption, columns_of, write_list
 from api.cli.session import counted, open_workspace, say, show
 from api.cli.termbase_editing import AuthorOption, ConceptArgument
 from curation import Kind
@@ -146,6 +146,7 @@ def import_termbase(
     file: Annotated[Path, typer.Argument(help="TBX 2019 or 2008 (.tbx, .xml), CSV, TSV or XLSX.")],
     preview: Annotated[bool, typer.Option("--preview", "--dry-run", help="Only tell what would happen.")] = False,
     prefer_file: Annotated[bool, typer.Option("--prefer-file", help="In a conflict, take the file's value.")] = False,
+    encoding: EncodingOption = None,
     author: AuthorOption = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
@@ -154,7 +155,9 @@ def import_termbase(
     from curation.termbase.results import Conflict
 
     workspace = open_workspace(ctx)
-    imported = workspace.termbase.by(author).import_file(file, preview=preview, prefer_file=prefer_file)
+    imported = workspace.termbase.by(author).import_file(
+        file, preview=preview, prefer_file=prefer_file, encoding=encoding
+    )
     if imported.conflicts:
         write_list(lambda most: imported.conflicts[:most], limit, form, columns_of(Conflict), columns_of(Conflict))
     say(imported.summary)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
 from api.http.filters import SheetQuery
 from api.http.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
+from api.http.uploads import EncodingField
 from curation import Kind
 from curation.reports.reading import Upload
 from curation.results import Recorded
@@ -28,8 +29,11 @@ def record_sheet(
     caller: TheCaller,
     file: Annotated[UploadFile, File(description="A table of decisions, as `termtide terms decide` reads it.")],
     kind: Annotated[Kind, Form()] = Kind.TERM,
+    encoding: EncodingField = None,
 ) -> Recorded:
-    recorded = workspace.decide(kind, Upload(file.filename or "", file.file.read()), caller.email)
+    recorded = workspace.decide(
+        kind, Upload.sent(file.filename or "", file.file.read()), caller.email, encoding=encoding
+    )
     if recorded.new:
         jobs.decided()
     return recorded

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from api.http.filters import Filter, Paging
 from api.http.parameters import IN_TURN, Number, Text, TheCaller, TheJobs, TheWorkspace, found
+from api.http.uploads import EncodingField
 from api.jobs import Job, Jobs
 from curation import InputError
 from curation.files.sources import Upload
@@ -102,9 +103,10 @@ def import_categories(
     file: Annotated[UploadFile | None, File(description="A table with `topic`, and `seeds` or `report`.")] = None,
     column: Annotated[Text | None, Form(description="It has the names. Without a file, it is the reports'.")] = None,
     report_column: Annotated[Text | None, Form(description="The file's column with the reports' ids.")] = None,
+    encoding: EncodingField = None,
 ) -> Imported:
     if file and file.filename:
-        change = steering.import_table(Upload.sent(file.filename, file.file.read()), column, report_column)
+        change = steering.import_table(Upload.sent(file.filename, file.file.read()), column, report_column, encoding)
     elif column:
         change = steering.import_column(column)
     else:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
 from api.http import termbase_requests as asking
 from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace, found
+from api.http.uploads import EncodingField
 from curation.browsing.results import Page
 from curation.files.sources import Upload
 from curation.termbase import results
@@ -109,9 +110,10 @@ def import_upload(
     file: Annotated[UploadFile, File(description="TBX 2019 or 2008, CSV, TSV or XLSX, by its name's ending.")],
     preview: Annotated[bool, Form(description="Only tell what would happen.")] = False,
     prefer_file: Annotated[bool, Form(description="In a conflict, take the file's value.")] = False,
+    encoding: EncodingField = None,
 ) -> results.Imported:
     return editor.import_file(
-        Upload.sent(file.filename or "", file.file.read()), preview=preview, prefer_file=prefer_file
+        Upload.sent(file.filename or "", file.file.read()), preview=preview, prefer_file=prefer_file, encoding=encoding
     )
 
 

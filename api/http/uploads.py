@@ -28,6 +28,9 @@ def _field(name: str, **rules: Any) -> Any:
     return Form(description=HELP[name], **rules)
 
 
+EncodingField = Annotated[Text | None, _field("encoding")]
+
+
 def _uploaded(
     files: Annotated[list[UploadFile], File(description="Of the kinds that `termtide ingest` reads.")],
     batch: Annotated[Text | None, _field("batch")] = None,
@@ -38,7 +41,7 @@ def _uploaded(
     title_column: Annotated[Text | None, _field("title_column")] = None,
     date_order: Annotated[DateOrder | None, _field("date_order")] = None,
     sheet: Annotated[Text | None, _field("sheet")] = None,
-    encoding: Annotated[Text | None, _field("encoding")] = None,
+    encoding: EncodingField = None,
     split: Annotated[str | None, _field("split", pattern=SPLIT)] = None,
     revise: Annotated[bool, _field("revise")] = False,
     skip_other_languages: Annotated[bool, _field("skip_other_languages")] = False,

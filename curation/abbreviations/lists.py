@@ -15,9 +15,12 @@ _SHORT_HEADINGS = ("abbreviation", "abbreviations", "acronym", "acronyms", "abbr
 _LONG_HEADINGS = (("full", "long", "expan", "meaning", "stands for"), ("term", "defin", "descr"))
 
 
-def read_list(file: File, short_column: str | None, long_column: str | None) -> Meanings:
+def read_list(
+    file: File, short_column: str | None, long_column: str | None, encoding: str | None
+) -> tuple[Meanings, str]:
+    """Also gives any doubt about the encoding."""
     headings = [column_name(short_column)] if short_column else _SHORT_HEADINGS
-    rows = read_table(file, headings, "Say which holds the abbreviations with --short-column.")
+    rows, doubt = read_table(file, headings, "Say which holds the abbreviations with --short-column.", encoding)
     if not rows:
         raise InputError(f"{file}: it holds no abbreviations.")
     columns = list(dict.fromkeys(name for row in rows for name in row.cells))
@@ -28,7 +31,7 @@ def read_list(file: File, short_column: str | None, long_column: str | None) -> 
     for row in rows:
         meaning = _meaning(row, short, long, file.name)
         meanings.setdefault((meaning.short_id, meaning.long_id), meaning)
-    return meanings
+    return meanings, doubt
 
 
 def add_list(session: Session, meanings: Meanings) -> ImportedAbbreviations:

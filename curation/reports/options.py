@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from curation.errors import InputError
+from curation.files.decoding import check_encoding
 
 NO_COLUMN = "none"
 ROLES = ("id", "date", "site", "title")
@@ -27,7 +28,7 @@ HELP = {
     "title_column": "The column with its title, or none.",
     "date_order": "How to read a date such as 01/02/2024.",
     "sheet": "The one sheet of a workbook to read.",
-    "encoding": "That of text files which are not Unicode, such as cp1250 or mac-roman.",
+    "encoding": "That of a text file which is neither Unicode nor Windows-1252, such as cp1250 or mac-roman.",
     "split": "Make a batch of each month, quarter or year, or of each so many reports.",
     "revise": "Take a known id as a revision even if its text is wholly different.",
     "skip_other_languages": "Leave out the reports that are not in English. They are named either way.",
@@ -57,10 +58,7 @@ class ReadingOptions:
         object.__setattr__(self, "split", str(self.split).strip().lower() if self.split else None)
         if self.split and not re.match(SPLIT, self.split):
             raise InputError(f"--split takes month, quarter, year or a number of reports, not {self.split!r}.")
-        try:
-            b" ".decode(self.encoding or "utf-8", "replace")
-        except (LookupError, ValueError) as error:
-            raise InputError(f"No encoding is called {self.encoding!r}. Try cp1252, mac-roman or utf-8.") from error
+        check_encoding(self.encoding)
 
     def column(self, role: str) -> str | None:
         name: str | None = getattr(self, f"{role}_column")

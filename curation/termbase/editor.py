@@ -76,12 +76,16 @@ class Editor:
         with self._database.write() as session:
             return history.undo(session, change, self._author)
 
-    def import_file(self, file: str | File, *, preview: bool = False, prefer_file: bool = False) -> Imported:
+    def import_file(
+        self, file: str | File, *, preview: bool = False, prefer_file: bool = False, encoding: str | None = None
+    ) -> Imported:
         """TBX, or a table. Where it disagrees with the termbase, the termbase's value stays, unless `prefer_file`."""
         from curation.termbase.importing import import_file
 
         file = Path(file) if isinstance(file, str) else file
-        return import_file(self._database, file, self._author, preview=preview, prefer_file=prefer_file)
+        return import_file(
+            self._database, file, self._author, preview=preview, prefer_file=prefer_file, encoding=encoding
+        )
 
     def _commit(
         self,

@@ -29,16 +29,19 @@ _LONGEST_ID = 200
 class _Read(NamedTuple):
     arrivals: list[Arrival]
     back_matter: list[Cited]
+    doubt: str
 
 
-def import_file(database: Database, file: File, author: str, *, preview: bool, prefer_file: bool) -> Imported:
-    arrivals, back_matter = _read(database, file)
+def import_file(
+    database: Database, file: File, author: str, *, preview: bool, prefer_file: bool, encoding: str | None
+) -> Imported:
+    arrivals, back_matter, doubt = _read(database, file, encoding)
     with database.read() if preview else database.write() as session:
         plan = _Plan(Identities(session, arrivals), prefer_file)
         for arrival, name in zip(arrivals, plan.identities.names, strict=True):
             plan.take(arrival, name)
         counts = Counter(plan.outcomes.values())
-        imported = Imported(counts["added"], counts["updated"], counts["unchanged"], plan.conflicts(), None)
+        imported = Imported(counts["added"], counts["updated"], counts["unchanged"], plan.conflicts(), None, doubt)
         if preview or not plan.drafts:
             return imported
         change = store.commit(session, Action.IMPORT, author, f"Imported {file.name!r}", plan.drafts)
@@ -53,11 +56,11 @@ def back_matter(session: Session) -> list[Cited]:
     return list({cited["id"] or str(cited): cited for cited in brought}.values())
 
 
-def _read(database: Database, file: File) -> _Read:
+def _read(database: Database, file: File, encoding: str | None) -> _Read:
     with database.read() as session:
         reports = set(map(report_source, session.exec(select(Report.name))))
         topics = set(session.exec(select(Topic.name).where(Topic.status == Status.ACCEPTED)))
-    incoming, arrivals, places = _incoming(file), [], dict[str, str]()
+    incoming, arrivals, places = _incoming(file, encoding), [], dict[str, str]()
     for place, entry in incoming.entries:
         if len(entry.id) > _LONGEST_ID:
             raise InputError(f"{place}: The id is longer than {_LONGEST_ID} characters.")
@@ -72,10 +75,10 @@ def _read(database: Database, file: File) -> _Read:
         arrivals.append(Arrival.of(place, entry))
     if not arrivals:
         raise InputError(f"{file}: It holds no terms.")
-    return _Read(arrivals, incoming.back_matter)
+    return _Read(arrivals, incoming.back_matter, incoming.doubt)
 
 
-def _incoming(file: File) -> Incoming:
+def _incoming(file: File, encoding: str | None) -> Incoming:
     if file.suffix.lower() in _TBX_SUFFIXES:
         from curation.termbase.formats.tbx_reading import read_tbx
 
@@ -84,7 +87,7 @@ def _incoming(file: File) -> Incoming:
         raise InputError(f"{file}: A termbase's name must end in one of {', '.join([*_TBX_SUFFIXES, *SUFFIXES])}.")
     from curation.termbase.formats.table_reading import read_termbase_table
 
-    return read_termbase_table(file)
+    return read_termbase_table(file, encoding)
 
 
 @dataclass

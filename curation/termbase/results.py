@@ -98,11 +98,12 @@ class Imported:
     unchanged: int
     conflicts: list[Conflict]
     change: int | None
+    doubt: str = ""
 
     @property
     def summary(self) -> str:
         counts = f"{self.added:,} new, {self.updated:,} updated and {self.unchanged:,} unchanged"
-        return f"Concepts: {counts}. Conflicts: {len(self.conflicts):,}."
+        return f"Concepts: {counts}. Conflicts: {len(self.conflicts):,}. {self.doubt}".rstrip()
 
 
 class Suggested(StrEnum):

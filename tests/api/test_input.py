@@ -14,7 +14,7 @@ TABLE = (
     "007;01/02/2024;Café;The seal leaked badly.;A new seal was fitted.\n"
     "008;01/03/2024;Yard;The door jammed twice.;The hinge was oiled well.\n"
     "009;01/03/2024;Yard;;\n"
-).encode("mac-roman")
+).encode("cp1252")
 OPTIONS = {"text_column": "problem", "date_order": "day-first", "split": "month"}
 WORDS = [word for name, value in OPTIONS.items() for word in (f"--{name.replace('_', '-')}", value)]
 EXPECTED = [("007", "log-2024-02", "2024-02-01", "Café"), ("008", "log-2024-03", "2024-03-01", "Yard")]
@@ -78,3 +78,26 @@ def test_an_argument_that_is_not_utf_8_is_named(workspace, termtide, write):
     file = write("a.csv", [{"term": "turbidity meter", "decision": "accept"}])
     ended = termtide(workspace.folder, "terms", "decide", file, "--reviewer", os.fsdecode(b"Ren\xe9"))
     assert (ended.code, "is not UTF-8" in ended.messages, workspace.decisions()) == (1, True, [])
+
+
+@pytest.mark.parametrize(
+    ("command", "table", "listing", "route"),
+    [
+        ("terms decide", "term,decision,corrected\nvalve,correct,Plzeň\n", "decisions list", "review-sheet"),
+        ("abbreviations import", "short,long\nPZ,Plzeň\n", "abbreviations list", None),
+        ("termbase import", "term\nPlzeň\n", "termbase list", "termbase/import"),
+        ("topics import", "topic\nPlzeň\n", "topics list --status accepted", "topic-imports"),
+    ],
+    ids=["decisions", "abbreviations", "termbase", "topics"],
+)
+def test_each_table_tells_a_guessed_encoding_and_takes_another(
+    command, table, listing, route, workspace, service_of, termtide, write
+):
+    file, doubt = write("a.csv", table.encode("cp1250")), "a.csv: it was read as cp1252, which gives 'Plzeò'"
+    assert "was read as" not in termtide(workspace.folder, *command.split(), file, "--encoding", "cp1250").messages
+    assert "Plzeň" in str(termtide(workspace.folder, *listing.split(), "--format", "jsonl").rows)
+    assert doubt in termtide(workspace.folder, *command.split(), file).messages
+    if route:
+        client, files = service_of(workspace).client(), {"file": (file.name, file.read_bytes())}
+        refused = client.post(f"/api/{route}", files=files, data={"encoding": "utf-8"})
+        assert "it is not in the encoding utf-8" in refused.json()["detail"]

@@ -54,15 +54,15 @@ def edited(book, old, new):
     ids=lambda value: value if isinstance(value, str) and "\n" not in value and "\r" not in value else "",
 )
 def test_a_table_as_people_save_it(write, name, content):
-    assert [row.cells for row in read_table(write(name, content), "text")] == ROWS
+    assert [row.cells for row in read_table(write(name, content), "text").rows] == ROWS
 
 
 def test_a_single_column_of_tab_separated_values_may_hold_commas(write):
-    assert [row.text("text") for row in read_table(write("a.tsv", "text\nleak, fire\n"), "text")] == ["leak, fire"]
+    assert [row.text("text") for row in read_table(write("a.tsv", "text\nleak, fire\n"), "text").rows] == ["leak, fire"]
 
 
 def test_keys_that_differ_only_in_case_are_both_kept(write):
-    (row,) = read_table(write("a.jsonl", [{"text": "leak", "Text": "fire"}]), "text")
+    (row,) = read_table(write("a.jsonl", [{"text": "leak", "Text": "fire"}]), "text").rows
     assert row.cells == {"text": "leak", "text 2": "fire"}
 
 
@@ -93,7 +93,7 @@ def test_a_bad_table_is_named_with_its_row_and_cause(write, name, content, messa
 
 def test_decisions_as_people_paste_and_type_them(write):
     file = write(
-        "a.csv", "Sheet,Sheet,Review\nScore,Term,Decision\n1,<b>café door</b>&nbsp;,Accept.\n".encode("mac-roman")
+        "a.csv", "Sheet,Sheet,Review\nScore,Term,Decision\n1,<b>café door</b>&nbsp;,Accept.\n".encode("cp1252")
     )
-    (answer,) = read_answers(file, Kind.TERM, "first", settles=False)
+    (answer,), _ = read_answers(file, Kind.TERM, "first", settles=False)
     assert (answer.term, answer.verdict) == ("café door", "accept")

@@ -23,6 +23,7 @@ class Incoming:
 
     entries: Iterator[Placed]
     back_matter: list[Cited] = field(default_factory=list)
+    doubt: str = ""
 
 
 @dataclass(frozen=True, slots=True)

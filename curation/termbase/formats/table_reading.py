@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from curation.errors import InputError
 from curation.spreadsheets import unguarded
-from curation.tables import File, Row, listed, read_tables
+from curation.tables import File, Row, Table, doubt_about, listed, read_tables
 from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, TermType, one_line, prose, term_text
 from curation.termbase.formats.parcels import Incoming, Placed
 from curation.termbase.formats.picklists import STATUS, pick
@@ -36,13 +36,13 @@ _SEPARATORS = re.compile(r"[;|\n]")
 _ID, _LANGUAGE, _UNSHOWN = Column("concept id"), Column("language"), Column("other fields")
 
 
-def read_termbase_table(file: File) -> Incoming:
-    return Incoming(_entries(file))
+def read_termbase_table(file: File, encoding: str | None = None) -> Incoming:
+    tables = read_tables(file, ["term"], lambda name: column(name).role is not None, encoding)
+    return Incoming(_entries(file, tables), doubt=doubt_about(tables))
 
 
-def _entries(file: File) -> Iterator[Placed]:
+def _entries(file: File, tables: list[Table]) -> Iterator[Placed]:
     """Rows with one id are one concept, wherever they stand. Every sheet with terms is read."""
-    tables = read_tables(file, ["term"], lambda name: column(name).role is not None)
     usable = [table for table in tables if any(column(name).role in _MAIN for name in table.headings)]
     if tables and not usable:
         remedy = "Call the terms' column term, or give it its language's tag, such as en."

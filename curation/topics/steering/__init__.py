@@ -36,13 +36,17 @@ class Steering:
             return making.create(session, self._author, name, seeds, examples)
 
     def import_table(
-        self, file: str | File, name_column: str | None = None, report_column: str | None = None
+        self,
+        file: str | File,
+        name_column: str | None = None,
+        report_column: str | None = None,
+        encoding: str | None = None,
     ) -> Change | None:
         """A list of categories, with seeds or without, or of reports and their labels. None if nothing was new."""
         table = Path(file) if isinstance(file, str) else file
-        rows = making.read_rows(table, name_column, report_column)
+        rows, doubt = making.read_rows(table, name_column, report_column, encoding)
         with self._database.write() as session:
-            return making.adopt(session, self._author, making.categories_in(session, rows), f"“{table.name}”")
+            return making.adopt(session, self._author, making.categories_in(session, rows), f"“{table.name}”", doubt)
 
     def import_column(self, column: str) -> Change | None:
         """Files reports by the labels that they were ingested with. None if nothing was new."""

@@ -57,7 +57,7 @@ def _make(step: Step, category: Category) -> None:
     pin(step, topic, category.reports)
 
 
-def adopt(session: Session, author: Author, categories: list[Category], origin: str) -> Change | None:
+def adopt(session: Session, author: Author, categories: list[Category], origin: str, doubt: str = "") -> Change | None:
     """A category with an accepted topic's name or id adds to that topic. Gives None if nothing was new."""
     if len(categories) > MOST_CATEGORIES:
         raise InputError(f"{origin} has {len(categories):,} categories, and the most is {MOST_CATEGORIES:,}.")
@@ -87,13 +87,15 @@ def adopt(session: Session, author: Author, categories: list[Category], origin: 
         pin(step, topic, more.reports)
     filed = len(set[int]().union(*(category.reports for category in [*new, *known.values()])))
     counts = f"Topics made: {len(new):,}. Added to: {len(known):,}. Reports filed: {filed:,}."
-    return step.finish(f"Imported {origin}. {counts}")
+    return step.finish(f"Imported {origin}. {counts} {doubt}".rstrip())
 
 
-def read_rows(file: File, name_column: str | None, report_column: str | None) -> list[tuple[Row, list[str], str]]:
-    """Each row with its categories and its report, if it names one."""
+def read_rows(
+    file: File, name_column: str | None, report_column: str | None, encoding: str | None
+) -> tuple[list[tuple[Row, list[str], str]], str]:
+    """Each row with its categories and its report, if it names one. Also gives any doubt about the encoding."""
     names = [column_name(name_column)] if name_column else _NAME_COLUMNS
-    rows = read_table(file, names, "Say which column has the topics' names.")
+    rows, doubt = read_table(file, names, "Say which column has the topics' names.", encoding)
     columns = {column for row in rows for column in row.cells}
     if report_column and column_name(report_column) not in columns and rows:
         raise InputError(f"{file}: there is no column {report_column!r}. The columns are: {listed(sorted(columns))}.")
@@ -109,7 +111,7 @@ def read_rows(file: File, name_column: str | None, report_column: str | None) ->
             found.append((row, labels, unguarded(row.text(reports)) if reports else ""))
     if not found:
         raise InputError(f"{file}: no row has a value under {name!r}.")
-    return found
+    return found, doubt
 
 
 def categories_in(session: Session, rows: list[tuple[Row, list[str], str]]) -> list[Category]:

@@ -5,34 +5,39 @@ from curation.files.decoding import decode, tidied
 from curation.files.sources import Upload
 
 WESTERN = ["The café door", "It read 5 °C", "It didn’t close", "He said “stop”", "Señor Peña", "Citroën", "• one — two"]
-OTHERS = [("Насос остановился ночью", "cp1251"), ("ポンプが故障した", "cp932"), ("水泵发生故障", "gbk")]
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+
+
+@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
+def test_a_few_characters_tell_the_encoding(encoding):
+    for text in (*WESTERN, *(f"id,text\n1,The pump leaked at the seal.\n2,{words}\n" for words in WESTERN)):
+        decoded = decode(Upload("a.csv", text.encode(encoding)))
+        assert (decoded.text, bool(decoded.doubt)) == (text, encoding not in UNICODE)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_into_the_file_counts(encoding):
+    assert decode(Upload("a.txt", ("A leak.\n" * 50_000 + "café").encode(encoding))).text.endswith("café")
+
+
+@pytest.mark.parametrize(("word", "encoding", "misread"), [("Plzeň", "cp1250", "Plzeò"), ("café", "mac-roman", "cafŽ")])
+def test_a_guess_is_shown_and_can_be_overruled(word, encoding, misread):
+    file = Upload("a.txt", word.encode(encoding))
+    assert f"which gives {misread!r}. If that is wrong, name its encoding with --encoding" in decode(file).doubt
+    assert decode(file, encoding) == (word, "")
 
 
 @pytest.mark.parametrize(
-    ("words", "encoding"),
-    [*((words, name) for words in WESTERN for name in ("cp1252", "mac-roman")), *OTHERS]
-    + [("café", name) for name in UNICODE],
+    ("content", "encoding", "message"),
+    [
+        ("A leak.\nšťáva".encode("cp1250"), None, "line 2: it is not in the encoding cp1252.*--encoding"),
+        (bytes(range(32)), None, "not a text file"),
+        (b"A leak.", "klingon", "No encoding is called 'klingon'"),
+    ],
 )
-def test_a_few_characters_tell_the_encoding(words, encoding):
-    text = f"id,text\n1,The pump leaked at the seal.\n2,{words}\n"
-    decoded = decode(Upload("a.csv", text.encode(encoding)))
-    assert (decoded.text, bool(decoded.doubt)) == (text, encoding not in UNICODE)
-
-
-def test_an_accent_far_into_the_file_counts():
-    assert decode(Upload("a.txt", ("A leak.\n" * 50_000 + "café").encode("mac-roman"))).text.endswith("café")
-
-
-def test_a_guess_is_shown_and_can_be_overruled():
-    file = Upload("a.txt", "Plzeň".encode("cp1250"))
-    assert "which gives 'Plzeò'. If that is wrong, use --encoding" in decode(file).doubt
-    assert decode(file, "cp1250") == ("Plzeň", "")
-
-
-def test_a_line_in_another_encoding_is_named():
-    with pytest.raises(InputError, match=r"a\.txt, line 2: it is not in the encoding utf-8"):
-        decode(Upload("a.txt", "café crème\n".encode() + "café".encode("cp1252")))
+def test_what_cannot_be_decoded_says_why(content, encoding, message):
+    with pytest.raises(InputError, match=message):
+        decode(Upload("a.txt", content), encoding)
 
 
 def test_what_no_reader_sees_makes_no_difference():
