@@ -1,4 +1,4 @@
-"""How much is read. Each limit is far above real use, and is checked before the work that it bounds."""
+"""How much is read. Each limit is far above real use, and is checked before or during the work it bounds."""
 
 from curation.errors import InputError
 
@@ -15,6 +15,8 @@ ROWS = 1_048_576
 COLUMNS = 16_384
 SHEET_CELLS = 30_000_000
 PDF_PAGES = 10_000
+PDF_MEMORY_BYTES = 1000 * MEGABYTE
+PDF_SECONDS = 600
 REPORT_CHARACTERS = 10_000_000
 
 

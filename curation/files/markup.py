@@ -2,7 +2,9 @@
 
 import html
 import re
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from curation.files import limits
 
@@ -13,6 +15,9 @@ _BLOCKS = frozenset(
     """.split()  # noqa: SIM905
 )
 _UNSHOWN = frozenset({"button", "head", "meta", "nav", "noscript", "script", "style", "svg", "template", "title"})
+# In a cell or in Markdown, <del> and <select> are more likely keys to press.
+_UNSHOWN_IN_PAGES = _UNSHOWN | {"del", "dialog", "iframe", "select"}
+_SITE_ROLES = frozenset({"alertdialog", "banner", "contentinfo", "dialog", "menu", "menubar", "navigation", "search"})
 _INLINE = frozenset("a b big br code em font i img mark o:p s small span strike strong sub sup tt u wbr".split())  # noqa: SIM905
 _NAMES = "|".join(sorted(_BLOCKS | _INLINE))
 # An opening tag alone proves little: "<a few" and "<b>" occur in plain prose.
@@ -52,30 +57,39 @@ def _narrowed(gap: re.Match[str]) -> str:
     return "\n" * min(gap[0].count("\n"), 2) or " "
 
 
+class _Within(NamedTuple):
+    unshown: bool
+    verbatim: bool
+    main: bool
+
+
 class _Text:
-    """What lxml calls as it parses."""
+    """What lxml calls as it parses. Of a page that marks its main part, it keeps only that."""
 
     def __init__(self, keep_lines: bool) -> None:
-        self._parts: list[str] = []
-        self._depth, self._unshown, self._verbatim = 0, 0, int(keep_lines)
+        self._all, self._main = list[str](), list[str]()
+        self._open = [_Within(unshown=False, verbatim=keep_lines, main=False)]
 
-    def start(self, tag: str, _attributes: object) -> None:
-        self._passed(tag, 1)
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > limits.HTML_DEPTH:
+            raise RecursionError
+        outer, role = self._open[-1], attributes.get("role", "")
+        unshown = outer.unshown or tag in _UNSHOWN_IN_PAGES or role in _SITE_ROLES
+        self._open.append(_Within(unshown, outer.verbatim or tag == "pre", outer.main or "main" in {tag, role}))
+        self._add("\n\n" if tag in _BLOCKS else "\n" if tag == "br" else "")
 
     def end(self, tag: str) -> None:
-        self._passed(tag, -1)
+        self._add("\n\n" if tag in _BLOCKS else "")
+        self._open.pop()
 
     def data(self, text: str) -> None:
-        if not self._unshown:
-            self._parts.append(text if self._verbatim else text.replace("\n", " "))
+        if not self._open[-1].unshown:
+            self._add(text if self._open[-1].verbatim else text.replace("\n", " "))
 
     def close(self) -> str:
-        return "".join(self._parts)
+        return "".join(self._main).strip() or "".join(self._all)
 
-    def _passed(self, tag: str, step: int) -> None:
-        self._depth += step
-        if self._depth > limits.HTML_DEPTH:
-            raise RecursionError
-        self._unshown += step * (tag in _UNSHOWN)
-        self._verbatim += step * (tag == "pre")
-        self._parts.append("\n\n" if tag in _BLOCKS else "\n" if tag == "br" and step > 0 else "")
+    def _add(self, text: str) -> None:
+        self._all.append(text)
+        if self._open[-1].main:
+            self._main.append(text)

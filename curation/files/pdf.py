@@ -1,7 +1,6 @@
-"""The text of a PDF."""
+"""The text of a PDF. Only `pdf_process` calls it."""
 
 import re
-import threading
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -16,15 +15,13 @@ from curation.files.typesetting import Line, running_text
 # PDFium has one of these two in place of a hyphen and the line break after it.
 _WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
 _SPELLED = str.maketrans({"\x02": "-", "\ufffe": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
-# PDFium is not thread-safe, even across documents.
-_in_pdfium = threading.Lock()
 
 
 def pdf_text(file: File) -> tuple[str, list[int]]:
     """Also gives the numbers of the pages that are only a picture."""
     content, pages, scanned, length = bytes_of(file), [], [], 0
     try:
-        with _in_pdfium, closing(pdfium.PdfDocument(content)) as document:
+        with closing(pdfium.PdfDocument(content)) as document:
             if len(document) > limits.PDF_PAGES:
                 raise InputError(f"{file}: it has more than {limits.PDF_PAGES:,} pages, the limit. Split it.")
             for number in range(len(document)):

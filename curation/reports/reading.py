@@ -1,8 +1,9 @@
 """Reading reports from files, folders and ZIP files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath, PurePosixPath
+from typing import TypeVar
 
 from curation import tables
 from curation.errors import InputError
@@ -20,6 +21,9 @@ SUFFIXES = (*tables.SUFFIXES, *documents.SUFFIXES, ".zip")
 _SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".xls": "XLSX", ".xlsb": "XLSX", ".ods": "XLSX"}
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+_PAGES = (".html", ".htm")
+
+Name = TypeVar("Name", bound=PurePath)
 
 
 def read_reports(
@@ -43,13 +47,11 @@ def read_reports(
 
 
 def files_in(path: Path) -> Iterator[tuple[Path, Path]]:
-    """Each file that is not hidden or temporary, with its name within the folder."""
+    """Each file that is not hidden, temporary or part of a saved web page, with its name within the folder."""
     if not path.is_dir():
         yield path, Path(path.name)
-    for file in sorted(path.rglob("*")):
-        name = file.relative_to(path)
-        if file.is_file() and not _is_hidden(name):
-            yield file, name
+    names = _worth_reading(file.relative_to(path) for file in path.rglob("*") if file.is_file())
+    yield from ((path / name, name) for name in sorted(names))
 
 
 def why_unread(suffix: str) -> str:
@@ -69,6 +71,13 @@ def _named_files(reading: Reading, source: Path | Upload) -> Sequence[tuple[File
         if _UNDECODED.search(f"{file}/{source.resolve().name}"):
             raise InputError(f"{str(file)!a}: its name, or its folder's, is not UTF-8. Rename it.")
     return found
+
+
+def _worth_reading(names: Iterable[Name]) -> set[Name]:
+    """A browser saves a page's frames, scripts and pictures in a folder beside it: a_files for a.html."""
+    shown = {name for name in names if not _is_hidden(name)}
+    parts_of_pages = {name.with_name(f"{name.stem}_files") for name in shown if name.suffix.lower() in _PAGES}
+    return {name for name in shown if parts_of_pages.isdisjoint(name.parents)}
 
 
 def _is_hidden(name: PurePath) -> bool:
@@ -103,7 +112,9 @@ def _members(reading: Reading, file: File, allowance: archives.Allowance) -> Ite
     """Named as in the folder that was packed, and unpacked only into memory."""
     with archives.opened(file, "a ZIP file", allowance) as archive:
         named = ((PurePosixPath(one.filename.replace("\\", "/").lstrip("/")), one) for one in archive.infolist())
-        members = [(name, one) for name, one in named if name.name and not one.is_dir() and not _is_hidden(name)]
+        files = [(name, one) for name, one in named if name.name and not one.is_dir()]
+        wanted = _worth_reading(name for name, _ in files)
+        members = [(name, one) for name, one in files if name in wanted]
         reading.remarks += [] if members else [Remark(str(file), "it holds no reports.", left_out=True)]
         in_one_folder = len({name.parts[0] for name, _ in members}) == 1 and all(name.parts[1:] for name, _ in members)
         for name, member in sorted(members, key=lambda pair: pair[0]):

@@ -10,6 +10,9 @@ HTML = """<html><head><title>Site</title><style>p {}</style></head><body><nav>Ho
 <p>The <b>seal</b> &amp; shaft
 were worn.<script>count()</script><table><tr><td>Oil<td>Low</table>"""
 MARKDOWN = "---\nauthor: x\n---\n# Pump trip\nThe **seal** & [shaft](a.html)\nwere worn.\n\n|Oil|Low|\n|-|-|\n"
+SAVED_PAGE = """<a href="#report">Skip</a><header>Harbour Works</header><main><div role="navigation">Home</div>
+<header><h1>Pump trip</h1></header><select><option>Print</select><p>The seal &amp; shaft were <del>new</del>worn.</p>
+<iframe>No frames</iframe><ul><li>Oil<li>Low</ul></main><div>We use cookies</div><footer>Privacy</footer>"""
 TRACKED = (
     '<w:p><w:r><w:t xml:space="preserve">The seal &amp; shaft were </w:t></w:r>'
     "<w:del><w:r><w:delText>new</w:delText></w:r></w:del><w:ins><w:r><w:t>worn.</w:t></w:r></w:ins></w:p>"
@@ -26,14 +29,33 @@ def read(name, content):
     ("name", "content"),
     [
         ("a.HTML", HTML),
+        ("a.htm", SAVED_PAGE),
         ("a.md", MARKDOWN),
         ("a.docx", docx(paragraph("Pump trip") + TRACKED + TABLE)),
         ("a.pdf", pdf(PAGE)),
     ],
-    ids=["html", "markdown", "docx", "pdf"],
+    ids=["html", "saved page", "markdown", "docx", "pdf"],
 )
 def test_each_kind_gives_the_same_paragraphs(name, content):
     assert read(name, content) == ("Pump trip\n\nThe seal & shaft were worn.\n\nOil\n\nLow", "")
+
+
+@pytest.mark.parametrize(
+    ("between", "text"),
+    [
+        ('<w:fldSimple w:instr="REF a"><w:r><w:t>-101 </w:t></w:r></w:fldSimple>', "Pump-101 leaked"),
+        ('<w:r><w:br w:type="page"/></w:r>', "Pump\nleaked"),
+        ("<w:r><w:cr/></w:r>", "Pump\nleaked"),
+        (
+            "<w:moveFrom><w:r><w:t>ed</w:t></w:r></w:moveFrom><w:moveTo><w:r><w:t>s </w:t></w:r></w:moveTo>",
+            "Pumps leaked",
+        ),
+    ],
+)
+def test_word_fields_breaks_and_moves(between, text):
+    assert (
+        read("a.docx", docx(f"<w:p><w:r><w:t>Pump</w:t></w:r>{between}<w:r><w:t>leaked</w:t></w:r></w:p>"))[0] == text
+    )
 
 
 def test_a_pdf_loses_its_headers_and_footers_and_its_sentences_go_on():
@@ -89,6 +111,7 @@ def test_deep_html_is_read_to_its_end():
         ("<b>Trip</b><br /><i>Abstract:&nbsp;</i>It leaked.", "Trip\nAbstract: It leaked."),
         ("<p>Ask <name removed> if p <a bar.</p><p>Then\nstop.</p>", "Ask <name removed> if p <a bar.\n\nThen\nstop."),
         ("Level <b and flow >5, R&D &copy=1", "Level <b and flow >5, R&D &copy=1"),
+        ("<p>Press <del> twice.</p>", "Press <del> twice."),
         ("Nuts &amp; bolts", "Nuts & bolts"),
     ],
 )

@@ -1,5 +1,6 @@
 import os
 import tracemalloc
+import zlib
 from zipfile import ZIP_BZIP2
 
 import pytest
@@ -39,6 +40,7 @@ CASES = [
     ("ROWS", 2, "a.xlsx", xlsx(a=SHEET), "or 2 rows"),
     ("COLUMNS", 2, "a.csv", b"text,a,b\nA leak.,1,2", "more than 2 columns"),
     ("SHEET_CELLS", 2, "a.xlsx", xlsx(a=SHEET), "more than 2 cells"),
+    ("PDF_SECONDS", 0, "a.pdf", pdf(column("A leak.")), "more than 0 seconds"),
     ("PDF_PAGES", 1, "a.pdf", pdf(column("A leak."), column("A crack.")), "more than 1 pages"),
     ("REPORT_CHARACTERS", 6, "a.pdf", pdf(column("A leak.")), "more than 6 characters"),
     ("REPORT_CHARACTERS", 6, "a.txt", b"A leak.", "more than 6 characters"),
@@ -76,3 +78,17 @@ def test_a_refusal_takes_little_memory(write):
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         assert peak < 5 * limits.MEGABYTE
+
+
+def test_a_stream_in_a_pdf_is_not_unpacked_past_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "PDF_MEMORY_BYTES", 80 * limits.MEGABYTE)
+    packer = zlib.compressobj(1)
+    stream = b"".join(packer.compress(b" " * limits.MEGABYTE) for _ in range(150)) + packer.flush()
+    swollen = (
+        b"%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        b"3 0 obj<</Type/Page/Parent 2 0 R/Contents 4 0 R>>endobj\n"
+        b"4 0 obj<</Filter/FlateDecode/Length %d>>stream\n%b\nendstream endobj\ntrailer<</Root 1 0 R>>"
+    ) % (len(stream), stream)
+    reading = read_reports([Upload("a.pdf", swollen), Upload("b.pdf", pdf(column("A leak.")))])
+    assert [report.text for report in reading.reports] == ["A leak."]
+    assert "it unpacks to more than 80 MB, the limit" in str(reading.remarks)

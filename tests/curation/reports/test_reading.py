@@ -148,3 +148,17 @@ def test_a_zip_file_gives_what_its_folder_gives(write):
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(InputError, match=message):
         ReadingOptions(**options)
+
+
+def test_what_a_browser_saves_beside_a_page_is_no_report(write, tmp_path):
+    files = {
+        "a.htm": "<p>A leak.",
+        "a_files/frame.html": "<p>Sign in",
+        "a_files/a.js": "go()",
+        "b_files/b.txt": "A crack.",
+    }
+    for name, text in files.items():
+        write(f"saved/{name}", text)
+    for source in (tmp_path / "saved", write("saved.zip", zipped(files))):
+        reading = read_reports([source])
+        assert ([report.text for report in reading.reports], reading.remarks) == (["A leak.", "A crack."], [])
