@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 from curation.answers import Answer
 from curation.errors import InputError
-from curation.spreadsheets import unguarded
+from curation.spreadsheets import unguarding
 from curation.tables import File, Row, read_table
 from models.vocabulary import Kind, Verdict
 
@@ -21,7 +21,7 @@ def read_answers(
 ) -> tuple[list[Answer], str]:
     """Rows whose decision is blank are left for later. Also gives any doubt about the encoding."""
     answers = []
-    as_meant = str if file.suffix.lower() == ".xlsx" else unguarded
+    as_meant = unguarding(file.suffix)
     rows, doubt = read_table(file, "decision", encoding=encoding)
     for row in rows:
         if not row.text("decision"):
@@ -35,7 +35,8 @@ def read_answers(
                 reviewer=reviewer,
                 via="file",
                 candidate=row.text("id"),
-                term=as_meant(row.words("term")),
+                # In a list that Termtide wrote, what looks like HTML is part of the term.
+                term=as_meant(row.text("term") if "variants" in row.cells else row.words("term")),
                 text=as_meant(row.text("corrected" if kind is Kind.TERM else "name")),
                 keywords=as_meant(row.text("keywords")).split(";") if row.text("keywords") else None,
                 merge_into=row.text("merge_into"),

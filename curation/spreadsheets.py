@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -44,6 +44,11 @@ def guarded(cell: Any) -> Any:
 
 def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def unguarding(suffix: str) -> Callable[[str], str]:
+    """What gives a cell back as it was. Only separated values are guarded, so elsewhere an apostrophe is text."""
+    return unguarded if suffix.lower() in {".csv", ".tsv"} else str
 
 
 def as_csv(header: Sequence[str], rows: Rows) -> bytes:

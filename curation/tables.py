@@ -154,8 +154,8 @@ def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded
             limits.check_rows(place, number)
             if number == header.row:
                 written = cells
-            # Files that were joined end to end each bring their header.
-            if number <= header.row or cells == written or not any(map(str.strip, cells)):
+            # Files that were joined end to end each bring their header. In a list of words, it may be one of them.
+            if number <= header.row or (cells == written and width > 1) or not any(map(str.strip, cells)):
                 continue
             beyond = {_unnamed(at): cell for at, cell in enumerate(cells[width:], width) if cell.strip()}
             if beyond and is_bounded:

@@ -6,6 +6,7 @@ from curation.abbreviations.meanings import Meanings, stored_meanings
 from curation.errors import InputError
 from curation.ids import term_id
 from curation.results import ImportedAbbreviations
+from curation.spreadsheets import unguarding
 from curation.tables import File, Row, column_name, read_table
 from curation.text.folding import fold
 from models.abbreviations import Meaning
@@ -13,6 +14,7 @@ from models.abbreviations import Meaning
 _SHORT_HEADINGS = ("abbreviation", "abbreviations", "acronym", "acronyms", "abbr", "abbrev", "short", "short form")
 # A heading that opens with one of the first is surely the long form. The second may be prose.
 _LONG_HEADINGS = (("full", "long", "expan", "meaning", "stands for"), ("term", "defin", "descr"))
+_OWN_HEADINGS = {"short", "long", "count"}
 
 
 def read_list(
@@ -29,7 +31,7 @@ def read_list(
     long = _only(file, _long_columns(others, long_column), others, "long")
     meanings = Meanings()
     for row in rows:
-        meaning = _meaning(row, short, long, file.name)
+        meaning = _meaning(row, short, long, file)
         meanings.setdefault((meaning.short_id, meaning.long_id), meaning)
     return meanings, doubt
 
@@ -58,11 +60,13 @@ def _only(file: File, fitting: list[str], columns: list[str], form: str) -> str:
     return fitting[0]
 
 
-def _meaning(row: Row, short_column: str, long_column: str, source: str) -> Meaning:
+def _meaning(row: Row, short_column: str, long_column: str, file: File) -> Meaning:
+    # In a list that Termtide wrote, what looks like HTML is part of the form.
+    read, as_meant = row.text if row.cells.keys() >= _OWN_HEADINGS else row.words, unguarding(file.suffix)
     for column in (short_column, long_column):
-        if not row.words(column):
+        if not read(column):
             raise InputError(f"{row.place}: {column!r} is empty.")
-    short, long = (" ".join(row.words(column).split()) for column in (short_column, long_column))
+    short, long = (" ".join(as_meant(read(column)).split()) for column in (short_column, long_column))
     # A long form in capitals is no acronym: PMP stands for "pump".
     long_key = fold(long.lower() if long.isupper() and long.isalpha() else long)
-    return Meaning(short_id=term_id(fold(short)), long_id=term_id(long_key), short=short, long=long, source=source)
+    return Meaning(short_id=term_id(fold(short)), long_id=term_id(long_key), short=short, long=long, source=file.name)

@@ -1,6 +1,6 @@
 def test_a_term_s_page_links_its_long_forms_and_abbreviations(empty, write, service_of):
     empty.ingest([write("report.txt", "The preventive maintenance (PM) was late.")])
-    empty.import_abbreviations(write("list.csv", "acronym,meaning\nPM,<b>post meridiem</b>\n"))
+    empty.import_abbreviations(write("list.csv", "short,long,count\nPM,<b>post meridiem</b>,0\n"))
     client, short, long = service_of(empty).client(), empty.term("PM"), empty.term("preventive maintenance")
     page = client.get(f"/terms/{short.id}").text
     assert f'Stands for<dd><a href="/terms/{long.id}">preventive maintenance</a>' in page

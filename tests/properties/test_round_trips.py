@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curation import Workspace
-from curation.files.markup import cell_text
 from curation.termbase.entries import PartOfSpeech, TermType
 from curation.termbase.requests import Edit, TermEdit
 from models.vocabulary import TermStatus
@@ -16,6 +15,7 @@ TROUBLE = [
     "&amp;",
     "]]>",
     "<b>",
+    "</b>",
     "_x0041_",
     "007",
     "1e5",
@@ -37,8 +37,7 @@ LINES = st.lists(PIECES, min_size=1, max_size=5).map(lambda pieces: " ".join("".
 PROSE = st.lists(LINES, min_size=1, max_size=2).map("\n".join)
 TERMS = st.builds(
     TermEdit,
-    # Import cleans a term of HTML on purpose.
-    LINES.filter(lambda text: any(map(str.isalnum, text)) and cell_text(text) == text),
+    LINES.filter(lambda text: any(map(str.isalnum, text))),
     st.sampled_from(["en", "en", "de", "pt-BR"]),
     status=st.none() | st.sampled_from(TermStatus),
     type=st.none() | st.sampled_from(TermType),

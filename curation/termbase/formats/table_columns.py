@@ -37,6 +37,8 @@ _HEADINGS = {
     "other fields": "",
 }
 ORDER = list(_HEADINGS)
+# Every export has these.
+ALWAYS = ["concept id", "language", "term", "status", "type", "part of speech", "definition", "subject field"]
 PICKED = {"status": STATUS, "type": TYPE, "part of speech": PART_OF_SPEECH}
 _ROLES = {squeezed(name): role for role, others in _HEADINGS.items() for name in [role, *others.split(", ")] if name}
 _ROLES |= {name: role for role, category in PICKED.items() for name in CATEGORIES if CATEGORIES[name] == category}

@@ -7,12 +7,13 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from curation.errors import InputError
-from curation.spreadsheets import unguarded
+from curation.spreadsheets import unguarding
 from curation.tables import File, Row, Table, doubt_about, listed, read_tables
 from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, TermType, one_line, prose, term_text
 from curation.termbase.formats.parcels import Incoming, Placed
 from curation.termbase.formats.picklists import STATUS, pick
 from curation.termbase.formats.table_columns import (
+    ALWAYS,
     PICKED,
     Column,
     Unshown,
@@ -47,12 +48,13 @@ def _entries(file: File, tables: list[Table]) -> Iterator[Placed]:
     if tables and not usable:
         remedy = "Call the terms' column term, or give it its language's tag, such as en."
         raise InputError(f"{file}: No column holds terms. The columns are: {listed(tables[0].headings)}. {remedy}")
-    guarded, concepts = file.suffix.lower() in {".csv", ".tsv"}, dict[str, Placed]()
+    as_meant, concepts = unguarding(file.suffix), dict[str, Placed]()
     for table in usable:
         id_column = max((name for name in table.headings if column(name) == _ID), key=len, default="")
+        read = _as_written if table.headings.keys() >= {*ALWAYS} else _cleaned
         for row in table.rows:
-            cells = {name: text for name, cell in row.cells.items() if cell != "" and (text := _cell(row, name))}
-            cells = {name: unguarded(text) if text[0] == "'" and guarded else text for name, text in cells.items()}
+            cells = {name: text for name, cell in row.cells.items() if cell != "" and (text := read(row, name))}
+            cells = {name: as_meant(text) if text[0] == "'" else text for name, text in cells.items()}
             id_ = one_line(cells.pop(id_column, ""))
             if (placed := concepts.get(key := id_ or row.place)) is None:
                 placed = concepts[key] = Placed(row.place, Entry(id_))
@@ -64,7 +66,12 @@ def _entries(file: File, tables: list[Table]) -> Iterator[Placed]:
     yield from map(concepts.pop, list(concepts))
 
 
-def _cell(row: Row, name: str) -> str:
+def _as_written(row: Row, name: str) -> str:
+    """In a table that Termtide wrote, what looks like HTML is part of the term."""
+    return prose(row.text(name))
+
+
+def _cleaned(row: Row, name: str) -> str:
     """Only a term loses its HTML. A definition may be about markup."""
     role = column(name).role
     return prose(row.words(name) if role in _MAIN or role in _LISTS else row.text(name))

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from curation.spreadsheets import Column, as_csv, as_xlsx
 from curation.termbase.entries import Entry, EntryTerm, Extra, PartOfSpeech, Quote, TermType
 from curation.termbase.formats.parcels import Outgoing
-from curation.termbase.formats.table_columns import ORDER, Unshown, column, unshown_adapter
+from curation.termbase.formats.table_columns import ALWAYS, ORDER, Unshown, column, unshown_adapter
 from models.vocabulary import TermStatus
 
-_ALWAYS = ["concept id", "language", "term", "status", "type", "part of speech", "definition", "subject field"]
 _LOOKS = {
     "language": Column(12),
     "term": Column(36),
@@ -32,7 +31,7 @@ def write_xlsx(outgoing: Outgoing) -> Iterator[bytes]:
 
 def _table(outgoing: Outgoing) -> tuple[list[str], Iterator[list[str | None]]]:
     rows = [{name: cell for name, cell in row.items() if cell} for entry in outgoing.entries() for row in _rows(entry)]
-    header = sorted(dict.fromkeys([*_ALWAYS, *(name for row in rows for name in row)]), key=_place)
+    header = sorted(dict.fromkeys([*ALWAYS, *(name for row in rows for name in row)]), key=_place)
     # Each row is let go as it is written, since a workbook takes as much memory again.
     rows.reverse()
     return header, (list(map(rows.pop().get, header)) for _ in range(len(rows)))

@@ -91,3 +91,10 @@ def test_an_unusable_list_is_refused_whole(empty, write, table, message):
     with pytest.raises(InputError, match=message):
         empty.import_abbreviations(write("list.csv", table))
     assert empty.abbreviations() == []
+
+
+def test_an_exported_list_comes_back_unchanged(empty, termtide, write):
+    empty.import_abbreviations(write("list.jsonl", [{"short": "+VE", "long": "a<b>c</b> lead", "count": 0}]))
+    exported = write("out.csv", termtide(empty.folder, "abbreviations", "list", "--format", "csv").output)
+    empty.import_abbreviations(exported)
+    assert [(one.short, one.long) for one in empty.abbreviations()] == [("+VE", "a<b>c</b> lead")]

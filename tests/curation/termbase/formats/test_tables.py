@@ -5,6 +5,7 @@ from openpyxl import load_workbook
 
 from curation import InputError
 from curation.termbase.formats.table_columns import column
+from curation.termbase.requests import TermEdit
 
 FORMULAS = ["=SUM(A1)", "+5 V rail", "-80 freezer", "@risk", "'=quoted", "007", "1-2"]
 
@@ -83,3 +84,17 @@ def test_an_unusable_table_is_refused_whole(editor, termbase, write, table, mess
     with pytest.raises(InputError, match=message):
         editor.import_file(write("bad.csv", table))
     assert termbase.concepts().total == 0
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_an_export_keeps_markup_and_a_definition_s_language(add, termbase, elsewhere, entries, tmp_path, name):
+    add("<b>", "a<b>c</b>", "R&amp;D", "<br>")
+    add(TermEdit("Pumpe", "de"), definition="Moves water.")
+    termbase.export(file := tmp_path / name)
+    elsewhere.by("other").import_file(file)
+    assert entries(elsewhere) == entries(termbase)
+
+
+def test_a_list_of_terms_loses_its_html_and_keeps_a_term_spelled_like_its_heading(editor, termbase, write):
+    editor.import_file(write("list.csv", "term\n<b>pump</b>\nterm\n"))
+    assert [one.term for one in termbase.concepts().items] == ["pump", "term"]
