@@ -26,14 +26,9 @@ def read_text(file: File) -> str:
 
 
 def decode(file: File, encoding: str | None = None) -> Decoded:
-    import chardet
-
     check_encoding(encoding)
     content = bytes_of(file)
-    used = (
-        encoding
-        or chardet.detect(content, include_encodings=_FOUND, compat_names=False, max_bytes=len(content) + 1)["encoding"]
-    )
+    used = encoding or _encoding_of(content)
     if not used:
         raise InputError(f"{file}: this is not a text file. If it is one, name its encoding: --encoding utf-8.")
     try:
@@ -60,3 +55,11 @@ def tidied(text: str) -> str:
     """Without the differences that no reader sees: how accents, spaces and line ends are stored, NULs and colours."""
     text = _COLOUR.sub("", text).replace("\x00", "").replace("\r\n", "\n").replace("\xa0", " ")
     return normalize("NFC", text).strip()
+
+
+def _encoding_of(content: bytes) -> str | None:
+    import chardet
+
+    # chardet takes a log with a terminal's colour codes for binary.
+    plain = content.replace(b"\x1b", b" ")
+    return chardet.detect(plain, include_encodings=_FOUND, compat_names=False, max_bytes=len(plain) + 1)["encoding"]

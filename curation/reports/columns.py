@@ -64,6 +64,8 @@ def text_heading(place: str, sample: Sample, headings: Mapping[str, str]) -> str
     ]
     if len(named) == 1 and _has_role(prose[0]) and rivals == named:
         return named[0]
+    if len(words) == 1 and not (prose or words.total()):
+        raise InputError(f"{place}: its only column, {listed(words)}, holds no words. To read it, use --text-column.")
     if len(words) == 1 or (prose and not rivals):
         return prose[0] if prose else next(iter(words))
     choices = listed([prose[0], *rivals] if prose else words)

@@ -40,5 +40,9 @@ def test_what_cannot_be_decoded_says_why(content, encoding, message):
         decode(Upload("a.txt", content), encoding)
 
 
+def test_a_log_in_colour_is_text():
+    assert tidied(decode(Upload("a.txt", b"\x1b[31mA leak.\x1b[0m")).text) == "A leak."
+
+
 def test_what_no_reader_sees_makes_no_difference():
     assert tidied(" \x1b[32mcafe\u0301\xa0door\x1b[0m\r\nstuck\x00") == "café door\nstuck"

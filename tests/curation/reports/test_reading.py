@@ -162,3 +162,8 @@ def test_what_a_browser_saves_beside_a_page_is_no_report(write, tmp_path):
     for source in (tmp_path / "saved", write("saved.zip", zipped(files))):
         reading = read_reports([source])
         assert ([report.text for report in reading.reports], reading.remarks) == (["A leak.", "A crack."], [])
+
+
+def test_a_table_of_nothing_but_numbers_holds_no_reports(write):
+    with pytest.raises(InputError, match="its only column, 'id', holds no words"):
+        read_reports([write("a.csv", "id\n101\n102\n")])
