@@ -4,7 +4,9 @@ from sqlmodel import Session, col, select
 
 from curation import Workspace
 from curation.errors import InputError
+from curation.ids import public_id
 from curation.reports.batches import stored_ids
+from curation.topics.members import homes
 from curation.topics.steering.changes import Author, undo
 from curation.topics.steering.filing import file_reports
 from curation.topics.steering.results import UncertainFiling
@@ -18,7 +20,7 @@ from labeling.tasks import Pushed, predict, prediction, priorities, remove, wait
 from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
 from models.steering import TopicChange
-from models.vocabulary import Screen
+from models.vocabulary import Kind, Screen
 
 # How far down the list a task that may be open is still found, and kept.
 _LOOKED_BEYOND = 200
@@ -96,7 +98,9 @@ def _take(session: Session, task: Json, source: str, annotation: Json | None) ->
     report, fields = task["data"]["candidate"], fields_of(annotation)
     if fields.get("suggestion", {}).get("id", report) != report:
         raise InputError("It was made for another report, whose task had this id before.")
-    ticked = values_of(fields, "topics")
-    unticked = [topic for topic in task["data"].get("suggested", []) if topic not in ticked]
+    # A topic may have been merged or retired since the reviewer saw it.
+    now = {public_id(Kind.TOPIC, id_): public_id(Kind.TOPIC, home) for id_, home in homes(session).items()}
+    ticked = [now[topic] for topic in values_of(fields, "topics") if topic in now]
+    unticked = [now[topic] for topic in task["data"].get("suggested", []) if topic in now and now[topic] not in ticked]
     file_reports(session, Author(email_of(annotation), VIA), [report], ticked, unticked, version)
     return True

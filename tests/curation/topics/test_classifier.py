@@ -5,7 +5,7 @@ from sklearn.preprocessing import normalize
 
 from curation.topics.classifier import Classifier, spread
 from curation.topics.documents import Documents
-from curation.topics.queue import places
+from curation.topics.queue import emergence, newness, places
 
 
 @pytest.fixture
@@ -36,3 +36,10 @@ def test_a_candidate_gives_way_to_a_less_likely_one_if_its_subject_is_covered():
     directions = np.array([[1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], np.float32)
     worth = places(np.array([0.9, 0.8, 0.5, 0.9]), np.array([0, 0, 0, 0.8]), directions)
     assert worth == pytest.approx([0.9, 0, 0.5, 0.18])
+
+
+def test_only_a_subject_that_no_earlier_report_has_is_emerging(documents):
+    fresh = newness(documents, {*range(50, 60), 0, 1, 10, 11})
+    assert emergence([fresh[id_] for id_ in range(50, 60)]) == 1
+    assert emergence([fresh[0], fresh[1]]) == 0
+    assert newness(documents, set(range(61))) == {}
