@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from models.vocabulary import Kind, Ranking, Status, Verdict
+from models.vocabulary import Kind, Ranking, Status, TermStatus, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +18,8 @@ class Context:
 
 @dataclass(frozen=True, slots=True)
 class TermCandidate:
+    """`status` is the review's verdict. `usage` has the statuses that the termbase gives it, in any of its meanings."""
+
     id: str
     term: str
     variants: list[str]
@@ -28,6 +30,7 @@ class TermCandidate:
     score: float
     recommended: bool
     status: Status
+    usage: list[TermStatus]
     contexts: list[Context]
     reasons: list[str]
 

@@ -81,7 +81,9 @@ def _without_others(field: Json, keywords: list[str]) -> Json | None:
 
 
 def _gone(id_: str) -> TermCandidate:
-    lists: dict[str, Any] = {name: [] for name in ("variants", "long_forms", "abbreviations", "contexts", "reasons")}
+    lists: dict[str, Any] = {
+        name: [] for name in ("variants", "long_forms", "abbreviations", "usage", "contexts", "reasons")
+    }
     return TermCandidate(
         id=id_, term=GONE, count=0, reports=0, score=0, recommended=False, status=Status.PENDING, **lists
     )

@@ -43,7 +43,7 @@ def list_terms(
     limit: LimitOption = None,
 ) -> None:
     """List term candidates, best first. XLSX has contexts, and a drop-down whose choices `decide` reads back."""
-    workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status"]
+    workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status", "usage"]
     read = partial(workspace.terms, batch=batch, status=status, search=search)
     if form is Format.XLSX:
         from curation.terms.review_sheet import CONTEXTS, review_sheet
@@ -64,7 +64,7 @@ def show_term(
     workspace = open_workspace(ctx)
     if (found := workspace.term(term)) is None:
         raise InputError(f"No candidate is {term!r}.")
-    show(f"{found.term} ({found.id}): {found.status}, score {found.score:.2f}")
+    show(f"{found.term} ({found.id}): {', '.join([found.status, *found.usage])}, score {found.score:.2f}")
     show(f"{counted(found.count, 'time')} in {counted(found.reports, 'report')}, as: {'; '.join(found.variants)}")
     for meaning in workspace.abbreviations(term=found.id):
         defined = meaning.count and f"defined {counted(meaning.count, 'time')}, first in {meaning.example}"

@@ -47,8 +47,8 @@ def add_list(session: Session, meanings: Meanings) -> ImportedAbbreviations:
 
 
 def _long_columns(columns: list[str], chosen: str | None) -> list[str]:
-    if chosen:
-        return [name for name in columns if name == column_name(chosen)]
+    if chosen or "long" in columns:
+        return [name for name in columns if name == column_name(chosen or "long")]
     named = ([name for name in columns if name.startswith(openings)] for openings in _LONG_HEADINGS)
     return next(filter(None, named), columns)
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from sqlmodel import Session, and_, col, func, select, update
 
-from models.bulk import among
+from models.bulk import among, select_in
 from models.tables import Model, Term
 from models.termbase import Designation
-from models.vocabulary import Kind, Status
+from models.vocabulary import Kind, Status, TermStatus
 
 FEWEST_TO_LEARN_FROM = 10
 _WORTH_RETRAINING = 0.25
@@ -29,6 +29,19 @@ def mark_listed(session: Session, term_ids: Iterable[int]) -> None:
 
 def listed_among(session: Session, term_ids: Iterable[int]) -> set[int]:
     return set(session.exec(select(Designation.term_id).where(among(session, col(Designation.term_id), term_ids))))
+
+
+def statuses_of(session: Session, term_ids: Iterable[int]) -> dict[int, list[TermStatus]]:
+    """Best first. A meaning in which the term has no status allows it, which shows only beside one that has."""
+    found: dict[int, set[TermStatus | None]] = {}
+    query = select(Designation.term_id, Designation.status)
+    for id_, status in select_in(session, query, col(Designation.term_id), term_ids):
+        found.setdefault(id_, set()).add(status)
+    return {
+        id_: sorted({one or TermStatus.ADMITTED for one in some}, key=list(TermStatus).index)
+        for id_, some in found.items()
+        if any(some)
+    }
 
 
 def has_news_for(session: Session, model: Model | None) -> bool:

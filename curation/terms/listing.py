@@ -10,11 +10,12 @@ from curation.abbreviations.meanings import links
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended, serving_id
 from curation.results import TermCandidate
+from curation.termbase.listed import statuses_of
 from curation.terms.queue import ARRANGED, places
 from curation.terms.variants import read_variants
 from models.bulk import among
 from models.tables import Decision, Sighting, Term
-from models.vocabulary import Kind, Status
+from models.vocabulary import DISCOURAGED, Kind, Status
 
 # How many older candidates are rescored at a time.
 BACKLOG = 5000
@@ -68,6 +69,8 @@ def described(session: Session, rows: Sequence[Any], contexts: int, explained: b
 
         reasons = explain(session, [row.id for row in rows])
     long_forms, abbreviations = links(session, {row.id: row.text for row in rows})
+    usage = statuses_of(session, [row.id for row in rows if row.status is not Status.PENDING])
+    discouraged = {id_ for id_, statuses in usage.items() if statuses[0] in DISCOURAGED}
     return [
         TermCandidate(
             id=public_id(Kind.TERM, row["id"]),
@@ -78,8 +81,9 @@ def described(session: Session, rows: Sequence[Any], contexts: int, explained: b
             count=row["count"],
             reports=row["reports"],
             score=row["score"],
-            recommended=row["score"] >= lowest,
+            recommended=row["score"] >= lowest and row["id"] not in discouraged,
             status=row["status"],
+            usage=usage.get(row["id"], []),
             contexts=found.get(row["id"], []),
             reasons=reasons.get(row["id"], []),
         )

@@ -8,7 +8,7 @@ from curation.spreadsheets import Column, as_xlsx
 from models.vocabulary import Kind
 
 CONTEXTS = 2
-_FACTS = ["long_forms", "abbreviations", "variants", "status", "recommended", "score", "count", "reports"]
+_FACTS = ["long_forms", "abbreviations", "variants", "status", "usage", "recommended", "score", "count", "reports"]
 _LOOKS = {
     "id": Column(22),
     "term": Column(32),

@@ -97,3 +97,16 @@ def test_a_terminologist_works_in_the_pages(service, browser, write):
     assert [one.name for one in service.workspace.termbase.concept("fire door").broader] == ["door"]
     page.get_by_role("link", name=re.compile(r"times? in \d+ report")).click()
     expect(page.locator("mark").first).to_have_text(re.compile("fire door", re.IGNORECASE))
+
+
+def test_a_deprecated_term_does_not_pass_for_a_good_one_among_the_candidates(workspace, termtide, write, service_of):
+    bad, ambiguous = [term for term in workspace.terms() if term.recommended][:2]
+    table = f"id,term,status\n1,{bad.term},deprecated\n2,{ambiguous.term},superseded\n3,{ambiguous.term},\n"
+    workspace.termbase.by("editor").import_file(write("terms.csv", table))
+    rows = termtide(workspace.folder, "terms", "list", "--status", "accepted", "--format", "jsonl").rows
+    assert {row["id"]: (row["usage"], row["recommended"]) for row in rows} == {
+        bad.id: (["deprecated"], False),
+        ambiguous.id: (["admitted", "superseded"], True),
+    }
+    assert b"deprecated" in termtide(workspace.folder, "terms", "show", bad.id).output
+    assert "badge deprecated" in service_of(workspace).client().get("/terms?status=accepted").text

@@ -5,8 +5,8 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from curation.errors import InputError
-from curation.termbase.entries import EntryTerm, PartOfSpeech, TermType
-from models.vocabulary import TermStatus
+from curation.termbase.entries import EntryTerm, Extra, PartOfSpeech, TermType
+from models.vocabulary import DISCOURAGED, TermStatus
 
 STATUS, TYPE, PART_OF_SPEECH = "administrativeStatus", "termType", "partOfSpeech"
 TBX_STATUSES = {status: f"{status}Term-admn-sts" for status in TermStatus}
@@ -22,10 +22,12 @@ _STATUSES = {
     **dict.fromkeys(
         ["notrecommended", "forbidden", "prohibited", "donotuse", "avoid", "rejected", "banned"], TermStatus.DEPRECATED
     ),
+    **dict.fromkeys(["dontuse", "nottobeused", "notallowed"], TermStatus.DEPRECATED),
     **dict.fromkeys(["obsolete", "outdated"], TermStatus.SUPERSEDED),
 }
 # These say nothing against a term, and are kept as they are.
 _NEUTRAL = {"standardized", "legal", "regulated", "approved", "accepted", "proposed", "pending", "draft", "new"}
+_ABOUT_USE = re.compile("status|usage|authori[sz]ation")
 _TYPES = {type_.replace(" ", ""): type_ for type_ in TermType} | {"longform": TermType.FULL_FORM}
 _PARTS = {
     **{str(part): part for part in PartOfSpeech},
@@ -54,7 +56,7 @@ def pick(term: EntryTerm, category: str, value: str, *, strict: bool = True) -> 
     if category == PART_OF_SPEECH:
         term.part_of_speech = term.part_of_speech or _PARTS.get(word)
         return word in _PARTS and term.part_of_speech is _PARTS[word]
-    word = word.removesuffix("admnsts").removesuffix("term")
+    word = _status_word(value)
     if (status := _STATUSES.get(word)) is None:
         if strict and word not in _NEUTRAL:
             raise InputError(f"The status {value!r} of {term.text!r} is none of {', '.join(TermStatus)}.")
@@ -62,3 +64,17 @@ def pick(term: EntryTerm, category: str, value: str, *, strict: bool = True) -> 
     # Of two statuses, the worse holds.
     term.status = max(status, term.status, key=list(TermStatus).index) if term.status else status
     return True
+
+
+def heed_warnings(terms: list[EntryTerm], fields: list[Extra]) -> None:
+    """Tools forbid terms in fields of their own, such as `Usage: do not use`. A term's own status goes before those."""
+    for field in fields:
+        if _ABOUT_USE.search(squeezed(field.category or "")):
+            status = _STATUSES.get(_status_word(field.text))
+            for term in terms if status in DISCOURAGED else ():
+                if field.language in {None, term.language}:
+                    term.status = term.status or status
+
+
+def _status_word(value: str) -> str:
+    return squeezed(value).removesuffix("admnsts").removesuffix("term")

@@ -11,7 +11,7 @@ from curation.spreadsheets import unguarding
 from curation.tables import File, Row, Table, doubt_about, listed, read_tables
 from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, TermType, one_line, prose, term_text
 from curation.termbase.formats.parcels import Incoming, Placed
-from curation.termbase.formats.picklists import STATUS, pick
+from curation.termbase.formats.picklists import STATUS, heed_warnings, pick
 from curation.termbase.formats.table_columns import (
     ALWAYS,
     PICKED,
@@ -39,7 +39,14 @@ _ID, _LANGUAGE, _UNSHOWN = Column("concept id"), Column("language"), Column("oth
 
 def read_termbase_table(file: File, encoding: str | None = None) -> Incoming:
     tables = read_tables(file, ["term"], lambda name: column(name).role is not None, encoding)
-    return Incoming(_entries(file, tables), doubt=doubt_about(tables))
+    return Incoming(_entries(file, tables), doubt=" ".join([doubt_about(tables), *_passed_over(tables)]).strip())
+
+
+def _passed_over(tables: list[Table]) -> Iterator[str]:
+    """In a list of one column, nothing tells a title from a term."""
+    for table in tables:
+        if len(table.headings) == 1 and (table.header_row or 1) > 1:
+            yield f"{table.place}: row {table.header_row} was taken for the heading, and the rows above it left out."
 
 
 def _entries(file: File, tables: list[Table]) -> Iterator[Placed]:
@@ -104,6 +111,7 @@ def _add_row(entry: Entry, cells: dict[str, str]) -> None:
     main[0].extras += unshown.term or ()
     main[0].attributes = unshown.attributes
     _add(entry.extras, unshown.concept or [])
+    heed_warnings(main, main[0].extras)
     for term in main + others:
         _add_term(entry, term)
 

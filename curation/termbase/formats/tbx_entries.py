@@ -5,12 +5,14 @@ from typing import Any
 
 from curation.errors import InputError
 from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, language_tag, one_line, prose, term_text
-from curation.termbase.formats.picklists import CATEGORIES, STATUS, pick, squeezed
+from curation.termbase.formats.picklists import CATEGORIES, STATUS, heed_warnings, pick, squeezed
 from curation.termbase.formats.tbx_fields import BASIC, BROADER, ELEMENTS, TOPIC, add_note, plain_id
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _LANGUAGE_SECTIONS, _TERM_SECTIONS = {"langSec", "langSet"}, {"termSec", "tig", "ntig"}
 _STRUCTURE = {*_LANGUAGE_SECTIONS, *_TERM_SECTIONS, "term", "termGrp"}
+# These hold another format's tags around a stretch of text, and not the text.
+_CODES = {"bpt", "ept", "sc", "ec"}
 _PLAIN = ELEMENTS - {"note"}
 _GROUPS = {"adminGrp", "descripGrp", "termNoteGrp", "transacGrp"}
 _BROADER = {"broaderconceptgeneric", "superordinateconceptgeneric", "superordinateconcept", "broaderconcept"}
@@ -40,11 +42,17 @@ def read_entry(element: Any) -> Entry:
             _add_term(entry, term, language)
     if not entry.terms:
         raise MisplacedError(element.sourceline, "The entry has no term.")
+    heed_warnings(entry.terms, entry.extras)
     return entry
 
 
 def text_of(element: Any) -> str:
-    return prose("".join(element.itertext()) if len(element) else element.text or "")
+    return prose(_marked_up(element) if len(element) else element.text or "")
+
+
+def _marked_up(element: Any) -> str:
+    parts = (("" if _name(child.tag) in _CODES else _marked_up(child)) + (child.tail or "") for child in element)
+    return (element.text or "") + "".join(parts)
 
 
 def _add_to_concept(entry: Entry, field: Extra) -> None:
@@ -80,6 +88,7 @@ def _add_term(entry: Entry, section: Any, language: str) -> None:
             _add_to_term(entry, term, field)
     except InputError as error:
         raise MisplacedError(section.sourceline, str(error)) from error
+    heed_warnings([term], term.extras)
     entry.terms.append(term)
 
 

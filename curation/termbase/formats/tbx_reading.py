@@ -1,6 +1,7 @@
 """Reading TBX 2019, in both styles, and TBX 2008, one entry at a time."""
 
 import io
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,8 @@ from curation.termbase.formats.tbx_fields import plain_id
 _ENTRIES = ("{*}conceptEntry", "{*}termEntry")
 _ROOTS = ("tbx", "martif")
 _PROLOG = 2**16
+# What an editor leaves when it saves a UTF-16 file as UTF-8.
+_MISDECLARED = re.compile(rb"(?i)(?:\xef\xbb\xbf)?<\?xml[^>]*utf-16")
 
 
 def read_tbx(file: File) -> Incoming:
@@ -52,8 +55,17 @@ def _entries(file: File, back_matter: list[Cited]) -> Iterator[Placed]:
 
 def _parser(stream: IO[bytes], event: Any, tags: tuple[str, ...] | None) -> Any:
     stream.seek(0)
+    encoding = "utf-8" if _MISDECLARED.match(stream.read(_PROLOG)) else None
+    stream.seek(0)
     return etree.iterparse(
-        stream, (event,), tag=tags, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+        stream,
+        (event,),
+        tag=tags,
+        encoding=encoding,
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
     )
 
 

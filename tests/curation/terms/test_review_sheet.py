@@ -20,7 +20,9 @@ def test_a_sheet_shows_contexts_and_only_its_filled_rows_are_decided(termtide, w
     assert workspace.term("quench tank").status == "accepted"
 
 
-@pytest.mark.parametrize("term", ["=Q switch", "+5 V rail", "-48 V bus", "@risk model", "'=quoted", "<r>a&b</r>"])
+@pytest.mark.parametrize(
+    "term", ["=Q switch", "+5 V rail", "-48 V bus", "@risk model", "'=quoted", "<r>a&b</r>", "<b>a</b> tag"]
+)
 def test_a_term_that_looks_like_a_formula_comes_back_unchanged(termtide, workspace, answer, write, tmp_path, term):
     answer(workspace, term, "accept")
     words = workspace.folder, "terms", "list", "--status", "accepted", "--format"

@@ -98,3 +98,12 @@ def test_an_export_keeps_markup_and_a_definition_s_language(add, termbase, elsew
 def test_a_list_of_terms_loses_its_html_and_keeps_a_term_spelled_like_its_heading(editor, termbase, write):
     editor.import_file(write("list.csv", "term\n<b>pump</b>\nterm\n"))
     assert [one.term for one in termbase.concepts().items] == ["pump", "term"]
+
+
+def test_rows_above_a_list_s_heading_are_told_of(editor, write):
+    assert "row 3 was taken for the heading" in editor.import_file(write("a.csv", "pump\nvalve\nterm\nseal\n")).doubt
+
+
+def test_a_column_of_the_user_s_own_can_forbid_a_row(editor, termbase, write):
+    editor.import_file(write("wide.csv", "en,de,Usage\nsieve,Sieb,do not use\n"))
+    assert [term.status for term in termbase.concept("sieve").entry.terms] == ["deprecated"] * 2

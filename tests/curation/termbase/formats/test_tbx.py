@@ -37,7 +37,17 @@ def test_an_entry_is_read_whole(editor, termbase, plant):
     assert (entry.broader, entry.notes) == (["gen"], ["Two & a spare"])
 
 
-@pytest.mark.parametrize(("text", "encoding"), [(DCT, "utf-8"), (MARTIF, "utf-8"), (MARTIF, "utf-16")])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (DCT, "utf-8"),
+        (MARTIF, "utf-8"),
+        (MARTIF, "utf-16"),
+        (f'<?xml version="1.0" encoding="UTF-16"?>{MARTIF}', "utf-8-sig"),
+        (MARTIF.replace("check ", '<bpt i="1">&lt;b&gt;</bpt><hi>check</hi><ept i="1">&lt;/b&gt;</ept> '), "utf-8"),
+    ],
+    ids=["dct", "martif", "utf-16", "misdeclared", "inline markup"],
+)
 def test_other_styles_and_versions_give_the_same(editor, termbase, write, text, encoding):
     editor.import_file(write("valves.tbx", text.encode(encoding)))
     entry = termbase.concept("1").entry
@@ -135,3 +145,18 @@ def test_a_dtd_is_not_read(editor, write):
     text = MARTIF.replace("absent.dtd", write("own.dtd", '<!ENTITY e "words">').as_uri()).replace("clapet", "&e;")
     with pytest.raises(InputError, match="line 3: Entity 'e' not defined"):
         editor.import_file(write("entities.tbx", text))
+
+
+@pytest.mark.parametrize(
+    ("after", "field", "statuses"),
+    [
+        ("clapet</term>", '<descrip type="Usage">Do not use</descrip>', ["deprecated", "superseded"]),
+        ("clapet</term>", '<descrip type="Usage">Informal</descrip>', [None, "superseded"]),
+        ('"FR">', '<termNote type="administrativeStatus">deprecatedTerm</termNote>', ["deprecated", "superseded"]),
+        ('"en">', '<descrip type="Status">forbidden</descrip>', [None, "superseded"]),
+        ('id="1">', '<descrip type="Status">obsolete</descrip>', ["superseded", "superseded"]),
+    ],
+)
+def test_a_tool_s_own_field_can_forbid_a_term(editor, termbase, write, after, field, statuses):
+    editor.import_file(write("valves.tbx", MARTIF.replace(after, after + field)))
+    assert [term.status for term in termbase.concept("1").entry.terms] == statuses
