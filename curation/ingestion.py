@@ -35,7 +35,7 @@ Spread = Callable[[list[Share]], None]
 
 
 def ingest(database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress) -> Ingested:
-    with database.lock("ingest"):
+    with database.changing_reports():
         with storing(database, settings, reading, name, progress) as (_, stored):
             pass
         return replace(stored, notes=finish(database, settings, stored.batches, progress))

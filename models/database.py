@@ -1,14 +1,15 @@
 """Opening a workspace's database, and transactions on it."""
 
+import logging
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from sqlmodel import Session
 
 from models.backups import dated_file, writing_backup
-from models.locks import Held
+from models.locks import BusyError, Held
 from models.postgresql import PostgreSQL
 from models.revisions import newest_revision, revision_of, upgrade
 from models.sqlite import SQLite
@@ -42,6 +43,17 @@ class Database:
         Without `wait`, a lock that is taken raises `BusyError`.
         """
         return self.backend.lock(name, wait)
+
+    @contextmanager
+    def changing_reports(self) -> Iterator[None]:
+        """The ingest lock. Its holder may take hours, so whoever has to wait is told why."""
+        with ExitStack() as held:
+            try:
+                held.enter_context(self.lock("ingest", wait=False))
+            except BusyError:
+                logging.getLogger(__name__).warning("Waiting for another ingest, removal, rebuild or restore to end...")
+                held.enter_context(self.lock("ingest"))
+            yield
 
     def migrate(self) -> None:
         """A database that has tables is backed up first. One from a newer release is left as it is."""

@@ -158,6 +158,13 @@ def termtide(monkeypatch, capsysbinary):
 
 
 @pytest.fixture
+def no_large_models(monkeypatch):
+    """`doctor` loads those that this machine happens to have."""
+    for setting in ("ANSWER", "SUMMARY", "GENERATION"):
+        monkeypatch.setenv(f"TERMTIDE_{setting}_MODEL", "never/fetched")
+
+
+@pytest.fixture
 def start(tmp_path):
     started = []
 

@@ -64,9 +64,14 @@ def doctor(ctx: typer.Context) -> None:
     raise typer.Exit(0 if is_well else 1)
 
 
-def save_models(ctx: typer.Context, folder: Annotated[Path, typer.Argument(help="Where the copies go.")]) -> None:
-    """Copy the spaCy model and the encoder to a folder, for a machine that has no network."""
-    places = open_workspace(ctx).keeping.save_models(folder)
+def save_models(
+    ctx: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="Where the copies go.")],
+    small: Annotated[bool, typer.Option("--small", help="Omit the answer, summary and generation models.")] = False,
+) -> None:
+    """Copy every model that the settings name to a folder, for a machine that has no network."""
+    with showing_progress() as progress:
+        places = open_workspace(ctx).keeping.save_models(folder, progress, large=not small)
     say("Saved. To use the copies, here or wherever you take them:")
     for setting, place in places.items():
         show(shlex.join(["termtide", "settings", "set", setting, str(place)]))

@@ -43,7 +43,7 @@ def find_entities(reports: Sequence[Report], model: str) -> list[EntityMention]:
         if not _is_heading(paragraph)
     ]
     found: dict[tuple[int, int], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for doc, report_id in _recogniser(model).pipe(paragraphs, as_tuples=True, batch_size=32):
+    for doc, report_id in load_recogniser(model).pipe(paragraphs, as_tuples=True, batch_size=32):
         for entity in doc.ents:
             if entity.label_ not in _NOT_NAMES and _is_name(text := _TRIMMINGS.sub("", entity.text)):
                 found[term_id(fold(text)), report_id][text, _PLAIN.get(entity.label_, entity.label_.lower())] += 1
@@ -65,7 +65,7 @@ def _is_name(text: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _recogniser(name: str) -> Language:
+def load_recogniser(name: str) -> Language:
     pipeline = open_pipeline(name, _UNUSED)
     if not any("doc.ents" in pipeline.get_pipe_meta(pipe).assigns for pipe in pipeline.pipe_names):
         raise TermtideError(f"The spaCy model {name!r} finds no entities. Choose one such as en_core_web_sm.")

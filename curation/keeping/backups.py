@@ -41,7 +41,7 @@ def restore(database: Database, settings: Settings, folder: Path, file: Path, re
     try:
         with (
             reading_backup(file, folder) as backup,
-            database.lock("ingest"),
+            database.changing_reports(),
             database.lock("label-studio"),
             database.lock("ranking"),
             database.write() as session,

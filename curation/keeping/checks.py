@@ -51,12 +51,14 @@ def check_database(workspace: "Workspace") -> Iterator[Check]:
 
 
 def check_models(workspace: "Workspace") -> Iterator[Check]:
-    """Loads them as an ingest would, so one that is missing is fetched."""
-    from curation.text.encoder_choice import load_network
-    from curation.text.pipelines import load_pipeline
+    """Loads them as their users would, so a small one that is missing is fetched."""
+    from curation.keeping.offline import MODELS, awaits_fetching
 
-    for subject, setting, load in (("spaCy model", "spacy_model", load_pipeline), ("Encoder", "encoder", load_network)):
+    for setting, (subject, load, _, large) in MODELS.items():
         name = getattr(workspace.settings, setting)
+        if large and awaits_fetching(name):
+            yield Check(subject, f"{name} is not here yet. Its first use fetches it, which takes a network.")
+            continue
         try:
             load(name)
         except TermtideError as error:

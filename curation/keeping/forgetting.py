@@ -13,8 +13,8 @@ from sqlmodel import Session, col, delete, select, update
 
 from curation.abbreviations.definitions import defined_meanings
 from curation.abbreviations.meanings import Meanings, stored_meanings
-from curation.keeping.state import end_era
-from curation.keeping.terms import forget_terms
+from curation.keeping.state import end_era, stage, take_rebuilt
+from curation.keeping.terms import drop_unsighted, forget_terms
 from curation.keeping.topics import forget_members, supersede
 from curation.learning.versions import make_outdated
 from curation.text.search import pack_ids, unindex
@@ -26,7 +26,7 @@ from models.label_studio import Retraction, ReviewProject
 from models.recurrences import Occurrence, Recurrence
 from models.search import Searched
 from models.steering import ExpertFiling
-from models.tables import Batch, Membership, Passage, Report, Topic
+from models.tables import Batch, Membership, Passage, Report, Term, Topic
 from models.vocabulary import Kind, Origin, Status
 
 _INHERITED: dict[Any, Any] = {
@@ -64,6 +64,19 @@ def revising(session: Session, report_ids: Iterable[int]) -> Iterator[None]:
         insert_all(session, table, (row | {"report_id": heirs[row["report_id"]]} for row in kept))
 
 
+def forget_the_untraced(session: Session) -> None:
+    """Before a removal. A rebuild loses track of which reports the earlier terms, and their tasks, came from."""
+    # Even with no terms this brings on a sync, at which the filing screen looks for tasks of reports that are gone.
+    _retract(session, Kind.TERM, session.exec(select(Term.id)).all() if take_rebuilt(session) else [])
+    if stage(session):
+        drop_unsighted(session)
+
+
+def _retract(session: Session, kind: Kind, ids: Iterable[int]) -> None:
+    if session.exec(select(ReviewProject)).first():
+        session.add(Retraction(kind=kind, candidate_ids=pack_ids(sorted(ids))))
+
+
 def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
     contents = {report.id: report.content for report in reports}
     quoted = {Kind.TOPIC: forget_members(session, contents.keys())}
@@ -87,8 +100,8 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
         session.delete(batch)
     for kind, ids in quoted.items():
         make_outdated(session, kind)
-        if ids and session.exec(select(ReviewProject)).first():
-            session.add(Retraction(kind=kind, candidate_ids=pack_ids(sorted(ids))))
+        if ids:
+            _retract(session, kind, ids)
     session.flush()
     session.expire_all()
 

@@ -33,11 +33,11 @@ class Keeper:
 
     def remove_reports(self, ids: Sequence[str], progress: Progress = silently) -> Removed:
         """All of them, or none if one is unknown. Label Studio follows at the next sync."""
-        return removal.remove(self._database, self._workspace.settings, self._folder, None, ids, progress)
+        return removal.remove(self._database, self._workspace.settings, None, ids, progress)
 
     def remove_batch(self, name: str, progress: Progress = silently) -> Removed:
         """Needs no model, so it also takes a batch that cannot be analysed."""
-        return removal.remove(self._database, self._workspace.settings, self._folder, name, [], progress)
+        return removal.remove(self._database, self._workspace.settings, name, [], progress)
 
     def count_reports(self, batch: str | None, ids: Sequence[str]) -> int:
         """How many a removal of the batch, or else of those reports, would take."""
@@ -48,18 +48,18 @@ class Keeper:
         """Analyses all reports anew with the models in the settings, or goes on with that. Gives notes for the user."""
         from curation.keeping.rebuilding import follow_models
 
-        with self._database.lock("ingest"):
+        with self._database.changing_reports():
             progress(ingestion.LOADING, 0, 0)
             follow_models(self._database, self._workspace.settings, anyway=True)
             return ingestion.finish(self._database, self._workspace.settings, [], progress)
 
     def compact(self) -> None:
         """Rewrites the database without its free space, where deleted text can linger."""
-        with self._database.lock("ingest"):
+        with self._database.changing_reports():
             removal.compact(self._database)
 
-    def save_models(self, folder: str | Path) -> dict[str, Path]:
-        """Copies the spaCy model and the encoder, and gives the settings that would use those copies."""
+    def save_models(self, folder: str | Path, progress: Progress = silently, *, large: bool = True) -> dict[str, Path]:
+        """Gives the settings that would use the copies. The `large` ones write summaries, answers and names."""
         from curation.keeping.offline import save_models
 
-        return save_models(self._workspace.settings, Path(folder).expanduser())
+        return save_models(self._workspace.settings, Path(folder).expanduser(), large, progress)

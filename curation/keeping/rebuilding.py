@@ -11,7 +11,7 @@ import numpy as np
 from sqlmodel import Session, col, delete, select, update
 
 from curation.keeping.state import Stage, end_era, set_stage, stage
-from curation.keeping.terms import UNSIGHTED, drop_terms
+from curation.keeping.terms import UNSIGHTED, drop_unsighted
 from curation.keeping.topics import measure_again, supersede
 from curation.learning.versions import make_outdated
 from curation.progress import Progress
@@ -74,7 +74,7 @@ def conclude(database: Database, settings: Settings, progress: Progress) -> str:
     progress("Retraining", 0, 0)
     with database.lock("ranking"):
         with database.write() as session:
-            drop_terms(session, session.exec(select(Term.id).where(col(Term.batch_id).is_(None))).all())
+            drop_unsighted(session)
             for kind in Kind:
                 make_outdated(session, kind)
         retrain(database, settings)

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, delete, func, select, update
 
 from curation.errors import InputError, TermtideError
+from curation.keeping.copies import copies_with
 from curation.progress import Progress
 from curation.reports.batches import batch_id
 from curation.retraining import retrain
 from curation.settings import Settings
 from curation.termbase.forgetting import forget_quotations
-from models import backups
 from models.bulk import among, select_in
 from models.database import Database
 from models.jobs import JobFile, JobRecord, JobStatus
@@ -48,16 +47,21 @@ def chosen(session: Session, batch: str | None, names: Sequence[str]) -> list[in
 
 
 def remove(
-    database: Database, settings: Settings, folder: Path, batch: str | None, names: Sequence[str], progress: Progress
+    database: Database, settings: Settings, batch: str | None, names: Sequence[str], progress: Progress
 ) -> Removed:
-    from curation.keeping.forgetting import forget_reports
+    from curation.keeping.forgetting import forget_reports, forget_the_untraced
+    from curation.keeping.topics import worded_after
 
-    with database.lock("ingest"), database.lock("ranking"):
+    with database.changing_reports(), database.lock("ranking"):
         progress("Removing the reports", 0, 0)
         with database.write() as session:
-            ids, before = chosen(session, batch, names), _unsighted(session)
+            ids = chosen(session, batch, names)
+            forget_the_untraced(session)
+            before = _unsighted(session)
+            names = session.exec(select(Report.name).where(among(session, col(Report.id), ids))).all()
+            worded = worded_after(session, set(ids))
             # Not part of forgetting, since a curator's definition should outlive a mere revision of its report.
-            forget_quotations(session, session.exec(select(Report.name).where(among(session, col(Report.id), ids))))
+            forget_quotations(session, names)
             forget_reports(session, ids)
             kept, notes = _unsighted(session) - before, _clear_failed_jobs(session)
             session.merge(Fact(name=UNWIPED, value=True))
@@ -71,8 +75,11 @@ def remove(
             notes += _catch_up(database, settings, progress)
     if waiting:
         notes.append(f"The batch {waiting!r} is unfinished. Any ingest finishes it, also one of the same files.")
-    if any((folder / backups.FOLDER).glob("*.sqlite")):
-        notes.append(f"Earlier backups are not changed. There are some in {folder / backups.FOLDER}.")
+    if worded:
+        notes.append(f"Topics that stay, with a name or a seed that only those reports had: {', '.join(worded)}.")
+    if copies := copies_with(database, names):
+        files = ", ".join(map(str, copies))
+        notes.append(f"Copies of the database still hold them. If that matters, back up anew and delete: {files}")
     return Removed(len(ids), kept, notes)
 
 

@@ -24,6 +24,13 @@ def set_stage(session: Session, reached: Stage | None) -> None:
     session.merge(Fact(name=_FACT, value=reached))
 
 
+def take_rebuilt(session: Session) -> bool:
+    """Whether a rebuild is under way, or has ended since this was last asked."""
+    if (fact := session.get(Fact, _FACT)) and not fact.value:
+        session.delete(fact)
+    return fact is not None
+
+
 def check_analysed(session: Session) -> None:
     if stage(session) is Stage.ANALYSING:
         raise TermtideError("The reports are being analysed anew. If that has stopped, run `termtide rebuild`.")

@@ -55,6 +55,11 @@ def drop_terms(session: Session, ids: Collection[int]) -> None:
     session.exec(delete(Term).where(among(session, col(Term.id), (term.id for term in gone))))
 
 
+def drop_unsighted(session: Session) -> None:
+    """Those that a rebuild has not found again."""
+    drop_terms(session, session.exec(select(Term.id).where(col(Term.batch_id).is_(None))).all())
+
+
 def bring_back(database: Database, texts: Mapping[str, str]) -> None:
     """Adds the terms that are gone, given by public id, if the text is still that of the id."""
     by_id = {id_: text for public, text in texts.items() if (id_ := parse_id(Kind.TERM, public)) is not None}

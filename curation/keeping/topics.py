@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from sqlmodel import Session, col, select
 
-from curation.text.folding import fold
+from curation.ids import public_id
 from curation.text.passages import pack_vector
+from curation.text.search import matching, words_in_order
 from curation.text.stored import read_reports
 from curation.topics.clustering import SMALLEST_TOPIC, MeaningAndWords
 from curation.topics.documents import Documents
@@ -16,9 +17,10 @@ from curation.topics.features import measure
 from curation.topics.members import homes, proposed_members
 from models.bulk import select_in, update_all
 from models.database import Database
+from models.search import Searched
 from models.steering import Capture, ExpertFiling
 from models.tables import Membership, Report, Topic
-from models.vocabulary import Status
+from models.vocabulary import Kind, Status
 
 _TIES: list[Any] = [Membership, ExpertFiling, Capture]
 _MOST_READ = 500
@@ -34,12 +36,26 @@ def forget_members(session: Session, gone: Set[int]) -> set[int]:
         sources = set(members[topic.id]) or _tied_to(session, topic)
         if gone.isdisjoint(sources):
             continue
-        corpus = read_reports(session, sorted(sources - gone)[:_MOST_READ], word_vectors=False)
-        text = f" {' '.join(corpus.keys[form] for form in corpus.form_at.tolist())} "
-        topic.keywords = [keyword for keyword in topic.keywords if f" {fold(keyword).lower()} " in text]
+        # Not from their passages, which an unfinished rebuild may not have made again.
+        left = select(Report).where(col(Report.id).in_(sorted(sources - gone)[:_MOST_READ]))
+        text = "\n".join(_plain(report.content) for report in session.exec(left))
+        topic.keywords = [keyword for keyword in topic.keywords if _plain(keyword) in text]
         if members[topic.id] and len(sources - gone) < SMALLEST_TOPIC:
             supersede([topic])
     return ids
+
+
+def worded_after(session: Session, gone: Set[int]) -> list[str]:
+    """The topics whose name or seeds have a word that only these reports have. Those were decided, so they stay."""
+    query = select(Topic.id, Topic.name, Topic.seeds).where(col(Topic.name).is_not(None)).order_by(col(Topic.id))
+    words = {id_: set(" ".join([name or "", *(seeds or [])]).split()) for id_, name, seeds in session.exec(query)}
+    having = ((word, matching(session, Searched.REPORTS, word)) for word in set[str]().union(*words.values()))
+    theirs = {word for word, reports in having if reports and reports <= gone}
+    return [public_id(Kind.TOPIC, id_) for id_, its in words.items() if its & theirs]
+
+
+def _plain(text: str) -> str:
+    return f" {' '.join(words_in_order(text))} "
 
 
 def _tied_to(session: Session, topic: Topic) -> set[int]:

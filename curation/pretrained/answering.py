@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -29,6 +30,10 @@ class Reader:
         self._tokenizer, self._model = load_model(AutoModelForQuestionAnswering, name, _ROLE)
         if not self._tokenizer.is_fast:
             raise TermtideError(f"The {_ROLE} {name!r} cannot tell where in a text its words are. Choose another.")
+
+    def save(self, folder: Path) -> None:
+        self._tokenizer.save_pretrained(folder)
+        self._model.save_pretrained(folder)
 
     def answer(self, question: str, text: str) -> Span | None:
         """Reads the whole text, in overlapping windows. None if the model is sure that none holds an answer."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
@@ -23,6 +24,10 @@ class Generator:
         # BART and Pegasus are tuned to one task, and would take an instruction for part of the text.
         self.takes_instructions: bool = self._chats or "t5" in config.model_type
         self.room = longest_input(self._tokenizer)
+
+    def save(self, folder: Path) -> None:
+        self._tokenizer.save_pretrained(folder)
+        self._model.save_pretrained(folder)
 
     def size(self, text: str) -> int:
         """In word pieces, of which a prompt may have `room`."""

@@ -7,11 +7,13 @@ from typing import Any, TypeVar
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from curation.errors import TermtideError
 
 T = TypeVar("T")
 _LONGEST_INPUT = 1024
+_UNREADABLE = OSError, ValueError, SafetensorError
 # A fast tokeniser changes its own state when it truncates, and fails if two threads use it at once.
 IN_USE = threading.RLock()
 
@@ -21,11 +23,11 @@ def fetched(load: Callable[..., T], name: str, role: str) -> T:
     transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()
     # A model that is here already is not worth a round of requests to the hub.
-    with suppress(OSError, ValueError):
+    with suppress(*_UNREADABLE):
         return load(name, local_files_only=True)
     try:
         return load(name, local_files_only=False)
-    except (OSError, ValueError) as error:
+    except _UNREADABLE as error:
         raise TermtideError(f"The {role} {name!r} cannot be loaded or fetched: {error}") from error
 
 

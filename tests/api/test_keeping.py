@@ -1,5 +1,6 @@
 import resource
 import signal
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
 import pytest
@@ -9,6 +10,8 @@ from sqlalchemy.engine import Engine
 from curation import Workspace
 from curation.settings import read_settings, write_setting
 from tests.contents import SECRETS, files_with, rows_of
+
+pytestmark = pytest.mark.usefixtures("no_large_models")
 
 
 @contextmanager
@@ -89,8 +92,17 @@ def test_the_doctor_sees_what_an_interrupted_removal_left(termtide, with_secret)
     ended = termtide(with_secret.folder, "doctor")
     assert (ended.code, "Run `termtide compact`." in ended.output.decode()) == (1, True)
     termtide(with_secret.folder, "compact")
-    assert termtide(with_secret.folder, "doctor").code == 0
+    ended = termtide(with_secret.folder, "doctor")
+    assert (ended.code, "Answer model: never/fetched is not here yet" in ended.output.decode()) == (0, True)
     assert files_with(with_secret.folder, "zorblatt") == set()
+
+
+def test_a_command_that_has_to_wait_says_why(workspace, caplog):
+    with ThreadPoolExecutor(1) as pool, workspace.database.lock("ingest"):
+        compacting = pool.submit(workspace.keeping.compact)
+        assert not wait([compacting], timeout=0.5).done
+    compacting.result()
+    assert "Waiting for another ingest" in caplog.text
 
 
 def overwrite_a_page(workspace):
@@ -106,7 +118,7 @@ def overwrite_a_page(workspace):
         (overwrite_a_page, "MEND  Database: It is damaged", "termtide restore"),
         (lambda w: w.close() or w.database.file.write_text("minutes " * 99), "not a database", "termtide restore"),
         (lambda w: (w.folder / "termtide.toml").write_text("window = 0"), "MEND  Settings", "settings set"),
-        (lambda w: write_setting(w.folder, "spacy_model", str(w.folder / "absent")), "MEND  spaCy", "models save"),
+        (lambda w: write_setting(w.folder, "entity_model", str(w.folder / "absent")), "MEND  Entity", "models save"),
     ],
 )
 def test_the_doctor_says_how_to_mend(termtide, workspace, spoil, finding, remedy):

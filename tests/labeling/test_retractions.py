@@ -61,6 +61,7 @@ def test_answers_that_were_on_their_way_are_kept(desk):
     assert "had cracked, and" not in json.dumps([desk.tasks(screen) for screen in Screen], default=str)
 
 
+@pytest.mark.usefixtures("no_large_models")
 def test_a_label_studio_that_refuses_follows_later(desk, server, termtide):
     desk.configure(label_studio_token="revoked")
     ended = termtide(desk.workspace.folder, "reports", "remove", *SECRETS, "--yes")

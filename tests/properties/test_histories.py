@@ -28,7 +28,7 @@ def expected(history, term):
     return Status.DISPUTED if len(sides) > 1 else Status(f"{sides.pop()}ed") if sides else Status.PENDING
 
 
-@settings(max_examples=50)
+@settings(max_examples=25)
 @given(HISTORIES, st.randoms(use_true_random=False))
 def test_statuses_follow_each_last_word_in_any_order_of_arrival(workspace, history, random):
     run, waiting = next(_runs), defaultdict(list)

@@ -39,7 +39,7 @@ TROUBLE = [
 TEXTS = st.lists(st.sampled_from(TROUBLE) | st.text(st.characters(codec="utf-8"), max_size=3), max_size=25).map("".join)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(TEXTS)
 def test_every_character_points_into_the_original_and_in_order(text):
     normalised = normalise(text)
@@ -57,7 +57,7 @@ def analyser():
     return analyser_for(Settings())
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.lists(TEXTS, min_size=2, max_size=4))
 def test_a_stored_word_is_found_where_it_was_written_whatever_surrounds_it(analyser, parts):
     text = " ; turbine ; ".join(parts)

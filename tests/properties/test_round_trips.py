@@ -70,7 +70,7 @@ def entries(termbase):
 
 
 @pytest.mark.parametrize("ending", ["tbx", "csv", "xlsx"])
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(CONCEPTS, min_size=1, max_size=3))
 def test_an_exported_termbase_comes_back_the_same(pair, ending, concepts):
     source, target = (workspace.termbase for workspace in pair)

@@ -122,13 +122,30 @@ def test_a_model_that_cannot_be_loaded_discards_nothing(workspace, tmp_path):
     assert workspace.terms(limit=5, contexts=1) == terms
 
 
-def test_saved_models_serve_without_a_network(empty, termtide, tmp_path, sample, monkeypatch):
+def test_saved_models_serve_without_a_network(empty, small_encoder, termtide, tmp_path, write, monkeypatch):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(small_encoder)
+    sizes = {"d_model": 8, "d_ff": 8, "d_kv": 4, "num_layers": 1, "decoder_start_token_id": 0}
+    writer = transformers.T5ForConditionalGeneration(transformers.T5Config(vocab_size=len(tokenizer), **sizes))
+    reader = transformers.AutoModelForQuestionAnswering.from_pretrained(small_encoder)
+    for setting, model in (("answer_model", reader), ("summary_model", writer), ("generation_model", writer)):
+        for part in (tokenizer, model):
+            part.save_pretrained(tmp_path / "originals" / setting)
+        write_setting(empty.folder, setting, str(tmp_path / "originals" / setting))
+    write_setting(empty.folder, "encoder", str(small_encoder))
     for command in termtide(empty.folder, "models", "save", tmp_path / "models").output.decode().splitlines():
         termtide(empty.folder, *command.split()[1:])
+    shutil.rmtree(tmp_path / "originals")
+    assert termtide(empty.folder, "models", "save", tmp_path / "models").code == 1
+
     tries = []
     for owner, name in ((socket, "getaddrinfo"), (socket.socket, "connect")):
         monkeypatch.setattr(owner, name, lambda *address, **_: tries.append(address))
-    assert termtide(empty.folder, "ingest", sample[0]).code == 0
-    assert f"{tmp_path}/models/encoder loads" in termtide(empty.folder, "doctor").output.decode()
-    assert empty.topics()
-    assert tries == []
+    assert termtide(empty.folder, "ingest", write("one.txt", "A strainer clogged in Canada.")).code == 0
+    Workspace.open(empty.folder).entities.find()
+    assert [entity.name for entity in empty.entities.named().items] == ["Canada"]
+    told = termtide(empty.folder, "doctor").output.decode()
+    named = [name for name in Settings.model_fields if name.endswith(("_model", "encoder"))]
+    assert [name for name in named if f"{tmp_path}/models/{name} loads" not in told] == tries == []
+
+    (tmp_path / "models" / "answer_model" / "model.safetensors").write_bytes(b"half a copy")
+    assert "MEND  Answer model" in termtide(empty.folder, "doctor").output.decode()

@@ -5,14 +5,21 @@ from sqlalchemy import text
 from sqlmodel import SQLModel
 
 from api.jobs import Jobs, records
-from curation import InputError, Status, TermtideError
+from curation import InputError, Kind, Status, TermtideError
+from curation.ids import parse_id
 from curation.insight.questions import Hierarchy
 from curation.keeping.forgetting import forget_reports
 from curation.keeping.removal import chosen
+from curation.shares import ANALYSING
 from curation.termbase.entries import report_source
 from curation.termbase.requests import Edit, TermEdit
 from curation.text.analysis import Analyser
+from curation.text.search import unpack_ids
+from labeling.retractions import outbox
+from models.columns import now
 from models.jobs import JobRecord
+from models.label_studio import ReviewProject
+from models.vocabulary import Screen
 from tests.contents import SECRETS, files_with, rows_of, tables_with
 
 
@@ -61,7 +68,7 @@ def test_no_table_and_no_file_holds_a_removed_report(with_secret):
 
 def test_nor_do_the_files_of_postgresql(with_secret, on_postgresql):
     moved = on_postgresql()
-    moved.keeping.restore(with_secret.keeping.back_up())
+    moved.keeping.restore(with_secret.keeping.back_up(moved.database.file))
 
     def in_files():
         with moved.database.read() as session:
@@ -72,7 +79,7 @@ def test_nor_do_the_files_of_postgresql(with_secret, on_postgresql):
             return any(b"zorblatt" in Path(file).read_bytes().lower() for file in files)
 
     assert in_files()
-    moved.keeping.remove_reports(SECRETS)
+    assert moved.keeping.remove_reports(SECRETS).notes[-1].endswith(f"delete: {moved.database.file}")
     assert tables_with(moved, "zorblatt") == set()
     assert not in_files()
 
@@ -96,6 +103,38 @@ def test_a_wrong_batch_goes_and_its_decisions_hold_when_it_comes_again(with_secr
     with_secret.ingest([secret_folder.with_name("second.jsonl")])
     term = with_secret.term("Zorblatt coupling")
     assert (term.status, term.count) == (Status.ACCEPTED, 10)
+
+
+def test_what_outlives_a_removal_is_named(with_secret, workspace):
+    expert, backups = with_secret.steering.by("expert"), with_secret.folder / "backups"
+    [seeded] = expert.create("Drives", seeds=["Zorblatt couplings"]).topics
+    expert.create("Seals", seeds=["mechanical seal", "gasketry"], examples=SECRETS)
+    automatic = with_secret.keeping.restore(with_secret.keeping.back_up(backups.with_name("mine")), replace=True)
+    workspace.keeping.back_up(backups / "earlier.sqlite")
+    (backups / ".backup-killed").mkdir()
+    (half := backups / ".backup-killed" / "unfinished").write_bytes(automatic.read_bytes()[:300_000])
+
+    *_, topics, copies = with_secret.keeping.remove_reports(SECRETS).notes
+    assert topics.endswith(f"only those reports had: {seeded}.")
+    assert copies.endswith(f"delete: {half}, {automatic}")
+
+
+def test_a_removal_does_not_wait_for_an_unfinished_rebuild(with_secret):
+    def interrupt(step, *_):
+        if step == ANALYSING:
+            raise KeyboardInterrupt
+
+    with with_secret.database.write() as session:
+        session.add(ReviewProject(screen=Screen.TERM, id=1, created_at=now(), read_until=now()))
+    seal, topics = with_secret.term("mechanical seal"), with_secret.topics()
+    shared = next(topic for topic in topics if {"MR-003"} < set(topic.report_ids))
+    with pytest.raises(KeyboardInterrupt):
+        with_secret.keeping.rebuild(interrupt)
+    with_secret.keeping.remove_reports([*SECRETS, "MR-003"])
+
+    assert tables_with(with_secret, "zorblatt") == set()
+    assert with_secret.topics(ids=[shared.id])[0].keywords
+    assert parse_id(Kind.TERM, seal.id) in unpack_ids(one.candidate_ids for one in outbox(with_secret))
 
 
 def test_the_only_batch_can_go(workspace, answer):
