@@ -65,7 +65,7 @@ def _lda(texts: list[str], topics: int) -> Topics:
 
 def _stock(workspace: Workspace, texts: list[str]) -> Topics:
     """BERTopic's defaults on the same embeddings, with UMAP seeded."""
-    from umap import UMAP
+    from umap.umap_ import UMAP
 
     with workspace.database.read() as session:
         vectors = Documents.of(read_reports(session, session.exec(select(Report.id)), word_vectors=False)).vectors
