@@ -108,6 +108,11 @@ class Entry:
         """The one that a reader of English is shown."""
         return next((one for one in self.definitions if is_english(one.language or ENGLISH)), None)
 
+    def is_told_by_case(self, term: EntryTerm) -> bool:
+        """Whether only capitals tell a good term from a deprecated one, as with WiFi and Wifi."""
+        others = (one for one in self.terms if one.language == term.language and one.discouraged != term.discouraged)
+        return any(one.text.casefold() == term.text.casefold() for one in others)
+
     def by_language(self) -> dict[str, list[EntryTerm]]:
         """English first, and the best term first, since many tools read no further."""
         grouped: dict[str, list[EntryTerm]] = {}

@@ -8,7 +8,7 @@ from sqlmodel import Session, and_, col, delete, func, select
 
 from curation.errors import InputError
 from curation.ids import term_id
-from curation.termbase.entries import SHORTENED, Entry, one_line, pack, unpack
+from curation.termbase.entries import SHORTENED, Entry, EntryTerm, one_line, pack, unpack
 from curation.termbase.listed import mark_listed
 from curation.text.folding import fold
 from models.bulk import among, chunks, insert_all, select_in, update_all
@@ -60,14 +60,20 @@ def drafted(entry: Entry) -> Draft:
 def keys_of(entry: Entry) -> tuple[Key, ...]:
     """Of spellings that fold alike, a good one stands for them all."""
     keys: dict[str, Key] = {}
-    in_capitals = all(term.text.isupper() for term in entry.terms)
-    for term in sorted((term for term in entry.terms if term.is_english), key=lambda term: term.discouraged):
-        # In a glossary that is all capitals, PUMP is also the word.
-        is_word = in_capitals and len(term.text) > _LONGEST_BARE_ACRONYM and term.type not in SHORTENED
-        for form in (term.text, term.text.lower())[: 1 + is_word]:
-            if (key := fold(form)) and key not in keys:
-                keys[key] = Key(term_id(key), key, term.text, term.status)
+    for term in sorted(entry.terms, key=lambda term: term.discouraged):
+        for key in folded(entry, term):
+            keys.setdefault(key, Key(term_id(key), key, term.text, term.status))
     return tuple(keys.values())
+
+
+def folded(entry: Entry, term: EntryTerm) -> list[str]:
+    """The keys under which the reports may have one of its terms."""
+    if not term.is_english:
+        return []
+    # In a glossary that is all capitals, PUMP is also the word.
+    in_capitals = all(one.text.isupper() for one in entry.terms)
+    is_word = in_capitals and len(term.text) > _LONGEST_BARE_ACRONYM and term.type not in SHORTENED
+    return [key for form in (term.text, term.text.lower())[: 1 + is_word] if (key := fold(form))]
 
 
 def present(*columns: Any) -> Any:

@@ -20,7 +20,7 @@ def write_patterns(outgoing: Outgoing) -> Iterator[str]:
         forms = [(term, term.text) for term in terms] + variants
         for term, text in forms:
             # An acronym keeps its case: IN is not in.
-            cased = is_acronym(term.text.removesuffix("s")) and " " not in term.text
+            cased = (is_acronym(term.text.removesuffix("s")) and " " not in term.text) or entry.is_told_by_case(term)
             tokens = tuple(token.text if cased else token.lower_ for token in tokenizer(text))
             if tokens not in written:
                 written.add(tokens)

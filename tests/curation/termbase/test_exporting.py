@@ -39,6 +39,13 @@ def test_spacy_finds_the_terms_and_marks_the_deprecated(editor, termbase, add, p
     ]
 
 
+def test_spacy_tells_a_deprecated_spelling_from_a_good_one_by_its_capitals(termbase, add):
+    add("WiFi", TermEdit("Wifi", status="deprecated"))
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("entity_ruler").add_patterns(list(map(json.loads, termbase.exported("spacy").splitlines())))
+    assert [one.label_ for one in pipeline("WiFi or Wifi").ents] == ["TERM", "DEPRECATED_TERM"]
+
+
 def test_contexts_from_reports_are_exported_but_never_stored(workspace, answer, tmp_path):
     answer(workspace, "fire door", "accept")
     workspace.termbase.export(file := tmp_path / "out.tbx")

@@ -67,6 +67,20 @@ def test_the_check_finds_deprecated_terms_but_not_inside_good_ones(termbase, add
     assert [(use.report_id, use.term, use.ambiguous) for use in termbase.check().items] == [("d", "diesels", True)]
 
 
+@pytest.mark.parametrize(
+    ("good", "bad", "found"),
+    [
+        ("check valve", "check-valve", ["Check-Valves"]),
+        ("check-valve", "check valve", ["check valve", "check valve", "check valves"]),
+        ("check valve", "Check Valve", []),
+    ],
+)
+def test_the_check_finds_a_deprecated_spelling_of_a_good_term(termbase, add, good, bad, found):
+    add(good, TermEdit(bad, status="deprecated"))
+    uses = termbase.check(batch="first").items
+    assert [(use.term, use.use_instead, use.ambiguous) for use in uses] == [(text, good, False) for text in found]
+
+
 def test_the_reports_suggest_and_nothing_is_applied(termbase, add, entries):
     valve, fitting, clack = add("valve"), add("fitting"), add("clack")
     add("check valve")
