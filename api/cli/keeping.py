@@ -43,8 +43,12 @@ def restore(
 
 def rebuild(ctx: typer.Context) -> None:
     """Analyse all reports anew, as after a change of the encoder or the spaCy model. Decisions stay."""
-    with showing_progress() as progress:
-        notes = open_workspace(ctx).keeping.rebuild(progress)
+    try:
+        with showing_progress() as progress:
+            notes = open_workspace(ctx).keeping.rebuild(progress)
+    except KeyboardInterrupt:
+        say("Stopped. Lists may be incomplete until `termtide rebuild` has gone on from here.")
+        raise
     say("\n".join(notes))
 
 

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, delete, func, select, update
 
 from curation.errors import InputError, TermtideError
 from curation.keeping.copies import copies_with
+from curation.keeping.state import stage
 from curation.progress import Progress
 from curation.reports.batches import batch_id
 from curation.retraining import retrain
@@ -65,7 +66,7 @@ def remove(
             forget_reports(session, ids)
             kept, notes = _unsighted(session) - before, _clear_failed_jobs(session)
             session.merge(Fact(name=UNWIPED, value=True))
-            waiting = session.exec(select(Batch.name).where(~col(Batch.has_topics)).order_by(col(Batch.id))).first()
+            waiting = _unfinished(session)
         progress("Clearing the database's free space", 0, 0)
         try:
             compact(database)
@@ -74,7 +75,7 @@ def remove(
         if not waiting:
             notes += _catch_up(database, settings, progress)
     if waiting:
-        notes.append(f"The batch {waiting!r} is unfinished. Any ingest finishes it, also one of the same files.")
+        notes.append(waiting)
     if worded:
         notes.append(f"Topics that stay, with a name or a seed that only those reports had: {', '.join(worded)}.")
     if copies := copies_with(database, names):
@@ -102,6 +103,13 @@ def _catch_up(database: Database, settings: Settings, progress: Progress) -> lis
     except TermtideError as error:
         return [f"The rankings were not trained again. {error}"]
     return []
+
+
+def _unfinished(session: Session) -> str | None:
+    if stage(session):
+        return "A rebuild is unfinished. Go on with `termtide rebuild`."
+    name = session.exec(select(Batch.name).where(~col(Batch.has_topics)).order_by(col(Batch.id))).first()
+    return name and f"The batch {name!r} is unfinished. Any ingest finishes it, also one of the same files."
 
 
 def _unsighted(session: Session) -> int:

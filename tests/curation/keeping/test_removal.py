@@ -130,7 +130,7 @@ def test_a_removal_does_not_wait_for_an_unfinished_rebuild(with_secret):
     shared = next(topic for topic in topics if {"MR-003"} < set(topic.report_ids))
     with pytest.raises(KeyboardInterrupt):
         with_secret.keeping.rebuild(interrupt)
-    with_secret.keeping.remove_reports([*SECRETS, "MR-003"])
+    assert "A rebuild is unfinished" in with_secret.keeping.remove_reports([*SECRETS, "MR-003"]).notes[0]
 
     assert tables_with(with_secret, "zorblatt") == set()
     assert with_secret.topics(ids=[shared.id])[0].keywords
