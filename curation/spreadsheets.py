@@ -58,8 +58,10 @@ def as_csv(header: Sequence[str], rows: Rows) -> bytes:
     return written.getvalue().encode()
 
 
-def as_xlsx(header: Sequence[str], rows: Rows, looks: Mapping[str, Column] | None = None) -> bytes:
-    """A `Context` is written with its term in bold. Text that is longer than a cell can hold is cut."""
+def as_xlsx(
+    header: Sequence[str], rows: Rows, looks: Mapping[str, Column] | None = None, *, cut: bool = False
+) -> bytes:
+    """A `Context` is written with its term in bold. Text that is longer than a cell can hold is `cut`, or refused."""
     from xlsxwriter import Workbook
 
     written = io.BytesIO()
@@ -81,6 +83,9 @@ def as_xlsx(header: Sequence[str], rows: Rows, looks: Mapping[str, Column] | Non
                     _write_context(sheet, last, column, cell, bold, text)
                 elif not isinstance(cell, str):
                     sheet.write(last, column, cell, figure)
+                elif len(cell) > _LONGEST_CELL and not cut:
+                    too_long = f"Row {last + 1:,} has {len(cell):,} characters under {header[column]!r}"
+                    raise InputError(f"{too_long}, and a cell holds {_LONGEST_CELL:,}. Use another format.")
                 elif cell.startswith("<r>"):
                     # XlsxWriter would take it for rich text of its own, and write it unescaped.
                     sheet.write_rich_string(last, column, "<", text, _fitted(cell)[1:], text)

@@ -92,7 +92,7 @@ def _csv(columns: list[str], rows: list[list[Any]]) -> None:
 
 
 def _xlsx(columns: list[str], rows: list[list[Any]]) -> None:
-    write_bytes(as_xlsx(columns, rows))
+    write_bytes(as_xlsx(columns, rows, cut=True))
 
 
 def _write(text: str) -> None:

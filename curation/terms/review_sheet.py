@@ -25,4 +25,4 @@ def review_sheet(terms: Sequence[TermCandidate]) -> bytes:
         + [getattr(term, fact) for fact in _FACTS]
         for term in terms
     )
-    return as_xlsx([*_LOOKS, *_FACTS], rows, _LOOKS)
+    return as_xlsx([*_LOOKS, *_FACTS], rows, _LOOKS, cut=True)

@@ -11,8 +11,8 @@ from curation.termbase.formats.tbx_fields import BASIC, BROADER, ELEMENTS, TOPIC
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _LANGUAGE_SECTIONS, _TERM_SECTIONS = {"langSec", "langSet"}, {"termSec", "tig", "ntig"}
 _STRUCTURE = {*_LANGUAGE_SECTIONS, *_TERM_SECTIONS, "term", "termGrp"}
-# These hold another format's tags around a stretch of text, and not the text.
-_CODES = {"bpt", "ept", "sc", "ec"}
+# These hold another format's tags, and not the text.
+_CODES = {"bpt", "ept", "sc", "ec", "ph"}
 _PLAIN = ELEMENTS - {"note"}
 _GROUPS = {"adminGrp", "descripGrp", "termNoteGrp", "transacGrp"}
 _BROADER = {"broaderconceptgeneric", "superordinateconceptgeneric", "superordinateconcept", "broaderconcept"}

@@ -45,6 +45,7 @@ def test_an_entry_is_read_whole(editor, termbase, plant):
         (MARTIF, "utf-16"),
         (f'<?xml version="1.0" encoding="UTF-16"?>{MARTIF}', "utf-8-sig"),
         (MARTIF.replace("check ", '<bpt i="1">&lt;b&gt;</bpt><hi>check</hi><ept i="1">&lt;/b&gt;</ept> '), "utf-8"),
+        (MARTIF.replace("check ", "check <ph>&lt;br/&gt;</ph>"), "utf-8"),
     ],
     ids=["dct", "martif", "utf-16", "misdeclared", "inline markup"],
 )
