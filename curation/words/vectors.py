@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from curation.ids import term_id
 from curation.text.folding import fold
 from curation.text.passages import Floats, unpack_vectors
+from curation.text.stop_words import STOP_WORDS
 from models.words import WordVector
 
 
@@ -40,7 +41,7 @@ class WordVectors:
         return cls(ids, texts, counts, unpack_vectors(packed))
 
     def vector(self, text: str) -> Floats | None:
-        """A unit vector. A phrase without one of its own has the mean of its words'."""
+        """A unit vector. A phrase without one of its own has the mean of its words', if they all have one."""
         if not (rows := self._rows_of(text)):
             return None
         total = self.vectors[rows].sum(axis=0)
@@ -57,7 +58,10 @@ class WordVectors:
         return [RelatedWord(self.texts[row], round(float(alike[row]), 4), self.counts[row]) for row in nearest[:limit]]
 
     def _rows_of(self, text: str) -> list[int]:
-        return self._known([fold(text)]) or self._known(fold(text).split())
+        words = [word for word in fold(text).split() if word.isalpha() and word.lower() not in STOP_WORDS]
+        # Without a rare word, a phrase would pass for the rest of it: "zeppelin seal" for "seal".
+        is_whole = len(self._known(words)) == len(words)
+        return self._known([fold(text)]) or (self._known(fold(text).split()) if is_whole else [])
 
     def _known(self, keys: list[str]) -> list[int]:
         return [self._rows[id_] for key in keys if (id_ := word_id(key)) in self._rows]

@@ -49,7 +49,8 @@ def test_an_accepted_term_has_a_vector_of_its_own(workspace, answer):
     workspace.words.train()
     vectors = workspace.words.vectors()
     assert {"mechanical seal", "seal"} <= set(vectors.texts)
-    assert vectors.vector("zeppelin seals") == pytest.approx(vectors.vector("seal"))
+    assert vectors.vector("of the seals") == pytest.approx(vectors.vector("seal"))
+    assert vectors.vector("zeppelin seals") is None
 
 
 def test_vectors_are_outdated_by_more_reports_or_another_method_and_can_be_forgotten(empty, sample):
