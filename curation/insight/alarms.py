@@ -56,10 +56,11 @@ def alarms(history: History, support: int) -> Alarms:
     return Alarms(counts, totals, before, all_before, q_values, q_values <= _FALSE_DISCOVERIES)
 
 
-def is_rise(count: int, total: int, before: int, all_before: int, support: int, level: float) -> bool:
-    """The same test, of one topic in one period."""
-    counts, totals, earlier, all_earlier = np.array([[count], [total], [before], [all_before]])
-    return bool(_p_values(counts, totals, earlier, all_earlier, support)[0] <= level)
+def is_rise(members: set[int], period: set[int], baseline: set[int], support: int, level: float) -> bool:
+    """The same test, of one set of reports in one period."""
+    sizes = [[len(reports)] for reports in (members & period, period, members & baseline, baseline)]
+    counts, totals, before, all_before = np.array(sizes)
+    return bool(_p_values(counts, totals, before, all_before, support)[0] <= level)
 
 
 def periods_alarmed_by_chance(history: History, support: int, shuffles: int) -> int:

@@ -1,27 +1,21 @@
 """How much of a report is about each topic."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from curation.insight.findings import TopicShare
 from curation.insight.fitted import SEPARATOR, Fitted
+from curation.text.passages import Floats
+from models.bulk import chunks
 
 _LEAST_SHARE = 0.02
 _REPORTS_AT_ONCE = 100
 
 
 def distributions(fitted: Fitted, names: Mapping[int, str]) -> list[TopicShare]:
-    """Takes the reports' names by id. A report's shares add up to 1, less the slight ones. It may have none."""
-    shares, _ = fitted.model.approximate_distribution(
-        fitted.texts_of(names),
-        window=8,
-        stride=2,
-        padding=True,
-        min_similarity=0.1,
-        batch_size=_REPORTS_AT_ONCE,
-        separator=SEPARATOR,
-    )
+    """Takes the reports' names by id. What a report's shares lack of 1 resembles no topic, or is slight."""
+    shares = np.concatenate([_shares(fitted, some) for some in chunks(list(names), _REPORTS_AT_ONCE)])
     topics = fitted.sample.topics
     return [
         TopicShare(name, topics[row].id, topics[row].name, float(of_report[row]))
@@ -29,3 +23,18 @@ def distributions(fitted: Fitted, names: Mapping[int, str]) -> list[TopicShare]:
         for row in np.argsort(-of_report, kind="stable")
         if of_report[row] >= _LEAST_SHARE
     ]
+
+
+def _shares(fitted: Fitted, reports: Sequence[int]) -> Floats:
+    shares, by_phrase = fitted.model.approximate_distribution(
+        fitted.texts_of(reports),
+        window=8,
+        stride=2,
+        padding=True,
+        min_similarity=0.1,
+        calculate_tokens=True,
+        separator=SEPARATOR,
+    )
+    # BERTopic's shares are of the stretches that resemble any topic, so one such stretch would make a whole report.
+    of_all: Floats = shares * np.array([phrases.any(axis=1).mean() for phrases in by_phrase])[:, None]
+    return of_all

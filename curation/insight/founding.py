@@ -26,10 +26,12 @@ class Founding:
         """
         if not self.founders & period:
             return False
-        fair = [(period - self.founders, baseline - self.founders), (period & self.batches, baseline & self.batches)]
-        return not any(
-            is_rise(len(members & now), len(now), len(members & before), len(before), support, level)
-            for now, before in fair
+        # Those batches have no more weight in the period than before it.
+        if baseline & self.batches and not is_rise(self.batches, period, baseline, support, level):
+            return False
+        return not (
+            is_rise(members, period - self.founders, baseline - self.founders, support, level)
+            or is_rise(members, period & self.batches, baseline & self.batches, support, level)
         )
 
 

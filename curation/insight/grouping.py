@@ -10,6 +10,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
+from curation.files.headers import column_name
 from models.tables import Batch, Report
 
 _PER_YEAR = {"month": 12, "quarter": 4, "year": 1}
@@ -40,6 +41,7 @@ def groupings(session: Session) -> list[str]:
 
 def group_reports(session: Session, by: str | None) -> Grouping:
     """Without `by`, into the shortest periods that are large enough to compare."""
+    by = by and column_name(by)
     if by is None or by in _PER_YEAR:
         dates = dict(session.exec(select(Report.id, Report.date)).all())
         if by := by or fitting_period(list(dates.values())):

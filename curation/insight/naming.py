@@ -15,6 +15,8 @@ from curation.topics.library import Embedder
 
 _SUGGESTIONS = 3
 _LEAST_SUPPORT = 0.2
+# Few texts on unrelated subjects have a higher cosine.
+_LEAST_SIMILARITY = 0.2
 _PROMPTED, _LONGEST_NAME = 6, 12
 
 
@@ -34,11 +36,12 @@ def from_terms(fitted: Fitted, rows: Sequence[int]) -> list[SuggestedName]:
 
 
 def from_labels(sample: Sample, rows: Sequence[int], labels: list[str], encoder: Encoder) -> list[SuggestedName]:
-    """Each report votes for its nearest label, as in BERTopic's zero-shot mode."""
+    """Each report votes for its nearest label, if that is near at all, as in BERTopic's zero-shot mode."""
     vectors, names = Embedder(encoder).embed(labels), []
     for row in rows:
-        topic, nearest = sample.topics[row], (sample.vectors(sample.members[row]) @ vectors.T).argmax(axis=1)
-        votes = np.bincount(nearest, minlength=len(labels)) / len(nearest)
+        topic, cosines = sample.topics[row], sample.vectors(sample.members[row]) @ vectors.T
+        nearest = cosines.argmax(axis=1)[cosines.max(axis=1) >= _LEAST_SIMILARITY]
+        votes = np.bincount(nearest, minlength=len(labels)) / len(cosines)
         best = [at for at in np.argsort(-votes, kind="stable")[:_SUGGESTIONS] if votes[at] >= _LEAST_SUPPORT]
         names += [SuggestedName(topic.id, topic.name, labels[at], float(votes[at]), False) for at in best]
     return names

@@ -31,6 +31,9 @@ def propose(fitted: Fitted, min_size: int | None, number: int | None) -> Proposa
     for row, label in enumerate(fitted.labels):
         groups[label].append(row)
     alike = {label: float(cosine_similarity(centres[rows]).min()) for label, rows in groups.items() if len(rows) > 1}
+    if not (min_size or number):
+        # HDBSCAN also makes a cluster of the topics that are left over, however unlike they are.
+        alike = {label: similarity for label, similarity in alike.items() if similarity > 0}
     mergers = [
         Merger(
             number=place,
@@ -41,7 +44,7 @@ def propose(fitted: Fitted, min_size: int | None, number: int | None) -> Proposa
         )
         for place, label in enumerate(sorted(alike, key=lambda label: -alike[label]), 1)
     ]
-    return Proposal(len(topics), len(groups), mergers)
+    return Proposal(len(topics), len(topics) - sum(len(merger.parts) - 1 for merger in mergers), mergers)
 
 
 def grow(reports: Sequence[set[int]], centres: Floats, min_size: int) -> list[list[int]]:

@@ -43,6 +43,7 @@ def test_reports_are_grouped(workspace, by, groups, ungrouped):
     )
     found = workspace.insight.breakdown(by)
     assert by in workspace.insight.groupings()
+    assert workspace.insight.breakdown(by.title()) == found
     assert [(group.name, group.reports) for group in found.groups] == list(groups.items())
     assert found.ungrouped == workspace.insight.counted(by, ungrouped=True).total == ungrouped
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from curation import InputError, Status
+from curation.insight.distribution import distributions
 from curation.insight.fitted import Fitted
 from curation.insight.questions import Distribution, Hierarchy, Keywords, Map, Names, Quality, Reduction, Wording
 from curation.insight.reduction import grow, propose
@@ -91,6 +92,7 @@ def test_names_come_from_accepted_terms_or_labels(workspace, answer, fire):
     assert (name.topic_id, name.name, name.generated) == (fire.id, "fire door", False)
     question = Names(topic=fire.id, method="zero-shot", labels=["Payroll\nFire protection", "Pumps"])
     assert workspace.insight.study(question).result[0].name == "Fire protection"
+    assert workspace.insight.study(Names(topic=fire.id, method="zero-shot", labels=["Payroll", "Opera"])).result == []
 
 
 def test_a_generated_name_is_marked(workspace, fire):
@@ -138,6 +140,14 @@ def test_a_reports_largest_share_is_mostly_its_own_topic(workspace):
     one = workspace.insight.study(Distribution(report="MR-002")).result
     assert one == [share for share in shares if share.report_id == "MR-002"]
     assert sum(share.share for share in one) == pytest.approx(1, abs=0.05)
+
+
+def test_what_resembles_no_topic_has_no_share(workspace):
+    with workspace.database.read() as session:
+        fitted = Fitted(Sample.read(session, Scope.read(session, None)))
+    phrases = fitted.sample.phrases.of_report[id_ := fitted.reports[0]]
+    phrases += ["zeppelin"] * 9 * len(phrases)
+    assert sum(one.share for one in distributions(fitted, {id_: "long"})) == pytest.approx(0.1, abs=0.04)
 
 
 def test_a_reports_neighbour_on_the_map_is_mostly_of_its_topic(workspace):
