@@ -47,7 +47,7 @@ def test_an_entry_is_read_whole(editor, termbase, plant):
         (MARTIF.replace("check ", '<bpt i="1">&lt;b&gt;</bpt><hi>check</hi><ept i="1">&lt;/b&gt;</ept> '), "utf-8"),
         (MARTIF.replace("check ", "check <ph>&lt;br/&gt;</ph>"), "utf-8"),
     ],
-    ids=["dct", "martif", "utf-16", "misdeclared", "inline markup"],
+    ids=["dct", "martif", "utf-16", "misdeclared", "inline markup", "placeholder"],
 )
 def test_other_styles_and_versions_give_the_same(editor, termbase, write, text, encoding):
     editor.import_file(write("valves.tbx", text.encode(encoding)))
