@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from curation.plurals import counted
 from models.vocabulary import Kind, Ranking, Status, TermStatus, Verdict
 
 
@@ -120,7 +121,7 @@ class ModelVersion:
     def description(self) -> str:
         subject, counts = f"{self.kind.capitalize()}s", f"{self.accepted:,} accepted and {self.rejected:,} rejected"
         if self.ranking is Ranking.SVM:
-            batches = f"{len(self.batches)} batch{'es' * (len(self.batches) != 1)}"
+            batches = counted(len(self.batches), "batch")
             trained = f"trained on {counts} from {batches}"
             return f"{subject} are ranked by a linear SVM (model {self.id}), {trained}. {self.outlook}".strip()
         if self.ranking is Ranking.TERMBASE:
@@ -208,7 +209,7 @@ class Ingested:
 
     @property
     def summary(self) -> list[str]:
-        added, known = (f"{number:,} report{'s' * (number != 1)}" for number in (self.reports, self.known))
+        added, known = counted(self.reports, "report"), counted(self.known, "report")
         made = f"{len(self.batches):,} batches, {self.batches[0]!r} to" if self.batches[1:] else "the batch"
         sentences = [f"Added {added} as {made} {self.batch!r}."] if self.batch else []
         sentences += [f"That replaces the earlier version of {self.revised:,}."] if self.revised else []

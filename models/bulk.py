@@ -30,6 +30,10 @@ def among(session: Session, column: Any, ids: Iterable[int]) -> Any:
     return column.in_(select(func.json_each(json.dumps(sorted(ids))).table_valued("value").c.value))
 
 
+def count_rows(session: Session, query: Any) -> int:
+    return session.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+
+
 def insert_all(session: Session, table: type[SQLModel], rows: Iterable[dict[str, Any]]) -> None:
     for some in chunks(rows):
         session.connection().execute(insert(table), some)

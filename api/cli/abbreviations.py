@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from api.cli.output import EncodingOption, Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import counted, open_workspace, say
+from api.cli.session import open_workspace, say
+from curation.plurals import counted
 from curation.results import Abbreviation
 
 app = typer.Typer(help="Abbreviations, and what they stand for.", no_args_is_help=True)

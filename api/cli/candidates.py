@@ -19,8 +19,9 @@ from api.cli.output import (
     write_bytes,
     write_list,
 )
-from api.cli.session import counted, open_workspace, say, show
+from api.cli.session import open_workspace, say, show
 from curation import InputError, Kind, Status
+from curation.plurals import counted
 from curation.results import TermCandidate, TopicCandidate
 
 terms = typer.Typer(help="Term candidates, and decisions on them.", no_args_is_help=True)

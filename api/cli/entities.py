@@ -8,8 +8,9 @@ import typer
 
 from api.cli.gists import ReportOption, ReportsArgument, TopicOption
 from api.cli.output import BatchOption, Format, FormatOption, LimitOption, SearchOption, write_list
-from api.cli.session import counted, open_workspace, say, showing_progress
+from api.cli.session import open_workspace, say, showing_progress
 from curation import Status
+from curation.plurals import counted
 
 app = typer.Typer(help="Named entities: places, organisations, products, laws and the like.", no_args_is_help=True)
 _Label = Annotated[str | None, typer.Option(help="Only entities of this kind, such as place or law.")]

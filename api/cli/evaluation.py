@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from api.cli.output import Format, FormatOption, columns_of, write_list
-from api.cli.session import counted, open_workspace, say, showing_progress
+from api.cli.session import open_workspace, say, showing_progress
 from curation import InputError
+from curation.plurals import counted
 
 reference = typer.Typer(help="The general language that terms are to stand out from.", no_args_is_help=True)
 TextColumn = Annotated[str, typer.Option(help="The column that holds each report's text. Default: as found.")]

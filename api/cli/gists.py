@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from api.cli.output import BatchOption, Format, FormatOption, LimitOption, write_list
-from api.cli.session import counted, open_workspace, say, showing_progress
+from api.cli.session import open_workspace, say, showing_progress
+from curation.plurals import counted
 
 app = typer.Typer(help="The summaries and answers that are stored.", no_args_is_help=True)
 

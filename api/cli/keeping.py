@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import counted, open_workspace, say, show, showing_progress
+from api.cli.session import open_workspace, say, show, showing_progress
 from curation import InputError, TermtideError
+from curation.plurals import counted
 
 if TYPE_CHECKING:
     from curation import Workspace

@@ -8,8 +8,9 @@ import typer
 
 from api.cli.candidates import ReviewerOption
 from api.cli.output import BatchOption, Format, FormatOption, LimitOption, columns_of, write_bytes, write_list
-from api.cli.session import counted, open_workspace, say, show
+from api.cli.session import open_workspace, say, show
 from curation import InputError
+from curation.plurals import counted
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
 
 if TYPE_CHECKING:

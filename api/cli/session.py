@@ -43,10 +43,6 @@ def show(text: str) -> None:
     print(printable(text))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
     """A bar on a terminal, and plain lines in a log."""

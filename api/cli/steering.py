@@ -8,8 +8,9 @@ import typer
 
 from api.cli.candidates import ReviewerOption
 from api.cli.output import EncodingOption, Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import counted, open_workspace, say, show, showing_progress
+from api.cli.session import open_workspace, say, show, showing_progress
 from curation import InputError
+from curation.plurals import counted
 
 if TYPE_CHECKING:
     from curation.topics.steering import Steering

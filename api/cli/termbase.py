@@ -7,9 +7,10 @@ import typer
 
 from api.cli import termbase_editing
 from api.cli.output import EncodingOption, Format, FormatOption, LimitOption, SearchOption, columns_of, write_list
-from api.cli.session import counted, open_workspace, say, show
+from api.cli.session import open_workspace, say, show
 from api.cli.termbase_editing import AuthorOption, ConceptArgument
 from curation import Kind
+from curation.plurals import counted
 from curation.results import Context
 from curation.termbase.entries import Quote
 from curation.termbase.requests import Form

@@ -3,18 +3,16 @@
 from dataclasses import dataclass
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from api.access import Caller, IssuedToken, User, tokens, users
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, Text, TheCaller, TheWorkspace
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, Strict, Text, TheCaller, TheWorkspace
 from models.vocabulary import Role
 
 router = APIRouter(tags=["access"])
 
 
-class NewToken(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewToken(Strict):
     user: Text = Field(description="The email address of the user that it acts for.")
     name: Text = Field(description="What it is for.")
     role: Role | None = Field(None, description="A lesser role than the user's.")

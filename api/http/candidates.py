@@ -5,7 +5,8 @@ from fastapi import APIRouter
 from api.http.filters import CandidateQuery, TermQuery
 from api.http.parameters import Text, TheWorkspace, found
 from curation import Kind
-from curation.browsing.results import History, Page
+from curation.browsing.results import History
+from curation.paging import Page
 from curation.results import TermCandidate, TopicCandidate
 
 router = APIRouter(tags=["candidates"])

@@ -3,21 +3,19 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from api.http.filters import Paging
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
+from api.http.parameters import IN_TURN, Strict, Text, TheJobs, TheWorkspace
 from api.jobs import Job
-from curation.browsing.results import Page
 from curation.categories.results import Classified, ClassifierSummary
+from curation.paging import Page
 from models.vocabulary import Learner, Outcome
 
 router = APIRouter(tags=["categories"])
 
 
-class NewClassifier(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewClassifier(Strict):
     column: Text = Field(description="The column of the reports that holds the labels.")
     learner: Learner = Learner.SVM
     terms: int | None = Field(None, ge=1, le=10**6, description="How many each category keeps, by information gain.")

@@ -10,8 +10,9 @@ from api.http.gists import ChosenReports, ReportScope
 from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
 from api.jobs import Job
 from curation import Status
-from curation.browsing.results import FoundReport, Page
+from curation.browsing.results import FoundReport
 from curation.entities.results import Coverage, Entity, EntityGroup
+from curation.paging import Page
 
 router = APIRouter(tags=["entities"])
 _Label = Annotated[Text | None, Field(description="A kind of entity, such as `place` or `law`.")]

@@ -3,9 +3,9 @@
 from typing import Annotated, Any
 
 from fastapi import Query
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
-from api.http.parameters import LARGEST_NUMBER, Text
+from api.http.parameters import LARGEST_NUMBER, Strict, Text
 from curation.browsing import PAGE
 from models.vocabulary import Count, Kind, Status, Verdict
 
@@ -15,11 +15,7 @@ _Search = Annotated[Text | None, Field(description="Words that must all be there
 _Batch = Annotated[Text | None, Field(description="A batch's name.")]
 
 
-class Filter(BaseModel):
-    """A misspelt filter is refused, since ignoring it would give a wrong list that looks right."""
-
-    model_config = ConfigDict(extra="forbid")
-
+class Filter(Strict):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:

@@ -3,31 +3,27 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from api.http.filters import Paging
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
+from api.http.parameters import IN_TURN, Strict, Text, TheJobs, TheWorkspace, found
 from api.jobs import Job
-from curation.browsing.results import Page
 from curation.gists.results import Gist, TopicSummary
+from curation.paging import Page
 
 router = APIRouter(tags=["summaries and answers"])
 _MOST_NAMED = 1000
 
 
-class ChosenReports(BaseModel):
+class ChosenReports(Strict):
     """The reports that meet all that is given."""
-
-    model_config = ConfigDict(extra="forbid")
 
     reports: list[Text] = Field([], max_length=_MOST_NAMED, description="Their ids.")
     batch: Text | None = Field(None, description="A batch's name.")
     topic: Text | None = Field(None, description="A topic's id. Its most typical reports come first.")
 
 
-class Wording(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Wording(Strict):
     generated: bool = Field(False, description="Lets a model write the text, in place of quoting it.")
 
 

@@ -3,17 +3,18 @@
 from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Depends, File, Form, HTTPException, Query, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from api.http.filters import Filter, Paging
-from api.http.parameters import IN_TURN, LARGEST_NUMBER, Number, Text, TheCaller, TheJobs, TheWorkspace
+from api.http.parameters import IN_TURN, LARGEST_NUMBER, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace
 from api.jobs import Job
 from api.jobs import insight as studies
-from curation.browsing.results import FoundReport, Page
+from curation.browsing.results import FoundReport
 from curation.files.sources import Upload
 from curation.insight.findings import Studied
 from curation.insight.questions import QUESTIONS, By, Which
 from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
+from curation.paging import Page
 from curation.topics.steering.results import Change
 
 router = APIRouter(prefix="/insight", tags=["insight"])
@@ -45,9 +46,7 @@ class ShuffleFilter(RisingFilter):
     shuffles: int = Field(100, ge=1, le=200)
 
 
-class Acceptance(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Acceptance(Strict):
     mergers: list[int] | None = Field(None, max_length=10_000, description="Their numbers. Default: all.")
 
 

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Text, TheJobs, TheWorkspace
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Strict, Text, TheJobs, TheWorkspace
 from api.jobs import Job
 from api.jobs.keeping import REBUILD, REMOVAL
 from curation import InputError
@@ -19,9 +19,7 @@ router = APIRouter(tags=["keeping"], dependencies=[ADMIN_ONLY])
 _SQLITE = "application/vnd.sqlite3"
 
 
-class Removal(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Removal(Strict):
     batch: Text | None = Field(None, description="A batch's name.")
     reports: list[Text] = Field([], description="Or the ids of reports.")
 

@@ -3,24 +3,22 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from api.access import Caller
 from api.http.filters import DecisionQuery, ModelQuery
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, Text, TheCaller, TheJobs, TheWorkspace
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace
 from api.jobs import Jobs
 from curation import Answer, Kind, Verdict, Workspace
-from curation.browsing.results import Page
+from curation.paging import Page
 from curation.results import ModelVersion, PastDecision, Recorded
 
 router = APIRouter(tags=["learning"])
 _MOST_DECISIONS = 5000
 
 
-class NewDecision(BaseModel):
+class NewDecision(Strict):
     """It is recorded as the current opinion of the token's user."""
-
-    model_config = ConfigDict(extra="forbid")
 
     kind: Kind
     verdict: Verdict = Field(description="`withdraw` takes back one's own opinion, and `reopen` clears everyone's.")

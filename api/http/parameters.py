@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Path, Request
-from pydantic import StringConstraints
+from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from api.access import Caller
 from api.http.gate import check_role
@@ -51,6 +51,11 @@ IN_TURN = Depends(_turn, scope="function")
 Text = Annotated[str, StringConstraints(max_length=1000, pattern=r"^[^\x00]*$")]
 LARGEST_NUMBER = 2**31 - 1
 Number = Annotated[int, Path(ge=1, le=LARGEST_NUMBER)]
+
+
+class Strict(BaseModel):
+    # Ignoring a misspelt field would give a wrong result that looks right.
+    model_config = ConfigDict(extra="forbid")
 
 
 def found(value: T | None, noun: str, id_: object) -> T:

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from api.http.filters import Paging
-from api.http.parameters import IN_TURN, LARGEST_NUMBER, Text, TheCaller, TheWorkspace, found
+from api.http.parameters import IN_TURN, LARGEST_NUMBER, Strict, Text, TheCaller, TheWorkspace, found
 from api.pages.digests import digest_file
-from curation.browsing.results import Page
+from curation.paging import Page
 from curation.recurrences import SIMILAR
 from curation.recurrences.results import Digest, Flag, RecurrenceGroup, Similar, WholeRecurrence
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
@@ -43,9 +43,7 @@ class SimilarFilter(Paging):
     until: Text | None = Field(None, description="Likewise, and taken in whole.")
 
 
-class RecurrenceVerdict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class RecurrenceVerdict(Strict):
     ruling: Ruling
     kind: RecurrenceKind | None = Field(None, description="With `confirm`: its kind, if that was misjudged.")
     without: list[Text] = Field([], description="With `confirm`: the ids of reports to leave out.")

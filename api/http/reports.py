@@ -8,7 +8,8 @@ from api.http.filters import PagingQuery, ReportQuery
 from api.http.parameters import IN_TURN, Text, TheWorkspace, found
 from api.http.uploads import StartedIngest, TheUpload
 from api.jobs import Job
-from curation.browsing.results import BatchSummary, FoundReport, Overview, Page, WholeReport
+from curation.browsing.results import BatchSummary, FoundReport, Overview, WholeReport
+from curation.paging import Page
 from curation.reports.intake import Preview
 
 router = APIRouter(tags=["reports"])

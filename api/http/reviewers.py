@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from api.access import Caller
-from api.http.filters import CountQuery, Paging, PagingQuery
-from api.http.parameters import IN_TURN, T, Text, TheCaller, TheJobs, TheWorkspace
+from api.http.filters import CountQuery, PagingQuery
+from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace
 from api.jobs import Jobs
 from curation import Workspace
-from curation.browsing.results import Page
+from curation.paging import Page, page_of
 from curation.results import Agreement, Dispute, PastDecision, Recorded, Reviewer
 
 router = APIRouter(tags=["reviewers"])
@@ -31,13 +31,13 @@ def list_agreement(workspace: TheWorkspace) -> list[Agreement]:
 def list_counted(workspace: TheWorkspace, asked: CountQuery) -> Page[PastDecision]:
     """The decisions behind one of those figures, newest first."""
     counted = workspace.counted(asked.reviewer, asked.count, asked.other)
-    return _page([decision for decision in counted if asked.kind in (None, decision.kind)], asked)
+    return page_of([decision for decision in counted if asked.kind in (None, decision.kind)], asked.offset, asked.limit)
 
 
 @router.get("/disputes")
 def list_disputes(workspace: TheWorkspace, asked: PagingQuery) -> Page[Dispute]:
     """Oldest first."""
-    return _page(workspace.disputes(), asked)
+    return page_of(workspace.disputes(), asked.offset, asked.limit)
 
 
 @router.post("/disputes/{candidate_id}/settle", dependencies=[IN_TURN])
@@ -57,7 +57,3 @@ def settle(workspace: Workspace, jobs: Jobs, caller: Caller, candidate: str, sid
     if recorded.new:
         jobs.decided()
     return recorded
-
-
-def _page(items: list[T], asked: Paging) -> Page[T]:
-    return Page(items[asked.offset : asked.offset + asked.limit], asked.offset, len(items))

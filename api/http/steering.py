@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, File, Form, Query, Request, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from api.http.filters import Filter, Paging
-from api.http.parameters import IN_TURN, Number, Text, TheCaller, TheJobs, TheWorkspace, found
+from api.http.parameters import IN_TURN, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace, found
 from api.http.uploads import EncodingField
 from api.jobs import Job, Jobs
 from curation import InputError
@@ -22,41 +22,37 @@ _Topics = Annotated[list[Text], Field(max_length=1000, description="Their ids, o
 _Reports = Annotated[list[Text], Field(max_length=5000, description="The ids of reports.")]
 
 
-class _Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class NewTopic(_Body):
+class NewTopic(Strict):
     """Without examples, the name is a seed too."""
 
     name: Text
-    seeds: _Seeds = []
-    examples: _Reports = []
+    seeds: _Seeds = Field(default=[])
+    examples: _Reports = Field(default=[])
 
 
-class TopicEdit(_Body):
+class TopicEdit(Strict):
     name: Text | None = None
     seeds: _Seeds | None = None
 
 
-class TopicMerge(_Body):
+class TopicMerge(Strict):
     """The first topic that is accepted keeps its id."""
 
     topics: _Topics
     name: Text | None = None
 
 
-class TopicSplit(_Body):
+class TopicSplit(Strict):
     """Into `parts` of like reports, or into a part around each phrase of `by`."""
 
     parts: int = Field(2, ge=2, le=50)
     by: list[Text] = Field([], max_length=50)
 
 
-class NewFiling(_Body):
+class NewFiling(Strict):
     reports: _Reports
-    under: _Topics = []
-    out_of: _Topics = []
+    under: _Topics = Field(default=[])
+    out_of: _Topics = Field(default=[])
 
 
 class ChangeFilter(Paging):

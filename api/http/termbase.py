@@ -7,8 +7,8 @@ from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 from api.http import termbase_requests as asking
 from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace, found
 from api.http.uploads import EncodingField
-from curation.browsing.results import Page
 from curation.files.sources import Upload
+from curation.paging import Page
 from curation.termbase import results
 from curation.termbase.editor import Editor
 from curation.termbase.exporting import SUFFIXES

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from fastapi import Query
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from api.http.filters import Paging
-from api.http.parameters import LARGEST_NUMBER, Text
+from api.http.parameters import LARGEST_NUMBER, Strict, Text
 from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
 from curation.termbase.requests import Edit, Form, TermEdit
 from models.vocabulary import TermStatus
@@ -18,11 +18,7 @@ _Texts = Annotated[list[Text], Field(max_length=200)]
 _Notes = Annotated[list[Prose] | None, Field(max_length=200, description="They replace those that it has.")]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class TermChange(_Strict):
+class TermChange(Strict):
     """It is added if the concept has no such term. What is left out stays as it is."""
 
     text: Text
@@ -37,7 +33,7 @@ class TermChange(_Strict):
     remove: bool = False
 
 
-class ConceptChange(_Strict):
+class ConceptChange(Strict):
     """What is left out stays as it is, and what is empty is cleared."""
 
     terms: list[TermChange] = Field([], max_length=200)
@@ -53,17 +49,17 @@ class ConceptChange(_Strict):
         return Edit([TermEdit(**dict(term)) for term in self.terms], **self.model_dump(exclude={"terms"}))
 
 
-class Merging(_Strict):
+class Merging(Strict):
     concepts: _Texts = Field(description="Ids or terms. The first keeps its id.")
 
 
-class Splitting(_Strict):
+class Splitting(Strict):
     concept: _Concept
     terms: _Texts = Field([], description="Those that go to the new concept.")
     shared: _Texts = Field([], description="Those that have both meanings.")
 
 
-class Undoing(_Strict):
+class Undoing(Strict):
     change: ChangeNumber | None = Field(None, description="Default: the caller's latest.")
 
 
@@ -87,7 +83,7 @@ class CheckFilter(Paging):
     batch: Text | None = Field(None, description="Default: the newest.")
 
 
-class Exporting(_Strict):
+class Exporting(Strict):
     format: Form = Form.TBX
     contexts: int = Field(1, ge=0, le=8, description="How many contexts from the reports a term gets.")
     base: Text | None = Field(None, description="What SKOS concepts' addresses open with. It is never fetched.")

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from api.cli.session import counted
 from api.jobs import keeping
 from api.jobs.insight import TOPIC_STUDIES
 from curation import Workspace
+from curation.plurals import counted
 from curation.progress import Progress
 
 

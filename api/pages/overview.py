@@ -9,7 +9,7 @@ from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
 from api.http.uploads import StartedIngest, TheUpload
 from api.pages.rendering import go_to, page
 from curation import InputError, Kind
-from curation.browsing.results import Page
+from curation.paging import uncounted_page
 
 router = APIRouter()
 _LATEST = 6
@@ -52,7 +52,7 @@ def preview_form(request: Request, workspace: TheWorkspace, uploaded: TheUpload)
 @router.get("/jobs")
 def jobs_page(request: Request, jobs: TheJobs, asked: PagingQuery) -> Response:
     listed = jobs.list(asked.limit + 1, asked.offset)
-    shown = Page(listed[: asked.limit], asked.offset, asked.offset + len(listed), exact=len(listed) <= asked.limit)
+    shown = uncounted_page(listed, asked.offset, asked.limit)
     return page(request, "jobs", asked=asked, jobs=shown, trouble=jobs.label_studio_trouble())
 
 

@@ -11,7 +11,7 @@ from api.http.steering import REFILE, ChangeQuery, ImportedCategories, TheSteeri
 from api.jobs import Jobs
 from api.pages.rendering import go_to, link, page
 from curation import InputError, Status, Workspace
-from curation.browsing.results import Page
+from curation.paging import Page, uncounted_page
 from curation.results import TopicCandidate
 from curation.topics.steering.results import Change
 from models.vocabulary import Screen
@@ -59,7 +59,7 @@ def import_form(imported: ImportedCategories) -> Response:
 @router.get("/topics/changes")
 def changes_page(request: Request, steering: TheSteering, jobs: TheJobs, asked: ChangeQuery) -> Response:
     found = steering.changes(asked.topic, offset=asked.offset, limit=asked.limit + 1)
-    changes = Page(found[: asked.limit], asked.offset, asked.offset + len(found), exact=len(found) <= asked.limit)
+    changes = uncounted_page(found, asked.offset, asked.limit)
     return page(request, "steering/changes", asked=asked, changes=changes, jobs=jobs.open_studies(REFILE))
 
 

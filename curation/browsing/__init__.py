@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from curation.browsing import overview
 from curation.browsing.reports import found_reports, page_of_reports, whole_report
-from curation.browsing.results import BatchSummary, FoundReport, History, Overview, Page, WholeReport
+from curation.browsing.results import BatchSummary, FoundReport, History, Overview, WholeReport
 from curation.browsing.terms import page_of_terms
 from curation.ids import parse_id
 from curation.learning import log, versions
 from curation.learning.verdicts import outcome
+from curation.paging import Page
 from curation.reports.batches import batch_id, stored_ids
 from curation.results import ModelVersion, PastDecision, TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
 from curation.topics import listing as topic_listing
-from models.bulk import among
+from models.bulk import among, count_rows
 from models.database import Database
 from models.tables import Batch, Decision, Model
 from models.vocabulary import Kind, Status, Verdict
@@ -157,5 +158,5 @@ class Browser:
 
 
 def _newest(session: Session, query: Any, table: Any, offset: int, limit: int) -> tuple[Sequence[Any], int]:
-    total = session.exec(select(func.count()).select_from(query.subquery())).one()
+    total = count_rows(session, query)
     return session.exec(query.order_by(table.id.desc()).offset(offset).limit(limit)).all(), total

@@ -4,9 +4,10 @@ from sqlalchemy import case
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, func, select
 
-from curation.browsing.results import BatchSummary, Overview, Page, Stretch, Tally
+from curation.browsing.results import BatchSummary, Overview, Stretch, Tally
 from curation.browsing.terms import STATUSES, count_terms
 from curation.learning.versions import lowest_recommended
+from curation.paging import Page
 from models.tables import Batch, Decision, Report, Topic
 from models.vocabulary import Kind, Status, Verdict
 

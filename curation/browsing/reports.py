@@ -5,15 +5,17 @@ from dataclasses import asdict
 from sqlmodel import Session, col, select
 
 from curation.browsing.mentions import mentions_in
-from curation.browsing.results import Filing, FoundReport, Page, WholeReport
+from curation.browsing.results import Filing, FoundReport, WholeReport
 from curation.errors import InputError
 from curation.ids import parse_id, public_id
+from curation.paging import Page
 from curation.reports.listing import described
 from curation.results import Context
 from curation.terms.contexts import context_at
 from curation.text.search import first_match, matching, unpack_ids
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.listing import members_of
+from curation.topics.lookup import find_topic
 from curation.topics.members import filings, homes
 from models.search import Searched
 from models.tables import Membership, Report, Sighting, Term, Topic
@@ -73,8 +75,7 @@ def whole_report(session: Session, name: str) -> WholeReport | None:
 
 
 def _members(session: Session, topic: str) -> list[int]:
-    if (found := session.get(Topic, parse_id(Kind.TOPIC, topic) or 0)) is None:
-        raise InputError(f"No topic has the id {topic!r}.")
+    found = find_topic(session, topic)
     return members_of(session, [found])[found.id]
 
 

@@ -2,22 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from curation.results import Context, FiledReport, PastDecision
 from models.vocabulary import Kind, Origin, Status
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True, slots=True)
-class Page(Generic[T]):
-    """`total` is how many there are on all pages. Unless it is `exact`, there are at least that many."""
-
-    items: list[T]
-    offset: int
-    total: int
-    exact: bool = True
 
 
 @dataclass(frozen=True, slots=True)

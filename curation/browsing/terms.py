@@ -6,12 +6,12 @@ from typing import Any
 from sqlalchemy import union_all
 from sqlmodel import Session, col, func, or_, select
 
-from curation.browsing.results import Page
 from curation.learning.versions import lowest_recommended
+from curation.paging import Page
 from curation.results import TermCandidate
 from curation.terms.listing import described, term_rows
 from curation.text.search import matching
-from models.bulk import among
+from models.bulk import among, count_rows
 from models.search import Searched
 from models.tables import Sighting, Term
 from models.vocabulary import Kind, Status
@@ -43,14 +43,14 @@ def page_of_terms(
     if search:
         found = among(session, col(Term.id), matching(session, Searched.TERMS, search))
         ids, total = _best_of_few(session, _terms(lowest).where(found, *within), statuses, offset, limit)
-    elif within and _count(session, in_batch.limit(SMALL_BATCH)) < SMALL_BATCH:
+    elif within and count_rows(session, in_batch.limit(SMALL_BATCH)) < SMALL_BATCH:
         ids, total = _best_of_few(session, _terms(lowest).where(col(Term.id).in_(in_batch)), statuses, offset, limit)
     else:
         rankings = [_terms(lowest).where(Term.status == one, *within) for one in statuses]
         ids = _best_of_rankings(session, rankings, offset, limit)
         if within:
             most = offset + max(COUNTED_AHEAD, limit + 1) if Status.PENDING in statuses else None
-            total = sum(_count(session, ranking.limit(most)) for ranking in rankings)
+            total = sum(count_rows(session, ranking.limit(most)) for ranking in rankings)
         else:
             total = sum(count_terms(session, one, lowest) for one in statuses)
     rows = {row.id: row for row in term_rows(session, None, None, ids, None)}
@@ -60,10 +60,10 @@ def page_of_terms(
 
 def count_terms(session: Session, status: Status, lowest: float | None = None) -> int:
     if status != Status.PENDING or lowest is not None:
-        return _count(session, _terms(lowest).where(Term.status == status))
+        return count_rows(session, _terms(lowest).where(Term.status == status))
     # Nearly all are pending, and SQLite counts a whole table ten times as fast as most of an index.
     unlisted = select(Term.id).where(Term.status == status, Term.score <= 0, col(Term.batch_id).is_(None))
-    others = _count(session, unlisted) + sum(count_terms(session, one) for one in STATUSES if one != status)
+    others = count_rows(session, unlisted) + sum(count_terms(session, one) for one in STATUSES if one != status)
     return session.exec(select(func.count()).select_from(Term)).one() - others
 
 
@@ -80,7 +80,7 @@ def _best_of_few(
     chosen = select(few.id, few.score).where(few.status.in_(statuses))
     total = select(func.count()).select_from(chosen.subquery()).scalar_subquery()
     rows = session.execute(_best_first(chosen.add_columns(total)).offset(offset).limit(limit)).all()
-    return [row.id for row in rows], rows[0][-1] if rows else _count(session, chosen)
+    return [row.id for row in rows], rows[0][-1] if rows else count_rows(session, chosen)
 
 
 def _best_of_rankings(session: Session, rankings: list[Any], offset: int, limit: int) -> list[int]:
@@ -91,7 +91,3 @@ def _best_of_rankings(session: Session, rankings: list[Any], offset: int, limit:
 
 def _best_first(query: Any) -> Any:
     return query.order_by(query.selected_columns.score.desc(), query.selected_columns.id.desc())
-
-
-def _count(session: Session, query: Any) -> int:
-    return session.exec(select(func.count()).select_from(query.subquery())).one()

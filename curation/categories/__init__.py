@@ -7,14 +7,15 @@ from typing import Any
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
-from curation.browsing.results import Page
 from curation.categories.labels import label_columns
 from curation.categories.results import Classified, ClassifierSummary
 from curation.categories.scores import mean_f, pooled, scores_of
 from curation.errors import InputError
 from curation.files.headers import column_name
+from curation.paging import Page
 from curation.progress import Progress, silently
 from curation.reports.batches import batch_id
+from models.bulk import count_rows
 from models.categories import Assignment, Scheme
 from models.database import Database
 from models.tables import Report
@@ -81,7 +82,7 @@ class Categories:
             if category is not None:
                 conditions.append(Assignment.category == _place(list(schemes.values()), column, category))
             query = select(Assignment, Report.name, Report.title).join(Report).where(*conditions)
-            total = session.exec(select(func.count()).select_from(query.subquery())).one()
+            total = count_rows(session, query)
             order = col(Assignment.scheme_id), col(Assignment.confidence).desc(), col(Assignment.category)
             rows = session.exec(query.order_by(col(Report.id).desc(), *order).offset(offset).limit(limit))
             items = []

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from sqlmodel import Session, col, delete, func, select
 
 from curation.browsing.reports import found_reports
-from curation.browsing.results import FoundReport, Page
+from curation.browsing.results import FoundReport
 from curation.entities.listing import counts_of, described, entity_number, groups_of
 from curation.entities.results import Coverage, Entity, EntityGroup
 from curation.errors import InputError
 from curation.gists.requests import chosen_reports
 from curation.insight.scope import Scope
+from curation.paging import Page, page_of
 from curation.progress import Progress, silently
 from curation.settings import Settings
 from curation.text.search import has_words
@@ -75,7 +76,7 @@ class Entities:
                 for entity in described(session, counts).values()
                 if label in {None, entity.label} and (not search or has_words(entity.name, search))
             ]
-        return Page(entities[offset:][:limit], offset, len(entities))
+        return page_of(entities, offset, limit)
 
     def labels(self) -> Sequence[str]:
         with self._database.read() as session:
@@ -113,7 +114,7 @@ class Entities:
         with self._database.read() as session:
             groups = groups_of(session, Scope.read(session, status))
         groups = [group for group in groups if label in {None, group.entity.label}]
-        return Page(groups[offset:][:limit], offset, len(groups))
+        return page_of(groups, offset, limit)
 
     def _search(self, ids: list[int]) -> None:
         from curation.entities.finding import find_entities

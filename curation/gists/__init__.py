@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, col, func, select
 
-from curation.browsing.results import Page
 from curation.errors import InputError
 from curation.gists.requests import Request, chosen_reports, tidied
 from curation.gists.results import Gist, Question, TopicSummary
 from curation.gists.storing import gists_of
 from curation.gists.topics import stored_summary, summarise_topic
-from curation.insight.scope import find_topic
+from curation.paging import Page
 from curation.progress import Progress, silently
 from curation.settings import Settings
 from curation.shares import check_models
+from curation.topics.lookup import current_topic
 from models.bulk import among
 from models.database import Database
 from models.gists import ReportGist
@@ -90,7 +90,7 @@ class Gists:
         """The stored one, unless it is outdated."""
         request = Request.of(self._settings, None, generated)
         with self._database.read() as session:
-            found = find_topic(session, topic)
+            found = current_topic(session, topic)
             if (summary := stored_summary(session, found, request)) and not summary.outdated:
                 return summary
             check_models(session, self._settings)
@@ -104,7 +104,7 @@ class Gists:
         """Those that are stored: the quoted one, then the generated one."""
         requests = [Request.of(self._settings, None, generated) for generated in (False, True)]
         with self._database.read() as session:
-            found = find_topic(session, topic)
+            found = current_topic(session, topic)
             return [summary for request in requests if (summary := stored_summary(session, found, request))]
 
 

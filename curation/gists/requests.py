@@ -7,11 +7,10 @@ from typing import Any, Self
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
-from curation.insight.scope import find_topic
-from curation.reports.batches import batch_id
+from curation.reports.batches import batch_id, report_ids
 from curation.settings import LONGEST_QUESTION, Settings
 from curation.topics.listing import members_of
-from models.bulk import select_in
+from curation.topics.lookup import current_topic
 from models.gists import ReportGist
 from models.tables import Report
 
@@ -49,13 +48,10 @@ def chosen_reports(session: Session, reports: Sequence[str], batch: str | None, 
     """Those that meet all that is given, or None if nothing is. A topic's come most typical first."""
     lists = []
     if topic:
-        found = find_topic(session, topic)
+        found = current_topic(session, topic)
         lists.append(members_of(session, [found])[found.id])
     if reports:
-        ids = dict(select_in(session, select(Report.name, Report.id), col(Report.name), reports))
-        if unknown := [name for name in reports if name not in ids]:
-            raise InputError(f"No report has the id {unknown[0]!r}.")
-        lists.append([ids[name] for name in dict.fromkeys(reports)])
+        lists.append(list(report_ids(session, reports).values()))
     if batch:
         query = select(Report.id).where(Report.batch_id == batch_id(session, batch)).order_by(col(Report.id))
         lists.append(list(session.exec(query)))

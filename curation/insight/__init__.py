@@ -7,7 +7,7 @@ from typing import TypeVar
 from curation import ReadingOptions
 from curation.browsing import PAGE
 from curation.browsing.reports import found_reports
-from curation.browsing.results import FoundReport, Page
+from curation.browsing.results import FoundReport
 from curation.errors import InputError
 from curation.files.sources import Upload
 from curation.insight import studies
@@ -19,6 +19,7 @@ from curation.insight.questions import Distribution, Question, Wording
 from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
 from curation.insight.scope import Scope, named_reports, scope_status, topic_id
 from curation.keeping.state import check_era, era
+from curation.paging import Page
 from curation.settings import Settings
 from curation.topics.steering import Steering
 from curation.topics.steering.results import Change

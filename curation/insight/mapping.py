@@ -4,19 +4,18 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import minmax_scale
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 from threadpoolctl import threadpool_limits
 
 from curation.errors import InputError
 from curation.insight.findings import Point
 from curation.insight.sample import analysed_reports
 from curation.insight.scope import Scope
+from curation.reports.batches import report_names
 from curation.text.passages import Floats
 from curation.text.stored import read_reports
 from curation.topics.documents import Documents
 from curation.topics.listing import spread
-from models.bulk import select_in
-from models.tables import Report
 
 _MOST_POINTS, _FEWEST_POINTS = 2000, 4
 _DIMENSIONS, _NEIGHBOURS = 50, 30
@@ -26,7 +25,7 @@ def report_map(session: Session, scope: Scope) -> list[Point]:
     """A report that is in several topics gets the one that it is most typical of."""
     if len(ids := spread(analysed_reports(session), _MOST_POINTS)) < _FEWEST_POINTS:
         raise InputError(f"A map takes {_FEWEST_POINTS} reports, and there are {len(ids)}.")
-    names = dict(select_in(session, select(Report.id, Report.name), col(Report.id), ids))
+    names = report_names(session, ids)
     ranked = [(at / len(t.reports), id_, t) for t in scope.topics for at, id_ in enumerate(t.reports) if id_ in names]
     home = {id_: (topic.id, topic.name) for _, id_, topic in sorted(ranked, key=lambda one: -one[0])}
     places = flatten(Documents.of(read_reports(session, ids, word_vectors=False)).vectors).round(4).tolist()

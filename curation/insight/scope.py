@@ -6,10 +6,11 @@ from typing import Self
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
-from curation.ids import parse_id, public_id
+from curation.ids import public_id
 from curation.reports.batches import batch_id
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.listing import members_of
+from curation.topics.lookup import current_topic
 from models.tables import Report, Topic
 from models.vocabulary import Kind, Status
 
@@ -40,7 +41,7 @@ class Scope:
     @classmethod
     def read(cls, session: Session, status: Status | None, topic: str | None = None) -> Self:
         """The `topic` is among them, whatever its status."""
-        chosen = find_topic(session, topic) if topic else None
+        chosen = current_topic(session, topic) if topic else None
         status = scope_status(session, status, topic)
         topics = list(session.exec(select(Topic).where(Topic.status == status).order_by(col(Topic.id))))
         topics += [chosen] if chosen and chosen.status is not status else []
@@ -65,16 +66,9 @@ def scope_status(session: Session, status: Status | None, topic: str | None = No
     if status:
         return Status(status)
     if topic:
-        return Status.ACCEPTED if find_topic(session, topic).status is Status.ACCEPTED else Status.PENDING
+        return Status.ACCEPTED if current_topic(session, topic).status is Status.ACCEPTED else Status.PENDING
     accepted = session.exec(select(Topic.id).where(Topic.status == Status.ACCEPTED).limit(1)).first()
     return Status.ACCEPTED if accepted else Status.PENDING
-
-
-def find_topic(session: Session, id_: str) -> Topic:
-    """A merged id stands for the topic that it was merged into."""
-    if (topic := session.get(Topic, parse_id(Kind.TOPIC, id_) or 0)) is None:
-        raise InputError(f"No topic has the id {id_!r}.")
-    return session.get_one(Topic, topic.merged_into) if topic.merged_into else topic
 
 
 def named_reports(session: Session, report: str | None, batch: str | None) -> dict[int, str]:
@@ -87,4 +81,4 @@ def named_reports(session: Session, report: str | None, batch: str | None) -> di
 
 
 def topic_id(session: Session, id_: str | None) -> str | None:
-    return public_id(Kind.TOPIC, find_topic(session, id_).id) if id_ else None
+    return public_id(Kind.TOPIC, current_topic(session, id_).id) if id_ else None

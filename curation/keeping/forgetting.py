@@ -17,10 +17,11 @@ from curation.keeping.state import end_era, stage, take_rebuilt
 from curation.keeping.terms import drop_unsighted, forget_terms
 from curation.keeping.topics import forget_members, supersede
 from curation.learning.versions import make_outdated
+from curation.reports.batches import report_names, stored_ids
 from curation.text.search import pack_ids, unindex
 from curation.text.stored import read_reports
 from curation.words import forget_words
-from models.bulk import among, insert_all, select_in
+from models.bulk import among, insert_all
 from models.insight import Study
 from models.label_studio import Retraction, ReviewProject
 from models.recurrences import Occurrence, Recurrence
@@ -48,14 +49,14 @@ def forget_reports(session: Session, report_ids: Iterable[int]) -> None:
 @contextmanager
 def revising(session: Session, report_ids: Iterable[int]) -> Iterator[None]:
     """Forgets the reports. Those that the block stores under the same names inherit what experts said of them."""
-    names = dict(session.exec(select(Report.id, Report.name).where(among(session, col(Report.id), report_ids))).all())
+    names = report_names(session, report_ids)
     said = {
         table: [row.model_dump() for row in session.scalars(query.where(among(session, table.report_id, names)))]
         for table, query in _INHERITED.items()
     }
     forget_reports(session, names)
     yield
-    stored = dict(select_in(session, select(Report.name, Report.id), col(Report.name), names.values()))
+    stored = stored_ids(session, names.values())
     heirs = {id_: stored[name] for id_, name in names.items() if name in stored}
     for row in said[Occurrence]:
         row["batch_id"] = None

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, delete, func, select, update
 
-from curation.errors import InputError, TermtideError
+from curation.errors import TermtideError
 from curation.keeping.copies import copies_with
 from curation.keeping.state import stage
+from curation.plurals import counted
 from curation.progress import Progress
-from curation.reports.batches import batch_id
+from curation.reports.batches import batch_id, report_ids
 from curation.retraining import retrain
 from curation.settings import Settings
 from curation.termbase.forgetting import forget_quotations
-from models.bulk import among, select_in
+from models.bulk import among
 from models.database import Database
 from models.jobs import JobFile, JobRecord, JobStatus
 from models.tables import Batch, Fact, Report, Term
@@ -34,17 +35,14 @@ class Removed:
     @property
     def summary(self) -> list[str]:
         kept = f"Decided terms that stay, though no report has them now: {self.kept_terms:,}."
-        removed = f"Removed {self.reports:,} report{'s' * (self.reports != 1)}."
+        removed = f"Removed {counted(self.reports, 'report')}."
         return [removed, *[kept] * bool(self.kept_terms), *self.notes]
 
 
 def chosen(session: Session, batch: str | None, names: Sequence[str]) -> list[int]:
     if batch is not None:
         return list(session.exec(select(Report.id).where(Report.batch_id == batch_id(session, batch))))
-    found: dict[str, int] = dict(select_in(session, select(Report.name, Report.id), col(Report.name), names))
-    if unknown := [name for name in names if name not in found]:
-        raise InputError(f"No report has the id {unknown[0]!r}. Nothing was removed.")
-    return list(found.values())
+    return list(report_ids(session, names, "Nothing was removed.").values())
 
 
 def remove(

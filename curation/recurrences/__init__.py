@@ -5,15 +5,16 @@ import threading
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col
 
-from curation.browsing.results import Page
 from curation.errors import InputError
+from curation.paging import Page
 from curation.recurrences import deciding, listing
 from curation.recurrences.results import Digest, Flag, RecurrenceGroup, Similar, WholeRecurrence
 from curation.reports.batches import batch_id, newest_batch_id
 from curation.settings import Settings
 from curation.shares import analyser_for, check_models
+from models.bulk import count_rows
 from models.database import Database
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
 from models.recurrences import Cue
@@ -93,7 +94,7 @@ class Recurrences:
         with self._database.read() as session:
             equal = (Cue.mark, mark and Mark(mark)), (Report.batch_id, batch_id(session, batch)), (Report.name, report)
             query = listing.cues(col(Cue.suffices), *(column == value for column, value in equal if value))
-            total = session.exec(select(func.count()).select_from(query.order_by(None).subquery())).one()
+            total = count_rows(session, query.order_by(None))
             return Page(listing.flags(session, query.offset(offset).limit(limit)), offset, total)
 
     def similar(

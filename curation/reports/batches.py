@@ -1,7 +1,7 @@
 """Storing reports as a batch."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 from sqlmodel import Session, col, func, select
@@ -70,6 +70,18 @@ def batch_id(session: Session, name: str | None) -> int | None:
 def stored_ids(session: Session, names: Iterable[str]) -> dict[str, int]:
     """The rows of the reports that users know by these ids."""
     return dict(select_in(session, select(Report.name, Report.id), col(Report.name), set(names)))
+
+
+def report_ids(session: Session, names: Sequence[str], consequence: str = "") -> dict[str, int]:
+    """The same, in the order given, where each must be there."""
+    ids = stored_ids(session, names)
+    if unknown := [name for name in names if name not in ids]:
+        raise InputError(f"No report has the id {unknown[0]!r}. {consequence}".strip())
+    return {name: ids[name] for name in names}
+
+
+def report_names(session: Session, ids: Iterable[int]) -> dict[int, str]:
+    return dict(select_in(session, select(Report.id, Report.name), col(Report.id), ids))
 
 
 def newest_batch_id(session: Session) -> int | None:

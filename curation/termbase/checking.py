@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from curation.browsing.results import Page
+from curation.paging import Page
 from curation.reports.batches import batch_id, newest_batch_id
 from curation.termbase import store
 from curation.termbase.entries import Entry, EntryTerm, one_line, unpack

@@ -4,8 +4,8 @@ from collections import Counter
 
 from sqlmodel import Session, col, func, select
 
-from curation.browsing.results import Page
 from curation.errors import InputError
+from curation.paging import Page
 from curation.reports.batches import batch_id
 from curation.termbase.occurrences import Occurrence, in_context, occurrences, reports_that_may_have
 from curation.termbase.results import Concordance, Frequency

@@ -6,8 +6,8 @@ from typing import Any
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, func, select
 
-from curation.browsing.results import Page
 from curation.errors import InputError, TermtideError
+from curation.paging import Page
 from curation.termbase import store
 from curation.termbase.differences import differences
 from curation.termbase.entries import one_line, unpack

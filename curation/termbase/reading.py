@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from sqlmodel import Session, and_, col, func, or_, select, true
+from sqlmodel import Session, and_, col, or_, select, true
 
-from curation.browsing.results import Page
 from curation.errors import InputError
 from curation.ids import public_id, term_id
+from curation.paging import Page
 from curation.termbase import store
 from curation.termbase.entries import Entry, unpack
 from curation.termbase.results import ConceptSummary, Named, Usage, WholeConcept
 from curation.text.folding import fold
-from models.bulk import select_in
+from models.bulk import count_rows, select_in
 from models.tables import Term
 from models.termbase import Broader, Concept, Designation, Revision
 from models.vocabulary import Kind, Status
@@ -88,7 +88,7 @@ def page_of_concepts(
         query = query.where(Concept.discourages)
     if change:
         query = query.where(col(Concept.id).in_(select(Revision.concept_id).where(Revision.change_id == change)))
-    total = session.exec(select(func.count()).select_from(query.subquery())).one()
+    total = count_rows(session, query)
     names = session.exec(query.order_by(col(Concept.sorted_as), col(Concept.id)).offset(offset).limit(limit)).all()
     stored = store.stored(session, names)
     return Page([_summary(unpack(stored[name].entry or "")) for name in names], offset, total)

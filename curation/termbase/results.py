@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from curation.browsing.results import Page
+from curation.paging import Page
 from curation.results import Context
 from curation.termbase.entries import Entry
 from models.termbase import Action

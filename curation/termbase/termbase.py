@@ -3,8 +3,8 @@
 import getpass
 from pathlib import Path
 
-from curation.browsing.results import Page
 from curation.ids import parse_id
+from curation.paging import Page, page_of
 from curation.termbase import history, reading, store
 from curation.termbase.editor import Editor
 from curation.termbase.requests import Form
@@ -80,7 +80,7 @@ class Termbase:
             changes = history.changes_to(session, concept) or history.changes_to(
                 session, reading.named(session, concept).id
             )
-            return Page(changes[offset:][:limit], offset, len(changes))
+            return page_of(changes, offset, limit)
 
     def concordance(
         self, term: str, *, batch: str | None = None, offset: int = 0, limit: int | None = None

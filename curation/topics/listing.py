@@ -6,11 +6,11 @@ from sqlmodel import Session, col, select
 
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended
+from curation.reports.batches import report_names
 from curation.results import Example, TopicCandidate
 from curation.text.search import has_words
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.members import filings, homes, proposed_members
-from models.bulk import among
 from models.tables import Membership, Report, Topic
 from models.vocabulary import Kind, Status
 
@@ -56,7 +56,7 @@ def chosen_topics(
 def described(session: Session, topics: list[Topic], examples: int) -> list[TopicCandidate]:
     members = members_of(session, topics)
     reports = {report for topic in topics for report in members[topic.id]}
-    names = dict(session.exec(select(Report.id, Report.name).where(among(session, col(Report.id), reports))).all())
+    names = report_names(session, reports)
     keywords, lowest = keywords_of(session, topics), lowest_recommended(session, Kind.TOPIC)
     accepted = session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED))
     resembled: dict[int | None, str | None] = dict(accepted.all())

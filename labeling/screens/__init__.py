@@ -8,6 +8,7 @@ from html import escape
 from importlib.resources import files
 
 from curation.learning.referrals import Referral
+from curation.plurals import counted
 from curation.results import TermCandidate, TopicCandidate
 from curation.topics.steering.results import Relative
 from labeling.connection import Json
@@ -58,7 +59,7 @@ def suggested_in(lines: list[str]) -> Verdict | None:
 
 
 def _term(term: TermCandidate) -> Json:
-    facts = f"{_counted(term.count, 'time')} in {_counted(term.reports, 'report')}"
+    facts = f"{counted(term.count, 'time')} in {counted(term.reports, 'report')}"
     if term.long_forms:
         facts += f" · short for {' or '.join(term.long_forms)}"
     if term.abbreviations:
@@ -81,7 +82,7 @@ def _topic(topic: TopicCandidate, targets: Sequence[TopicCandidate]) -> Json:
     )
     return {
         "subject": topic.name,
-        "facts": _counted(len(topic.report_ids), "report"),
+        "facts": counted(len(topic.report_ids), "report"),
         "evidence": "".join(examples) or "<p></p>",
         "keywords": [choice(keyword, escape(keyword)) for keyword in topic.keywords],
         "targets": [choice(target.id, escape(target.name)) for target in targets],
@@ -94,7 +95,3 @@ def _words(topic: TopicCandidate) -> set[str]:
 
 def quote(report: str, html: str) -> str:
     return f'<div class="tt-quote"><span class="tt-report">{escape(report)}</span><p>{html}</p></div>'
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

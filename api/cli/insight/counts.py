@@ -6,7 +6,8 @@ import typer
 
 from api.cli.insight.options import ByOption, TopicOption, WhichOption, write_rows
 from api.cli.output import Format, FormatOption, LimitOption
-from api.cli.session import counted, open_workspace, say
+from api.cli.session import open_workspace, say
+from curation.plurals import counted
 
 app = typer.Typer()
 PeriodOption = Annotated[str | None, typer.Option(help="month, quarter, year or batch. Default: what suits the dates.")]

@@ -9,7 +9,8 @@ from api.cli.candidates import ReviewerOption
 from api.cli.evaluation import TextColumn
 from api.cli.insight.options import ByOption, TopicOption, WhichOption, write_rows
 from api.cli.output import Format, FormatOption, LimitOption, write_list
-from api.cli.session import counted, open_workspace, say, show
+from api.cli.session import open_workspace, say, show
+from curation.plurals import counted
 from models.vocabulary import Naming, Refinement
 
 app = typer.Typer()

@@ -9,9 +9,9 @@ from api.http.filters import Paging
 from api.http.insight import BreakdownFilter, ComparisonFilter, CountedFilter, RisingFilter
 from api.http.parameters import TheWorkspace
 from api.pages.rendering import page
-from curation.browsing.results import Page
 from curation.insight.grouping import PERIODS
 from curation.insight.results import BASELINE_PERIODS
+from curation.paging import page_of
 
 router = APIRouter(prefix="/insight")
 
@@ -35,7 +35,7 @@ def trends_page(request: Request, workspace: TheWorkspace, asked: Annotated[Tren
         "insight/trends",
         asked=asked,
         found=found,
-        series=Page(found.series[asked.offset : asked.offset + asked.limit], asked.offset, len(found.series)),
+        series=page_of(found.series, asked.offset, asked.limit),
         in_time=in_time,
         ranked=_ranked,
         risings=insight.rising(found.by) if in_time and found.status == "accepted" else None,
@@ -56,7 +56,7 @@ def rising_page(request: Request, workspace: TheWorkspace, asked: Annotated[Risi
         "insight/rising",
         asked=asked,
         found=found,
-        rising=Page(found.rising[asked.offset : asked.offset + asked.limit], asked.offset, len(found.rising)),
+        rising=page_of(found.rising, asked.offset, asked.limit),
         by_chance=insight.false_alarms(found.by, support=asked.support) if asked.shuffled else None,
         periods=PERIODS,
         baseline=BASELINE_PERIODS,

@@ -8,8 +8,8 @@ from curation.progress import Progress, silently
 from curation.reports.batches import batch_id, newest_batch_id
 from curation.settings import Settings
 from curation.tables import File
+from curation.topics.lookup import find_topic
 from curation.topics.steering import changes, filing, making, reshaping, tracing
-from curation.topics.steering.changes import find_topic
 from curation.topics.steering.results import Change, Lineage, Relative, Seed, UncertainFiling
 from models.database import Database
 from models.tables import Topic

@@ -6,10 +6,11 @@ from sqlmodel import Session, col, select
 
 from curation.answers import Answer
 from curation.errors import InputError
-from curation.ids import parse_id, public_id
+from curation.ids import public_id
 from curation.learning.log import Log, all_decisions, check_wording, draft
 from curation.topics.decisions import follow_decisions, shown_of
 from curation.topics.keywords import keywords_of, name_of
+from curation.topics.lookup import find_topic, name_key
 from curation.topics.steering.results import Change
 from models.steering import Action, TopicChange
 from models.tables import Decision, Topic
@@ -120,15 +121,6 @@ def described(row: TopicChange) -> Change:
     return Change(row.id, row.action, row.summary, topics, row.reviewer, row.via, row.made_at, row.undone_by)
 
 
-def accepted_by_name(session: Session) -> dict[str, Topic]:
-    accepted = session.exec(select(Topic).where(Topic.status == Status.ACCEPTED).order_by(col(Topic.id).desc()))
-    return {name_key(topic.name or ""): topic for topic in accepted}
-
-
-def name_key(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
 def free_name(session: Session, name: str, *holders: Topic) -> str:
     """The name, tidied, unless an accepted topic other than these has it."""
     if not (name := " ".join(name.split())):
@@ -138,13 +130,6 @@ def free_name(session: Session, name: str, *holders: Topic) -> str:
         if name_key(taken or "") == name_key(name):
             raise InputError(f"{public_id(Kind.TOPIC, id_)} is called {taken!r} already. Rename it, or merge the two.")
     return name
-
-
-def find_topic(session: Session, id_or_name: str) -> Topic:
-    topic = session.get(Topic, parse_id(Kind.TOPIC, id_or_name) or 0)
-    if topic := topic or accepted_by_name(session).get(name_key(id_or_name)):
-        return topic
-    raise InputError(f"No topic has the id or name {id_or_name!r}.")
 
 
 def live_topic(session: Session, id_or_name: str, *, undecided: bool = False) -> Topic:

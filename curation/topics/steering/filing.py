@@ -7,7 +7,8 @@ from sqlmodel import Session, select
 
 from curation.errors import InputError
 from curation.ids import public_id
-from curation.reports.batches import stored_ids
+from curation.plurals import counted
+from curation.reports.batches import report_ids
 from curation.topics.members import Filed, filings, homes
 from curation.topics.steering.changes import Author, Step, live_topic
 from curation.topics.steering.reshaping import listed
@@ -36,7 +37,7 @@ def file_reports(
     if both := into.keys() & away.keys():
         raise InputError(f"A report cannot be both filed under {into[min(both)].name!r} and taken out of it.")
     step, told = Step(session, author, Action.FILE, source), []
-    what = f"{len(ids):,} report{'s' * (len(ids) != 1)}"
+    what = counted(len(ids), "report")
     for topics, belongs, words in ((into, True, f"Filed {what} under"), (away, False, f"Took {what} out of")):
         for topic in topics.values():
             pin(step, topic, ids.values(), belongs)
@@ -48,13 +49,6 @@ def pin(step: Step, topic: Topic, reports: Iterable[int], belongs: bool = True) 
     step.touch(topic)
     rows = ({"change_id": step.row.id, "topic_id": topic.id, "report_id": id_, "belongs": belongs} for id_ in reports)
     insert_all(step.session, ExpertFiling, rows)
-
-
-def report_ids(session: Session, names: Sequence[str]) -> dict[str, int]:
-    ids = stored_ids(session, names)
-    if missing := [name for name in names if name not in ids]:
-        raise InputError(f"No report has the id {missing[0]!r}.")
-    return ids
 
 
 def uncertain(session: Session, batch_id: int | None, limit: int | None) -> list[UncertainFiling]:

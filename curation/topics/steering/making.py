@@ -8,14 +8,15 @@ from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.ids import parse_id
-from curation.reports.batches import stored_ids
+from curation.reports.batches import report_ids, stored_ids
 from curation.spreadsheets import unguarded
 from curation.tables import File, Row, column_name, listed, read_table
 from curation.topics.decisions import tidy_seeds
 from curation.topics.keywords import keywords_of
+from curation.topics.lookup import accepted_by_name, name_key
 from curation.topics.members import expert_filings, homes
-from curation.topics.steering.changes import Author, Step, accepted_by_name, free_name, live_topic, name_key
-from curation.topics.steering.filing import pin, report_ids
+from curation.topics.steering.changes import Author, Step, free_name, live_topic
+from curation.topics.steering.filing import pin
 from curation.topics.steering.results import Change
 from models.steering import Action
 from models.tables import Report, Topic

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from curation.plurals import counted
 from models.steering import Action
 from models.vocabulary import Status
 
@@ -64,7 +65,7 @@ class Seed:
     def description(self) -> str:
         if self.waiting:
             return "not looked for yet"
-        return f"captured {self.reports:,} report{'s' * (self.reports != 1)}" if self.reports else "captured nothing"
+        return f"captured {counted(self.reports, 'report')}" if self.reports else "captured nothing"
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,8 +16,9 @@ from curation.text.stored import read_reports
 from curation.topics.clustering import MeaningAndWords
 from curation.topics.decisions import tidy_seeds
 from curation.topics.documents import Documents
+from curation.topics.lookup import accepted_by_name, name_key
 from curation.topics.members import Filed, expert_filings, filings, homes
-from curation.topics.steering.changes import Author, Step, accepted_by_name, free_name, label, live_topic, name_key
+from curation.topics.steering.changes import Author, Step, free_name, label, live_topic
 from curation.topics.steering.filing import pin
 from curation.topics.steering.making import new_topic
 from curation.topics.steering.reshaping import listed, put_to_rest

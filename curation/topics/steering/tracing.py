@@ -5,12 +5,13 @@ from sqlmodel import Session, col, func, select
 from curation.ids import public_id
 from curation.learning.log import Log
 from curation.learning.verdicts import is_verdict
+from curation.reports.batches import report_names
 from curation.text.search import matching
 from curation.topics.keywords import keywords_of, name_of, typed_seeds
 from curation.topics.listing import members_of
-from curation.topics.steering.changes import described, name_key
+from curation.topics.lookup import name_key
+from curation.topics.steering.changes import described
 from curation.topics.steering.results import Change, Lineage, Relative, Seed
-from models.bulk import select_in
 from models.search import Searched
 from models.steering import Capture, SeedVectors, TopicChange
 from models.tables import Report, Topic
@@ -49,7 +50,7 @@ def seeds(session: Session, topic: Topic) -> list[Seed]:
     if topic.status is not Status.ACCEPTED:
         return []
     members, looked_for = members_of(session, [topic])[topic.id], session.get(SeedVectors, topic.id)
-    names = dict(select_in(session, select(Report.id, Report.name), col(Report.id), members))
+    names = report_names(session, members)
     done = looked_for.seeds if looked_for else []
     captures = session.exec(select(Capture.position, Capture.report_id).where(Capture.topic_id == topic.id)).all()
     found = []
