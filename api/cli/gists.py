@@ -53,7 +53,7 @@ def ask(
 
 def summarise_topic(
     ctx: typer.Context,
-    topic: Annotated[str, typer.Argument(help="The topic's id.")],
+    topic: Annotated[str, typer.Argument(help="The topic's id or name.")],
     generated: _Generated = False,
     form: FormatOption = Format.TABLE,
 ) -> None:

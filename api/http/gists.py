@@ -20,7 +20,7 @@ class ChosenReports(Strict):
 
     reports: list[Text] = Field([], max_length=_MOST_NAMED, description="Their ids.")
     batch: Text | None = Field(None, description="A batch's name.")
-    topic: Text | None = Field(None, description="A topic's id. Its most typical reports come first.")
+    topic: Text | None = Field(None, description="A topic's id or name. Its most typical reports come first.")
 
 
 class Wording(Strict):
@@ -35,7 +35,7 @@ class NewGists(ChosenReports, Wording):
 class ReportScope(Paging):
     report: Text | None = Field(None, description="A report's id.")
     batch: Text | None = Field(None, description="A batch's name.")
-    topic: Text | None = Field(None, description="A topic's id.")
+    topic: Text | None = Field(None, description="A topic's id or name.")
 
 
 class GistFilter(ReportScope):

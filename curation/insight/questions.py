@@ -112,7 +112,7 @@ class Wording(Question[findings.Wordings]):
 
     kind, answer = "wording", findings.Wordings
 
-    topic: Words = Field(description="The topic's id.")
+    topic: Words = Field(description="The topic's id or name.")
     by: By = None
 
 

@@ -52,7 +52,7 @@ def test_lists_are_paged_filtered_and_searched(service):
         ("/api/terms?serach=pump", 422, "query.serach"),
         ("/api/terms?limit=0", 422, "query.limit"),
         ("/api/reports?site=%00", 422, "query.site"),
-        ("/api/reports?topic=topic-999", 422, "No topic has the id 'topic-999'"),
+        ("/api/reports?topic=topic-999", 422, "No topic has the id or name 'topic-999'"),
         ("/api/terms/pump", 404, "No term has the id 'pump'"),
         ("/api/topics/topic-999/history", 404, "No topic has the id"),
         ("/api/reports/etc/passwd", 404, "No report has the id 'etc/passwd'"),

@@ -132,7 +132,7 @@ def test_topics_are_compared_with_categories(workspace, accepted):
     ("ask", "cause"),
     [
         (lambda insight: insight.breakdown("plant"), "No report has the column 'plant'. There are: month, .*site"),
-        (lambda insight: insight.breakdown(topic="topic-99"), "No topic has the id 'topic-99'"),
+        (lambda insight: insight.breakdown(topic="topic-99"), "No topic has the id or name 'topic-99'"),
         (lambda insight: insight.breakdown(status=Status.REJECTED), "Only accepted topics and pending"),
         (lambda insight: insight.rising("site"), "over time, not by 'site'"),
         (lambda insight: insight.false_alarms(), "it takes an accepted topic"),
