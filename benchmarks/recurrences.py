@@ -17,6 +17,7 @@ from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from scipy.cluster import hierarchy
@@ -25,7 +26,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.clients import spread
 from curation import Workspace
-from curation.recurrences.finding import FINDING, read_evidence
+from curation.recurrences.finding import find_recurrences, read_evidence
 from curation.recurrences.grouping import find_groups
 from curation.recurrences.history import History
 from models.recurrence_choices import RecurrenceKind
@@ -35,18 +36,24 @@ BATCH, SEARCHES = 1000, 200
 
 
 def ingest(workspace: Workspace, reports: Reports, size: int) -> None:
-    """The batches that are not there yet, without the answers."""
+    """The batches that are not there yet, without the answers. The step has a thread of its own, so times are CPU."""
+    taken = []
+
+    def timed(*arguments: Any) -> None:
+        started = time.thread_time()
+        find_recurrences(*arguments)
+        taken.append(time.thread_time() - started)
+
     for start in range(workspace.browse.batches().total * size, len(reports), size):
         shown = [
             {k: one[k] for k in ("id", "date", "site", "title", "text") if k in one} for one in reports[start:][:size]
         ]
-        marks = [("", time.process_time())]
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory() as scratch, patch("curation.recurrences.finding.find_recurrences", timed):
             file = Path(scratch) / f"batch-{start // size + 1}.jsonl"
             file.write_text("".join(json.dumps(one) + "\n" for one in shown), encoding="utf-8")
-            workspace.ingest([file], progress=lambda step, *_, to=marks: to.append((step, time.process_time())))
-        at, whole = [step for step, _ in marks].index(FINDING), time.process_time() - marks[0][1]
-        own = marks[at + 1][1] - marks[at][1]
+            started = time.process_time()
+            workspace.ingest([file])
+        own, whole = taken.pop(), time.process_time() - started
         print(f"{file.stem}: recurrences {own:.1f} s, the rest {whole - own:.1f} s, {own / (whole - own):.1%} more")
 
 

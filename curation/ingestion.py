@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
@@ -81,9 +82,7 @@ def finish(
         if interrupted := batch.name not in added and not reached:
             # Said first, since a process that runs out of memory says nothing more.
             progress(f"Finishing the batch {batch.name!r}. {_way_out(batch)}", 0, 0)
-        if not batch.has_terms:
-            _analyse(database, settings, batch, progress, spread)
-        found = _find_candidates(database, settings, batch, progress)
+        found = _finish_batch(database, settings, batch, progress, spread)
         notes += found if batch.name in added or not reached else []
         if interrupted:
             notes.append(f"Finished the batch {batch.name!r}, whose ingest had been interrupted.")
@@ -128,25 +127,43 @@ def _analyse(database: Database, settings: Settings, batch: Batch, progress: Pro
     put_in_order(database, batch.id)
 
 
-def _find_candidates(database: Database, settings: Settings, batch: Batch, progress: Progress) -> list[str]:
+def _finish_batch(
+    database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
+) -> list[str]:
+    """The two steps that grow with the history each run beside one that does not depend on them."""
     analyser = analyser_for(settings)
     from curation.categories.assigning import classify_new
-    from curation.recurrences.finding import FINDING, find_recurrences
+    from curation.recurrences.finding import find_recurrences
     from curation.terms.extraction import extract_terms
     from curation.topics.proposals import propose_topics
 
-    progress(FINDING, 0, 0)
-    find_recurrences(database, batch.id)
+    if not batch.has_terms:
+        with _meanwhile(_retrain_early, database, settings):
+            _analyse(database, settings, batch, progress, spread)
     with database.lock("ranking"):
-        progress("Retraining", 0, 0)
-        retrain(database, settings, before_new_batch=True)
-        if not batch.has_terms:
-            progress("Finding terms", 0, 0)
-            with _naming_the_way_out(batch):
-                extract_terms(database, batch, settings.target_recall)
+        with _meanwhile(find_recurrences, database, batch.id):
+            progress("Retraining", 0, 0)
+            retrain(database, settings, before_new_batch=True)
+            if not batch.has_terms:
+                progress("Finding terms", 0, 0)
+                with _naming_the_way_out(batch):
+                    extract_terms(database, batch, settings.target_recall)
         classify_new(database)
         learn_from_termbase(database, settings, batch.id)
         progress("Finding topics", 0, 0)
         with _naming_the_way_out(batch):
             note = propose_topics(database, batch, analyser.encoder, settings, progress)
     return [note] if note else []
+
+
+def _retrain_early(database: Database, settings: Settings) -> None:
+    with database.lock("ranking"):
+        retrain(database, settings, before_new_batch=True)
+
+
+@contextmanager
+def _meanwhile(work: Callable[..., None], *arguments: object) -> Iterator[None]:
+    with ThreadPoolExecutor(1) as thread:
+        working = thread.submit(work, *arguments)
+        yield
+        working.result()
