@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from curation.text.directions import unit
 from curation.text.encoder_choice import load_network
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats
@@ -39,7 +40,7 @@ class Sentences:
 
     @property
     def centre(self) -> Floats:
-        return _unit(np.array([len(text) for text in self.texts], np.float32) @ self.vectors)
+        return unit(np.array([len(text) for text in self.texts], np.float32) @ self.vectors)
 
     def worth(self, aim: Floats) -> Floats:
         """How near each is to the aim. Headings and other scraps come last."""
@@ -69,7 +70,7 @@ def summary_of(text: Sentences) -> str:
 
 def lines_of(reports: Sequence[Sentences], everything: Floats, most: int) -> list[tuple[int, str]]:
     """A sentence each from up to `most` reports, with that report's place. `everything` is the mean of all reports."""
-    aim = _unit(_unit(np.sum([report.centre for report in reports], axis=0)) - _BOILERPLATE * _unit(everything))
+    aim = unit(unit(np.sum([report.centre for report in reports], axis=0)) - _BOILERPLATE * unit(everything))
     worth = {place: report.worth(aim) for place, report in enumerate(reports)}
     repeats = [np.zeros(len(report.texts)) for report in reports]
     lines: list[tuple[int, str]] = []
@@ -83,8 +84,3 @@ def lines_of(reports: Sequence[Sentences], everything: Floats, most: int) -> lis
         chosen = reports[place].vectors[best]
         repeats = [np.maximum(so_far, report.vectors @ chosen) for so_far, report in zip(repeats, reports, strict=True)]
     return lines
-
-
-def _unit(vector: Floats) -> Floats:
-    unit: Floats = vector / np.linalg.norm(vector)
-    return unit

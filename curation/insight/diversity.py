@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from curation.text.directions import unit
 from curation.text.passages import Floats
 
 Scores = NDArray[np.float64]
@@ -32,12 +33,12 @@ def inverted_rbo(topics: Keywords, persistence: float = 0.9) -> Scores:
 def pairwise_distance(topics: Keywords, vectors: Mapping[str, Floats]) -> Scores:
     """The mean cosine distance between a keyword of one topic and a keyword of the other."""
     # The mean of all the cosines is the product of the two means of unit vectors.
-    return _distance(topics, vectors, lambda words: _unit(words).mean(axis=0))
+    return _distance(topics, vectors, lambda words: unit(words).mean(axis=0))
 
 
 def centroid_distance(topics: Keywords, vectors: Mapping[str, Floats]) -> Scores:
     """The cosine distance between the means of two topics' keywords."""
-    return _distance(topics, vectors, lambda words: _unit(words.mean(axis=0)))
+    return _distance(topics, vectors, lambda words: unit(words.mean(axis=0)))
 
 
 def overall(scores: Scores) -> float | None:
@@ -51,11 +52,6 @@ def _distance(topics: Keywords, vectors: Mapping[str, Floats], centre: Callable[
         centres = np.array([centre(np.array([vectors[word] for word in topics[row]])) for row in worded])
         distances[np.ix_(worded, worded)] = 1 - centres @ centres.T
     return _mean_over_others(topics, distances)
-
-
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return unit
 
 
 def _mean_over_others(topics: Keywords, distances: Scores) -> Scores:

@@ -1,18 +1,24 @@
 """BERTopic, fitted to the topics as they stand (its manual mode), so that its own functions can work on them."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 from curation.errors import InputError
 from curation.insight.sample import Sample
-from curation.topics.library import BaseCluster, BaseDimensionalityReduction, BERTopic, ClassTfidfTransformer
+from curation.topics.library import (
+    FEWEST_PHRASES,
+    BaseCluster,
+    BaseDimensionalityReduction,
+    BERTopic,
+    keyword_weighting,
+    phrases_of,
+)
 
 OUTSIDE = -1
 _CANDIDATES = 30
-# c-TF-IDF fails on fewer.
-_FEWEST_PHRASES = 2
 # BERTopic joins reports with spaces, and KeyBERT gives them to the encoder, which has to read this as a break.
 SEPARATOR = " ; "
 
@@ -26,15 +32,17 @@ class Fitted:
         self.rows = [row for row, reports in groups for _ in reports]
         self.reports = [report for _, reports in groups for report in reports]
         self.texts = self.texts_of(self.reports)
-        if len({phrase for id_ in self.reports for phrase in sample.phrases.of_report[id_]}) < _FEWEST_PHRASES:
+        if len({phrase for id_ in self.reports for phrase in sample.phrases.of_report[id_]}) < FEWEST_PHRASES:
             raise InputError("The topics' reports have hardly a word that could be a keyword.")
         self.model = BERTopic(
             # For English, it would delete hyphens, accents and the separator.
             language=None,
             umap_model=BaseDimensionalityReduction(),
             hdbscan_model=BaseCluster(),
-            vectorizer_model=CountVectorizer(tokenizer=_phrases, token_pattern=None, lowercase=False),
-            ctfidf_model=ClassTfidfTransformer(bm25_weighting=True, reduce_frequent_words=True),
+            vectorizer_model=CountVectorizer(
+                tokenizer=partial(phrases_of, separator=SEPARATOR.strip()), token_pattern=None, lowercase=False
+            ),
+            ctfidf_model=keyword_weighting(),
             top_n_words=_CANDIDATES,
         )
         # What all reports share would make all topics look alike.
@@ -56,7 +64,3 @@ class Fitted:
 
 def as_text(phrases: Iterable[str]) -> str:
     return SEPARATOR.join(phrases) + SEPARATOR
-
-
-def _phrases(text: str) -> list[str]:
-    return [phrase for part in text.split(SEPARATOR.strip()) if (phrase := part.strip())]

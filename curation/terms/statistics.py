@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curation.terms.candidates import Occurrences, count_reports
-from curation.terms.vectors import ContextVectors, lengths, unit
+from curation.terms.vectors import ContextVectors
 from curation.text.abbreviations import defined
+from curation.text.directions import lengths, unit
 from curation.text.passages import Floats, Integers, numbered, unpack_vectors
 
 # One row a candidate, stored as it is. Rates and commonness are on the Zipf scale: log10 of uses in a billion words.

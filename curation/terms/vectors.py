@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from curation.terms.candidates import Occurrences
+from curation.text.directions import unit
 from curation.text.passages import Floats, Integers
 
 _WORDS_IN_CACHE = 1024
@@ -47,14 +48,3 @@ def _positions(found: Occurrences) -> Integers:
     read = np.zeros(len(found.corpus), bool)
     read[found.spans.words()[1]] = read[found.spans.starts - 1] = read[found.spans.ends] = True
     return np.flatnonzero(read)
-
-
-def lengths(vectors: Floats) -> Floats:
-    """Never quite 0, so that they can be divided by."""
-    found: Floats = np.sqrt(np.einsum("...i,...i", vectors, vectors)) + np.float32(1e-6)
-    return found
-
-
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / lengths(vectors)[..., None]
-    return scaled

@@ -1,6 +1,7 @@
 """Guided BERTopic."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
@@ -9,13 +10,16 @@ from curation.text.encoding import Encoder
 from curation.text.passages import Floats, Integers
 from curation.topics.clustering import MeaningAndWords, SmallClusters
 from curation.topics.documents import Documents
-from curation.topics.library import BERTopic, ClassTfidfTransformer, Embedder
+from curation.topics.library import (
+    FEWEST_PHRASES,
+    BERTopic,
+    Embedder,
+    keyword_weighting,
+    phrases_of,
+)
 from curation.topics.telling import KEYWORDS_KEPT
 from models.vocabulary import Clusterer
 
-# c-TF-IDF fails on fewer.
-_FEWEST_PHRASES = 2
-# BERTopic joins a topic's reports with spaces, so spaces cannot be what parts the phrases.
 _SEPARATOR = "\x01"
 
 
@@ -36,7 +40,7 @@ def discover(
     size: int,
     clusterer: Clusterer = Clusterer.WARD,
 ) -> list[Cluster]:
-    if len({phrase for of_report in phrases for phrase in of_report}) < _FEWEST_PHRASES:
+    if len({phrase for of_report in phrases for phrase in of_report}) < FEWEST_PHRASES:
         return []
     reducer = MeaningAndWords(documents.words)
     model = BERTopic(
@@ -45,8 +49,8 @@ def discover(
         seed_topic_list=seeds or None,
         umap_model=reducer,
         hdbscan_model=SmallClusters(size, clusterer),
-        vectorizer_model=CountVectorizer(analyzer=_phrases),
-        ctfidf_model=ClassTfidfTransformer(bm25_weighting=True, reduce_frequent_words=True),
+        vectorizer_model=CountVectorizer(analyzer=partial(phrases_of, separator=_SEPARATOR)),
+        ctfidf_model=keyword_weighting(),
         top_n_words=KEYWORDS_KEPT,
     )
     texts = ["".join(phrase + _SEPARATOR for phrase in of_report) + _SEPARATOR for of_report in phrases]
@@ -58,7 +62,3 @@ def discover(
         keywords = [str(word) for word, _ in model.get_topic(label) if word]
         clusters.append(Cluster(rows, reducer.points_[rows], keywords))
     return clusters
-
-
-def _phrases(text: str) -> list[str]:
-    return [phrase for part in text.split(_SEPARATOR) if (phrase := part.strip())]

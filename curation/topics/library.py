@@ -10,13 +10,18 @@ from curation.text.encoding import Encoder
 from curation.text.passages import Floats
 
 __all__ = [
+    "FEWEST_PHRASES",
     "BERTopic",
     "BaseCluster",
     "BaseDimensionalityReduction",
-    "ClassTfidfTransformer",
     "Embedder",
+    "keyword_weighting",
+    "phrases_of",
     "representation",
 ]
+
+# c-TF-IDF fails on fewer.
+FEWEST_PHRASES = 2
 
 # BERTopic does without these if they seem to be missing. UMAP compiles for most of a minute on first use, and the
 # others spend seconds on importing transformers.
@@ -40,6 +45,15 @@ with warnings.catch_warnings():
 
 # `hierarchical_topics` would draw a progress bar, whatever `verbose` says.
 _bertopic.tqdm = partial(_bertopic.tqdm, disable=True)
+
+
+def keyword_weighting() -> ClassTfidfTransformer:
+    return ClassTfidfTransformer(bm25_weighting=True, reduce_frequent_words=True)
+
+
+def phrases_of(text: str, separator: str) -> list[str]:
+    """BERTopic joins a topic's reports with spaces, so spaces cannot be what parts the phrases."""
+    return [phrase for part in text.split(separator) if (phrase := part.strip())]
 
 
 class Embedder(BaseEmbedder):

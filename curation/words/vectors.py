@@ -8,6 +8,7 @@ import numpy as np
 from sqlmodel import Session, col, select
 
 from curation.ids import term_id
+from curation.text.directions import unit
 from curation.text.folding import fold
 from curation.text.passages import Floats, unpack_vectors
 from curation.text.stop_words import STOP_WORDS
@@ -45,8 +46,7 @@ class WordVectors:
         if not (rows := self._rows_of(text)):
             return None
         total = self.vectors[rows].sum(axis=0)
-        unit: Floats = total / np.linalg.norm(total)
-        return unit
+        return unit(total)
 
     def related(self, text: str, limit: int = 10) -> list[RelatedWord]:
         """Nearest first, without the text itself and its own words."""
