@@ -47,6 +47,7 @@ from curation.terms.decisions import possible_ids, record_terms
 from curation.text.search import matching
 from curation.topics.decisions import record_topics
 from curation.topics.listing import list_topics
+from curation.topics.lookup import find_topic
 from models.database import Database
 from models.postgresql import UnsuitableDatabaseError
 from models.revisions import NewerSchemaError
@@ -253,6 +254,10 @@ class Workspace:
         status, numbers = status and Status(status), _numbers(Kind.TOPIC, ids)
         with self.database.read() as session:
             return list_topics(session, batch_id(session, batch), status, numbers, limit, examples, search)
+
+    def topic(self, id_or_name: str, examples: int = 5) -> TopicCandidate:
+        with self.database.read() as session:
+            return list_topics(session, None, None, [find_topic(session, id_or_name).id], None, examples, None)[0]
 
     def reports(
         self, *, batch: str | None = None, search: str | None = None, limit: int | None = None

@@ -112,11 +112,9 @@ def list_topics(
 
 
 @topics.command("show")
-def show_topic(ctx: typer.Context, topic: Annotated[str, typer.Argument(help="Its id.")]) -> None:
+def show_topic(ctx: typer.Context, topic: Annotated[str, typer.Argument(help="Its id or name.")]) -> None:
     """Show a topic's keywords and example reports."""
-    if not (listed := open_workspace(ctx).topics(ids=[topic], examples=5)):
-        raise InputError(f"No topic has the id {topic!r}.")
-    found = listed[0]
+    found = open_workspace(ctx).topic(topic)
     status = f"merged into {found.merged_into}" if found.merged_into else found.status
     show(f"{found.name} ({found.id}): {status}, score {found.score:.2f}, {counted(found.reports, 'report')}")
     show(f"Keywords: {'; '.join(found.keywords)}")

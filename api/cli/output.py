@@ -54,6 +54,8 @@ def write_list(
     results = read(SCREENFUL if shortened else limit)
     columns = brief if form is Format.TABLE else columns
     _WRITERS[form](columns, [[getattr(result, column) for column in columns] for result in results])
+    if form is Format.TABLE and not results and limit != 0:
+        say("There are none.")
     if shortened and len(results) == SCREENFUL:
         say(f"Only {SCREENFUL} are shown. Use --limit for more.")
 

@@ -127,3 +127,7 @@ def test_another_process_gets_the_same_results(open_copy, sample, answer):
     here.ingest(sample[1:2])
     in_a_process("ingest", sample[1], TERMTIDE_WORKSPACE=str(there.folder), PYTHONHASHSEED="7")
     assert (here.terms(), here.topics(), here.reports()) == (there.terms(), there.topics(), there.reports())
+
+
+def test_an_empty_table_says_so(workspace, termtide):
+    assert "There are none." in termtide(workspace.folder, "reports", "list", "--search", "okapi").messages

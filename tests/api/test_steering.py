@@ -87,3 +87,10 @@ def test_the_pages_make_reshape_and_undo(service):
         in client.post("/topics/import", files={"file": ("list.csv", "topic\nFire\n")}, follow_redirects=True).text
     )
     assert "Undo</button>" not in service.client("reader").get("/topics/changes").text
+
+
+def test_a_name_serves_for_an_id_wherever_a_topic_is_asked_for(workspace, termtide):
+    id_ = termtide(workspace.folder, "topics", "create", "Power", "--example", "MR-001").output.decode().strip()
+    assert id_ in termtide(workspace.folder, "topics", "show", "power").output.decode()
+    assert workspace.insight.breakdown(topic="Power") == workspace.insight.breakdown(topic=id_)
+    assert "MR-001" in [report.id for report in workspace.browse.reports(topic="Power").items]

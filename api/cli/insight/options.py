@@ -18,7 +18,7 @@ WhichOption = Annotated[
     Status | None,
     typer.Option(metavar="accepted|pending", help="Topics or candidates. Default: accepted, if any topic is."),
 ]
-TopicOption = Annotated[str | None, typer.Option(metavar="ID", help="Only this topic.")]
+TopicOption = Annotated[str | None, typer.Option(metavar="ID|NAME", help="Only this topic.")]
 
 
 def write_rows(rows: Sequence[Any], kind: type, form: Format, limit: int | None, wide: Iterable[str] = ()) -> None:
