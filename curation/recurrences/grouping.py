@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -86,8 +86,10 @@ def _edge(evidence: Evidence, row: int, rank: int, tie: Tie) -> Edge:
 
 
 def _alike(evidence: Evidence) -> Iterator[Edge]:
-    for row, rank in np.argwhere(evidence.neighbours.similarities >= ALIKE).tolist():
-        yield _edge(evidence, row, rank, Tie.ALIKE)
+    rows, similarities = evidence.neighbours
+    alike = np.nonzero(similarities >= ALIKE)
+    firsts, seconds = np.sort([alike[0], rows[alike]], axis=0).tolist()
+    return map(Edge, similarities[alike].astype(float).round(4).tolist(), firsts, seconds, repeat(Tie.ALIKE))
 
 
 def _within(evidence: Evidence, circle: list[int]) -> Iterator[Edge]:

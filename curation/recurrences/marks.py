@@ -100,9 +100,11 @@ _CLAUSE = re.compile(r"[;:]|\b(?:but|however|although|because)\b|, and\b")
 def find_marks(text: str, sentences: Iterable[tuple[int, int]]) -> dict[Mark, Marked]:
     """The first sentence that bears each mark, or the first that suffices by itself."""
     found: dict[Mark, Marked] = {}
+    lowered = text.lower()
+    possible = [mark for mark in _PATTERNS if _has_fragment(lowered, mark)]
     for start, end in sentences:
         sentence = _plain(text[start:end])
-        for mark in _PATTERNS:
+        for mark in possible:
             if not (mark in found and found[mark].suffices) and _bears(sentence, mark):
                 suffices = mark not in _ONLY_IF_REPEATED or bool(_REPEATED.search(sentence))
                 if suffices or mark not in found:
@@ -118,11 +120,14 @@ def _plain(sentence: str) -> str:
     return " ".join(sentence.lower().replace("’", "'").split())
 
 
+def _has_fragment(text: str, mark: Mark) -> bool:
+    return any(map(text.__contains__, _PATTERNS[mark][0]))
+
+
 def _bears(sentence: str, mark: Mark) -> bool:
-    fragments, pattern = _PATTERNS[mark]
-    if not any(map(sentence.__contains__, fragments)):
+    if not _has_fragment(sentence, mark):
         return False
-    return any(not _is_denied(found, mark) for found in pattern.finditer(sentence))
+    return any(not _is_denied(found, mark) for found in _PATTERNS[mark][1].finditer(sentence))
 
 
 def _is_denied(found: re.Match[str], mark: Mark) -> bool:

@@ -18,6 +18,7 @@ _FORMS = [
         r"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4}|\d\d)",
     )
 ]
+_FIRST_WORD = re.compile(rf"(?i)\b(?:\d|{'|'.join(_MONTHS)})")
 # A report says early when its event was.
 _OPENING = 600
 # As strptime reads a year of two digits.
@@ -46,7 +47,8 @@ class Occasion(NamedTuple):
 
 def event_date(text: str) -> str | None:
     """The first day that the text's opening names. 3/4/2020 is read month first, and 23/4/2020 day first."""
-    for found in sorted((one for form in _FORMS for one in form.finditer(text, 0, _OPENING)), key=re.Match.start):
+    starts = (word.start() for word in _FIRST_WORD.finditer(text, 0, _OPENING))
+    for found in filter(None, (form.match(text, start, _OPENING) for start in starts for form in _FORMS)):
         year, day = int(found["year"]), int(found["day"])
         month = int(found["month"]) if found["month"].isdigit() else _MONTHS.index(found["month"].casefold()) + 1
         if year < 100:
