@@ -1,9 +1,10 @@
-"""Recurrences and similar reports: python benchmarks/recurrences.py pairs|history DATA_FOLDER [--keep FOLDER]
+"""Recurrences and similar reports: python benchmarks/recurrences.py pairs|history|shares DATA [--keep FOLDER]
 
 `pairs` needs reports with an `event`, and ingests them as two batches. It scores the groups of one event beside
 NASA's ReADS, and finds how often a search puts the other account first.
 `history` ingests batches of 1,000. It gives the share of each batch's CPU time that recurrences take, how fast
 searches answer, and the first recurring groups.
+`shares` measures, without any label, the shares that give each of the five cosines an equal say among neighbours.
 """
 
 import argparse
@@ -23,16 +24,21 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sqlmodel import col, select
 
 from benchmarks.clients import spread
 from curation import Workspace
 from curation.recurrences.finding import find_recurrences, read_evidence
 from curation.recurrences.grouping import find_groups
 from curation.recurrences.history import History
+from curation.recurrences.neighbours import NEIGHBOURS
+from curation.recurrences.similarity import SHARES, Space
+from curation.text.passages import unpack_vectors
 from models.recurrence_choices import RecurrenceKind
+from models.recurrences import Profile
 
 Reports = list[dict[str, Any]]
-BATCH, SEARCHES = 1000, 200
+BATCH, SEARCHES, PROBES = 1000, 200, 300
 
 
 def ingest(workspace: Workspace, reports: Reports, size: int) -> None:
@@ -139,15 +145,34 @@ def history(workspace: Workspace, reports: Reports) -> None:
         print(f"  {group.id}: {group.reports} reports, {len(group.sites)} sites: {', '.join(group.terms)}")
 
 
+def shares(workspace: Workspace, reports: Reports) -> None:
+    """Who the neighbours are depends on the shares, so it starts from the spreads among all reports."""
+    ingest(workspace, reports, BATCH)
+    with workspace.database.read() as session:
+        profiles = session.exec(select(Profile.features, Profile.vector).order_by(col(Profile.report_id)))
+        features, packed = zip(*profiles, strict=True)
+    probes, vectors = np.linspace(0, len(features) - 1, PROBES).astype(int), unpack_vectors(list(packed))
+    spaces = (Space(features, vectors, alone) for alone in np.eye(len(SHARES)).tolist())
+    cosines = np.stack([space.similarities(space.points.only(probes)) for space in spaces])
+    cosines[:, np.arange(PROBES), probes] = np.nan
+    found = 1 / np.nanstd(cosines, axis=(1, 2))
+    for _ in range(2):
+        # The nearest may be a twin, which is what is sought and no part of the spread.
+        nearest = np.argsort(-np.tensordot(found, cosines, 1), axis=1)[None, :, 1:NEIGHBOURS]
+        found = 1 / np.sqrt(np.take_along_axis(cosines, nearest, 2).var(axis=2).mean(axis=1))
+    print("Words, pairs, placed words, figures and embedding:", (found / found.sum()).round(2), "In use:", SHARES)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["pairs", "history"])
+    measures = {"pairs": pairs, "history": history, "shares": shares}
+    parser.add_argument("measure", choices=measures)
     parser.add_argument("data", type=Path)
     parser.add_argument("--keep", type=Path, help="Where the loaded workspace is kept, so that it is made only once.")
     options = parser.parse_args()
     with gzip.open(options.data / "reports.jsonl.gz") as lines, tempfile.TemporaryDirectory() as scratch:
         workspace = Workspace.open(options.keep or scratch)
-        {"pairs": pairs, "history": history}[options.measure](workspace, [json.loads(line) for line in lines])
+        measures[options.measure](workspace, [json.loads(line) for line in lines])
         workspace.close()
 
 

@@ -30,9 +30,10 @@ class Neighbours(NamedTuple):
         return crowding
 
     def discounts(self, asking: int) -> Floats:
-        """For a search by that row: half the crowding, as in CSLS, and a little for having a twin elsewhere."""
-        rivals = np.where(self.rows[:, 0] == asking, self.similarities[:, 1], self.similarities[:, 0])
-        discounts: Floats = self.crowding() / 2 + rivals.clip(0) / _CROWD
+        """For a search by that row: half of each report's mean similarity to its nearest others, as in CSLS."""
+        near, own = self.similarities[:, : _CROWD + 1].clip(0), self.rows[:, : _CROWD + 1] == asking
+        own[:, -1] = ~own[:, :-1].any(axis=1)
+        discounts: Floats = np.where(own, 0, near).sum(axis=1) / _CROWD / 2
         return discounts
 
 

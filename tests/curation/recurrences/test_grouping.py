@@ -45,6 +45,20 @@ def test_a_batch_enters_the_lists_of_earlier_reports():
     assert (found.rows == np.argsort(-whole)[:, :NEIGHBOURS]).all()
 
 
+def test_a_report_is_placed_alike_among_others_and_alone():
+    some = ["", "17", *texts(1100, words=3), "valve 17 stuck open"]
+    space = space_of(some)
+    for row in (0, 1, 999, 1000, len(some) - 1):
+        alone = space.place(features_of(some[row]), np.zeros(8, np.float32))
+        assert space.similarities(alone) == pytest.approx(space.similarities(space.points.only([row])), abs=1e-6)
+
+
+def test_a_report_is_not_discounted_for_being_near_to_the_one_that_asks():
+    neighbours = Neighbours(np.arange(1, NEIGHBOURS + 1)[None], np.float32([[0.9] + [0.2] * (NEIGHBOURS - 1)]))
+    assert neighbours.discounts(asking=1) == pytest.approx([0.2 / 2])
+    assert neighbours.discounts(asking=99) == pytest.approx([(0.9 + 9 * 0.2) / 10 / 2])
+
+
 def test_no_matrix_of_reports_by_reports_is_held():
     space = space_of(texts(5000, words=4))
     tracemalloc.start()
