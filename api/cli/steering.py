@@ -112,15 +112,16 @@ def undo(
     change: Annotated[int | None, typer.Argument(help="Its number. Default: your latest.")] = None,
     reviewer: ReviewerOption = None,
 ) -> None:
-    """Take a change back."""
-    _tell(_steering(ctx, reviewer).undo(change))
+    """Take a change back, and file all reports without it."""
+    steering = _steering(ctx, reviewer)
+    _tell(steering.undo(change))
+    _refile(steering)
 
 
 @topics.command()
 def refile(ctx: typer.Context) -> None:
     """File every report again, however old. Retraining files only the latest."""
-    with showing_progress() as progress:
-        say(f"Filed {counted(open_workspace(ctx).steering.refile(progress), 'report')} again.")
+    say(f"Filed {counted(_refile(open_workspace(ctx).steering), 'report')} again.")
 
 
 @topics.command("seeds")
@@ -135,8 +136,7 @@ def list_seeds(
     steering = _steering(ctx, reviewer)
     if seeds:
         say(steering.edit(topic, seeds=seeds).summary)
-        with showing_progress() as progress:
-            steering.refile(progress)
+        _refile(steering)
     columns, brief = ["seed", "waiting", "reports", "report_ids", "elsewhere"], ["seed", "description", "elsewhere"]
     write_list(lambda most: steering.seeds(topic)[:most], None, form, columns, brief)
 
@@ -196,10 +196,14 @@ def _tell(change: "Change") -> None:
     show("\n".join(change.topics))
 
 
+def _refile(steering: "Steering") -> int:
+    with showing_progress() as progress:
+        return steering.refile(progress)
+
+
 def _follow(steering: "Steering", change: "Change") -> None:
     _tell(change)
-    with showing_progress() as progress:
-        steering.refile(progress)
+    _refile(steering)
     names = {topic.id: topic.name for topic in steering.accepted()}
     for topic in change.topics:
         if seeds := steering.seeds(topic):

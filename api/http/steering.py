@@ -86,7 +86,7 @@ UncertainQuery = Annotated[UncertainFilter, Query()]
 
 
 def followed(jobs: Jobs, change: Change, *, refile: bool = False) -> Change:
-    """New seeds and examples are tried on every report at once. Anything else waits for the next retraining."""
+    """After new seeds or examples, or an undoing, every report is filed at once. The rest waits for a retraining."""
     if refile:
         jobs.study(REFILE)
     jobs.decided()
@@ -166,7 +166,7 @@ def list_topic_changes(steering: TheSteering, asked: ChangeQuery) -> list[Change
 
 @router.post("/topic-changes/{change_id}/undo", dependencies=[IN_TURN])
 def undo_topic_change(steering: TheSteering, jobs: TheJobs, change_id: Number) -> Change:
-    return followed(jobs, steering.undo(change_id))
+    return followed(jobs, steering.undo(change_id), refile=True)
 
 
 @router.post("/filings", dependencies=[IN_TURN])

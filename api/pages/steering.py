@@ -65,7 +65,7 @@ def changes_page(request: Request, steering: TheSteering, jobs: TheJobs, asked: 
 
 @router.post("/topics/changes/{change_id}/undo", dependencies=[IN_TURN])
 def undo_form(steering: TheSteering, jobs: TheJobs, change_id: Number, back: _Field = "/topics/changes") -> Response:
-    followed(jobs, steering.undo(change_id))
+    followed(jobs, steering.undo(change_id), refile=True)
     return go_to(back)
 
 

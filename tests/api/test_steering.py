@@ -25,6 +25,19 @@ def test_the_command_line_makes_reshapes_and_undoes(workspace, termtide, write):
     assert [topic.id for topic in workspace.topics(status=Status.RETIRED)] == [id_]
 
 
+def test_undoing_a_merge_gives_each_topic_its_reports_of_later_batches(workspace, termtide, sample):
+    for name in ("Diesel generator", "Fire"):
+        workspace.steering.create(name)
+    workspace.steering.merge(["Diesel generator", "Fire"])
+    workspace.ingest(sample[1:2])
+    assert termtide(workspace.folder, "topics", "undo").code == 0
+    undone = {topic.name: topic.report_ids for topic in workspace.topics(status=Status.ACCEPTED)}
+    workspace.steering.refile()
+    assert {topic.name: topic.report_ids for topic in workspace.topics(status=Status.ACCEPTED)} == undone
+    assert undone["Fire"]
+    assert set(undone["Fire"]).isdisjoint(undone["Diesel generator"])
+
+
 def test_the_api_makes_reshapes_and_undoes(service):
     client, workspace = service.client(), service.workspace
     first, second, *_ = workspace.topics()

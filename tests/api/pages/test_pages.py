@@ -123,7 +123,8 @@ def test_a_curator_settles_reopens_and_renames_and_an_admin_rolls_back(reviewed,
     page.goto("/topics?status=merged")
     page.locator("tbody a.name").click()
     page.locator(".notice").get_by_role("link", name="Worn parts").click()
-    page.get_by_label("Name").fill("Wear")
+    page.locator("summary", has_text="Rename").click()
+    page.get_by_label("New name").fill("Wear")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("Wear accepted")
     assert [topic.keywords for topic in reviewed.topics(status=Status.ACCEPTED)] == [["galling"]]
