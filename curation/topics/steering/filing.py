@@ -18,7 +18,7 @@ from models.steering import Action, ExpertFiling
 from models.tables import Report, Topic
 from models.vocabulary import Kind, Origin
 
-_SHOWN = 6000
+_SHOWN_OF_EACH_END = 25_000
 
 
 def file_reports(
@@ -63,6 +63,12 @@ def uncertain(session: Session, batch_id: int | None, limit: int | None) -> list
             Suggestion(public_id(Kind.TOPIC, id_), session.get_one(Topic, id_).name or "", confidence)
             for _, id_, confidence, _ in of_report[report.id]
         ]
-        text = report.text[:_SHOWN] + "…" * (len(report.text) > _SHOWN)
-        found.append(UncertainFiling(report.name, report.title, text, topics))
+        found.append(UncertainFiling(report.name, report.title, both_ends(report.text), topics))
     return found
+
+
+def both_ends(text: str) -> str:
+    """A report may have been filed for its last page, so a very long one loses its middle."""
+    if (left_out := len(text) - 2 * _SHOWN_OF_EACH_END) <= 0:
+        return text
+    return f"{text[:_SHOWN_OF_EACH_END]}\n\n[{counted(left_out, 'character')} left out]\n\n{text[-_SHOWN_OF_EACH_END:]}"
