@@ -1,6 +1,13 @@
-"""A number with its noun."""
+"""Putting several things into a sentence."""
+
+from collections.abc import Sequence
 
 
 def counted(number: int, noun: str) -> str:
     ending = "es" if noun.endswith(("ch", "s")) else "s"
     return f"{number:,} {noun}{ending * (number != 1)}"
+
+
+def a_few(names: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(names) - most:,} more" if names[most:] else ""
+    return ", ".join(names[:most]) + more

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from sqlmodel import Session, col, or_, select
 
 from curation.ids import term_id
+from curation.plurals import a_few
 from curation.termbase import store
 from curation.termbase.entries import SHORTENED, Entry, EntryTerm, TermType, one_line, unpack
 from curation.termbase.grammar import parts_of_speech, type_of_short
@@ -20,8 +21,6 @@ from models.tables import Decision, Term
 from models.termbase import Action
 from models.vocabulary import TermStatus
 
-_NAMED = 3
-
 
 def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], reviewers: Mapping[int, str]) -> None:
     """Takes the terms that have just become accepted, those that have just ceased to be, and who saw to each."""
@@ -32,12 +31,12 @@ def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], re
         # Long forms first, so that a concept is named after one.
         entered = [text for id_ in sorted(entering, key=concepts.longs.__contains__) if (text := concepts.enter(id_))]
         if drafts := concepts.drafts():
-            said = [f"{verb} {_named(texts)}" for verb, texts in (("Accepted", entered), ("Took back", left)) if texts]
+            said = [
+                f"{verb} {a_few([*map(repr, texts)])}"
+                for verb, texts in (("Accepted", entered), ("Took back", left))
+                if texts
+            ]
             store.commit(session, Action.REVIEW, reviewer, ". ".join(said), drafts)
-
-
-def _named(texts: list[str]) -> str:
-    return ", ".join(map(repr, texts[:_NAMED])) + (f" and {len(texts) - _NAMED:,} more" if texts[_NAMED:] else "")
 
 
 class _Concepts:

@@ -6,6 +6,7 @@ from sqlmodel import Session
 
 from curation.errors import InputError
 from curation.ids import public_id
+from curation.plurals import a_few
 from curation.topics.decisions import tidy_seeds
 from curation.topics.steering.changes import Author, Step, free_name, label, live_topic
 from curation.topics.steering.results import Change
@@ -64,5 +65,4 @@ def put_to_rest(step: Step, topic: Topic) -> None:
 
 
 def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMES_TOLD} more" if names[_NAMES_TOLD:] else ""
-    return ", ".join(f"“{name}”" for name in names[:_NAMES_TOLD]) + more
+    return a_few([f"“{name}”" for name in names], _NAMES_TOLD)
