@@ -31,7 +31,7 @@ def among(session: Session, column: Any, ids: Iterable[int]) -> Any:
 
 
 def count_rows(session: Session, query: Any) -> int:
-    return session.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+    return int(session.execute(select(func.count()).select_from(query.subquery())).scalar_one())
 
 
 def insert_all(session: Session, table: type[SQLModel], rows: Iterable[dict[str, Any]]) -> None:

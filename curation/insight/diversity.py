@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.preprocessing import normalize
 
-from curation.text.directions import unit
 from curation.text.passages import Floats
 
 Scores = NDArray[np.float64]
@@ -33,12 +33,12 @@ def inverted_rbo(topics: Keywords, persistence: float = 0.9) -> Scores:
 def pairwise_distance(topics: Keywords, vectors: Mapping[str, Floats]) -> Scores:
     """The mean cosine distance between a keyword of one topic and a keyword of the other."""
     # The mean of all the cosines is the product of the two means of unit vectors.
-    return _distance(topics, vectors, lambda words: unit(words).mean(axis=0))
+    return _distance(topics, vectors, lambda words: normalize(words).mean(axis=0))
 
 
 def centroid_distance(topics: Keywords, vectors: Mapping[str, Floats]) -> Scores:
     """The cosine distance between the means of two topics' keywords."""
-    return _distance(topics, vectors, lambda words: unit(words.mean(axis=0)))
+    return _distance(topics, vectors, lambda words: normalize([words.mean(axis=0)])[0])
 
 
 def overall(scores: Scores) -> float | None:
