@@ -5,7 +5,6 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
 
 from curation.text.passages import Floats
 
@@ -33,12 +32,12 @@ def inverted_rbo(topics: Keywords, persistence: float = 0.9) -> Scores:
 def pairwise_distance(topics: Keywords, vectors: Mapping[str, Floats]) -> Scores:
     """The mean cosine distance between a keyword of one topic and a keyword of the other."""
     # The mean of all the cosines is the product of the two means of unit vectors.
-    return _distance(topics, vectors, lambda words: normalize(words).mean(axis=0))
+    return _distance(topics, vectors, lambda words: _unit(words).mean(axis=0))
 
 
 def centroid_distance(topics: Keywords, vectors: Mapping[str, Floats]) -> Scores:
     """The cosine distance between the means of two topics' keywords."""
-    return _distance(topics, vectors, lambda words: normalize([words.mean(axis=0)])[0])
+    return _distance(topics, vectors, lambda words: _unit(words.mean(axis=0)))
 
 
 def overall(scores: Scores) -> float | None:
@@ -60,3 +59,9 @@ def _mean_over_others(topics: Keywords, distances: Scores) -> Scores:
     with np.errstate(invalid="ignore"):
         means: Scores = (distances * counted).sum(axis=1) / counted.sum(axis=1)
     return means
+
+
+def _unit(vectors: Floats) -> Floats:
+    """Exact, unlike `directions.unit`, so that equal topics are no distance apart."""
+    unit: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return unit

@@ -112,7 +112,8 @@ class Space:
 
 def _reaching(counts: sparse.csr_array, column: int) -> Integers:
     """Where each row reaches that column, as a position in the matrix's data. All rows are bisected at once."""
-    low, high = counts.indptr[:-1].astype(np.int64), counts.indptr[1:].astype(np.int64)
+    low: Integers = counts.indptr[:-1].astype(np.int64)
+    high = counts.indptr[1:].astype(np.int64)
     while len(rows := np.flatnonzero(low < high)):
         middle = (low[rows] + high[rows]) // 2
         before = counts.indices[middle] < column
