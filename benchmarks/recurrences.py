@@ -50,7 +50,7 @@ def ingest(workspace: Workspace, reports: Reports, size: int) -> None:
         find_recurrences(*arguments)
         taken.append(time.thread_time() - started)
 
-    for start in range(workspace.browse.batches().total * size, len(reports), size):
+    for start in range(workspace.browse.reports(limit=1).total, len(reports), size):
         shown = [
             {k: one[k] for k in ("id", "date", "site", "title", "text") if k in one} for one in reports[start:][:size]
         ]
