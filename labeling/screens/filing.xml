@@ -5,11 +5,11 @@
     <View className="tt-note"><Text name="facts" value="$facts"/></View>
     <View className="tt-suggestion"><TextArea name="suggestion" toName="subject" maxSubmissions="1"/></View>
     <Header value="Which topics is this report under?" size="5"/>
-    <View className="tt-targets">
-      <Choices name="topics" toName="subject" value="$targets" choice="multiple"/>
-    </View>
-    <View className="tt-note tt-keys">
+    <View className="tt-note">
       <Text name="keys" value="Untick all if it fits none · Ctrl+Enter submits · Ctrl+Space skips"/>
+    </View>
+    <View className="tt-topics">
+      <Choices name="topics" toName="subject" value="$targets" choice="multiple"/>
     </View>
   </View>
   <View className="tt-evidence"><HyperText name="evidence" value="$evidence" inline="true"/></View>

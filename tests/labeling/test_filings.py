@@ -1,3 +1,5 @@
+from playwright.sync_api import expect
+
 from models.vocabulary import Screen
 
 FILING = Screen.FILING
@@ -32,3 +34,25 @@ def test_the_least_certain_filings_are_reviewed_edited_and_taken_back(new_desk):
     desk.sync()
     assert desk.sdk.tasks.get(second["id"]).data["evidence"] == "<p></p>"
     assert desk.notes == []
+
+
+def test_a_reviewer_sees_every_topic_and_answers_by_keyboard(new_desk, reviewer, server, write):
+    desk, workspace = new_desk.configure(filing_queue=3), new_desk.workspace
+    last = "Zoo <i>US$5</i> $subject"
+    names = ["Diesel generator", "Fire", *(f"Zebra {number}" for number in range(21)), last]
+    workspace.steering.import_table(write("list.csv", "\n".join(["topic", *names])))
+    workspace.retrain()
+    desk.sync()
+    none, more, _ = workspace.steering.uncertain(limit=3)
+    reviewer.log_in(server.url, server.credentials.email, server.credentials.password)
+    reviewer.open(f"{server.url}/projects/{desk.projects[FILING]}/data")
+    expect(reviewer.page.get_by_text(last)).to_be_in_viewport()
+    reviewer.choose(none.topic, checked=False)
+    reviewer.finish(screenshot="filing")
+    reviewer.choose(last)
+    reviewer.finish()
+    desk.sync()
+    assert [change.summary for change in workspace.steering.changes(limit=2)] == [
+        f"Filed 1 report under “{more.topic}”, “{last}”.",
+        f"Took 1 report out of “{none.topic}”.",
+    ]
