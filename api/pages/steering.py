@@ -80,10 +80,17 @@ def uncertain_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, ask
 
 @router.post("/topics/filings", dependencies=[IN_TURN])
 def filing_form(
-    steering: TheSteering, jobs: TheJobs, report: _Field, under: _Field = "", out_of: _Field = "", back: _Field = "/"
+    steering: TheSteering,
+    jobs: TheJobs,
+    report: _Field,
+    out_of: Annotated[list[Text], Form(default_factory=list)],
+    under: _Field = "",
+    back: _Field = "/",
 ) -> Response:
-    """With both, the report is moved, or confirmed if they are the same topic."""
-    followed(jobs, steering.file([report], [under] * bool(under), [out_of] * (out_of not in {"", under})))
+    """The report leaves each topic of `out_of`, but the one that it is put under."""
+    followed(
+        jobs, steering.file([report], [under] * bool(under), [topic for topic in out_of if topic not in {"", under}])
+    )
     return go_to(back)
 
 

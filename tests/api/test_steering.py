@@ -89,6 +89,9 @@ def test_the_pages_make_reshape_and_undo(service):
         "by an expert"
         in submit("/topics/filings", report=least.id, under=topic, out_of=topic, back=f"/reports/{least.id}").text
     )
+    submit("/topics/filings", report=least.id, under=here.rpartition("/")[2])
+    submit("/topics/filings", report=least.id, out_of=[one.id for one in workspace.topics(status="accepted")])
+    assert [report.topic for report in workspace.reports() if report.id == least.id] == [None]
     assert submit(f"/topics/{candidate.id}/merge", into=topic).url.path == here
     assert "Was called" in submit(f"{here}/rename", name="Power").text
     assert "okapi</a>" not in submit(f"{here}/seeds", seeds="generator").text
