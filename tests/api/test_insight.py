@@ -110,7 +110,7 @@ def test_a_button_adopts_a_suggested_name_or_keywords(service, answer, is_accept
     named, seeded, *_ = workspace.topics()
     for topic in [named, seeded] * is_accepted:
         answer(workspace, topic, "accept")
-    names = Names(topic=named.id, method="zero-shot", labels=["Plant", "Payroll"])
+    names = Names(topic=named.id, method="zero-shot", labels=[named.keywords[0], "Payroll"])
     keywords, expected = Keywords(topic=seeded.id, method="mmr"), []
     for question in (names, keywords):
         expected.append(workspace.insight.study(question).result[0])

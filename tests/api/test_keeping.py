@@ -33,9 +33,12 @@ def ctrl_c_at(statement):
             signal.raise_signal(signal.SIGINT)
 
     event.listen(Engine, "after_cursor_execute", interrupt)
+    # A shell's background job starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield
     finally:
+        signal.signal(signal.SIGINT, before)
         event.remove(Engine, "after_cursor_execute", interrupt)
 
 

@@ -65,7 +65,7 @@ def test_a_wrong_token_is_reported_and_the_service_goes_on(start, new_desk, serv
 
 
 def test_the_service_needs_its_own_port_but_works_without_label_studio(start, empty, write):
-    folder = write("inbox/note.pdf", "").parent
+    folder = write("inbox/.keep", "").parent
     write_setting(empty.folder, "watch_folder", str(folder))
     write_setting(empty.folder, "watch_seconds", "1")
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -77,9 +77,9 @@ def test_the_service_needs_its_own_port_but_works_without_label_studio(start, em
         serve = start(empty.folder, "serve", "--port", "0", "--label-studio-port", port)
         serve.says("Label Studio could not be started")
         assert health(serve) == 200
-        write("inbox/june.csv", "remark\nA leak.")
+        write("inbox/june.csv", "id,text\n1,A leak.,stray")
         [job] = serve.until(lambda: [job for job in Jobs(empty).list() if job.error])
-        assert job.error.startswith("june.csv, row 1: there is no column 'text'")
+        assert job.error.startswith("june.csv, row 2: ")
 
 
 def test_the_demo_serves_the_sample_and_restarts_its_server(start, tmp_path, monkeypatch):

@@ -25,7 +25,7 @@ def test_the_same_input_and_decisions_give_the_same_results(on_postgresql, works
 
 def test_nul_and_large_numbers_are_no_errors(on_postgresql, answer):
     workspace = on_postgresql()
-    assert answer(workspace, "feed pump", "accept", reviewer="a\x00b").new == 1
+    assert answer(workspace, "feed pump", "accept", via="a\x00b").new == 1
     with workspace.database.read() as session:
         assert session.get(Model, 2**40) is None
         assert session.exec(select(Batch).where(Batch.name == "\x00").offset(2**40)).all() == []

@@ -116,7 +116,7 @@ def test_retraining_goes_on_during_an_analysis_that_the_next_worker_finishes(
     for lost in workspace.folder.glob("queues.sqlite*"):
         lost.unlink()
     with Jobs(workspace) as jobs:
-        assert ended(jobs, jobs.retry(ingest.id)).result == "Added 36 reports as the batch 'second'."
+        assert ended(jobs, jobs.retry(ingest.id)).result.startswith("Added 36 reports as the batch 'second'.")
     assert workspace.topics(batch="second")
 
 

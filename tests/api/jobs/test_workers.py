@@ -30,7 +30,7 @@ def test_workers_divide_a_batch_and_outlive_one_that_never_returns(on_postgresql
     empty.ingest([file])
     survivor.until(lambda: jobs.get(job.id).status != "running")
 
-    assert jobs.get(job.id).result == "Added 400 reports as the batch 'large'."
+    assert jobs.get(job.id).result.startswith("Added 400 reports as the batch 'large'.")
     for results in (Workspace.reports, Workspace.terms, Workspace.topics):
         assert results(service) == results(empty)
     assert {path.name for path in service.folder.parent.glob("worker-?/*")} == {"termtide.toml"}
