@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from importlib import import_module
 
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, select
@@ -132,14 +133,14 @@ def _finish_batch(
 ) -> list[str]:
     """The two steps that grow with the history each run beside one that does not depend on them."""
     analyser = analyser_for(settings)
+    if not batch.has_terms:
+        with _meanwhile(_get_ready, database, settings):
+            _analyse(database, settings, batch, progress, spread)
     from curation.categories.assigning import classify_new
     from curation.recurrences.finding import find_recurrences
     from curation.terms.extraction import extract_terms
     from curation.topics.proposals import propose_topics
 
-    if not batch.has_terms:
-        with _meanwhile(_retrain_early, database, settings):
-            _analyse(database, settings, batch, progress, spread)
     with database.lock("ranking"):
         with _meanwhile(find_recurrences, database, batch.id):
             progress("Retraining", 0, 0)
@@ -156,7 +157,8 @@ def _finish_batch(
     return [note] if note else []
 
 
-def _retrain_early(database: Database, settings: Settings) -> None:
+def _get_ready(database: Database, settings: Settings) -> None:
+    import_module("curation.topics.proposals")
     with database.lock("ranking"):
         retrain(database, settings, before_new_batch=True)
 

@@ -11,10 +11,7 @@ from curation.ids import public_id
 from curation.text.passages import pack_vector
 from curation.text.search import matching, words_in_order
 from curation.text.stored import read_reports
-from curation.topics.clustering import SMALLEST_TOPIC, MeaningAndWords
-from curation.topics.documents import Documents
-from curation.topics.features import measure
-from curation.topics.members import homes, proposed_members
+from curation.topics.members import SMALLEST_TOPIC, homes, proposed_members
 from models.bulk import select_in, update_all
 from models.database import Database
 from models.search import Searched
@@ -87,6 +84,11 @@ def measure_again(database: Database) -> None:
 
 
 def _measured(session: Session, batch_id: int, members: dict[int, list[int]]) -> dict[int, bytes]:
+    # Every ingest imports this module before its analysis, and scikit-learn can load during that.
+    from curation.topics.clustering import MeaningAndWords
+    from curation.topics.documents import Documents
+    from curation.topics.features import measure
+
     reports = set(session.exec(select(Report.id).where(Report.batch_id == batch_id))).union(*members.values())
     pool = Documents.of(read_reports(session, reports, word_vectors=False))
     points = MeaningAndWords(pool.words).fit_transform(pool.vectors)

@@ -51,6 +51,11 @@ class Occurrences:
         kept = np.flatnonzero(candidates[self.owners])
         return type(self)(self.corpus, self.spans[kept], (np.cumsum(candidates) - 1)[self.owners[kept]])
 
+    def reordered(self, order: Integers) -> Self:
+        owners = np.argsort(order)[self.owners]
+        spans = np.argsort(owners, kind="stable")
+        return type(self)(self.corpus, self.spans[spans], owners[spans])
+
     def in_chunks(self, size: int) -> Iterator[tuple[slice, Self]]:
         """So that no step holds a vector for every candidate of a large batch."""
         bounds = np.r_[self.firsts, len(self.owners)]

@@ -25,7 +25,7 @@ from curation.text.passages import Floats
 from curation.text.rejoining import is_plain
 from curation.text.search import postings
 from curation.text.stored import read_reports, reports_of
-from models.bulk import insert_all, select_in, update_all
+from models.bulk import among, insert_all, update_all
 from models.database import Database
 from models.search import Posting, Searched
 from models.tables import Batch, Model, Report, Sighting, Term
@@ -133,7 +133,7 @@ def _scored(
 def _known(session: Session, ids: list[int]) -> dict[int, _Known]:
     query: Any = select(Term.id, Term.text, Term.variants, Term.count)
     query = query.add_columns(col(Term.reports), col(Term.decision_id), col(Term.score))
-    return {row.id: _Known(*row[1:]) for row in select_in(session, query, col(Term.id), sorted(ids))}
+    return {row.id: _Known(*row[1:]) for row in session.execute(query.where(among(session, col(Term.id), ids)))}
 
 
 def _spellings(found: Occurrences, contents: dict[int, str]) -> Iterator[list[str]]:

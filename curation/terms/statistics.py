@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from curation.terms.candidates import Occurrences, count_reports
@@ -83,12 +84,17 @@ def centrality(found: Occurrences, odds: Floats) -> dict[str, Floats]:
     subject = np.resize(
         unpack_vectors([passage.vector for passage in found.corpus.passages]).mean(axis=0), len(leaders)
     )
-    nearness = np.empty((len(odds), 2), np.float32)
-    for rows, some in found.in_chunks(_VECTORS_AT_ONCE):
+
+    def near(some: Occurrences) -> Floats:
         vectors = ContextVectors(some).of_words()
-        nearness[rows, 0] = vectors @ subject / lengths(vectors)
+        to_subject = vectors @ subject / lengths(vectors)
         vectors -= everything
-        nearness[rows, 1] = vectors @ leaders / lengths(vectors)
+        return np.column_stack([to_subject, vectors @ leaders / lengths(vectors)])
+
+    # In reading order, so that the candidates of one part share their words.
+    order = np.argsort(found.spans.starts[found.firsts], kind="stable")
+    parts = (delayed(near)(some) for _, some in found.reordered(order).in_chunks(_VECTORS_AT_ONCE))
+    nearness = np.concatenate(Parallel(-1, "threading")(parts))[np.argsort(order)]
     contenders = nearness[places < max(_CONTENDERS * len(odds), _LEADERS)]
     scaled = np.clip((nearness - contenders.mean(axis=0)) / (contenders.std(axis=0) + 1e-3), -3, 3)
     return {"subject": scaled[:, 0], "company": scaled[:, 1]}

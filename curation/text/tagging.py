@@ -1,6 +1,6 @@
 """Words and their tags, by spaCy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,8 +15,8 @@ from curation.text.stop_words import AUXILIARIES
 _CLOSED_CLASSES = {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "RP", "TO", "WDT", "WP", "WP$", "WRB"}
 
 
-def tag(pipeline: Language, texts: Iterable[str]) -> Iterator[Words]:
-    return map(_words, pipeline.pipe(texts, batch_size=16))
+def tag(pipeline: Language, texts: Sequence[str]) -> Iterator[Words]:
+    return map(_words, texts, pipeline.pipe(texts, batch_size=16))
 
 
 def with_stops(words: Words, stop_words: Iterable[str]) -> Words:
@@ -33,33 +33,24 @@ def with_stops(words: Words, stop_words: Iterable[str]) -> Words:
     return Words(words.forms, tags, starts, words.ends)
 
 
-def _words(doc: Doc) -> Words:
+def _words(text: str, doc: Doc) -> Words:
     """spaCy's tokens, joined again where it cut a word at a hyphen or an apostrophe."""
-    text, words = doc.text, Words([], [], [], [])
     token_starts, token_tags = doc.to_array(["IDX", "TAG"]).T
-    found = list(WORD.finditer(text))
+    found = [(word[0], *word.span()) for word in WORD.finditer(text)]
     # The last part of a compound is its head, but the first part of a possessive.
-    heads = [word.start() if "'" in word[0] else word.end() - 1 for word in found]
-    tags = token_tags[np.searchsorted(token_starts.astype(np.int64), heads, side="right") - 1].tolist()
-    end = 0
-    for word, tag_id in zip(found, tags, strict=True):
-        if end and _is_break(text[end : word.start()], word[0]):
-            _append(words, "\n", BREAK, end, end)
-        end = word.end()
-        _append(words, word[0], _mended(word[0], doc.vocab.strings[tag_id]), word.start(), end)
-    return words
-
-
-def _append(words: Words, form: str, tag_: str, start: int, end: int) -> None:
-    words.forms.append(form)
-    words.tags.append(tag_)
-    words.starts.append(start)
-    words.ends.append(end)
+    heads = [start if "'" in form else end - 1 for form, start, end in found]
+    tag_ids = token_tags[np.searchsorted(token_starts.astype(np.int64), heads, side="right") - 1].tolist()
+    tags, words, before = {id_: doc.vocab.strings[id_] for id_ in set(tag_ids)}, [], 0
+    for (form, start, end), tag_id in zip(found, tag_ids, strict=True):
+        if before and "\n" in (gap := text[before:start]) and _is_break(gap, form):
+            words.append(("\n", BREAK, before, before))
+        words.append((form, _mended(form, tags[tag_id]), start, before := end))
+    return Words(*([word[part] for word in words] for part in range(4)))
 
 
 def _is_break(gap: str, following: str) -> bool:
     """A line that goes on in small letters was only wrapped."""
-    return "\n" in gap and (not following[0].islower() or bool(BLANK_LINE.search(gap)))
+    return not following[0].islower() or bool(BLANK_LINE.search(gap))
 
 
 @lru_cache(maxsize=2**17)

@@ -11,10 +11,10 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from curation.text.passages import Floats, Integers
+from curation.topics.members import SMALLEST_TOPIC
 from curation.topics.spherical import spherical_k_means, von_mises_fisher
 from models.vocabulary import Clusterer
 
-SMALLEST_TOPIC = 4
 _DIMENSIONS = 100
 _WORD_WEIGHT = 0.7
 _ROUNDS = 3

@@ -13,6 +13,8 @@ from models.vocabulary import Origin, Status
 
 _PRECEDENCE = {Origin.EXPERT: 0, Origin.CLUSTER: 1, Origin.MODEL: 2}
 
+SMALLEST_TOPIC = 4
+
 
 class Filed(NamedTuple):
     report_id: int

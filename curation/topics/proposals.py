@@ -14,11 +14,11 @@ from curation.terms.decisions import rejected_among
 from curation.text.corpus import Corpus
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats, pack_vector
-from curation.topics.clustering import SMALLEST_TOPIC
 from curation.topics.discovery import Cluster, discover
 from curation.topics.documents import Documents
 from curation.topics.features import measure
 from curation.topics.keywords import keywords_of
+from curation.topics.members import SMALLEST_TOPIC
 from curation.topics.queue import emergence, newness
 from curation.topics.ranking import score_pending
 from curation.topics.refiling import Filings, Shelf, recent_shelf, store_filings
