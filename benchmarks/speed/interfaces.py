@@ -1,11 +1,11 @@
 """Every feature of a loaded workspace, by command, route and page. The slowest come first."""
 
 import re
-import statistics
 import time
 from collections.abc import Iterator
 from html import unescape
 from pathlib import Path
+from statistics import median
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
@@ -25,12 +25,12 @@ LISTS = """
 OTHERS = """
     --help; terms show {term_id}; topics show {topic_id}; terms list --limit 1000 --format xlsx; digest
     termbase export {folder}/termbase.tbx; insight hierarchy; insight keywords; insight quality; insight map
-    summarise {report_id}; topics summarise {topic_id}; backup {folder}/backup.zip
+    summarise {report_id}; topics summarise {topic_id}; backup {folder}/backup.sqlite
 """
 # As large as the workspace, and timed as a command.
 _DOWNLOADS = ("/api/backup", "/data/backup")
 _SMALL_BATCH = 40
-_ROUNDS = 5
+_ROUNDS = 3
 
 
 def commands(folder: Path, unseen: list[bytes]) -> None:
@@ -58,7 +58,8 @@ def service(folder: Path, unseen: list[bytes]) -> None:
             review(folder, terms=10, topics=2)
             seconds["A retraining"] = _job(running, running.jobs.retrain())
         for address in [*_routes(client, values), *_pages(client)]:
-            seconds[address] = statistics.median(_get(client, address) for _ in range(_ROUNDS))
+            answers = [client.get(address) for _ in range(_ROUNDS)]
+            seconds[f"{answers[0].status_code} {address}"] = median(one.elapsed.total_seconds() for one in answers)
     for name, taken in sorted(seconds.items(), key=lambda pair: -pair[1]):
         print(f"  {taken * 1000:8,.0f} ms  {name}")
 
@@ -91,17 +92,13 @@ def _pages(client: httpx.Client) -> list[str]:
     """One of each kind that links lead to."""
     addresses, seen = ["/"], set()
     for address in addresses:
-        for link in map(unescape, re.findall(r'href="(/[^"#]*)', client.get(address).raise_for_status().text)):
+        for link in map(unescape, re.findall(r'href="(/[^"#]*)', client.get(address).text)):
             parts = urlsplit(link)
             kind = re.sub(r"/[^/]*\d[^/]*", "/ID", parts.path), *sorted(parse_qs(parts.query).keys() - {"offset"})
             if kind not in seen and not parts.path.startswith(("/api/", *_DOWNLOADS)):
                 seen.add(kind)
                 addresses.append(link)
     return addresses
-
-
-def _get(client: httpx.Client, address: str) -> float:
-    return client.get(address).raise_for_status().elapsed.total_seconds()
 
 
 def _job(running: Sitting, job: Job) -> float:
