@@ -1,8 +1,6 @@
 """The `termtide` command."""
 
-import atexit
 import errno
-import gc
 import os
 import re
 import sys
@@ -33,6 +31,7 @@ from api.cli import (
     words,
 )
 from api.cli.session import DEFAULT_FOLDER, say
+from api.garbage import collect_rarely
 from curation import TermtideError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -99,9 +98,7 @@ def termtide(
 
 
 def main() -> None:
-    # By default the collector goes through the libraries' million objects again and again, and once more at the end.
-    gc.set_threshold(100_000, 20, 20)
-    atexit.register(gc.freeze)
+    collect_rarely()
     try:
         _check_encoding(sys.argv[1:])
         app(_workspace_first(sys.argv[1:]), prog_name="termtide")

@@ -10,6 +10,7 @@ from ipaddress import ip_address
 import uvicorn
 from fastapi import FastAPI
 
+from api.garbage import collect_briefly
 from curation import TermtideError
 
 _GRACE_SECONDS = 5
@@ -45,6 +46,7 @@ def answering(app: FastAPI, listener: socket.socket) -> Iterator[threading.Threa
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    collect_briefly()
     thread.start()
     try:
         yield thread

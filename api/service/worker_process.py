@@ -36,7 +36,8 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
     from sqlalchemy.exc import OperationalError
 
     from api.jobs.worker import COMPUTING, SERVING, Worker
-    from curation import TermtideError, Workspace
+    from api.garbage import collect_rarely
+from curation import TermtideError, Workspace
     from curation.shares import check_models
 
     code = 1
@@ -89,4 +90,5 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    collect_rarely()
     work(Path(sys.argv[1]), serving=True)

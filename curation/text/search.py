@@ -83,9 +83,12 @@ def matching(session: Session, searched: Searched, search: str) -> set[int]:
     return set.intersection(*found) if found else set()
 
 
+_remembered_words = lru_cache(maxsize=2**13)(words_of)
+
+
 def has_words(text: str, search: str) -> bool:
     """As `matching`, for what is too little to index."""
-    words, asked = words_of(text), words_of(search)
+    words, asked = _remembered_words(text), _remembered_words(search)
     return bool(asked) and all(any(_answers(word, one) for word in words) for one in asked)
 
 
