@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from api.cli.session import say
+from api.garbage import collect_rarely
 from curation.errors import without_text
 
 _NICENESS = 5
@@ -36,8 +37,7 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
     from sqlalchemy.exc import OperationalError
 
     from api.jobs.worker import COMPUTING, SERVING, Worker
-    from api.garbage import collect_rarely
-from curation import TermtideError, Workspace
+    from curation import TermtideError, Workspace
     from curation.shares import check_models
 
     code = 1

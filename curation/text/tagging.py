@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from spacy.lang.en.stop_words import STOP_WORDS
@@ -45,7 +46,8 @@ def _words(text: str, doc: Doc) -> Words:
         if before and "\n" in (gap := text[before:start]) and _is_break(gap, form):
             words.append(("\n", BREAK, before, before))
         words.append((form, _mended(form, tags[tag_id]), start, before := end))
-    return Words(*([word[part] for word in words] for part in range(4)))
+    columns: list[Any] = [[word[part] for word in words] for part in range(4)]
+    return Words(*columns)
 
 
 def _is_break(gap: str, following: str) -> bool:
