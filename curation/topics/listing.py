@@ -48,9 +48,15 @@ def chosen_topics(
         with_members |= {row.topic_id for row in filings(session, home, reports)}
         topics = [topic for topic in topics if topic.id in with_members]
     if search:
+        # Which keywords are shown takes time to tell, so that is asked only where any of them would do.
+        topics = [topic for topic in topics if _matches(topic, [*topic.keywords, *(topic.seeds or [])], search)]
         keywords = keywords_of(session, topics)
-        topics = [topic for topic in topics if has_words(" ".join([topic.name or "", *keywords[topic.id]]), search)]
+        topics = [topic for topic in topics if _matches(topic, keywords[topic.id], search)]
     return topics
+
+
+def _matches(topic: Topic, keywords: list[str], search: str) -> bool:
+    return has_words(" ".join([topic.name or "", *keywords]), search)
 
 
 def described(session: Session, topics: list[Topic], examples: int) -> list[TopicCandidate]:
