@@ -34,8 +34,9 @@ INGESTS: list[list[Moment]] = [
         (("Finding topics", False), 0.5),
     ],
     [
+        # An ingest retrains during its analysis.
         (("Analysing reports", False), 0.5),
-        (("Retraining", False), 0.3),
+        (("Analysing reports", True), 0.3),
         (("Finding terms", False), 0.3),
         (("Finding topics", False), 0.1),
     ],
