@@ -1,5 +1,6 @@
 """A workspace in a PostgreSQL database, made to behave as one in SQLite does."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
@@ -19,6 +20,7 @@ _SERVER = {
     "tcp_keepalives_count": 3,
     "tcp_user_timeout": 60_000,
 }
+_POLL_SECONDS = 0.05
 
 
 class UnsuitableDatabaseError(Exception):
@@ -43,10 +45,11 @@ class PostgreSQL:
     def lock(self, name: str, wait: bool) -> Iterator[Held]:
         """An advisory lock, on a connection of its own."""
         with self._locks.connect() as connection:
-            if wait:
-                connection.execute(select(func.pg_advisory_lock(_key(name))))
-            elif not connection.scalar(select(func.pg_try_advisory_lock(_key(name)))):
-                raise BusyError(name)
+            # Waiting in a statement would hold a snapshot, which the holder's CREATE INDEX CONCURRENTLY waits out.
+            while not connection.scalar(select(func.pg_try_advisory_lock(_key(name)))):
+                if not wait:
+                    raise BusyError(name)
+                time.sleep(_POLL_SECONDS)
             try:
                 yield lambda: _answers(connection)
             finally:

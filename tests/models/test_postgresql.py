@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from sqlmodel import select
 
@@ -21,6 +24,23 @@ def test_the_same_input_and_decisions_give_the_same_results(on_postgresql, works
     remote = on_postgresql()
     remote.ingest(sample[:1])
     assert results(remote) == results(workspace)
+
+
+def test_waiting_for_a_lock_does_not_hold_up_the_index_that_its_holder_builds(on_postgresql):
+    database = on_postgresql().database
+
+    def wait():
+        with database.lock("migration"):
+            return "taken"
+
+    engine = database.engine.execution_options(isolation_level="AUTOCOMMIT")
+    with ThreadPoolExecutor(1) as pool, database.lock("migration"), engine.connect() as connection:
+        waiting = pool.submit(wait)
+        time.sleep(0.5)
+        connection.exec_driver_sql("SET statement_timeout = '10s'")
+        connection.exec_driver_sql("CREATE INDEX CONCURRENTLY by_title ON report (title)")
+        assert not waiting.done()
+    assert waiting.result() == "taken"
 
 
 def test_nul_and_large_numbers_are_no_errors(on_postgresql, answer):
