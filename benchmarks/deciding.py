@@ -47,7 +47,7 @@ def main() -> None:
     ):
         workspace = service.workspace
         service.finish(service.jobs.ingest([first]))
-        terms, versions = workspace.terms(limit=options.decisions), len(workspace.models())
+        terms, versions = workspace.terms(limit=options.decisions), len(workspace.models.versions())
         verdicts = [(term.id, "accept" if zlib.crc32(term.id.encode()) % 2 else "reject") for term in terms]
         shares = {f"{number}@example.org": verdicts[number :: options.clients] for number in range(options.clients)}
         ingest, started = service.jobs.ingest([second]), time.monotonic()
@@ -55,7 +55,7 @@ def main() -> None:
         service.until(lambda: service.state(ingest).status is JobStatus.DONE or all(one.done() for one in posting), 0.5)
         during_ingest = workspace.browse.decisions().total
         answers = [answer for one in posting for answer in one.result()]
-        seconds, versions = time.monotonic() - started, len(workspace.models()) - versions
+        seconds, versions = time.monotonic() - started, len(workspace.models.versions()) - versions
         service.finish(ingest)
         stored = Counter((one.candidate, str(one.verdict), one.reviewer) for one in workspace.decisions())
         decided = {term.id: str(term.status) for term in workspace.terms(ids=dict(verdicts))}

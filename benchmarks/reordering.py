@@ -21,7 +21,9 @@ def one_round(service: Sitting) -> tuple[float, float, int]:
     wanted, before = len(workspace.decisions()) + settings.retrain_after, service.queue()[settings.retrain_after :]
     service.answer(settings.retrain_after)
     answered = time.monotonic()
-    service.until(lambda: (model := workspace.model(Kind.TERM)) and len(model.decision_ids) == wanted, pause=0.2)
+    service.until(
+        lambda: (model := workspace.models.serving(Kind.TERM)) and len(model.decision_ids) == wanted, pause=0.2
+    )
     trained = time.monotonic()
     service.until(service.follows_ranking, pause=1)
     reordered = time.monotonic()

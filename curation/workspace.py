@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from sqlalchemy.exc import DatabaseError
-from sqlmodel import col, select
 
 from curation.abbreviations.lists import add_list, read_list
 from curation.abbreviations.meanings import list_abbreviations
@@ -18,8 +17,9 @@ from curation.answers import Answer
 from curation.decision_files import read_answers
 from curation.errors import TermtideError
 from curation.ids import parse_id, public_id
-from curation.learning import agreement, disputes, log, versions
-from curation.learning.verdicts import standing
+from curation.learning import log
+from curation.learning.models import Models
+from curation.learning.reviewers import Reviewers
 from curation.progress import Progress, silently
 from curation.reports.batches import batch_id
 from curation.reports.incoming import summarised
@@ -27,19 +27,16 @@ from curation.reports.listing import list_reports
 from curation.reports.options import AS_FOUND, ReadingOptions
 from curation.results import (
     Abbreviation,
-    Agreement,
-    Dispute,
     FiledReport,
     ImportedAbbreviations,
     Ingested,
     ModelVersion,
     PastDecision,
     Recorded,
-    Reviewer,
     TermCandidate,
     TopicCandidate,
 )
-from curation.retraining import retrain, roll_back
+from curation.retraining import retrain
 from curation.settings import Settings, read_settings
 from curation.tables import File
 from curation.terms import listing as term_listing
@@ -52,8 +49,7 @@ from models.database import Database
 from models.postgresql import UnsuitableDatabaseError
 from models.revisions import NewerSchemaError
 from models.search import Searched
-from models.tables import Model
-from models.vocabulary import Count, Kind, Status
+from models.vocabulary import Kind, Status
 
 if TYPE_CHECKING:
     from curation.browsing import Browser
@@ -95,6 +91,16 @@ class Workspace:
         from curation.browsing import Browser
 
         return Browser(self.database)
+
+    @property
+    def reviewers(self) -> Reviewers:
+        """What each reviewer did, how far they agree, and their disputes."""
+        return Reviewers(self.database, self.record)
+
+    @property
+    def models(self) -> Models:
+        """The versions of the term and topic models."""
+        return Models(self.database, self.settings)
 
     @property
     def termbase(self) -> "Termbase":
@@ -293,65 +299,11 @@ class Workspace:
         with self.database.read() as session:
             return log.described(session, log.all_decisions(session, limit=limit))
 
-    def standing(self, source_prefix: str) -> list[PastDecision]:
-        """What each source says now, unless it was withdrawn."""
-        with self.database.read() as session:
-            latest = {decision.source: decision for decision in standing(log.all_decisions(session, source_prefix))}
-            return log.described(session, list(latest.values()))
-
-    def reviewers(self) -> list[Reviewer]:
-        """What each did with the suggestions, and how that held up when it was asked again."""
-        with self.database.read() as session:
-            return agreement.reviewers(log.all_decisions(session))
-
-    def agreement(self) -> list[Agreement]:
-        with self.database.read() as session:
-            return agreement.pairwise(log.all_decisions(session))
-
-    def counted(self, reviewer: str, count: Count, other: str | None = None) -> list[PastDecision]:
-        """The decisions behind a figure of `reviewers`, or of `agreement` with the other reviewer. Newest first."""
-        with self.database.read() as session:
-            found = agreement.counted(log.all_decisions(session), reviewer, Count(count), other)
-            return log.described(session, sorted(found, key=lambda decision: -decision.id))
-
-    def disputes(self) -> list[Dispute]:
-        with self.database.read() as session:
-            return disputes.list_disputes(session)
-
-    def settle(self, candidate: str, side: str, reviewer: str | None = None, via: str = "python") -> Recorded:
-        """Ends a dispute. `side` is a verdict, or the reviewer whose answer is upheld."""
-        with self.database.read() as session:
-            answer = disputes.settlement(session, candidate, side, reviewer or getpass.getuser(), via)
-        return self.record([answer])
-
-    def untrained_decisions(self) -> int:
-        with self.database.read() as session:
-            return sum(versions.untrained_decisions(session, kind) for kind in Kind)
-
     def retrain(self) -> list[ModelVersion]:
         """Trains the models that have new decisions, rescores what is pending, and gives the new versions."""
         with self.database.lock("ranking"):
             trained = retrain(self.database, self.settings)
-            return [model for kind in trained if (model := self.model(kind))]
-
-    def roll_back(self, version_id: int) -> ModelVersion:
-        """Serves an earlier version again, as a new one, until new decisions bring a retraining."""
-        with self.database.lock("ranking"):
-            model = self.model(roll_back(self.database, self.settings, version_id))
-        assert model is not None
-        return model
-
-    def model(self, kind: Kind) -> ModelVersion | None:
-        """The version that serves. There is none before the first batch."""
-        with self.database.read() as session:
-            model = versions.serving(session, kind)
-            return versions.described(session, model) if model else None
-
-    def models(self, limit: int | None = None) -> list[ModelVersion]:
-        """Newest first."""
-        with self.database.read() as session:
-            stored = session.exec(select(Model).order_by(col(Model.id).desc()).limit(limit))
-            return [versions.described(session, model) for model in stored.all()]
+            return [model for kind in trained if (model := self.models.serving(kind))]
 
 
 def _numbers(kind: Kind, ids: Iterable[str] | None) -> list[int] | None:

@@ -19,7 +19,7 @@ class Offers:
     def __init__(self, workspace: Workspace, kind: Kind) -> None:
         self.workspace, self.kind, settings = workspace, kind, workspace.settings
         self.room = settings.term_queue if kind is Kind.TERM else settings.topic_queue
-        model = workspace.model(kind)
+        model = workspace.models.serving(kind)
         self._calibrated = model is not None and model.ranking is Ranking.SVM
         with workspace.database.read() as session:
             self.referred: dict[str, Referral] = undecided(session, kind, self.room)

@@ -35,3 +35,10 @@ def _unpacked(value):
     with suppress(TypeError, zlib.error):
         return zlib.decompress(value)
     return value
+
+
+def standing_answers(workspace):
+    """What each annotation in Label Studio says now, unless it was withdrawn."""
+    answers = [decision for decision in workspace.decisions() if decision.source.startswith("label-studio")]
+    latest = {decision.source: decision for decision in answers}
+    return [decision for decision in latest.values() if decision.verdict != "withdraw"]

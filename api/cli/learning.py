@@ -18,7 +18,7 @@ decisions = typer.Typer(help="The log of decisions.", no_args_is_help=True)
 
 def say_ranking(workspace: "Workspace", *kinds: Kind) -> None:
     for kind in kinds:
-        if model := workspace.model(kind):
+        if model := workspace.models.serving(kind):
             say(model.description)
 
 
@@ -40,7 +40,7 @@ def list_models(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Li
 @models.command("roll-back")
 def roll_back(ctx: typer.Context, version: Annotated[int, typer.Argument(help="Its id in `models list`.")]) -> None:
     """Serve an earlier version again, until new decisions bring a retraining."""
-    say(open_workspace(ctx).roll_back(version).description)
+    say(open_workspace(ctx).models.roll_back(version).description)
 
 
 @decisions.command("list")

@@ -26,14 +26,14 @@ class _Row:
 @reviewers.command("list")
 def list_reviewers(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List what each did with the suggestions, and how many of those they followed a re-check overturned."""
-    found = open_workspace(ctx).reviewers()
+    found = open_workspace(ctx).reviewers.tallies()
     write_list(lambda most: found[:most], limit, form, columns_of(Reviewer), columns_of(Reviewer))
 
 
 @reviewers.command("agreement")
 def list_agreement(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List each pair's agreement on the candidates that both decided, with Cohen's kappa."""
-    found = open_workspace(ctx).agreement()
+    found = open_workspace(ctx).reviewers.agreement()
     write_list(lambda most: found[:most], limit, form, columns_of(Agreement), columns_of(Agreement))
     if not found:
         say("No two reviewers have decided the same candidate. Set reviewers_per_task to 2 for a while.")
@@ -42,7 +42,7 @@ def list_agreement(ctx: typer.Context, form: FormatOption = Format.TABLE, limit:
 @disputes.command("list")
 def list_disputes(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List the disputes, oldest first, with who says what."""
-    rows = [_Row(d.id, d.kind, d.label, list(map(_side, d.opinions))) for d in open_workspace(ctx).disputes()]
+    rows = [_Row(d.id, d.kind, d.label, list(map(_side, d.opinions))) for d in open_workspace(ctx).reviewers.disputes()]
     write_list(lambda most: rows[:most], limit, form, columns_of(_Row), columns_of(_Row))
 
 
@@ -54,7 +54,7 @@ def settle(
     reviewer: ReviewerOption = None,
 ) -> None:
     """End a dispute in favour of one side."""
-    recorded = open_workspace(ctx).settle(candidate, side, reviewer, via="command")
+    recorded = open_workspace(ctx).reviewers.settle(candidate, side, reviewer, via="command")
     say(f"Settled {candidate}." if recorded.new else f"{candidate} was settled so already.")
 
 

@@ -164,7 +164,7 @@ def import_termbase(
     say(imported.summary)
     if imported.change:
         say(f"`termtide termbase undo {imported.change}` takes it back.")
-        if workspace.model(Kind.TERM):
+        if workspace.models.serving(Kind.TERM):
             say("The ranking learns from its terms at the next ingest, or now with `termtide retrain`.")
     else:
         say("This was a preview: nothing was stored." if preview else "Nothing changed.")

@@ -66,4 +66,4 @@ def list_models(workspace: TheWorkspace, asked: ModelQuery) -> Page[ModelVersion
 @router.post("/models/{version_id}/roll-back", dependencies=[ADMIN_ONLY])
 def roll_back(workspace: TheWorkspace, version_id: Number) -> ModelVersion:
     """Admins only. Serves this version again, as a new one, and answers once the candidates are rescored."""
-    return workspace.roll_back(version_id)
+    return workspace.models.roll_back(version_id)

@@ -57,7 +57,7 @@ class _Gauges(Collector):
         self.workspace, self.jobs = workspace, jobs
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        overview, untrained = self.workspace.browse.overview(), self.workspace.untrained_decisions()
+        overview, untrained = self.workspace.browse.overview(), self.workspace.models.untrained_decisions()
         yield GaugeMetricFamily("termtide_reports", "Stored reports.", overview.reports)
         yield GaugeMetricFamily("termtide_untrained_decisions", "Decisions since the last retraining.", untrained)
         trouble = self.jobs.label_studio_trouble()

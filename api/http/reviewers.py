@@ -18,26 +18,26 @@ router = APIRouter(tags=["reviewers"])
 @router.get("/reviewers")
 def list_reviewers(workspace: TheWorkspace) -> list[Reviewer]:
     """What each did with the suggestions, and how that held up when it was asked again."""
-    return workspace.reviewers()
+    return workspace.reviewers.tallies()
 
 
 @router.get("/reviewers/agreement")
 def list_agreement(workspace: TheWorkspace) -> list[Agreement]:
     """Of each pair, with Cohen's kappa."""
-    return workspace.agreement()
+    return workspace.reviewers.agreement()
 
 
 @router.get("/reviewers/counted")
 def list_counted(workspace: TheWorkspace, asked: CountQuery) -> Page[PastDecision]:
     """The decisions behind one of those figures, newest first."""
-    counted = workspace.counted(asked.reviewer, asked.count, asked.other)
+    counted = workspace.reviewers.counted(asked.reviewer, asked.count, asked.other)
     return page_of([decision for decision in counted if asked.kind in (None, decision.kind)], asked.offset, asked.limit)
 
 
 @router.get("/disputes")
 def list_disputes(workspace: TheWorkspace, asked: PagingQuery) -> Page[Dispute]:
     """Oldest first."""
-    return page_of(workspace.disputes(), asked.offset, asked.limit)
+    return page_of(workspace.reviewers.disputes(), asked.offset, asked.limit)
 
 
 @router.post("/disputes/{candidate_id}/settle", dependencies=[IN_TURN])
@@ -53,7 +53,7 @@ def settle_dispute(
 
 
 def settle(workspace: Workspace, jobs: Jobs, caller: Caller, candidate: str, side: str, via: str) -> Recorded:
-    recorded = workspace.settle(candidate, side, caller.email, via)
+    recorded = workspace.reviewers.settle(candidate, side, caller.email, via)
     if recorded.new:
         jobs.decided()
     return recorded

@@ -28,11 +28,11 @@ def decision_form(
 
 @router.get("/models")
 def models_page(request: Request, workspace: TheWorkspace, asked: ModelQuery) -> Response:
-    serving = [model.id for kind in Kind if (model := workspace.model(kind))]
+    serving = [model.id for kind in Kind if (model := workspace.models.serving(kind))]
     return page(request, "models", asked=asked, models=workspace.browse.models(**dict(asked)), serving=serving)
 
 
 @router.post("/models/{version_id}/roll-back", dependencies=[ADMIN_ONLY])
 def roll_back_form(workspace: TheWorkspace, version_id: Number) -> Response:
-    workspace.roll_back(version_id)
+    workspace.models.roll_back(version_id)
     return go_to("/models")

@@ -23,7 +23,7 @@ def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> R
         "overview",
         overview=workspace.browse.overview(),
         batches=workspace.browse.batches(limit=_LATEST),
-        models={kind: workspace.model(kind) for kind in Kind},
+        models={kind: workspace.models.serving(kind) for kind in Kind},
         jobs=jobs.list(_LATEST),
         review_urls=jobs.review_urls(),
         trouble=jobs.label_studio_trouble(),

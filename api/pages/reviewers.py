@@ -14,7 +14,7 @@ router = APIRouter()
 
 @router.get("/reviewers")
 def reviewers_page(request: Request, workspace: TheWorkspace, asked: PagingQuery) -> Response:
-    figures = {"reviewers": workspace.reviewers(), "pairs": workspace.agreement()}
+    figures = {"reviewers": workspace.reviewers.tallies(), "pairs": workspace.reviewers.agreement()}
     return page(request, "reviewers", asked=asked, disputes=list_disputes(workspace, asked), **figures)
 
 

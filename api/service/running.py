@@ -60,7 +60,7 @@ def _have_ended(jobs: Jobs, asked: list[Job]) -> bool:
 def _announce(workspace: Workspace, url: str, local: LocalStudio | None, advice: str) -> None:
     settings, state = workspace.settings, studio_state.read(workspace.database)
     for kind in Kind:
-        if model := workspace.model(kind):
+        if model := workspace.models.serving(kind):
             say(model.description)
     address = settings.label_studio_public_url or (local.server.url if local else settings.label_studio_url)
     say(f"\nReview in Label Studio, at {address}")

@@ -12,10 +12,10 @@ def everything(workspace):
 
 
 def test_the_same_file_twice_changes_nothing(workspace, sample):
-    before = everything(workspace), workspace.models()
+    before = everything(workspace), workspace.models.versions()
     again = workspace.ingest(sample[:1], batch="another name")
     assert (again.batch, again.reports, again.known) == (None, 0, 36)
-    assert (everything(workspace), workspace.models()) == before
+    assert (everything(workspace), workspace.models.versions()) == before
 
 
 def test_an_export_that_grew_adds_only_its_new_rows(empty, write):

@@ -29,22 +29,25 @@ def test_terms_decided_in_advance_train_once_reports_have_them(empty, sample, an
 
 
 def test_rolling_back_to_statistics_does_not_ask_for_decisions(workspace, answer):
-    first = workspace.model(Kind.TERM).id
+    first = workspace.models.serving(Kind.TERM).id
     answer(workspace, "pump", "accept")
     answer(workspace, "week", "reject")
     workspace.retrain()
-    assert f"by statistics, as in model {first}," in workspace.roll_back(first).description
+    assert f"by statistics, as in model {first}," in workspace.models.roll_back(first).description
 
 
 def test_only_the_newest_versions_and_the_last_of_each_day_are_kept(empty):
     empty.retrain()
-    first = empty.model(Kind.TERM).id
+    first = empty.models.serving(Kind.TERM).id
     for _ in range(2):
-        last_of_yesterday = empty.roll_back(empty.model(Kind.TERM).id).id
+        last_of_yesterday = empty.models.roll_back(empty.models.serving(Kind.TERM).id).id
     with empty.database.write() as session:
         session.exec(update(Model).values(created_at=now() - timedelta(days=1)))
-    today = [empty.roll_back(last_of_yesterday).id for _ in range(25)]
+    today = [empty.models.roll_back(last_of_yesterday).id for _ in range(25)]
 
-    assert [model.id for model in empty.models() if model.kind is Kind.TERM] == [*today[:4:-1], last_of_yesterday]
+    assert [one.id for one in empty.models.versions() if one.kind is Kind.TERM] == [
+        *today[:4:-1],
+        last_of_yesterday,
+    ]
     with pytest.raises(InputError, match=f"no model version {first}"):
-        empty.roll_back(first)
+        empty.models.roll_back(first)

@@ -12,6 +12,7 @@ from labeling.connection import Studio
 from labeling.screens import task_data
 from labeling.server import LocalServer
 from models.vocabulary import Kind, Ranking, Status
+from tests.contents import standing_answers
 
 
 @pytest.mark.usefixtures("server")
@@ -41,8 +42,12 @@ def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatc
         expected[reviewer.finish(screenshot="term")] = verdict
     reviewer.type("anode bed 12")
     expected[reviewer.finish(screenshot="correction")] = "correct"
-    serve.until(lambda: {d.candidate: d.verdict for d in workspace.standing("label-studio")} == expected)
-    serve.until(lambda: workspace.model(Kind.TERM).ranking is Ranking.SVM and not workspace.untrained_decisions())
+    serve.until(lambda: {d.candidate: d.verdict for d in standing_answers(workspace)} == expected)
+    serve.until(
+        lambda: (
+            workspace.models.serving(Kind.TERM).ranking is Ranking.SVM and not workspace.models.untrained_decisions()
+        )
+    )
     serve.until(follows_ranking)
     skipped = reviewer.finish("Control+Space")
 
@@ -59,7 +64,7 @@ def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatc
     reviewer.choose("Worn parts")
     merged = reviewer.finish(screenshot="merge")
 
-    serve.until(lambda: len(workspace.standing("label-studio")) == len(expected) + 4)
+    serve.until(lambda: len(standing_answers(workspace)) == len(expected) + 4)
     decisions = {decision.candidate: decision for decision in workspace.decisions()}
     assert decisions[skipped].verdict == "skip"
     assert (decisions[accepted].text, decisions[accepted].keywords) == (

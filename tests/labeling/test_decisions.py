@@ -5,6 +5,7 @@ from sqlmodel import delete
 
 from models.label_studio import ReviewProject, ReviewTask
 from models.vocabulary import Kind, Status
+from tests.contents import standing_answers
 
 
 def test_each_decision_is_recorded_once_with_its_reviewer(desk, server):
@@ -66,7 +67,7 @@ def test_deleting_and_answering_again_between_two_polls(desk):
     desk.answer(task, "reject")
     desk.sync()
 
-    assert [decision.verdict for decision in desk.workspace.standing("label-studio")] == ["reject"]
+    assert [decision.verdict for decision in standing_answers(desk.workspace)] == ["reject"]
     assert desk.status(task) is Status.REJECTED
 
 

@@ -219,7 +219,7 @@ def test_a_sample_of_unchanged_suggestions_is_asked_again_without_them(desk):
     desk.sync()
     assert desk.queue()[:17] == unchanged[2:]
     assert desk.status(overturned) is (Status.REJECTED if unchanged[1] in ticks(task) else Status.ACCEPTED)
-    [reviewer] = desk.workspace.reviewers()
+    [reviewer] = desk.workspace.reviewers.tallies()
     assert (reviewer.followed, reviewer.overruled, reviewer.rechecked, reviewer.overturned) == (19, 1, 2, 1)
 
 
@@ -273,4 +273,4 @@ def test_a_sheet_by_keyboard(desk, reviewer, server):
     reviewer.choose("Accept")
     assert reviewer.finish(screenshot="recheck") == rows(task)[0]
     desk.sync()
-    assert desk.workspace.reviewers()[0].rechecked == 1
+    assert desk.workspace.reviewers.tallies()[0].rechecked == 1

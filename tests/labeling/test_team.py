@@ -17,6 +17,7 @@ from labeling.invitations import dismiss, invite
 from labeling.server import LocalServer
 from models.tables import Fact
 from models.vocabulary import Status
+from tests.contents import standing_answers
 
 ADDRESS = "127.0.0.2"
 
@@ -108,7 +109,7 @@ def test_a_dismissed_reviewer_is_locked_out_and_their_decisions_stay(team, team_
 
     team.answer(task, "accept")
     team.sync()
-    reviewers = [decision.reviewer for decision in team.workspace.standing("label-studio")]
+    reviewers = [decision.reviewer for decision in standing_answers(team.workspace)]
     assert reviewers == ["leaver@example.org", team_server.credentials.email]
     assert dismiss(team.workspace, "leaver@example.org") is None
     assert "stays" in dismiss(team.workspace, team_server.credentials.email)

@@ -17,7 +17,7 @@ def test_the_same_input_and_decisions_give_the_same_results(on_postgresql, works
             answer(workspace, topic, verdict)
         workspace.retrain()
         workspace.ingest([sample[1]])
-        trained_on = [workspace.model(kind).decision_ids for kind in Kind]
+        trained_on = [workspace.models.serving(kind).decision_ids for kind in Kind]
         found = workspace.terms(status=Status.PENDING, search="pump", contexts=3)
         return workspace.terms(), workspace.topics(examples=2), workspace.reports(), trained_on, found
 

@@ -99,7 +99,7 @@ def test_one_unusable_decision_stores_none(service, second, cause):
 
 def test_an_admin_rolls_a_model_back(service):
     admin, workspace = service.client("admin"), service.workspace
-    before, first = workspace.terms(status=Status.PENDING), workspace.model(Kind.TERM)
+    before, first = workspace.terms(status=Status.PENDING), workspace.models.serving(Kind.TERM)
     for number, term in enumerate(before[:10]):
         decide(admin, term.id, "accept" if number % 2 else "reject")
     workspace.retrain()

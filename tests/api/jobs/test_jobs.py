@@ -70,18 +70,18 @@ def test_a_failed_retraining_keeps_the_model_and_can_be_retried(workspace, answe
 
     configure(workspace, retrain_after=1)
     answer(workspace, workspace.terms(limit=1)[0], "accept")
-    before = workspace.model(Kind.TERM)
+    before = workspace.models.serving(Kind.TERM)
     with Jobs(workspace) as jobs:
         with monkeypatch.context() as patch:
             patch.setattr(Workspace, "retrain", no_room)
             failed = ended(jobs, jobs.retrain())
         jobs.decided()
         assert jobs.list() == [failed]
-        assert (failed.error, workspace.model(Kind.TERM)) == ("OSError: No space left on device", before)
+        assert (failed.error, workspace.models.serving(Kind.TERM)) == ("OSError: No space left on device", before)
         assert "No space" not in queue_tables(workspace)
 
         done = ended(jobs, jobs.retry(failed.id))
-        assert (done.status, done.error, workspace.untrained_decisions()) == ("done", None, 0)
+        assert (done.status, done.error, workspace.models.untrained_decisions()) == ("done", None, 0)
         assert ended(jobs, jobs.retrain()).result == "There were no new decisions."
         assert "Label Studio is not running" in ended(jobs, jobs.sync()).error
     for job_id, cause in {done.id: "Only one that failed", "j0": "No job has the id"}.items():

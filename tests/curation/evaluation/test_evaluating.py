@@ -67,12 +67,12 @@ def test_a_workspaces_own_decisions(workspace, sample, answer):
         workspace.ingest([file])
         for term in workspace.terms(status=Status.PENDING, batch=file.stem, limit=30):
             answer(workspace, term, "accept" if term.term.endswith(("pump", "valve", "switch")) else "reject")
-    before = workspace.models(), workspace.terms()
+    before = workspace.models.versions(), workspace.terms()
     rows = {row.method: row for row in evaluate(workspace, windows=[1]) if row.batch == "batch-2"}
     assert list(rows) == METHODS
     assert rows["ours, k=16"].average_precision > rows["static ranker"].average_precision
     assert rows["ours, k=16"].candidate_recall is None
-    assert (workspace.models(), workspace.terms()) == before
+    assert (workspace.models.versions(), workspace.terms()) == before
 
 
 @pytest.mark.parametrize(

@@ -12,18 +12,18 @@ def test_kappa_on_a_known_case_is_not_moved_by_skips_or_settling(workspace, answ
     for term, both in zip(terms, [*verdicts, "accept skip"], strict=True):
         for reviewer, verdict in zip(("first", "second"), both.split(), strict=True):
             answer(workspace, term, verdict, reviewer, source=f"{reviewer}:{term.id}")
-    assert [dispute.id for dispute in workspace.disputes()] == [term.id for term in terms[4:7]]
-    workspace.settle(terms[4].id, "reject", "first")
+    assert [dispute.id for dispute in workspace.reviewers.disputes()] == [term.id for term in terms[4:7]]
+    workspace.reviewers.settle(terms[4].id, "reject", "first")
 
-    assert workspace.agreement() == [Agreement(Kind.TERM, "first", "second", 10, 3, pytest.approx(0.4))]
-    differing = workspace.counted("second", Count.DISAGREED, "first")
+    assert workspace.reviewers.agreement() == [Agreement(Kind.TERM, "first", "second", 10, 3, pytest.approx(0.4))]
+    differing = workspace.reviewers.counted("second", Count.DISAGREED, "first")
     assert [(d.candidate, d.reviewer) for d in differing] == [(term.id, "second") for term in terms[6:3:-1]]
 
 
 def test_kappa_is_undefined_with_a_single_verdict(workspace, answer):
     for reviewer in ("first", "second"):
         answer(workspace, "anode bed", "accept", reviewer)
-    assert workspace.agreement() == [Agreement(Kind.TERM, "first", "second", 1, 0, None)]
+    assert workspace.reviewers.agreement() == [Agreement(Kind.TERM, "first", "second", 1, 0, None)]
 
 
 def test_a_recheck_counts_for_whoever_followed_the_suggestion(workspace, answer):
@@ -34,8 +34,8 @@ def test_a_recheck_counts_for_whoever_followed_the_suggestion(workspace, answer)
     answer(workspace, overturned, "correct", "careful", manner=Manner.RECHECK, text="anode bed")
     answer(workspace, unchecked, "skip", "careful", manner=Manner.UNSURE)
 
-    assert workspace.reviewers() == [Reviewer("careful", 3, 0, 0, 1, 0, 0), Reviewer("hasty", 3, 3, 0, 0, 2, 1)]
-    assert [decision.candidate for decision in workspace.counted("hasty", Count.OVERTURNED)] == [overturned.id]
+    assert workspace.reviewers.tallies() == [Reviewer("careful", 3, 0, 0, 1, 0, 0), Reviewer("hasty", 3, 3, 0, 0, 2, 1)]
+    assert [one.candidate for one in workspace.reviewers.counted("hasty", Count.OVERTURNED)] == [overturned.id]
 
 
 def test_settling_upholds_a_side_whole_and_is_safe_to_repeat(workspace, answer):
@@ -50,9 +50,9 @@ def test_settling_upholds_a_side_whole_and_is_safe_to_repeat(workspace, answer):
         ("nothing", "accept", "No dispute"),
     ):
         with pytest.raises(InputError, match=cause):
-            workspace.settle(candidate, side, "curator")
+            workspace.reviewers.settle(candidate, side, "curator")
 
-    assert workspace.settle(disputed.id, "first", "curator").new == 1
-    assert workspace.settle(disputed.id, "first", "curator").new == 0
+    assert workspace.reviewers.settle(disputed.id, "first", "curator").new == 1
+    assert workspace.reviewers.settle(disputed.id, "first", "curator").new == 0
     [settled] = workspace.topics(ids=[disputed.id])
-    assert (settled.status, settled.merged_into, workspace.disputes()) == (Status.MERGED, one.id, [])
+    assert (settled.status, settled.merged_into, workspace.reviewers.disputes()) == (Status.MERGED, one.id, [])

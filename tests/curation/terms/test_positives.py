@@ -14,7 +14,7 @@ def test_imported_terms_lift_their_like_in_the_first_batch(empty, workspace, sam
     taught = [term.term for term in empty.terms(status=Status.PENDING)]
     assert set(imported).isdisjoint(taught)
     assert mean(map(taught.index, others)) < mean(map(plain.index, others)) / 4
-    assert (empty.model(Kind.TERM).ranking, empty.retrain()) == (Ranking.TERMBASE, [])
+    assert (empty.models.serving(Kind.TERM).ranking, empty.retrain()) == (Ranking.TERMBASE, [])
 
     answer(empty, "fire door", "accept")
     answer(empty, "week", "reject")

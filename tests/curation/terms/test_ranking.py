@@ -64,7 +64,10 @@ def test_a_batch_outside_k_leaves_the_training_set(workspace, sample):
     (model,) = workspace.retrain()
     assert model.batches == ["batch-2", "batch-3"]
     assert model.decision_ids == [decision.id for decision in workspace.decisions() if decision.batch != "batch-1"]
-    assert [version.batches for version in workspace.models() if version.kind == "term"][1] == ["batch-1", "batch-2"]
+    assert [one.batches for one in workspace.models.versions() if one.kind == "term"][1] == [
+        "batch-1",
+        "batch-2",
+    ]
     assert len(workspace.terms(status=Status.ACCEPTED)) > model.accepted
 
 
@@ -107,7 +110,7 @@ def test_an_earlier_version_can_serve_again(workspace):
     review(workspace, lambda term: not is_phrase(term))
     workspace.retrain()
     assert not scores().items() & before.items()
-    assert workspace.roll_back(good.id).restores == good.id
+    assert workspace.models.roll_back(good.id).restores == good.id
     assert scores() == pytest.approx({id_: before[id_] for id_ in scores()}, abs=1e-4)
     assert workspace.retrain() == []
 
@@ -134,7 +137,7 @@ def test_the_estimate_of_unfound_terms_falls_as_they_are_found(workspace):
     left = sum(map(is_term, workspace.terms(status=Status.PENDING)))
     assert estimates[-1] < estimates[0]
     assert left / 3 <= estimates[-1] <= 3 * left
-    assert f"about {estimates[-1]} more" in workspace.model(Kind.TERM).description
+    assert f"about {estimates[-1]} more" in workspace.models.serving(Kind.TERM).description
 
 
 def test_a_term_that_a_reviewer_adds_or_corrects_is_a_positive(workspace, sample, answer):

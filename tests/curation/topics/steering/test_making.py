@@ -53,9 +53,9 @@ def test_what_an_expert_filed_or_took_out_stays_so(workspace, sample, answer, ab
     moved, dropped, *_ = diesel.report_ids
     change = workspace.steering.file([moved], under=["Fire"], out_of=[diesel.id])
     workspace.steering.file([dropped], out_of=["Generators"])
-    assert workspace.untrained_decisions() == 2
+    assert workspace.models.untrained_decisions() == 2
     workspace.ingest(sample[1:2])
-    assert workspace.untrained_decisions() == 0
+    assert workspace.models.untrained_decisions() == 0
     assert [(t.name, t.confidence, t.origin) for t in workspace.browse.report(moved).topics] == [("Fire", 1, "expert")]
     assert {moved, dropped}.isdisjoint(workspace.topics(ids=[diesel.id])[0].report_ids)
 
