@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
-from api.cli.output import EncodingOption, Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import open_workspace, say
+from api.cli.options import EncodingOption, Format, FormatOption, LimitOption
+from api.cli.output import write_list
+from api.cli.session import open_workspace
+from api.messages import say
 from curation.plurals import counted
 from curation.results import Abbreviation
 
@@ -16,8 +18,8 @@ app = typer.Typer(help="Abbreviations, and what they stand for.", no_args_is_hel
 @app.command("list")
 def list_abbreviations(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List each meaning of the abbreviations that reports define or that were imported."""
-    workspace, brief = open_workspace(ctx), ["short", "long", "count", "example", "source"]
-    write_list(lambda most: workspace.abbreviations(limit=most), limit, form, columns_of(Abbreviation), brief)
+    brief = ["short", "long", "count", "example", "source"]
+    write_list(open_workspace(ctx).abbreviations, limit, form, Abbreviation, brief)
 
 
 @app.command("import")

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from api.access import IssuedToken, User
-from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import open_workspace, say, show
+from api.cli.options import Format, FormatOption, LimitOption
+from api.cli.output import write_list
+from api.cli.session import open_workspace
+from api.messages import say, show
 from curation import TermtideError
 from models.vocabulary import Role
 
@@ -51,8 +53,7 @@ def list_users(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Lim
     """List the users and their roles."""
     from api.access import users
 
-    found = users.list_users(open_workspace(ctx).database)
-    write_list(lambda most: found[:most], limit, form, columns_of(User), columns_of(User))
+    write_list(users.list_users(open_workspace(ctx).database), limit, form, User)
 
 
 @users.command("remove")
@@ -108,8 +109,7 @@ def list_tokens(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Li
     """List the tokens, without their secrets."""
     from api.access import tokens
 
-    found = tokens.list_tokens(open_workspace(ctx).database)
-    write_list(lambda most: found[:most], limit, form, columns_of(IssuedToken), columns_of(IssuedToken))
+    write_list(tokens.list_tokens(open_workspace(ctx).database), limit, form, IssuedToken)
 
 
 @tokens.command("revoke")

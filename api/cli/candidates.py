@@ -1,5 +1,6 @@
 """`terms` and `topics`."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -7,19 +8,18 @@ from typing import Annotated
 import typer
 
 from api.cli.learning import say_ranking
-from api.cli.output import (
+from api.cli.options import (
     BatchOption,
     EncodingOption,
     Format,
     FormatOption,
     LimitOption,
+    ReviewerOption,
     SearchOption,
-    columns_of,
-    refuse_terminal,
-    write_bytes,
-    write_list,
 )
-from api.cli.session import open_workspace, say, show
+from api.cli.output import columns_of, in_brackets, refuse_terminal, write_bytes, write_list
+from api.cli.session import open_workspace
+from api.messages import say, show
 from curation import InputError, Kind, Status
 from curation.plurals import counted
 from curation.results import TermCandidate, TopicCandidate
@@ -28,9 +28,6 @@ terms = typer.Typer(help="Term candidates, and decisions on them.", no_args_is_h
 topics = typer.Typer(help="Topic candidates, and decisions on them.", no_args_is_help=True)
 
 StatusOption = Annotated[Status | None, typer.Option(case_sensitive=False, help="Only candidates with this status.")]
-FileArgument = Annotated[Path, typer.Argument(help="A CSV, TSV, XLSX or JSONL table.")]
-ReviewerOption = Annotated[str | None, typer.Option(help="Who decided. Default: your login name.")]
-SettleOption = Annotated[bool, typer.Option("--settle", help="Overrule other reviewers, which ends a dispute.")]
 _DISPUTES_NAMED = 10
 
 
@@ -53,7 +50,7 @@ def list_terms(
         write_bytes(review_sheet(read(limit=limit, contexts=CONTEXTS)))
     else:
         columns = columns_of(TermCandidate, without=["contexts", "reasons"])
-        write_list(lambda most: read(limit=most), limit, form, columns, brief)
+        write_list(read, limit, form, columns, brief)
     say_ranking(workspace, Kind.TERM)
 
 
@@ -74,19 +71,7 @@ def show_term(
     for reason in found.reasons:
         show(f"  {reason}")
     for context in found.contexts:
-        show(f"\n{context.report_id}: {context.before}[{context.term}]{context.after}")
-
-
-@terms.command("decide")
-def decide_terms(
-    ctx: typer.Context,
-    file: FileArgument,
-    reviewer: ReviewerOption = None,
-    settle: SettleOption = False,
-    encoding: EncodingOption = None,
-) -> None:
-    """Record a table with `id` or `term`, and `decision`: accept, reject, correct, withdraw or reopen."""
-    _decide(ctx, Kind.TERM, file, reviewer, settle, encoding)
+        show(f"\n{in_brackets(context)}")
 
 
 @topics.command("list")
@@ -100,14 +85,8 @@ def list_topics(
 ) -> None:
     """List topics and topic candidates, best first."""
     workspace, brief = open_workspace(ctx), ["id", "name", "reports", "score", "recommended", "status", "resembles"]
-    columns = columns_of(TopicCandidate, without=["examples"])
-    write_list(
-        lambda most: workspace.topics(batch=batch, status=status, search=search, limit=most),
-        limit,
-        form,
-        columns,
-        brief,
-    )
+    read = partial(workspace.topics, batch=batch, status=status, search=search)
+    write_list(read, limit, form, columns_of(TopicCandidate, without=["examples"]), brief)
     say_ranking(workspace, Kind.TOPIC)
 
 
@@ -124,27 +103,30 @@ def show_topic(ctx: typer.Context, topic: Annotated[str, typer.Argument(help="It
         show(f"\n{example.report_id}: {example.title or ''}\n{example.excerpt}")
 
 
-@topics.command("decide")
-def decide_topics(
-    ctx: typer.Context,
-    file: FileArgument,
-    reviewer: ReviewerOption = None,
-    settle: SettleOption = False,
-    encoding: EncodingOption = None,
-) -> None:
-    """Record a table with `id` and `decision`: accept (as `name`), reject, merge, withdraw or reopen."""
-    _decide(ctx, Kind.TOPIC, file, reviewer, settle, encoding)
+def _deciding(kind: Kind) -> Callable[..., None]:
+    def decide(
+        ctx: typer.Context,
+        file: Annotated[Path, typer.Argument(help="A CSV, TSV, XLSX or JSONL table.")],
+        reviewer: ReviewerOption = None,
+        settle: Annotated[bool, typer.Option("--settle", help="Overrule other reviewers, to end a dispute.")] = False,
+        encoding: EncodingOption = None,
+    ) -> None:
+        recorded = open_workspace(ctx).decide(kind, file, reviewer, settle, encoding)
+        if recorded.doubt:
+            say(recorded.doubt)
+        say(f"Recorded {counted(recorded.new, 'decision')}.")
+        if recorded.unchanged:
+            say(f"{counted(recorded.unchanged, 'row')} said nothing new.")
+        if recorded.disputed:
+            named = ", ".join(recorded.disputed[:_DISPUTES_NAMED])
+            say(f"{counted(len(recorded.disputed), kind)} now disputed: {named}. To overrule others, use --settle.")
+
+    return decide
 
 
-def _decide(
-    ctx: typer.Context, kind: Kind, file: Path, reviewer: str | None, settle: bool, encoding: str | None
-) -> None:
-    recorded = open_workspace(ctx).decide(kind, file, reviewer, settle, encoding)
-    if recorded.doubt:
-        say(recorded.doubt)
-    say(f"Recorded {counted(recorded.new, 'decision')}.")
-    if recorded.unchanged:
-        say(f"{counted(recorded.unchanged, 'row')} said nothing new.")
-    if recorded.disputed:
-        named = ", ".join(recorded.disputed[:_DISPUTES_NAMED])
-        say(f"{counted(len(recorded.disputed), kind)} now disputed: {named}. To overrule others, use --settle.")
+terms.command(
+    help="Record a table with `id` or `term`, and `decision`: accept, reject, correct, withdraw or reopen.",
+)(_deciding(Kind.TERM))
+topics.command(
+    help="Record a table with `id` and `decision`: accept (as `name`), reject, merge, withdraw or reopen.",
+)(_deciding(Kind.TOPIC))

@@ -6,9 +6,17 @@ from typing import Annotated
 
 import typer
 
-from api.cli.gists import ReportOption
-from api.cli.output import BatchOption, Format, FormatOption, LimitOption, write_list
-from api.cli.session import open_workspace, say, showing_progress
+from api.cli.options import (
+    NO_LIMIT,
+    BatchOption,
+    Format,
+    FormatOption,
+    LimitOption,
+    ReportOption,
+)
+from api.cli.output import write_list
+from api.cli.session import open_workspace, showing_progress
+from api.messages import say
 from models.vocabulary import Learner, Outcome
 
 app = typer.Typer(help="Classifying reports into your own categories.", no_args_is_help=True)
@@ -32,12 +40,12 @@ def train(
     categories = open_workspace(ctx).categories
     with showing_progress() as progress:
         trained = categories.train(column, learner=learner, terms=terms, separator=separator, progress=progress)
-    write_list(lambda _: trained.scores, len(trained.scores), form, _SCORES, _SCORES)
+    write_list(trained.scores, NO_LIMIT, form, _SCORES)
     say(trained.description)
 
 
 @app.command("list")
-def list_classifiers(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:
+def list_classifiers(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List the columns that have a classifier."""
     own = ["column", "learner", "terms", "trained_at", "examples", "tested", "mean_f"]
     pooled = ["precision", "recall", "f", "predicted"]
@@ -45,14 +53,13 @@ def list_classifiers(ctx: typer.Context, form: FormatOption = Format.TABLE) -> N
         SimpleNamespace(**{n: getattr(one, n) for n in own}, **{n: getattr(one.overall, n) for n in pooled})
         for one in open_workspace(ctx).categories.classifiers()
     ]
-    write_list(lambda _: rows, len(rows), form, own + pooled, own + pooled)
+    write_list(rows, limit, form, own + pooled)
 
 
 @app.command("scores")
 def scores(ctx: typer.Context, column: _Column, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """Precision, recall and F for each category, on labelled reports that the classifier had not seen."""
-    found = open_workspace(ctx).categories.classifier(column).scores
-    write_list(lambda most: found[:most], limit, form, _SCORES, _SCORES)
+    write_list(open_workspace(ctx).categories.classifier(column).scores, limit, form, _SCORES)
 
 
 @app.command("reports")
@@ -69,7 +76,7 @@ def list_classified(
     """List the categories of each classified report, newest first."""
     categories, brief = open_workspace(ctx).categories, ["report_id", "category", "confidence", "outcome"]
     read = partial(categories.classified, column=column, category=category, outcome=outcome, report=report, batch=batch)
-    write_list(lambda most: read(limit=most).items, limit, form, [*brief, "title"], brief)
+    write_list(read, limit, form, [*brief, "title"], brief)
 
 
 @app.command("remove")

@@ -1,14 +1,25 @@
 """`entities`."""
 
 from dataclasses import asdict
+from functools import partial
 from types import SimpleNamespace
 from typing import Annotated
 
 import typer
 
-from api.cli.gists import ReportOption, ReportsArgument, TopicOption
-from api.cli.output import BatchOption, Format, FormatOption, LimitOption, SearchOption, write_list
-from api.cli.session import open_workspace, say, showing_progress
+from api.cli.options import (
+    BatchOption,
+    Format,
+    FormatOption,
+    LimitOption,
+    ReportOption,
+    ReportsArgument,
+    SearchOption,
+    TopicOption,
+)
+from api.cli.output import write_list
+from api.cli.session import open_workspace, showing_progress
+from api.messages import say
 from curation import Status
 from curation.plurals import counted
 
@@ -38,9 +49,9 @@ def list_entities(
     limit: LimitOption = None,
 ) -> None:
     """List those found so far, commonest first."""
-    entities, columns = open_workspace(ctx).entities, ["id", "name", "label", "reports"]
-    found = entities.named(report=report, batch=batch, topic=topic, label=label, search=search).items
-    write_list(lambda most: found[:most], limit, form, columns, columns)
+    entities = open_workspace(ctx).entities
+    read = partial(entities.named, report=report, batch=batch, topic=topic, label=label, search=search)
+    write_list(read, limit, form, ["id", "name", "label", "reports"])
     _say_unsearched(entities.coverage(report=report, batch=batch, topic=topic).unsearched)
 
 
@@ -53,8 +64,8 @@ def list_reports(
     limit: LimitOption = None,
 ) -> None:
     """List the reports that name an entity, newest first."""
-    entities, columns = open_workspace(ctx).entities, ["id", "batch", "date", "site", "title"]
-    write_list(lambda most: entities.reports(entity, topic=topic, limit=most).items, limit, form, columns, columns)
+    read = partial(open_workspace(ctx).entities.reports, entity, topic=topic)
+    write_list(read, limit, form, ["id", "batch", "date", "site", "title"])
 
 
 @app.command("groups")
@@ -73,7 +84,7 @@ def list_groups(
         for topic in group.topics
     ]
     columns = ["entity_id", "entity", "label", "topic_id", "name", "reports", "share"]
-    write_list(lambda most: rows[:most], limit, form, columns, columns[1:])
+    write_list(rows, limit, form, columns, columns[1:])
     _say_unsearched(entities.coverage().unsearched)
 
 

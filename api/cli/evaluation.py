@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from api.cli.output import Format, FormatOption, columns_of, write_list
-from api.cli.session import open_workspace, say, showing_progress
+from api.cli.options import NO_LIMIT, Format, FormatOption, TextColumnOption
+from api.cli.output import write_file, write_list
+from api.cli.session import open_workspace, showing_progress
+from api.messages import say
 from curation import InputError
 from curation.plurals import counted
 
 reference = typer.Typer(help="The general language that terms are to stand out from.", no_args_is_help=True)
-TextColumn = Annotated[str, typer.Option(help="The column that holds each report's text. Default: as found.")]
 
 
 def evaluate(
@@ -25,7 +26,7 @@ def evaluate(
         list[int] | None, typer.Option("--k", min=1, help="A window to compare with the setting's. Default: 1 and 4.")
     ] = None,
     plot: Annotated[Path, typer.Option(help="Where to write the plot.", dir_okay=False)] = Path("evaluation.html"),
-    text_column: TextColumn = "",
+    text_column: TextColumnOption = "",
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Compare term rankings batch by batch, on a corpus with a gold list or on this workspace's decisions."""
@@ -37,12 +38,8 @@ def evaluate(
     with showing_progress() as progress:
         rows = evaluating.evaluate(open_workspace(ctx), corpus or (), gold, k or (1, 4), text_column, progress)
     shown = [replace(row, batch=row.batch or "mean") for row in rows] if form is Format.TABLE else rows
-    columns = columns_of(measures.Measured)
-    write_list(lambda _: shown, len(rows), form, columns, columns)
-    try:
-        plot.write_text(plotted(rows), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{plot} cannot be written: {error.strerror}.") from error
+    write_list(shown, NO_LIMIT, form, measures.Measured)
+    write_file(plot, plotted(rows))
     say(f"The plot is in {plot}.")
 
 
@@ -50,7 +47,7 @@ def evaluate(
 def import_reference(
     ctx: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="Texts of any kind that `ingest` reads.")],
-    text_column: TextColumn = "",
+    text_column: TextColumnOption = "",
 ) -> None:
     """Use your own corpus in place of wordfreq's word lists, from the next batch on."""
     say(f"The reference corpus has {counted(open_workspace(ctx).set_reference(paths, text_column), 'word')}.")

@@ -6,15 +6,23 @@ from typing import Annotated, Any
 
 import typer
 
-from api.cli.output import BatchOption, Format, FormatOption, LimitOption, write_list
-from api.cli.session import open_workspace, say, showing_progress
+from api.cli.options import (
+    NO_LIMIT,
+    BatchOption,
+    Format,
+    FormatOption,
+    LimitOption,
+    ReportOption,
+    ReportsArgument,
+    TopicOption,
+)
+from api.cli.output import write_list
+from api.cli.session import open_workspace, showing_progress
+from api.messages import say
 from curation.plurals import counted
 
 app = typer.Typer(help="The summaries and answers that are stored.", no_args_is_help=True)
 
-ReportsArgument = Annotated[list[str] | None, typer.Argument(help="Reports' ids.", show_default=False)]
-ReportOption = Annotated[str | None, typer.Option(metavar="ID", help="Only this report.")]
-TopicOption = Annotated[str | None, typer.Option(metavar="ID", help="Only this topic's reports.")]
 _Generated = Annotated[bool, typer.Option("--generated", help="Let a model write the text, in place of quoting it.")]
 _SOURCE = ["generated", "model", "evidence", "confidence", "created_at"]
 _COLUMNS = ["report_id", "title", "question", "text", "guess", *_SOURCE]
@@ -64,7 +72,7 @@ def summarise_topic(
         say(_CAUTION)
     shared = {"generated": generated, "model": summary.model}
     rows = [SimpleNamespace(report_id=line.report_id, text=line.text, **shared) for line in summary.lines]
-    write_list(lambda _: rows, len(rows), form, ["report_id", "text", *shared], ["report_id", "generated", "text"])
+    write_list(rows, NO_LIMIT, form, ["report_id", "text", *shared], ["report_id", "generated", "text"])
 
 
 @app.command("list")
@@ -81,12 +89,12 @@ def list_gists(
     """List them, newest first."""
     gists, brief = open_workspace(ctx).gists, ["report_id", "question", "generated", "text", "guess"]
     stored = partial(gists.stored, question=question, summaries=summaries, report=report, batch=batch, topic=topic)
-    write_list(lambda most: stored(limit=most).items, limit, form, _COLUMNS, brief)
+    write_list(stored, limit, form, _COLUMNS, brief)
 
 
-def _make(ctx: typer.Context, question: str | None, generated: bool, most: int | None, **chosen: Any) -> list[Any]:
+def _make(ctx: typer.Context, question: str | None, generated: bool, limit: int | None, **chosen: Any) -> list[Any]:
     with showing_progress() as progress:
-        gists = open_workspace(ctx).gists.make(question, generated=generated, limit=most, progress=progress, **chosen)
+        gists = open_workspace(ctx).gists.make(question, generated=generated, limit=limit, progress=progress, **chosen)
     if generated:
         say(_CAUTION)
     if unanswered := sum(gist.text is None for gist in gists) if question else 0:

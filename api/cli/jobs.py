@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
-from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import open_workspace, say
+from api.cli.options import Format, FormatOption, LimitOption
+from api.cli.output import write_list
+from api.cli.session import open_workspace
+from api.messages import say
 
 app = typer.Typer(help="The service's ingests, retrainings and syncs.", no_args_is_help=True)
 
@@ -16,7 +18,7 @@ def list_jobs(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Limi
     from api.jobs import Job, Jobs
 
     brief = ["id", "kind", "status", "created_at", "batch", "step", "error"]
-    write_list(Jobs(open_workspace(ctx)).list, limit, form, columns_of(Job), brief)
+    write_list(Jobs(open_workspace(ctx)).list, limit, form, Job, brief)
 
 
 @app.command()

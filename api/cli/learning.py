@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import open_workspace, say
+from api.cli.options import Format, FormatOption, LimitOption
+from api.cli.output import write_list
+from api.cli.session import open_workspace
+from api.messages import say
 from curation import Kind
 from curation.results import ModelVersion, PastDecision
 
@@ -34,7 +36,7 @@ def retrain(ctx: typer.Context) -> None:
 def list_models(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List model versions, newest first, with the batches and decisions that each was trained on."""
     brief = ["id", "kind", "ranking", "created_at", "accepted", "rejected", "batches"]
-    write_list(open_workspace(ctx).models, limit, form, columns_of(ModelVersion), brief)
+    write_list(open_workspace(ctx).models, limit, form, ModelVersion, brief)
 
 
 @models.command("roll-back")
@@ -47,4 +49,4 @@ def roll_back(ctx: typer.Context, version: Annotated[int, typer.Argument(help="I
 def list_decisions(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List the latest decisions, edits and withdrawals, oldest first."""
     brief = ["id", "decided_at", "reviewer", "kind", "label", "verdict", "text"]
-    write_list(open_workspace(ctx).decisions, limit, form, columns_of(PastDecision), brief)
+    write_list(open_workspace(ctx).decisions, limit, form, PastDecision, brief)

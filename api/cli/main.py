@@ -12,6 +12,7 @@ import typer
 from api.cli import (
     abbreviations,
     access,
+    batches,
     candidates,
     categories,
     entities,
@@ -28,10 +29,12 @@ from api.cli import (
     settings,
     steering,
     termbase,
+    topic_history,
     words,
 )
-from api.cli.session import DEFAULT_FOLDER, say
+from api.cli.session import DEFAULT_FOLDER
 from api.garbage import collect_rarely
+from api.messages import say
 from curation import TermtideError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -58,9 +61,10 @@ app.add_typer(candidates.terms, name="terms")
 app.add_typer(termbase.app, name="termbase")
 app.add_typer(abbreviations.app, name="abbreviations")
 candidates.topics.add_typer(steering.topics)
+candidates.topics.add_typer(topic_history.topics)
 app.add_typer(candidates.topics, name="topics")
 app.add_typer(insight.app, name="insight")
-reports.app.command("remove")(keeping.remove_reports)
+reports.app.command("remove")(batches.remove_reports)
 app.add_typer(recurrences.app, name="recurrences")
 app.add_typer(reports.app, name="reports")
 candidates.topics.command("summarise")(gists.summarise_topic)
@@ -68,7 +72,7 @@ app.add_typer(gists.app, name="gists")
 app.add_typer(entities.app, name="entities")
 app.add_typer(categories.app, name="categories")
 app.add_typer(words.app, name="words")
-app.add_typer(keeping.batches, name="batches")
+app.add_typer(batches.app, name="batches")
 app.add_typer(learning.decisions, name="decisions")
 app.add_typer(reviewers.reviewers, name="reviewers")
 app.add_typer(reviewers.disputes, name="disputes")

@@ -1,38 +1,22 @@
-"""Writing a list as a table, JSON Lines, CSV or XLSX."""
+"""Writing results: a list as a table, JSON Lines, CSV or XLSX, or a file."""
 
 import json
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from datetime import datetime
-from enum import StrEnum
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
-import typer
-
-from api.cli.session import printable, say
+from api.cli.options import SCREENFUL, Format
+from api.messages import printable, say
 from curation import InputError
-from curation.reports.options import HELP
+from curation.paging import Page
+from curation.results import Context
 from curation.spreadsheets import as_csv, as_xlsx, plain
 
-SCREENFUL = 50
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSONL = "jsonl"
-    CSV = "csv"
-    XLSX = "xlsx"
-
-
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to write the list.")]
-EncodingOption = Annotated[str | None, typer.Option(metavar="NAME", help=HELP["encoding"])]
-LimitOption = Annotated[
-    int | None,
-    typer.Option(min=0, max=10**9, help=f"The most rows. Default: {SCREENFUL} on a terminal, otherwise all."),
-]
-SearchOption = Annotated[str | None, typer.Option(metavar="WORDS", help="Only what has all of these words.")]
-BatchOption = Annotated[str | None, typer.Option(help="Only what occurs in this batch.")]
+# Their names, or the dataclass whose fields they are.
+Columns = list[str] | type
 
 
 def columns_of(result: type, *, without: Iterable[str] = ()) -> list[str]:
@@ -45,19 +29,37 @@ def refuse_terminal() -> None:
 
 
 def write_list(
-    read: Callable[[int | None], Sequence[Any]], limit: int | None, form: Format, columns: list[str], brief: list[str]
+    source: Sequence[Any] | Callable[..., Sequence[Any] | Page[Any]],
+    limit: int | None,
+    form: Format,
+    columns: Columns,
+    brief: list[str] | None = None,
 ) -> None:
-    """`read` gives that many results. A table has the `brief` columns, and the other formats have `columns`."""
+    """`source` is the results, or a function that reads a `limit` of them. A table has only the `brief` columns."""
     if form is Format.XLSX:
         refuse_terminal()
     shortened = limit is None and sys.stdout.isatty()
-    results = read(SCREENFUL if shortened else limit)
-    columns = brief if form is Format.TABLE else columns
-    _WRITERS[form](columns, [[getattr(result, column) for column in columns] for result in results])
+    most = SCREENFUL if shortened else limit
+    found = source(limit=most) if callable(source) else source[:most]
+    results = found.items if isinstance(found, Page) else found
+    names = columns_of(columns) if isinstance(columns, type) else columns
+    names = brief if brief and form is Format.TABLE else names
+    _WRITERS[form](names, [[getattr(result, name) for name in names] for result in results])
     if form is Format.TABLE and not results and limit != 0:
         say("There are none.")
     if shortened and len(results) == SCREENFUL:
         say(f"Only {SCREENFUL} are shown. Use --limit for more.")
+
+
+def write_file(file: Path, content: str) -> None:
+    try:
+        file.write_bytes(content.encode())
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {error.strerror}.") from error
+
+
+def in_brackets(context: Context) -> str:
+    return f"{context.report_id}: {context.before}[{context.term}]{context.after}"
 
 
 def _table(columns: list[str], rows: list[list[Any]]) -> None:

@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from api.cli.candidates import ReviewerOption
-from api.cli.output import BatchOption, Format, FormatOption, LimitOption, columns_of, write_bytes, write_list
-from api.cli.session import open_workspace, say, show
+from api.cli.options import (
+    BatchOption,
+    Format,
+    FormatOption,
+    LimitOption,
+    NewestBatchOption,
+    ReviewerOption,
+)
+from api.cli.output import write_bytes, write_file, write_list
+from api.cli.session import VIA, open_workspace
+from api.messages import say, show
 from curation import InputError
 from curation.plurals import counted
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
@@ -39,14 +47,10 @@ def list_recurrences(
     """List the groups of reports, strongest first."""
     from curation.recurrences.results import RecurrenceGroup
 
-    groups = partial(open_workspace(ctx).recurrences.groups, kind=kind, status=status, mark=mark, batch=batch)
-    write_list(
-        lambda most: groups(site=site, report=report, limit=most).items,
-        limit,
-        form,
-        columns_of(RecurrenceGroup),
-        ["id", "kind", "status", "reports", "name", "first_date", "last_date", "marks"],
-    )
+    groups = open_workspace(ctx).recurrences.groups
+    read = partial(groups, kind=kind, status=status, mark=mark, batch=batch, site=site, report=report)
+    brief = ["id", "kind", "status", "reports", "name", "first_date", "last_date", "marks"]
+    write_list(read, limit, form, RecurrenceGroup, brief)
 
 
 @app.command("show")
@@ -110,8 +114,8 @@ def list_marks(
     limit: LimitOption = None,
 ) -> None:
     """List the sentences that bear the marks of a recurring anomaly, in a group or not."""
-    flags, columns = open_workspace(ctx).recurrences.flags, ["report_id", "mark", "sentence"]
-    write_list(lambda most: flags(mark=mark, batch=batch, limit=most).items, limit, form, columns, columns)
+    read = partial(open_workspace(ctx).recurrences.flags, mark=mark, batch=batch)
+    write_list(read, limit, form, ["report_id", "mark", "sentence"])
 
 
 def similar(
@@ -132,30 +136,28 @@ def similar(
     for phrase, others in found.widened.items():
         say(f"Widened {phrase!r} by: {', '.join(others)}.")
     brief = ["id", "score", "date", "site", "title", "words"]
-    write_list(lambda _: found.reports, limit, form, [*brief, "sentence"], brief)
+    write_list(found.reports, limit, form, [*brief, "sentence"], brief)
 
 
 def digest(
     ctx: typer.Context,
-    batch: Annotated[str | None, typer.Option(help="Default: the newest.")] = None,
+    batch: NewestBatchOption = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")] = None,
 ) -> None:
     """Write a batch's new terms, new and rising topics, and recurrences as one self-contained HTML file."""
     from api.pages.digests import digest_file
 
     workspace = open_workspace(ctx)
-    content = digest_file(workspace, workspace.recurrences.digest(batch)).encode()
+    content = digest_file(workspace, workspace.recurrences.digest(batch))
     if output is None:
-        return write_bytes(content)
-    try:
-        output.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{output} cannot be written: {error.strerror}.") from error
-    return say(f"Wrote {output}.")
+        write_bytes(content.encode())
+    else:
+        write_file(output, content)
+        say(f"Wrote {output}.")
 
 
 def _decide(ctx: typer.Context, id_: str, ruling: Ruling, **details: Any) -> None:
-    group = open_workspace(ctx).recurrences.decide(id_, ruling, via="command", **details)
+    group = open_workspace(ctx).recurrences.decide(id_, ruling, via=VIA, **details)
     say(f"{group.id} is {group.status}: {group.kind}, {counted(group.reports, 'report')}.")
 
 

@@ -8,7 +8,7 @@ import typer
 from api.cli.main import app
 from curation.settings import Settings
 
-# Most lists have these, and the page says so once.
+# Every list has these, and the page says so once.
 _SHARED = {"--format", "--limit"}
 
 
@@ -32,7 +32,8 @@ def _commands(title: str, prefix: str, commands: dict[str, Any]) -> Iterator[str
     for name, command in commands.items():
         arguments = [_argument(one) for one in command.params if one.param_type_name == "argument"]
         options = [one.opts[0] for one in command.params if one.param_type_name == "option"]
-        own = [f"`{option}`" for option in options if option not in _SHARED] + ["*list*"] * ("--format" in options)
+        is_list = _SHARED.issubset(options)
+        own = [f"`{option}`" for option in options if not (is_list and option in _SHARED)] + ["*list*"] * is_list
         yield _row(f"`{' '.join([prefix + name, *arguments])}`", command.help, " ".join(own))
 
 

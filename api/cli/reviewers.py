@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from api.cli.candidates import ReviewerOption
-from api.cli.output import Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import open_workspace, say
+from api.cli.options import Format, FormatOption, LimitOption, ReviewerOption
+from api.cli.output import write_list
+from api.cli.session import VIA, open_workspace
+from api.messages import say
 from curation import Kind
 from curation.results import Agreement, PastDecision, Reviewer
 
@@ -26,15 +27,14 @@ class _Row:
 @reviewers.command("list")
 def list_reviewers(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List what each did with the suggestions, and how many of those they followed a re-check overturned."""
-    found = open_workspace(ctx).reviewers.tallies()
-    write_list(lambda most: found[:most], limit, form, columns_of(Reviewer), columns_of(Reviewer))
+    write_list(open_workspace(ctx).reviewers.tallies(), limit, form, Reviewer)
 
 
 @reviewers.command("agreement")
 def list_agreement(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List each pair's agreement on the candidates that both decided, with Cohen's kappa."""
     found = open_workspace(ctx).reviewers.agreement()
-    write_list(lambda most: found[:most], limit, form, columns_of(Agreement), columns_of(Agreement))
+    write_list(found, limit, form, Agreement)
     if not found:
         say("No two reviewers have decided the same candidate. Set reviewers_per_task to 2 for a while.")
 
@@ -43,7 +43,7 @@ def list_agreement(ctx: typer.Context, form: FormatOption = Format.TABLE, limit:
 def list_disputes(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List the disputes, oldest first, with who says what."""
     rows = [_Row(d.id, d.kind, d.label, list(map(_side, d.opinions))) for d in open_workspace(ctx).reviewers.disputes()]
-    write_list(lambda most: rows[:most], limit, form, columns_of(_Row), columns_of(_Row))
+    write_list(rows, limit, form, _Row)
 
 
 @disputes.command("settle")
@@ -54,7 +54,7 @@ def settle(
     reviewer: ReviewerOption = None,
 ) -> None:
     """End a dispute in favour of one side."""
-    recorded = open_workspace(ctx).reviewers.settle(candidate, side, reviewer, via="command")
+    recorded = open_workspace(ctx).reviewers.settle(candidate, side, reviewer, via=VIA)
     say(f"Settled {candidate}." if recorded.new else f"{candidate} was settled so already.")
 
 

@@ -9,7 +9,8 @@ from typing import Annotated
 
 import typer
 
-from api.cli.session import open_workspace, say, workspace_folder
+from api.cli.session import open_workspace, workspace_folder
+from api.messages import say
 
 SAMPLE = Path(__file__).parents[1] / "sample"
 HOST, PORT, STUDIO_PORT = "127.0.0.1", 8000, 8080

@@ -1,6 +1,5 @@
-"""What every command has: its workspace, and standard error for messages and progress."""
+"""What every command has: its workspace, and a way to show progress."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,13 +8,14 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from api.messages import say
 from curation.progress import Progress
 
 if TYPE_CHECKING:
     from curation import Workspace
 
 DEFAULT_FOLDER = "termtide-workspace"
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+VIA = "command line"
 
 
 def workspace_folder(ctx: typer.Context, default: str = DEFAULT_FOLDER) -> Path:
@@ -28,19 +28,6 @@ def open_workspace(ctx: typer.Context, default: str = DEFAULT_FOLDER) -> "Worksp
     workspace = Workspace.open(workspace_folder(ctx, default))
     ctx.call_on_close(workspace.close)
     return workspace
-
-
-def printable(text: str) -> str:
-    """A report must not be able to send commands to the terminal."""
-    return _CONTROL.sub("\ufffd", text)
-
-
-def say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
-
-
-def show(text: str) -> None:
-    print(printable(text))
 
 
 @contextmanager

@@ -5,21 +5,21 @@ from typing import Annotated
 
 import typer
 
-from api.cli.output import Format, FormatOption, write_list
+from api.cli.options import Format, FormatOption, LimitOption
+from api.cli.output import write_list
 from api.cli.session import workspace_folder
 
 app = typer.Typer(help="The workspace's settings.", no_args_is_help=True)
 
 
 @app.command("list")
-def list_settings(ctx: typer.Context, form: FormatOption = Format.TABLE) -> None:
+def list_settings(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List each setting, with the value in force."""
     from curation.settings import Settings, read_settings
 
     values = read_settings(workspace_folder(ctx)).model_dump(mode="json")
     rows = [SimpleNamespace(name=n, value=values[n], meaning=f.description) for n, f in Settings.model_fields.items()]
-    columns = ["name", "value", "meaning"]
-    write_list(lambda _: rows, len(rows), form, columns, columns)
+    write_list(rows, limit, form, ["name", "value", "meaning"])
 
 
 @app.command("set")

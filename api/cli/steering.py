@@ -1,20 +1,28 @@
 """The `topics` commands that make and reshape topics, and file reports by hand."""
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.candidates import ReviewerOption
-from api.cli.output import EncodingOption, Format, FormatOption, LimitOption, columns_of, write_list
-from api.cli.session import open_workspace, say, show, showing_progress
+from api.cli.options import (
+    EncodingOption,
+    Format,
+    FormatOption,
+    LimitOption,
+    NewestBatchOption,
+    ReviewerOption,
+)
+from api.cli.output import write_list
+from api.cli.session import VIA, open_workspace, showing_progress
+from api.messages import say, show
 from curation import InputError
 from curation.plurals import counted
 
 if TYPE_CHECKING:
     from curation.topics.steering import Steering
-    from curation.topics.steering.results import Change, Relative
+    from curation.topics.steering.results import Change
 
 topics = typer.Typer()
 TopicArgument = Annotated[str, typer.Argument(help="Its id, or its name if it is accepted.")]
@@ -129,8 +137,9 @@ def list_seeds(
     ctx: typer.Context,
     topic: TopicArgument,
     seeds: Annotated[list[str] | None, typer.Option("--set", help="Replace the seeds. Give one a seed.")] = None,
-    form: FormatOption = Format.TABLE,
     reviewer: ReviewerOption = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """List what each of a topic's seeds captured."""
     steering = _steering(ctx, reviewer)
@@ -138,52 +147,23 @@ def list_seeds(
         say(steering.edit(topic, seeds=seeds).summary)
         _refile(steering)
     columns, brief = ["seed", "waiting", "reports", "report_ids", "elsewhere"], ["seed", "description", "elsewhere"]
-    write_list(lambda most: steering.seeds(topic)[:most], None, form, columns, brief)
-
-
-@topics.command()
-def lineage(ctx: typer.Context, topic: TopicArgument) -> None:
-    """Show where a topic came from, and what became of it."""
-    found = open_workspace(ctx).steering.lineage(topic)
-    kin: dict[str, Sequence[Relative | None]] = {
-        "Split from": [found.split_from],
-        "Split into": found.split_into,
-        "Merged into": [found.merged_into],
-        "Took in": found.absorbed,
-    }
-    for relation, relatives in kin.items():
-        for relative in filter(None, relatives):
-            show(f"{relation} {relative.name} ({relative.id}): {relative.status}")
-    for name in found.former_names:
-        show(f"Was called {name}")
-    for change in found.changes:
-        undone = " (undone)" if change.undone_by else ""
-        show(f"Change {change.id}, {change.made_at.astimezone():%Y-%m-%d}, {change.reviewer}: {change.summary}{undone}")
-
-
-@topics.command("changes")
-def list_changes(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
-    """List the changes to topics, newest first."""
-    from curation.topics.steering.results import Change
-
-    steering, brief = open_workspace(ctx).steering, ["id", "made_at", "reviewer", "summary", "undone_by"]
-    write_list(lambda most: steering.changes(limit=most), limit, form, columns_of(Change), brief)
+    write_list(steering.seeds(topic), limit, form, columns, brief)
 
 
 @topics.command("uncertain")
 def list_uncertain(
     ctx: typer.Context,
-    batch: Annotated[str | None, typer.Option(help="Default: the newest.")] = None,
+    batch: NewestBatchOption = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
     """List a batch's filings that no expert has checked, least certain first."""
-    steering, columns = open_workspace(ctx).steering, ["id", "title", "topic", "confidence"]
-    write_list(lambda most: steering.uncertain(batch, most), limit, form, columns, columns)
+    read = partial(open_workspace(ctx).steering.uncertain, batch)
+    write_list(read, limit, form, ["id", "title", "topic", "confidence"])
 
 
 def _steering(ctx: typer.Context, reviewer: str | None) -> "Steering":
-    return open_workspace(ctx).steering.by(reviewer, "command line")
+    return open_workspace(ctx).steering.by(reviewer, VIA)
 
 
 def _tell(change: "Change") -> None:

@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
-from api.cli.output import Format, FormatOption, write_list
-from api.cli.session import open_workspace, say, showing_progress
+from api.cli.options import Format, FormatOption
+from api.cli.output import write_list
+from api.cli.session import open_workspace, showing_progress
+from api.messages import say
 
 app = typer.Typer(help="Words that the reports use alike.", no_args_is_help=True)
 
@@ -18,11 +20,11 @@ def related(
     limit: Annotated[int, typer.Option(min=0, max=10**9, help="How many.")] = 10,
 ) -> None:
     """List the nearest words and phrases. It trains first, if there are no vectors or outdated ones."""
-    words, columns = open_workspace(ctx).words, ["word", "similarity", "count"]
+    words = open_workspace(ctx).words
     with showing_progress() as progress:
         words.refresh(progress)
     found = words.related(word, limit)
-    write_list(lambda _: found, limit, form, columns, columns)
+    write_list(found, limit, form, ["word", "similarity", "count"])
     if limit and not found:
         say(f"The reports use {word!r} too seldom to tell.")
 

@@ -9,7 +9,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.cli.session import say
+from api.messages import say
 from api.pages.rendering import error_page
 from curation import InputError, TermtideError
 from curation.errors import without_text

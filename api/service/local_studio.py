@@ -3,9 +3,9 @@
 import time
 from contextlib import ExitStack
 
-from api.cli.session import say
 from api.jobs import studio_state
 from api.jobs.syncing import up_file
+from api.messages import say
 from curation import TermtideError, Workspace
 from labeling.installation import previous_log_file
 from labeling.reaching import local_server

@@ -9,9 +9,9 @@ from typing import NoReturn
 
 from sqlalchemy.exc import OperationalError
 
-from api.cli.session import say
 from api.http import create_app, first_admin
 from api.jobs import Job, Jobs, keeping, records, studio_state
+from api.messages import say
 from api.service.local_studio import LocalStudio
 from api.service.web import answering, listen, url_of
 from api.service.worker_process import supervised_worker

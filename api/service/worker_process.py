@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-from api.cli.session import say
 from api.garbage import collect_rarely
+from api.messages import say
 from curation.errors import without_text
 
 _NICENESS = 5

@@ -6,6 +6,9 @@ import sys
 
 import pytest
 from openpyxl import load_workbook
+from typer.main import get_group
+
+from api.cli.main import app
 
 FIELDS = {
     "terms": {"id", "term", "variants", "score", "recommended", "status"},
@@ -131,3 +134,14 @@ def test_another_process_gets_the_same_results(open_copy, sample, answer):
 
 def test_an_empty_table_says_so(workspace, termtide):
     assert "There are none." in termtide(workspace.folder, "reports", "list", "--search", "okapi").messages
+
+
+@pytest.mark.parametrize("noun", ["categories", "batches", "abbreviations"])
+def test_an_empty_list_says_so(termtide, empty, noun):
+    assert termtide(empty.folder, noun, "list").messages == "There are none.\n"
+
+
+def test_every_list_takes_a_limit(termtide, empty):
+    groups = [name for name, group in get_group(app).commands.items() if "list" in getattr(group, "commands", {})]
+    assert {termtide(empty.folder, name, "list", "--limit", 1).code for name in groups} == {0}
+    assert len(termtide(empty.folder, "settings", "list", "--limit", 2, "--format", "jsonl").rows) == 2

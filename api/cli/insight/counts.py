@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from api.cli.insight.options import ByOption, TopicOption, WhichOption, write_rows
-from api.cli.output import Format, FormatOption, LimitOption
-from api.cli.session import open_workspace, say
+from api.cli.options import Format, FormatOption, LimitOption
+from api.cli.session import open_workspace
+from api.messages import say
 from curation.plurals import counted
 
 app = typer.Typer()

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from api.cli.output import Format, columns_of, write_list
+from api.cli.options import Format
+from api.cli.output import columns_of, write_list
 from curation import Status
 
 _SHARES = ("share", "baseline_share", "of_topic", "of_category", "support", "real", "shuffled")
@@ -24,7 +25,7 @@ TopicOption = Annotated[str | None, typer.Option(metavar="ID|NAME", help="Only t
 def write_rows(rows: Sequence[Any], kind: type, form: Format, limit: int | None, wide: Iterable[str] = ()) -> None:
     """A table leaves out the `wide` columns."""
     shown = [_in_percent(row) for row in rows] if form is Format.TABLE else rows
-    write_list(lambda most: shown[:most], limit, form, columns_of(kind), columns_of(kind, without=wide))
+    write_list(shown, limit, form, kind, columns_of(kind, without=wide))
 
 
 def _in_percent(row: Any) -> Any:

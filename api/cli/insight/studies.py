@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from api.cli.candidates import ReviewerOption
-from api.cli.evaluation import TextColumn
 from api.cli.insight.options import ByOption, TopicOption, WhichOption, write_rows
-from api.cli.output import Format, FormatOption, LimitOption, write_list
-from api.cli.session import open_workspace, say, show
+from api.cli.options import NO_LIMIT, Format, FormatOption, LimitOption, ReviewerOption, TextColumnOption
+from api.cli.output import write_list
+from api.cli.session import VIA, open_workspace
+from api.messages import say, show
 from curation.plurals import counted
 from models.vocabulary import Naming, Refinement
 
@@ -23,7 +23,7 @@ def hierarchy(ctx: typer.Context, status: WhichOption = None, form: FormatOption
 
     branches = open_workspace(ctx).insight.study(questions.Hierarchy.of(status=status)).result
     if form is not Format.TABLE:
-        return write_rows(branches, findings.Branch, form, len(branches))
+        return write_rows(branches, findings.Branch, form, NO_LIMIT)
     for branch in branches:
         what = branch.topic_id or counted(branch.topics, "topic")
         show(f"{'  ' * branch.depth}{branch.name} ({what}, {counted(branch.reports, 'report')})")
@@ -43,7 +43,7 @@ def reduce(
 
     studied = open_workspace(ctx).insight.study(Reduction.of(min_size=min_size, number=number, status=status))
     proposal, brief = studied.result, ["number", "reports", "similarity", "topics"]
-    write_list(lambda _: proposal.mergers, len(proposal.mergers), form, [*brief, "topic_ids", "keywords"], brief)
+    write_list(proposal.mergers, NO_LIMIT, form, [*brief, "topic_ids", "keywords"], brief)
     if proposal.mergers:
         say(f"That would leave {proposal.after} of {proposal.before}. To do it: termtide insight accept {studied.id}")
     else:
@@ -58,7 +58,7 @@ def accept(
     reviewer: ReviewerOption = None,
 ) -> None:
     """Make a proposal's merges, as one change that can be undone. Candidates that are merged become accepted."""
-    change = open_workspace(ctx).insight.accept(proposal, mergers or None, reviewer, "command line")
+    change = open_workspace(ctx).insight.accept(proposal, mergers or None, reviewer, VIA)
     say(f"{change.summary} It is change {change.id}.")
 
 
@@ -107,7 +107,7 @@ def quality(
         list[Path] | None, typer.Argument(help="A new reference corpus, of any kind that `ingest` reads. It is kept.")
     ] = None,
     reference: Annotated[bool, typer.Option("--reference", help="Use the reference corpus given before.")] = False,
-    text_column: TextColumn = "",
+    text_column: TextColumnOption = "",
     status: WhichOption = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
@@ -115,10 +115,8 @@ def quality(
     """Measure the keywords' diversity, and their coherence in the reports or in a reference corpus."""
     from curation.insight import findings, questions
 
-    insight, question = (
-        open_workspace(ctx).insight,
-        questions.Quality.of(reference=reference or bool(corpus), status=status),
-    )
+    insight = open_workspace(ctx).insight
+    question = questions.Quality.of(reference=reference or bool(corpus), status=status)
     if corpus:
         for note in insight.set_reference(corpus, text_column):
             say(note)

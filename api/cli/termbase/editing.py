@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.session import open_workspace, say, show
+from api.cli.session import open_workspace
+from api.messages import say, show
 from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
 from curation.termbase.requests import Edit, TermEdit
 from models.vocabulary import TermStatus

@@ -1,0 +1,76 @@
+"""`batches` and `reports remove`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from api.cli.options import NO_LIMIT, Format, FormatOption, LimitOption
+from api.cli.output import write_list
+from api.cli.session import open_workspace, showing_progress
+from api.messages import say
+from curation import InputError, TermtideError
+from curation.plurals import counted
+
+if TYPE_CHECKING:
+    from curation import Workspace
+    from curation.keeping.removal import Removed
+
+app = typer.Typer(help="The batches that reports came in.", no_args_is_help=True)
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first. A script must give it.")]
+
+
+@app.command("list")
+def list_batches(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the batches, newest first, with the decisions on the terms that each offered."""
+    from curation.browsing.results import BatchSummary
+
+    browse = open_workspace(ctx).browse
+    write_list(lambda limit: browse.batches(limit=NO_LIMIT if limit is None else limit), limit, form, BatchSummary)
+
+
+@app.command("remove")
+def remove_batch(
+    ctx: typer.Context, name: Annotated[str, typer.Argument(help="As `batches list` has it.")], yes: Yes = False
+) -> None:
+    """Remove a batch's reports and all that was derived from them, in Label Studio too. Decisions stay."""
+    workspace = open_workspace(ctx)
+    _confirm(f"the batch {name!r}, with {counted(workspace.keeping.count_reports(name, []), 'report')}", yes)
+    with showing_progress() as progress:
+        removed = workspace.keeping.remove_batch(name, progress)
+    _follow_up(workspace, removed)
+
+
+def remove_reports(
+    ctx: typer.Context,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `reports list` has them.")],
+    yes: Yes = False,
+) -> None:
+    """Remove reports and all that was derived from them, in Label Studio too. Decisions stay."""
+    workspace = open_workspace(ctx)
+    _confirm(counted(workspace.keeping.count_reports(None, ids), "report"), yes)
+    with showing_progress() as progress:
+        removed = workspace.keeping.remove_reports(ids, progress)
+    _follow_up(workspace, removed)
+
+
+def _confirm(what: str, yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise InputError(f"This would remove {what}, for good. Give --yes to do so.")
+    if not yes:
+        typer.confirm(f"Remove {what}, for good?", abort=True, err=True)
+
+
+def _follow_up(workspace: "Workspace", removed: "Removed") -> None:
+    from labeling.reaching import reached
+    from labeling.retractions import outbox
+    from labeling.syncing import sync
+
+    say("\n".join(removed.summary))
+    if outbox(workspace):
+        try:
+            with reached(workspace, say) as (studio, _):
+                sync(workspace, studio)
+        except TermtideError as error:
+            raise TermtideError(f"{error} Its tasks may quote the reports until the next `termtide sync`.") from error
+        say("Label Studio's tasks no longer quote them.")

@@ -1,0 +1,135 @@
+"""`termbase`: looking things up."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from api.cli.options import (
+    Format,
+    FormatOption,
+    LimitOption,
+    NewestBatchOption,
+    SearchOption,
+)
+from api.cli.output import in_brackets, write_list
+from api.cli.session import open_workspace
+from api.cli.termbase.editing import ConceptArgument
+from api.messages import show
+from curation.plurals import counted
+from curation.results import Context
+from curation.termbase.entries import Quote
+
+app = typer.Typer()
+
+TermArgument = Annotated[str, typer.Argument(help="Any word or phrase.")]
+
+
+@app.command("list")
+def list_concepts(
+    ctx: typer.Context,
+    search: SearchOption = None,
+    subject_field: Annotated[str | None, typer.Option(help="Only concepts of this subject field.")] = None,
+    deprecated: Annotated[bool, typer.Option("--deprecated", help="Only concepts with such a term.")] = False,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List concepts alphabetically."""
+    from curation.termbase.results import ConceptSummary
+
+    read = partial(
+        open_workspace(ctx).termbase.concepts, search=search, subject_field=subject_field, deprecated=deprecated
+    )
+    write_list(read, limit, form, ConceptSummary, ["id", "term", "synonyms", "deprecated", "definition"])
+
+
+@app.command("show")
+def show_concept(ctx: typer.Context, concept: ConceptArgument) -> None:
+    """Show a concept's entry, with contexts from the reports."""
+    found = open_workspace(ctx).termbase.concept(concept)
+    entry, usage = found.entry, {one.term: one for one in found.usage}
+    show(f"{entry.label} ({entry.id})")
+    facts = [("Definition", _quoted(one)) for one in entry.definitions] + [("Subject field", entry.subject_field)]
+    for label, named in (("Broader", found.broader), ("Narrower", found.narrower), ("Shares a term", found.homographs)):
+        facts.append((label, "; ".join(f"{one.name} ({one.id})" for one in named)))
+    facts += [("Topics", "; ".join([*(topic.name for topic in found.topics), *entry.topics]))]
+    for label, text in [*facts, *(("Note", note) for note in entry.notes)]:
+        if text:
+            show(f"{label}: {text}")
+    for term in (term for terms in entry.by_language().values() for term in terms):
+        show(f"\n{term.text} ({', '.join(filter(None, [term.language, term.status, term.type, term.part_of_speech]))})")
+        for line in [*map(_quoted, term.contexts), *(f"Note: {note}" for note in term.notes)]:
+            show(f"  {line}")
+        if term.is_english and (used := usage.get(term.text)):
+            verdict = f", {used.verdict} in review" if used.verdict else ""
+            show(f"  {counted(used.count, 'time')} in {counted(used.reports, 'report')}{verdict}")
+            for context in used.contexts:
+                show(f"  {in_brackets(context)}")
+
+
+def _quoted(quote: Quote) -> str:
+    return " ".join(
+        filter(None, [quote.language and f"[{quote.language}]", quote.text, quote.source and f"({quote.source})"])
+    )
+
+
+@app.command()
+def suggest(
+    ctx: typer.Context, concept: ConceptArgument, form: FormatOption = Format.TABLE, limit: LimitOption = None
+) -> None:
+    """List the synonyms, broader concepts and defining sentences that the reports suggest. Nothing is changed."""
+    from curation.termbase.results import Suggestion
+
+    write_list(open_workspace(ctx).termbase.suggestions(concept), limit, form, Suggestion)
+
+
+@app.command()
+def history(
+    ctx: typer.Context,
+    concept: Annotated[str | None, typer.Argument(help="Only this concept's, with what each change did.")] = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List who changed what, newest first."""
+    from curation.termbase.results import PastChange
+
+    brief = ["id", "made_at", "author", "differences" if concept else "summary", "undone_by"]
+    write_list(partial(open_workspace(ctx).termbase.history, concept=concept), limit, form, PastChange, brief)
+
+
+@app.command()
+def concordance(
+    ctx: typer.Context,
+    term: TermArgument,
+    batch: Annotated[str | None, typer.Option(help="Only this batch's.")] = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List every use of a term with the words around it, newest first."""
+    termbase = open_workspace(ctx).termbase
+    write_list(lambda limit: termbase.concordance(term, batch=batch, limit=limit).lines, limit, form, Context)
+
+
+@app.command()
+def frequency(
+    ctx: typer.Context, term: TermArgument, form: FormatOption = Format.TABLE, limit: LimitOption = None
+) -> None:
+    """List how often each batch has a term."""
+    from curation.termbase.results import Frequency
+
+    found = open_workspace(ctx).termbase.concordance(term, limit=0).frequencies
+    write_list(lambda limit: found[::-1][:limit][::-1], limit, form, Frequency)
+
+
+@app.command()
+def check(
+    ctx: typer.Context,
+    batch: NewestBatchOption = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List where a batch uses deprecated and superseded terms, and what to use instead."""
+    from curation.termbase.results import DeprecatedUse
+
+    brief = ["report_id", "before", "term", "after", "use_instead", "ambiguous"]
+    write_list(partial(open_workspace(ctx).termbase.check, batch=batch), limit, form, DeprecatedUse, brief)
