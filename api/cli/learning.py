@@ -36,7 +36,7 @@ def retrain(ctx: typer.Context) -> None:
 def list_models(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List model versions, newest first, with the batches and decisions that each was trained on."""
     brief = ["id", "kind", "ranking", "created_at", "accepted", "rejected", "batches"]
-    write_list(open_workspace(ctx).models, limit, form, ModelVersion, brief)
+    write_list(open_workspace(ctx).models.versions, limit, form, ModelVersion, brief)
 
 
 @models.command("roll-back")
