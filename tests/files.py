@@ -32,8 +32,9 @@ def xlsx(**sheets):
     return saved.getvalue()
 
 
-def docx(body):
-    return zipped({"word/document.xml": f'<w:document xmlns:w="{_WORD}"><w:body>{body}</w:body></w:document>'})
+def docx(body, styles=None):
+    parts = {"word/document.xml": f'<w:document xmlns:w="{_WORD}"><w:body>{body}</w:body></w:document>'}
+    return zipped(parts | ({"word/styles.xml": f'<w:styles xmlns:w="{_WORD}">{styles}</w:styles>'} if styles else {}))
 
 
 def paragraph(text):

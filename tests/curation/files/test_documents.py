@@ -58,6 +58,31 @@ def test_word_fields_breaks_and_moves(between, text):
     )
 
 
+@pytest.mark.parametrize(
+    ("of_paragraph", "of_run", "is_shown"),
+    [
+        ("", "<w:vanish/>", False),
+        ("", '<w:vanish w:val="0"/>', True),
+        ("", "<w:rPrChange><w:rPr><w:vanish/></w:rPr></w:rPrChange>", True),
+        ("<w:rPr><w:vanish/></w:rPr>", "", True),
+        ('<w:pStyle w:val="Advice"/>', "", False),
+        ('<w:pStyle w:val="Hint"/>', "", False),
+        ('<w:pStyle w:val="Hint"/>', '<w:vanish w:val="false"/>', True),
+        ("", '<w:rStyle w:val="Aside"/>', False),
+        ('<w:pStyle w:val="Advice"/>', '<w:rStyle w:val="Aside"/>', True),
+    ],
+)
+def test_what_word_hides_is_not_read(of_paragraph, of_run, is_shown):
+    styles = (
+        '<w:style w:type="paragraph" w:styleId="Hint"><w:basedOn w:val="Advice"/></w:style>'
+        '<w:style w:type="paragraph" w:styleId="Advice"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:type="character" w:styleId="Aside"><w:rPr><w:vanish/></w:rPr></w:style>'
+    )
+    run = f'<w:r><w:rPr>{of_run}</w:rPr><w:fldChar w:fldCharType="begin"/><w:t>Describe it.</w:t></w:r>'
+    advice = f'<w:p><w:pPr>{of_paragraph}</w:pPr>{run}</w:p><w:p><w:r><w:fldChar w:fldCharType="end"/></w:r></w:p>'
+    assert read("a.docx", docx(advice + paragraph("A leak."), styles))[0] == "Describe it.\n\n" * is_shown + "A leak."
+
+
 def test_a_pdf_loses_its_headers_and_footers_and_its_sentences_go_on():
     opening = "During the night the operators of the unit found that the Emergency"
     bodies = [
