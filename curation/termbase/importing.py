@@ -8,11 +8,13 @@ from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.ids import term_id
+from curation.plurals import a_few
 from curation.tables import SUFFIXES, File
 from curation.termbase import store
 from curation.termbase.combining import combined, union
 from curation.termbase.entries import Entry, report_source, unpack
 from curation.termbase.formats.parcels import Cited, Incoming
+from curation.termbase.formats.picklists import unknown_statuses
 from curation.termbase.formats.tbx_fields import BROADER
 from curation.termbase.identities import Arrival, Identities
 from curation.termbase.results import Conflict, Imported
@@ -61,6 +63,7 @@ def _read(database: Database, file: File, encoding: str | None) -> _Read:
         reports = set(map(report_source, session.exec(select(Report.name))))
         topics = set(session.exec(select(Topic.name).where(Topic.status == Status.ACCEPTED)))
     incoming, arrivals, places = _incoming(file, encoding), [], dict[str, str]()
+    unknown: dict[str, list[str]] = {}
     for place, entry in incoming.entries:
         if len(entry.id) > _LONGEST_ID:
             raise InputError(f"{place}: The id is longer than {_LONGEST_ID} characters.")
@@ -68,6 +71,8 @@ def _read(database: Database, file: File, encoding: str | None) -> _Read:
             raise InputError(f"{place}: The id {entry.id!r} is used at {places[entry.id]} too.")
         if entry.id:
             places[entry.id] = place
+        for word in dict.fromkeys(unknown_statuses(entry)):
+            unknown.setdefault(word, []).append(entry.label)
         # An export of this workspace has these, which follow the reports and must not be stored.
         entry.topics = [topic for topic in entry.topics if topic not in topics]
         for term in entry.terms:
@@ -75,7 +80,14 @@ def _read(database: Database, file: File, encoding: str | None) -> _Read:
         arrivals.append(Arrival.of(place, entry))
     if not arrivals:
         raise InputError(f"{file}: It holds no terms.")
-    return _Read(arrivals, incoming.back_matter, incoming.doubt)
+    return _Read(arrivals, incoming.back_matter, f"{incoming.doubt} {_told_of(unknown)}".strip())
+
+
+def _told_of(unknown: dict[str, list[str]]) -> str:
+    """Refusing would be wrong, since a tool's own field may well be about its workflow."""
+    said = a_few([f"{word[:40]!r} (of {a_few([*map(repr, terms)])})" for word, terms in unknown.items()], 10)
+    remedy = "If one forbids its term, write deprecated in its place and import the file again."
+    return said and f"These statuses are not known, and leave their terms with none: {said}. {remedy}"
 
 
 def _incoming(file: File, encoding: str | None) -> Incoming:

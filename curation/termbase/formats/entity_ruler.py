@@ -1,10 +1,18 @@
 """Writing the English terms as patterns for spaCy's EntityRuler, one JSON object a line."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from curation.termbase.formats.parcels import Outgoing
 from curation.text.folding import is_acronym
+
+
+class _Term(NamedTuple):
+    concept: str
+    text: str
+    discouraged: bool
 
 
 def write_patterns(outgoing: Outgoing) -> Iterator[str]:
@@ -12,18 +20,32 @@ def write_patterns(outgoing: Outgoing) -> Iterator[str]:
     import spacy
 
     tokenizer, spellings = spacy.blank("en").tokenizer, outgoing.spellings()
-    for entry in outgoing.entries():
-        written = set()
-        # Where a deprecated spelling is also a good term's variant, it must get the warning.
-        terms = sorted((term for term in entry.terms if term.is_english), key=lambda term: not term.discouraged)
-        variants = [(term, text) for term in terms for text in spellings.get(term.text, ())]
-        forms = [(term, term.text) for term in terms] + variants
-        for term, text in forms:
-            # An acronym keeps its case: IN is not in.
-            cased = (is_acronym(term.text.removesuffix("s")) and " " not in term.text) or entry.is_told_by_case(term)
-            tokens = tuple(token.text if cased else token.lower_ for token in tokenizer(text))
-            if tokens not in written:
-                written.add(tokens)
-                pattern = [{"ORTH" if cased else "LOWER": token} for token in tokens]
-                label = "DEPRECATED_TERM" if term.discouraged else "TERM"
-                yield json.dumps({"label": label, "pattern": pattern, "id": entry.id}) + "\n"
+    terms = [
+        _Term(entry.id, term.text, term.discouraged)
+        for entry in outgoing.entries()
+        for term in entry.terms
+        if term.is_english
+    ]
+    # Between two labels spaCy would choose by chance. So the first here has the spelling: a warning, if any applies.
+    terms.sort(key=lambda term: not term.discouraged)
+    variants = [(term, text) for term in terms for text in spellings.get(term.text, ())]
+    told_by_case, discouraged, written = _told_by_case(terms), dict[tuple[str, ...], bool](), set()
+    for term, text in [(term, term.text) for term in terms] + variants:
+        # An acronym keeps its case: IN is not in.
+        cased = (is_acronym(term.text.removesuffix("s")) and " " not in term.text) or term.text in told_by_case
+        tokens = tuple(token.text if cased else token.lower_ for token in tokenizer(text))
+        has_it = discouraged.setdefault(tokens, term.discouraged) == term.discouraged
+        if has_it and (term.concept, tokens) not in written:
+            written.add((term.concept, tokens))
+            pattern = [{"ORTH" if cased else "LOWER": token} for token in tokens]
+            label = "DEPRECATED_TERM" if term.discouraged else "TERM"
+            yield json.dumps({"label": label, "pattern": pattern, "id": term.concept}) + "\n"
+
+
+def _told_by_case(terms: list[_Term]) -> set[str]:
+    """Those where only capitals tell a good term from a deprecated one, in one concept or in two."""
+    bad = defaultdict(set)
+    for term in (term for term in terms if term.discouraged):
+        bad[term.text.casefold()].add(term.text)
+    good = {term.text for term in terms if not term.discouraged and term.text.casefold() in bad}
+    return {one for text in good for other in bad[text.casefold()] - {text} for one in (text, other)}

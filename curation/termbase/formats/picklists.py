@@ -5,7 +5,7 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from curation.errors import InputError
-from curation.termbase.entries import EntryTerm, Extra, PartOfSpeech, TermType
+from curation.termbase.entries import Entry, EntryTerm, Extra, PartOfSpeech, TermType
 from models.vocabulary import DISCOURAGED, TermStatus
 
 STATUS, TYPE, PART_OF_SPEECH = "administrativeStatus", "termType", "partOfSpeech"
@@ -22,12 +22,14 @@ _STATUSES = {
     **dict.fromkeys(
         ["notrecommended", "forbidden", "prohibited", "donotuse", "avoid", "rejected", "banned"], TermStatus.DEPRECATED
     ),
-    **dict.fromkeys(["dontuse", "nottobeused", "notallowed"], TermStatus.DEPRECATED),
-    **dict.fromkeys(["obsolete", "outdated"], TermStatus.SUPERSEDED),
+    **dict.fromkeys(["dontuse", "nottobeused", "notallowed", "blocked", "blacklisted"], TermStatus.DEPRECATED),
+    **dict.fromkeys(["obsolete", "outdated", "withdrawn", "retired", "discontinued"], TermStatus.SUPERSEDED),
 }
 # These say nothing against a term, and are kept as they are.
 _NEUTRAL = {"standardized", "legal", "regulated", "approved", "accepted", "proposed", "pending", "draft", "new"}
 _ABOUT_USE = re.compile("status|usage|authori[sz]ation")
+# TBX's own processStatus and elementWorkingStatus are about the work on an entry, and never about its terms' use.
+_A_STATUS = re.compile("(?<!process)(?<!working)status|authori[sz]ation")
 _TYPES = {type_.replace(" ", ""): type_ for type_ in TermType} | {"longform": TermType.FULL_FORM}
 _PARTS = {
     **{str(part): part for part in PartOfSpeech},
@@ -74,6 +76,15 @@ def heed_warnings(terms: list[EntryTerm], fields: list[Extra]) -> None:
             for term in terms if status in DISCOURAGED else ():
                 if field.language in {None, term.language}:
                     term.status = term.status or status
+
+
+def unknown_statuses(entry: Entry) -> list[str]:
+    """What tools' own fields say, in words that are not known, of terms that are left with no status."""
+    unmarked = [term for term in entry.terms if not term.status]
+    fields = [field for term in unmarked for field in term.extras]
+    fields += [one for one in entry.extras if any(one.language in {None, term.language} for term in unmarked)]
+    said = (field.text for field in fields if field.text and _A_STATUS.search(squeezed(field.category or "")))
+    return [text for text in said if (word := _status_word(text)) not in _STATUSES and word not in _NEUTRAL]
 
 
 def _status_word(value: str) -> str:

@@ -1,7 +1,6 @@
 """Reading TBX 2019, in both styles, and TBX 2008, one entry at a time."""
 
 import io
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -19,8 +18,6 @@ from curation.termbase.formats.tbx_fields import plain_id
 _ENTRIES = ("{*}conceptEntry", "{*}termEntry")
 _ROOTS = ("tbx", "martif")
 _PROLOG = 2**16
-# What an editor leaves when it saves a UTF-16 file as UTF-8.
-_MISDECLARED = re.compile(rb"(?i)(?:\xef\xbb\xbf)?<\?xml[^>]*utf-16")
 
 
 def read_tbx(file: File) -> Incoming:
@@ -48,24 +45,17 @@ def _entries(file: File, back_matter: list[Cited]) -> Iterator[Placed]:
     except OSError as error:
         raise InputError(f"{file}: {error.strerror or error}.") from error
     except etree.XMLSyntaxError as error:
-        raise InputError(f"{file}, line {error.lineno or 1}: This is not well-formed XML ({error.msg}).") from error
+        line = error.lineno or 1
+        hint = " If that line names an encoding, see that the file is saved in it." * (line == 1)
+        raise InputError(f"{file}, line {line}: This is not well-formed XML ({error.msg}).{hint}") from error
     except MisplacedError as error:
         raise InputError(f"{file}, line {error.args[0]}: {error.args[1]}") from error
 
 
 def _parser(stream: IO[bytes], event: Any, tags: tuple[str, ...] | None) -> Any:
     stream.seek(0)
-    encoding = "utf-8" if _MISDECLARED.match(stream.read(_PROLOG)) else None
-    stream.seek(0)
     return etree.iterparse(
-        stream,
-        (event,),
-        tag=tags,
-        encoding=encoding,
-        resolve_entities=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
+        stream, (event,), tag=tags, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
 
 

@@ -46,6 +46,19 @@ def test_spacy_tells_a_deprecated_spelling_from_a_good_one_by_its_capitals(termb
     assert [one.label_ for one in pipeline("WiFi or Wifi").ents] == ["TERM", "DEPRECATED_TERM"]
 
 
+def test_spacy_gets_one_label_for_a_term_that_is_deprecated_in_one_meaning(termbase, add):
+    add("pig")
+    add("PM")
+    scraper = add("scraper", TermEdit("pig", status="deprecated"), TermEdit("pm", status="deprecated"))
+    patterns = [json.loads(line) for line in termbase.exported("spacy").splitlines()]
+    assert [(one["pattern"], one["label"], one["id"] == scraper) for one in patterns] == [
+        ([{"LOWER": "pig"}], "DEPRECATED_TERM", True),
+        ([{"ORTH": "pm"}], "DEPRECATED_TERM", True),
+        ([{"ORTH": "PM"}], "TERM", False),
+        ([{"LOWER": "scraper"}], "TERM", True),
+    ]
+
+
 def test_contexts_from_reports_are_exported_but_never_stored(workspace, answer, tmp_path):
     answer(workspace, "fire door", "accept")
     workspace.termbase.export(file := tmp_path / "out.tbx")

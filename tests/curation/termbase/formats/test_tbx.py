@@ -161,3 +161,30 @@ def test_a_dtd_is_not_read(editor, write):
 def test_a_tool_s_own_field_can_forbid_a_term(editor, termbase, write, after, field, statuses):
     editor.import_file(write("valves.tbx", MARTIF.replace(after, after + field)))
     assert [term.status for term in termbase.concept("1").entry.terms] == statuses
+
+
+@pytest.mark.parametrize(
+    ("after", "field", "is_told"),
+    [
+        ("clapet</term>", '<descrip type="Status">Gesperrt</descrip>', True),
+        ('id="1">', '<descrip type="Entry status">Gesperrt</descrip>', True),
+        ('"en">', '<descrip type="Status">Gesperrt</descrip>', False),
+        ("clapet</term>", '<descrip type="Status">Approved</descrip>', False),
+        ("clapet</term>", '<termNote type="processStatus">finalized</termNote>', False),
+    ],
+)
+def test_an_unknown_word_in_a_tool_s_status_is_told_of(editor, write, after, field, is_told):
+    imported = editor.import_file(write("valves.tbx", MARTIF.replace(after, after + field)), preview=True)
+    assert (bool(imported.doubt), "'Gesperrt' (of 'check valve')" in imported.summary) == (is_told, is_told)
+
+
+def test_mending_an_unknown_status_and_importing_again_marks_the_term(editor, termbase, write):
+    for word in ("Gesperrt", "deprecated"):
+        field = f'clapet</term><descrip type="Status">{word}</descrip>'
+        editor.import_file(write("valves.tbx", MARTIF.replace("clapet</term>", field)))
+    assert [term.status for term in termbase.concept("1").entry.terms] == ["deprecated", "superseded"]
+
+
+def test_a_file_that_is_not_in_its_declared_encoding_is_refused_with_that_hint(editor, write):
+    with pytest.raises(InputError, match=r"line 1: .* names an encoding"):
+        editor.import_file(write("valves.tbx", f'<?xml version="1.0" encoding="UTF-16"?>{MARTIF}'))
