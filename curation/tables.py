@@ -9,25 +9,14 @@ from typing import Any, NamedTuple
 
 from curation.errors import InputError
 from curation.files import limits
-from curation.files.decoding import decode, read_text, tidied
+from curation.files.decoding import decode, tidied
 from curation.files.grids import Lines, likely_separators, separated, sheets
 from curation.files.headers import ROWS_LOOKED_AT, Header, column_name, distinct, find_header
 from curation.files.markup import cell_text
 from curation.files.records import records
 from curation.files.sources import File
 
-__all__ = [
-    "SUFFIXES",
-    "File",
-    "Row",
-    "Table",
-    "column_name",
-    "doubt_about",
-    "listed",
-    "read_table",
-    "read_tables",
-    "read_text",
-]
+__all__ = ["SUFFIXES", "File", "Row", "Table", "column_name", "doubt_about", "listed", "read_table", "read_tables"]
 
 _WORKBOOKS, _JSON = (".xlsx", ".xlsm"), (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", *_WORKBOOKS, *_JSON)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from curation.answers import Answer
 from curation.errors import InputError
+from curation.files.decoding import decode
 from curation.progress import Progress
 from curation.reports.incoming import Incoming
 from curation.reports.options import ReadingOptions
 from curation.reports.reading import read_reports
-from curation.tables import read_text
 from curation.terms.spans import LONGEST_TERM
 from curation.text.folding import fold
 from models.vocabulary import Kind, Status, Verdict
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def read_gold(file: Path) -> set[str]:
     """One term a line. What follows a tab is a label, as annotation tools write them."""
-    if not (gold := {_key(line.strip().partition("\t")[0]) for line in read_text(file).splitlines()} - {""}):
+    if not (gold := {_key(line.strip().partition("\t")[0]) for line in decode(file).text.splitlines()} - {""}):
         raise InputError(f"{file}: it holds no terms.")
     return gold
 

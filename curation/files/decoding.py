@@ -21,10 +21,6 @@ class Decoded(NamedTuple):
     doubt: str
 
 
-def read_text(file: File) -> str:
-    return decode(file).text
-
-
 def decode(file: File, encoding: str | None = None) -> Decoded:
     check_encoding(encoding)
     content = bytes_of(file)
@@ -58,8 +54,6 @@ def tidied(text: str) -> str:
 
 
 def _encoding_of(content: bytes) -> str | None:
-    import chardet
+    from chardet import detect
 
-    # chardet takes a log with a terminal's colour codes for binary.
-    plain = content.replace(b"\x1b", b" ")
-    return chardet.detect(plain, include_encodings=_FOUND, compat_names=False, max_bytes=len(plain) + 1)["encoding"]
+    return detect(content, include_encodings=_FOUND, compat_names=False, max_bytes=len(content) + 1)["encoding"]

@@ -40,8 +40,8 @@ def test_what_cannot_be_decoded_says_why(content, encoding, message):
         decode(Upload("a.txt", content), encoding)
 
 
-def test_a_log_in_colour_is_text():
-    assert tidied(decode(Upload("a.txt", b"\x1b[31mA leak.\x1b[0m")).text) == "A leak."
+def test_text_that_is_taken_for_binary_is_read_once_its_encoding_is_named():
+    assert tidied(decode(Upload("a.txt", b"\x1b[31mA leak.\x1b[0m"), "utf-8").text) == "A leak."
 
 
 def test_what_no_reader_sees_makes_no_difference():
