@@ -11,3 +11,7 @@ def counted(number: int, noun: str) -> str:
 def a_few(names: Sequence[str], most: int = 3) -> str:
     more = f" and {len(names) - most:,} more" if names[most:] else ""
     return ", ".join(names[:most]) + more
+
+
+def batches_named(names: Sequence[str]) -> str:
+    return f"{len(names):,} batches, {names[0]!r} to {names[-1]!r}" if names[1:] else f"the batch {names[0]!r}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from curation.plurals import counted
+from curation.plurals import batches_named, counted
 from models.vocabulary import Kind, Ranking, Status, TermStatus, Verdict
 
 
@@ -210,8 +210,7 @@ class Ingested:
     @property
     def summary(self) -> list[str]:
         added, known = counted(self.reports, "report"), counted(self.known, "report")
-        made = f"{len(self.batches):,} batches, {self.batches[0]!r} to" if self.batches[1:] else "the batch"
-        sentences = [f"Added {added} as {made} {self.batch!r}."] if self.batch else []
+        sentences = [f"Added {added} as {batches_named(self.batches)}."] if self.batch else []
         sentences += [f"That replaces the earlier version of {self.revised:,}."] if self.revised else []
         sentences += [f"Left out {known} that the workspace has already."] if self.known else []
         return sentences + self.notes

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from ipaddress import IPv4Address
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import tomlkit
@@ -13,6 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from curation.errors import InputError
 from curation.reports.options import SPLIT, DateOrder
+from models.replacing import replacing
 from models.vocabulary import Clusterer, TopicInput, WordMethod
 
 FILE_NAME = "termtide.toml"
@@ -147,11 +147,9 @@ def write_setting(folder: Path, name: str, value: str) -> None:
         document.pop(name, None)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # By way of another file, so that a full disk leaves the settings as they were.
-        with TemporaryDirectory(dir=folder, prefix=".settings-") as scratch:
-            (unfinished := Path(scratch, FILE_NAME)).touch(mode=0o600)
+        with replacing(file.resolve(), ".settings-") as unfinished:
+            unfinished.touch(mode=0o600)
             unfinished.write_text(tomlkit.dumps(document), encoding="utf-8")
-            unfinished.replace(file.resolve())
     except OSError as error:
         raise InputError(f"{file} cannot be written: {error.strerror}.") from error
 

@@ -1,6 +1,5 @@
 """A backup is one SQLite file with a workspace's tables, whichever database they came from."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from sqlalchemy import URL, Connection, Engine, NullPool, create_engine
 
 from models.columns import now
 from models.copying import copy_tables
+from models.replacing import replacing
 from models.revisions import newest_revision, revision_of, upgrade
 from models.sqlite import WRITER_PATIENCE_SECONDS
 
@@ -29,8 +29,8 @@ def dated_file(workspace: Path, name: str) -> Path:
 @contextmanager
 def writing_backup(reader: Engine, file: Path) -> Iterator[Connection]:
     """Copies one consistent view, without holding up writers. The block may add to it before it gets its name."""
-    with TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder:
-        (unfinished := Path(folder, "unfinished")).touch(mode=0o600)
+    with replacing(file, ".backup-") as unfinished:
+        unfinished.touch(mode=0o600)
         if reader.dialect.name == "sqlite":
             with opened(Path(reader.url.database or "")) as source:
                 source.exec_driver_sql("VACUUM INTO ?", (str(unfinished),))
@@ -40,10 +40,6 @@ def writing_backup(reader: Engine, file: Path) -> Iterator[Connection]:
                 copy_tables(source, target)
         with opened(unfinished, "rw") as target:
             yield target
-        # VACUUM INTO leaves that to its caller.
-        with unfinished.open("rb+") as written:
-            os.fsync(written.fileno())
-        unfinished.replace(file)
 
 
 @contextmanager

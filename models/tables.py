@@ -47,6 +47,11 @@ class Report(SQLModel, table=True):
         """What is analysed, and what offsets point into."""
         return f"{self.title}\n\n{self.text}" if self.title else self.text
 
+    @property
+    def searched(self) -> str:
+        """What a search finds it by."""
+        return f"{self.name} {self.site or ''} {self.content}"
+
 
 class Passage(SQLModel, table=True):
     """A stretch of a report, as analysed. `curation.text.passages` has the formats."""

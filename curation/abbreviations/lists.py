@@ -7,7 +7,7 @@ from curation.errors import InputError
 from curation.ids import term_id
 from curation.results import ImportedAbbreviations
 from curation.spreadsheets import unguarding
-from curation.tables import File, Row, column_name, read_table
+from curation.tables import File, Row, column_name, listed, read_table
 from curation.text.folding import fold
 from models.abbreviations import Meaning
 
@@ -55,7 +55,7 @@ def _long_columns(columns: list[str], chosen: str | None) -> list[str]:
 
 def _only(file: File, fitting: list[str], columns: list[str], form: str) -> str:
     if len(fitting) != 1:
-        names = ", ".join(map(repr, fitting or columns)) or "none"
+        names = listed(fitting or columns)
         raise InputError(f"{file}: which column holds the {form} forms? Choose with --{form}-column, from: {names}.")
     return fitting[0]
 

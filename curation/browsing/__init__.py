@@ -145,8 +145,7 @@ class Browser:
 
     def history(self, kind: Kind, id_: str) -> History:
         with self._read() as session:
-            query = select(Decision).where(Decision.kind == kind, Decision.candidate_id == parse_id(kind, id_))
-            rows = session.exec(query.order_by(col(Decision.id))).all()
+            rows = log.Log(session, kind).history([parse_id(kind, id_) or 0])
             return History(log.described(session, rows[::-1]), [opinion.id for opinion in outcome(rows).opinions])
 
     def models(self, *, kind: Kind | None = None, offset: int = 0, limit: int = PAGE) -> Page[ModelVersion]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sqlalchemy.exc import DatabaseError
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from curation.errors import TermtideError
 from curation.keeping.removal import UNWIPED
 from curation.keeping.state import stage
+from curation.reports.batches import unfinished_batches
 from curation.shares import changed_model
-from models.tables import Batch, Fact
+from models.tables import Fact
 
 if TYPE_CHECKING:
     from curation.workspace import Workspace
@@ -76,8 +77,8 @@ def _loose_ends(session: Session, workspace: "Workspace") -> Iterator[Check]:
         yield Check("Analysis", change, "Run `termtide rebuild`, or set it back.")
     elif stage(session):
         yield Check("Analysis", "A rebuild is unfinished.", "If none is running, go on with `termtide rebuild`.")
-    elif name := session.exec(select(Batch.name).where(~col(Batch.has_topics)).order_by(col(Batch.id))).first():
+    elif batches := unfinished_batches(session):
         remedy = "If no ingest is running, ingest its files again. If that fails, use `termtide batches remove`."
-        yield Check("Analysis", f"The batch {name!r} is unfinished.", remedy)
+        yield Check("Analysis", f"The batch {batches[0].name!r} is unfinished.", remedy)
     if session.get(Fact, UNWIPED):
         yield Check("Removal", "Removed text may remain in the database's free space.", "Run `termtide compact`.")

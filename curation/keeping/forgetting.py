@@ -91,7 +91,7 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
         session.exec(delete(Passage).where(col(Passage.report_id).in_(in_batch)))
     holding = select(Occurrence.recurrence_id).where(among(session, col(Occurrence.report_id), contents))
     session.exec(update(Recurrence).where(col(Recurrence.id).in_(holding)).values(terms=[]))
-    unindex(session, Searched.REPORTS, ((one.id, f"{one.name} {one.site or ''} {one.content}") for one in reports))
+    unindex(session, Searched.REPORTS, ((one.id, one.searched) for one in reports))
     forget_words(session)
     session.exec(delete(Study))
     end_era(session)

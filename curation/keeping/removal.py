@@ -11,14 +11,14 @@ from curation.keeping.copies import copies_with
 from curation.keeping.state import stage
 from curation.plurals import counted
 from curation.progress import Progress
-from curation.reports.batches import batch_id, report_ids
+from curation.reports.batches import batch_id, report_ids, unfinished_batches
 from curation.retraining import retrain
 from curation.settings import Settings
 from curation.termbase.forgetting import forget_quotations
 from models.bulk import among
 from models.database import Database
 from models.jobs import JobFile, JobRecord, JobStatus
-from models.tables import Batch, Fact, Report, Term
+from models.tables import Fact, Report, Term
 
 UNWIPED = "removed text in free space"
 _CLEARED = "It failed. Its cause and its files were deleted when reports were removed, since they may have quoted one."
@@ -106,8 +106,9 @@ def _catch_up(database: Database, settings: Settings, progress: Progress) -> lis
 def _unfinished(session: Session) -> str | None:
     if stage(session):
         return "A rebuild is unfinished. Go on with `termtide rebuild`."
-    name = session.exec(select(Batch.name).where(~col(Batch.has_topics)).order_by(col(Batch.id))).first()
-    return name and f"The batch {name!r} is unfinished. Any ingest finishes it, also one of the same files."
+    if batches := unfinished_batches(session):
+        return f"The batch {batches[0].name!r} is unfinished. Any ingest finishes it, also one of the same files."
+    return None
 
 
 def _unsighted(session: Session) -> int:

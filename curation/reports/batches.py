@@ -54,7 +54,7 @@ def add_batch(session: Session, reports: dict[str, Incoming], name: str) -> Batc
     )
     insert_all(session, Report, rows)
     stored = session.exec(select(Report).where(Report.batch_id == batch.id))
-    index(session, Searched.REPORTS, ((one.id, f"{one.name} {one.site or ''} {one.content}") for one in stored))
+    index(session, Searched.REPORTS, ((one.id, one.searched) for one in stored))
     return batch
 
 
@@ -86,6 +86,11 @@ def report_names(session: Session, ids: Iterable[int]) -> dict[int, str]:
 
 def newest_batch_id(session: Session) -> int | None:
     return session.exec(select(func.max(Batch.id)).where(Batch.has_topics)).one()
+
+
+def unfinished_batches(session: Session) -> Sequence[Batch]:
+    """Oldest first."""
+    return session.exec(select(Batch).where(~col(Batch.has_topics)).order_by(col(Batch.id))).all()
 
 
 def _named(session: Session, name: str) -> Batch | None:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from curation.files.sources import Upload
 from curation.ingestion import ingest
+from curation.plurals import batches_named
 from curation.progress import Progress, silently
 from curation.reports.batches import plan_batches
 from curation.reports.changes import find_changes
@@ -53,10 +54,9 @@ class Preview:
 
     @property
     def outcome(self) -> str:
-        names = list(map(repr, self.batches))
-        made = f"{len(names):,} batches, {names[0]} to {names[-1]}" if names[1:] else f"the batch {''.join(names)}"
         counts = f"{self.new:,} new, {self.revised:,} revised and {self.known:,} known"
-        return f"Reports: {counts}. An ingest would make {made if names else 'no batch'}."
+        made = batches_named([*self.batches]) if self.batches else "no batch"
+        return f"Reports: {counts}. An ingest would make {made}."
 
 
 class Intake:

@@ -16,6 +16,7 @@ from curation.termbase.requests import Form
 from curation.termbase.topics import topics_of
 from curation.terms.variants import read_variants, whole
 from models.bulk import chunks
+from models.replacing import replacing
 from models.tables import Term
 from models.termbase import Concept, Designation, Revision
 
@@ -38,15 +39,9 @@ def form_of(file: Path) -> Form:
 
 
 def save(file: Path, parts: Iterable[bytes]) -> None:
-    """An earlier export stays whole until the new one is."""
-    unfinished = file.with_name(f".{file.name}.part")
     try:
-        try:
-            with unfinished.open("wb") as written:
-                written.writelines(parts)
-            unfinished.replace(file)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        with replacing(file, ".export-") as unfinished, unfinished.open("wb") as written:
+            written.writelines(parts)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}.") from error
 

@@ -110,10 +110,6 @@ def get(session: Session, name: str) -> Entry:
     return entry
 
 
-def entries(session: Session, names: Iterable[str]) -> dict[str, Entry]:
-    return {name: unpack(found.entry) for name, found in stored(session, names).items() if found.entry}
-
-
 def having(session: Session, term_ids: Iterable[int]) -> dict[int, list[str]]:
     """The concepts that each of those terms is in, oldest first."""
     query = select(Designation.term_id, Concept.name).join(Concept).order_by(col(Concept.id))
