@@ -21,10 +21,10 @@ class Models:
             model = versions.serving(session, kind)
             return versions.described(session, model) if model else None
 
-    def versions(self) -> list[ModelVersion]:
+    def versions(self, limit: int | None = None) -> list[ModelVersion]:
         """Newest first."""
         with self._database.read() as session:
-            stored = session.exec(select(Model).order_by(col(Model.id).desc()))
+            stored = session.exec(select(Model).order_by(col(Model.id).desc()).limit(limit))
             return [versions.described(session, model) for model in stored.all()]
 
     def untrained_decisions(self) -> int:
