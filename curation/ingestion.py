@@ -1,17 +1,14 @@
 """From files to scored candidates. Each step commits whole, so the next ingest finishes an interrupted one."""
 
-import shlex
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 
-from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, select
 
-from curation.errors import StuckBatchError, TermtideError
 from curation.keeping.state import Stage, stage
+from curation.meanwhile import meanwhile
 from curation.progress import Progress
 from curation.reports.batches import add_batch, plan_batches
 from curation.reports.changes import find_changes
@@ -28,6 +25,7 @@ from curation.shares import (
     put_in_order,
     waiting_shares,
 )
+from curation.stuck_batches import naming_the_way_out, way_out
 from models.database import Database
 from models.tables import Batch
 
@@ -82,7 +80,7 @@ def finish(
     for batch in unfinished:
         if interrupted := batch.name not in added and not reached:
             # Said first, since a process that runs out of memory says nothing more.
-            progress(f"Finishing the batch {batch.name!r}. {_way_out(batch)}", 0, 0)
+            progress(f"Finishing the batch {batch.name!r}. {way_out(batch)}", 0, 0)
         found = _finish_batch(database, settings, batch, progress, spread)
         notes += found if batch.name in added or not reached else []
         if interrupted:
@@ -97,23 +95,6 @@ def _is_unfinished(database: Database) -> bool:
         return bool(stage(session) or session.exec(select(Batch.id).where(~col(Batch.has_topics))).first())
 
 
-@contextmanager
-def _naming_the_way_out(batch: Batch) -> Iterator[None]:
-    """Batches are finished in order, so one that always fails holds up all later ones."""
-    try:
-        yield
-    except (TermtideError, OperationalError):
-        raise
-    except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise StuckBatchError(f"The batch {batch.name!r} could not be analysed ({cause}). {_way_out(batch)}") from error
-
-
-def _way_out(batch: Batch) -> str:
-    command = f"termtide batches remove {shlex.quote(batch.name)}"
-    return f"Later batches wait for it. If it keeps failing, take it out with `{command}`"
-
-
 def _analyse(database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None) -> None:
     if spread:
         spread(waiting_shares(database, batch.id))
@@ -122,7 +103,7 @@ def _analyse(database: Database, settings: Settings, batch: Batch, progress: Pro
     done, total = 0, sum(share.reports for share in shares)
     for share in shares:
         progress(ANALYSING, done, total)
-        with _naming_the_way_out(batch):
+        with naming_the_way_out(batch):
             analyse(database, settings, share)
         done += share.reports
     put_in_order(database, batch.id)
@@ -131,29 +112,33 @@ def _analyse(database: Database, settings: Settings, batch: Batch, progress: Pro
 def _finish_batch(
     database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
 ) -> list[str]:
-    """The two steps that grow with the history each run beside one that does not depend on them."""
-    analyser = analyser_for(settings)
+    """Each step that grows with the history runs beside one that does not depend on it."""
+    analyser_for(settings)
     if not batch.has_terms:
-        with _meanwhile(_get_ready, database, settings):
+        with meanwhile(_get_ready, database, settings):
             _analyse(database, settings, batch, progress, spread)
     from curation.categories.assigning import classify_new
     from curation.recurrences.finding import find_recurrences
     from curation.terms.extraction import extract_terms
     from curation.topics.proposals import propose_topics
+    from curation.topics.refiling import file_recent
 
     with database.lock("ranking"):
-        with _meanwhile(find_recurrences, database, batch.id):
-            progress("Retraining", 0, 0)
-            retrain(database, settings, before_new_batch=True)
+        progress("Retraining", 0, 0)
+        retrain(database, settings, before_new_batch=True)
+        progress("Finding terms", 0, 0)
+        with (
+            naming_the_way_out(batch),
+            meanwhile(find_recurrences, database, batch.id),
+            meanwhile(file_recent, database, settings, batch.id) as filing,
+        ):
             if not batch.has_terms:
-                progress("Finding terms", 0, 0)
-                with _naming_the_way_out(batch):
-                    extract_terms(database, batch, settings.target_recall)
+                extract_terms(database, batch, settings.target_recall)
         classify_new(database)
         learn_from_termbase(database, settings, batch.id)
         progress("Finding topics", 0, 0)
-        with _naming_the_way_out(batch):
-            note = propose_topics(database, batch, analyser.encoder, settings, progress)
+        with naming_the_way_out(batch):
+            note = propose_topics(database, batch, filing.result(), settings, progress)
     return [note] if note else []
 
 
@@ -161,11 +146,3 @@ def _get_ready(database: Database, settings: Settings) -> None:
     import_module("curation.topics.proposals")
     with database.lock("ranking"):
         retrain(database, settings, before_new_batch=True)
-
-
-@contextmanager
-def _meanwhile(work: Callable[..., None], *arguments: object) -> Iterator[None]:
-    with ThreadPoolExecutor(1) as thread:
-        working = thread.submit(work, *arguments)
-        yield
-        working.result()

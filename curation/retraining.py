@@ -1,8 +1,11 @@
 """Bringing both models up to date with the decisions."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 from curation.keeping.state import check_analysed
 from curation.learning.versions import is_outdated, prune, remember_target, restored, serving
 from curation.learning.window import read_window
+from curation.meanwhile import meanwhile
 from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
 from curation.termbase.listed import has_news_for
@@ -20,13 +23,12 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
         check_analysed(session)
         outdated = [kind for kind in Kind if is_outdated(session, kind, settings.window, settings.target_recall)]
         newest = None if before_new_batch else newest_batch_id(session)
-    for kind in outdated:
-        if kind is Kind.TOPIC and newest is not None:
-            from curation.topics.refiling import refile
-
-            # First, so that a retraining that dies here is still due.
-            refile(database, settings, newest)
-        _serve(database, settings, kind, newest)
+    with _refiling(database, settings, newest) if Kind.TOPIC in outdated and newest is not None else nullcontext():
+        if Kind.TERM in outdated:
+            _serve(database, settings, Kind.TERM, newest)
+    # After the filing, so that a retraining that dies there is still due.
+    if Kind.TOPIC in outdated:
+        _serve(database, settings, Kind.TOPIC, newest)
     return outdated
 
 
@@ -44,6 +46,12 @@ def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
         model, newest = restored(session, version_id, settings.window), newest_batch_id(session)
     _serve(database, settings, model.kind, newest, model)
     return model.kind
+
+
+def _refiling(database: Database, settings: Settings, batch_id: int) -> AbstractContextManager[object]:
+    from curation.topics.refiling import refile
+
+    return meanwhile(refile, database, settings, batch_id)
 
 
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:

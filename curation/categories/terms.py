@@ -15,7 +15,7 @@ from curation.text.corpus import Corpus
 from curation.text.folding import fold, lemma
 from curation.text.stop_words import STOP_WORDS
 from curation.text.stored import read_reports
-from curation.topics.documents import accepted_spans
+from curation.topics.phrases import accepted_spans
 from models.abbreviations import Meaning
 from models.bulk import chunks
 from models.tables import Term

@@ -15,8 +15,9 @@ from curation.terms.decisions import rejected_among
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats
 from curation.text.stored import read_reports
-from curation.topics.documents import Documents, Phrases
+from curation.topics.documents import Documents
 from curation.topics.listing import spread
+from curation.topics.phrases import Phrases
 from curation.topics.telling import read_phrases
 from models.tables import Passage
 

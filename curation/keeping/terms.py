@@ -9,8 +9,9 @@ from sqlalchemy import bindparam, update
 from sqlmodel import Session, col, delete, func, select
 
 from curation.ids import parse_id, term_id
-from curation.terms.candidates import PLACE, find_candidates
+from curation.terms.candidates import find_candidates
 from curation.terms.decisions import possible_ids
+from curation.terms.places import PLACE, pack_places
 from curation.terms.queue import arrange_queue
 from curation.terms.variants import read_variants, variant_columns
 from curation.text.corpus import Corpus
@@ -110,5 +111,5 @@ def _found_again(session: Session, report_of_term: Mapping[int, int]) -> dict[in
     if not report_of_term:
         return {}
     keys, found = find_candidates(read_reports(session, set(report_of_term.values()), word_vectors=False))
-    places = zip(map(term_id, keys), found.sample().pack(), strict=True)
+    places = zip(map(term_id, keys), pack_places(found.sample()), strict=True)
     return {id_: packed for id_, packed in places if id_ in report_of_term}

@@ -11,8 +11,8 @@ from curation.recurrences.features import pair_columns, telling_words, word_colu
 from curation.recurrences.similarity import Space
 from curation.text.folding import fold
 from curation.text.stored import read_reports
-from curation.topics.documents import find_phrases
 from curation.topics.keywords import distinct
+from curation.topics.phrases import find_phrases
 from models.bulk import among, chunks, update_all
 from models.database import Database
 from models.recurrences import Occurrence, Recurrence

@@ -36,15 +36,14 @@ def part_of_speech(tags: list[str]) -> PartOfSpeech:
 
 def parts_of_speech(session: Session, term_ids: list[int]) -> dict[int, PartOfSpeech]:
     """As the tagger mostly read each term in its latest batch."""
-    from curation.terms.candidates import PLACE, Occurrences, passages_of
-    from curation.text.stored import read_passages
+    from curation.terms.places import PLACE, read_places
 
     latest = select(Sighting.term_id, Sighting.places).join(Term).where(Sighting.batch_id == Term.batch_id)
     rows = select_in(session, latest, col(Term.id), term_ids)
     if not (places := {id_: packed[: _PLACES_READ * PLACE.itemsize] for id_, packed in rows if packed}):
         return {}
-    corpus = read_passages(session, passages_of(list(places.values())), word_vectors=False)
-    found, votes = Occurrences.unpack(corpus, list(places.values())), [Counter[PartOfSpeech]() for _ in places]
-    for owner, pattern in zip(found.owners.tolist(), found.spans.patterns(corpus), strict=True):
+    found = read_places(session, list(places.values()), word_vectors=False)
+    votes = [Counter[PartOfSpeech]() for _ in places]
+    for owner, pattern in zip(found.owners.tolist(), found.spans.patterns(found.corpus), strict=True):
         votes[owner][part_of_speech(pattern.split())] += 1
     return {id_: counted.most_common(1)[0][0] for id_, counted in zip(places, votes, strict=True)}

@@ -13,8 +13,6 @@ from curation.text.corpus import Corpus
 from curation.text.passages import Floats, Integers, numbered
 
 PLACES_KEPT = 8
-# Big-endian, so that packed places sort in reading order.
-PLACE = np.dtype([("passage", ">u4"), ("word", ">u2"), ("size", "u1")])
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,17 @@ class Occurrences:
     @cached_property
     def patterns(self) -> tuple[list[str], Integers]:
         """The distinct POS patterns, and each span's number among them."""
-        return numbered(self.spans.patterns(self.corpus))
+        distinct, distinct_at = self.spans.distinct(self.corpus.tag_at)
+        patterns, pattern_at = numbered(distinct.patterns(self.corpus))
+        return patterns, pattern_at[distinct_at]
+
+    @cached_property
+    def reports(self) -> tuple[Integers, Integers]:
+        """How many reports each candidate is in, and the ids of those, one candidate after another."""
+        ids, rows = self.corpus.reports
+        reports = ids[rows[self.corpus.passage_at(self.spans.starts)]]
+        first = np.diff(reports, prepend=-1) | np.diff(self.owners, prepend=-1) != 0
+        return np.bincount(self.owners[first]), reports[first]
 
     def mean(self, values: NDArray[np.generic]) -> Floats:
         """Each candidate's mean, given a value for every span."""
@@ -70,49 +78,12 @@ class Occurrences:
         kept = np.flatnonzero(rank * PLACES_KEPT % count < PLACES_KEPT)
         return type(self)(self.corpus, self.spans[kept], self.owners[kept])
 
-    def pack(self) -> list[bytes]:
-        passages = self.corpus.passage_at(self.spans.starts)
-        places = np.empty(len(passages), PLACE)
-        places["passage"] = self.corpus.passage_ids[passages]
-        places["word"] = self.spans.starts - self.corpus.firsts[passages]
-        places["size"] = self.spans.sizes
-        packed, ends = places.tobytes(), (np.cumsum(self.counts) * PLACE.itemsize).tolist()
-        return [packed[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-
-    @classmethod
-    def unpack(cls, corpus: Corpus, packed: list[bytes]) -> Self:
-        places = np.frombuffer(b"".join(packed), PLACE)
-        starts = corpus.positions(places["passage"], places["word"])
-        owners = np.repeat(np.arange(len(packed)), [len(one) // PLACE.itemsize for one in packed])
-        return cls(corpus, Spans(starts, starts + places["size"]), owners)
-
-
-def passages_of(packed: list[bytes]) -> list[int]:
-    return [int(passage) for passage in np.unique(np.frombuffer(b"".join(packed), PLACE)["passage"])]
-
 
 def find_candidates(corpus: Corpus) -> tuple[list[str], Occurrences]:
     """Every candidate's key, and all its occurrences."""
     spans = possible_spans(corpus)
-    keys, owners = numbered(spans.keys(corpus))
-    order = np.lexsort((spans.starts, owners))
+    distinct, distinct_at = spans.distinct(corpus.form_at)
+    keys, key_at = numbered(distinct.keys(corpus))
+    owners = key_at[distinct_at]
+    order = np.argsort(owners * len(corpus) + spans.starts, kind="stable")
     return keys, Occurrences(corpus, spans[order], owners[order])
-
-
-def count_reports(found: Occurrences) -> Integers:
-    return np.bincount(_owners_and_reports(found)[0])
-
-
-def pack_reports(found: Occurrences) -> list[bytes]:
-    """Each candidate's reports, as `unpack_ids` reads them."""
-    owners, reports = _owners_and_reports(found)
-    packed, ends = reports.astype("<i8").tobytes(), (np.cumsum(np.bincount(owners)) * 8).tolist()
-    return [packed[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-
-
-def _owners_and_reports(found: Occurrences) -> tuple[Integers, Integers]:
-    """Each pair once."""
-    reports = np.array([passage.report_id for passage in found.corpus.passages])
-    reports = reports[found.corpus.passage_at(found.spans.starts)]
-    first = np.diff(reports, prepend=-1) | np.diff(found.owners, prepend=-1) != 0
-    return found.owners[first], reports[first]

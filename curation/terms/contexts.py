@@ -6,9 +6,9 @@ from collections import defaultdict
 from sqlmodel import Session, col, select
 
 from curation.results import Context
-from curation.terms.candidates import PLACE, Occurrences, passages_of
+from curation.terms.places import PLACE, read_places
 from curation.text.passages import BLANK_LINE
-from curation.text.stored import read_passages, reports_of
+from curation.text.stored import reports_of
 from models.bulk import select_in
 from models.tables import Sighting
 
@@ -24,8 +24,8 @@ def read_contexts(session: Session, term_ids: list[int], most: int) -> dict[int,
             places[id_] += packed if most > 1 else packed[: PLACE.itemsize]
     if not places:
         return {}
-    corpus = read_passages(session, passages_of(list(places.values())), word_vectors=False)
-    found, reports = Occurrences.unpack(corpus, list(places.values())), reports_of(session, corpus)
+    found = read_places(session, list(places.values()), word_vectors=False)
+    corpus, reports = found.corpus, reports_of(session, found.corpus)
     contents = {id_: report.content for id_, report in reports.items()}
     contexts: list[list[Context]] = [[] for _ in places]
     spans = found.spans

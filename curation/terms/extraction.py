@@ -11,9 +11,10 @@ from sqlmodel import Session, col, select
 from curation.abbreviations.definitions import add_definitions, defined_meanings
 from curation.ids import term_id
 from curation.termbase.listed import listed_among, mark_listed
-from curation.terms.candidates import Occurrences, count_reports, find_candidates, pack_reports
+from curation.terms.candidates import Occurrences, find_candidates
 from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against_history
 from curation.terms.patterns import worth_offering
+from curation.terms.places import pack_places, pack_reports
 from curation.terms.queue import arrange_queue
 from curation.terms.ranking import TermRanker, set_outlook
 from curation.terms.reference import commonness, read_reference
@@ -110,13 +111,13 @@ def _scored(
     for name, values in centrality(sample, odds).items():
         statistics[name] = values
     scores = ranker.score(sample, statistics).tolist()
-    columns = _spellings(found, contents), count_reports(found).tolist(), scores
+    columns = _spellings(found, contents), found.reports[0].tolist(), scores
     for id_, key, spellings, reports, score in zip(ids, keys, *columns, strict=True):
         rows[id_] = _added_to(known.get(id_), key, spellings, reports)
         # A decided term keeps the score that it was offered with.
         decided = id_ in known and known[id_].decision_id is not None and known[id_].occurrences
         rows[id_].update(batch_id=batch.id, score=known[id_].score if decided else score, model_id=ranker.model.id)
-    places, in_reports = sample.pack(), pack_reports(found)
+    places, in_reports = pack_places(sample), pack_reports(found)
     sightings = (
         {
             "batch_id": batch.id,

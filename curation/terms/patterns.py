@@ -27,8 +27,9 @@ def worth_offering(found: Occurrences, prior: Floats, patterns: Mapping[str, boo
     A long shot occurs once, and has a closed pattern or, like "valve in the room", a linking word and no open one.
     """
     spans, once = found.spans[found.firsts], found.counts == 1
-    known = [patterns.get(pattern) for pattern in spans.patterns(found.corpus)]
-    opened, closed = (np.array([state is wanted for state in known], bool) for wanted in (True, False))
+    distinct, pattern_at = found.patterns
+    states = (np.array([patterns.get(pattern) is wanted for pattern in distinct]) for wanted in (True, False))
+    opened, closed = (state[pattern_at[found.firsts]] for state in states)
     offered = np.ones(len(once), bool)
     linked = spans.total(found.corpus.has_tag(LINKING)) > 0
     long_shots = np.flatnonzero(once & (closed | (linked & ~opened)))

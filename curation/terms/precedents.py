@@ -1,7 +1,6 @@
 """How earlier decisions treated a candidate's words and parts."""
 
 from collections import Counter
-from functools import lru_cache
 from math import log
 
 import numpy as np
@@ -18,11 +17,7 @@ def taught_by(session: Session, decision_ids: list[int]) -> dict[int, tuple[str,
     """Each decision's term, folded, and whether it was accepted."""
     query = select(Decision.id, col(Decision.shown)["label"].as_string(), Decision.verdict)
     rows = select_in(session, query, col(Decision.id), decision_ids)
-    return {id_: (_folded(label), verdict is Verdict.ACCEPT) for id_, label, verdict in rows}
-
-
-# A service folds the same window's terms at every retraining.
-_folded = lru_cache(maxsize=2**17)(fold)
+    return {id_: (fold(label), verdict is Verdict.ACCEPT) for id_, label, verdict in rows}
 
 
 class Precedents:

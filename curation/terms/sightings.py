@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sqlmodel import Session, and_, select
 
-from curation.terms.candidates import Occurrences, passages_of
+from curation.terms.candidates import Occurrences
+from curation.terms.places import read_places
 from curation.terms.statistics import STATISTICS, Statistics
-from curation.text.stored import read_passages
 from models.tables import Sighting, Term
 from models.vocabulary import Status
 
@@ -28,8 +28,7 @@ def pending() -> Any:
 
 def occurrences(session: Session, sightings: Sequence[Any]) -> tuple[Occurrences, Statistics]:
     """Takes rows of those queries."""
-    places = [sighting.places for sighting in sightings]
-    found = Occurrences.unpack(read_passages(session, passages_of(places)), places)
+    found = read_places(session, [sighting.places for sighting in sightings])
     return found, np.frombuffer(b"".join(sighting.statistics for sighting in sightings), STATISTICS)
 
 

@@ -17,6 +17,7 @@ LONGEST_TERM = 7
 _LONGEST_PREPOSITIONAL = 3
 _PHRASAL_VERB = 2
 _JOINED_AT_ONCE = 50_000
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 # No term runs across a mark or holds the makings of a clause.
 BARRIERS = {BREAK, STOP, "PUNCT", "LINK", "AUX", "MD", "EX", "PRP", "PRP$", "WDT", "WP", "WP$", "WRB"}
@@ -48,15 +49,28 @@ class Spans:
         totals: NDArray[Any] = sums[self.ends] - sums[self.starts]
         return totals
 
+    def hashes(self, label_at: Integers) -> NDArray[np.uint64]:
+        """Equal for spans whose words have the same labels, given a label for every position."""
+        labels, sizes, hashes = label_at.astype(np.uint64) + 1, self.sizes, np.zeros(len(self.starts), np.uint64)
+        for step in range(sizes.max(initial=0)):
+            longer = np.flatnonzero(sizes > step)
+            hashes[longer] = hashes[longer] * _MIXER + labels[self.starts[longer] + step]
+        return hashes
+
+    def distinct(self, label_at: Integers) -> tuple[Self, Integers]:
+        """The first span of each sequence of labels, and every span's number among those."""
+        _, firsts, hash_at = np.unique(self.hashes(label_at), return_index=True, return_inverse=True)
+        is_first = np.zeros(len(self.starts), bool)
+        is_first[firsts] = True
+        return self[np.flatnonzero(is_first)], (np.cumsum(is_first) - 1)[firsts][hash_at]
+
     def joined(self, texts: list[str], text_at: Integers) -> list[str]:
         """Each span as one text, given the number of every position's text."""
-        table, joined, distinct = np.array(texts, object), list[str](), dict[str, str]()
-        # In parts, and with one copy of each text, or a large batch would take gigabytes.
+        table, joined = np.array(texts, object), list[str]()
         for first in range(0, len(self.starts), _JOINED_AT_ONCE):
             some = self[first : first + _JOINED_AT_ONCE]
             words = table[text_at[some.words()[1]]].tolist()
-            part = [" ".join(words[start:end]) for start, end in pairwise([0, *np.cumsum(some.sizes).tolist()])]
-            joined += map(distinct.setdefault, part, part)
+            joined += [" ".join(words[start:end]) for start, end in pairwise([0, *np.cumsum(some.sizes).tolist()])]
         return joined
 
     def keys(self, corpus: Corpus) -> list[str]:

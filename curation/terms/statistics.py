@@ -7,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from curation.terms.candidates import Occurrences, count_reports
+from curation.terms.candidates import Occurrences
 from curation.terms.vectors import ContextVectors
 from curation.text.abbreviations import defined
 from curation.text.directions import lengths, unit
@@ -51,7 +51,7 @@ def counted(found: Occurrences, earlier: Integers) -> dict[str, NDArray[Any]]:
     starts, ends = np.r_[forms.short_starts, forms.long_starts], np.r_[forms.short_ends, forms.long_ends]
     return {
         "count": np.log(counts),
-        "reports": np.log(count_reports(found)),
+        "reports": np.log(found.reports[0]),
         "earlier": np.log1p(earlier),
         "left_bound": _commonest_share(found, words[spans.starts - 1], modifier[spans.starts - 1]),
         "right_bound": _commonest_share(found, words[spans.ends], noun[spans.ends]),

@@ -1,10 +1,13 @@
 """From a window of decisions to the term model."""
 
+from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from sqlmodel import Session, col
 
+from curation.learning.features import Features
 from curation.learning.svm import Examples, train
 from curation.learning.versions import new_version
 from curation.learning.window import Example, Window
@@ -36,14 +39,15 @@ def train_terms(session: Session, window: Window, describing: Describe = describ
         if chosen := [example for example in examples if example in stands_for]:
             query = sightings.in_batch(batch_id).order_by(col(Sighting.term_id))
             rows = select_in(session, query, col(Sighting.term_id), [example.candidate_id for example in chosen])
-            found, statistics = sightings.occurrences(session, rows)
-            accepted = np.array([example.accepted for example in chosen])
-            patterns += zip(found.spans[found.firsts].patterns(found.corpus), accepted.tolist(), strict=True)
-            # Each batch is described by the decisions before it. Its own would give the answers away.
-            features = describing(found, statistics, precedents).features
-            parts.append(Examples(features, accepted, np.ones(len(chosen)), np.array([stands_for[e] for e in chosen])))
             if describing is describe:
-                parts += _presumed(session, batch_id, round(presumed_for_each * len(examples)), precedents)
+                rows += _undecided(session, batch_id, round(presumed_for_each * len(examples)))
+            found, statistics = sightings.occurrences(session, rows)
+            accepted, decided = np.array([example.accepted for example in chosen]), np.arange(len(chosen))
+            patterns += zip(found.spans[found.firsts[decided]].patterns(found.corpus), accepted.tolist(), strict=True)
+            # Each batch is described by the decisions before it. Its own would give the answers away.
+            features, counts = describing(found, statistics, precedents).features, [stands_for[e] for e in chosen]
+            parts.append(Examples(features[decided], accepted, np.ones(len(chosen)), np.array(counts)))
+            parts.append(_presumed(features[np.arange(len(chosen), len(rows))]))
         for example in examples:
             precedents.add(*taught[example.decision_id])
     model = new_version(window, train(Examples.stack(parts), COST).pack() if window.has_both_classes else None)
@@ -63,16 +67,17 @@ def _worth_describing(examples: list[Example]) -> dict[Example, float]:
     return dict.fromkeys(kept, 1.0) | dict.fromkeys(others[::step], step)
 
 
-def _presumed(session: Session, batch_id: int, count: int, precedents: Precedents) -> list[Examples]:
-    """Undecided candidates from the foot of the statistical ranking, as faint negatives.
+def _undecided(session: Session, batch_id: int, presumed: int) -> Sequence[Any]:
+    undecided = sightings.in_batch(batch_id).join(Term).where(Term.status == Status.PENDING)
+    # Ids are hashes, so the first few are a fair sample.
+    return session.exec(undecided.order_by(col(Sighting.term_id)).limit(round(presumed / _PRESUMED_SHARE))).all()
+
+
+def _presumed(undecided: Features) -> Examples:
+    """Those from the foot of the statistical ranking, as faint negatives.
 
     Reviewers only see the head of the queue, so without them the SVM never meets a plain non-term.
     """
-    undecided = sightings.in_batch(batch_id).join(Term).where(Term.status == Status.PENDING)
-    # Ids are hashes, so the first few are a fair sample.
-    rows = session.exec(undecided.order_by(col(Sighting.term_id)).limit(round(count / _PRESUMED_SHARE))).all()
-    if not (count := int(len(rows) * _PRESUMED_SHARE)):
-        return []
-    features = describe(*sightings.occurrences(session, rows), precedents).features
-    lowest = np.sort(np.argsort(features.prior, kind="stable")[:count])
-    return [Examples(features[lowest], np.zeros(count, bool), np.full(count, _PRESUMED_TRUST), np.ones(count))]
+    count = int(len(undecided.prior) * _PRESUMED_SHARE)
+    lowest = np.sort(np.argsort(undecided.prior, kind="stable")[:count])
+    return Examples(undecided[lowest], np.zeros(count, bool), np.full(count, _PRESUMED_TRUST), np.ones(count))

@@ -16,4 +16,4 @@ def content_words(corpus: Corpus) -> tuple[Integers, list[str]]:
     lemmas = [lemma(form) for form in corpus.forms]
     telling = corpus.by_position([word not in STOP_WORDS for word in lemmas])
     positions = np.flatnonzero(corpus.has_tag(CONTENT) & telling)
-    return positions, [lemmas[form] for form in corpus.form_at[positions].tolist()]
+    return positions, np.array(lemmas, object)[corpus.form_at[positions]].tolist()

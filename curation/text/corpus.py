@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, pairwise
-from typing import Any
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,24 +13,37 @@ from curation.text.passages import BREAK, STORED_WORD, Floats, Integers, numbere
 from models.tables import Passage
 
 
-class Corpus:
-    """A break stands before, between and after the passages, so every word has two neighbours."""
+class Excerpts(NamedTuple):
+    """Stretches of passages, in words. They may overlap, and reach past a passage's ends."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
+    passage_ids: Integers
+    starts: Integers
+    ends: Integers
+
+
+class Corpus:
+    """A break stands before, between and after the passages, so every word has two neighbours.
+
+    Given `excerpts`, it has only their words, and is far quicker to make when they are few.
+    """
+
+    def __init__(self, passages: Sequence[Passage], excerpts: Excerpts | None = None) -> None:
         self.passages = sorted(passages, key=lambda passage: passage.id)
         self.passage_ids = np.array([passage.id for passage in self.passages], np.int64)
         unpacked = [unpack_words(passage.words) for passage in self.passages]
         words = np.frombuffer(b"".join(stored for *_, stored in unpacked), STORED_WORD)
-        sizes = np.array([len(stored) // STORED_WORD.itemsize for *_, stored in unpacked], np.int64)
+        self._bounds = np.cumsum([0, *(len(stored) // STORED_WORD.itemsize for *_, stored in unpacked)])
+        self._kept = np.arange(len(words)) if excerpts is None else self._within(excerpts)
+        sizes = np.diff(np.searchsorted(self._kept, self._bounds))
         owners = np.repeat(np.arange(len(sizes)), sizes)
         self.firsts = np.cumsum(np.r_[1, sizes + 1])
+        ends, words = np.cumsum(np.r_[0, words["gap"] + words["size"]]), words[self._kept]
         positions = np.arange(len(words)) + owners + 1
         columns: list[Integers] = list(np.zeros((4, self.firsts[-1]), np.int64))
         self.form_at, self.tag_at, self.starts, self.ends = columns
-        self.forms, self.form_at[positions] = _merged("\n", [forms for forms, *_ in unpacked], owners, words["form"])
-        self.tags, self.tag_at[positions] = _merged(BREAK, [tags for _, tags, _ in unpacked], owners, words["tag"])
-        ends = np.cumsum(np.r_[0, words["gap"] + words["size"]])
-        self.ends[positions] = ends[1:] - ends[np.cumsum(sizes) - sizes][owners]
+        self.forms, self.form_at[positions] = _merged(b"\n", [forms for forms, *_ in unpacked], owners, words["form"])
+        self.tags, self.tag_at[positions] = _merged(BREAK.encode(), [one[1] for one in unpacked], owners, words["tag"])
+        self.ends[positions] = ends[self._kept + 1] - ends[self._bounds[owners]]
         self.starts[positions] = self.ends[positions] - words["size"]
 
     def __len__(self) -> int:
@@ -40,6 +53,11 @@ class Corpus:
     def keys(self) -> list[str]:
         """Each of `forms`, folded."""
         return [fold_word(form) for form in self.forms]
+
+    @cached_property
+    def reports(self) -> tuple[Integers, Integers]:
+        """The ids of the reports, and each passage's number among them."""
+        return np.unique([passage.report_id for passage in self.passages], return_inverse=True)
 
     def has_tag(self, tags: set[str]) -> NDArray[np.bool_]:
         return np.array([tag in tags for tag in self.tags])[self.tag_at]
@@ -52,26 +70,50 @@ class Corpus:
         return np.maximum(np.searchsorted(self.firsts, positions, side="right") - 1, 0)
 
     def positions(self, passage_ids: Integers, words: Integers) -> Integers:
-        positions: Integers = self.firsts[np.searchsorted(self.passage_ids, passage_ids)] + words
+        passages = np.searchsorted(self.passage_ids, passage_ids)
+        positions: Integers = np.searchsorted(self._kept, self._bounds[passages] + words) + passages + 1
         return positions
+
+    def word_at(self, positions: Integers) -> Integers:
+        """Each word's number in its passage."""
+        passages = self.passage_at(positions)
+        words: Integers = self._kept[positions - passages - 1] - self._bounds[passages]
+        return words
 
     def vectors(self, positions: Integers) -> Floats:
         """Word vectors for ascending positions. The breaks around a passage have zeros."""
-        owners = self.passage_at(positions)
-        words, sizes = positions - self.firsts[owners], np.diff(self.firsts)[owners] - 1
-        within = np.clip(words, 0, sizes - 1)
-        bounds = [*np.flatnonzero(np.diff(owners, prepend=-1)).tolist(), len(positions)]
+        owners, sizes = self.passage_at(positions), np.diff(self._bounds).tolist()
+        within = np.clip(positions, self.firsts[owners], self.firsts[owners + 1] - 2)
+        words, starts = self.word_at(within), np.flatnonzero(np.diff(owners, prepend=-1))
+        stretches = zip(owners[starts].tolist(), pairwise([*starts.tolist(), len(positions)]), strict=True)
         vectors = np.concatenate(
             [
-                unpack_word_vectors(self.passages[owners[start]].word_vectors, sizes[start], within[start:end])
-                for start, end in pairwise(bounds)
+                unpack_word_vectors(self.passages[owner].word_vectors, sizes[owner], words[start:end])
+                for owner, (start, end) in stretches
             ]
         )
-        vectors[words != within] = 0
+        vectors[positions != within] = 0
         return vectors
 
+    def _within(self, excerpts: Excerpts) -> Integers:
+        """The numbers of their words among all the passages' words."""
+        passages = np.searchsorted(self.passage_ids, excerpts.passage_ids)
+        first, end = self._bounds[passages], self._bounds[passages + 1]
+        starts, ends = np.maximum(first + excerpts.starts, first), np.minimum(first + excerpts.ends, end)
+        wanted = np.zeros(self._bounds[-1], bool)
+        for step in range((ends - starts).max(initial=0)):
+            wanted[np.minimum(starts + step, ends - 1)] = True
+        return np.flatnonzero(wanted)
 
-def _merged(first: str, lists: list[list[str]], owners: Integers, numbers: Integers) -> tuple[list[str], Integers]:
-    """One list of what the passages' own lists have, and each word's number in it."""
-    values, value_at = numbered([first, *chain.from_iterable(lists)])
-    return values, value_at[np.cumsum([1, *map(len, lists)])[owners] + numbers]
+
+def _merged(first: bytes, lists: list[bytes], owners: Integers, numbers: Integers) -> tuple[list[str], Integers]:
+    """One list of what the words have of their passages' own lists, and each word's number in it."""
+    joined = b" ".join([first, *lists, b""])
+    ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == ord(" "))
+    wanted = np.searchsorted(ends, np.cumsum([len(first) + 1, *(len(one) + 1 for one in lists)]))[owners] + numbers
+    used = np.zeros(len(ends), bool)
+    used[0] = used[wanted] = True
+    # Only what is used becomes a Python object.
+    kept = np.frombuffer(joined, np.uint8)[np.repeat(used, np.diff(ends, prepend=-1))]
+    values, value_at = numbered(kept.tobytes().decode().split(" ")[:-1])
+    return values, value_at[np.cumsum(used)[wanted] - 1]

@@ -21,6 +21,7 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _LONGEST_ACRONYM = 5
 
 
+@lru_cache(maxsize=2**17)
 def fold(term: str) -> str:
     """The key that a term shares with its other spellings: letter case, accents, hyphens, line ends and plurals."""
     words = WORD.findall(rejoined(with_plain_marks(term)))

@@ -62,9 +62,8 @@ class Words:
         return zlib.compress(f"{' '.join(forms)}\t{' '.join(tags)}\t".encode() + words.tobytes())
 
 
-def unpack_words(packed: bytes) -> tuple[list[str], list[str], bytes]:
-    forms, tags, words = zlib.decompress(packed).split(b"\t", 2)
-    return forms.decode().split(" "), tags.decode().split(" "), words
+def unpack_words(packed: bytes) -> list[bytes]:
+    return zlib.decompress(packed).split(b"\t", 2)
 
 
 def numbered(values: Sequence[str]) -> tuple[list[str], Integers]:

@@ -1,22 +1,26 @@
 """Reading analysed text back from the database."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy.orm import defer
+from sqlalchemy import inspect
 from sqlmodel import Session, col, select
 
-from curation.text.corpus import Corpus
-from models.bulk import select_in
+from curation.text.corpus import Corpus, Excerpts
+from models.bulk import among, select_in
 from models.tables import Passage, Report
 
 
 def read_passages(session: Session, passage_ids: Iterable[int], *, word_vectors: bool = True) -> Corpus:
-    return _corpus(session, Passage.id, passage_ids, word_vectors)
+    return Corpus(_passages(session, Passage.id, passage_ids, word_vectors))
+
+
+def read_excerpts(session: Session, excerpts: Excerpts, *, word_vectors: bool = True) -> Corpus:
+    return Corpus(_passages(session, Passage.id, set(excerpts.passage_ids.tolist()), word_vectors), excerpts)
 
 
 def read_reports(session: Session, report_ids: Iterable[int], *, word_vectors: bool = True) -> Corpus:
-    return _corpus(session, Passage.report_id, report_ids, word_vectors)
+    return Corpus(_passages(session, Passage.report_id, report_ids, word_vectors))
 
 
 def reports_of(session: Session, corpus: Corpus) -> dict[int, Report]:
@@ -24,7 +28,8 @@ def reports_of(session: Session, corpus: Corpus) -> dict[int, Report]:
     return {report.id: report for (report,) in select_in(session, select(Report), col(Report.id), ids)}
 
 
-def _corpus(session: Session, column: Any, ids: Iterable[int], word_vectors: bool) -> Corpus:
-    unread: Any = Passage.word_vectors
-    query = select(Passage) if word_vectors else select(Passage).options(defer(unread))
-    return Corpus([passage for (passage,) in select_in(session, query, column, ids)])
+def _passages(session: Session, column: Any, ids: Iterable[int], word_vectors: bool) -> Sequence[Any]:
+    """Rows with a passage's fields, which are several times quicker to read than objects."""
+    unread = "" if word_vectors else "word_vectors"
+    columns: Any = [one for one in inspect(Passage, raiseerr=True).columns if one.name != unread]
+    return session.execute(select(*columns).where(among(session, column, ids))).all()

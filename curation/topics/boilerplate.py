@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curation.text.corpus import Corpus
-from curation.text.passages import Floats, Integers
+from curation.text.passages import Floats
 
 _RUN = 8
 _SHARE = 0.25
@@ -12,10 +12,11 @@ _FEWEST_REPORTS = 10
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def boilerplate(corpus: Corpus, rows: Integers) -> NDArray[np.bool_]:
-    """Marks the words in runs of eight that a quarter of the reports have. `rows` has each passage's report."""
+def boilerplate(corpus: Corpus) -> NDArray[np.bool_]:
+    """Marks the words in runs of eight that a quarter of the reports have."""
+    ids, rows = corpus.reports
     marked, starts = np.zeros(len(corpus), bool), len(corpus) - _RUN + 1
-    needed = max(_FEWEST_REPORTS, _SHARE * len(np.unique(rows)))
+    needed = max(_FEWEST_REPORTS, _SHARE * len(ids))
     if starts < needed:
         return marked
     runs, forms = np.zeros(starts, np.uint64), corpus.form_at.astype(np.uint64)

@@ -100,7 +100,7 @@ class Classifier(Generic[Label]):
 
 def example_weights(alike: Floats, truth: Floats) -> Floats:
     """Each example's weight for each label. Rare labels count more, and examples that the others contradict less."""
-    inverse = linalg.inv(alike + np.eye(len(truth), dtype=np.float32))
+    inverse = linalg.inv(alike + np.eye(len(truth), dtype=np.float32), assume_a="pos")
     left_out = truth - inverse @ truth / np.diag(inverse)[:, None]
     agreement = (softmax(_SHARPNESS * left_out, axis=1) * truth).sum(axis=1)
     rarity = (truth / truth.sum(axis=0)).max(axis=1)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
@@ -32,6 +33,16 @@ class Cluster:
     keywords: list[str]
 
 
+class _Guided(BERTopic):
+    def _c_tf_idf(self, *arguments: Any, **options: Any) -> Any:
+        # It would look for every keyword in a list of all the seeds. The weighting has them as a set.
+        self.seed_topic_list = None
+        return super()._c_tf_idf(*arguments, **options)
+
+    def _save_representative_docs(self, documents: object) -> None:
+        """Nothing reads them: the workspace knows how typical each report is."""
+
+
 def discover(
     documents: Documents,
     phrases: list[list[str]],
@@ -43,14 +54,14 @@ def discover(
     if len({phrase for of_report in phrases for phrase in of_report}) < FEWEST_PHRASES:
         return []
     reducer = MeaningAndWords(documents.words)
-    model = BERTopic(
+    model = _Guided(
         # Without an embedding model, seeds are ignored in silence.
         embedding_model=Embedder(encoder),
         seed_topic_list=seeds or None,
         umap_model=reducer,
         hdbscan_model=SmallClusters(size, clusterer),
         vectorizer_model=CountVectorizer(analyzer=partial(phrases_of, separator=_SEPARATOR)),
-        ctfidf_model=keyword_weighting(),
+        ctfidf_model=keyword_weighting({seed for of_topic in seeds for seed in of_topic}),
         top_n_words=KEYWORDS_KEPT,
     )
     texts = ["".join(phrase + _SEPARATOR for phrase in of_report) + _SEPARATOR for of_report in phrases]

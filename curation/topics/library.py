@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Set
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,8 @@ __all__ = [
 
 # c-TF-IDF fails on fewer.
 FEWEST_PHRASES = 2
+# What guided BERTopic multiplies a seed's weight by.
+_GUIDED_LIFT = 1.2
 
 # BERTopic does without these if they seem to be missing. UMAP compiles for most of a minute on first use, and the
 # others spend seconds on importing transformers.
@@ -47,8 +50,10 @@ with warnings.catch_warnings():
 _bertopic.tqdm = partial(_bertopic.tqdm, disable=True)
 
 
-def keyword_weighting() -> ClassTfidfTransformer:
-    return ClassTfidfTransformer(bm25_weighting=True, reduce_frequent_words=True)
+def keyword_weighting(seeds: Set[str] = frozenset()) -> ClassTfidfTransformer:
+    return ClassTfidfTransformer(
+        bm25_weighting=True, reduce_frequent_words=True, seed_words=seeds, seed_multiplier=_GUIDED_LIFT
+    )
 
 
 def phrases_of(text: str, separator: str) -> list[str]:

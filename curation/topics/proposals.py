@@ -1,4 +1,4 @@
-"""A new batch's topic work: filing its reports, and proposing candidates from those that fit nothing well."""
+"""Proposing topic candidates from the reports that fit no accepted topic well."""
 
 from collections import defaultdict
 
@@ -8,8 +8,9 @@ from sqlmodel import Session, col, select
 
 from curation.gists.stand_ins import stand_ins
 from curation.learning.versions import serving
-from curation.progress import Progress, silently
+from curation.progress import Progress
 from curation.settings import Settings
+from curation.shares import analyser_for
 from curation.terms.decisions import rejected_among
 from curation.text.corpus import Corpus
 from curation.text.encoding import Encoder
@@ -21,7 +22,7 @@ from curation.topics.keywords import keywords_of
 from curation.topics.members import SMALLEST_TOPIC
 from curation.topics.queue import emergence, newness
 from curation.topics.ranking import score_pending
-from curation.topics.refiling import Filings, Shelf, recent_shelf, store_filings
+from curation.topics.refiling import Filings, Shelf, store_filings
 from curation.topics.repeats import Proposal, unseen
 from curation.topics.seeds import seed_lists
 from curation.topics.telling import read_phrases
@@ -36,11 +37,10 @@ _WELL_FILED = 0.85
 
 
 def propose_topics(
-    database: Database, batch: Batch, encoder: Encoder, settings: Settings, progress: Progress = silently
+    database: Database, batch: Batch, filed: tuple[Shelf, Filings], settings: Settings, progress: Progress
 ) -> str | None:
-    """Gives a note for the user when there were too few reports to look for topics."""
-    shelf = recent_shelf(database, settings, batch.id)
-    filings = shelf.file()
+    """Stores what `file_recent` gave too. Gives a note for the user when there were too few reports for topics."""
+    (shelf, filings), encoder = filed, analyser_for(settings).encoder
     with database.read() as session:
         new = set(session.exec(select(Report.id).where(Report.batch_id == batch.id)))
         pool = shelf.documents.only(_pool(new, shelf, filings))

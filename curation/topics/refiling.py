@@ -58,23 +58,20 @@ class Shelf:
         return Classifier(self.documents, self.examples).predict(self.documents.only(wanted))
 
 
-def recent_reports(session: Session, batch_id: int) -> set[int]:
-    """A batch, and the latest before it."""
+def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[Shelf, Filings]:
+    """For a batch, and the latest reports before it. The filings are not stored yet."""
     earlier = select(Report.id).where(Report.batch_id < batch_id).order_by(col(Report.id).desc())
-    new = select(Report.id).where(Report.batch_id == batch_id)
-    return {*session.exec(new), *session.exec(earlier.limit(_EARLIER_REPORTS))}
-
-
-def recent_shelf(database: Database, settings: Settings, batch_id: int) -> Shelf:
     with database.read() as session:
-        recent = recent_reports(session, batch_id)
+        recent = {*session.exec(select(Report.id).where(Report.batch_id == batch_id))}
+        recent.update(session.exec(earlier.limit(_EARLIER_REPORTS)))
     capture(database, settings, recent)
-    with database.read() as session:
-        return Shelf.read(session, recent)
+    return _file(database, recent)
 
 
 def refile(database: Database, settings: Settings, batch_id: int) -> None:
-    _file(database, recent_shelf(database, settings, batch_id))
+    filed = file_recent(database, settings, batch_id)
+    with database.write() as session:
+        store_filings(session, *filed)
 
 
 def refile_all(database: Database, settings: Settings, progress: Progress) -> int:
@@ -89,16 +86,16 @@ def refile_all(database: Database, settings: Settings, progress: Progress) -> in
         with database.lock("ranking"):
             if not number:
                 capture(database, settings, reports)
-            with database.read() as session:
-                shelf = Shelf.read(session, reports)
-            _file(database, shelf, continues=number > 0)
+            filed = _file(database, reports)
+            with database.write() as session:
+                store_filings(session, *filed, continues=number > 0)
     return len(ids)
 
 
-def _file(database: Database, shelf: Shelf, continues: bool = False) -> None:
-    filings = shelf.file()
-    with database.write() as session:
-        store_filings(session, shelf, filings, continues)
+def _file(database: Database, reports: Set[int]) -> tuple[Shelf, Filings]:
+    with database.read() as session:
+        shelf = Shelf.read(session, reports)
+    return shelf, shelf.file()
 
 
 def store_filings(session: Session, shelf: Shelf, filings: Filings, continues: bool = False) -> None:

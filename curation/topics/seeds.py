@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.preprocessing import normalize
 
-from curation.topics.documents import Documents, Phrases
+from curation.topics.documents import Documents
+from curation.topics.phrases import Phrases
 
 _TERMS_PER_SEED = 10
 _FEWEST_REPORTS = 2
@@ -19,12 +20,13 @@ _RELATED = 0.5
 def seed_lists(topics: Iterable[tuple[list[str], set[int]]], phrases: Phrases, pool: Documents) -> list[list[str]]:
     """One list for each accepted topic, given its keywords and members, and one for each group of other terms."""
     reports_with: dict[str, set[int]] = defaultdict(set)
-    for report, found in phrases.of_report.items():
-        for term in phrases.terms.intersection(found):
+    terms_of = {report: phrases.terms.intersection(found) for report, found in phrases.of_report.items()}
+    for report, terms in terms_of.items():
+        for term in terms:
             reports_with[term].add(report)
     seeds, taken = [], set[str]()
     for keywords, members in topics:
-        typical = _over_represented(reports_with, members, len(phrases.of_report))
+        typical = _over_represented(terms_of, reports_with, members)
         seeds.append(list(dict.fromkeys([*keywords, *typical[:_TERMS_PER_SEED]])))
         taken.update(keywords, typical)
     in_pool = set(pool.ids.tolist())
@@ -32,13 +34,13 @@ def seed_lists(topics: Iterable[tuple[list[str], set[int]]], phrases: Phrases, p
     return [seed for seed in [*seeds, *_related_groups(free, pool)] if seed]
 
 
-def _over_represented(reports_with: dict[str, set[int]], members: set[int], total: int) -> list[str]:
+def _over_represented(terms_of: dict[int, set[str]], reports_with: dict[str, set[int]], members: set[int]) -> list[str]:
     """Commonest first."""
-    inside = Counter({term: len(reports & members) for term, reports in sorted(reports_with.items())})
-    others = max(total - len(members), 1)
+    inside = Counter(term for report in members for term in terms_of.get(report, ()))
+    others = max(len(terms_of) - len(members), 1)
     return [
         term
-        for term, count in inside.most_common()
+        for term, count in sorted(inside.items(), key=lambda pair: (-pair[1], pair[0]))
         if count >= _FEWEST_REPORTS
         and count / max(len(members), 1) >= _OVER_REPRESENTED * (len(reports_with[term]) - count) / others
     ]

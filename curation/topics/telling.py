@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from curation.text.corpus import Corpus
 from curation.text.folding import fold
-from curation.topics.documents import Phrases, find_phrases
+from curation.topics.phrases import Phrases, find_phrases
 from models.tables import Term, Topic
 from models.vocabulary import Status
 

@@ -1,7 +1,8 @@
 import numpy as np
 from scipy import sparse
 
-from curation.topics.documents import Documents, Phrases
+from curation.topics.documents import Documents
+from curation.topics.phrases import Phrases
 from curation.topics.seeds import seed_lists
 
 

@@ -1,0 +1,16 @@
+"""Steps that do not depend on each other run side by side, since their libraries leave Python's lock free."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@contextmanager
+def meanwhile(work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]:
+    """The block ends when the work has, and raises what the work raised."""
+    with ThreadPoolExecutor(1) as thread:
+        yield (working := thread.submit(work, *arguments))
+        working.result()
