@@ -69,4 +69,7 @@ def load_recogniser(name: str) -> Language:
     pipeline = open_pipeline(name, _UNUSED)
     if not any("doc.ents" in pipeline.get_pipe_meta(pipe).assigns for pipe in pipeline.pipe_names):
         raise TermtideError(f"The spaCy model {name!r} finds no entities. Choose one such as en_core_web_sm.")
+    # In spaCy's own models it serves only the tagger and the parser, and takes as long as the recogniser's own.
+    if "tok2vec" in pipeline.pipe_names and not pipeline.get_pipe("tok2vec").listeners:  # type: ignore[attr-defined]
+        pipeline.remove_pipe("tok2vec")
     return pipeline
