@@ -1,8 +1,9 @@
 """Training word2vec or fastText on analysed reports."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable
+from functools import cache, partial
+from itertools import chain, pairwise
 from sys import intern
 from typing import NamedTuple
 
@@ -26,7 +27,8 @@ _WORDS_SEEN = 10_000_000
 _FEWEST_PASSES, _MOST_PASSES = 2, 50
 
 # The content words of a passage, parted wherever something else stands between them.
-Runs = list[list[str]]
+Run = tuple[str, ...]
+Runs = list[Run]
 
 
 class Trained(NamedTuple):
@@ -73,25 +75,30 @@ def _runs(corpus: Corpus, spellings: dict[str, Counter[str]]) -> list[Runs]:
         text = corpus.forms[form]
         spellings[keys[form]][text.lower() if text[1:].islower() else text] += count
     passages: list[Runs] = [[] for _ in corpus.passages]
-    opens = np.diff(positions, prepend=-1) > 1
-    for passage, form, new in zip(corpus.passage_at(positions).tolist(), forms.tolist(), opens.tolist(), strict=True):
-        if new:
-            passages[passage].append([])
-        passages[passage][-1].append(keys[form])
+    words, starts = [keys[form] for form in forms.tolist()], np.flatnonzero(np.diff(positions, prepend=-1) > 1)
+    owners = corpus.passage_at(positions[starts]).tolist()
+    for passage, (start, end) in zip(owners, pairwise([*starts.tolist(), len(words)]), strict=True):
+        passages[passage].append(tuple(words[start:end]))
     return passages
 
 
 def _with_phrases(passages: list[Runs], terms: Collection[str]) -> list[Runs]:
     """Joins the terms, and then twice the neighbours that occur together far more often than by chance."""
-    passages = [[_with_terms(run, terms) for run in runs] for runs in passages] if terms else passages
+    passages = _joined(passages, partial(_with_terms, terms=terms))
     for _ in range(2):
-        runs = (run for runs in passages for run in runs)
+        runs = chain.from_iterable(passages)
         phrases = Phrases(runs, min_count=_FEWEST_PHRASE_USES, threshold=0.4, scoring="npmi", delimiter=" ").freeze()
-        passages = [[phrases[run] if run[1:] else run for run in runs] for runs in passages]
+        passages = _joined(passages, phrases.__getitem__)
     return passages
 
 
-def _with_terms(run: list[str], terms: Collection[str]) -> list[str]:
+def _joined(passages: list[Runs], join: Callable[[Run], list[str]]) -> list[Runs]:
+    """Most runs occur many times."""
+    once = cache(lambda run: tuple(join(run)))
+    return [list(map(once, runs)) for runs in passages]
+
+
+def _with_terms(run: Run, terms: Collection[str]) -> list[str]:
     joined, start = [], 0
     while start < len(run):
         ends = range(min(start + LONGEST_TERM, len(run)), start + 1, -1)
