@@ -9,9 +9,10 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from curation.categories.learners import learn
-from curation.categories.model import Classifier, Terms, weighted
+from curation.categories.model import Classifier, Terms, counted
 from curation.errors import InputError
 from curation.learning.svm import Doubles
+from curation.text.weighting import rarities, weighted
 from models.vocabulary import Learner
 
 FEWEST_EXAMPLES = 3
@@ -29,8 +30,8 @@ def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Lear
     vocabulary = np.array(sorted(term for term, count in having.most_common(_MOST_TERMS) if count > 1), np.int64)
     if not len(vocabulary):
         raise InputError("The labelled reports have no word in common to learn from.")
-    rarity = (1 + np.log((1 + len(reports)) / (1 + np.array([having[t] for t in vocabulary.tolist()])))).astype("f4")
-    columns = weighted(reports, vocabulary, rarity)
+    rarity = rarities(counts := counted(reports, vocabulary))
+    columns = weighted(counts, rarity)
     # A margin is no probability. Those of reports that a model did not see show what it is worth.
     margins, folds = np.zeros(truth.shape), np.arange(len(truth)) % _FOLDS
     for fold in range(_FOLDS):

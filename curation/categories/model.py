@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
-from sklearn.preprocessing import normalize
 
 from curation.text.passages import Floats, Integers
+from curation.text.weighting import weighted
 
 # How often a report has each term. Terms are hashed, so that a stored classifier holds no word of any report.
 Terms = Mapping[int, int]
@@ -28,7 +28,8 @@ class Classifier:
     cutoff: float | None
 
     def confidences(self, reports: Sequence[Terms]) -> Floats:
-        found: Floats = expit(weighted(reports, self.vocabulary, self.rarity) @ self.weights + self.intercepts)
+        columns = weighted(counted(reports, self.vocabulary), self.rarity)
+        found: Floats = expit(columns @ self.weights + self.intercepts)
         return found
 
     def given(self, confidences: Floats) -> list[int]:
@@ -46,13 +47,11 @@ class Classifier:
         return cls(categories, vocabulary, rarity, weights, intercepts, cutoff)
 
 
-def weighted(reports: Sequence[Terms], vocabulary: Integers, rarity: Floats) -> sparse.csr_array:
-    """Sublinear TF-IDF, a row a report. The `vocabulary` is sorted."""
+def counted(reports: Sequence[Terms], vocabulary: Integers) -> sparse.csr_array:
+    """A row a report, and a column for each of the `vocabulary`, which is sorted."""
     terms = np.fromiter((term for report in reports for term in report), np.int64)
     counts = np.fromiter((count for report in reports for count in report.values()), np.float32)
     rows = np.repeat(np.arange(len(reports)), [len(report) for report in reports])
     places = np.minimum(np.searchsorted(vocabulary, terms), len(vocabulary) - 1)
     known = vocabulary[places] == terms
-    values = (1 + np.log(counts[known])) * rarity[places[known]]
-    matrix = sparse.csr_array((values, (rows[known], places[known])), (len(reports), len(vocabulary)))
-    return sparse.csr_array(normalize(matrix))
+    return sparse.csr_array((counts[known], (rows[known], places[known])), (len(reports), len(vocabulary)))

@@ -53,10 +53,16 @@ def terms_of(corpus: Corpus, concepts: Mapping[str, str]) -> dict[int, Terms]:
         terms[id_][_hashed(word)] += 1
     spans = accepted_spans(corpus, concepts, np.zeros(len(corpus), np.bool_))
     keys = spans.joined(corpus.keys, corpus.form_at)
+    implied = {key: _implied(key, concepts[key]) for key in set(keys)}
     for id_, key in zip(owners[corpus.passage_at(spans.starts)].tolist(), keys, strict=True):
-        words = [lemma(word) for word in concepts[key].split() if word not in {*key.split(), *STOP_WORDS}]
-        terms[id_].update(map(_hashed, [*words, *[concepts[key]] * (" " in concepts[key])]))
+        for term in implied[key]:
+            terms[id_][term] += 1
     return dict(terms)
+
+
+def _implied(key: str, concept: str) -> list[int]:
+    words = [lemma(word) for word in concept.split() if word not in STOP_WORDS and word not in key.split()]
+    return [_hashed(term) for term in [*words, *[concept] * (" " in concept)]]
 
 
 def _key(text: str) -> str:

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from curation.text.content_words import content_words
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats, Integers, numbered, unpack_vectors
+from curation.text.weighting import rarities, weighted
 from curation.topics.boilerplate import boilerplate, without_drift
 
 
@@ -48,12 +48,12 @@ class Documents:
         recurring = (pooling @ counts > 0).sum(axis=0) >= min(2, len(ids))
         recurring[-1] = True
         counts = counts[:, np.flatnonzero(recurring)]
-        weighting = TfidfTransformer(sublinear_tf=True).fit(pooling @ counts)
+        rarity = rarities(of_reports := pooling @ counts)
         several = np.flatnonzero(np.bincount(rows)[rows] > 1)
         parts = None
         if len(several):
-            parts = cls(ids[rows[several]], vectors[several], sparse.csr_array(weighting.transform(counts[several])))
-        return cls(ids, pooled, sparse.csr_array(weighting.transform(pooling @ counts)), parts)
+            parts = cls(ids[rows[several]], vectors[several], weighted(counts[several], rarity))
+        return cls(ids, pooled, weighted(of_reports, rarity), parts)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,0 +1,23 @@
+"""Sublinear TF-IDF, for every classifier of reports. Both functions take counts, with a row a text.
+
+Recurrences weigh in a way of their own, since they look for a few rare words in common and learn no weights.
+Keywords take BERTopic's c-TF-IDF, which compares topics and not reports.
+"""
+
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from curation.text.passages import Floats
+
+
+def rarities(counts: sparse.csr_array) -> Floats:
+    """Each column's inverse document frequency."""
+    found: Floats = TfidfTransformer().fit(counts).idf_
+    return found
+
+
+def weighted(counts: sparse.csr_array, rarity: Floats) -> sparse.csr_array:
+    """Rows of unit length."""
+    weighting = TfidfTransformer(sublinear_tf=True)
+    weighting.idf_ = rarity
+    return sparse.csr_array(weighting.transform(counts))
