@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, func, select
 
-from curation.categories.labels import label_columns
 from curation.categories.results import Classified, ClassifierSummary
 from curation.categories.scores import mean_f, pooled, scores_of
 from curation.errors import InputError
 from curation.files.headers import column_name
+from curation.insight.grouping import own_columns
 from curation.paging import Page
 from curation.progress import Progress, silently
 from curation.reports.batches import batch_id
@@ -51,7 +51,7 @@ class Categories:
     def columns(self) -> list[str]:
         """Those that could hold labels."""
         with self._database.read() as session:
-            return label_columns(session)
+            return own_columns(session)
 
     def classifiers(self) -> list[ClassifierSummary]:
         with self._database.read() as session:

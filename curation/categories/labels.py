@@ -5,18 +5,11 @@ from collections.abc import Collection
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
-from curation.insight.grouping import cell_values
+from curation.insight.grouping import cell_values, own_columns
 from models.bulk import among
 from models.tables import Report
 
-_READ_FOR_NAMES = 2000
 _LATEST_SHARE = 0.2
-
-
-def label_columns(session: Session) -> list[str]:
-    """Those of the first and the latest reports. Labels often stop where a classifier is to take over."""
-    ends = (select(Report.columns).order_by(order) for order in (col(Report.id), col(Report.id).desc()))
-    return sorted({name for query in ends for row in session.exec(query.limit(_READ_FOR_NAMES)) for name in row})
 
 
 def read_labels(session: Session, report_ids: Collection[int], column: str, separator: str) -> dict[int, list[str]]:
@@ -40,5 +33,5 @@ def earlier_and_later(report_ids: list[int]) -> tuple[list[int], list[int]]:
 
 
 def no_labels(session: Session, column: str) -> InputError:
-    columns = ", ".join(label_columns(session)) or "none"
+    columns = ", ".join(own_columns(session)) or "none"
     return InputError(f"No analysed report has a label in the column {column!r}. The reports' own columns: {columns}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from math import ceil
 from typing import Self
@@ -10,20 +9,16 @@ from typing import Self
 import numpy as np
 
 from curation.text.directions import unit
-from curation.text.encoder_choice import load_network
-from curation.text.encoding import Encoder
+from curation.text.encoding import load_encoder
 from curation.text.passages import Floats
 from curation.text.sentences import sentences
-from models.bulk import chunks
 
 _SENTENCES = 3
-_SENTENCES_AT_ONCE = 256
 _REPETITION = 0.3
 # Writers put what matters first.
 _OPENING = 0.1
 _BOILERPLATE = 0.5
 _FEWEST_WORDS = 5
-_network = lru_cache(maxsize=1)(load_network)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +31,7 @@ class Sentences:
     @classmethod
     def of(cls, text: str, encoder: str) -> Self:
         texts = list(dict.fromkeys(sentences(text))) or [" ".join(text.split())]
-        return cls(texts, embed(texts, encoder))
+        return cls(texts, load_encoder(encoder).vectors(texts))
 
     @property
     def centre(self) -> Floats:
@@ -56,11 +51,6 @@ class Sentences:
 
     def joined(self, chosen: Sequence[int]) -> str:
         return " ".join(self.texts[at] for at in sorted(chosen))
-
-
-def embed(texts: Sequence[str], encoder: str) -> Floats:
-    model = Encoder(_network(encoder))
-    return np.array([one.vector for some in chunks(texts, _SENTENCES_AT_ONCE) for one in model.encode(some)])
 
 
 def summary_of(text: Sentences) -> str:

@@ -1,7 +1,8 @@
 """Prompts for the summaries and answers that a model writes."""
 
-from curation.gists.extracting import Sentences, embed
+from curation.gists.extracting import Sentences
 from curation.pretrained.generating import Generator, load_generator
+from curation.text.encoding import load_encoder
 from curation.text.sentences import sentences
 
 _LONGEST_SUMMARY, _LONGEST_ANSWER = 140, 64
@@ -33,7 +34,8 @@ def _prompt(generator: Generator, instruction: str, text: str, question: str, en
     if generator.size(text) <= room:
         return instruction + text
     parts, chosen = Sentences.of(text, encoder), list[int]()
-    for at in parts.best_first(parts.centre + 2 * embed([question], encoder)[0] if question else parts.centre):
+    aim = parts.centre + 2 * load_encoder(encoder).vectors([question])[0] if question else parts.centre
+    for at in parts.best_first(aim):
         room -= generator.size(parts.texts[at]) + 1
         if room < 0 and chosen:
             break

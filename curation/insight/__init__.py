@@ -11,6 +11,7 @@ from curation.browsing.results import FoundReport
 from curation.errors import InputError
 from curation.files.sources import Upload
 from curation.insight import studies
+from curation.insight.answering import answer
 from curation.insight.breakdown import break_down
 from curation.insight.census import Census
 from curation.insight.findings import Studied
@@ -101,8 +102,6 @@ class Insight:
         """The stored answer if it is current, or else a new one. It changes no topic."""
         if (known := self.stored(question)) and known.current:
             return known
-        from curation.insight.answering import answer
-
         with self._database.read() as session:
             scope = Scope.read(session, question.status, question.subject)
             basis = studies.basis(session, self._settings, question, scope)

@@ -1,6 +1,6 @@
 """How often a topic's keywords occur together: NPMI and C_v (Röder, Both and Hinneburg, 2015), as gensim has them.
 
-gensim itself is under the LGPL, and knows no keyword of several words.
+gensim itself knows no keyword of several words.
 """
 
 from collections.abc import Iterable, Sequence

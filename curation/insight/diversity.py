@@ -22,10 +22,10 @@ def rank_biased_overlap(first: Sequence[str], second: Sequence[str], persistence
     return (1 - persistence) * seen + agreements[-1] * persistence**depth
 
 
-def inverted_rbo(topics: Keywords, persistence: float = 0.9) -> Scores:
+def inverted_rbo(topics: Keywords) -> Scores:
     distances = np.zeros((len(topics), len(topics)))
     for i, j in combinations(range(len(topics)), 2):
-        distances[i, j] = distances[j, i] = 1 - rank_biased_overlap(topics[i], topics[j], persistence)
+        distances[i, j] = distances[j, i] = 1 - rank_biased_overlap(topics[i], topics[j])
     return _mean_over_others(topics, distances)
 
 

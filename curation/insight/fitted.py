@@ -19,7 +19,6 @@ from curation.topics.library import (
 
 OUTSIDE = -1
 _CANDIDATES = 30
-# BERTopic joins reports with spaces, and KeyBERT gives them to the encoder, which has to read this as a break.
 SEPARATOR = " ; "
 
 
@@ -48,6 +47,7 @@ class Fitted:
         # What all reports share would make all topics look alike.
         centre = sample.documents.vectors.mean(axis=0)
         self.model.fit(self.texts, sample.vectors(self.reports) - centre, y=np.array(self.rows))
+        self._phrases = self.model.vectorizer_model.get_feature_names_out()
 
     @property
     def labels(self) -> list[int]:
@@ -57,6 +57,12 @@ class Fitted:
 
     def keywords(self, label: int) -> list[str]:
         return [str(word) for word, _ in self.model.get_topic(label) if word]
+
+    def weights(self, label: int) -> dict[str, float]:
+        """The c-TF-IDF of each phrase that counts for the topic, best first."""
+        row = self.model.c_tf_idf_[label + bool(self.sample.outside)]
+        pairs = zip(self._phrases[row.indices].tolist(), row.data.tolist(), strict=True)
+        return {phrase: weight for phrase, weight in sorted(pairs, key=lambda one: (-one[1], one[0])) if weight > 0}
 
     def texts_of(self, reports: Iterable[int]) -> list[str]:
         return [as_text(self.sample.phrases.of_report[id_]) for id_ in reports]

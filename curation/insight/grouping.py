@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 from typing import Any
 
@@ -33,10 +33,15 @@ class Grouping:
 
 
 def groupings(session: Session) -> list[str]:
-    """What reports can be grouped by, going by the columns of the latest."""
-    latest = session.exec(select(Report.columns).order_by(col(Report.id).desc()).limit(_READ_FOR_NAMES))
-    own = sorted({name for columns in latest for name in columns})
+    """What reports can be grouped by."""
+    own = own_columns(session)
     return [*_BUILT_IN, *(_OWN + name if name in _BUILT_IN or name.startswith(_OWN) else name for name in own)]
+
+
+def own_columns(session: Session) -> list[str]:
+    """Those of the first and the latest reports. Labels often stop where a classifier is to take over."""
+    ends = (select(Report.columns).order_by(order) for order in (col(Report.id), col(Report.id).desc()))
+    return sorted({name for query in ends for row in session.exec(query.limit(_READ_FOR_NAMES)) for name in row})
 
 
 def group_reports(session: Session, by: str | None) -> Grouping:
@@ -63,7 +68,10 @@ def group_reports(session: Session, by: str | None) -> Grouping:
 
 def fitting_period(dates: list[str | None]) -> str | None:
     """None if most reports have no date, or all are of one month."""
-    sizes = {by: Counter(n for date in dates if (n := _number(by, date)) is not None) for by in _PER_YEAR}
+    sizes = {by: Counter[int]() for by in _PER_YEAR}
+    for (month, count), by in product(Counter(date and date[:7] for date in dates).items(), _PER_YEAR):
+        if (number := _number(by, month)) is not None:
+            sizes[by][number] += count
     usable = [by for by, counts in sizes.items() if len(counts) > 1 and 2 * counts.total() > len(dates)]
     large = [by for by in usable if median(sizes[by].values()) >= _USEFUL_PERIOD]
     several = [by for by in usable if len(sizes[by]) > 3]

@@ -9,8 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from curation.errors import InputError
 from curation.insight.findings import Point
-from curation.insight.sample import analysed_reports
-from curation.insight.scope import Scope
+from curation.insight.scope import Scope, analysed_reports
 from curation.reports.batches import report_names
 from curation.text.passages import Floats
 from curation.text.stored import read_reports

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from curation.insight.findings import SuggestedName
 from curation.insight.fitted import Fitted
 from curation.insight.sample import Sample
-from curation.pretrained.generating import Generator
 from curation.text.encoding import Encoder
 from curation.topics.keywords import distinct
-from curation.topics.library import Embedder
 
 _SUGGESTIONS = 3
 _LEAST_SUPPORT = 0.2
@@ -22,22 +21,19 @@ _PROMPTED, _LONGEST_NAME = 6, 12
 
 def from_terms(fitted: Fitted, rows: Sequence[int]) -> list[SuggestedName]:
     """The accepted terms that are in many of the topic's reports, by c-TF-IDF."""
-    sample, labels, columns, names = fitted.sample, fitted.labels, fitted.model.vectorizer_model.vocabulary_, []
+    sample, labels, names = fitted.sample, fitted.labels, []
     for row in rows:
         topic, reports = sample.topics[row], sample.members[row]
         counts = Counter(term for id_ in reports for term in sample.phrases.terms & {*sample.phrases.of_report[id_]})
-        weights = fitted.model.c_tf_idf_[labels[row] + bool(sample.outside)].toarray()[0]
-        common = [
-            term for term in counts if counts[term] >= _LEAST_SUPPORT * len(reports) and weights[columns[term]] > 0
-        ]
-        best = sorted(common, key=lambda term: (-weights[columns[term]], term))[:_SUGGESTIONS]
+        common = (term for term in fitted.weights(labels[row]) if counts[term] >= _LEAST_SUPPORT * len(reports))
+        best = islice(common, _SUGGESTIONS)
         names += [SuggestedName(topic.id, topic.name, term, counts[term] / len(reports), False) for term in best]
     return names
 
 
 def from_labels(sample: Sample, rows: Sequence[int], labels: list[str], encoder: Encoder) -> list[SuggestedName]:
     """Each report votes for its nearest label, if that is near at all, as in BERTopic's zero-shot mode."""
-    vectors, names = Embedder(encoder).embed(labels), []
+    vectors, names = encoder.vectors(labels), []
     for row in rows:
         topic, cosines = sample.topics[row], sample.vectors(sample.members[row]) @ vectors.T
         nearest = cosines.argmax(axis=1)[cosines.max(axis=1) >= _LEAST_SIMILARITY]
@@ -47,12 +43,14 @@ def from_labels(sample: Sample, rows: Sequence[int], labels: list[str], encoder:
     return names
 
 
-def generated(fitted: Fitted, rows: Sequence[int], generator: Generator) -> list[SuggestedName]:
+def generated(fitted: Fitted, rows: Sequence[int], model: str) -> list[SuggestedName]:
     """BERTopic's `TextGeneration` takes only a pipeline, and transformers no longer has one for T5."""
+    from curation.pretrained.generating import load_generator
+
     sample, labels, names = fitted.sample, fitted.labels, []
     for row in rows:
         keywords = distinct(fitted.keywords(labels[row]))[:_PROMPTED]
-        [name] = generator.write([_prompt(keywords)], _LONGEST_NAME)
+        [name] = load_generator(model).write([_prompt(keywords)], _LONGEST_NAME)
         if name := name.strip(' ."'):
             names.append(SuggestedName(sample.topics[row].id, sample.topics[row].name, name, None, True))
     return names

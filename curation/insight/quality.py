@@ -6,20 +6,20 @@ from sqlmodel import Session
 from curation.insight.coherence import coherence, words_of
 from curation.insight.diversity import centroid_distance, inverted_rbo, overall, pairwise_distance
 from curation.insight.findings import Assessment, Measures
-from curation.insight.sample import analysed_reports
-from curation.insight.scope import Subject
-from curation.text.encoding import Encoder
+from curation.insight.reference import reference_texts
+from curation.insight.scope import Scope, analysed_reports
+from curation.text.encoding import load_encoder
 from curation.text.stored import read_reports
-from curation.topics.library import Embedder
 from curation.topics.listing import spread
 
 _MOST_REPORTS = 20_000
 
 
-def assess(topics: list[Subject], texts: list[list[str]], encoder: Encoder) -> Assessment:
-    keywords = [topic.keywords for topic in topics]
+def assess(session: Session, scope: Scope, on_reference: bool, encoder: str) -> Assessment:
+    texts = reference_texts(session) if on_reference else _workspace_texts(session)
+    topics, keywords = scope.topics, scope.keywords(session)
     words = sorted({word for of_topic in keywords for word in of_topic})
-    vectors = dict(zip(words, Embedder(encoder).embed(words), strict=True)) if words else {}
+    vectors = dict(zip(words, load_encoder(encoder).vectors(words), strict=True))
     coherent = coherence(keywords, texts)
     scores = {
         "inverted_rbo": inverted_rbo(keywords),
@@ -37,7 +37,7 @@ def assess(topics: list[Subject], texts: list[list[str]], encoder: Encoder) -> A
     return Assessment(len(texts), measures(None, "All topics", slice(None)), each)
 
 
-def workspace_texts(session: Session) -> list[list[str]]:
+def _workspace_texts(session: Session) -> list[list[str]]:
     corpus = read_reports(session, spread(analysed_reports(session), _MOST_REPORTS), word_vectors=False)
     words, texts = [words_of(form) for form in corpus.forms], dict[int, list[str]]()
     for passage, forms in zip(corpus.passages, np.split(corpus.form_at, corpus.firsts[1:-1]), strict=False):

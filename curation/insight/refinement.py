@@ -1,66 +1,76 @@
-"""A topic's keywords by c-TF-IDF, and BERTopic's three refinements of them."""
+"""A topic's keywords by c-TF-IDF, and three refinements of them.
 
-import re
-from collections.abc import Sequence
+BERTopic's own by meaning and by part of speech would encode and tag the reports again, which takes nearly all the time.
+"""
 
-import pandas as pd
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
 
 from curation.insight.findings import RefinedKeywords
 from curation.insight.fitted import Fitted
-from curation.text.analysis import Analyser
+from curation.terms.spans import Spans
 from curation.text.content_words import NOUNS
+from curation.text.corpus import Corpus
+from curation.text.encoding import Encoder
+from curation.text.folding import fold
+from curation.text.passages import Floats
 from curation.topics.keywords import KEYWORDS_SHOWN, distinct
-from curation.topics.library import Embedder, representation
+from curation.topics.library import mmr
 from models.vocabulary import Refinement
 
 _DIVERSITY = 0.4
-_CANDIDATES = 50
-_TAGGED_REPORTS, _CHARACTERS = 20, 3000
-_NOUN, _MODIFIER = {"TAG": {"IN": sorted(NOUNS)}}, {"TAG": {"IN": [*sorted(NOUNS), "JJ"]}, "OP": "{1,4}"}
+_PHRASE_SIZES = range(2, 6)
 
 
-def refine(fitted: Fitted, rows: Sequence[int], method: Refinement, analyser: Analyser) -> list[RefinedKeywords]:
+def refine(
+    fitted: Fitted, rows: Sequence[int], methods: Sequence[Refinement], encoder: Encoder
+) -> Iterator[RefinedKeywords]:
     """For those rows of the sample's topics."""
-    fitted.model.embedding_model, labels = Embedder(analyser.encoder), fitted.labels
-    return [
-        RefinedKeywords(
-            fitted.sample.topics[row].id,
-            fitted.sample.topics[row].name,
-            method,
-            _refined(fitted, row, labels[row], method, analyser)[:KEYWORDS_SHOWN],
-        )
-        for row in rows
-    ]
+    sample, labels = fitted.sample, fitted.labels
+    best = {row: fitted.keywords(labels[row]) for row in rows}
+    words = sorted(set[str]().union(*best.values())) if {Refinement.KEYBERT, Refinement.MMR} & {*methods} else []
+    vectors = dict(zip(words, encoder.vectors(words), strict=True))
+    phrases = noun_phrases(sample.corpus) if Refinement.POS in methods else {}
+
+    def is_noun_phrase(phrase: str, reports: list[int]) -> bool:
+        """In most reports that have it, since the tagger errs now and then."""
+        key, having = fold(phrase).lower(), [id_ for id_ in reports if phrase in sample.phrases.of_report[id_]]
+        return 2 * sum(key in phrases[id_] for id_ in having) > len(having)
+
+    def refined(row: int, method: Refinement) -> list[str]:
+        if method is Refinement.C_TF_IDF or len(best[row]) <= 1:
+            return distinct(best[row])
+        if method is Refinement.POS:
+            ranked = (
+                one for one in fitted.weights(labels[row]) if " " in one and is_noun_phrase(one, sample.members[row])
+            )
+            return list(islice(ranked, KEYWORDS_SHOWN))
+        of_words = np.array([vectors[word] for word in best[row]])
+        if method is Refinement.KEYBERT:
+            return _nearest(best[row], of_words, sample.vectors(sample.members[row]).mean(axis=0))
+        whole = encoder.vectors([" ".join(best[row])])
+        varied = mmr(whole, of_words, best[row], _DIVERSITY, min(KEYWORDS_SHOWN, len(of_words)))
+        return [word for word in best[row] if word in varied]
+
+    for row in rows:
+        topic = sample.topics[row]
+        yield from (RefinedKeywords(topic.id, topic.name, one, refined(row, one)[:KEYWORDS_SHOWN]) for one in methods)
 
 
-def _refined(fitted: Fitted, row: int, label: int, method: Refinement, analyser: Analyser) -> list[str]:
-    model, reports = fitted.model, fitted.sample.members[row]
-    if method is Refinement.C_TF_IDF or len(fitted.keywords(label)) <= 1:
-        return distinct(fitted.keywords(label))
-    candidates = [pair for pair in model.get_topic(label) if pair[0]]
-    texts = [text[:_CHARACTERS] for text in fitted.texts_of(reports)]
-    if method is Refinement.KEYBERT:
-        refiner = representation.KeyBERTInspired(top_n_words=2 * KEYWORDS_SHOWN, nr_candidate_words=_CANDIDATES)
-    elif method is Refinement.MMR:
-        refiner = representation.MaximalMarginalRelevance(_DIVERSITY, min(KEYWORDS_SHOWN, len(candidates)))
-    else:
-        refiner = representation.PartOfSpeech(analyser.pipeline, KEYWORDS_SHOWN, [[_MODIFIER, _NOUN]])
-        prose = fitted.sample.prose(reports[:_TAGGED_REPORTS])
-        texts = [_spelt_as(prose[id_][:_CHARACTERS], fitted.keywords(label)) for id_ in reports[:_TAGGED_REPORTS]]
-    weights = model.c_tf_idf_[[label + bool(fitted.sample.outside)]]
-    documents = pd.DataFrame({"Document": texts, "Topic": label})
-    words = [
-        str(word) for word, _ in refiner.extract_topics(model, documents, weights, {label: candidates})[label] if word
-    ]
-    return distinct(words) if method is Refinement.KEYBERT else words
+def noun_phrases(corpus: Corpus) -> defaultdict[int, set[str]]:
+    """By report, folded: each noun with the nouns and adjectives before it."""
+    noun, modifier, found = corpus.has_tag(NOUNS), corpus.has_tag(NOUNS | {"JJ"}), defaultdict(set)
+    reports, starts = np.array([passage.report_id for passage in corpus.passages]), np.flatnonzero(noun)
+    for size in _PHRASE_SIZES:
+        starts = starts[modifier[starts - 1]] - 1
+        keys = Spans(starts, starts + size).joined(corpus.keys, corpus.form_at)
+        for report, key in zip(reports[corpus.passage_at(starts)].tolist(), keys, strict=True):
+            found[report].add(key)
+    return found
 
 
-def _spelt_as(text: str, keywords: list[str]) -> str:
-    """BERTopic keeps only the phrases that are in its vocabulary letter for letter, and a term may have capitals."""
-    spellings = {keyword.lower(): keyword for keyword in sorted(keywords, key=len, reverse=True)}
-    either = "|".join(map(re.escape, spellings))
-    return re.sub(rf"(?i)\b(?:{either})s?\b", lambda found: _spelling(found[0], spellings), text)
-
-
-def _spelling(found: str, spellings: dict[str, str]) -> str:
-    return spellings.get(found.lower()) or spellings.get(found.lower()[:-1], found)
+def _nearest(words: list[str], vectors: Floats, aim: Floats) -> list[str]:
+    return distinct([words[at] for at in np.argsort(-vectors @ aim, kind="stable")[: 2 * KEYWORDS_SHOWN]])

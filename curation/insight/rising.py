@@ -1,6 +1,7 @@
 """Accepted topics that are rising."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -73,12 +74,14 @@ def _risings(session: Session, timeline: _Timeline, support: int) -> Risings:
     if not timeline.can_be_tested:
         return risings
     found, founding = alarms(timeline.history, support), foundings(session)
+
+    @cache
+    def known(first: int, *periods: str) -> set[int]:
+        return {id_ for name in periods for id_ in census.of_group[name] if id_ >= first}
+
     for row, column in sorted(np.argwhere(found.raised).tolist(), key=lambda at: (-at[0], found.q_values[*at], at[1])):
         topic, baseline = topics[column], names[max(row - BASELINE_PERIODS, 0) : row]
-        now, before = (
-            {id_ for name in some for id_ in census.of_group[name] if id_ >= topic.known_from}
-            for some in ([names[row]], baseline)
-        )
+        now, before = (known(topic.known_from, *some) for some in ([names[row]], baseline))
         is_new = founding[topic.id].explains(census.of_topic[topic.id], now, before, support, found.level(row))
         rise = Rising(
             topic_id=topic.id,

@@ -1,16 +1,16 @@
 """The reports that topics are studied on. Their number is bounded, so a study's time does not grow with history."""
 
 import calendar
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
 from curation.errors import InputError
-from curation.insight.scope import Scope, Subject
+from curation.insight.scope import Scope, Subject, analysed_reports
 from curation.terms.decisions import rejected_among
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats
@@ -19,7 +19,6 @@ from curation.topics.documents import Documents
 from curation.topics.listing import spread
 from curation.topics.phrases import Phrases
 from curation.topics.telling import read_phrases
-from models.tables import Passage
 
 _IN_TOPICS, _OF_A_TOPIC, _OUTSIDE = 4000, 20, 500
 _FEW = 200
@@ -53,19 +52,6 @@ class Sample:
 
     def vectors(self, reports: Sequence[int]) -> Floats:
         return self.documents.vectors[np.searchsorted(self.documents.ids, reports)]
-
-    def prose(self, reports: Iterable[int]) -> dict[int, str]:
-        """With words spelt as they are in keywords."""
-        corpus, wanted, words = self.corpus, set(reports), defaultdict[int, list[str]](list)
-        for passage, start, end in zip(corpus.passages, corpus.firsts, corpus.firsts[1:], strict=False):
-            if passage.report_id in wanted:
-                words[passage.report_id] += [corpus.forms[form] for form in corpus.form_at[start : end - 1]]
-        return {id_: " ".join(w if w[1:] != w[1:].lower() else w.lower() for w in words[id_]) for id_ in wanted}
-
-
-def analysed_reports(session: Session) -> list[int]:
-    """During an ingest, some reports have no passages yet."""
-    return list(session.exec(select(Passage.report_id).distinct().order_by(col(Passage.report_id))))
 
 
 def _phrases(session: Session, corpus: Corpus) -> Phrases:

@@ -1,4 +1,4 @@
-"""Which topics are looked at."""
+"""Which topics and reports are looked at."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +11,7 @@ from curation.reports.batches import batch_id
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.listing import members_of
 from curation.topics.lookup import current_topic
-from models.tables import Report, Topic
+from models.tables import Passage, Report, Topic
 from models.vocabulary import Kind, Status
 
 _NOT_YET = 2**62
@@ -26,7 +26,6 @@ class Subject:
 
     id: str
     name: str
-    keywords: list[str]
     reports: list[int]
     known_from: int
 
@@ -45,18 +44,22 @@ class Scope:
         status = scope_status(session, status, topic)
         topics = list(session.exec(select(Topic).where(Topic.status == status).order_by(col(Topic.id))))
         topics += [chosen] if chosen and chosen.status is not status else []
-        keywords, members = keywords_of(session, topics), members_of(session, topics)
+        keywords, members = keywords_of(session, [one for one in topics if not one.name]), members_of(session, topics)
         subjects = [
             Subject(
                 id=public_id(Kind.TOPIC, one.id),
-                name=name_of(one, keywords[one.id]),
-                keywords=keywords[one.id],
+                name=name_of(one, keywords.get(one.id, [])),
                 reports=members[one.id],
                 known_from=(one.filed_from or _NOT_YET) if one.status is Status.ACCEPTED else 0,
             )
             for one in topics
         ]
         return cls(status, sorted(subjects, key=lambda subject: -len(subject.reports)))
+
+    def keywords(self, session: Session) -> list[list[str]]:
+        """Those that each topic is shown with. They take longer to tell than all the rest."""
+        topics = [current_topic(session, topic.id) for topic in self.topics]
+        return list(keywords_of(session, topics).values())
 
 
 def scope_status(session: Session, status: Status | None, topic: str | None = None) -> Status:
@@ -69,6 +72,11 @@ def scope_status(session: Session, status: Status | None, topic: str | None = No
         return Status.ACCEPTED if current_topic(session, topic).status is Status.ACCEPTED else Status.PENDING
     accepted = session.exec(select(Topic.id).where(Topic.status == Status.ACCEPTED).limit(1)).first()
     return Status.ACCEPTED if accepted else Status.PENDING
+
+
+def analysed_reports(session: Session) -> list[int]:
+    """During an ingest, some reports have no passages yet."""
+    return list(session.exec(select(Passage.report_id).distinct().order_by(col(Passage.report_id))))
 
 
 def named_reports(session: Session, report: str | None, batch: str | None) -> dict[int, str]:

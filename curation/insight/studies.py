@@ -40,8 +40,9 @@ def store(session: Session, question: Question[T], scope: Scope, made_on: str, r
 def basis(session: Session, settings: Settings, question: Question[Any], scope: Scope) -> str:
     tables: list[Any] = [Report, Decision, ReferenceText] if isinstance(question, Quality) else [Report, Decision]
     latest = [session.exec(select(func.count(), func.max(table.id)).select_from(table)).one() for table in tables]
-    topics = [(topic.id, topic.name, topic.keywords, topic.reports) for topic in scope.topics]
-    return _hash([[list(row) for row in latest], topics, settings.encoder, settings.generation_model])
+    topics = [(topic.id, topic.name, topic.reports) for topic in scope.topics]
+    keywords = scope.keywords(session) if isinstance(question, Quality) else []
+    return _hash([[list(row) for row in latest], topics, keywords, settings.encoder, settings.generation_model])
 
 
 def proposal(session: Session, id_: int) -> Proposal:

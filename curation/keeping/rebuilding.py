@@ -108,10 +108,10 @@ def _remember(session: Session, settings: Settings, signature: dict[str, Any]) -
 
 def _signature(settings: Settings) -> dict[str, Any]:
     analyser = analyser_for(settings)
-    (encoded,), meta = analyser.encoder.encode([_PROBE]), analyser.pipeline.meta
+    (vector,), meta = analyser.encoder.vectors([_PROBE]), analyser.pipeline.meta
     return {
         "spacy_model": f"{meta['name']} {meta['version']}",
-        "vector": encoded.vector.astype(float).round(4).tolist(),
+        "vector": vector.astype(float).round(4).tolist(),
     }
 
 

@@ -140,4 +140,4 @@ class Recurrences:
             return self._index[1]
 
     def _embed(self, text: str) -> "Floats":
-        return analyser_for(self._settings).encoder.encode([text])[0].vector
+        return analyser_for(self._settings).encoder.vectors([text])[0]

@@ -6,8 +6,7 @@ from functools import lru_cache
 from spacy.language import Language
 from threadpoolctl import threadpool_limits
 
-from curation.text.encoder_choice import load_network
-from curation.text.encoding import Encoder
+from curation.text.encoding import Encoder, load_encoder
 from curation.text.normalising import normalise
 from curation.text.passages import pack_vector, pack_word_vectors, split
 from curation.text.pipelines import load_pipeline
@@ -16,6 +15,7 @@ from models.bulk import chunks
 from models.tables import Passage, Report
 
 _PASSAGES_AT_ONCE = 192
+_pipeline = lru_cache(maxsize=1)(load_pipeline)
 
 
 class Analyser:
@@ -50,9 +50,5 @@ class Analyser:
 
 def load_analyser(spacy_model: str, encoder: str, stop_words: str = "") -> Analyser:
     """Takes the settings of those names."""
-    return Analyser(*_models(spacy_model, encoder), [word.strip() for word in stop_words.split(",") if word.strip()])
-
-
-@lru_cache(maxsize=1)
-def _models(spacy_model: str, encoder: str) -> tuple[Language, Encoder]:
-    return load_pipeline(spacy_model), Encoder(load_network(encoder))
+    stops = [word.strip() for word in stop_words.split(",") if word.strip()]
+    return Analyser(_pipeline(spacy_model), load_encoder(encoder), stops)

@@ -1,13 +1,17 @@
 """One pass of a sentence-transformers model gives the vectors of passages and of their words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 
-from curation.text.encoder_choice import Network
+from curation.text.encoder_choice import Network, load_network
 from curation.text.passages import Floats, Integers, Words
+from models.bulk import chunks
+
+_TEXTS_AT_ONCE = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +35,20 @@ class Encoder:
     def __init__(self, network: Network) -> None:
         self.network = network
 
-    def encode(self, texts: list[str]) -> list[Encoded]:
-        return list(self.start(texts))
+    def vectors(self, texts: Sequence[str]) -> Floats:
+        """A unit vector for each text."""
+        return np.array([one.vector for some in chunks(texts, _TEXTS_AT_ONCE) for one in self.start(some)])
 
     def start(self, texts: list[str]) -> Iterator[Encoded]:
         """Reads each text whole, in as many windows as it takes, while the caller does something else."""
         by_text = [[first, *first.overflowing] for first in self.network.tokenizer.encode_batch(texts)]
         outputs = self.network.run([window.ids for windows in by_text for window in windows])
         return (_joined([_of_window(window.offsets, *next(outputs)) for window in windows]) for windows in by_text)
+
+
+@lru_cache(maxsize=1)
+def load_encoder(name: str) -> Encoder:
+    return Encoder(load_network(name))
 
 
 def _of_window(offsets: list[tuple[int, int]], vector: Floats, pieces: Floats) -> Encoded:

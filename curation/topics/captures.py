@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, delete, func, select
 
 from curation.settings import Settings
-from curation.shares import analyser_for, check_models
+from curation.shares import check_models
 from curation.text.passages import Floats, pack_vector, unpack_vectors
 from curation.text.search import matching
 from curation.topics.keywords import typed_seeds
@@ -47,7 +47,9 @@ def capture(database: Database, settings: Settings, recent: Set[int]) -> None:
 def _encoded(settings: Settings, topic_id: int, seeds: list[str], stored: SeedVectors | None) -> SeedVectors:
     if stored and stored.seeds == seeds:
         return stored
-    vectors = np.array([encoded.vector for encoded in analyser_for(settings).encoder.encode(seeds)])
+    from curation.text.encoding import load_encoder
+
+    vectors = load_encoder(settings.encoder).vectors(seeds)
     return SeedVectors(topic_id=topic_id, seeds=seeds, vectors=pack_vector(vectors))
 
 

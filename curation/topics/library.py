@@ -5,8 +5,6 @@ import warnings
 from collections.abc import Set
 from functools import partial
 
-import numpy as np
-
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats
 
@@ -17,8 +15,8 @@ __all__ = [
     "BaseDimensionalityReduction",
     "Embedder",
     "keyword_weighting",
+    "mmr",
     "phrases_of",
-    "representation",
 ]
 
 # c-TF-IDF fails on fewer.
@@ -27,20 +25,21 @@ FEWEST_PHRASES = 2
 _GUIDED_LIFT = 1.2
 
 # BERTopic does without these if they seem to be missing. UMAP compiles for most of a minute on first use, and the
-# others spend seconds on importing transformers.
+# others spend seconds on importing transformers and spaCy.
 _UNUSED = [
     "umap",
     "bertopic.backend._multimodal",
-    *(f"bertopic.representation._{name}" for name in ("textgeneration", "visual", "zeroshot")),
+    *(f"bertopic.representation._{name}" for name in ("pos", "textgeneration", "visual", "zeroshot")),
 ]
 
 # Importing it silences warnings for the whole process.
 with warnings.catch_warnings():
     _hidden = [name for name in _UNUSED if sys.modules.setdefault(name, None) is None]  # type: ignore[arg-type]
-    from bertopic import BERTopic, _bertopic, representation
+    from bertopic import BERTopic, _bertopic
     from bertopic.backend import BaseEmbedder
     from bertopic.cluster import BaseCluster
     from bertopic.dimensionality import BaseDimensionalityReduction
+    from bertopic.representation._mmr import mmr
     from bertopic.vectorizers import ClassTfidfTransformer
 
     for _name in _hidden:
@@ -69,4 +68,4 @@ class Embedder(BaseEmbedder):
         self._encoder = encoder
 
     def embed(self, documents: list[str], verbose: object = None) -> Floats:
-        return np.array([encoded.vector for encoded in self._encoder.start(documents)])
+        return self._encoder.vectors(documents)

@@ -12,7 +12,7 @@ from curation import Kind, Status, TermtideError, Workspace
 from curation.progress import silently
 from curation.settings import Settings, write_setting
 from curation.text import encoder_choice
-from curation.text.analysis import _models
+from curation.text.encoding import load_encoder
 from tests.contents import rows_of
 
 
@@ -111,7 +111,7 @@ def test_models_are_told_apart_by_what_they_give(empty, small_encoder, tmp_path,
     assert "anew" not in moved.ingest([write("second.txt", "The gate stuck.")]).notes[-1]
 
     shutil.copytree(save_encoder(tmp_path / "other", 1), tmp_path / "moved", dirs_exist_ok=True)
-    _models.cache_clear()
+    load_encoder.cache_clear()
     assert "anew" in moved.ingest([write("third.txt", "The lamp failed.")]).notes[-1]
 
 

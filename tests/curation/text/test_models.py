@@ -19,7 +19,7 @@ def test_the_end_of_a_long_text_counts():
     defaults = Settings()
     encoder = load_analyser(defaults.spacy_model, defaults.encoder).encoder
     opening, ending = "The pump seal leaked oil. " * 60, "The fire door was blocked open. " * 60
-    whole, start, end = (encoded.vector for encoded in encoder.encode([opening + ending, opening, ending]))
+    whole, start, end = encoder.vectors([opening + ending, opening, ending])
     assert whole @ end > start @ end + 0.2
 
 
@@ -29,7 +29,7 @@ def test_both_ways_of_running_the_encoder_give_the_vectors_of_sentence_transform
     assert isinstance(exported.network, OnnxNetwork) or torch.accelerator.is_available()
     texts = ["The relief valve lifted early.", "Corrosion was found on two of the battery terminals during rounds."]
     stock = exact.model.encode(texts)
-    for fast, slow, vector in zip(exported.encode(texts), Encoder(exact).encode(texts), stock, strict=True):
+    for fast, slow, vector in zip(exported.start(texts), Encoder(exact).start(texts), stock, strict=True):
         assert np.allclose(slow.vector, vector, atol=1e-4)
         assert fast.vector @ vector > 0.98
         assert cosine_similarity(fast.pieces, slow.pieces).diagonal().min() > 0.95
