@@ -17,7 +17,7 @@ def spread_options(declare: Callable[[str], Any], text: Any = str) -> Callable[[
     `declare` gives a field's `Option` or `Form`, and `text` is the type of free text.
     """
     # Several values must be a list, and cannot have a tuple for their default.
-    types = {str | None: text | None, Sequence[str]: list[text] | None}
+    types: dict[Any, Any] = {str | None: text | None, Sequence[str]: list[text] | None}
     spread = [
         Parameter(
             field.name,

@@ -16,6 +16,7 @@ from curation.abbreviations.meanings import list_abbreviations
 from curation.answers import Answer
 from curation.decision_files import read_answers
 from curation.errors import TermtideError
+from curation.files.sources import Upload
 from curation.ids import parse_id, public_id
 from curation.learning import log
 from curation.learning.models import Models
@@ -219,24 +220,26 @@ class Workspace:
                 return found[0]
         return None
 
-    def abbreviations(self, *, term: str | None = None, limit: int | None = None) -> list[Abbreviation]:
+    def abbreviations(
+        self, *, term: str | None = None, search: str | None = None, limit: int | None = None
+    ) -> list[Abbreviation]:
         """One for each meaning. `term` is the id of a short or a long form."""
         with self.database.read() as session:
-            return list_abbreviations(session, _numbers(Kind.TERM, None if term is None else [term]), limit)
+            return list_abbreviations(session, _numbers(Kind.TERM, None if term is None else [term]), limit, search)
 
     def import_abbreviations(
         self,
-        file: str | Path,
+        file: str | File,
         short_column: str | None = None,
         long_column: str | None = None,
         encoding: str | None = None,
     ) -> ImportedAbbreviations:
         """Stores all of a table's rows, or none if one is unusable."""
-        meanings, doubt = read_list(Path(file), short_column, long_column, encoding)
+        meanings, doubt = read_list(Path(file) if isinstance(file, str) else file, short_column, long_column, encoding)
         with self.database.write() as session:
             return replace(add_list(session, meanings), doubt=doubt)
 
-    def set_reference(self, paths: Sequence[str | Path], text_column: str = "") -> int:
+    def set_reference(self, paths: Sequence[str | Path | Upload], text_column: str = "") -> int:
         """Makes these texts the general language for later batches, and counts them. With none, wordfreq serves."""
         from curation.terms.reference import count_words, set_reference
 
@@ -245,6 +248,13 @@ class Workspace:
         with self.database.write() as session:
             set_reference(session, counts)
         return counts.total()
+
+    def reference_words(self) -> int:
+        """The size of that corpus, or 0 while wordfreq serves."""
+        from curation.terms.reference import read_reference
+
+        with self.database.read() as session:
+            return read_reference(session).total()
 
     def topics(
         self,

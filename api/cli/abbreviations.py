@@ -1,11 +1,12 @@
 """`abbreviations`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from api.cli.options import EncodingOption, Format, FormatOption, LimitOption
+from api.cli.options import EncodingOption, Format, FormatOption, LimitOption, SearchOption
 from api.cli.output import write_list
 from api.cli.session import open_workspace
 from api.messages import say
@@ -16,10 +17,12 @@ app = typer.Typer(help="Abbreviations, and what they stand for.", no_args_is_hel
 
 
 @app.command("list")
-def list_abbreviations(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+def list_abbreviations(
+    ctx: typer.Context, search: SearchOption = None, form: FormatOption = Format.TABLE, limit: LimitOption = None
+) -> None:
     """List each meaning of the abbreviations that reports define or that were imported."""
     brief = ["short", "long", "count", "example", "source"]
-    write_list(open_workspace(ctx).abbreviations, limit, form, Abbreviation, brief)
+    write_list(partial(open_workspace(ctx).abbreviations, search=search), limit, form, Abbreviation, brief)
 
 
 @app.command("import")

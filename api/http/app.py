@@ -9,84 +9,16 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.http import (
-    access,
-    candidates,
-    categories,
-    entities,
-    gists,
-    insight,
-    keeping,
-    learning,
-    monitoring,
-    recurrences,
-    reports,
-    review_sheets,
-    reviewers,
-    steering,
-    termbase,
-    words,
-)
-from api.http import jobs as job_routes
+from api.http import monitoring
 from api.http.errors import Failures, Problem, explain_errors
-from api.http.gate import SECRET_HEADER, Gate
+from api.http.gate import Gate
+from api.http.routes import ROUTES
 from api.jobs import Jobs
-from api.pages import candidates as candidate_pages
-from api.pages import categories as category_pages
-from api.pages import entities as entity_pages
-from api.pages import gists as gist_pages
-from api.pages import insight as insight_pages
-from api.pages import keeping as keeping_pages
-from api.pages import learning as learning_pages
-from api.pages import overview, signing_in, termbase_forms
-from api.pages import recurrences as recurrence_pages
-from api.pages import reports as report_pages
-from api.pages import review_sheets as review_sheet_pages
-from api.pages import reviewers as reviewer_pages
-from api.pages import steering as steering_pages
-from api.pages import termbase as termbase_pages
-from api.pages import words as word_pages
 from api.pages.rendering import CONTENT_SECURITY_POLICY
+from api.pages.routes import PAGES
 from curation import Workspace
+from labeling import webhooks
 
-_API = [
-    reports.router,
-    candidates.router,
-    steering.router,
-    termbase.router,
-    insight.router,
-    gists.router,
-    entities.router,
-    categories.router,
-    words.router,
-    recurrences.router,
-    learning.router,
-    reviewers.router,
-    job_routes.router,
-    access.router,
-    keeping.router,
-    review_sheets.router,
-]
-_PAGES = [
-    overview.router,
-    report_pages.router,
-    # Before the page of a topic, whose id would match these paths.
-    steering_pages.router,
-    candidate_pages.router,
-    termbase_pages.router,
-    termbase_forms.router,
-    insight_pages.router,
-    gist_pages.router,
-    entity_pages.router,
-    category_pages.router,
-    word_pages.router,
-    recurrence_pages.router,
-    learning_pages.router,
-    review_sheet_pages.router,
-    reviewer_pages.router,
-    keeping_pages.router,
-    signing_in.router,
-]
 _HEADERS = {
     "Content-Security-Policy": CONTENT_SECURITY_POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -113,9 +45,9 @@ def create_app(workspace: Workspace, jobs: Jobs) -> FastAPI:
     app.state.workspace, app.state.jobs, app.state.writing = workspace, jobs, asyncio.Lock()
     app.state.metrics = monitoring.new_registry(workspace, jobs)
     app.include_router(monitoring.router)
-    for router in _API:
+    for router in ROUTES:
         app.include_router(router, prefix="/api")
-    for router in _PAGES:
+    for router in PAGES:
         app.include_router(router, include_in_schema=False)
     explain_errors(app)
     # A request meets the last of these first.
@@ -134,7 +66,7 @@ class _Service(FastAPI):
         schema["security"] = [{"token": []}]
         schema["components"]["securitySchemes"] = {
             "token": {"type": "http", "scheme": "bearer"},
-            "webhook": {"type": "apiKey", "in": "header", "name": SECRET_HEADER},
+            "webhook": {"type": "apiKey", "in": "header", "name": webhooks.HEADER},
         }
         return schema
 

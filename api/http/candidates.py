@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 
 from api.http.filters import CandidateQuery, TermQuery
-from api.http.parameters import Text, TheWorkspace, found
+from api.http.parameters import Text, TheTopic, TheWorkspace, found
 from curation import Kind
 from curation.browsing.results import History
 from curation.paging import Page
@@ -43,6 +43,5 @@ def get_topic(workspace: TheWorkspace, topic_id: Text) -> TopicCandidate:
 
 
 @router.get("/topics/{topic_id}/history")
-def get_topic_history(workspace: TheWorkspace, topic_id: Text) -> History:
-    found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id)
-    return workspace.browse.history(Kind.TOPIC, topic_id)
+def get_topic_history(workspace: TheWorkspace, topic: TheTopic) -> History:
+    return workspace.browse.history(Kind.TOPIC, topic.id)

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from api.http.filters import Paging
+from api.http.filters import BatchName, Paging, ReportId
 from api.http.parameters import IN_TURN, Strict, Text, TheJobs, TheWorkspace
 from api.jobs import Job
 from curation.categories.results import Classified, ClassifierSummary
@@ -26,8 +26,8 @@ class ClassifiedFilter(Paging):
     column: Text | None = None
     category: Text | None = Field(None, description="It needs the `column`.")
     outcome: Outcome | None = None
-    report: Text | None = Field(None, description="A report's id.")
-    batch: Text | None = Field(None, description="A batch's name.")
+    report: ReportId = None
+    batch: BatchName = None
 
 
 ClassifiedQuery = Annotated[ClassifiedFilter, Query()]

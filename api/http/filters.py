@@ -11,8 +11,10 @@ from models.vocabulary import Count, Kind, Status, Verdict
 
 LONGEST_SHEET = 5000
 _Id = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
-_Search = Annotated[Text | None, Field(description="Words that must all be there, in any order, case or number.")]
-_Batch = Annotated[Text | None, Field(description="A batch's name.")]
+Search = Annotated[Text | None, Field(description="Words that must all be there, in any order, case or number.")]
+BatchName = Annotated[Text | None, Field(description="A batch's name.")]
+BatchOrNewest = Annotated[Text | None, Field(description="A batch's name. Default: the newest.")]
+ReportId = Annotated[Text | None, Field(description="A report's id.")]
 
 
 class Filter(Strict):
@@ -29,15 +31,15 @@ class Paging(Filter):
 
 
 class SheetFilter(Filter):
-    search: _Search = None
-    batch: _Batch = None
+    search: Search = None
+    batch: BatchName = None
     status: Status | None = None
     limit: int = Field(default=200, ge=1, le=LONGEST_SHEET)
 
 
 class CandidateFilter(Paging):
-    search: _Search = None
-    batch: _Batch = None
+    search: Search = None
+    batch: BatchName = None
     status: Status | None = None
     recommended: bool = Field(False, description="Only those that the model recommends.")
 
@@ -47,10 +49,10 @@ class TermFilter(CandidateFilter):
 
 
 class ReportFilter(Paging):
-    search: _Search = None
-    batch: _Batch = None
+    search: Search = None
+    batch: BatchName = None
     term: Text | None = Field(None, description="The id of a term that occurs in them.")
-    topic: Text | None = Field(None, description="The id of a topic that they are in.")
+    topic: Text | None = Field(None, description="The id or name of a topic that they are in.")
     site: Text | None = None
 
 
@@ -58,7 +60,7 @@ class DecisionFilter(Paging):
     kind: Kind | None = None
     verdict: list[Verdict] = Field([], description="May be given several times.")
     reviewer: Text | None = None
-    batch: _Batch = None
+    batch: BatchName = None
     model: _Id | None = Field(None, description="The id of a model version that was trained on them.")
     first: _Id | None = Field(None, description="The lowest id.")
     last: _Id | None = Field(None, description="The highest id.")

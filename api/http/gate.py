@@ -9,12 +9,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from api.access import Caller, tokens
 from api.http.errors import refused
+from labeling import webhooks
 from models.database import Database
 from models.tables import Fact
 from models.vocabulary import Role
 
-HEALTH, SIGN_IN, SIGN_OUT, WEBHOOK = "/health", "/sign-in", "/sign-out", "/api/webhooks/label-studio"
-SECRET_HEADER = "X-Termtide-Secret"
+HEALTH, SIGN_IN, SIGN_OUT = "/health", "/sign-in", "/sign-out"
 _READING = {"GET", "HEAD", "OPTIONS"}
 _LARGEST_SIGN_IN = 16 * 1024
 
@@ -41,8 +41,8 @@ class Gate:
 
     def _admit(self, request: Request) -> Caller | None:
         route = request.method, request.scope["path"]
-        if route == ("POST", WEBHOOK):
-            self._check_secret(request.headers.get(SECRET_HEADER, ""))
+        if route == ("POST", webhooks.ROUTE):
+            self._check_secret(request.headers.get(webhooks.HEADER, ""))
             return None
         if route == ("POST", SIGN_IN):
             _check_origin(request)
@@ -68,9 +68,9 @@ class Gate:
 
     def _check_secret(self, given: str) -> None:
         with self.database.read() as session:
-            secret = session.get(Fact, "webhook-secret")
+            secret = session.get(Fact, webhooks.SECRET)
         if not (secret and secret.value and hmac.compare_digest(given.encode(), secret.value.encode())):
-            raise HTTPException(401, f"The header {SECRET_HEADER} is missing or wrong.")
+            raise HTTPException(401, f"The header {webhooks.HEADER} is missing or wrong.")
 
 
 def check_role(caller: Caller, needed: Role) -> None:

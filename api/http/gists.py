@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from api.http.filters import Paging
-from api.http.parameters import IN_TURN, Strict, Text, TheJobs, TheWorkspace, found
+from api.http.filters import BatchName, Paging, ReportId
+from api.http.parameters import IN_TURN, Strict, Text, TheJobs, TheTopic, TheWorkspace
 from api.jobs import Job
 from curation.gists.results import Gist, TopicSummary
 from curation.paging import Page
@@ -19,7 +19,7 @@ class ChosenReports(Strict):
     """The reports that meet all that is given."""
 
     reports: list[Text] = Field([], max_length=_MOST_NAMED, description="Their ids.")
-    batch: Text | None = Field(None, description="A batch's name.")
+    batch: BatchName = None
     topic: Text | None = Field(None, description="A topic's id or name. Its most typical reports come first.")
 
 
@@ -33,8 +33,8 @@ class NewGists(ChosenReports, Wording):
 
 
 class ReportScope(Paging):
-    report: Text | None = Field(None, description="A report's id.")
-    batch: Text | None = Field(None, description="A batch's name.")
+    report: ReportId = None
+    batch: BatchName = None
     topic: Text | None = Field(None, description="A topic's id or name.")
 
 
@@ -60,12 +60,11 @@ def make_gists(workspace: TheWorkspace, jobs: TheJobs, wanted: NewGists) -> Job:
 
 
 @router.get("/topics/{topic_id}/summaries")
-def get_topic_summaries(workspace: TheWorkspace, topic_id: Text) -> list[TopicSummary]:
+def get_topic_summaries(workspace: TheWorkspace, topic: TheTopic) -> list[TopicSummary]:
     """Those that are stored: the quoted one, then the generated one."""
-    return workspace.gists.topic_summaries(found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id).id)
+    return workspace.gists.topic_summaries(topic.id)
 
 
 @router.post("/topics/{topic_id}/summaries", status_code=202, dependencies=[IN_TURN])
-def summarise_topic(workspace: TheWorkspace, jobs: TheJobs, topic_id: Text, wording: Wording) -> Job:
-    topic = found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id)
+def summarise_topic(jobs: TheJobs, topic: TheTopic, wording: Wording) -> Job:
     return jobs.study("topic summary", topic=topic.id, generated=wording.generated)

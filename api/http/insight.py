@@ -2,15 +2,25 @@
 
 from typing import Annotated, Any, Literal, cast
 
-from fastapi import APIRouter, Depends, File, Form, HTTPException, Query, UploadFile
+from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import Field
 
 from api.http.filters import Filter, Paging
-from api.http.parameters import IN_TURN, LARGEST_NUMBER, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace
+from api.http.parameters import (
+    IN_TURN,
+    LARGEST_NUMBER,
+    Number,
+    Strict,
+    Text,
+    TheCaller,
+    TheJobs,
+    TheWorkspace,
+    Via,
+)
+from api.http.uploads import FilesField, TextColumnField, sent
 from api.jobs import Job
 from api.jobs import insight as studies
 from curation.browsing.results import FoundReport
-from curation.files.sources import Upload
 from curation.insight.findings import Studied
 from curation.insight.questions import QUESTIONS, By, Which
 from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
@@ -88,21 +98,21 @@ def get_false_alarms(workspace: TheWorkspace, asked: Annotated[ShuffleFilter, Qu
 
 @router.post("/proposals/{proposal_id}/accept", dependencies=[IN_TURN])
 def accept_proposal(
-    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, proposal_id: Number, chosen: Acceptance | None = None
+    workspace: TheWorkspace,
+    jobs: TheJobs,
+    caller: TheCaller,
+    via: Via,
+    proposal_id: Number,
+    chosen: Acceptance | None = None,
 ) -> Change:
     """Makes the merges of the reduction with that `id`, as one change that can be undone."""
-    change = workspace.insight.accept(proposal_id, chosen.mergers if chosen else None, caller.email, "api")
+    change = workspace.insight.accept(proposal_id, chosen.mergers if chosen else None, caller.email, via)
     jobs.decided()
     return change
 
 
-def start_reference(
-    workspace: TheWorkspace,
-    files: Annotated[list[UploadFile], File(description="Of the kinds that `termtide ingest` reads.")],
-    text_column: Annotated[Text, Form(description="The column that holds each text. Default: found.")] = "",
-) -> Job:
-    uploads = [Upload.sent(file.filename or "", file.file.read()) for file in files]
-    return studies.ask_with_reference(workspace, uploads, text_column)
+def start_reference(workspace: TheWorkspace, files: FilesField, text_column: TextColumnField = "") -> Job:
+    return studies.ask_with_corpus(workspace, studies.REFERENCE, list(map(sent, files)), text_column)
 
 
 @router.post("/reference", status_code=202, dependencies=[IN_TURN])

@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 
 from api.http.filters import PagingQuery
-from api.http.gate import WEBHOOK
 from api.http.parameters import IN_TURN, Text, TheJobs, found
 from api.jobs import Job
+from labeling import webhooks
 
 router = APIRouter(tags=["jobs"])
 
@@ -40,7 +40,10 @@ def sync(jobs: TheJobs) -> Job:
 
 
 @router.post(
-    WEBHOOK.removeprefix("/api"), status_code=204, dependencies=[IN_TURN], openapi_extra={"security": [{"webhook": []}]}
+    webhooks.ROUTE.removeprefix("/api"),
+    status_code=204,
+    dependencies=[IN_TURN],
+    openapi_extra={"security": [{"webhook": []}]},
 )
 def label_studio_webhook(jobs: TheJobs) -> None:
     """Only a hint to sync now. The body is not read."""

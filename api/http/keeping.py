@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import FileResponse
 from pydantic import Field
 
+from api.http.filters import BatchName
 from api.http.parameters import ADMIN_ONLY, IN_TURN, Strict, Text, TheJobs, TheWorkspace
 from api.jobs import Job
 from api.jobs.keeping import REBUILD, REMOVAL
@@ -20,7 +21,7 @@ _SQLITE = "application/vnd.sqlite3"
 
 
 class Removal(Strict):
-    batch: Text | None = Field(None, description="A batch's name.")
+    batch: BatchName = None
     reports: list[Text] = Field([], description="Or the ids of reports.")
 
 

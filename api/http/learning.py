@@ -1,20 +1,39 @@
 """Routes for decisions, and the models that learn from them."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Body
 from pydantic import Field
 
-from api.access import Caller
 from api.http.filters import DecisionQuery, ModelQuery
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace
-from api.jobs import Jobs
-from curation import Answer, Kind, Verdict, Workspace
+from api.http.parameters import (
+    ADMIN_ONLY,
+    IN_TURN,
+    Number,
+    Strict,
+    Text,
+    TheCaller,
+    TheJobs,
+    TheWorkspace,
+    Via,
+)
+from api.http.uploads import FilesField, TextColumnField, sent
+from api.jobs import Job
+from api.jobs.insight import GENERAL_LANGUAGE, ask_with_corpus
+from curation import Answer, Kind, Verdict
 from curation.paging import Page
 from curation.results import ModelVersion, PastDecision, Recorded
 
 router = APIRouter(tags=["learning"])
 _MOST_DECISIONS = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """The general language that terms are to stand out from. With no `words`, it is wordfreq's."""
+
+    words: int
 
 
 class NewDecision(Strict):
@@ -30,7 +49,15 @@ class NewDecision(Strict):
     settles: bool = Field(False, description="Overrules what anyone said before, which ends a dispute.")
 
 
-def record(workspace: Workspace, jobs: Jobs, caller: Caller, decisions: list[NewDecision], via: str) -> Recorded:
+@router.post("/decisions", dependencies=[IN_TURN])
+def post_decisions(
+    workspace: TheWorkspace,
+    jobs: TheJobs,
+    caller: TheCaller,
+    via: Via,
+    decisions: Annotated[list[NewDecision], Body(max_length=_MOST_DECISIONS)],
+) -> Recorded:
+    """Stores all of them, or none if one is unusable. Posting the same again changes nothing."""
     recorded = workspace.record(
         Answer(**dict(one), reviewer=caller.email, via=via, place=f"Decision {number}" if decisions[1:] else None)
         for number, one in enumerate(decisions, 1)
@@ -38,17 +65,6 @@ def record(workspace: Workspace, jobs: Jobs, caller: Caller, decisions: list[New
     if recorded.new:
         jobs.decided()
     return recorded
-
-
-@router.post("/decisions", dependencies=[IN_TURN])
-def post_decisions(
-    workspace: TheWorkspace,
-    jobs: TheJobs,
-    caller: TheCaller,
-    decisions: Annotated[list[NewDecision], Body(max_length=_MOST_DECISIONS)],
-) -> Recorded:
-    """Stores all of them, or none if one is unusable. Posting the same again changes nothing."""
-    return record(workspace, jobs, caller, decisions, "api")
 
 
 @router.get("/decisions")
@@ -67,3 +83,20 @@ def list_models(workspace: TheWorkspace, asked: ModelQuery) -> Page[ModelVersion
 def roll_back(workspace: TheWorkspace, version_id: Number) -> ModelVersion:
     """Admins only. Serves this version again, as a new one, and answers once the candidates are rescored."""
     return workspace.models.roll_back(version_id)
+
+
+@router.get("/reference")
+def get_reference(workspace: TheWorkspace) -> Reference:
+    return Reference(workspace.reference_words())
+
+
+@router.post("/reference", status_code=202, dependencies=[IN_TURN])
+def upload_reference(workspace: TheWorkspace, files: FilesField, text_column: TextColumnField = "") -> Job:
+    """Starts the job that makes these texts the general language, from the next batch on."""
+    return ask_with_corpus(workspace, GENERAL_LANGUAGE, list(map(sent, files)), text_column)
+
+
+@router.delete("/reference", status_code=204, dependencies=[IN_TURN])
+def reset_reference(workspace: TheWorkspace) -> None:
+    """Goes back to wordfreq's word lists, from the next batch on."""
+    workspace.set_reference([])

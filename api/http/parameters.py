@@ -10,6 +10,7 @@ from api.access import Caller
 from api.http.gate import check_role
 from api.jobs import Jobs
 from curation import Workspace
+from curation.results import TopicCandidate
 from models.vocabulary import Role
 
 T = TypeVar("T")
@@ -31,6 +32,10 @@ async def _caller(request: Request) -> Caller:
     return caller
 
 
+async def _via(request: Request) -> str:
+    return "api" if request.scope["path"].startswith("/api/") else "web"
+
+
 async def _admin(request: Request) -> None:
     check_role(request.state.caller, Role.ADMIN)
 
@@ -44,11 +49,13 @@ async def _turn(request: Request) -> AsyncIterator[None]:
 TheWorkspace = Annotated[Workspace, Depends(_workspace)]
 TheJobs = Annotated[Jobs, Depends(_jobs)]
 TheCaller = Annotated[Caller, Depends(_caller)]
+Via = Annotated[str, Depends(_via)]
 ADMIN_ONLY = Depends(_admin)
 IN_TURN = Depends(_turn, scope="function")
 
 # PostgreSQL takes neither a NUL in text nor a number over 32 bits.
-Text = Annotated[str, StringConstraints(max_length=1000, pattern=r"^[^\x00]*$")]
+NO_NUL = r"^[^\x00]*$"
+Text = Annotated[str, StringConstraints(max_length=1000, pattern=NO_NUL)]
 LARGEST_NUMBER = 2**31 - 1
 Number = Annotated[int, Path(ge=1, le=LARGEST_NUMBER)]
 
@@ -62,3 +69,10 @@ def found(value: T | None, noun: str, id_: object) -> T:
     if value is None:
         raise HTTPException(404, f"No {noun} has the id {id_!r}.")
     return value
+
+
+def _topic(workspace: TheWorkspace, topic_id: Text) -> TopicCandidate:
+    return found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id)
+
+
+TheTopic = Annotated[TopicCandidate, Depends(_topic)]

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 from pydantic import Field, StringConstraints
 
-from api.http.filters import Paging
-from api.http.parameters import IN_TURN, LARGEST_NUMBER, Strict, Text, TheCaller, TheWorkspace, found
+from api.http.filters import BatchName, BatchOrNewest, Paging, ReportId
+from api.http.parameters import IN_TURN, LARGEST_NUMBER, NO_NUL, Strict, Text, TheCaller, TheWorkspace, Via, found
 from api.pages.digests import digest_file
 from curation.paging import Page
 from curation.recurrences import SIMILAR
@@ -17,14 +17,13 @@ from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
 router = APIRouter(tags=["recurrences"])
 
 LONGEST_QUERY = 8000
-_Story = Annotated[str, StringConstraints(max_length=LONGEST_QUERY, pattern=r"^[^\x00]*$")]
-BatchName = Annotated[Text | None, Query(description="A batch's name. Default: the newest.")]
+_Story = Annotated[str, StringConstraints(max_length=LONGEST_QUERY, pattern=NO_NUL)]
 
 
 class FlagFilter(Paging):
     mark: Mark | None = None
-    batch: Text | None = Field(None, description="A batch's name.")
-    report: Text | None = Field(None, description="A report's id.")
+    batch: BatchName = None
+    report: ReportId = None
 
 
 class RecurrenceFilter(FlagFilter):
@@ -77,10 +76,10 @@ def get_recurrence(workspace: TheWorkspace, recurrence_id: Text) -> WholeRecurre
 
 @router.post("/recurrences/{recurrence_id}/decisions", dependencies=[IN_TURN])
 def decide_recurrence(
-    workspace: TheWorkspace, caller: TheCaller, recurrence_id: Text, verdict: RecurrenceVerdict
+    workspace: TheWorkspace, caller: TheCaller, via: Via, recurrence_id: Text, verdict: RecurrenceVerdict
 ) -> RecurrenceGroup:
     """Posting the same again changes nothing."""
-    return workspace.recurrences.decide(recurrence_id, **dict(verdict), reviewer=caller.email, via="api")
+    return workspace.recurrences.decide(recurrence_id, **dict(verdict), reviewer=caller.email, via=via)
 
 
 @router.get("/similar")
@@ -90,13 +89,13 @@ def find_similar(workspace: TheWorkspace, asked: SimilarQuery) -> Similar:
 
 
 @router.get("/digest")
-def get_digest(workspace: TheWorkspace, batch: BatchName = None) -> Digest:
+def get_digest(workspace: TheWorkspace, batch: BatchOrNewest = None) -> Digest:
     """A batch's new terms, new and rising topics, and the recurrences that appeared or grew."""
     return workspace.recurrences.digest(batch)
 
 
 @router.get("/digest.html", response_class=HTMLResponse)
-def download_digest(workspace: TheWorkspace, batch: BatchName = None) -> HTMLResponse:
+def download_digest(workspace: TheWorkspace, batch: BatchOrNewest = None) -> HTMLResponse:
     """The same as one file, which needs no server to be read."""
     content = digest_file(workspace, workspace.recurrences.digest(batch))
     return HTMLResponse(content, headers={"Content-Disposition": 'attachment; filename="digest.html"'})

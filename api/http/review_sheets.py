@@ -6,9 +6,8 @@ from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
 from api.http.filters import SheetQuery
 from api.http.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
-from api.http.uploads import EncodingField
+from api.http.uploads import EncodingField, sent
 from curation import Kind
-from curation.reports.reading import Upload
 from curation.results import Recorded
 from curation.spreadsheets import XLSX
 from curation.terms.review_sheet import CONTEXTS, review_sheet
@@ -31,9 +30,7 @@ def record_sheet(
     kind: Annotated[Kind, Form()] = Kind.TERM,
     encoding: EncodingField = None,
 ) -> Recorded:
-    recorded = workspace.decide(
-        kind, Upload.sent(file.filename or "", file.file.read()), caller.email, encoding=encoding
-    )
+    recorded = workspace.decide(kind, sent(file), caller.email, encoding=encoding)
     if recorded.new:
         jobs.decided()
     return recorded

@@ -4,11 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from api.access import Caller
 from api.http.filters import CountQuery, PagingQuery
-from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace
-from api.jobs import Jobs
-from curation import Workspace
+from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
 from curation.paging import Page, page_of
 from curation.results import Agreement, Dispute, PastDecision, Recorded, Reviewer
 
@@ -45,15 +42,12 @@ def settle_dispute(
     workspace: TheWorkspace,
     jobs: TheJobs,
     caller: TheCaller,
+    via: Via,
     candidate_id: Text,
     side: Annotated[Text, Body(embed=True, description="The verdict, or the reviewer, that is upheld.")],
 ) -> Recorded:
     """Posting the same again changes nothing."""
-    return settle(workspace, jobs, caller, candidate_id, side, "api")
-
-
-def settle(workspace: Workspace, jobs: Jobs, caller: Caller, candidate: str, side: str, via: str) -> Recorded:
-    recorded = workspace.reviewers.settle(candidate, side, caller.email, via)
+    recorded = workspace.reviewers.settle(candidate_id, side, caller.email, via)
     if recorded.new:
         jobs.decided()
     return recorded

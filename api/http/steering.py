@@ -3,65 +3,35 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, File, Form, Query, Request, UploadFile
-from pydantic import Field
+from fastapi import APIRouter, Depends, File, Form, UploadFile
 
-from api.http.filters import Filter, Paging
-from api.http.parameters import IN_TURN, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace, found
-from api.http.uploads import EncodingField
+from api.http.parameters import (
+    IN_TURN,
+    Number,
+    Text,
+    TheCaller,
+    TheJobs,
+    TheTopic,
+    TheWorkspace,
+    Via,
+)
+from api.http.steering_requests import (
+    ChangeQuery,
+    NewFiling,
+    NewTopic,
+    TopicEdit,
+    TopicMerge,
+    TopicSplit,
+    UncertainQuery,
+)
+from api.http.uploads import EncodingField, sent
 from api.jobs import Job, Jobs
 from curation import InputError
-from curation.files.sources import Upload
 from curation.topics.steering import Steering
 from curation.topics.steering.results import Change, Lineage, Seed, UncertainFiling
 
 router = APIRouter(tags=["steering"])
 REFILE = "refile"
-_Seeds = Annotated[list[Text], Field(max_length=200, description="Words and phrases.")]
-_Topics = Annotated[list[Text], Field(max_length=1000, description="Their ids, or the names of accepted ones.")]
-_Reports = Annotated[list[Text], Field(max_length=5000, description="The ids of reports.")]
-
-
-class NewTopic(Strict):
-    """Without examples, the name is a seed too."""
-
-    name: Text
-    seeds: _Seeds = Field(default=[])
-    examples: _Reports = Field(default=[])
-
-
-class TopicEdit(Strict):
-    name: Text | None = None
-    seeds: _Seeds | None = None
-
-
-class TopicMerge(Strict):
-    """The first topic that is accepted keeps its id."""
-
-    topics: _Topics
-    name: Text | None = None
-
-
-class TopicSplit(Strict):
-    """Into `parts` of like reports, or into a part around each phrase of `by`."""
-
-    parts: int = Field(2, ge=2, le=50)
-    by: list[Text] = Field([], max_length=50)
-
-
-class NewFiling(Strict):
-    reports: _Reports
-    under: _Topics = Field(default=[])
-    out_of: _Topics = Field(default=[])
-
-
-class ChangeFilter(Paging):
-    topic: Text | None = Field(None, description="The id of a topic that they touched.")
-
-
-class UncertainFilter(Filter):
-    batch: Text | None = Field(None, description="A batch's name. Default: the newest.")
-    limit: int = Field(25, ge=1, le=1000)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,18 +41,16 @@ class Imported:
     change: Change | None
 
 
-def _steering(request: Request, workspace: TheWorkspace, caller: TheCaller) -> Steering:
-    return workspace.steering.by(caller.email, "api" if request.scope["path"].startswith("/api/") else "web")
+async def _steering(workspace: TheWorkspace, caller: TheCaller, via: Via) -> Steering:
+    return workspace.steering.by(caller.email, via)
 
 
-def _topic_id(workspace: TheWorkspace, topic_id: Text) -> str:
-    return found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id).id
+async def _topic_id(topic: TheTopic) -> str:
+    return topic.id
 
 
 TheSteering = Annotated[Steering, Depends(_steering)]
 TopicId = Annotated[str, Depends(_topic_id)]
-ChangeQuery = Annotated[ChangeFilter, Query()]
-UncertainQuery = Annotated[UncertainFilter, Query()]
 
 
 def followed(jobs: Jobs, change: Change, *, refile: bool = False) -> Change:
@@ -102,7 +70,7 @@ def import_categories(
     encoding: EncodingField = None,
 ) -> Imported:
     if file and file.filename:
-        change = steering.import_table(Upload.sent(file.filename, file.file.read()), column, report_column, encoding)
+        change = steering.import_table(sent(file), column, report_column, encoding)
     elif column:
         change = steering.import_column(column)
     else:

@@ -6,8 +6,7 @@ from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
 from api.http import termbase_requests as asking
 from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace, found
-from api.http.uploads import EncodingField
-from curation.files.sources import Upload
+from api.http.uploads import EncodingField, sent
 from curation.paging import Page
 from curation.termbase import results
 from curation.termbase.editor import Editor
@@ -112,9 +111,7 @@ def import_upload(
     prefer_file: Annotated[bool, Form(description="In a conflict, take the file's value.")] = False,
     encoding: EncodingField = None,
 ) -> results.Imported:
-    return editor.import_file(
-        Upload.sent(file.filename or "", file.file.read()), preview=preview, prefer_file=prefer_file, encoding=encoding
-    )
+    return editor.import_file(sent(file), preview=preview, prefer_file=prefer_file, encoding=encoding)
 
 
 ImportedUpload = Annotated[results.Imported, Depends(import_upload)]

@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field, StringConstraints
 
-from api.http.filters import Paging
-from api.http.parameters import LARGEST_NUMBER, Strict, Text
+from api.http.filters import BatchOrNewest, Paging
+from api.http.parameters import LARGEST_NUMBER, NO_NUL, Strict, Text
 from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
 from curation.termbase.requests import Edit, Form, TermEdit
 from models.vocabulary import TermStatus
 
-Prose = Annotated[str, StringConstraints(max_length=30_000, pattern=r"^[^\x00]*$")]
+Prose = Annotated[str, StringConstraints(max_length=30_000, pattern=NO_NUL)]
 ChangeNumber = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 _Concept = Annotated[Text, Field(description="A concept's id, or a term that only it has.")]
 _Texts = Annotated[list[Text], Field(max_length=200)]
@@ -80,7 +80,7 @@ class ConcordanceFilter(Paging):
 
 
 class CheckFilter(Paging):
-    batch: Text | None = Field(None, description="Default: the newest.")
+    batch: BatchOrNewest = None
 
 
 class Exporting(Strict):

@@ -1,4 +1,4 @@
-"""The form with which reports are uploaded, to the API and to the pages."""
+"""Uploaded files, and the form that brings reports to the API and to the pages."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -25,16 +25,22 @@ class Uploaded:
         return workspace.intake.preview(reading, self.batch, limit)
 
 
+def sent(file: UploadFile) -> Upload:
+    return Upload.sent(file.filename or "", file.file.read())
+
+
 def _field(name: str) -> Any:
     return Form(description=HELP[name])
 
 
 EncodingField = Annotated[Text | None, _field("encoding")]
+FilesField = Annotated[list[UploadFile], File(description="Of the kinds that `termtide ingest` reads.")]
+TextColumnField = Annotated[Text, Form(description="The column that holds each text. Default: found.")]
 
 
 @spread_options(_field, Text)
 def _uploaded(
-    files: Annotated[list[UploadFile], File(description="Of the kinds that `termtide ingest` reads.")],
+    files: FilesField,
     batch: Annotated[Text | None, _field("batch")] = None,
     options: ReadingOptions = AS_FOUND,
 ) -> Uploaded:

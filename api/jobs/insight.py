@@ -13,7 +13,7 @@ from curation.insight.questions import QUESTIONS, Quality, Question
 from curation.progress import Progress
 from models.jobs import JobFile, JobKind
 
-REFERENCE = "reference corpus"
+REFERENCE, GENERAL_LANGUAGE = "reference corpus", "general language"
 
 
 def study_name(question: Question[Any] | type[Question[Any]]) -> str:
@@ -26,9 +26,9 @@ def ask(workspace: Workspace, question: Question[Any]) -> records.Job:
     return records.ask_for_study(workspace.database, study_name(question), question.model_dump(mode="json"))
 
 
-def ask_with_reference(workspace: Workspace, uploads: Sequence[Upload], text_column: str) -> records.Job:
+def ask_with_corpus(workspace: Workspace, study: str, uploads: Sequence[Upload], text_column: str) -> records.Job:
     with workspace.database.write() as session:
-        record = records.add(session, JobKind.STUDY, study=REFERENCE)
+        record = records.add(session, JobKind.STUDY, study=study)
         record.arguments = {"job_id": record.id, "text_column": text_column}
         return records.attach(session, record, uploads)
 
@@ -44,12 +44,25 @@ def _reference(workspace: Workspace, progress: Progress, job_id: str, text_colum
     notes = []
     if uploads := records.attached(workspace.database, job_id):
         notes = workspace.insight.set_reference(uploads, text_column)
-        with workspace.database.write() as session:
-            session.exec(delete(JobFile).where(col(JobFile.job_id) == job_id))
+        _drop_files(workspace, job_id)
     return records.storable(" ".join([*notes, _study(Quality, workspace, progress, reference=True)]))
+
+
+def _general_language(workspace: Workspace, progress: Progress, job_id: str, text_column: str) -> str:
+    progress("Counting the words", 0, 0)
+    if uploads := records.attached(workspace.database, job_id):
+        workspace.set_reference(uploads, text_column)
+        _drop_files(workspace, job_id)
+    return "It serves from the next batch on."
+
+
+def _drop_files(workspace: Workspace, job_id: str) -> None:
+    with workspace.database.write() as session:
+        session.exec(delete(JobFile).where(col(JobFile.job_id) == job_id))
 
 
 TOPIC_STUDIES: dict[str, Callable[..., str]] = {
     REFERENCE: _reference,
+    GENERAL_LANGUAGE: _general_language,
     **{study_name(kind): partial(_study, kind) for kind in QUESTIONS},
 }

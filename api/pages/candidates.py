@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from api.http.filters import CandidateQuery
-from api.http.parameters import Text, TheJobs, TheWorkspace, found
+from api.http.parameters import Text, TheJobs, TheTopic, TheWorkspace, found
 from api.pages.gists import tools_of_topic
 from api.pages.rendering import page
 from api.pages.steering import steering_of
@@ -34,8 +34,7 @@ def topics_page(request: Request, workspace: TheWorkspace, asked: CandidateQuery
 
 
 @router.get("/topics/{topic_id}")
-def topic_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, topic_id: Text) -> Response:
-    topic = found(workspace.browse.topic(topic_id, examples=0), "topic", topic_id)
+def topic_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, topic: TheTopic) -> Response:
     return page(
         request,
         "topic",
@@ -43,6 +42,6 @@ def topic_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, topic_i
         steering=steering_of(workspace, jobs, topic),
         tools=tools_of_topic(workspace, jobs, topic.id),
         home=workspace.browse.topic(topic.merged_into, examples=0) if topic.merged_into else None,
-        reports=workspace.browse.reports(topic=topic_id, limit=_REPORTS_OF_TOPIC),
-        history=workspace.browse.history(Kind.TOPIC, topic_id),
+        reports=workspace.browse.reports(topic=topic.id, limit=_REPORTS_OF_TOPIC),
+        history=workspace.browse.history(Kind.TOPIC, topic.id),
     )

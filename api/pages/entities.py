@@ -21,7 +21,7 @@ def entities_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, aske
         "tools/entities",
         asked=asked,
         entities=workspace.entities.named(**dict(asked)),
-        topic=asked.topic and workspace.browse.topic(asked.topic, examples=0),
+        topic=asked.topic and workspace.topic(asked.topic, examples=0),
         batch_names=workspace.browse.batch_names(),
         **_state(workspace, jobs),
     )
@@ -52,7 +52,7 @@ def entity_page(request: Request, workspace: TheWorkspace, entity_id: Text, aske
         asked=asked,
         entity=found(workspace.entities.entity(entity_id), "entity", entity_id),
         reports=workspace.entities.reports(entity_id, **dict(asked)),
-        topic=asked.topic and workspace.browse.topic(asked.topic, examples=0),
+        topic=asked.topic and workspace.topic(asked.topic, examples=0),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http.gists import GistQuery, NewGists, Wording, make_gists, summarise_topic
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
+from api.http.parameters import IN_TURN, TheJobs, TheTopic, TheWorkspace
 from api.jobs import Jobs
 from api.pages.rendering import go_to, link, page
 from curation import Workspace
@@ -42,7 +42,7 @@ def gists_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, asked: 
         asked=asked,
         gists=workspace.gists.stored(**dict(asked)),
         questions=workspace.gists.questions()[:_SHOWN],
-        topic=asked.topic and workspace.browse.topic(asked.topic, examples=0),
+        topic=asked.topic and workspace.topic(asked.topic, examples=0),
         batch_names=workspace.browse.batch_names(),
         jobs=jobs.open_studies("summaries", "answers"),
     )
@@ -59,8 +59,6 @@ def gists_form(workspace: TheWorkspace, jobs: TheJobs, wanted: Annotated[NewGist
 
 
 @router.post("/tools/topic-summaries/{topic_id}", dependencies=[IN_TURN])
-def topic_summary_form(
-    workspace: TheWorkspace, jobs: TheJobs, topic_id: Text, generated: Annotated[bool, Form()] = False
-) -> Response:
-    summarise_topic(workspace, jobs, topic_id, Wording(generated=generated))
-    return go_to(link("/topics", topic_id))
+def topic_summary_form(jobs: TheJobs, topic: TheTopic, generated: Annotated[bool, Form()] = False) -> Response:
+    summarise_topic(jobs, topic, Wording(generated=generated))
+    return go_to(link("/topics", topic.id))

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 
 from api.http.filters import DecisionQuery, ModelQuery
-from api.http.learning import NewDecision, record
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, TheCaller, TheJobs, TheWorkspace
+from api.http.learning import NewDecision, post_decisions, reset_reference, upload_reference
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
+from api.jobs.insight import GENERAL_LANGUAGE
 from api.pages.rendering import go_to, link, page
 from curation import Kind
 
@@ -20,9 +21,9 @@ def decisions_page(request: Request, workspace: TheWorkspace, asked: DecisionQue
 
 @router.post("/decisions", dependencies=[IN_TURN])
 def decision_form(
-    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, decision: Annotated[NewDecision, Form()]
+    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, via: Via, decision: Annotated[NewDecision, Form()]
 ) -> Response:
-    record(workspace, jobs, caller, [decision], "web")
+    post_decisions(workspace, jobs, caller, via, [decision])
     return go_to(link(f"/{decision.kind}s", *filter(None, [decision.candidate])))
 
 
@@ -36,3 +37,18 @@ def models_page(request: Request, workspace: TheWorkspace, asked: ModelQuery) ->
 def roll_back_form(workspace: TheWorkspace, version_id: Number) -> Response:
     workspace.models.roll_back(version_id)
     return go_to("/models")
+
+
+@router.get("/models/reference")
+def reference_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> Response:
+    return page(request, "reference", words=workspace.reference_words(), jobs=jobs.open_studies(GENERAL_LANGUAGE))
+
+
+@router.post("/models/reference", dependencies=[IN_TURN, Depends(upload_reference)])
+def upload_reference_form() -> Response:
+    return go_to("/models/reference")
+
+
+@router.post("/models/reference/reset", dependencies=[IN_TURN, Depends(reset_reference)])
+def reset_reference_form() -> Response:
+    return go_to("/models/reference")

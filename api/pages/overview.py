@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http.filters import PagingQuery
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
+from api.http.jobs import retry_job
+from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
 from api.http.uploads import StartedIngest, TheUpload
 from api.pages.rendering import go_to, page
 from curation import InputError, Kind
@@ -58,7 +59,7 @@ def jobs_page(request: Request, jobs: TheJobs, asked: PagingQuery) -> Response:
 
 @router.post("/jobs/{job_id}/retry", dependencies=[IN_TURN])
 def retry_form(jobs: TheJobs, job_id: Text, back: Annotated[str, Form()] = "/jobs") -> Response:
-    jobs.retry(found(jobs.get(job_id), "job", job_id).id)
+    retry_job(jobs, job_id)
     return go_to(back)
 
 

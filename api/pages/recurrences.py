@@ -4,14 +4,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace
+from api.http.filters import BatchOrNewest
+from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace, Via
 from api.http.recurrences import (
     LONGEST_QUERY,
-    BatchName,
     FlagQuery,
     RecurrenceQuery,
     RecurrenceVerdict,
     SimilarQuery,
+    decide_recurrence,
     find_similar,
     get_recurrence,
 )
@@ -47,13 +48,17 @@ def recurrence_page(request: Request, workspace: TheWorkspace, recurrence_id: Te
 
 @router.post("/recurrences/{recurrence_id}/decisions", dependencies=[IN_TURN])
 def decide_recurrence_form(
-    workspace: TheWorkspace, caller: TheCaller, recurrence_id: Text, verdict: Annotated[RecurrenceVerdict, Form()]
+    workspace: TheWorkspace,
+    caller: TheCaller,
+    via: Via,
+    recurrence_id: Text,
+    verdict: Annotated[RecurrenceVerdict, Form()],
 ) -> Response:
-    group = workspace.recurrences.decide(recurrence_id, **dict(verdict), reviewer=caller.email, via="web")
+    group = decide_recurrence(workspace, caller, via, recurrence_id, verdict)
     return go_to(link("/recurrences", group.id))
 
 
 @router.get("/digest")
-def digest_page(request: Request, workspace: TheWorkspace, batch: BatchName = None) -> Response:
+def digest_page(request: Request, workspace: TheWorkspace, batch: BatchOrNewest = None) -> Response:
     digest = workspace.recurrences.digest(batch)
     return page(request, "digest", digest=digest, address=link, batch_names=workspace.browse.batch_names())

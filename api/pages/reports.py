@@ -21,7 +21,7 @@ def reports_page(request: Request, workspace: TheWorkspace, asked: ReportQuery) 
         asked=asked,
         reports=workspace.browse.reports(**dict(asked)),
         term=asked.term and workspace.browse.term(asked.term, contexts=0),
-        topic=asked.topic and workspace.browse.topic(asked.topic, examples=0),
+        topic=asked.topic and workspace.topic(asked.topic, examples=0),
         batch_names=workspace.browse.batch_names(),
     )
 

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http.filters import CountQuery, PagingQuery
-from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace
-from api.http.reviewers import list_counted, list_disputes, settle
+from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
+from api.http.reviewers import list_counted, list_disputes, settle_dispute
 from api.pages.rendering import go_to, page
 
 router = APIRouter()
@@ -25,7 +25,12 @@ def counted_page(request: Request, workspace: TheWorkspace, asked: CountQuery) -
 
 @router.post("/disputes/{candidate_id}/settle", dependencies=[IN_TURN])
 def settle_form(
-    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, candidate_id: Text, side: Annotated[Text, Form()]
+    workspace: TheWorkspace,
+    jobs: TheJobs,
+    caller: TheCaller,
+    via: Via,
+    candidate_id: Text,
+    side: Annotated[Text, Form()],
 ) -> Response:
-    settle(workspace, jobs, caller, candidate_id, side, "web")
+    settle_dispute(workspace, jobs, caller, via, candidate_id, side)
     return go_to("/reviewers#disputes")

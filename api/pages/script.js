@@ -18,7 +18,7 @@ localise(document);
 
 addEventListener("keydown", (event) => {
   const search = find("input[type=search]");
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || !search || event.target.matches("input, select")) return;
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || !search || event.target.matches("input, select, textarea")) return;
   event.preventDefault();
   search.focus();
   search.select();

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Query, Request, Response
 
 from api.http.filters import Paging
-from api.http.parameters import IN_TURN, Number, Text, TheJobs, TheWorkspace, found
-from api.http.steering import REFILE, ChangeQuery, ImportedCategories, TheSteering, TopicId, UncertainQuery, followed
+from api.http.parameters import IN_TURN, NO_NUL, Number, Text, TheJobs, TheTopic, TheWorkspace, found
+from api.http.steering import REFILE, ImportedCategories, TheSteering, TopicId, followed
+from api.http.steering_requests import ChangeQuery, UncertainQuery
 from api.jobs import Jobs
 from api.pages.rendering import go_to, link, page
 from curation import InputError, Status, Workspace
@@ -18,7 +19,7 @@ from models.vocabulary import Screen
 
 router = APIRouter()
 _Field = Annotated[Text, Form()]
-_Lines = Annotated[str, Form(max_length=100_000, pattern=r"^[^\x00]*$")]
+_Lines = Annotated[str, Form(max_length=100_000, pattern=NO_NUL)]
 
 
 class SeedFilter(Paging):
@@ -102,14 +103,14 @@ def refile_form(jobs: TheJobs, back: _Field = "/jobs") -> Response:
 
 @router.get("/topics/{topic_id}/captured")
 def captured_page(
-    request: Request, workspace: TheWorkspace, topic: TopicId, asked: Annotated[SeedFilter, Query()]
+    request: Request, workspace: TheWorkspace, topic: TheTopic, asked: Annotated[SeedFilter, Query()]
 ) -> Response:
     seed = found(
-        next((one for one in workspace.steering.seeds(topic) if one.seed == asked.seed), None), "seed", asked.seed
+        next((one for one in workspace.steering.seeds(topic.id) if one.seed == asked.seed), None), "seed", asked.seed
     )
     shown = workspace.browse.named_reports(seed.report_ids[asked.offset :][: asked.limit], seed.seed)
     reports = Page(shown, asked.offset, seed.reports)
-    return page(request, "steering/captured", asked=asked, topic=workspace.browse.topic(topic, 0), reports=reports)
+    return page(request, "steering/captured", asked=asked, topic=topic, reports=reports)
 
 
 @router.post("/topics/{topic_id}/seeds", dependencies=[IN_TURN])

@@ -9,7 +9,8 @@ from typing import NoReturn
 
 from sqlalchemy.exc import OperationalError
 
-from api.http import create_app, first_admin
+from api.access.welcome import first_admin
+from api.http.app import create_app
 from api.jobs import Job, Jobs, keeping, records, studio_state
 from api.messages import say
 from api.service.local_studio import LocalStudio

@@ -26,10 +26,14 @@ def stored_meanings(session: Session, wanted: Meanings) -> Meanings:
     return {(meaning.short_id, meaning.long_id): meaning for (meaning,) in rows}
 
 
-def list_abbreviations(session: Session, term_ids: list[int] | None, limit: int | None) -> list[Abbreviation]:
+def list_abbreviations(
+    session: Session, term_ids: list[int] | None, limit: int | None, search: str | None = None
+) -> list[Abbreviation]:
     """Alphabetically, and the commonest meaning first. With terms, the meanings that they are a form of."""
     texts = select_in(session, select(col(Term.id), col(Term.text)), col(Term.id), term_ids or [])
     rows = session.execute(_meanings(session, None if term_ids is None else dict(texts))).all()
+    for word in (search or "").casefold().split():
+        rows = [row for row in rows if word in f"{row.short} {row.long}".casefold()]
     return [
         Abbreviation(
             short=row.short,

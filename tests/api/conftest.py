@@ -9,7 +9,7 @@ import uvicorn
 
 from api.access.tokens import create_token
 from api.access.users import add_user
-from api.http import create_app
+from api.http.app import create_app
 from api.jobs import Jobs, JobStatus
 from models.vocabulary import Role
 

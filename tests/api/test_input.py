@@ -84,7 +84,7 @@ def test_an_argument_that_is_not_utf_8_is_named(workspace, termtide, write):
     ("command", "table", "listing", "route"),
     [
         ("terms decide", "term,decision,corrected\nvalve,correct,Plzeň\n", "decisions list", "review-sheet"),
-        ("abbreviations import", "short,long\nPZ,Plzeň\n", "abbreviations list", None),
+        ("abbreviations import", "short,long\nPZ,Plzeň\n", "abbreviations list", "abbreviations"),
         ("termbase import", "term\nPlzeň\n", "termbase list", "termbase/import"),
         ("topics import", "topic\nPlzeň\n", "topics list --status accepted", "topic-imports"),
     ],
@@ -97,7 +97,6 @@ def test_each_table_tells_a_guessed_encoding_and_takes_another(
     assert "was read as" not in termtide(workspace.folder, *command.split(), file, "--encoding", "cp1250").messages
     assert "Plzeň" in str(termtide(workspace.folder, *listing.split(), "--format", "jsonl").rows)
     assert doubt in termtide(workspace.folder, *command.split(), file).messages
-    if route:
-        client, files = service_of(workspace).client(), {"file": (file.name, file.read_bytes())}
-        refused = client.post(f"/api/{route}", files=files, data={"encoding": "utf-8"})
-        assert "it is not in the encoding utf-8" in refused.json()["detail"]
+    client, files = service_of(workspace).client(), {"file": (file.name, file.read_bytes())}
+    refused = client.post(f"/api/{route}", files=files, data={"encoding": "utf-8"})
+    assert "it is not in the encoding utf-8" in refused.json()["detail"]

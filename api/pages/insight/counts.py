@@ -73,5 +73,5 @@ def comparison_page(request: Request, workspace: TheWorkspace, asked: Annotated[
 @router.get("/reports")
 def counted_page(request: Request, workspace: TheWorkspace, asked: Annotated[CountedFilter, Query()]) -> Response:
     reports = workspace.insight.counted(**dict(asked))
-    topic = asked.topic and workspace.browse.topic(asked.topic, examples=0)
+    topic = asked.topic and workspace.topic(asked.topic, examples=0)
     return page(request, "insight/reports", asked=asked, reports=reports, topic=topic)

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
-from api.http.insight import start_reference
-from api.http.parameters import IN_TURN, Number, TheCaller, TheJobs, TheWorkspace
+from api.http.insight import Acceptance, accept_proposal, start_reference
+from api.http.parameters import IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
 from api.jobs import insight as studies
 from api.pages.insight.drawing import drawn
 from api.pages.rendering import go_to, link, page
@@ -20,14 +20,12 @@ def accept_proposal_form(
     workspace: TheWorkspace,
     jobs: TheJobs,
     caller: TheCaller,
+    via: Via,
     proposal_id: Number,
-    mergers: Annotated[list[int] | None, Form()] = None,
+    mergers: Annotated[list[int], Form(default_factory=list, max_length=10_000)],
 ) -> Response:
-    change = workspace.insight.accept(proposal_id, mergers or [], caller.email, "web")
-    jobs.decided()
-    return go_to(
-        link("/topics", change.topics[0]) if len(mergers or []) == 1 else link("/topics", status=Status.ACCEPTED)
-    )
+    change = accept_proposal(workspace, jobs, caller, via, proposal_id, Acceptance(mergers=mergers))
+    return go_to(link("/topics", change.topics[0]) if len(mergers) == 1 else link("/topics", status=Status.ACCEPTED))
 
 
 @router.post("/reference", dependencies=[IN_TURN, Depends(start_reference)])

@@ -9,7 +9,7 @@ from fastapi.routing import iter_route_contexts
 from sqlalchemy.exc import OperationalError
 
 from api.access import tokens
-from api.http import first_admin
+from api.access.welcome import first_admin
 from models.columns import now
 from models.tables import Fact
 

@@ -144,3 +144,9 @@ def test_decisions_posted_during_an_ingest_and_a_retraining_are_each_stored_once
     assert sorted((one.candidate, one.verdict, one.reviewer) for one in service.workspace.decisions()) == sorted(posted)
     statuses = {term.id: term.status for term in service.workspace.terms(ids=[id_ for id_, *_ in posted])}
     assert statuses == {id_: f"{verdict}ed" for id_, verdict, _ in posted}
+
+
+@pytest.mark.parametrize("address", ["/reports", "/tools", "/tools/entities", "/insight/reports"])
+def test_a_page_shows_the_topic_that_it_is_filtered_by_name(service, answer, address):
+    answer(service.workspace, service.workspace.topics(limit=1)[0], "accept", text="Worn parts")
+    assert "Topic</span> Worn parts" in service.client().get(address, params={"topic": "worn parts"}).text

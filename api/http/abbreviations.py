@@ -1,0 +1,40 @@
+"""Routes for abbreviations."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, File, Form, Query, UploadFile
+from pydantic import Field
+
+from api.http.filters import Paging
+from api.http.parameters import IN_TURN, Text, TheWorkspace
+from api.http.uploads import EncodingField, sent
+from curation.paging import Page, page_of
+from curation.results import Abbreviation, ImportedAbbreviations
+
+router = APIRouter(tags=["abbreviations"])
+
+
+class AbbreviationFilter(Paging):
+    search: Text | None = Field(None, description="Words, or parts of them, in either form.")
+    term: Text | None = Field(None, description="The id of a term that is one of the forms.")
+
+
+AbbreviationQuery = Annotated[AbbreviationFilter, Query()]
+
+
+@router.get("/abbreviations")
+def list_abbreviations(workspace: TheWorkspace, asked: AbbreviationQuery) -> Page[Abbreviation]:
+    """One for each meaning, alphabetically."""
+    return page_of(workspace.abbreviations(term=asked.term, search=asked.search), asked.offset, asked.limit)
+
+
+@router.post("/abbreviations", dependencies=[IN_TURN])
+def import_abbreviations(
+    workspace: TheWorkspace,
+    file: Annotated[UploadFile, File(description="A CSV, TSV, XLSX or JSONL table, with one meaning a row.")],
+    short_column: Annotated[Text | None, Form(description="The abbreviations' column, if it is unclear.")] = None,
+    long_column: Annotated[Text | None, Form(description="The long forms' column, if it is unclear.")] = None,
+    encoding: EncodingField = None,
+) -> ImportedAbbreviations:
+    """Stores all of its rows, or none if one is unusable. Posting the same again changes nothing."""
+    return workspace.import_abbreviations(sent(file), short_column, long_column, encoding)

@@ -1,0 +1,41 @@
+"""Every router under /api."""
+
+from api.http import (
+    abbreviations,
+    access,
+    candidates,
+    categories,
+    entities,
+    gists,
+    insight,
+    jobs,
+    keeping,
+    learning,
+    recurrences,
+    reports,
+    review_sheets,
+    reviewers,
+    steering,
+    termbase,
+    words,
+)
+
+ROUTES = [
+    reports.router,
+    candidates.router,
+    steering.router,
+    termbase.router,
+    abbreviations.router,
+    insight.router,
+    gists.router,
+    entities.router,
+    categories.router,
+    words.router,
+    recurrences.router,
+    learning.router,
+    reviewers.router,
+    jobs.router,
+    access.router,
+    keeping.router,
+    review_sheets.router,
+]

@@ -1,0 +1,59 @@
+"""What the routes and forms that steer topics take."""
+
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import Field
+
+from api.http.filters import BatchOrNewest, Filter, Paging
+from api.http.parameters import Strict, Text
+
+_Seeds = Annotated[list[Text], Field(max_length=200, description="Words and phrases.")]
+_Topics = Annotated[list[Text], Field(max_length=1000, description="Their ids, or the names of accepted ones.")]
+_Reports = Annotated[list[Text], Field(max_length=5000, description="The ids of reports.")]
+
+
+class NewTopic(Strict):
+    """Without examples, the name is a seed too."""
+
+    name: Text
+    seeds: _Seeds = Field(default=[])
+    examples: _Reports = Field(default=[])
+
+
+class TopicEdit(Strict):
+    name: Text | None = None
+    seeds: _Seeds | None = None
+
+
+class TopicMerge(Strict):
+    """The first topic that is accepted keeps its id."""
+
+    topics: _Topics
+    name: Text | None = None
+
+
+class TopicSplit(Strict):
+    """Into `parts` of like reports, or into a part around each phrase of `by`."""
+
+    parts: int = Field(2, ge=2, le=50)
+    by: list[Text] = Field([], max_length=50)
+
+
+class NewFiling(Strict):
+    reports: _Reports
+    under: _Topics = Field(default=[])
+    out_of: _Topics = Field(default=[])
+
+
+class ChangeFilter(Paging):
+    topic: Text | None = Field(None, description="The id of a topic that they touched.")
+
+
+class UncertainFilter(Filter):
+    batch: BatchOrNewest = None
+    limit: int = Field(25, ge=1, le=1000)
+
+
+ChangeQuery = Annotated[ChangeFilter, Query()]
+UncertainQuery = Annotated[UncertainFilter, Query()]
