@@ -3,7 +3,6 @@
 BERTopic's own by meaning and by part of speech would encode and tag the reports again, which takes nearly all the time.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -16,13 +15,15 @@ from curation.text.content_words import NOUNS
 from curation.text.corpus import Corpus
 from curation.text.encoding import Encoder
 from curation.text.folding import fold
-from curation.text.passages import Floats
+from curation.text.passages import Floats, numbered
 from curation.topics.keywords import KEYWORDS_SHOWN, distinct
 from curation.topics.library import mmr
 from models.vocabulary import Refinement
 
 _DIVERSITY = 0.4
 _PHRASE_SIZES = range(2, 6)
+# c-TF-IDF prizes the tagger's mistakes for being rare, so a word must be a noun at least this often.
+_LEAST_AS_NOUN = 0.25
 
 
 def refine(
@@ -33,20 +34,13 @@ def refine(
     best = {row: fitted.keywords(labels[row]) for row in rows}
     words = sorted(set[str]().union(*best.values())) if {Refinement.KEYBERT, Refinement.MMR} & {*methods} else []
     vectors = dict(zip(words, encoder.vectors(words), strict=True))
-    phrases = noun_phrases(sample.corpus) if Refinement.POS in methods else {}
-
-    def is_noun_phrase(phrase: str, reports: list[int]) -> bool:
-        """In most reports that have it, since the tagger errs now and then."""
-        key, having = fold(phrase).lower(), [id_ for id_ in reports if phrase in sample.phrases.of_report[id_]]
-        return 2 * sum(key in phrases[id_] for id_ in having) > len(having)
+    phrases = noun_phrases(sample.corpus) if Refinement.POS in methods else set()
 
     def refined(row: int, method: Refinement) -> list[str]:
         if method is Refinement.C_TF_IDF or len(best[row]) <= 1:
             return distinct(best[row])
         if method is Refinement.POS:
-            ranked = (
-                one for one in fitted.weights(labels[row]) if " " in one and is_noun_phrase(one, sample.members[row])
-            )
+            ranked = (one for one in fitted.weights(labels[row]) if " " in one and fold(one).lower() in phrases)
             return list(islice(ranked, KEYWORDS_SHOWN))
         of_words = np.array([vectors[word] for word in best[row]])
         if method is Refinement.KEYBERT:
@@ -60,15 +54,15 @@ def refine(
         yield from (RefinedKeywords(topic.id, topic.name, one, refined(row, one)[:KEYWORDS_SHOWN]) for one in methods)
 
 
-def noun_phrases(corpus: Corpus) -> defaultdict[int, set[str]]:
-    """By report, folded: each noun with the nouns and adjectives before it."""
-    noun, modifier, found = corpus.has_tag(NOUNS), corpus.has_tag(NOUNS | {"JJ"}), defaultdict(set)
-    reports, starts = np.array([passage.report_id for passage in corpus.passages]), np.flatnonzero(noun)
+def noun_phrases(corpus: Corpus) -> set[str]:
+    """Folded: each noun with the nouns and adjectives before it."""
+    noun, modifier, found = corpus.has_tag(NOUNS), corpus.has_tag(NOUNS | {"JJ"}), set[str]()
+    word_at = numbered(corpus.keys)[1][corpus.form_at]
+    usually = np.bincount(word_at, noun) >= _LEAST_AS_NOUN * np.bincount(word_at)
+    starts = np.flatnonzero(noun & usually[word_at])
     for size in _PHRASE_SIZES:
         starts = starts[modifier[starts - 1]] - 1
-        keys = Spans(starts, starts + size).joined(corpus.keys, corpus.form_at)
-        for report, key in zip(reports[corpus.passage_at(starts)].tolist(), keys, strict=True):
-            found[report].add(key)
+        found.update(Spans(starts, starts + size).joined(corpus.keys, corpus.form_at))
     return found
 
 

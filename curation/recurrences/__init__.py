@@ -140,4 +140,5 @@ class Recurrences:
             return self._index[1]
 
     def _embed(self, text: str) -> "Floats":
-        return analyser_for(self._settings).encoder.vectors([text])[0]
+        vector: Floats = analyser_for(self._settings).encoder.vectors([text])[0]
+        return vector

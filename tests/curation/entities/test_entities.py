@@ -2,7 +2,7 @@ import pytest
 import spacy
 
 from curation import InputError, TermtideError, Workspace
-from curation.entities.finding import find_entities
+from curation.entities.finding import find_entities, load_recogniser
 from curation.entities.grouping import marked_topics
 from curation.settings import write_setting
 from models.tables import Report
@@ -16,6 +16,17 @@ def test_names_are_found_once_a_report_without_articles_amounts_or_headings():
         ("Chicago", "place"),
         ("Federal Aviation Administration", "organisation"),
     ]
+
+
+def test_the_shared_word_encoder_runs_only_for_a_recogniser_that_listens_to_it(tmp_path):
+    assert load_recogniser("en_core_web_sm").pipe_names == ["ner"]
+    pipeline, listener = spacy.blank("en"), {"@architectures": "spacy.Tok2VecListener.v1", "width": 96}
+    pipeline.add_pipe("tok2vec")
+    model = pipeline.get_factory_meta("ner").default_config["model"] | {"tok2vec": listener}
+    pipeline.add_pipe("ner", config={"model": model}).add_label("PART")
+    pipeline.initialize()
+    pipeline.to_disk(tmp_path)
+    assert load_recogniser(str(tmp_path)).pipe_names == ["tok2vec", "ner"]
 
 
 def test_an_entity_marks_a_topic_only_where_it_is_unusually_common():

@@ -12,6 +12,8 @@ def passage(id_, tagged):
 
 def test_noun_phrases_end_in_a_noun_and_stay_within_their_report():
     first, second = "Main/JJ feed/NN pumps/NNS tripped/VBD valve/NN", "stem/NN of/IN seal/NN tight/JJ"
-    assert noun_phrases(Corpus([passage(1, first), passage(2, second)])) == {
-        1: {"main feed", "feed pump", "main feed pump"}
-    }
+    assert noun_phrases(Corpus([passage(1, first), passage(2, second)])) == {"main feed", "feed pump", "main feed pump"}
+
+
+def test_a_word_that_is_seldom_tagged_as_a_noun_ends_no_phrase():
+    assert noun_phrases(Corpus([passage(1, "weld/NN repair/NN Required/NNP" + " required/VBN" * 4)])) == {"weld repair"}
