@@ -1,6 +1,7 @@
 """What an annotation says, as answers."""
 
 import re
+from datetime import datetime
 
 from curation import Answer
 from curation.errors import InputError
@@ -15,7 +16,12 @@ CHOICES = {Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT), Kind.TOPIC: (Verdict.ACC
 
 def source_of(annotation: Json) -> str:
     # Ids come round again after a deletion, a restore or a wipe. With the microsecond of creation they do not.
-    return f"{VIA}:{annotation['id']}:{moment(annotation['created_at']):%Y%m%dT%H%M%S.%f}"
+    return f"{VIA}:{annotation['id']}:{stamp(annotation['created_at'])}"
+
+
+def stamp(time: str | datetime) -> str:
+    """These sort as their times do."""
+    return f"{moment(time):%Y%m%dT%H%M%S.%f}"
 
 
 def candidates_of(screen: Screen, task: Json) -> list[str]:

@@ -10,14 +10,23 @@ from curation.topics.members import homes
 from curation.topics.steering.changes import Author, undo
 from curation.topics.steering.filing import file_reports
 from curation.topics.steering.results import UncertainFiling
-from labeling.annotations import VIA, email_of, fields_of, is_human, source_of, values_of
-from labeling.connection import Json, Studio, moment, unless_missing
-from labeling.decisions import Pulled, deleted_annotations, unusable
-from labeling.queue import IMPORT_SIZE, SPARE, maybe_open, one_per_candidate
+from labeling.annotations import VIA, email_of, fields_of, is_human, source_of, stamp, values_of
+from labeling.connection import Json, Studio, unless_missing
+from labeling.pulling import Pulled, deleted_annotations, unusable
 from labeling.retractions import GONE
 from labeling.screens.filing import prefilled, report_row, task_data
-from labeling.tasks import Pushed, predict, prediction, priorities, remove, waiting_tasks
-from models.bulk import chunks
+from labeling.tasks import (
+    SPARE,
+    Pushed,
+    add,
+    maybe_open,
+    one_per_candidate,
+    predict,
+    prediction,
+    priorities,
+    remove,
+    waiting_tasks,
+)
 from models.label_studio import ReviewProject, ReviewTask
 from models.steering import TopicChange
 from models.vocabulary import Kind, Screen
@@ -50,8 +59,7 @@ def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -
             with unless_missing():
                 studio.sdk.tasks.update(task.id, data=data)
         predict(studio, task, wanted)
-    for some in chunks(new, IMPORT_SIZE):
-        studio.sdk.projects.import_tasks(project.id, request=some)
+    add(studio, project, new)
     staying = {tasks[filing.id].id for filing in queue if filing.id in tasks}
     leaving = [task for task in waiting if task.id not in staying]
     remove(studio, project, leaving)
@@ -86,7 +94,7 @@ def take_filings(workspace: Workspace, _: Screen, tasks: list[Json], pulled: Pul
 def _take(session: Session, task: Json, source: str, annotation: Json | None) -> bool:
     own = select(TopicChange).where(col(TopicChange.source).startswith(f"{source}@", autoescape=True))
     earlier = session.exec(own.order_by(col(TopicChange.id))).all()
-    version = f"{source}@{moment(annotation['updated_at']):%Y%m%dT%H%M%S.%f}" if annotation else ""
+    version = f"{source}@{stamp(annotation['updated_at'])}" if annotation else ""
     # A restored backup can bring back what was since edited.
     if annotation and any((change.source or "") >= version for change in earlier):
         return False

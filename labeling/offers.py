@@ -6,6 +6,7 @@ from typing import Any
 
 from curation import Workspace
 from curation.learning.referrals import Referral, rechecks, undecided
+from curation.results import TopicCandidate
 from labeling.annotations import QUICK_VIA
 from models.vocabulary import Kind, Ranking, Status
 
@@ -42,6 +43,10 @@ class Offers:
             for id_, candidate in self.named(ids, quotes).items()
             if candidate.status is Status.PENDING or self.referred.get(id_) is Referral.RECHECK
         }
+
+    def targets(self) -> list[TopicCandidate]:
+        """What one of them can be merged into."""
+        return self.workspace.topics(status=Status.ACCEPTED) if self.kind is Kind.TOPIC else []
 
     def reasons(self, ids: list[str]) -> dict[str, list[str]]:
         """Why each scored as it did. This takes time, so ask only for what is about to be sent."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Set
 
-from curation import Workspace
 from curation.learning.referrals import Referral
 from curation.results import TopicCandidate
 from labeling.connection import Json, Studio, unless_missing
@@ -10,10 +9,14 @@ from labeling.offers import Offers
 from labeling.screens import edition, explained, prefilled, task_data
 from labeling.screens.fields import Candidate
 from labeling.tasks import (
+    IMPORT_SIZE,
     PLACES,
+    SPARE,
     Pushed,
-    has_rested,
+    add,
     is_current,
+    maybe_open,
+    one_per_candidate,
     predict,
     prediction,
     priorities,
@@ -22,15 +25,8 @@ from labeling.tasks import (
 )
 from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
-from models.tables import Fact
-from models.vocabulary import Kind, Screen, Status
+from models.vocabulary import Screen
 
-# Label Studio does not tell who has a task open, but it is one that has been among the first FRONT of the queue.
-# When such tasks fall out of the best, the latest SPARE of them stay on, at the back.
-FRONT = 5
-SPARE = 10
-# On SQLite, a long import collides with the reviewers' submissions.
-IMPORT_SIZE = 50
 # The places before this one are kept for referred candidates, so that one can go first without moving all others.
 FIRST_RANKED = 1000 / PLACES
 
@@ -54,7 +50,7 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
         predict(studio, tasks[id_], changed[id_])
     new = {id_: wanted for id_, wanted in changed.items() if id_ not in tasks}
 
-    targets = workspace.topics(status=Status.ACCEPTED) if offers.kind is Kind.TOPIC else []
+    targets = offers.targets()
     _import(offers, studio, project, new, targets)
     _renew(offers, studio, [task for task in kept if task], targets)
     staying = {task.id for task in kept if task}
@@ -63,25 +59,11 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
     return Pushed(waiting=sum(not (task and task.skipped_at) for task in kept), added=len(new), removed=len(leaving))
 
 
-def held(workspace: Workspace, screen: Screen) -> set[str]:
-    """The candidates that this screen cannot give up to another: those that may be open, and the skipped."""
-    tasks = one_per_candidate(workspace, waiting_tasks(workspace, screen))
-    return {*maybe_open(workspace, screen, tasks)[:SPARE], *(id_ for id_, task in tasks.items() if task.skipped_at)}
-
-
 def _place(task: ReviewTask | None, referred: bool) -> float:
     place = (task and task.priority) or 0
     if referred:
         return place if place < FIRST_RANKED else 0
     return max(place, FIRST_RANKED)
-
-
-def one_per_candidate(workspace: Workspace, waiting: list[ReviewTask]) -> dict[str, ReviewTask]:
-    tasks: dict[str, ReviewTask] = {}
-    for task in waiting:
-        if not has_rested(workspace, task):
-            tasks.setdefault(task.candidates[0], task)
-    return tasks
 
 
 def _choose(offers: Offers, screen: Screen, tasks: dict[str, ReviewTask], elsewhere: Set[str]) -> list[Candidate]:
@@ -97,26 +79,12 @@ def _choose(offers: Offers, screen: Screen, tasks: dict[str, ReviewTask], elsewh
     return [*best.values(), *spared[:SPARE], *(fallen[candidate] for candidate in sorted(skipped & fallen.keys()))]
 
 
-def maybe_open(workspace: Workspace, screen: Screen, tasks: dict[str, ReviewTask]) -> list[str]:
-    """The waiting candidates that have been at the front, latest first."""
-    name, waiting = f"label-studio-{screen}s-at-front", [id_ for id_, task in tasks.items() if not task.skipped_at]
-    with workspace.database.read() as session:
-        before = fact.value if (fact := session.get(Fact, name)) else []
-    latest = list(dict.fromkeys([*waiting[:FRONT], *(candidate for candidate in before if candidate in waiting)]))
-    if latest != before:
-        with workspace.database.write() as session:
-            session.merge(Fact(name=name, value=latest))
-    return latest
-
-
 def _import(
     offers: Offers, studio: Studio, project: ReviewProject, new: dict[str, Json], targets: list[TopicCandidate]
 ) -> None:
-    # Nothing is noted here. The next pull finds these tasks, just as it would after a crash.
     for ids in chunks(new, IMPORT_SIZE):
         found = offers.to_ask(ids, quotes=5)
-        if tasks := [{"data": task_data(found[id_], targets), "predictions": [new[id_]]} for id_ in found]:
-            studio.sdk.projects.import_tasks(project.id, request=tasks)
+        add(studio, project, [{"data": task_data(found[id_], targets), "predictions": [new[id_]]} for id_ in found])
 
 
 def _renew(offers: Offers, studio: Studio, tasks: list[ReviewTask], targets: list[TopicCandidate]) -> None:

@@ -17,7 +17,7 @@ from labeling.server import FOLDER
 from models.bulk import chunks
 from models.label_studio import Retraction, ReviewProject, ReviewTask
 from models.sqlite import compact_file
-from models.vocabulary import Kind, Screen, Status
+from models.vocabulary import Screen, Status
 
 GONE = "(removed)"
 
@@ -38,7 +38,7 @@ def retract(workspace: Workspace, studio: Studio, project: ReviewProject, asked:
         known = session.exec(select(ReviewTask.id, ReviewTask.candidates).where(ReviewTask.screen == project.screen))
         quoting = [id_ for id_, candidates in known if not ids.isdisjoint(candidates)]
     offers = Offers(workspace, kind)
-    targets = workspace.topics(status=Status.ACCEPTED) if kind is Kind.TOPIC else []
+    targets = offers.targets()
     for some in chunks(quoting, 100):
         tasks = list(studio.tasks(project.id, ids=some))
         shown = [id_ for task in tasks for id_ in candidates_of(project.screen, task)]

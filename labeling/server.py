@@ -1,28 +1,23 @@
 """A workspace's local Label Studio, with its data and credentials in one folder. On loopback, unless set otherwise."""
 
-import errno
 import json
-import os
 import secrets
 import shutil
-import socket
 import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
-from urllib.parse import urlsplit
 
 import httpx
 from filelock import FileLock, Timeout
 
 from curation.errors import TermtideError
-from curation.settings import Settings, read_settings
+from curation.settings import read_settings
+from labeling.addresses import HOST, free_port, network_variables
 from labeling.installation import DATABASE, failure, install
 
-HOST = "127.0.0.1"
-EVERYWHERE = "0.0.0.0"
 FOLDER = "label-studio"
 START_PATIENCE_SECONDS = 600
 
@@ -97,9 +92,9 @@ class LocalServer:
         if self.is_running:
             return
         self.stop()
-        variables = _network(read_settings(self.folder.parent))
+        variables = network_variables(read_settings(self.folder.parent))
         for address in variables["TERMTIDE_ADDRESSES"].split():
-            self.port = _free_port(address, self.port)
+            self.port = free_port(address, self.port)
         installation = install(self._say)
         self._say("Starting Label Studio.")
         self._prepare(installation.empty_database)
@@ -140,36 +135,3 @@ class LocalServer:
             return httpx.get(f"{self.url}/health", timeout=30, trust_env=False).is_success
         except httpx.TransportError:
             return False
-
-
-def _network(settings: Settings) -> dict[str, str]:
-    """It always answers on loopback, which is where Termtide's own token travels."""
-    address, public = settings.label_studio_address, urlsplit(settings.label_studio_public_url or "")
-    if address != HOST and not public.hostname:
-        raise TermtideError(
-            f"Label Studio is to listen on {address}, so set label_studio_public_url to where reviewers reach it, "
-            "such as http://reviews.example.org:8080."
-        )
-    if public.path:
-        raise TermtideError(f"The local Label Studio cannot lie under {public.path}. Shorten label_studio_public_url.")
-    return {
-        "TERMTIDE_ADDRESSES": address if address in (HOST, EVERYWHERE) else f"{address} {HOST}",
-        "ALLOWED_HOSTS": ",".join(filter(None, [HOST, "localhost", public.hostname])),
-        "CSRF_TRUSTED_ORIGINS": public.geturl(),
-        "SESSION_COOKIE_SECURE": str(int(public.scheme == "https")),
-        "SSRF_PROTECTION_ENABLED": str(settings.label_studio_address_checks).lower(),
-    }
-
-
-def _free_port(address: str, port: int) -> int:
-    with socket.socket() as probe:
-        # As the server does, or the connections that it closed a moment ago would count. Windows needs no telling.
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")
-        try:
-            probe.bind((address, port))
-        except OSError as error:
-            if error.errno == errno.EADDRNOTAVAIL:
-                raise TermtideError(f"label_studio_address is {address}, which is not this machine's.") from None
-            remedy = "Choose another with --label-studio-port."
-            raise TermtideError(f"Port {port} cannot be used ({error.strerror}). {remedy}") from None
-        return int(probe.getsockname()[1])

@@ -12,9 +12,8 @@ from curation import Workspace
 from labeling.annotations import QUICK_VIA, VIA
 from labeling.connection import Studio
 from labeling.offers import Offers
-from labeling.queue import held
 from labeling.screens import sheet
-from labeling.tasks import Pushed, has_rested, predict, prediction, priorities, remove, waiting_tasks
+from labeling.tasks import Pushed, add, has_rested, held, predict, prediction, priorities, remove, waiting_tasks
 from models.bulk import chunks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
@@ -61,11 +60,11 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     places = priorities([*(task.priority for task in kept), *[None] * len(new)])
     for task, place in zip(kept, places, strict=False):
         predict(studio, task, prediction(sheet.prefilled([terms[i] for i in task.candidates if i in terms]), place))
-    if tasks := [
+    tasks = [
         {"data": sheet.task_data(some), "predictions": [prediction(sheet.prefilled(some), place)]}
         for some, place in zip(new, places[len(kept) :], strict=True)
-    ]:
-        studio.sdk.projects.import_tasks(project.id, request=tasks)
+    ]
+    add(studio, project, tasks)
     leaving = [task for task in waiting if task not in kept]
     remove(studio, project, leaving)
     unskipped = [task for task in kept if not task.skipped_at]

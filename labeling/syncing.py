@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from curation import Workspace
 from labeling import retractions
 from labeling.connection import Studio
-from labeling.decisions import Pulled, pull
+from labeling.decisions import take_decisions
 from labeling.filings import push_filings, take_filings
 from labeling.offers import Offers
 from labeling.projects import open_project, review_url, screens_in_use
+from labeling.pulling import Pulled, pull
 from labeling.queue import push
 from labeling.sheets import push_sheets
 from labeling.tasks import Pushed
@@ -25,16 +26,15 @@ class Synced:
     pulled: Pulled
     pushed: Pushed
 
-    @property
-    def kind(self) -> Kind:
-        return self.screen.kind
-
 
 def sync(workspace: Workspace, studio: Studio) -> list[Synced]:
     """Safe to repeat, to interrupt at any point, and to call from several processes."""
     with workspace.database.lock("label-studio"), studio.explaining():
         projects = {screen: open_project(workspace, studio, screen) for screen in screens_in_use(workspace)}
-        pulled = {screen: _pull(workspace, studio, project) for screen, project in projects.items()}
+        pulled = {
+            screen: pull(workspace, studio, project, take_filings if screen is Screen.FILING else take_decisions)
+            for screen, project in projects.items()
+        }
         asked = retractions.outbox(workspace)
         for project in projects.values():
             retractions.retract(workspace, studio, project, asked)
@@ -45,12 +45,6 @@ def sync(workspace: Workspace, studio: Studio) -> list[Synced]:
             Synced(screen, project.id, review_url(workspace, studio, project), pulled[screen], pushed[screen])
             for screen, project in projects.items()
         ]
-
-
-def _pull(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pulled:
-    if project.screen is Screen.FILING:
-        return pull(workspace, studio, project, take_filings)
-    return pull(workspace, studio, project)
 
 
 def _push(workspace: Workspace, studio: Studio, projects: dict[Screen, ReviewProject]) -> dict[Screen, Pushed]:

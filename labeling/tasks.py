@@ -1,4 +1,4 @@
-"""What every queue does with its waiting tasks: order them, suggest answers, remove them."""
+"""What every queue does with its waiting tasks: order them, suggest answers, spare the open, add and remove."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,20 @@ from curation import Workspace
 from labeling.annotations import fields_of, values_of
 from labeling.connection import UNANSWERED, Json, Studio, all_of, unless_missing, where
 from labeling.projects import MODEL_VERSION
+from models.bulk import chunks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
+from models.tables import Fact
 from models.vocabulary import Screen
 
 # Label Studio takes scores from 0 to 1.
 PLACES = 1_000_000
+# Label Studio does not tell who has a task open, but it is one that has been among the first FRONT of the queue.
+# When such tasks fall out of the best, the latest SPARE of them stay on, at the back.
+FRONT = 5
+SPARE = 10
+# On SQLite, a long import collides with the reviewers' submissions.
+IMPORT_SIZE = 50
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,32 @@ def waiting_tasks(workspace: Workspace, screen: Screen) -> list[ReviewTask]:
 def has_rested(workspace: Workspace, task: ReviewTask) -> bool:
     """A task skipped long enough ago is to be replaced, since its reviewer would never get it again."""
     return task.skipped_at is not None and task.skipped_at <= now() - timedelta(days=workspace.settings.skip_days)
+
+
+def one_per_candidate(workspace: Workspace, waiting: list[ReviewTask]) -> dict[str, ReviewTask]:
+    tasks: dict[str, ReviewTask] = {}
+    for task in waiting:
+        if not has_rested(workspace, task):
+            tasks.setdefault(task.candidates[0], task)
+    return tasks
+
+
+def maybe_open(workspace: Workspace, screen: Screen, tasks: dict[str, ReviewTask]) -> list[str]:
+    """The waiting candidates that have been at the front, latest first."""
+    name, waiting = f"label-studio-{screen}s-at-front", [id_ for id_, task in tasks.items() if not task.skipped_at]
+    with workspace.database.read() as session:
+        before = fact.value if (fact := session.get(Fact, name)) else []
+    latest = list(dict.fromkeys([*waiting[:FRONT], *(candidate for candidate in before if candidate in waiting)]))
+    if latest != before:
+        with workspace.database.write() as session:
+            session.merge(Fact(name=name, value=latest))
+    return latest
+
+
+def held(workspace: Workspace, screen: Screen) -> set[str]:
+    """The candidates that this screen cannot give up to another: those that may be open, and the skipped."""
+    tasks = one_per_candidate(workspace, waiting_tasks(workspace, screen))
+    return {*maybe_open(workspace, screen, tasks)[:SPARE], *(id_ for id_, task in tasks.items() if task.skipped_at)}
 
 
 def priorities(current: Sequence[float | None]) -> list[float]:
@@ -63,6 +97,12 @@ def predict(studio: Studio, task: ReviewTask, wanted: Json) -> None:
             studio.sdk.predictions.update(task.prediction_id, task=task.id, **wanted)
         else:
             studio.sdk.predictions.create(task=task.id, **wanted)
+
+
+def add(studio: Studio, project: ReviewProject, tasks: list[Json]) -> None:
+    """Nothing is noted here. The next pull finds them, just as it would after a crash."""
+    for some in chunks(tasks, IMPORT_SIZE):
+        studio.sdk.projects.import_tasks(project.id, request=some)
 
 
 def remove(studio: Studio, project: ReviewProject, tasks: list[ReviewTask]) -> None:

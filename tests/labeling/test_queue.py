@@ -1,12 +1,13 @@
 import pytest
 
 from curation import Answer
-from labeling import connection, queue
-from labeling.decisions import pull
+from labeling import connection
+from labeling.decisions import take_decisions
 from labeling.offers import Offers
 from labeling.projects import open_project
+from labeling.pulling import pull
 from labeling.queue import push
-from labeling.tasks import PLACES, priorities
+from labeling.tasks import FRONT, PLACES, SPARE, priorities
 from models.vocabulary import Kind, Screen, Status, Verdict
 
 
@@ -79,7 +80,7 @@ def test_an_open_task_outlasts_several_reorderings(desk, monkeypatch):
         monkeypatch.setattr(Offers, "best", lambda offers, limit, by=fallen: ranked(offers, limit + by)[by:])
         desk.sync()
         assert desk.queue()[:6] == best(desk, fallen + 6)[fallen:]
-        assert len(desk.queue()) <= 6 + queue.SPARE
+        assert len(desk.queue()) <= 6 + SPARE
 
     body = {"result": desk.result("accept"), "parent_prediction": task["predictions"][0]["id"]}
     desk.call("POST", f"/api/tasks/{task['id']}/annotations", body)
@@ -92,7 +93,7 @@ def test_the_queue_is_bounded_however_many_pages_it_has(new_desk, monkeypatch):
     new_desk.configure(term_queue=40).sync()
     assert new_desk.queue() == best(new_desk, 40)
     new_desk.configure(term_queue=3).sync()
-    assert new_desk.queue() == best(new_desk, queue.FRONT)
+    assert new_desk.queue() == best(new_desk, FRONT)
 
 
 def test_a_candidate_decided_elsewhere_leaves(desk):
@@ -131,7 +132,7 @@ def test_a_task_answered_just_before_its_removal_is_spared(desk):
     answered, skipped, untouched = tasks = desk.waiting()[:3]
     decide_elsewhere(desk, Kind.TERM, Verdict.ACCEPT, *(task["data"]["candidate"] for task in tasks))
     project = open_project(desk.workspace, desk.studio, Screen.TERM)
-    pull(desk.workspace, desk.studio, project)
+    pull(desk.workspace, desk.studio, project, take_decisions)
     desk.answer(answered, "accept")
     desk.answer(skipped, "accept", skip=True)
     push(Offers(desk.workspace, Kind.TERM), desk.studio, project)

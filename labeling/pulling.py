@@ -1,0 +1,121 @@
+"""Finding the tasks of a project that changed, and noting what was seen of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from sqlmodel import col, delete, or_, select
+
+from curation import Workspace
+from curation.errors import InputError
+from labeling.annotations import (
+    candidates_of,
+    fields_of,
+    is_human,
+    source_of,
+    values_of,
+)
+from labeling.connection import UNANSWERED, Json, Studio, moment, unless_missing, where
+from labeling.projects import MODEL_VERSION
+from models.bulk import chunks
+from models.label_studio import ReviewProject, ReviewTask
+from models.vocabulary import Screen
+
+# A change can be committed, or reached by our paging, well after the time that it carries.
+OVERLAP = timedelta(minutes=2)
+RECEIPTS = "termtide_read"
+
+
+@dataclass
+class Pulled:
+    decisions: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def pull(
+    workspace: Workspace,
+    studio: Studio,
+    project: ReviewProject,
+    take: Callable[[Workspace, Screen, list[Json], Pulled], None],
+) -> Pulled:
+    """Has what changed recorded by `take`, and only then remembers having seen it."""
+    pulled = Pulled()
+    changed, newest = _changed_tasks(workspace, studio, project)
+    for ids in chunks(changed, 100):
+        tasks = list(studio.tasks(project.id, ids=ids))
+        ours = [task for task in tasks if candidates_of(project.screen, task)]
+        for task in ours:
+            _leave_receipts(studio, task)
+        take(workspace, project.screen, ours, pulled)
+        with workspace.database.write() as session:
+            session.exec(
+                delete(ReviewTask).where(col(ReviewTask.screen) == project.screen, col(ReviewTask.id).in_(ids))
+            )
+            session.add_all(_as_seen(project.screen, task) for task in tasks)
+    if newest > project.read_until:
+        project.read_until = newest
+        with workspace.database.write() as session:
+            session.merge(project)
+    return pulled
+
+
+def _changed_tasks(workspace: Workspace, studio: Studio, project: ReviewProject) -> tuple[list[int], datetime]:
+    """Lists only recent and waiting tasks, so a poll costs the same however many were answered."""
+    since = project.read_until - OVERLAP
+    listed = {
+        task["id"]: moment(task["updated_at"])
+        for conditions in (
+            [UNANSWERED],
+            [where("updated_at", "greater", since), where("total_annotations", "greater", 0)],
+        )
+        for task in studio.tasks(project.id, *conditions, fields="task_only", include="id,updated_at")
+    }
+    with workspace.database.read() as session:
+        of_interest = or_(col(ReviewTask.waiting), col(ReviewTask.updated_at) > since)
+        rows = session.exec(select(ReviewTask).where(ReviewTask.screen == project.screen, of_interest))
+        seen = {row.id: row.updated_at for row in rows}
+    changed = sorted(task for task in listed.keys() | seen.keys() if listed.get(task) != seen.get(task))
+    return changed, max([project.read_until, *listed.values()])
+
+
+def _leave_receipts(studio: Studio, task: Json) -> None:
+    """Notes on the task which annotations it has had, before any of them is recorded.
+
+    A deleted annotation leaves its receipt behind. One lost with a restore from backup takes its receipt along.
+    """
+    present = {source_of(annotation) for annotation in filter(is_human, task["annotations"])}
+    if not present <= _receipts(task):
+        with unless_missing():
+            meta = (task["meta"] or {}) | {RECEIPTS: sorted(present | _receipts(task))}
+            studio.sdk.tasks.update(task["id"], meta=meta)
+
+
+def _receipts(task: Json) -> set[str]:
+    return set((task["meta"] or {}).get(RECEIPTS, []))
+
+
+def deleted_annotations(task: Json) -> list[str]:
+    # An annotation whose author's login was deleted has no editor either, but it was not taken back.
+    return sorted(_receipts(task) - set(map(source_of, task["annotations"])))
+
+
+def unusable(source: str | None, error: InputError) -> str:
+    return f"The annotation {source} was not recorded. {error}"
+
+
+def _as_seen(screen: Screen, task: Json) -> ReviewTask:
+    skips = [moment(annotation["created_at"]) for annotation in task["annotations"] if annotation["was_cancelled"]]
+    prediction: Json = next((p for p in task["predictions"] if p["model_version"] == MODEL_VERSION), {})
+    return ReviewTask(
+        screen=screen,
+        id=task["id"],
+        candidates=candidates_of(screen, task),
+        created_at=moment(task["created_at"]),
+        updated_at=moment(task["updated_at"]),
+        waiting=len(skips) == len(task["annotations"]),
+        skipped_at=max(skips, default=None),
+        edition=str(task["data"].get("edition")),
+        prediction_id=prediction.get("id"),
+        priority=prediction.get("score"),
+        suggestion=" ".join(values_of(fields_of(prediction), "suggestion")),
+    )
