@@ -1,12 +1,14 @@
 """The same files and options through each way in."""
 
 import os
+from dataclasses import fields
 
 import pytest
 from playwright.sync_api import expect
 
 from api.jobs import ingesting, watching
 from curation.progress import silently
+from curation.reports.options import ReadingOptions
 from tests.files import zipped
 
 TABLE = (
@@ -100,3 +102,11 @@ def test_each_table_tells_a_guessed_encoding_and_takes_another(
     client, files = service_of(workspace).client(), {"file": (file.name, file.read_bytes())}
     refused = client.post(f"/api/{route}", files=files, data={"encoding": "utf-8"})
     assert "it is not in the encoding utf-8" in refused.json()["detail"]
+
+
+def test_the_command_the_route_and_the_page_offer_every_reading_option(empty, service_of, termtide):
+    service, names = service_of(empty), [field.name for field in fields(ReadingOptions)]
+    usage, page = termtide(empty.folder, "ingest", "--help").output.decode(), service.client().get("/").text
+    form = service.app.openapi()["components"]["schemas"]["Body_upload_batch"]["properties"]
+    for name in names:
+        assert (f"--{name.replace('_', '-')}" in usage, name in form, f'name="{name}"' in page) == (True,) * 3, name
