@@ -32,8 +32,8 @@ from curation.recurrences.finding import find_recurrences, read_evidence
 from curation.recurrences.grouping import find_groups
 from curation.recurrences.history import History
 from curation.recurrences.neighbours import NEIGHBOURS
-from curation.recurrences.similarity import SHARES, Space
-from curation.text.passages import unpack_vectors
+from curation.recurrences.similarity import Space
+from curation.recurrences.weighing import SHARES, Texts
 from models.recurrence_choices import RecurrenceKind
 from models.recurrences import Profile
 
@@ -104,7 +104,7 @@ def pairs(workspace: Workspace, reports: Reports) -> None:
     print(f"{len(true)} pairs among {len(reports):,} reports")
     say("Termtide", scores([one.report_ids for one in recurrences.groups(kind=RecurrenceKind.SAME_EVENT).items], true))
     with workspace.database.read() as session:
-        history = History.read(session)
+        history = History.read(workspace.database, session)
         assert history
         evidence = read_evidence(session, history, history.neighbours)
     for level in (0.2, 0.1, 0.025, 0.01):
@@ -150,10 +150,9 @@ def shares(workspace: Workspace, reports: Reports) -> None:
     ingest(workspace, reports, BATCH)
     with workspace.database.read() as session:
         profiles = session.exec(select(Profile.features, Profile.vector).order_by(col(Profile.report_id)))
-        features, packed = zip(*profiles, strict=True)
-    probes, vectors = np.linspace(0, len(features) - 1, PROBES).astype(int), unpack_vectors(list(packed))
-    spaces = (Space(features, vectors, alone) for alone in np.eye(len(SHARES)).tolist())
-    cosines = np.stack([space.similarities(space.points.only(probes)) for space in spaces])
+        texts = Texts(*zip(*profiles, strict=True))
+    probes = np.linspace(0, len(texts.features) - 1, PROBES).astype(int)
+    cosines = np.stack([Space(texts, shares=alone).to_reports(probes) for alone in np.eye(len(SHARES)).tolist()])
     cosines[:, np.arange(PROBES), probes] = np.nan
     found = 1 / np.nanstd(cosines, axis=(1, 2))
     for _ in range(2):

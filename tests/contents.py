@@ -9,9 +9,11 @@ SECRETS = [f"secret-{number}" for number in range(1, 6)]
 
 
 def rows_of(workspace):
+    """All but the era, which a restore moves on."""
     with workspace.database.read() as session:
         tables = tables_of(session.connection())
-        return {table.name: sorted(map(repr, session.execute(table.select()))) for table in tables}
+        rows = {table.name: sorted(map(repr, session.execute(table.select()))) for table in tables}
+    return rows | {"fact": [row for row in rows["fact"] if not row.startswith("('era',")]}
 
 
 def tables_with(workspace, word):

@@ -7,6 +7,7 @@ from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError, TermtideError
+from curation.keeping.state import end_era, era
 from curation.settings import Settings, write_setting
 from models.backups import UnusableBackupError, dated_file, reading_backup, writing_backup
 from models.copying import copy_tables, tables_of
@@ -50,7 +51,10 @@ def restore(database: Database, settings: Settings, folder: Path, file: Path, re
                 raise InputError(f"{folder} is not empty. Restore into a new workspace, or give --replace.")
             # Taken while writers wait, so that no decision falls between the two.
             before = back_up(database, settings, dated_file(folder, "before-restore")) if occupied else None
+            replaced = era(session)
             copy_tables(backup, session.connection())
+            session.expunge_all()
+            end_era(session, replaced)
             kept = _take_settings(session)
     except (OSError, DatabaseError, NewerSchemaError, UnusableBackupError) as error:
         raise InputError(f"{file} was not restored, and nothing has changed: {_cause(error)}") from error

@@ -37,13 +37,14 @@ def check_analysed(session: Session) -> None:
 
 
 def era(session: Session) -> int:
-    """It changes whenever reports, or their analyses, are discarded."""
+    """It changes whenever reports, or their analyses, are discarded or restored."""
     fact = session.get(Fact, _ERA)
     return int(fact.value) if fact else 0
 
 
-def end_era(session: Session) -> None:
-    session.merge(Fact(name=_ERA, value=era(session) + 1))
+def end_era(session: Session, replaced: int = 0) -> None:
+    """A restore gives the era that it replaced, so that no number comes twice."""
+    session.merge(Fact(name=_ERA, value=max(era(session), replaced) + 1))
 
 
 def check_era(session: Session, read_in: int) -> None:

@@ -136,7 +136,7 @@ class Recurrences:
 
         with self._indexing:
             if self._index[0] != (current := edition(session)):
-                self._index = current, History.read(session)
+                self._index = current, History.read(self._database, session)
             return self._index[1]
 
     def _embed(self, text: str) -> "Floats":

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
 _REFERRING = re.compile(r"\b(?:report|see\b|refer|document|describ|discuss|similar|previous|prior|ticket|same as)")
 _CODE = re.compile(r"(?<![\w./-])(?:[A-Za-z][A-Za-z_/-]{0,24}+)?\d[\w/-]{0,60}(?<=\w)(?![.,]\d)")
@@ -13,11 +13,6 @@ _NUMBER = re.compile(r"\d+")
 # With fewer digits, a number is as likely a year or an amount.
 _TELLING = 5
 _MOST = 50
-
-
-class Known(NamedTuple):
-    name: str
-    site: str | None
 
 
 def find_references(text: str, sentences: Iterable[tuple[int, int]]) -> dict[str, tuple[int, int]]:
@@ -38,31 +33,36 @@ def find_references(text: str, sentences: Iterable[tuple[int, int]]) -> dict[str
 
 
 class Register:
-    """Finds the report that a reference names."""
+    """Finds the report that a reference names. Reports are positions in `names` and `sites`."""
 
-    def __init__(self, reports: Mapping[int, Known]) -> None:
-        self._reports = reports
-        self._by_name = {report.name.casefold(): id_ for id_, report in reports.items()}
-        self._by_ending: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        for id_, report in reports.items():
-            digits = "".join(_NUMBER.findall(report.name))
-            self._by_ending[digits[-_TELLING:]].append((id_, digits))
+    def __init__(self, names: Sequence[str], sites: Sequence[str | None]) -> None:
+        self._sites, self._digits = sites, list(map(_digits, names))
+        self._by_name = dict(zip(map(str.casefold, names), count()))
+        self._by_ending: dict[str, list[int]] = defaultdict(list)
+        for row, digits in enumerate(self._digits):
+            self._by_ending[digits[-_TELLING:]].append(row)
 
     def cited(self, citing: int, reference: str) -> int | None:
         """None if it names no other report, or could name several."""
-        found = self._by_name.get(reference.casefold()) or next(self._shortened(citing, reference), None)
+        found = self._by_name.get(reference.casefold())
+        if found is None:
+            found = next(self._shortened(self._sites[citing], reference), None)
         return None if found == citing else found
 
-    def _shortened(self, citing: int, reference: str) -> Iterator[int]:
+    def _shortened(self, site: str | None, reference: str) -> Iterator[int]:
         """By the numbers that end an id. A number before them opens it; without one, the site must be the writer's."""
-        numbers, site = _NUMBER.findall(reference), self._reports[citing].site
+        numbers, digits = _NUMBER.findall(reference), self._digits
         for at in reversed(range(max(len(numbers) - 1, 1))):
             if len(ending := "".join(numbers[at : at + 2])) < _TELLING:
                 continue
-            fits = [fit for fit in self._by_ending.get(ending[-_TELLING:], ()) if fit[1].endswith(ending)]
+            near = self._by_ending.get(ending[-_TELLING:], ())
             if at and len(opening := numbers[at - 1]) > 1:
-                ids = [id_ for id_, digits in fits if digits.startswith(opening)]
+                near = [row for row in near if digits[row].startswith(opening)]
             else:
-                ids = [id_ for id_, digits in fits if digits == ending or self._reports[id_].site == site]
-            if len(ids) == 1:
-                yield ids[0]
+                near = [row for row in near if self._sites[row] == site or digits[row] == ending]
+            if len(fits := [row for row in near if digits[row].endswith(ending)]) == 1:
+                yield fits[0]
+
+
+def _digits(name: str) -> str:
+    return name if name.isdecimal() else "".join(_NUMBER.findall(name))

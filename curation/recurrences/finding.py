@@ -3,9 +3,9 @@
 import numpy as np
 from sqlmodel import Session, col, select
 
-from curation.recurrences.citations import Known, Register
+from curation.recurrences.citations import Register
 from curation.recurrences.grouping import Cited, Evidence, Group, find_groups
-from curation.recurrences.history import History
+from curation.recurrences.history import History, release
 from curation.recurrences.linkage import Edge
 from curation.recurrences.neighbours import Neighbours, outdated, updated
 from curation.recurrences.profiles import add_profiles
@@ -23,10 +23,13 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> None:
     """Takes in the analysed reports up to that batch, which the changes are put down to. Hold the ingest lock."""
     add_profiles(database, batch_id)
     with database.read() as session:
-        history = History.read(session)
+        history = History.read(database, session)
     if history is None:
         return
     new = np.flatnonzero(history.histories == 0)
+    if 2 * len(new) > len(history.ids):
+        # The later steps of so large a batch need the memory.
+        release(database)
     # Some old reports are compared again, but fewer as the history grows and its words' rarities settle.
     compared = outdated(history.histories, len(new) + min(len(new), len(new) * _SETTLING // len(history.ids)))
     neighbours = updated(history.neighbours, history.space, np.sort(compared))
@@ -35,22 +38,26 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> None:
     with database.write() as session:
         history.store(session, neighbours, compared)
         if groups is not None:
-            store_groups(session, [_by_id(group, history) for group in groups], batch_id)
-    add_shared_terms(database, history.space)
+            store_groups(session, _by_id(groups, history.ids.tolist()), batch_id)
+    add_shared_terms(database, history.space.weighing)
 
 
 def read_evidence(session: Session, history: History, neighbours: Neighbours) -> Evidence:
     profiled = select(Profile.report_id)
     said = select(Cue.report_id).where(Cue.mark == Mark.REPEATED_FAILURE, col(Cue.report_id).in_(profiled))
-    known = zip(history.ids.tolist(), history.names, history.occasions, strict=True)
-    register = Register({id_: Known(name, occasion.site) for id_, name, occasion in known})
     query = select(Citation.report_id, Citation.reference, Citation.repeats)
-    references = sorted(session.exec(query.where(col(Citation.report_id).in_(profiled))))
-    found = [(id_, cited, repeats) for id_, text, repeats in references if (cited := register.cited(id_, text))]
-    citing, cited_rows = (history.rows(one[end] for one in found) for end in (0, 1))
-    similarities = history.space.between(citing, cited_rows).astype(float).round(4)
-    edges = zip(similarities.tolist(), citing.tolist(), cited_rows.tolist(), found, strict=True)
-    citations = [Cited(Edge(similarity, first, second, Tie.CITES), one[2]) for similarity, first, second, one in edges]
+    references = sorted(session.exec(query.where(col(Citation.report_id).in_(profiled))), key=tuple)
+    register = Register(history.names, [occasion.site for occasion in history.occasions])
+    citing = history.rows(one[0] for one in references).tolist()
+    found = [
+        (row, cited, repeats)
+        for row, (_, reference, repeats) in zip(citing, references, strict=True)
+        if (cited := register.cited(row, reference)) is not None
+    ]
+    ends = (np.array([one[end] for one in found], np.int64) for end in (0, 1))
+    similarities = history.space.between(*ends).astype(float).round(4).tolist()
+    pairs = zip(similarities, found, strict=True)
+    citations = [Cited(Edge(value, first, second, Tie.CITES), repeats) for value, (first, second, repeats) in pairs]
     return Evidence(neighbours, history.occasions, history.past, history.rows(session.exec(said)).tolist(), citations)
 
 
@@ -60,6 +67,5 @@ def _is_whole(session: Session) -> bool:
     return session.exec(unprofiled.limit(1)).first() is None
 
 
-def _by_id(group: Group, history: History) -> Group:
-    ids = history.ids
-    return Group(group.kind, [e._replace(first=int(ids[e.first]), second=int(ids[e.second])) for e in group.edges])
+def _by_id(groups: list[Group], ids: list[int]) -> list[Group]:
+    return [Group(one.kind, [Edge(value, ids[a], ids[b], tie) for value, a, b, tie in one.edges]) for one in groups]

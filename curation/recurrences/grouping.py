@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, repeat
 from typing import NamedTuple
 
@@ -36,28 +37,29 @@ class Evidence:
     citations: Sequence[Cited] = ()
 
 
-class Group(NamedTuple):
+@dataclass(frozen=True)
+class Group:
     kind: RecurrenceKind
     edges: list[Edge]
 
-    @property
-    def members(self) -> set[int]:
-        return {end for edge in self.edges for end in (edge.first, edge.second)}
+    @cached_property
+    def members(self) -> frozenset[int]:
+        return frozenset(end for edge in self.edges for end in (edge.first, edge.second))
 
 
 def find_groups(evidence: Evidence, significance: float = SIGNIFICANCE) -> list[Group]:
     """A report is in at most one group of each kind."""
     circles = outlying_circles(evidence.neighbours, evidence.past, significance)
-    alike, cited = list(_alike(evidence)), list(_cited(evidence))
+    alike, cited = list(dict.fromkeys(_alike(evidence))), list(_cited(evidence))
     of_a_day = [edge for edge in alike + cited if are_dated_alike(*_occasions(evidence, edge))]
-    accounts = [edge for circle in circles if _is_event(evidence, circle) for edge in _within(evidence, circle)]
+    outlying = [(circle, edge) for circle in circles for edge in _within(evidence, circle)]
+    accounts = [edge for circle, edge in outlying if _is_event(evidence, circle)]
     trees = clusters(accounts + of_a_day, np.inf)
     events = [event for tree in trees if _agree(evidence, (event := Group(RecurrenceKind.SAME_EVENT, tree)).members)]
     event_of = {row: number for number, event in enumerate(events) for row in event.members}
-    outlying = [edge for circle in circles for edge in _within(evidence, circle)]
     # Few undated reports that stand out together may as well be one event, or merely share a subject.
-    edges = alike + cited + list(_said(evidence)) + [e for e in outlying if are_separate(*_occasions(evidence, e))]
-    problems = [Group(RecurrenceKind.RECURRING, tree) for tree in clusters(edges)]
+    apart = [edge for _, edge in outlying if are_separate(*_occasions(evidence, edge))]
+    problems = [Group(RecurrenceKind.RECURRING, tree) for tree in clusters([*alike, *cited, *_said(evidence), *apart])]
     problems = [group for group in problems if len({event_of.get(row, -1 - row) for row in group.members}) > 1]
     return _with_citations(events, cited) + _with_citations(problems, cited)
 
@@ -70,7 +72,7 @@ def _is_event(evidence: Evidence, circle: list[int]) -> bool:
     return len(pairs) == 1 and not are_separate(*pairs[0]) and bool((evidence.past[circle] >= 1 / 2).all())
 
 
-def _agree(evidence: Evidence, rows: set[int]) -> bool:
+def _agree(evidence: Evidence, rows: frozenset[int]) -> bool:
     """An undated report can be near to two of different days."""
     return not any(are_separate(*pair) for pair in combinations({evidence.occasions[row] for row in rows}, 2))
 
@@ -109,8 +111,8 @@ def _cited(evidence: Evidence) -> Iterator[Edge]:
     """A report is cited for many reasons, and a code may only look like an id, so the two must be near as well."""
     rows = evidence.neighbours.rows
     for edge, repeats in evidence.citations:
-        is_near = edge.second in rows[edge.first] or edge.first in rows[edge.second]
-        if (repeats and is_near) or edge.similarity >= ALIKE_IF_SAID:
+        first, second = edge.first, edge.second
+        if edge.similarity >= ALIKE_IF_SAID or (repeats and (second in rows[first] or first in rows[second])):
             yield edge
 
 

@@ -1,10 +1,10 @@
 """Single linkage on a sparse graph, cut by the inconsistency coefficient, as in NASA's ReADS."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from models.recurrence_choices import Tie
@@ -42,5 +42,7 @@ def clusters(edges: Iterable[Edge], most_inconsistent: float = MOST_INCONSISTENT
 
 
 def inconsistency(edge: Edge, under: list[Edge]) -> float:
-    similarities = np.array([one.similarity for one in (*under, edge)])
-    return float((similarities.mean() - edge.similarity) / max(similarities.std(ddof=1), 1e-6))
+    similarities = [one.similarity for one in (*under, edge)]
+    mean = sum(similarities) / len(similarities)
+    spread = math.dist(similarities, [mean] * len(similarities)) / math.sqrt(len(under))
+    return (mean - edge.similarity) / max(spread, 1e-6)

@@ -44,7 +44,7 @@ def updated(known: Neighbours, space: Space, compared: Integers) -> Neighbours:
     others[compared] = False
     step = max(_BLOCK // space.size, 1)
     for some in (compared[start : start + step] for start in range(0, len(compared), step)):
-        block = space.similarities(space.points.only(some))
+        block = space.to_reports(some)
         block[np.arange(len(some)), some] = -np.inf
         rows[some], similarities[some] = _nearest(np.broadcast_to(np.arange(space.size), block.shape), block)
         again = np.isin(rows, some)

@@ -5,15 +5,16 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
 import numpy as np
+from sqlalchemy import Text, cast
 from sqlmodel import col, select
 
 from curation.recurrences.features import pair_columns, telling_words, word_columns
-from curation.recurrences.similarity import Space
+from curation.recurrences.weighing import Weighing
 from curation.text.folding import fold
 from curation.text.stored import read_reports
 from curation.topics.keywords import distinct
 from curation.topics.phrases import find_phrases
-from models.bulk import among, chunks, update_all
+from models.bulk import chunks, update_all
 from models.database import Database
 from models.recurrences import Occurrence, Recurrence
 from models.tables import Term
@@ -24,20 +25,20 @@ _REPORTS_READ = 20
 _GROUPS_AT_ONCE = 200
 
 
-def add_shared_terms(database: Database, space: Space) -> None:
+def add_shared_terms(database: Database, weighing: Weighing) -> None:
     """For the groups that have none, as those do whose members have changed."""
 
     @cache
     def rarity(phrase: str) -> float:
         columns = word_columns(telling_words(phrase))
         # A rare pair of common words is often an accident of wording, so a phrase's words count too.
-        return float(space.rarity(np.r_[columns, pair_columns(columns)]).sum()) / (len(columns) + 1)
+        return float(weighing.rarity(np.r_[columns, pair_columns(columns)]).sum()) / (len(columns) + 1)
 
     with database.read() as session:
-        unnamed = [id_ for id_, terms in session.exec(select(Recurrence.id, Recurrence.terms)) if not terms]
+        unnamed = select(Recurrence.id).where(cast(col(Recurrence.terms), Text) == "[]")
         query = select(Occurrence.recurrence_id, Occurrence.report_id).where(~col(Occurrence.left_out))
         members = defaultdict(list)
-        for id_, report in sorted(session.exec(query.where(among(session, col(Occurrence.recurrence_id), unnamed)))):
+        for id_, report in sorted(session.exec(query.where(col(Occurrence.recurrence_id).in_(unnamed)))):
             members[id_].append(report)
         texts = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
         accepted = {fold(text).lower(): text for text in texts}

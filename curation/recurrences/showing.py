@@ -3,7 +3,7 @@
 from sqlmodel import Session, col, select
 
 from curation.recurrences import listing
-from curation.recurrences.citations import Known, Register
+from curation.recurrences.citations import Register
 from curation.recurrences.features import telling_words
 from curation.recurrences.passages import linking, marked
 from curation.recurrences.results import Account, Connection, PastRuling, WholeRecurrence
@@ -51,6 +51,6 @@ def _saying(session: Session, tie: Tie, report: Report, other: Report) -> Cue | 
         return session.get(Cue, (report.id, Mark.REPEATED_FAILURE))
     if tie is not Tie.CITES:
         return None
-    register = Register({one.id: Known(one.name, one.site) for one in (report, other)})
+    register = Register([report.name, other.name], [report.site, other.site])
     citations = session.exec(select(Citation).filter_by(report_id=report.id).order_by(col(Citation.start)))
-    return next((one for one in citations.all() if register.cited(report.id, one.reference)), None)
+    return next((one for one in citations.all() if register.cited(0, one.reference) == 1), None)

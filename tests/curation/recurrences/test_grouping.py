@@ -12,6 +12,8 @@ from curation.recurrences.linkage import Edge, clusters, inconsistency
 from curation.recurrences.neighbours import NEIGHBOURS, Neighbours, updated
 from curation.recurrences.occasions import Occasion
 from curation.recurrences.similarity import Space
+from curation.recurrences.weighing import Texts
+from curation.text.passages import pack_vector
 from models.recurrence_choices import RecurrenceKind, Standing, Tie
 
 UNKNOWN = Occasion(None, None, None)
@@ -22,8 +24,9 @@ def texts(count, words=40):
     return [" ".join(f"q{chr(97 + word % 20)}x{chr(97 + word // 20)}" for word in row) for row in drawn]
 
 
-def space_of(some):
-    return Space([features_of(text).tobytes() for text in some], np.zeros((len(some), 8), np.float32))
+def space_of(some, earlier=None):
+    vectors = [pack_vector(np.zeros(8))] * len(some)
+    return Space(Texts([features_of(text).tobytes() for text in some], vectors), earlier)
 
 
 def compared(space):
@@ -36,7 +39,7 @@ def chain(*reports, kind=RecurrenceKind.RECURRING):
 
 def test_a_batch_enters_the_lists_of_earlier_reports():
     space = space_of(texts(120))
-    whole = space.similarities(space.points)
+    whole = space.to_reports(np.arange(120))
     np.fill_diagonal(whole, -np.inf)
     known, early = Neighbours.none(120), whole[:80, :80]
     known.rows[:80] = np.argsort(-early)[:, :NEIGHBOURS]
@@ -49,8 +52,30 @@ def test_a_report_is_placed_alike_among_others_and_alone():
     some = ["", "17", *texts(1100, words=3), "valve 17 stuck open"]
     space = space_of(some)
     for row in (0, 1, 999, 1000, len(some) - 1):
-        alone = space.place(features_of(some[row]), np.zeros(8, np.float32))
-        assert space.similarities(alone) == pytest.approx(space.similarities(space.points.only([row])), abs=1e-6)
+        alone = space.to_text(features_of(some[row]), np.zeros(8, np.float32))
+        assert alone == pytest.approx(space.to_reports(np.array([row]))[0], abs=1e-6)
+
+
+def test_the_first_search_scores_as_later_ones_do():
+    some = texts(300)
+    space, asked = space_of(some[280:], space_of(some[:280])), (features_of(some[7]), np.ones(8, np.float32))
+    assert space.to_text(*asked) == pytest.approx(space.to_text(*asked), rel=1e-6)
+
+
+def test_later_reports_are_compared_with_settled_ones_nearly_as_if_all_were_weighed_together():
+    some, rows = texts(340), np.array([330, 5, 320, 319])
+    whole, extended = space_of(some), space_of(some[320:], space_of(some[:320]))
+    found = extended.to_reports(rows)
+    assert found == pytest.approx(whole.to_reports(rows), abs=0.005)
+    assert extended.between(rows, rows[::-1]) == pytest.approx(found[np.arange(4), rows[::-1]], abs=1e-6)
+
+
+def test_wording_that_all_later_reports_share_is_not_taken_for_rare():
+    some, form = texts(340), " ".join(f"zz{letter}k" for letter in "abcdefghijklmnopqrst")
+    some[320:] = [f"{form} {text}" for text in some[320:]]
+    whole, extended = space_of(some), space_of(some[320:], space_of(some[:320]))
+    pair = np.array([330]), np.array([331])
+    assert extended.between(*pair) == pytest.approx(whole.between(*pair), abs=0.001)
 
 
 def test_a_report_is_not_discounted_for_being_near_to_the_one_that_asks():

@@ -1,6 +1,6 @@
 import pytest
 
-from curation.recurrences.citations import Known, Register, find_references
+from curation.recurrences.citations import Register, find_references
 from curation.recurrences.marks import find_marks
 from curation.recurrences.occasions import Occasion, are_separate, event_date
 from curation.text.sentences import sentence_spans
@@ -52,9 +52,9 @@ def test_a_mark_has_its_sentence_as_evidence_unless_it_is_denied(sentence, marks
 )
 def test_a_citation_may_shorten_the_id(text, cited):
     names = [("4172019003", "East"), ("5022019003", "West"), ("WO-77", None), ("12", None), ("4172019004", "East")]
-    register = Register({id_: Known(*one) for id_, one in enumerate(names, 1)})
-    found = [register.cited(5, reference) for reference in find_references(text, sentence_spans(text))]
-    assert list(filter(None, found)) == cited
+    register = Register(*zip(*names, strict=True))
+    found = [register.cited(4, reference) for reference in find_references(text, sentence_spans(text))]
+    assert [row + 1 for row in found if row is not None] == cited
 
 
 @pytest.mark.parametrize(
