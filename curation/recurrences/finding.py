@@ -5,10 +5,11 @@ from sqlmodel import Session, col, select
 
 from curation.recurrences.citations import Register
 from curation.recurrences.grouping import Cited, Evidence, Group, find_groups
-from curation.recurrences.history import History, release
+from curation.recurrences.history import History
 from curation.recurrences.linkage import Edge
 from curation.recurrences.neighbours import Neighbours, outdated, updated
 from curation.recurrences.profiles import add_profiles
+from curation.recurrences.settling import release
 from curation.recurrences.shared_terms import add_shared_terms
 from curation.recurrences.storing import store_groups
 from models.database import Database
@@ -16,7 +17,8 @@ from models.recurrence_choices import Mark, Tie
 from models.recurrences import Citation, Cue, Occurrence, Profile
 
 FINDING = "Finding recurrences"
-_SETTLING = 6000
+# Up to this many reports, as many old ones are compared again as there are new ones.
+_SMALL_HISTORY = 6000
 
 
 def find_recurrences(database: Database, batch_id: int | None = None) -> None:
@@ -30,8 +32,8 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> None:
     if 2 * len(new) > len(history.ids):
         # The later steps of so large a batch need the memory.
         release(database)
-    # Some old reports are compared again, but fewer as the history grows and its words' rarities settle.
-    compared = outdated(history.histories, len(new) + min(len(new), len(new) * _SETTLING // len(history.ids)))
+    # Some old reports are compared again, but fewer as the history grows and its words' rarities change less.
+    compared = outdated(history.histories, len(new) + min(len(new), len(new) * _SMALL_HISTORY // len(history.ids)))
     neighbours = updated(history.neighbours, history.space, np.sort(compared))
     with database.read() as session:
         groups = find_groups(read_evidence(session, history, neighbours)) if _is_whole(session) else None

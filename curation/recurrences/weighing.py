@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.utils.extmath import safe_sparse_dot
 
 from curation.recurrences.features import COUNTED, FIGURES, PAIRS, PLACED, WORDS, Features
 from curation.text.passages import Floats, Integers, unpack_vectors
@@ -42,6 +41,9 @@ class Points:
 
     def products(self, others: "Points") -> Floats:
         """A row for each of the others, so ask for few at a time."""
+        # It takes longer to import than a command's one search takes, which does without it.
+        from sklearn.utils.extmath import safe_sparse_dot
+
         found: Floats = safe_sparse_dot(others.rare, self._by_feature, dense_output=True)
         found += others.dense @ self.dense.T
         return found
