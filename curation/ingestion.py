@@ -1,37 +1,29 @@
 """From files to scored candidates. Each step commits whole, so the next ingest finishes an interrupted one."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
+from curation.analysers import analyser_for
 from curation.keeping.state import Stage, stage
 from curation.meanwhile import meanwhile
 from curation.progress import Progress
-from curation.reports.batches import add_batch, plan_batches
+from curation.reports.batches import add_batch, plan_batches, unfinished_batches
 from curation.reports.changes import find_changes
 from curation.reports.choosing import remember
 from curation.reports.incoming import Reading
 from curation.results import Ingested
 from curation.retraining import learn_from_termbase, retrain
 from curation.settings import Settings
-from curation.shares import (
-    ANALYSING,
-    Share,
-    analyse,
-    analyser_for,
-    put_in_order,
-    waiting_shares,
-)
+from curation.shares import Spread, analyse_batch
 from curation.stuck_batches import naming_the_way_out, way_out
 from models.database import Database
 from models.tables import Batch
 
 LOADING = "Loading the models, which are fetched on first use"
-# Offers a batch's shares to other workers, and returns when none of them is at work on one.
-Spread = Callable[[list[Share]], None]
 
 
 def ingest(database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress) -> Ingested:
@@ -67,16 +59,16 @@ def finish(
     database: Database, settings: Settings, added: Collection[str], progress: Progress, spread: Spread | None = None
 ) -> list[str]:
     """Analyses and scores each batch that is stored but not finished, and gives notes for the user."""
-    if not _is_unfinished(database):
-        return []
+    with database.read() as session:
+        if not (stage(session) or unfinished_batches(session)):
+            return []
     from curation.keeping import rebuilding
 
     rebuilding.follow_models(database, settings)
     with database.read() as session:
-        unfinished = session.exec(select(Batch).where(~col(Batch.has_topics)).order_by(col(Batch.id))).all()
-        reached, notes = stage(session), []
+        unfinished, reached, notes = unfinished_batches(session), stage(session), []
     if reached is Stage.ANALYSING:
-        rebuilding.analyse_all(database, lambda batch: _analyse(database, settings, batch, progress, spread))
+        rebuilding.analyse_all(database, lambda batch: analyse_batch(database, settings, batch, progress, spread))
     for batch in unfinished:
         if interrupted := batch.name not in added and not reached:
             # Said first, since a process that runs out of memory says nothing more.
@@ -90,25 +82,6 @@ def finish(
     return notes
 
 
-def _is_unfinished(database: Database) -> bool:
-    with database.read() as session:
-        return bool(stage(session) or session.exec(select(Batch.id).where(~col(Batch.has_topics))).first())
-
-
-def _analyse(database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None) -> None:
-    if spread:
-        spread(waiting_shares(database, batch.id))
-    # What a worker could not analyse is tried here, where a failure reaches the user.
-    shares = waiting_shares(database, batch.id)
-    done, total = 0, sum(share.reports for share in shares)
-    for share in shares:
-        progress(ANALYSING, done, total)
-        with naming_the_way_out(batch):
-            analyse(database, settings, share)
-        done += share.reports
-    put_in_order(database, batch.id)
-
-
 def _finish_batch(
     database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
 ) -> list[str]:
@@ -116,7 +89,7 @@ def _finish_batch(
     analyser_for(settings)
     if not batch.has_terms:
         with meanwhile(_get_ready, database, settings):
-            _analyse(database, settings, batch, progress, spread)
+            analyse_batch(database, settings, batch, progress, spread)
     from curation.categories.assigning import classify_new
     from curation.recurrences.finding import find_recurrences
     from curation.terms.extraction import extract_terms

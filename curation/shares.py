@@ -1,23 +1,22 @@
 """Analysing a batch in shares, which any worker may take, in any order, and more than once."""
 
-import threading
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from curation.errors import TermtideError
+from curation.analysers import analyser_for, check_models
+from curation.progress import Progress
 from curation.settings import Settings
+from curation.stuck_batches import naming_the_way_out
 from models.bulk import chunks, update_all
 from models.database import Database
-from models.tables import Fact, Passage, Report
-
-if TYPE_CHECKING:
-    from curation.text.analysis import Analyser
+from models.tables import Batch, Passage, Report
 
 ANALYSING = "Analysing reports"
 _REPORTS_AT_ONCE = 128
-_MODELS = "analysed with"
-_loading = threading.Lock()
+# One worker scores a batch, and the others go on with these meanwhile.
+_BATCHES_AHEAD = 2
 
 
 class Share(NamedTuple):
@@ -28,7 +27,30 @@ class Share(NamedTuple):
     reports: int
 
 
-def waiting_shares(database: Database, batch_id: int) -> list[Share]:
+# Offers both lists of shares to all workers, and returns when none is at work on one of the first.
+Spread = Callable[[list[Share], list[Share]], None]
+
+
+def analyse_batch(
+    database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
+) -> None:
+    with database.read() as session:
+        later = select(Batch.id).where(Batch.id > batch.id).order_by(col(Batch.id))
+        ahead = session.exec(later.limit(_BATCHES_AHEAD)).all()
+    if spread:
+        spread(_waiting(database, batch.id), [share for id_ in ahead for share in _waiting(database, id_)])
+    # What a worker could not analyse is tried here, where a failure reaches the user.
+    shares = _waiting(database, batch.id)
+    done, total = 0, sum(share.reports for share in shares)
+    for share in shares:
+        progress(ANALYSING, done, total)
+        with naming_the_way_out(batch):
+            analyse(database, settings, share)
+        done += share.reports
+    _put_in_order(database, [batch.id, *ahead])
+
+
+def _waiting(database: Database, batch_id: int) -> list[Share]:
     """A batch is always cut the same way, since a vector's last digits depend on the texts encoded beside it."""
     with database.read() as session:
         ids = session.exec(select(Report.id).where(Report.batch_id == batch_id).order_by(col(Report.id))).all()
@@ -50,47 +72,15 @@ def analyse(database: Database, settings: Settings, share: Share) -> None:
             session.add_all(passages)
 
 
-def put_in_order(database: Database, batch_id: int) -> None:
+def _put_in_order(database: Database, batch_ids: list[int]) -> None:
     """Passages are read by id, and results must not depend on which worker finished first."""
-    query = select(Passage.id).join(Report).where(Report.batch_id == batch_id)
+    query = select(Passage.id).join(Report).where(col(Report.batch_id).in_(batch_ids))
     with database.write() as session:
         ids = session.exec(query.order_by(col(Passage.report_id), col(Passage.id))).all()
         moves = [(old, new) for old, new in zip(ids, sorted(ids), strict=True) if old != new]
         # By way of negative ids, so that no two rows share one meanwhile.
         update_all(session, Passage, ((old, {"id": -new}) for old, new in moves))
         update_all(session, Passage, ((-new, {"id": new}) for _, new in moves))
-
-
-def analyser_for(settings: Settings) -> "Analyser":
-    """Loaded once in a process, whichever thread asks first."""
-    with _loading:
-        from curation.text.analysis import load_analyser
-
-        return load_analyser(settings.spacy_model, settings.encoder, settings.stop_words)
-
-
-def remember_models(session: Session, settings: Settings) -> None:
-    session.merge(Fact(name=_MODELS, value=_models(settings)))
-
-
-def changed_model(session: Session, settings: Settings) -> str | None:
-    """Says which model the settings name otherwise than the last analysis did, if any."""
-    used = session.get(Fact, _MODELS)
-    for name, model in _models(settings).items():
-        if used and used.value[name] != model:
-            return f"The reports were analysed with the {name} {used.value[name]!r}, and the setting is {model!r}."
-    return None
-
-
-def check_models(session: Session, settings: Settings) -> None:
-    """Before new vectors are set beside stored ones."""
-    if change := changed_model(session, settings):
-        remedy = "Run `termtide rebuild`, or set it back. A service or worker that has an old setting needs a restart."
-        raise TermtideError(f"{change} {remedy}")
-
-
-def _models(settings: Settings) -> dict[str, str]:
-    return settings.model_dump(include={"spacy_model", "encoder"})
 
 
 def _is_analysed(session: Session, share: Share) -> bool:

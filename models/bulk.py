@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import ARRAY, BigInteger, any_, bindparam, cast, func, insert, select, update
+from sqlalchemy import ARRAY, BigInteger, any_, bindparam, cast, func, insert, literal, select, update
 from sqlmodel import Session, SQLModel
 
 T = TypeVar("T")
@@ -25,9 +25,10 @@ def select_in(session: Session, query: Any, column: Any, values: Iterable[Any]) 
 
 def among(session: Session, column: Any, ids: Iterable[int]) -> Any:
     """`column IN ids` with one parameter, so that a single statement can take any number of them."""
+    listed = json.dumps(sorted(ids))
     if session.get_bind().dialect.name == "postgresql":
-        return column == any_(cast(sorted(ids), ARRAY(BigInteger)))
-    return column.in_(select(func.json_each(json.dumps(sorted(ids))).table_valued("value").c.value))
+        return column == any_(cast(literal(f"{{{listed[1:-1]}}}"), ARRAY(BigInteger)))
+    return column.in_(select(func.json_each(listed).table_valued("value").c.value))
 
 
 def count_rows(session: Session, query: Any) -> int:
@@ -36,7 +37,7 @@ def count_rows(session: Session, query: Any) -> int:
 
 def insert_all(session: Session, table: type[SQLModel], rows: Iterable[dict[str, Any]]) -> None:
     for some in chunks(rows):
-        session.connection().execute(insert(table), some)
+        session.connection().execute(insert(table).execution_options(in_bulk=True), some)
 
 
 def update_all(session: Session, table: Any, changes: Iterable[tuple[int, dict[str, Any]]]) -> None:

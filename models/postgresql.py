@@ -36,6 +36,7 @@ class PostgreSQL:
         # A parameter would be cast to 32 bits, and a larger id or offset would fail instead of matching nothing.
         dialect.colspecs = {**dialect.colspecs, Integer: Integer}
         event.listen(self.engine, "before_cursor_execute", _without_nul, retval=True)
+        event.listen(self.engine, "do_executemany", _copy_in)
         self.reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
         self.writer = self.engine.execution_options()
         event.listen(self.writer, "begin", _take_turn)
@@ -113,6 +114,18 @@ def _answers(connection: Connection) -> bool:
     with suppress(DBAPIError):
         return not connection.invalidated and connection.scalar(select(1)) == 1
     return False
+
+
+def _copy_in(cursor: Any, _statement: str, rows: list[dict[str, Any]], context: Any) -> bool:
+    """COPY takes many rows several times faster than INSERT."""
+    if not context.execution_options.get("in_bulk"):
+        return False
+    quoted, names = context.identifier_preparer.quote, list(rows[0])
+    table, columns = quoted(context.compiled.statement.table.name), ", ".join(map(quoted, names))
+    with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row([row[name] for name in names])
+    return True
 
 
 def _without_nul(_connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> tuple[str, Any]:

@@ -52,7 +52,6 @@ class Capture(SQLModel, table=True):
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)
     position: int = Field(primary_key=True, description="The seed's place in the topic's `SeedVectors`.")
     report_id: int = Field(foreign_key="report.id", ondelete="CASCADE", primary_key=True, index=True)
-    strength: float
 
 
 class SeedVectors(SQLModel, table=True):

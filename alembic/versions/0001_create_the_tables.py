@@ -412,7 +412,6 @@ def upgrade() -> None:
         sa.Column("topic_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("report_id", sa.Integer(), nullable=False),
-        sa.Column("strength", sa.Float(), nullable=False),
         sa.ForeignKeyConstraint(["report_id"], ["report.id"], name=op.f("fk_capture_report_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_capture_topic_id")),
         sa.PrimaryKeyConstraint("topic_id", "position", "report_id", name=op.f("pk_capture")),

@@ -4,12 +4,13 @@ from sqlmodel import col, delete
 
 from api.jobs.records import attached, storable
 from curation import ReadingOptions, Workspace, ingestion
+from curation.analysers import check_models
 from curation.progress import Progress
-from curation.shares import check_models
+from curation.shares import Spread
 from models.jobs import JobFile, JobRecord
 
 
-def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: ingestion.Spread) -> str:
+def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: Spread) -> str:
     """Goes on from wherever an earlier attempt stopped."""
     database = workspace.database
     with database.lock("ingest"):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from api.jobs import records
 from curation import InputError, Workspace
+from curation.analysers import changed_model
 from curation.keeping.state import stage
 from curation.progress import Progress
-from curation.shares import changed_model
 
 REMOVAL, REBUILD = "removal", "rebuild"
 

@@ -95,16 +95,20 @@ class Tasks:
         if not expected or job.kind is not JobKind.SYNC:
             self._say(f"The {job.kind} job {job.id} failed. `termtide jobs list` has the cause.")
 
-    def _spread(self, job: JobRecord, shares: list[Share]) -> None:
-        queues, tasks = self._queues(), {f"{job.id}-{job.attempt}-reports-{share.first}": share for share in shares}
-        for task_id, share in tasks.items():
+    def _spread(self, job: JobRecord, shares: list[Share], ahead: list[Share]) -> None:
+        if len(shares) == 1 and not ahead:
+            return
+        queues = self._queues()
+        ids = {share: f"{job.id}-{job.attempt}-reports-{share.first}" for share in shares + ahead}
+        for share, task_id in ids.items():
             queues.put(ANALYSIS, task_id, "analysis", *share)
+        tasks = {ids[share]: share for share in shares}
         total, reported = sum(share.reports for share in shares), None
         while left := sum(tasks[id_].reports for id_, status in queues.statuses(tasks).items() if status in ACTIVE):
             if left != reported:
                 self._report(job, ANALYSING, total - left, total)
             reported = left
-            if self._stop.wait(0.25):
+            if self._stop.wait(0.1):
                 raise StoppingError
 
     def _analyse(self, *share: int) -> None:

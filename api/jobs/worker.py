@@ -20,8 +20,8 @@ from models.locks import BusyError
 COMPUTING = [JobKind.INGEST, JobKind.RETRAIN, JobKind.STUDY, ANALYSIS]
 # Only the service's own worker can see its Label Studio and its watched folder.
 SERVING = [*COMPUTING, JobKind.SYNC, SCHEDULED]
-_ROUND_SECONDS = 0.5
-_ROUNDS_BETWEEN_SWEEPS = 20
+_ROUND_SECONDS = 0.1
+_ROUNDS_BETWEEN_CHECKS, _ROUNDS_BETWEEN_SWEEPS = 5, 100
 
 
 class Worker:
@@ -67,9 +67,10 @@ class Worker:
     def run(self) -> None:
         """Until `stop` is set."""
         for round_ in count():
-            if not self._held():
-                raise TermtideError("The connection to the database was lost, and with it this worker's locks.")
-            self._take_over()
+            if round_ % _ROUNDS_BETWEEN_CHECKS == 0:
+                if not self._held():
+                    raise TermtideError("The connection to the database was lost, and with it this worker's locks.")
+                self._take_over()
             self._queue_jobs()
             if round_ % _ROUNDS_BETWEEN_SWEEPS == 0:
                 self._queues.forget_old()

@@ -38,7 +38,7 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
 
     from api.jobs.worker import COMPUTING, SERVING, Worker
     from curation import TermtideError, Workspace
-    from curation.shares import check_models
+    from curation.analysers import check_models
 
     code = 1
     try:

@@ -46,7 +46,7 @@ def main() -> None:
         if "one-batch" in parts:
             ingests.one_batch(data, scratch, [2000, len(reports)])
         if "workers" in parts:
-            workers.compare(data, scratch, 2048)
+            workers.compare(data, scratch)
 
 
 def _interfaces(folder: Path, unseen: list[bytes], title: str) -> None:

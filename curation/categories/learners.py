@@ -1,16 +1,12 @@
 """The linear models, each for one category against the rest."""
 
-import warnings
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import MultinomialNB
-from sklearn.svm import LinearSVC
 
 from curation.categories.selection import most_telling
-from curation.learning.svm import with_small_indices
+from curation.learning.svm import linear_svm
 from curation.text.passages import Floats
 from curation.topics.classifier import example_weights, spread
 from models.vocabulary import Learner
@@ -38,9 +34,7 @@ def learn(
 
 
 def _svm(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> tuple[Floats, float]:
-    svm = LinearSVC(C=_COST, class_weight="balanced", dual=True, tol=0.01, random_state=0)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        svm.fit(with_small_indices(columns), wanted)
+    svm = linear_svm(columns, wanted, C=_COST, class_weight="balanced", tol=0.01)
     return svm.coef_[0], float(svm.intercept_[0])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, col, func, select
 
+from curation.analysers import check_models
 from curation.errors import InputError
 from curation.gists.requests import Request, chosen_reports, tidied
 from curation.gists.results import Gist, Question, TopicSummary
@@ -12,7 +13,6 @@ from curation.gists.topics import stored_summary, summarise_topic
 from curation.paging import Page
 from curation.progress import Progress, silently
 from curation.settings import Settings
-from curation.shares import check_models
 from curation.topics.lookup import current_topic
 from models.bulk import among
 from models.database import Database

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from curation.analysers import analyser_for
 from curation.gists.requests import Request
 from curation.gists.storing import gists_of
 from curation.progress import Progress
 from curation.settings import Settings
-from curation.shares import analyser_for
 from curation.text.corpus import Corpus
 from models.database import Database
 from models.tables import Report

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from curation.analysers import check_models
 from curation.errors import InputError
 from curation.insight import naming, questions
 from curation.insight.distribution import distributions
@@ -16,7 +17,6 @@ from curation.insight.sample import Sample
 from curation.insight.scope import Scope, named_reports, topic_id
 from curation.insight.wording import wordings
 from curation.settings import Settings
-from curation.shares import check_models
 from curation.text.encoding import load_encoder
 from models.vocabulary import Naming, Refinement
 

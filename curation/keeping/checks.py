@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session
 
+from curation.analysers import changed_model
 from curation.errors import TermtideError
 from curation.keeping.removal import UNWIPED
 from curation.keeping.state import stage
 from curation.reports.batches import unfinished_batches
-from curation.shares import changed_model
 from models.tables import Fact
 
 if TYPE_CHECKING:

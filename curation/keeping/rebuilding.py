@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from sqlmodel import Session, col, delete, select, update
 
+from curation.analysers import analyser_for, changed_model, remember_models
 from curation.keeping.state import Stage, end_era, set_stage, stage
 from curation.keeping.terms import UNSIGHTED, drop_unsighted
 from curation.keeping.topics import measure_again, supersede
@@ -17,7 +18,6 @@ from curation.learning.versions import make_outdated
 from curation.progress import Progress
 from curation.retraining import retrain
 from curation.settings import Settings
-from curation.shares import analyser_for, changed_model, remember_models
 from curation.topics.members import homes
 from curation.words import forget_words
 from models.abbreviations import Meaning

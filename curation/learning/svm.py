@@ -1,5 +1,6 @@
 """Training the linear SVM that scores both kinds of candidate."""
 
+import threading
 import warnings
 from dataclasses import dataclass
 from typing import Self
@@ -18,6 +19,8 @@ from curation.text.passages import Floats, Integers
 
 Doubles = NDArray[np.float64]
 
+# liblinear has one random generator in a process, so fits side by side would differ from run to run.
+_ONE_AT_A_TIME = threading.Lock()
 _FOLDS = 3
 _ENOUGH_TO_CALIBRATE = 2000
 # What the margin and the statistical ranking are taken to be worth in log odds, until decisions say otherwise.
@@ -81,9 +84,7 @@ def fit(examples: Examples, cost: float) -> tuple[Floats, float]:
     features = examples.features
     centre = features.dense.mean(axis=0)
     matrix = sparse.hstack([_as_sparse(features.dense - centre), features.sparse], format="csr")
-    svm = LinearSVC(C=cost, dual=True, tol=0.1, max_iter=200, random_state=0)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        svm.fit(with_small_indices(matrix), examples.accepted, examples.trust)
+    svm = linear_svm(matrix, examples.accepted, examples.trust, C=cost, tol=0.1, max_iter=200)
     weights = svm.coef_[0].astype(np.float32)
     return weights, float(svm.intercept_[0] - weights[: len(centre)] @ centre)
 
@@ -95,10 +96,15 @@ def _as_sparse(dense: Floats) -> sparse.csr_array:
     return sparse.csr_array((dense.ravel(), columns, starts), dense.shape)
 
 
-def with_small_indices(matrix: sparse.csr_array) -> sparse.csr_array:
-    """liblinear refuses 64-bit indices."""
+def linear_svm(
+    matrix: sparse.csr_array, wanted: NDArray[np.bool_], trust: Doubles | None = None, **options: object
+) -> LinearSVC:
+    """Takes `LinearSVC`'s options, and gives the same on every run."""
+    # liblinear refuses 64-bit indices.
     indices, starts = matrix.indices.astype(np.int32, copy=False), matrix.indptr.astype(np.int32, copy=False)
-    return sparse.csr_array((matrix.data, indices, starts), matrix.shape)
+    matrix = sparse.csr_array((matrix.data, indices, starts), matrix.shape)
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return LinearSVC(dual=True, random_state=0, **options).fit(matrix, wanted, trust)
 
 
 def _calibrate(examples: Examples, margins: Doubles) -> Doubles:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from sqlmodel import Session, col
 
+from curation.analysers import check_models
 from curation.errors import InputError
 from curation.paging import Page
 from curation.recurrences import deciding, listing
 from curation.recurrences.results import Digest, Flag, RecurrenceGroup, Similar, WholeRecurrence
 from curation.reports.batches import batch_id, newest_batch_id
 from curation.settings import Settings
-from curation.shares import check_models
 from models.bulk import count_rows
 from models.database import Database
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing

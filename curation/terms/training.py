@@ -1,6 +1,5 @@
 """From a window of decisions to the term model."""
 
-from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
@@ -67,10 +66,10 @@ def _worth_describing(examples: list[Example]) -> dict[Example, float]:
     return dict.fromkeys(kept, 1.0) | dict.fromkeys(others[::step], step)
 
 
-def _undecided(session: Session, batch_id: int, presumed: int) -> Sequence[Any]:
+def _undecided(session: Session, batch_id: int, presumed: int) -> list[Any]:
     undecided = sightings.in_batch(batch_id).join(Term).where(Term.status == Status.PENDING)
     # Ids are hashes, so the first few are a fair sample.
-    return session.exec(undecided.order_by(col(Sighting.term_id)).limit(round(presumed / _PRESUMED_SHARE))).all()
+    return list(session.exec(undecided.order_by(col(Sighting.term_id)).limit(round(presumed / _PRESUMED_SHARE))))
 
 
 def _presumed(undecided: Features) -> Examples:

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, delete, func, select
 
+from curation.analysers import check_models
 from curation.settings import Settings
-from curation.shares import check_models
 from curation.text.passages import Floats, pack_vector, unpack_vectors
 from curation.text.search import matching
 from curation.topics.keywords import typed_seeds
@@ -55,10 +55,12 @@ def _encoded(settings: Settings, topic_id: int, seeds: list[str], stored: SeedVe
 
 def _captures(
     session: Session, rows: list[SeedVectors], home: dict[int, int], recent: Set[int]
-) -> Iterator[dict[str, float]]:
+) -> Iterator[dict[str, int]]:
     seeds = [(row.topic_id, position, seed) for row in rows for position, seed in enumerate(row.seeds)]
-    total = session.exec(select(func.count()).select_from(Report)).one()
-    mentions = [sorted(matching(session, Searched.REPORTS, seed)) for *_, seed in seeds]
+    # Later batches are left out, since how far their analysis has come is a matter of timing.
+    last = max(recent)
+    total = session.exec(select(func.count()).where(Report.id <= last)).one()
+    mentions = [sorted(id_ for id_ in matching(session, Searched.REPORTS, seed) if id_ <= last) for *_, seed in seeds]
     # What most reports mention tells none apart.
     mentions = [[] if len(ids) > max(total / 2, _FEWEST_FOR_UBIQUITY) else ids for ids in mentions]
     wanted = {*recent, *session.exec(select(Capture.report_id))}.union(*(ids[-_MENTIONS_READ:] for ids in mentions))
@@ -75,7 +77,7 @@ def _captures(
     for (topic, position, _), strength, has_it in zip(seeds, strengths, mentioned, strict=True):
         taken = np.flatnonzero(has_it | (strength >= _NEAR) & (nearest_topic == home[topic]))
         for at in taken[np.argsort(-strength[taken], kind="stable")[:_PER_SEED]]:
-            yield {"topic_id": topic, "position": position, "report_id": int(ids[at]), "strength": float(strength[at])}
+            yield {"topic_id": topic, "position": position, "report_id": int(ids[at])}
 
 
 def _strengths(seeds: Floats, passages: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Which reports are under which topic."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from sqlmodel import Session, col, select
@@ -73,9 +73,6 @@ def filings(session: Session, home: Mapping[int, int], reports: Iterable[int] | 
     return list(once.values())
 
 
-def filed_under_accepted(
-    session: Session, *, reports: Iterable[int] | None = None, topics: Container[int] | None = None
-) -> list[tuple[int, int, float]]:
+def filed_under_accepted(session: Session, *, reports: Iterable[int] | None = None) -> list[tuple[int, int, float]]:
     """Report, accepted topic and confidence, best first."""
-    home = {topic: into for topic, into in homes(session).items() if topics is None or into in topics}
-    return [row[:3] for row in filings(session, home, reports)]
+    return [row[:3] for row in filings(session, homes(session), reports)]

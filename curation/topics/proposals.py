@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, select
 
+from curation.analysers import analyser_for
 from curation.gists.stand_ins import stand_ins
 from curation.learning.versions import serving
 from curation.progress import Progress
 from curation.settings import Settings
-from curation.shares import analyser_for
 from curation.terms.decisions import rejected_among
 from curation.text.corpus import Corpus
 from curation.text.encoding import Encoder

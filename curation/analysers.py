@@ -1,0 +1,48 @@
+"""The models that the settings name, and whether they are those that analysed the stored reports."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from sqlmodel import Session
+
+from curation.errors import TermtideError
+from curation.settings import Settings
+from models.tables import Fact
+
+if TYPE_CHECKING:
+    from curation.text.analysis import Analyser
+
+_MODELS = "analysed with"
+_loading = threading.Lock()
+
+
+def analyser_for(settings: Settings) -> "Analyser":
+    """Loaded once in a process, whichever thread asks first."""
+    with _loading:
+        from curation.text.analysis import load_analyser
+
+        return load_analyser(settings.spacy_model, settings.encoder, settings.stop_words)
+
+
+def remember_models(session: Session, settings: Settings) -> None:
+    session.merge(Fact(name=_MODELS, value=_models(settings)))
+
+
+def changed_model(session: Session, settings: Settings) -> str | None:
+    """Says which model the settings name otherwise than the last analysis did, if any."""
+    used = session.get(Fact, _MODELS)
+    for name, model in _models(settings).items():
+        if used and used.value[name] != model:
+            return f"The reports were analysed with the {name} {used.value[name]!r}, and the setting is {model!r}."
+    return None
+
+
+def check_models(session: Session, settings: Settings) -> None:
+    """Before new vectors are set beside stored ones."""
+    if change := changed_model(session, settings):
+        remedy = "Run `termtide rebuild`, or set it back. A service or worker that has an old setting needs a restart."
+        raise TermtideError(f"{change} {remedy}")
+
+
+def _models(settings: Settings) -> dict[str, str]:
+    return settings.model_dump(include={"spacy_model", "encoder"})
