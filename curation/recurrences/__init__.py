@@ -140,5 +140,7 @@ class Recurrences:
             return self._index[1]
 
     def _embed(self, text: str) -> "Floats":
-        vector: Floats = analyser_for(self._settings).encoder.vectors([text])[0]
+        from curation.text.encoding import load_encoder
+
+        vector: Floats = load_encoder(self._settings.encoder).vectors([text])[0]
         return vector
