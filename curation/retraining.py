@@ -56,20 +56,21 @@ def _refiling(database: Database, settings: Settings, batch_id: int) -> Abstract
 
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
     """Puts the given model in service, or else a newly trained one."""
-    from curation.terms import ranking as terms
+    from curation.terms import rescoring
     from curation.terms.positives import add_termbase
+    from curation.terms.ranking import TermRanker
     from curation.terms.training import train_terms
     from curation.topics import ranking as topics
 
     if kind is Kind.TERM:
-        with database.read() as session:
+        with meanwhile(rescoring.read_pending, database, newest) as pending, database.read() as session:
             if given:
-                ranker = terms.TermRanker.of(session, given)
+                ranker = TermRanker.of(session, given)
             else:
                 model, precedents = train_terms(session, read_window(session, kind, settings.window))
                 add_termbase(session, model, precedents)
-                ranker = terms.TermRanker(model, precedents)
-        terms.put_in_service(database, ranker, settings.target_recall, newest)
+                ranker = TermRanker(model, precedents)
+        rescoring.put_in_service(database, ranker, pending.result(), settings.target_recall)
     else:
         with database.read() as session:
             model = given or topics.trained(session, settings.window)

@@ -210,7 +210,7 @@ class Workspace:
                 rows = term_listing.term_rows(session, batch_id(session, batch), status, numbers, limit)
                 if not (stale := term_listing.stale(session, rows, batch_id(session, batch), limit)):
                     return term_listing.described(session, rows, contexts, reasons)
-            from curation.terms.ranking import rescore
+            from curation.terms.rescoring import rescore
 
             rescore(self.database, stale)
 

@@ -35,7 +35,7 @@ class Worker:
 
     def __enter__(self) -> Self:
         # Threads that import these at the same moment can each see the other's half-imported modules.
-        for module in ("terms.ranking", "terms.training", "topics.ranking", "topics.refiling"):
+        for module in ("terms.rescoring", "terms.training", "topics.ranking", "topics.refiling"):
             import_module(f"curation.{module}")
         with ExitStack() as stack:
             for number in count(1):

@@ -37,8 +37,9 @@ def compare(
             continue
         name, query = names[batch[0].batch_id], sightings.in_batch(batch[0].batch_id)
         candidates = select_in(session, query, col(Sighting.term_id), [example.candidate_id for example in batch])
+        ids, stored = [row.term_id for row in candidates], sightings.Stored(session, candidates)
         for method, ranker in trainer.rankers(batches[:number], settings.window, windows):
-            scores = ranker.score_stored(session, candidates)
+            scores = dict(zip(ids, ranker.score_stored(session, stored).tolist(), strict=True))
             lowest = cutoff(np.array(list(scores.values())), settings.target_recall)
             rows.append(measure(method, name, scores, lowest, good, wanted[name] if wanted else None))
     if not rows:

@@ -16,8 +16,9 @@ from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against
 from curation.terms.patterns import worth_offering
 from curation.terms.places import pack_places, pack_reports
 from curation.terms.queue import arrange_queue
-from curation.terms.ranking import TermRanker, set_outlook
+from curation.terms.ranking import TermRanker
 from curation.terms.reference import commonness, read_reference
+from curation.terms.rescoring import set_outlook
 from curation.terms.statistics import Statistics, centrality, counted, table_of
 from curation.terms.termhood import termhood
 from curation.terms.variants import read_variants, variant_columns

@@ -1,6 +1,6 @@
 """Reading stored candidates back as occurrences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,11 @@ from sqlmodel import Session, and_, select
 from curation.terms.candidates import Occurrences
 from curation.terms.places import read_places
 from curation.terms.statistics import STATISTICS, Statistics
+from models.bulk import chunks
 from models.tables import Sighting, Term
 from models.vocabulary import Status
+
+_AT_ONCE = 200_000
 
 
 def in_batch(batch_id: int | None) -> Any:
@@ -30,6 +33,24 @@ def occurrences(session: Session, sightings: Sequence[Any]) -> tuple[Occurrences
     """Takes rows of those queries."""
     found = read_places(session, [sighting.places for sighting in sightings])
     return found, np.frombuffer(b"".join(sighting.statistics for sighting in sightings), STATISTICS)
+
+
+class Stored:
+    """Rows of those queries, however many. They are loaded in parts, and the first at once."""
+
+    def __init__(self, session: Session, rows: Sequence[Any]) -> None:
+        # Candidates of one passage go together, so that few word vectors are unpacked twice.
+        order = range(len(rows)) if len(rows) <= _AT_ONCE else sorted(range(len(rows)), key=lambda at: rows[at].places)
+        self.rows, self._parts = rows, list(chunks(order, _AT_ONCE))
+        self._first = [self._loaded(session, part) for part in self._parts[:1]]
+
+    def parts(self, session: Session) -> Iterator[tuple[list[int], Occurrences, Statistics]]:
+        """Each with its numbers among the rows."""
+        yield from self._first
+        yield from (self._loaded(session, part) for part in self._parts[1:])
+
+    def _loaded(self, session: Session, part: list[int]) -> tuple[list[int], Occurrences, Statistics]:
+        return part, *occurrences(session, [self.rows[at] for at in part])
 
 
 def _sightings() -> Any:

@@ -1,0 +1,85 @@
+"""Keeping the stored scores of terms current."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlmodel import Session, col, func, select
+
+from curation.learning.scoring import cutoff
+from curation.terms import sightings
+from curation.terms.listing import BACKLOG
+from curation.terms.queue import arrange_queue
+from curation.terms.ranking import TermRanker
+from curation.text.passages import Floats
+from models.bulk import select_in, update_all
+from models.database import Database
+from models.tables import Decision, Model, Sighting, Term
+from models.vocabulary import Status
+
+# A batch with fewer candidates says little of how far to read the whole queue, so the backlog is counted in.
+_TELLING_BATCH = 1000
+_HEAD = 2 * BACKLOG
+
+
+class Pending(NamedTuple):
+    """What a new model scores: the first `fresh` are the `newest` batch's, and the rest the best of the older."""
+
+    newest: int | None
+    fresh: int
+    rows: Sequence[Any]
+    stored: sightings.Stored
+
+
+def read_pending(database: Database, newest: int | None) -> Pending:
+    """It needs no model, so it can be read while one trains."""
+    pending = sightings.pending().add_columns(col(Term.score))
+    with database.read() as session:
+        fresh = session.execute(pending.where(Sighting.batch_id == newest)).all()
+        older = pending.where(Term.batch_id != newest).order_by(col(Term.score).desc()).limit(BACKLOG)
+        rows = [*fresh, *session.execute(older)]
+        return Pending(newest, len(fresh), rows, sightings.Stored(session, rows))
+
+
+def put_in_service(database: Database, ranker: TermRanker, pending: Pending, target_recall: float) -> None:
+    """Stores a new model, and its scores of what was or comes to be near the head of the queue.
+
+    Writing takes as long as scoring, so the rest are left until they are asked for.
+    """
+    with database.read() as session:
+        scores = ranker.score_stored(session, pending.stored)
+    fresh, before = scores[: pending.fresh], np.array([row.score for row in pending.rows])
+    with database.write() as session:
+        session.add(ranker.model)
+        session.flush()
+        head = np.sort(scores)[-_HEAD:].min(initial=cutoff(fresh, target_recall))
+        written = np.flatnonzero(np.maximum(before, scores) >= head)
+        _store(session, ranker, [pending.rows[at] for at in written], scores[written])
+        set_outlook(session, ranker.model, fresh, pending.newest, target_recall)
+
+
+def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int | None, target_recall: float) -> None:
+    """From the scores of what is pending in the newest batch: how far to read, and how much is still to be found."""
+    accepted = select(func.count()).select_from(Term).join(Decision, col(Decision.id) == Term.decision_id)
+    found = session.exec(accepted.where(Term.status == Status.ACCEPTED, Decision.batch_id == batch_id)).one()
+    model.unfound = round(pending.sum())
+    sighted = select(Sighting.term_id).where(Sighting.batch_id == batch_id).limit(_TELLING_BATCH)
+    if len(session.exec(sighted).all()) < _TELLING_BATCH:
+        best = select(Term.score).where(Term.status == Status.PENDING).order_by(col(Term.score).desc())
+        pending = np.array(session.exec(best.limit(BACKLOG)).all())
+    model.cutoff = cutoff(pending, target_recall, found)
+
+
+def rescore(database: Database, term_ids: list[int]) -> None:
+    """For the candidates that retraining passed over, when someone asks for them."""
+    with database.read() as session:
+        ranker, rows = TermRanker.serving(session), select_in(session, sightings.pending(), col(Term.id), term_ids)
+        scores = ranker.score_stored(session, sightings.Stored(session, rows))
+    with database.write() as session:
+        _store(session, ranker, rows, scores)
+
+
+def _store(session: Session, ranker: TermRanker, rows: Sequence[Any], scores: Floats) -> None:
+    scored = sorted(zip((row.term_id for row in rows), scores.tolist(), strict=True))
+    update_all(session, Term, ((id_, {"score": score, "model_id": ranker.model.id}) for id_, score in scored))
+    arrange_queue(session)
