@@ -33,8 +33,8 @@ from api.cli import (
     words,
 )
 from api.cli.session import DEFAULT_FOLDER
-from api.garbage import collect_rarely
 from api.messages import say
+from api.tuning import tune_for_long_work
 from curation import TermtideError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -102,7 +102,7 @@ def termtide(
 
 
 def main() -> None:
-    collect_rarely()
+    tune_for_long_work()
     try:
         _check_encoding(sys.argv[1:])
         app(_workspace_first(sys.argv[1:]), prog_name="termtide")

@@ -10,7 +10,7 @@ from ipaddress import ip_address
 import uvicorn
 from fastapi import FastAPI
 
-from api.garbage import collect_briefly
+from api.tuning import tune_for_requests
 from curation import TermtideError
 
 _GRACE_SECONDS = 5
@@ -46,7 +46,7 @@ def answering(app: FastAPI, listener: socket.socket) -> Iterator[threading.Threa
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    collect_briefly()
+    tune_for_requests()
     thread.start()
     try:
         yield thread

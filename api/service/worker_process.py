@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-from api.garbage import collect_rarely
 from api.messages import say
+from api.tuning import tune_for_long_work
 from curation.errors import without_text
 
 _NICENESS = 5
@@ -90,5 +90,5 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    collect_rarely()
+    tune_for_long_work()
     work(Path(sys.argv[1]), serving=True)

@@ -1,13 +1,14 @@
 """How earlier decisions treated a candidate's words and parts."""
 
 from collections import Counter
-from math import log
+from collections.abc import Iterable
+from itertools import chain, repeat
 
 import numpy as np
 from sqlmodel import Session, col, select
 
 from curation.text.folding import fold
-from curation.text.passages import Floats
+from curation.text.passages import Floats, Integers, numbered
 from models.bulk import select_in
 from models.tables import Decision
 from models.vocabulary import Verdict
@@ -36,26 +37,32 @@ class Precedents:
             self._inside_accepted.update(" ".join(words[start:end]) for end in ends for start in range(end))
 
     def describe(self, keys: list[str]) -> Floats:
+        split = [key.split() for key in keys]
+        words, word_at = numbered([*chain.from_iterable(split)])
+        sizes = np.array([*map(len, split)])
+        firsts = np.cumsum(sizes) - sizes
+        first, last = word_at[firsts], word_at[firsts + sizes - 1]
+        rests = (key.partition(" ")[2] for key in keys), (key.rpartition(" ")[0] for key in keys)
+        of_word, lifts = self._verdicts_on(words), self._lifts(words, "{}")[word_at]
+        parts = [*map(self._verdicts_on, rests), of_word[first], of_word[last]]
+        columns = [
+            *(part > 0 for part in parts),
+            *(part < 0 for part in parts),
+            self._lifts(words, "^{}")[first],
+            self._lifts(words, "{}$")[last],
+            *(extreme.reduceat(lifts, firsts) for extreme in (np.minimum, np.maximum)),
+            np.add.reduceat(lifts, firsts) / sizes,
+            np.fromiter(map(self._inside_accepted.__contains__, keys), bool),
+        ]
+        return np.stack(columns, axis=1, dtype=np.float32)
+
+    def _verdicts_on(self, keys: Iterable[str]) -> Integers:
+        return np.fromiter(map(self._verdicts.get, keys, repeat(0)), np.int64)
+
+    def _lifts(self, words: list[str], marking: str) -> Floats:
+        """The log of how much more often than usual each word's candidates were accepted."""
         base = (self._accepted.total() + 1) / (self._accepted.total() + self._rejected.total() + 2)
-        lifts = _Lifts(self._accepted, self._rejected, base)
-        verdict, rows = self._verdicts.get, []
-        for key in keys:
-            words = key.split()
-            each = [lifts[word] for word in words]
-            parts = [verdict(part, 0) for part in (key.partition(" ")[2], key.rpartition(" ")[0], words[0], words[-1])]
-            edges = lifts[f"^{words[0]}"], lifts[f"{words[-1]}$"]
-            rows.append((*parts, *edges, min(each), max(each), sum(each) / len(each), key in self._inside_accepted))
-        table = np.array(rows, np.float32)
-        return np.hstack([table[:, :4] > 0, table[:, :4] < 0, table[:, 4:]], dtype=np.float32)
-
-
-class _Lifts(dict[str, float]):
-    """The log of how much more often than usual a word's candidates were accepted."""
-
-    def __init__(self, accepted: Counter[str], rejected: Counter[str], base: float) -> None:
-        self.accepted, self.rejected, self.base = accepted, rejected, base
-
-    def __missing__(self, word: str) -> float:
-        accepted = self.accepted[word]
-        self[word] = lift = log((accepted + 0.5) / ((accepted + self.rejected[word]) * self.base + 0.5))
-        return lift
+        marked = [*map(marking.format, words)]
+        accepted, rejected = (np.array([*map(by.get, marked, repeat(0))]) for by in (self._accepted, self._rejected))
+        lifts: Floats = np.log((accepted + 0.5) / ((accepted + rejected) * base + 0.5))
+        return lifts

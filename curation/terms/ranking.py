@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from joblib import Parallel, delayed
 from sqlmodel import Session, col
 
 from curation.learning.scoring import Scorer, probabilities
@@ -20,7 +21,7 @@ from models.bulk import select_in
 from models.tables import Model, Term
 from models.vocabulary import Kind
 
-_SCORED_AT_ONCE = 50_000
+_SCORED_AT_ONCE = 30_000
 
 
 class TermRanker:
@@ -47,9 +48,13 @@ class TermRanker:
         weights, describing = self.scorer.weights, self._describe
         if describing is describe:
             weights, describing = streamlined(weights, found)
-        scorer, parts = replace(self.scorer, weights=weights), found.in_chunks(_SCORED_AT_ONCE)
-        described = (describing(some, statistics[rows], self._precedents) for rows, some in parts)
-        return np.concatenate([scorer.scores(description.features) for description in described])
+        scorer = replace(self.scorer, weights=weights)
+
+        def scores(rows: slice, some: Occurrences) -> Floats:
+            return scorer.scores(describing(some, statistics[rows], self._precedents).features)
+
+        parts = (delayed(scores)(*part) for part in found.in_chunks(_SCORED_AT_ONCE))
+        return np.concatenate(Parallel(-1, "threading")(parts))
 
     def score_stored(self, session: Session, stored: sightings.Stored) -> Floats:
         scores: Any = np.zeros(len(stored.rows))

@@ -54,7 +54,7 @@ def put_in_service(database: Database, ranker: TermRanker, pending: Pending, tar
         session.flush()
         head = np.sort(scores)[-_HEAD:].min(initial=cutoff(fresh, target_recall))
         written = np.flatnonzero(np.maximum(before, scores) >= head)
-        _store(session, ranker, [pending.rows[at] for at in written], scores[written])
+        _store(session, ranker, [pending.rows[at] for at in written.tolist()], scores[written])
         set_outlook(session, ranker.model, fresh, pending.newest, target_recall)
 
 
