@@ -4,8 +4,14 @@ By default, Python's garbage collector goes through the libraries' million objec
 """
 
 import atexit
+import ctypes
 import gc
 import os
+import sys
+
+# glibc's M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX. By default it hands each large array back to the system,
+# and then has the next one's pages made and cleared one by one.
+_ALLOCATION = {-1: 2**29, -3: 2**28, -8: 1}
 
 
 def tune_for_long_work() -> None:
@@ -14,6 +20,9 @@ def tune_for_long_work() -> None:
     atexit.register(gc.freeze)
     # After each product, OpenBLAS's threads would spin for 2^26 cycles, on cores that other steps need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    if sys.platform == "linux":
+        for option, value in _ALLOCATION.items():
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def tune_for_requests() -> None:
