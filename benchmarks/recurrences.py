@@ -32,8 +32,10 @@ from curation.recurrences.finding import find_recurrences, read_evidence
 from curation.recurrences.grouping import find_groups
 from curation.recurrences.history import History
 from curation.recurrences.neighbours import NEIGHBOURS
+from curation.recurrences.shared_terms import add_shared_terms
 from curation.recurrences.similarity import Space
 from curation.recurrences.weighing import SHARES, Texts
+from models.database import Database
 from models.recurrence_choices import RecurrenceKind
 from models.recurrences import Profile
 
@@ -45,9 +47,10 @@ def ingest(workspace: Workspace, reports: Reports, size: int) -> None:
     """The batches that are not there yet, without the answers. The step has a thread of its own, so times are CPU."""
     taken = []
 
-    def timed(*arguments: Any) -> None:
+    def timed(database: Database, batch_id: int) -> None:
+        """It names the groups too, so that both parts are timed."""
         started = time.thread_time()
-        find_recurrences(*arguments)
+        add_shared_terms(database, find_recurrences(database, batch_id))
         taken.append(time.thread_time() - started)
 
     for start in range(workspace.browse.reports(limit=1).total, len(reports), size):

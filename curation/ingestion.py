@@ -85,15 +85,16 @@ def finish(
 def _finish_batch(
     database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
 ) -> list[str]:
-    """Each step that grows with the history runs beside one that does not depend on it."""
+    """Each step that grows with the history runs beside one that writes nothing that it reads."""
     analyser_for(settings)
     if not batch.has_terms:
         with meanwhile(_get_ready, database, settings):
             analyse_batch(database, settings, batch, progress, spread)
     from curation.categories.assigning import classify_new
     from curation.recurrences.finding import find_recurrences
+    from curation.recurrences.shared_terms import add_shared_terms
     from curation.terms.extraction import extract_terms
-    from curation.topics.proposals import propose_topics
+    from curation.topics.proposals import propose_topics, store_topics
     from curation.topics.refiling import file_recent
 
     with database.lock("ranking"):
@@ -102,7 +103,7 @@ def _finish_batch(
         progress("Finding terms", 0, 0)
         with (
             naming_the_way_out(batch),
-            meanwhile(find_recurrences, database, batch.id),
+            meanwhile(find_recurrences, database, batch.id) as grouping,
             meanwhile(file_recent, database, settings, batch.id) as filing,
         ):
             if not batch.has_terms:
@@ -111,8 +112,10 @@ def _finish_batch(
         learn_from_termbase(database, settings, batch.id)
         progress("Finding topics", 0, 0)
         with naming_the_way_out(batch):
-            note = propose_topics(database, batch, filing.result(), settings, progress)
-    return [note] if note else []
+            with meanwhile(add_shared_terms, database, grouping.result()):
+                proposed = propose_topics(database, batch, filing.result(), settings, progress)
+            store_topics(database, batch, filing.result(), proposed, settings.target_recall)
+    return proposed.notes
 
 
 def _get_ready(database: Database, settings: Settings) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlmodel import Session, col, select
 
 from curation.analysers import analyser_for, check_models
+from curation.keeping.state import check_era, era
 from curation.progress import Progress
 from curation.settings import Settings
 from curation.stuck_batches import naming_the_way_out
@@ -20,11 +21,12 @@ _BATCHES_AHEAD = 2
 
 
 class Share(NamedTuple):
-    """The reports with ids from `first` to `last`, and how many they are."""
+    """The reports with ids from `first` to `last`, how many they are, and the era in which they were counted off."""
 
     first: int
     last: int
     reports: int
+    era: int
 
 
 # Offers both lists of shares to all workers, and returns when none is at work on one of the first.
@@ -54,19 +56,21 @@ def _waiting(database: Database, batch_id: int) -> list[Share]:
     """A batch is always cut the same way, since a vector's last digits depend on the texts encoded beside it."""
     with database.read() as session:
         ids = session.exec(select(Report.id).where(Report.batch_id == batch_id).order_by(col(Report.id))).all()
-        shares = [Share(some[0], some[-1], len(some)) for some in chunks(ids, _REPORTS_AT_ONCE)]
+        shares = [Share(some[0], some[-1], len(some), era(session)) for some in chunks(ids, _REPORTS_AT_ONCE)]
         return [share for share in shares if not _is_analysed(session, share)]
 
 
 def analyse(database: Database, settings: Settings, share: Share) -> None:
+    """A share ahead outlives a job that fails. After a removal it would overlap two others, which would seem done."""
     with database.read() as session:
-        if _is_analysed(session, share):
+        if era(session) != share.era or _is_analysed(session, share):
             return
         check_models(session, settings)
         within = col(Report.id).between(share.first, share.last)
         reports = session.exec(select(Report).where(within).order_by(col(Report.id))).all()
     passages = analyser_for(settings).analyse(reports)
     with database.write() as session:
+        check_era(session, share.era)
         # A worker that was given up for dead may have finished after all.
         if not _is_analysed(session, share):
             session.add_all(passages)

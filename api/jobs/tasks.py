@@ -99,7 +99,7 @@ class Tasks:
         if len(shares) == 1 and not ahead:
             return
         queues = self._queues()
-        ids = {share: f"{job.id}-{job.attempt}-reports-{share.first}" for share in shares + ahead}
+        ids = {share: f"{job.id}-{job.attempt}-{share.era}-reports-{share.first}" for share in shares + ahead}
         for share, task_id in ids.items():
             queues.put(ANALYSIS, task_id, "analysis", *share)
         tasks = {ids[share]: share for share in shares}

@@ -92,9 +92,10 @@ def compact(database: Database) -> None:
 def _catch_up(database: Database, settings: Settings, progress: Progress) -> list[str]:
     """The removal is done, so what cannot follow it now is only a note."""
     from curation.recurrences.finding import FINDING, find_recurrences
+    from curation.recurrences.shared_terms import add_shared_terms
 
     progress(FINDING, 0, 0)
-    find_recurrences(database)
+    add_shared_terms(database, find_recurrences(database))
     progress("Retraining", 0, 0)
     try:
         retrain(database, settings)

@@ -10,8 +10,8 @@ from curation.recurrences.linkage import Edge
 from curation.recurrences.neighbours import Neighbours, outdated, updated
 from curation.recurrences.profiles import add_profiles
 from curation.recurrences.settling import release
-from curation.recurrences.shared_terms import add_shared_terms
 from curation.recurrences.storing import store_groups
+from curation.recurrences.weighing import Weighing
 from models.database import Database
 from models.recurrence_choices import Mark, Tie
 from models.recurrences import Citation, Cue, Occurrence, Profile
@@ -21,13 +21,16 @@ FINDING = "Finding recurrences"
 _SMALL_HISTORY = 6000
 
 
-def find_recurrences(database: Database, batch_id: int | None = None) -> None:
-    """Takes in the analysed reports up to that batch, which the changes are put down to. Hold the ingest lock."""
+def find_recurrences(database: Database, batch_id: int | None = None) -> Weighing | None:
+    """Takes in the analysed reports up to that batch, which the changes are put down to. Hold the ingest lock.
+
+    Gives what `add_shared_terms` needs, which is left to the caller since it must wait for the batch's terms.
+    """
     add_profiles(database, batch_id)
     with database.read() as session:
         history = History.read(database, session)
     if history is None:
-        return
+        return None
     new = np.flatnonzero(history.histories == 0)
     if 2 * len(new) > len(history.ids):
         # The later steps of so large a batch need the memory.
@@ -41,7 +44,7 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> None:
         history.store(session, neighbours, compared)
         if groups is not None:
             store_groups(session, _by_id(groups, history.ids.tolist()), batch_id)
-    add_shared_terms(database, history.space.weighing)
+    return history.space.weighing
 
 
 def read_evidence(session: Session, history: History, neighbours: Neighbours) -> Evidence:

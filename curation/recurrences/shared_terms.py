@@ -25,8 +25,10 @@ _REPORTS_READ = 20
 _GROUPS_AT_ONCE = 200
 
 
-def add_shared_terms(database: Database, weighing: Weighing) -> None:
+def add_shared_terms(database: Database, weighing: Weighing | None) -> None:
     """For the groups that have none, as those do whose members have changed."""
+    if weighing is None:
+        return
 
     @cache
     def rarity(phrase: str) -> float:

@@ -1,6 +1,7 @@
 """Keeping the stored scores of terms current."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,9 +36,10 @@ def read_pending(database: Database, newest: int | None) -> Pending:
     """It needs no model, so it can be read while one trains."""
     pending = sightings.pending().add_columns(col(Term.score))
     with database.read() as session:
-        fresh = session.execute(pending.where(Sighting.batch_id == newest)).all()
-        older = pending.where(Term.batch_id != newest).order_by(col(Term.score).desc()).limit(BACKLOG)
-        rows = [*fresh, *session.execute(older)]
+        # In a fixed order, since a score's last digits depend on its row.
+        fresh = sorted(session.execute(pending.where(Sighting.batch_id == newest)), key=itemgetter(0))
+        older = pending.where(Term.batch_id != newest).order_by(col(Term.score).desc(), col(Term.id).desc())
+        rows = [*fresh, *session.execute(older.limit(BACKLOG))]
         return Pending(newest, len(fresh), rows, sightings.Stored(session, rows))
 
 

@@ -1,6 +1,7 @@
 """Proposing topic candidates from the reports that fit no accepted topic well."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -36,10 +37,18 @@ _BACKLOG = 1000
 _WELL_FILED = 0.85
 
 
+class Proposed(NamedTuple):
+    """`pool` is the reports that were clustered. The `notes` are for the user."""
+
+    proposals: list[Proposal]
+    pool: set[int]
+    notes: list[str]
+
+
 def propose_topics(
     database: Database, batch: Batch, filed: tuple[Shelf, Filings], settings: Settings, progress: Progress
-) -> str | None:
-    """Stores what `file_recent` gave too. Gives a note for the user when there were too few reports for topics."""
+) -> Proposed:
+    """Takes what `file_recent` gave."""
     (shelf, filings), encoder = filed, analyser_for(settings).encoder
     with database.read() as session:
         new = set(session.exec(select(Report.id).where(Report.batch_id == batch.id)))
@@ -50,15 +59,25 @@ def propose_topics(
         clusters = _discover(session, shelf, pool, stand_in, encoder, settings) if enough else []
     centre, fresh = shelf.documents.vectors.mean(axis=0), newness(shelf.documents, new)
     proposals = [_proposal(cluster, pool, centre, fresh) for cluster in clusters]
+    return Proposed(proposals, set(pool.ids.tolist()), [] if clusters else [_why_none(different)])
+
+
+def store_topics(
+    database: Database, batch: Batch, filed: tuple[Shelf, Filings], proposed: Proposed, target_recall: float
+) -> None:
+    """With the filings. It marks the batch as finished, so it comes last."""
     with database.write() as session:
-        store_filings(session, shelf, filings)
-        for proposal in unseen(session, proposals, set(pool.ids.tolist())):
+        store_filings(session, *filed)
+        for proposal in unseen(session, proposed.proposals, proposed.pool):
             _add(session, batch, proposal)
         if model := serving(session, Kind.TOPIC):
-            score_pending(session, model, settings.target_recall)
+            score_pending(session, model, target_recall)
         session.get_one(Batch, batch.id).has_topics = True
-    if enough:
-        return None if clusters else "No topics were found: the reports have hardly a word that could be a keyword."
+
+
+def _why_none(different: int) -> str:
+    if different >= FEWEST_REPORTS:
+        return "No topics were found: the reports have hardly a word that could be a keyword."
     return (
         f"Too few reports for new topics: {different} different outside the accepted topics, "
         f"and it takes {FEWEST_REPORTS}. They will be looked at again with the next batch."

@@ -1,6 +1,8 @@
+import pytest
 from sqlmodel import select
 
-from curation import ReadingOptions, ingestion, shares
+from curation import ReadingOptions, TermtideError, ingestion, shares
+from curation.analysers import analyser_for
 from curation.progress import silently
 from models.tables import Passage
 
@@ -29,3 +31,32 @@ def test_shares_may_be_analysed_in_any_order_twice_and_ahead_of_their_batch(open
     with database.read() as session, expected.database.read() as other:
         assert session.exec(passages).all() == other.exec(passages).all()
     assert (workspace.terms(contexts=2), workspace.topics()) == (expected.terms(contexts=2), expected.topics())
+
+
+@pytest.mark.parametrize("under_way", [False, True])
+def test_a_share_that_was_cut_before_a_removal_leaves_no_report_unanalysed(empty, sample, monkeypatch, under_way):
+    monkeypatch.setattr(shares, "_REPORTS_AT_ONCE", 10)
+    database, settings, left = empty.database, empty.settings, []
+
+    def fail(waiting, _ahead):
+        left.extend(waiting)
+        raise TermtideError("The job failed.")
+
+    def remove_first(settings):
+        empty.keeping.remove_reports([empty.reports()[0].id])
+        return analyser_for(settings)
+
+    with ingestion.storing(database, settings, empty.intake.read(sample[:1]), None, silently):
+        pass
+    with pytest.raises(TermtideError, match="The job failed"):
+        ingestion.finish(database, settings, [], silently, fail)
+    if under_way:
+        with monkeypatch.context() as patch, pytest.raises(TermtideError, match="removed"):  # noqa: PT012
+            patch.setattr(shares, "analyser_for", remove_first)
+            shares.analyse(database, settings, left[1])
+    else:
+        remove_first(settings)
+        shares.analyse(database, settings, left[1])
+    ingestion.finish(database, settings, [], silently)
+    with database.read() as session:
+        assert len(set(session.exec(select(Passage.report_id)))) == len(empty.reports()) == 35

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from curation import InputError, TermtideError
@@ -5,6 +7,7 @@ from curation.recurrences.events import repeated_accounts
 from curation.recurrences.finding import find_recurrences
 from curation.termbase import store
 from curation.termbase.entries import Entry, EntryTerm
+from curation.terms.extraction import extract_terms
 from models.tables import Report
 from models.termbase import Action
 from tests.recurring import AIRLOCKS, CRANE, airlock
@@ -68,6 +71,17 @@ def test_a_digest_s_terms_are_new(recurring):
     assert new
     assert not earlier & {term.id for term in new}
     assert recurring.recurrences.digest("batch-1").new_topics
+
+
+def test_a_group_is_named_by_the_termbase_s_terms_however_slow_the_batch_s_terms_are(empty, write, monkeypatch):
+    def slowly(*arguments):
+        time.sleep(1)
+        extract_terms(*arguments)
+
+    monkeypatch.setattr("curation.terms.extraction.extract_terms", slowly)
+    empty.termbase.by("me").import_file(write("terms.csv", [{"term": "doors of the personnel airlock"}]))
+    empty.ingest([write("first.jsonl", AIRLOCKS)])
+    assert group_of(empty, "AL-2025-001").terms[0] == "doors of the personnel airlock"
 
 
 def test_a_group_confirmed_as_the_other_kind_is_not_offered_again(recurring):

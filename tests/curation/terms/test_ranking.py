@@ -1,9 +1,11 @@
 from statistics import mean
 
 import pytest
+from sqlmodel import select
 
 from curation import Answer, InputError, Kind, Status, Verdict, Workspace
 from curation.settings import write_setting
+from models.tables import Term
 
 
 def review(workspace, accepts, terms=None):
@@ -47,12 +49,29 @@ def test_retraining_reorders_what_is_pending_in_every_batch(workspace, sample):
 def test_candidates_beyond_the_backlog_are_scored_when_asked_for(open_copy, sample, monkeypatch):
     listed = []
     for backlog in (5000, 10):
-        monkeypatch.setattr("curation.terms.ranking.BACKLOG", backlog)
+        monkeypatch.setattr("curation.terms.rescoring.BACKLOG", backlog)
         workspace = open_copy(f"backlog-{backlog}")
         review(workspace, is_phrase)
         workspace.ingest(sample[1:2])
         listed.append({term.id: round(term.score, 3) for term in workspace.terms(status=Status.PENDING)})
     assert all(abs(listed[0][id_] - score) < 0.002 for id_, score in listed[1].items())
+
+
+def test_only_the_head_is_written_and_every_list_is_as_if_all_were(open_copy, monkeypatch):
+    whole, head = open_copy("whole"), open_copy("head")
+    for workspace, written in ((whole, 10_000), (head, 20)):
+        monkeypatch.setattr("curation.terms.rescoring._HEAD", written)
+        review(workspace, is_phrase)
+        (model,) = workspace.retrain()
+    with head.database.read() as session:
+        assert session.exec(select(Term.id).where(Term.status == Status.PENDING, Term.model_id != model.id)).first()
+    for listed in (
+        lambda one: one.browse.terms(status=Status.PENDING, recommended=True, limit=200).items,
+        lambda one: one.terms(status=Status.PENDING, limit=10),
+        lambda one: one.terms(status=Status.PENDING),
+    ):
+        expected = {term.id: term.score for term in listed(whole)}
+        assert {term.id: term.score for term in listed(head)} == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_batch_outside_k_leaves_the_training_set(workspace, sample):
