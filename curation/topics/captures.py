@@ -4,33 +4,29 @@ from collections.abc import Iterator, Set
 
 import numpy as np
 from sklearn.preprocessing import normalize
-from sqlmodel import Session, col, delete, func, select
+from sqlmodel import Session, col, delete, select
 
 from curation.analysers import check_models
 from curation.settings import Settings
 from curation.text.passages import Floats, pack_vector, unpack_vectors
-from curation.text.search import matching
-from curation.topics.keywords import typed_seeds
 from curation.topics.members import homes
+from curation.topics.mentions import seeds_of, with_words_of
 from models.bulk import insert_all, select_in
 from models.database import Database
-from models.search import Searched
 from models.steering import Capture, SeedVectors
-from models.tables import Passage, Report, Topic
+from models.tables import Passage
 
 _PER_SEED = 20
 _MENTIONS_READ = 200
 _NEAR = 0.3
 _WORTH_OF_MENTION = 0.15
-_FEWEST_FOR_UBIQUITY = 20
 
 
 def capture(database: Database, settings: Settings, recent: Set[int]) -> None:
     """Each seed takes the best of the reports that mention it, however old, and of the recent ones near in meaning."""
     with database.read() as session:
         home = homes(session)
-        seeded = session.exec(select(Topic).where(col(Topic.seeds).is_not(None)).order_by(col(Topic.id)))
-        seeds = {topic.id: own for topic in seeded if topic.id in home and (own := typed_seeds(topic))}
+        seeds = seeds_of(session, home)
         stored = {row.topic_id: row for row in session.exec(select(SeedVectors))}
         if not (seeds or stored):
             return
@@ -58,11 +54,7 @@ def _captures(
 ) -> Iterator[dict[str, int]]:
     seeds = [(row.topic_id, position, seed) for row in rows for position, seed in enumerate(row.seeds)]
     # Later batches are left out, since how far their analysis has come is a matter of timing.
-    last = max(recent)
-    total = session.exec(select(func.count()).where(Report.id <= last)).one()
-    mentions = [sorted(id_ for id_ in matching(session, Searched.REPORTS, seed) if id_ <= last) for *_, seed in seeds]
-    # What most reports mention tells none apart.
-    mentions = [[] if len(ids) > max(total / 2, _FEWEST_FOR_UBIQUITY) else ids for ids in mentions]
+    mentions = with_words_of(session, [seed for *_, seed in seeds], max(recent))
     wanted = {*recent, *session.exec(select(Capture.report_id))}.union(*(ids[-_MENTIONS_READ:] for ids in mentions))
     passages = sorted(select_in(session, select(Passage.report_id, Passage.vector), col(Passage.report_id), wanted))
     if not passages:

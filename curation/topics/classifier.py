@@ -29,6 +29,8 @@ _CHANCE_LIFT, _HIGHEST_BAR_BY_CHANCE = 3.5, 0.3
 _RIVALS = 7
 # A label with this score fits outright, whatever else does.
 _OUTRIGHT = 0.35
+# A mention is more than a passing one when the report outscores this share of those without any.
+_MENTION_OUTSCORES = 0.9
 
 
 class Classifier(Generic[Label]):
@@ -55,11 +57,21 @@ class Classifier(Generic[Label]):
         """A row a document and a column a label, from 0 to 1. A row need not add up to 1."""
         return self._confidences(self._scores(documents))
 
-    def predict(self, documents: Documents) -> dict[int, list[tuple[Label, float]]]:
-        """Each document's labels with their confidences, best first. One that fits none has an empty list."""
+    def predict(
+        self, documents: Documents, mentions: Mapping[Label, Collection[int]] | None = None
+    ) -> dict[int, list[tuple[Label, float]]]:
+        """Each document's labels with their confidences, best first. One that fits none has an empty list.
+
+        A document that `mentions` a label fits it, whatever else does, unless it is hardly more like it than the rest.
+        """
         scores = self._scores(documents)
-        best = np.arange(len(self.labels)) == scores.argmax(axis=1)[:, None]
-        fits, confidences = (scores >= self._bar) & (best | (scores >= _OUTRIGHT)), self._confidences(scores)
+        contends = (np.arange(len(self.labels)) == scores.argmax(axis=1)[:, None]) | (scores >= _OUTRIGHT)
+        for label, ids in (mentions or {}).items():
+            if label in self.labels and not (says := np.isin(documents.ids, list(ids))).all():
+                at = self.labels.index(label)
+                scores[says, at] += max(self._bar - np.quantile(scores[~says, at], _MENTION_OUTSCORES), 0)
+                contends[says, at] = True
+        fits, confidences = contends & (scores >= self._bar), self._confidences(scores)
         return {
             id_: [(self.labels[at], float(row[at])) for at in sorted(np.flatnonzero(fit), key=lambda at: -row[at])]
             for id_, row, fit in zip(documents.ids.tolist(), confidences, fits, strict=True)

@@ -11,7 +11,8 @@ from models.steering import Capture
 def read_examples(session: Session) -> tuple[dict[int, set[int]], set[int]]:
     """Each example's topics, the surest and newest first, and the reports that an expert put somewhere.
 
-    An expert's filing of a report outweighs its having been in an accepted candidate, and that a seed's capture.
+    An expert's filing of a report outweighs the rest. A seed's capture counts beside an accepted candidate, or a seed
+    whose subject overlaps other topics would be left with only its poorest captures.
     """
     home = homes(session)
     said = expert_filings(session, home)
@@ -20,7 +21,7 @@ def read_examples(session: Session) -> tuple[dict[int, set[int]], set[int]]:
     captured = [(report, home[topic]) for report, topic in session.exec(captures) if topic in home]
     filed = [pair for pair, belongs in said.items() if belongs]
     examples: dict[int, set[int]] = {}
-    for pairs in (filed, seen, captured):
+    for pairs in (filed, seen + captured):
         topics = defaultdict(set)
         for report, topic in sorted(pairs, reverse=True):
             if report not in examples and said.get((report, topic), True):

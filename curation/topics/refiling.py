@@ -15,6 +15,7 @@ from curation.topics.classifier import Classifier, spread
 from curation.topics.documents import Documents
 from curation.topics.examples import read_examples
 from curation.topics.members import homes
+from curation.topics.mentions import mentions
 from curation.topics.telling import describe_made_topics
 from models.bulk import among, chunks, insert_all
 from models.database import Database
@@ -39,6 +40,7 @@ class Shelf:
     examples: dict[int, set[int]]
     fixed: set[int]
     topics: set[int]
+    mentions: dict[int, set[int]]
     last_change: int
 
     @classmethod
@@ -49,13 +51,13 @@ class Shelf:
         documents = Documents.of(corpus)
         there = set(documents.ids.tolist())
         examples = {id_: of_report for id_, of_report in examples.items() if id_ in there}
-        return cls(corpus, documents, reports & there, examples, fixed, topics, last_change)
+        return cls(corpus, documents, reports & there, examples, fixed, topics, mentions(session, there), last_change)
 
     def file(self) -> Filings:
         if not any(self.examples.values()):
             return {}
         wanted = (self.reports | self.examples.keys()) - self.fixed
-        return Classifier(self.documents, self.examples).predict(self.documents.only(wanted))
+        return Classifier(self.documents, self.examples).predict(self.documents.only(wanted), self.mentions)
 
 
 def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[Shelf, Filings]:

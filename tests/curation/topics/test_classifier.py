@@ -23,6 +23,16 @@ def test_a_report_gets_one_label_several_or_none(documents):
     assert found[7][0][1] > 0.9
 
 
+def test_a_mention_files_a_report_beside_its_best_label_unless_it_is_a_passing_one(documents):
+    points = documents.vectors.copy()
+    points[7] = normalize([points[7] + 0.3 * points[17]])[0]
+    documents = Documents(documents.ids, points, sparse.csr_array(points))
+    classifier = Classifier(documents, {id_: ["abc"[id_ // 10]] for id_ in range(30) if id_ % 10 < 5})
+    assert [label for label, _ in classifier.predict(documents)[7]] == ["a"]
+    found = classifier.predict(documents, {"b": {7, 27, *range(10, 20)}})
+    assert [[label for label, _ in found[id_]] for id_ in (7, 27)] == [["a", "b"], ["c"]]
+
+
 def test_one_example_of_one_label_is_enough(documents):
     found = Classifier(documents, {0: ["a"]}).predict(documents.only(range(60)))
     assert {id_ for id_, labels in found.items() if labels} == set(range(10))

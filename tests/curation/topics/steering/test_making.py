@@ -27,6 +27,15 @@ def test_each_seed_shows_what_it_captured(workspace, sample):
     assert len(under(workspace, "Backup power") ^ wanted) <= 1
 
 
+def test_a_seed_captures_reports_that_another_topic_has_too(workspace, sample, answer, about):
+    answer(workspace, diesel := about(workspace, "diesel"), "accept", text="Generators")
+    workspace.steering.create("Backup power", ["diesel generator"])
+    workspace.retrain()
+    wanted = mentioning(sample[0], "diesel generator")
+    assert wanted & set(diesel.report_ids)
+    assert set(workspace.steering.seeds("Backup power")[1].report_ids) >= wanted
+
+
 def test_a_name_alone_captures_by_meaning_even_before_there_are_reports(empty, sample):
     empty.steering.create("Smoke and flame barriers")
     empty.retrain()
