@@ -1,6 +1,6 @@
 """python -m benchmarks.speed DATA_FOLDER [--stock PYTHON] [--only PART ...] [--keep FOLDER]
 
-The data folder has `reports.jsonl.gz`. All parts take about half an hour on two cores, with nothing else running.
+The data folder has `reports.jsonl.gz`. All parts take about 40 minutes on two cores, with nothing else running.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from benchmarks.speed import ingests, interfaces, workers
 from benchmarks.speed.commands import ingest, review
 
 PARTS = ["stock", "history", "large", "small", "one-batch", "workers"]
+_SMALL_BATCHES = 16
 
 
 def main() -> None:
@@ -39,10 +40,10 @@ def main() -> None:
             _interfaces(shutil.copytree(large, scratch / "large" / "workspace"), unseen, f"{full} full batches")
         if "small" in parts:
             (small := scratch / "small" / "workspace").mkdir(parents=True)
-            for batch in batches(data, *[40] * 4):
+            for batch in batches(data, *[interfaces.SMALL_BATCH] * _SMALL_BATCHES):
                 ingest(small, batch)
                 review(small, terms=100, topics=4)
-            _interfaces(small, unseen, "4 batches of 40")
+            _interfaces(small, unseen, f"{_SMALL_BATCHES} batches of {interfaces.SMALL_BATCH}")
         if "one-batch" in parts:
             ingests.one_batch(data, scratch, [2000, len(reports)])
         if "workers" in parts:
@@ -50,10 +51,13 @@ def main() -> None:
 
 
 def _interfaces(folder: Path, unseen: list[bytes], title: str) -> None:
+    """The service has a copy, so that its newest batch is of the usual size too."""
+    served = shutil.copytree(folder, folder.parent / "served" / "workspace")
     print(f"Commands, after {title}")
     interfaces.commands(folder, unseen)
+    interfaces.changes(folder)
     print(f"The service, after {title}")
-    interfaces.service(folder, unseen)
+    interfaces.service(served, unseen)
 
 
 main()

@@ -32,7 +32,7 @@ def history(data: Path, workspace: Path, count: int) -> None:
         size = sum(file.stat().st_size for file in workspace.glob("*.sqlite*")) / 1e6 / number
         print(f"Batch {number:2}: {run}, {_words(batch):,} words; {size:.0f} MB stored for each {BATCH:,} reports")
     print(f"The last batch took {seconds[-1] / seconds[1]:.2f} times as long as the second")
-    print(f"retrain: {termtide(workspace, 'retrain')}")
+    termtide(workspace, "retrain")
 
 
 def one_batch(data: Path, scratch: Path, sizes: list[int]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from html import unescape
 from pathlib import Path
@@ -15,53 +16,82 @@ from benchmarks.clients import client_of
 from benchmarks.sitting import Sitting, label_studio, sitting
 from benchmarks.speed.commands import ingest, review, termtide
 from curation import Status, Workspace
+from models.bulk import chunks
 
 LISTS = """
     terms list; terms list --status pending; terms list --search {word}; topics list; reports list; batches list
     reports list --search {word}; decisions list; models list; reviewers list; disputes list; abbreviations list
     termbase list; termbase history; termbase concordance {word}; termbase check; recurrences list; recurrences marks
     similar {word}; similar --report {report_id}; insight breakdown; insight breakdown --by site; insight rising
+    insight compare site; insight false-alarms; topics uncertain; topics seeds {topic_id}; jobs list
 """
 OTHERS = """
     --help; terms show {term_id}; topics show {topic_id}; terms list --limit 1000 --format xlsx; digest
     termbase export {folder}/termbase.tbx; insight hierarchy; insight keywords; insight quality; insight map
-    summarise {report_id}; topics summarise {topic_id}; backup {folder}/backup.sqlite
+    summarise {report_id}; topics summarise {topic_id}; backup {folder}/backup.sqlite; insight names
+    insight wording {topic_id}; insight reduce --number 5; insight distribution {report_id}; ask Why? {report_id}
+    entities find --topic {topic_id}; entities groups; words train; words related {word}
+"""
+# These come last, since they change what the others would do.
+CHANGES = """
+    termbase import {folder}/termbase.tbx; topics create Seeded --seed {word}; topics undo; topics split {topic_id}
+    categories train batch; reports remove {report_id} --yes
 """
 # As large as the workspace, and timed as a command.
 _DOWNLOADS = ("/api/backup", "/data/backup")
-_SMALL_BATCH = 40
+SMALL_BATCH = 40
 _ROUNDS = 3
 
 
 def commands(folder: Path, unseen: list[bytes]) -> None:
-    values = _values(folder)
-    lines = [f"{line} --limit 20" for line in _lines(LISTS)] + _lines(OTHERS)
-    runs = {line: termtide(folder, *(word.format(**values) for word in line.split())) for line in lines}
-    runs["terms decide, 100 rows"] = review(folder, terms=100)
-    runs["retrain"] = termtide(folder, "retrain")
-    runs[f"ingest, {_SMALL_BATCH} reports"] = ingest(folder, ("few.jsonl", b"".join(unseen[:_SMALL_BATCH])))
-    for line, run in sorted(runs.items(), key=lambda pair: -pair[1].seconds):
-        print(f"  {run}  {line}")
+    seconds = _run(folder, [f"{line} --limit 20" for line in _lines(LISTS)] + _lines(OTHERS))
+    seconds["terms decide, 100 rows"] = review(folder, terms=100).seconds
+    seconds["retrain"] = termtide(folder, "retrain").seconds
+    seconds[f"ingest, {SMALL_BATCH} reports"] = ingest(folder, ("few.jsonl", b"".join(unseen[:SMALL_BATCH]))).seconds
+    _show(seconds)
+
+
+def changes(folder: Path) -> None:
+    _show(_run(folder, _lines(CHANGES)))
 
 
 def service(folder: Path, unseen: list[bytes]) -> None:
-    """Jobs are timed the second time, when the worker has loaded what they need."""
-    values, seconds = _values(folder), {}
+    """A job's figure is the median of its rounds. One comes before those, in which the worker loads what it needs."""
+    values, jobs = _values(folder), defaultdict(list)
     with (
         label_studio(folder.parent) as server,
         sitting(folder, server) as running,
         client_of(running, "admin@example.org") as client,
     ):
-        for number in (1, 2):
-            few = f"few-{number}.jsonl", b"".join(unseen[number * _SMALL_BATCH :][:_SMALL_BATCH])
-            seconds[f"A batch of {_SMALL_BATCH} reports"] = _job(running, running.jobs.ingest([few]))
+        for _ in range(_ROUNDS + 1):
+            _rest(running)
             review(folder, terms=10, topics=2)
-            seconds["A retraining"] = _job(running, running.jobs.retrain())
+            jobs["A retraining"].append(_job(running, running.jobs.retrain()))
+        for number, few in enumerate(chunks(unseen[-(_ROUNDS + 1) * SMALL_BATCH :], SMALL_BATCH)):
+            _rest(running)
+            file = f"few-{number}.jsonl", b"".join(few)
+            jobs[f"A batch of {SMALL_BATCH} reports"].append(_job(running, running.jobs.ingest([file])))
+        seconds = {name: median(taken[1:]) for name, taken in jobs.items()}
+        _rest(running)
         for address in [*_routes(client, values), *_pages(client)]:
             answers = [client.get(address) for _ in range(_ROUNDS)]
             seconds[f"{answers[0].status_code} {address}"] = median(one.elapsed.total_seconds() for one in answers)
+    _show(seconds)
+
+
+def _run(folder: Path, lines: list[str]) -> dict[str, float]:
+    values = _values(folder)
+    return {line: termtide(folder, *(word.format(**values) for word in line.split())).seconds for line in lines}
+
+
+def _show(seconds: dict[str, float]) -> None:
     for name, taken in sorted(seconds.items(), key=lambda pair: -pair[1]):
-        print(f"  {taken * 1000:8,.0f} ms  {name}")
+        print(f"  {taken:7.3f} s  {name}")
+
+
+def _rest(running: Sitting) -> None:
+    """Until Label Studio has the last job's results."""
+    running.finish(running.jobs.sync())
 
 
 def _lines(text: str) -> list[str]:
