@@ -56,8 +56,12 @@ class Shelf:
     def file(self) -> Filings:
         if not any(self.examples.values()):
             return {}
-        wanted = (self.reports | self.examples.keys()) - self.fixed
-        return Classifier(self.documents, self.examples).predict(self.documents.only(wanted), self.mentions)
+        wanted = self.documents.only(self.reports | self.examples.keys())
+        filings = Classifier(self.documents, self.examples).predict(wanted, self.mentions)
+        # A seed is an expert's word too, so it alone adds to what an expert has filed.
+        for id_ in self.fixed & filings.keys():
+            filings[id_] = [(topic, sure) for topic, sure in filings[id_] if id_ in self.mentions.get(topic, ())]
+        return filings
 
 
 def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[Shelf, Filings]:

@@ -27,7 +27,8 @@ def telling_phrases(groups: list[Collection[int]], of_report: Mapping[int, list[
     for group in groups:
         inside = Counter(phrase for id_ in group for phrase in set(of_report[id_]))
         lifts = {phrase: count / len(group) * len(of_report) / everywhere[phrase] for phrase, count in inside.items()}
-        ranked = sorted(lifts, key=lambda phrase: (-(inside[phrase] - 0.5) * log(lifts[phrase]), phrase))
+        # In a group of all the reports no phrase diverges, and the commonest say most.
+        ranked = sorted(lifts, key=lambda one: (-(inside[one] - 0.5) * log(lifts[one]), -inside[one], one))
         telling.append([phrase for phrase in ranked if lifts[phrase] >= 1][:KEYWORDS_KEPT])
     return telling
 

@@ -36,6 +36,16 @@ def test_a_seed_captures_reports_that_another_topic_has_too(workspace, sample, a
     assert set(workspace.steering.seeds("Backup power")[1].report_ids) >= wanted
 
 
+def test_a_seed_captures_reports_that_were_labelled_already(workspace, sample):
+    (everything,) = workspace.steering.create("All", examples=[report.id for report in workspace.reports()]).topics
+    (power,) = workspace.steering.create("Backup power", ["diesel generator"]).topics
+    workspace.retrain()
+    topics, wanted = {topic.id: topic for topic in workspace.topics()}, mentioning(sample[0], "diesel generator")
+    assert set(topics[power].report_ids) >= wanted
+    assert under(workspace, "All") >= wanted
+    assert topics[everything].keywords != sorted(topics[everything].keywords)
+
+
 def test_a_name_alone_captures_by_meaning_even_before_there_are_reports(empty, sample):
     empty.steering.create("Smoke and flame barriers")
     empty.retrain()
