@@ -1,4 +1,4 @@
-"""How well defined abbreviations are found: python benchmarks/abbreviations.py GOLD_FILE [--errors]
+"""How well defined abbreviations are found: python -m benchmarks.abbreviations GOLD_FILE [--errors]
 
 The file is in the format of Ab3P's gold standard, gzipped or not: records between blank lines, each with an id, lines
 of text, and indented `short|long` pairs. A pair is right when both forms match, letter case and spaces aside.

@@ -1,16 +1,14 @@
-"""How alike the candidates of reports and of their twins in capitals are: python benchmarks/capitals.py FOLDER
+"""How alike the candidates of reports and of their twins in capitals are: python -m benchmarks.capitals FOLDER
 
 The folder holds reports.jsonl.gz. The figures are shares of candidate keys, over all the reports read.
 """
 
 import argparse
-import gzip
-import json
-from itertools import islice
 from pathlib import Path
 
 from spacy.language import Language
 
+from benchmarks.corpora import REPORTS, read
 from curation.settings import Settings
 from curation.terms.candidates import find_candidates
 from curation.text.corpus import Corpus
@@ -36,8 +34,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--reports", type=int, default=300)
     arguments = parser.parse_args()
-    with gzip.open(arguments.folder / "reports.jsonl.gz") as lines:
-        texts = [json.loads(line)["text"] for line in islice(lines, arguments.reports)]
+    texts = [report["text"] for report in read(arguments.folder / REPORTS, arguments.reports)]
     pipeline = load_pipeline(Settings.model_fields["spacy_model"].default)
     ordinary, capitals = candidates(pipeline, texts), candidates(pipeline, [text.upper() for text in texts])
     both = len(ordinary & capitals)

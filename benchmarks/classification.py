@@ -6,10 +6,7 @@ Each classifier trains on the earlier four fifths of the reports by date, and is
 """
 
 import argparse
-import gzip
-import json
 import re
-import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -19,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlmodel import select
 
+from benchmarks.corpora import REPORTS, add, read
 from curation import Workspace
 from curation.categories.assigning import assignments
 from curation.categories.fitting import fit
@@ -43,15 +41,6 @@ def texts_of(workspace: Workspace) -> tuple[dict[str, int], dict[str, dict[int, 
     return ids, {"raw": raw, "normalised": normalised, "termbase": aware}
 
 
-def fill(workspace: Workspace, rows: list[dict[str, Any]], abbreviations: Path) -> None:
-    if not workspace.reports(limit=1):
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder) / "asrs.jsonl"
-            file.write_text("".join(json.dumps({"id": row["id"], "text": row["text"]}) + "\n" for row in rows))
-            workspace.ingest([file])
-    workspace.import_abbreviations(abbreviations)
-
-
 def gain(ours: NDArray[Any], raw: NDArray[Any]) -> str:
     """In pooled F, with a 95% interval from resampling the test reports. Each has a row of right labels and errors."""
     draws = np.random.default_rng(0).integers(len(raw), size=(_RESAMPLES, len(raw)))
@@ -68,9 +57,10 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("workspace", type=Path)
     arguments = parser.parse_args()
-    with gzip.open(arguments.data / "asrs" / "reports.jsonl.gz", "rt", encoding="utf-8") as lines:
-        rows = sorted(map(json.loads, lines), key=lambda row: row["date"])
-    fill(workspace := Workspace.open(arguments.workspace), rows, arguments.data / "files/abbreviations/asrs.csv")
+    rows = sorted(read(arguments.data / "asrs" / REPORTS), key=lambda row: row["date"])
+    workspace = Workspace.open(arguments.workspace)
+    add(workspace, rows, "asrs")
+    workspace.import_abbreviations(arguments.data / "files/abbreviations/asrs.csv")
     ids, texts = texts_of(workspace)
     labels = {ids[row["id"]]: row["anomalies"] for row in rows if row["anomalies"] and row["id"] in ids}
     earlier, later = earlier_and_later(list(labels))

@@ -6,8 +6,6 @@ commonest label, and AMI is the adjusted mutual information of clusters and labe
 """
 
 import argparse
-import gzip
-import json
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -16,6 +14,7 @@ import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 from sqlmodel import col, select
 
+from benchmarks.corpora import read
 from curation import Workspace
 from curation.text.stored import read_reports
 from curation.topics.clustering import MeaningAndWords, SmallClusters
@@ -30,8 +29,7 @@ def main() -> None:
     parser.add_argument("reports", type=Path)
     parser.add_argument("workspace", type=Path)
     arguments = parser.parse_args()
-    with gzip.open(arguments.reports, "rt", encoding="utf-8") as lines:
-        labels = {row["id"]: row["label"] for row in map(json.loads, lines)}
+    labels = {row["id"]: row["label"] for row in read(arguments.reports)}
     workspace, figures = Workspace.open(arguments.workspace), defaultdict(list)
     with workspace.database.read() as session:
         names = dict(session.exec(select(Report.id, Report.name).order_by(col(Report.id))).all())

@@ -1,4 +1,4 @@
-"""Many reviewers at once: python benchmarks/deciding.py DATA_FOLDER [--decisions N] [--clients N] [--reports N]
+"""Many reviewers at once: python -m benchmarks.deciding DATA_FOLDER [--decisions N] [--clients N] [--reports N]
 
 Clients post decisions one at a time, every tenth twice, while a real `termtide serve` ingests a batch and retrains.
 It fails if a decision is lost or doubled, or if any answer is an error.
@@ -7,14 +7,13 @@ It fails if a decision is lost or doubled, or if any answer is an error.
 import argparse
 import tempfile
 import time
-import zlib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from api.jobs import JobStatus
 from benchmarks.clients import client_of, spread
-from benchmarks.sitting import Sitting, batches, label_studio, sitting
+from benchmarks.sitting import Sitting, batches, label_studio, sitting, verdict_on
 
 FIRST_BATCH = 200
 
@@ -48,7 +47,7 @@ def main() -> None:
         workspace = service.workspace
         service.finish(service.jobs.ingest([first]))
         terms, versions = workspace.terms(limit=options.decisions), len(workspace.models.versions())
-        verdicts = [(term.id, "accept" if zlib.crc32(term.id.encode()) % 2 else "reject") for term in terms]
+        verdicts = [(term.id, str(verdict_on(term.id))) for term in terms]
         shares = {f"{number}@example.org": verdicts[number :: options.clients] for number in range(options.clients)}
         ingest, started = service.jobs.ingest([second]), time.monotonic()
         posting = [pool.submit(post, service, reviewer, share) for reviewer, share in shares.items()]

@@ -4,8 +4,6 @@ python -m benchmarks.insight DATA/nrc-findings/reports.jsonl.gz
 """
 
 import argparse
-import gzip
-import json
 import tempfile
 from collections import Counter
 from dataclasses import replace
@@ -16,6 +14,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import adjusted_mutual_info_score
 
+from benchmarks.corpora import Reports, add, read
 from curation import Workspace
 from curation.insight.alarms import History, alarms, periods_alarmed_by_chance
 from curation.insight.questions import Names, Reduction
@@ -25,7 +24,7 @@ from models.vocabulary import Naming
 _SHUFFLES = 500
 
 
-def rising(reports: list[dict[str, Any]]) -> None:
+def rising(reports: Reports) -> None:
     """The labels stand in for topics, and years are the periods."""
     dated = [report for report in reports if report.get("date")]
     years, periods = np.unique([report["date"][:4] for report in dated], return_inverse=True)
@@ -49,14 +48,13 @@ def _planted_rise_is_found(history: History, label_of: Any, factor: int, random:
     label, period = random.integers(label_of.max() + 1), random.integers(BASELINE_PERIODS, len(sizes))
     periods, weights = random.permutation(history.periods), sizes * np.where(np.arange(len(sizes)) == period, factor, 1)
     periods[label_of == label] = random.choice(len(sizes), (label_of == label).sum(), p=weights / weights.sum())
-    return bool(alarms(replace(history, periods=periods), SUPPORT).raised[period, label])
+    # A last period that was dealt no report has no row.
+    return bool(alarms(replace(history, periods=periods), SUPPORT).raised[period : period + 1, label].any())
 
 
-def studies(reports: list[dict[str, Any]], folder: Path) -> None:
+def studies(reports: Reports, folder: Path) -> None:
     label = {report["id"]: report["label"] for report in reports}
-    file, workspace = folder / "reports.jsonl", Workspace.open(folder / "workspace")
-    file.write_text("".join(json.dumps({"id": one["id"], "text": one["text"]}) + "\n" for one in reports))
-    workspace.ingest([file])
+    add(workspace := Workspace.open(folder), reports, "reports")
     members, labels = {topic.id: topic.report_ids for topic in workspace.topics()}, sorted(set(label.values()))
 
     def agreement(home: dict[str, str]) -> float:
@@ -83,9 +81,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--reports", type=int, default=2000, help="How many of the last reports are ingested.")
     asked = parser.parse_args()
-    with gzip.open(asked.corpus, "rt", encoding="utf-8") as lines:
-        reports = [json.loads(line) for line in lines]
-    rising(reports)
+    rising(reports := read(asked.corpus))
     with tempfile.TemporaryDirectory() as folder:
         studies(reports[-asked.reports :], Path(folder))
 

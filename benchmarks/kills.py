@@ -1,4 +1,4 @@
-"""Whether SIGKILL changes any result: python benchmarks/kills.py DATA_FOLDER [--postgresql] [--reports N] [--rounds N]
+"""Whether SIGKILL changes any result: python -m benchmarks.kills DATA_FOLDER [--postgresql] [--reports N] [--rounds N]
 
 Runs one script twice: ingest, rounds of answering in Label Studio, syncing and retraining, then a second ingest. The
 second time, the service and its worker are killed in turn, at 8 moments of the ingests and in each sync and retraining.
@@ -19,6 +19,8 @@ import psutil
 from api.jobs import Job, JobStatus
 from benchmarks.sitting import Sitting, batches, label_studio, sitting
 from curation import Workspace
+from curation.ingestion import LOADING
+from curation.shares import ANALYSING
 from tests.postgresql import Server
 
 # A job's step, and whether any of it is done.
@@ -28,15 +30,15 @@ Moment = tuple[Phase, float]
 
 INGESTS: list[list[Moment]] = [
     [
-        (("Loading the models, which are fetched on first use", False), 0.1),
-        (("Analysing reports", True), 0.3),
+        ((LOADING, False), 0.1),
+        ((ANALYSING, True), 0.3),
         (("Finding terms", False), 0.6),
         (("Finding topics", False), 0.5),
     ],
     [
         # An ingest retrains during its analysis.
-        (("Analysing reports", False), 0.5),
-        (("Analysing reports", True), 0.3),
+        ((ANALYSING, False), 0.5),
+        ((ANALYSING, True), 0.3),
         (("Finding terms", False), 0.3),
         (("Finding topics", False), 0.1),
     ],

@@ -1,4 +1,4 @@
-"""How fast lists and searches answer: python benchmarks/latency.py DATA_FOLDER [--reports N] [--keep FOLDER]
+"""How fast lists and searches answer: python -m benchmarks.latency DATA_FOLDER [--reports N] [--keep FOLDER]
 
 One client asks a real `termtide serve`, first while it is idle and then all through the ingest of one more batch.
 Search words are drawn from the running text, so the commonest, which cost most, are asked for most.

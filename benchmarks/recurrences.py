@@ -1,4 +1,4 @@
-"""Recurrences and similar reports: python benchmarks/recurrences.py pairs|history|shares DATA [--keep FOLDER]
+"""Recurrences and similar reports: python -m benchmarks.recurrences pairs|history|shares DATA [--keep FOLDER]
 
 `pairs` needs reports with an `event`, and ingests them as two batches. It scores the groups of one event beside
 NASA's ReADS, and finds how often a search puts the other account first.
@@ -8,8 +8,6 @@ searches answer, and the first recurring groups.
 """
 
 import argparse
-import gzip
-import json
 import random
 import tempfile
 import time
@@ -27,6 +25,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sqlmodel import col, select
 
 from benchmarks.clients import spread
+from benchmarks.corpora import REPORTS, Reports, add, read
 from curation import Workspace
 from curation.recurrences.finding import find_recurrences, read_evidence
 from curation.recurrences.grouping import find_groups
@@ -39,7 +38,6 @@ from models.database import Database
 from models.recurrence_choices import RecurrenceKind
 from models.recurrences import Profile
 
-Reports = list[dict[str, Any]]
 BATCH, SEARCHES, PROBES = 1000, 200, 300
 
 
@@ -54,16 +52,11 @@ def ingest(workspace: Workspace, reports: Reports, size: int) -> None:
         taken.append(time.thread_time() - started)
 
     for start in range(workspace.browse.reports(limit=1).total, len(reports), size):
-        shown = [
-            {k: one[k] for k in ("id", "date", "site", "title", "text") if k in one} for one in reports[start:][:size]
-        ]
-        with tempfile.TemporaryDirectory() as scratch, patch("curation.recurrences.finding.find_recurrences", timed):
-            file = Path(scratch) / f"batch-{start // size + 1}.jsonl"
-            file.write_text("".join(json.dumps(one) + "\n" for one in shown), encoding="utf-8")
-            started = time.process_time()
-            workspace.ingest([file])
+        batch, started = f"batch-{start // size + 1}", time.process_time()
+        with patch("curation.recurrences.finding.find_recurrences", timed):
+            add(workspace, reports[start:][:size], batch, ("id", "date", "site", "title", "text"))
         own, whole = taken.pop(), time.process_time() - started
-        print(f"{file.stem}: recurrences {own:.1f} s, the rest {whole - own:.1f} s, {own / (whole - own):.1%} more")
+        print(f"{batch}: recurrences {own:.1f} s, the rest {whole - own:.1f} s, {own / (whole - own):.1%} more")
 
 
 def pairs_in(groups: Iterable[Iterable[str]]) -> set[tuple[str, str]]:
@@ -172,9 +165,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--keep", type=Path, help="Where the loaded workspace is kept, so that it is made only once.")
     options = parser.parse_args()
-    with gzip.open(options.data / "reports.jsonl.gz") as lines, tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         workspace = Workspace.open(options.keep or scratch)
-        measures[options.measure](workspace, [json.loads(line) for line in lines])
+        measures[options.measure](workspace, read(options.data / REPORTS))
         workspace.close()
 
 

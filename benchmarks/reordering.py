@@ -1,4 +1,4 @@
-"""How soon decisions reorder the queue: python benchmarks/reordering.py DATA_FOLDER [--reports N] [--during-ingest]
+"""How soon decisions reorder the queue: python -m benchmarks.reordering DATA_FOLDER [--reports N] [--during-ingest]
 
 With the default settings, it answers as many terms in Label Studio as make a retraining due. It measures from the last
 answer until Label Studio's whole queue is in the order of the model that was trained on them.

@@ -14,6 +14,7 @@ import psutil
 from sqlmodel import select
 
 from api.jobs import Job, Jobs, JobStatus
+from benchmarks.corpora import REPORTS
 from curation import Status, Verdict, Workspace
 from curation.settings import write_setting
 from labeling.connection import Studio
@@ -113,5 +114,5 @@ def sitting(folder: Path, server: LocalServer, **settings: object) -> Iterator[S
 
 def batches(data: Path, *sizes: int) -> list[tuple[str, bytes]]:
     """The first reports of the folder's `reports.jsonl.gz`, as files of those sizes."""
-    with gzip.open(data / "reports.jsonl.gz") as lines:
+    with gzip.open(data / REPORTS) as lines:
         return [(f"batch-{number}.jsonl", b"".join(islice(lines, size))) for number, size in enumerate(sizes, 1)]

@@ -4,8 +4,6 @@ python -m benchmarks.sizes CORPUS report|table|refusals [SIZE...]
 """
 
 import csv
-import gzip
-import json
 import os
 import re
 import resource
@@ -19,6 +17,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import psutil
 
+from benchmarks.corpora import REPORTS, read
 from curation.files import limits
 
 _CAP = 1024 * limits.MEGABYTE
@@ -26,9 +25,7 @@ _WORDS_IN_A_ROW = 8
 
 
 def words_in(corpus: Path) -> Iterator[str]:
-    with gzip.open(corpus / "reports.jsonl.gz", "rt", encoding="utf-8") as lines:
-        for line in lines:
-            yield from json.loads(line)["text"].split()
+    return (word for report in read(corpus / REPORTS) for word in report["text"].split())
 
 
 def one_line(folder: Path, corpus: Path, characters: int) -> Path:

@@ -1,17 +1,16 @@
-"""What importing a fifth of a gold list does for the first batch: python benchmarks/termbase_ranking.py FOLDER...
+"""What importing a fifth of a gold list does for the first batch: python -m benchmarks.termbase_ranking FOLDER...
 
 Each folder holds reports.jsonl.gz and gold-terms.txt. The fifth is drawn from the whole list, and imported before the
 first batch. Both rankings are scored on the same candidates, against the gold terms that were not imported.
 """
 
 import argparse
-import gzip
-import json
 import random
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
+from benchmarks.corpora import REPORTS, Reports, add, read
 from curation import Status, Workspace
 from curation.results import TermCandidate
 from curation.spreadsheets import as_csv
@@ -33,12 +32,12 @@ def gold_in(texts: list[str], gold: set[str]) -> set[str]:
     return found
 
 
-def pending_after(folder: Path, batch: Path, terms: list[str]) -> list[TermCandidate]:
+def pending_after(folder: Path, batch: Reports, terms: list[str]) -> list[TermCandidate]:
     workspace = Workspace.open(folder)
     if terms:
         (folder / "glossary.csv").write_bytes(as_csv(["term", "language"], ([term, "en"] for term in terms)))
         workspace.termbase.by("benchmark").import_file(folder / "glossary.csv")
-    workspace.ingest([batch])
+    add(workspace, batch, "first", ["text"])
     pending = sorted(workspace.terms(status=Status.PENDING), key=lambda term: -term.score)
     workspace.close()
     return pending
@@ -61,10 +60,9 @@ def figures(ranked: list[TermCandidate], wanted: set[str], imported: set[str]) -
 
 
 def measure(corpus: Path, scratch: Path, draws: int) -> None:
-    with gzip.open(corpus / "reports.jsonl.gz") as lines:
-        reports = [json.loads(line) for line in lines]
-    texts = [report["text"] for report in reports if report["batch"] == reports[0]["batch"]]
-    (batch := scratch / "first.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    reports = read(corpus / REPORTS)
+    batch = [report for report in reports if report["batch"] == reports[0]["batch"]]
+    texts = [report["text"] for report in batch]
     gold = [term for term in (corpus / "gold-terms.txt").read_text("utf-8").splitlines() if term.strip()]
     in_batch, plain = gold_in(texts, set(map(key_of, gold))), pending_after(scratch / "plain", batch, [])
     pairs, asked_again = [], 0

@@ -1,4 +1,4 @@
-"""Time and peak memory of importing and exporting a large termbase: python benchmarks/termbase_size.py
+"""Time and peak memory of importing and exporting a large termbase: python -m benchmarks.termbase_size
 
 Each concept has a subject field, a definition with its source, an English term with a context and its source, an
 acronym, and a German term. Every step is a run of the command, in a process of its own.

@@ -5,14 +5,11 @@ python -m benchmarks.topics withhold DATA/nrc-findings/reports.jsonl.gz "Fire pr
 """
 
 import argparse
-import gzip
-import json
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from sklearn.decomposition import LatentDirichletAllocation
@@ -20,6 +17,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import adjusted_mutual_info_score
 from sqlmodel import select
 
+from benchmarks.corpora import Reports, add, read
 from curation import Answer, Kind, Status, Verdict, Workspace
 from curation.insight.coherence import coherence, words_of
 from curation.insight.diversity import inverted_rbo
@@ -30,7 +28,6 @@ from curation.topics.library import BERTopic
 from curation.topics.telling import read_phrases, telling_phrases
 from models.tables import Report
 
-Reports = list[dict[str, Any]]
 # Each report's topic, or -1, and each topic's keywords.
 Topics = tuple[list[int], list[list[str]]]
 
@@ -42,7 +39,7 @@ def compare(reports: Reports) -> None:
     texts, labels = [report["text"] for report in reports], sorted({report["label"] for report in reports})
     print("| Method | Topics | Outliers | AMI | Purity | NPMI | C_v | Inverted RBO |\n" + "|---" * 8 + "|")
     with _workspace() as workspace:
-        _ingest(workspace, reports, "all")
+        add(workspace, reports, "all")
         _show("LDA", _lda(texts, len(labels)), reports)
         _show("Stock BERTopic", _stock(workspace, texts), reports)
         _show("Termtide, no seeds", _candidates(workspace, reports), reports)
@@ -110,7 +107,7 @@ def withhold(reports: Reports, withheld: str) -> None:
     with _workspace() as workspace:
         for batch in (1, 2, 3, 4):
             kept = [one for one in reports if one["batch"] == batch and (batch == 4 or one["label"] != withheld)]
-            _ingest(workspace, kept, str(batch))
+            add(workspace, kept, str(batch))
             pending = workspace.topics(status=Status.PENDING)
             named = {topic.id: _majority([labels[id_] for id_ in topic.report_ids]) for topic in pending}
             workspace.record(
@@ -142,17 +139,6 @@ def _workspace() -> Iterator[Workspace]:
             workspace.close()
 
 
-def _ingest(workspace: Workspace, reports: Reports, batch: str) -> None:
-    file = workspace.folder / f"{batch}.jsonl"
-    file.write_text("".join(json.dumps({"id": one["id"], "text": one["text"]}) + "\n" for one in reports))
-    workspace.ingest([file])
-
-
-def _read(file: Path) -> Reports:
-    with gzip.open(file, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -164,10 +150,10 @@ def main() -> None:
     asked = parser.parse_args()
     if asked.command == "withhold":
         for label in asked.labels:
-            withhold(_read(asked.corpus), label)
+            withhold(read(asked.corpus), label)
         return
     for corpus in asked.corpora:
-        reports = _read(corpus)
+        reports = read(corpus)
         reports = [one for one in reports if one["batch"] > reports[-1]["batch"] - asked.batches]
         print(f"\n{corpus.parent.name}: {len(reports):,} reports")
         compare(reports)

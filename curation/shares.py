@@ -53,7 +53,7 @@ def analyse_batch(
 
 
 def _waiting(database: Database, batch_id: int) -> list[Share]:
-    """A batch is always cut the same way, since a vector's last digits depend on the texts encoded beside it."""
+    """A batch is always cut the same way, since last digits depend on the texts that are analysed together."""
     with database.read() as session:
         ids = session.exec(select(Report.id).where(Report.batch_id == batch_id).order_by(col(Report.id))).all()
         shares = [Share(some[0], some[-1], len(some), era(session)) for some in chunks(ids, _REPORTS_AT_ONCE)]

@@ -85,7 +85,7 @@ class Term(SQLModel, table=True):
 
 
 class Sighting(SQLModel, table=True):
-    """How a term occurs in one batch. `curation.terms.candidates` has the formats."""
+    """How a term occurs in one batch. `curation.terms.places` and `statistics` have the formats."""
 
     __table_args__ = ({"sqlite_with_rowid": False},)
 

@@ -18,7 +18,7 @@ from api.http.parameters import (
     Via,
 )
 from api.http.uploads import FilesField, TextColumnField, sent
-from api.jobs import Job
+from api.jobs import Job, corpora
 from api.jobs import insight as studies
 from curation.browsing.results import FoundReport
 from curation.insight.findings import Studied
@@ -112,7 +112,7 @@ def accept_proposal(
 
 
 def start_reference(workspace: TheWorkspace, files: FilesField, text_column: TextColumnField = "") -> Job:
-    return studies.ask_with_corpus(workspace, studies.REFERENCE, list(map(sent, files)), text_column)
+    return corpora.ask_with_corpus(workspace, corpora.REFERENCE, list(map(sent, files)), text_column)
 
 
 @router.post("/reference", status_code=202, dependencies=[IN_TURN])

@@ -20,7 +20,7 @@ from api.http.parameters import (
 )
 from api.http.uploads import FilesField, TextColumnField, sent
 from api.jobs import Job
-from api.jobs.insight import GENERAL_LANGUAGE, ask_with_corpus
+from api.jobs.corpora import GENERAL_LANGUAGE, ask_with_corpus
 from curation import Answer, Kind, Verdict
 from curation.paging import Page
 from curation.results import ModelVersion, PastDecision, Recorded

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from api.jobs import keeping
+from api.jobs import corpora, keeping
 from api.jobs.insight import TOPIC_STUDIES
 from curation import Workspace
 from curation.plurals import counted
@@ -40,6 +40,8 @@ def _refile(workspace: Workspace, progress: Progress) -> str:
 # Each takes the workspace, the progress, and the job's arguments by name. It must be safe to repeat.
 STUDIES: dict[str, Callable[..., str]] = {
     **TOPIC_STUDIES,
+    corpora.REFERENCE: corpora.reference,
+    corpora.GENERAL_LANGUAGE: corpora.general_language,
     keeping.REMOVAL: keeping.remove,
     keeping.REBUILD: keeping.rebuild,
     "refile": _refile,

@@ -20,8 +20,8 @@ from models.jobs import JobKind, JobRecord, JobStatus
 from models.locks import BusyError
 
 
-class StoppingError(Exception):
-    """The worker is closing. Its job stays unfinished, for the next one."""
+class Stopping(BaseException):
+    """The worker is closing. Its job stays unfinished for the next one, so nothing may take this for a failure."""
 
 
 class Tasks:
@@ -42,7 +42,7 @@ class Tasks:
         }
         try:
             tasks[name](*arguments)
-        except (BusyError, StoppingError):
+        except (BusyError, Stopping):
             pass
         except Exception as error:  # noqa: BLE001
             cause = str(error) if isinstance(error, TermtideError) else without_text(error)
@@ -59,8 +59,6 @@ class Tasks:
             return
         try:
             result = self._run(job, partial(self._report, job))
-        except StoppingError:
-            raise
         except Exception as error:  # noqa: BLE001
             self._fail(job, error)
         else:
@@ -84,7 +82,7 @@ class Tasks:
 
     def _report(self, job: JobRecord, step: str, done: int, total: int) -> None:
         if self._stop.is_set():
-            raise StoppingError
+            raise Stopping
         records.change(self._database, job, step=step, done=done, total=total)
 
     def _fail(self, job: JobRecord, error: Exception) -> None:
@@ -109,7 +107,7 @@ class Tasks:
                 self._report(job, ANALYSING, total - left, total)
             reported = left
             if self._stop.wait(0.1):
-                raise StoppingError
+                raise Stopping
 
     def _analyse(self, *share: int) -> None:
         analyse(self._database, self._workspace.settings, Share(*share))

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from api.http.filters import DecisionQuery, ModelQuery
 from api.http.learning import NewDecision, post_decisions, reset_reference, upload_reference
 from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
-from api.jobs.insight import GENERAL_LANGUAGE
+from api.jobs.corpora import GENERAL_LANGUAGE
 from api.pages.rendering import go_to, link, page
 from curation import Kind
 

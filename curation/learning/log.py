@@ -21,6 +21,7 @@ from models.vocabulary import Kind, Status, Verdict
 # The source of an answer that has none of its own.
 _OPINION = "reviewer:"
 _CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "manner", "text", "keywords"}
+_AS_STORED = {"id", "kind", "verdict", "text", "keywords", "reviewer", "via", "source", "settles", "decided_at"}
 _LONGEST_WORDING = 1000
 _BROKEN = re.compile("[\x00\ud800-\udfff]")
 
@@ -176,20 +177,7 @@ def described(session: Session, decisions: Sequence[Decision]) -> list[PastDecis
             label=decision.shown["label"],
             merge_into=None if decision.merge_into is None else public_id(Kind.TOPIC, decision.merge_into),
             batch=batches.get(decision.batch_id),
-            **decision.model_dump(
-                include={
-                    "id",
-                    "kind",
-                    "verdict",
-                    "text",
-                    "keywords",
-                    "reviewer",
-                    "via",
-                    "source",
-                    "settles",
-                    "decided_at",
-                }
-            ),
+            **decision.model_dump(include=_AS_STORED),
         )
         for decision in decisions
     ]

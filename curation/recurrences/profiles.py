@@ -42,7 +42,7 @@ def add_profiles(database: Database, last_batch: int | None) -> None:
 
 def past_shares(corpus: Corpus) -> dict[int, float]:
     """Of each report's finite verbs, by Laplace's rule, so a note with none has a half."""
-    ids, rows = np.unique([passage.report_id for passage in corpus.passages], return_inverse=True)
+    ids, rows = corpus.reports
 
     def count(tags: set[str], auxiliaries: set[str]) -> Integers:
         verbs = corpus.has_tag(tags) | corpus.by_position([form.lower() in auxiliaries for form in corpus.forms])

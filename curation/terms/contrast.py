@@ -79,7 +79,6 @@ def _clusters(history: Corpus) -> Numbers:
     from sklearn.cluster import KMeans
 
     vectors = unpack_vectors([passage.vector for passage in history.passages])
-    reports = len({passage.report_id for passage in history.passages})
-    count = min(ceil(reports / _REPORTS_IN_CLUSTER), len(np.unique(vectors, axis=0)))
+    count = min(ceil(len(history.reports[0]) / _REPORTS_IN_CLUSTER), len(np.unique(vectors, axis=0)))
     clusters: Numbers = KMeans(count, n_init=1, random_state=0).fit_predict(vectors)
     return clusters

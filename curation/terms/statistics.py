@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from curation.terms.candidates import Occurrences
 from curation.terms.vectors import ContextVectors
 from curation.text.abbreviations import defined
+from curation.text.content_words import NOUNS
 from curation.text.directions import lengths, unit
 from curation.text.passages import Floats, Integers, numbered, unpack_vectors
 
@@ -21,7 +22,6 @@ _NAMES = """
     subject company
 """
 STATISTICS = np.dtype([(name, "<f2") for name in _NAMES.split()])
-_NOUNS = {"NN", "NNS", "NNP", "NNPS"}
 _LEADERS = 150
 _VECTORS_AT_ONCE = 4096
 _CONTENDERS = 0.1
@@ -45,7 +45,7 @@ def counted(found: Occurrences, earlier: Integers) -> dict[str, NDArray[Any]]:
     words = numbered(corpus.keys)[1][corpus.form_at]
     frequency = np.bincount(words)[words]
     rate = np.log10(frequency / len(corpus) * 1e9)
-    noun = corpus.has_tag(_NOUNS)
+    noun = corpus.has_tag(NOUNS)
     modifier = noun | corpus.has_tag({"JJ"})
     forms = defined(corpus)
     starts, ends = np.r_[forms.short_starts, forms.long_starts], np.r_[forms.short_ends, forms.long_ends]

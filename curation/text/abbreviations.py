@@ -19,6 +19,7 @@ from curation.text.stop_words import AUXILIARIES, STOP_WORDS
 _CLOSING = {"(": ")", "[": "]"}
 _INSIDE_LONG_FORM = {",", "/", "&", "+", "'"}
 _QUOTES = {'"', "'", "“", "”"}
+_NEVER_LAST = STOP_WORDS - {"a", "i"}
 _LONGEST_SHORT_FORM = 12
 _MOST_IN_BRACKETS = 20
 # A word, or a part of one that may give a letter of its own: motor-operated, GnRH, 5HT.
@@ -122,10 +123,7 @@ def _letters(words: Sequence[str]) -> str:
 def _fit(letters: str, words: tuple[str, ...]) -> float:
     """What a letter earns on average when the words spell the short form best. Words that cannot, earn nothing."""
     pieces = [(piece.lower(), word) for word in words for piece in _PIECE.findall(word)]
-    if not (pieces and words[0][0].isalnum() and words[-1][0].isalnum()) or words[-1].lower() in STOP_WORDS - {
-        "a",
-        "i",
-    }:
+    if not (pieces and words[0][0].isalnum() and words[-1][0].isalnum()) or words[-1].lower() in _NEVER_LAST:
         return 0
     if letters[0] not in (piece[0] for piece, word in pieces if word == words[0]):
         return 0

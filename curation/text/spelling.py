@@ -18,24 +18,7 @@ _VERY_FREQUENT, _FREQUENT, _RIVAL = 1e-5, 2e-6, 2e-7
 _TIMES_COMMONER = 100
 _VOWELS = "aeiou"
 _PREFIX = re.compile(r"^(?:de|re|un|non|pre|mis|dis|sub|in|co|bi|tri)")
-_ENDINGS = (
-    "s",
-    "es",
-    "ed",
-    "ing",
-    "er",
-    "ers",
-    "or",
-    "ors",
-    "ly",
-    "able",
-    "ability",
-    "ive",
-    "al",
-    "ment",
-    "ion",
-    "ant",
-)
+_ENDINGS = "s es ed ing er ers or ors ly able ability ive al ment ion ant".split()  # noqa: SIM905
 
 
 @lru_cache(maxsize=2**17)

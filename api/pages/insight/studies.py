@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from api.http.insight import Acceptance, accept_proposal, start_reference
 from api.http.parameters import IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
+from api.jobs import corpora
 from api.jobs import insight as studies
 from api.pages.insight.drawing import drawn
 from api.pages.rendering import go_to, link, page
@@ -41,7 +42,7 @@ def _add_study(kind: Any) -> None:
     def show(request: Request, workspace: TheWorkspace, jobs: TheJobs, asked: Annotated[kind, Query()]) -> Response:
         studied = workspace.insight.stored(asked)
         waiting = [*jobs.open_studies(studies.study_name(kind), **asked.model_dump(mode="json"))]
-        waiting += jobs.open_studies(studies.REFERENCE) if kind is Quality and asked.reference else []
+        waiting += jobs.open_studies(corpora.REFERENCE) if kind is Quality and asked.reference else []
         return page(
             request,
             f"insight/{kind.kind}",

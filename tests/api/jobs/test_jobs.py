@@ -120,6 +120,24 @@ def test_retraining_goes_on_during_an_analysis_that_the_next_worker_finishes(
     assert workspace.topics(batch="second")
 
 
+def test_a_worker_that_stops_amid_a_step_leaves_its_job_to_the_next(workspace, ended, monkeypatch):
+    began = threading.Event()
+
+    def until_the_worker_stops(*arguments):
+        began.set()
+        while True:
+            arguments[-1]("Summarising", 0, 0)
+            time.sleep(0.05)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("curation.topics.proposals.stand_ins", until_the_worker_stops)
+        with Jobs(workspace) as jobs:
+            job = jobs.ingest([("note.txt", b"The strainer clogged.")])
+            assert began.wait(240)
+    with Jobs(workspace) as jobs:
+        assert ended(jobs, job).status == "done"
+
+
 def test_retraining_waits_for_enough_decisions_or_enough_time(workspace, answer):
     jobs, terms = Jobs(workspace), iter(workspace.terms(limit=4))
 
