@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
@@ -51,7 +52,8 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
             worker.keep_schedules()
         else:
             say(f"Taking jobs as {worker.name}. Ctrl+C stops.")
-        worker.run()
+        # In a thread, since the database's driver turns an interrupt amid a query into an error.
+        ThreadPoolExecutor(1).submit(worker.run).result()
     except KeyboardInterrupt:
         say("Stopped.")
         code = 0
