@@ -20,6 +20,10 @@ def tune_for_long_work() -> None:
     atexit.register(gc.freeze)
     # After each product, OpenBLAS's threads would spin for 2^26 cycles, on cores that other steps need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
+
+def keep_freed_memory() -> None:
+    """For a worker, whose next job needs it again."""
     if sys.platform == "linux":
         for option, value in _ALLOCATION.items():
             ctypes.CDLL(None).mallopt(option, value)

@@ -1,7 +1,7 @@
 """Adding a batch's term candidates to the workspace."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, compress, pairwise
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from curation.terms.queue import arrange_queue
 from curation.terms.ranking import TermRanker
 from curation.terms.reference import commonness, read_reference
 from curation.terms.rescoring import set_outlook
-from curation.terms.statistics import Statistics, centrality, counted, table_of
+from curation.terms.statistics import STATISTICS, Statistics, centrality, counted, fill
 from curation.terms.termhood import termhood
 from curation.terms.variants import read_variants, variant_columns
 from curation.text.corpus import Corpus
@@ -32,7 +32,8 @@ from models.database import Database
 from models.search import Posting, Searched
 from models.tables import Batch, Model, Report, Sighting, Term
 
-_SPELT_AT_ONCE = 20_000
+_SPELT_AT_ONCE, _AT_ONCE = 20_000, 250_000
+_COLUMNS = "text", "variants", "count", "reports", "score", "batch_id", "model_id"
 
 
 class _Known(NamedTuple):
@@ -45,13 +46,34 @@ class _Known(NamedTuple):
 
 
 class _Offered(NamedTuple):
-    """The candidates that are worth storing, with all their occurrences."""
+    """The candidates that are worth storing, with all their occurrences. Of those that the workspace has, its rows."""
 
     keys: list[str]
     ids: list[int]
     found: Occurrences
     statistics: Statistics
     odds: Floats
+    known: dict[int, _Known]
+    listed: set[int]
+
+
+class _Row(NamedTuple):
+    """The columns of a `Term` that a batch changes."""
+
+    text: str
+    variants: str | None
+    occurrences: int
+    reports: int
+    score: float
+
+
+class _Scored(NamedTuple):
+    """`pending` are the scores of those that are still to be decided."""
+
+    rows: dict[int, _Row]
+    new: list[int]
+    sightings: Iterable[dict[str, Any]]
+    pending: Floats
 
 
 def extract_terms(database: Database, batch: Batch, target_recall: float) -> None:
@@ -60,64 +82,59 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
         corpus = read_reports(session, session.exec(select(Report.id).where(Report.batch_id == batch.id)))
         contents = {report.id: report.content for report in reports_of(session, corpus).values()}
         meanings = defined_meanings(corpus, contents)
-        offered, known, listed = _offer(session, batch, corpus, ranker.model, list(chain(*meanings)))
-    rows, sightings, scores = _scored(offered, known, ranker, contents, batch) if offered else ({}, iter(()), [])
+        offered = _offer(session, batch, corpus, ranker.model, list(chain(*meanings)))
+    scored = _scored(offered, ranker, contents, batch) if offered else _Scored({}, [], [], np.zeros(0, np.float32))
     # The rows of a large batch need the room.
     del corpus, contents, offered
-    undecided = [id_ not in listed and (id_ not in known or known[id_].decision_id is None) for id_ in rows]
-    words = postings(Searched.TERMS, ((id_, row["text"]) for id_, row in rows.items() if id_ not in known))
+    words = postings(Searched.TERMS, ((id_, scored.rows[id_].text) for id_ in scored.new))
+
+    def columns(id_: int) -> dict[str, Any]:
+        return dict(zip(_COLUMNS, (*scored.rows[id_], batch.id, ranker.model.id), strict=True))
+
     with database.write() as session:
         # Asked again, since a reviewer may have added a term meanwhile.
-        stored = _known(session, [id_ for id_ in rows if id_ not in known]).keys() | known.keys()
-        insert_all(session, Term, ({"id": id_, **rows[id_]} for id_ in sorted(rows.keys() - stored)))
-        update_all(session, Term, ((id_, rows[id_]) for id_ in sorted(stored)))
-        insert_all(session, Sighting, sightings)
+        new = set(scored.new).difference(_known(session, scored.new))
+        insert_all(session, Term, ({"id": id_, **columns(id_)} for id_ in sorted(new)))
+        update_all(session, Term, ((id_, columns(id_)) for id_ in sorted(scored.rows.keys() - new)))
+        insert_all(session, Sighting, scored.sightings)
         insert_all(session, Posting, words)
         add_definitions(session, meanings)
-        mark_listed(session, listed_among(session, rows.keys() - stored))
+        mark_listed(session, listed_among(session, new))
         arrange_queue(session)
-        pending = np.fromiter(compress(scores, undecided), float)
-        set_outlook(session, session.get_one(Model, ranker.model.id), pending, batch.id, target_recall)
+        set_outlook(session, session.get_one(Model, ranker.model.id), scored.pending, batch.id, target_recall)
         session.get_one(Batch, batch.id).has_terms = True
 
 
-def _offer(
-    session: Session, batch: Batch, corpus: Corpus, model: Model, defined: list[int]
-) -> tuple[_Offered | None, dict[int, _Known], set[int]]:
-    """Also gives those that the workspace has already, and those that the termbase lists."""
+def _offer(session: Session, batch: Batch, corpus: Corpus, model: Model, defined: list[int]) -> _Offered | None:
     keys, found = find_candidates(corpus)
     if not keys:
-        return None, {}, set()
-    ids = [term_id(key) for key in keys]
-    known, listed = _known(session, ids), listed_among(session, ids)
+        return None
+    ids, known, listed = np.fromiter(map(term_id, keys), np.int64), dict[int, _Known](), set[int]()
+    earlier_counts = np.zeros(len(ids), np.int64)
+    for rows in (slice(start, start + _AT_ONCE) for start in range(0, len(ids), _AT_ONCE)):
+        some = ids[rows].tolist()
+        known |= _known(session, some)
+        listed |= listed_among(session, some)
+        earlier_counts[rows] = [known[id_].occurrences if id_ in known else 0 for id_ in some]
     earlier = select(Report.id).where(Report.batch_id < batch.id).order_by(col(Report.id).desc())
     history = read_reports(session, session.exec(earlier.limit(REPORTS_IN_HISTORY)), word_vectors=False)
-    statistics = table_of(
-        counted(found, np.array([known[id_].occurrences if id_ in known else 0 for id_ in ids]))
-        | against_general(found, commonness(corpus, read_reference(session)))
-        | against_history(keys, found.counts, len(corpus), history)
-    )
+    statistics = np.zeros(len(ids), STATISTICS)
+    fill(statistics, counted(found, earlier_counts))
+    fill(statistics, against_general(found, commonness(corpus, read_reference(session))))
+    fill(statistics, against_history(keys, found.counts, len(corpus), history))
     odds = termhood(found, statistics)
     kept = worth_offering(found, odds, model.patterns) | np.isin(ids, [*known, *listed, *defined])
-    offered = _Offered([*compress(keys, kept)], [*compress(ids, kept)], found.of(kept), statistics[kept], odds[kept])
-    return offered, known, set(listed)
+    keys = [*compress(keys, kept)]
+    return _Offered(keys, ids[kept].tolist(), found.of(kept), statistics[kept], odds[kept], known, listed)
 
 
-def _scored(
-    offered: _Offered, known: dict[int, _Known], ranker: TermRanker, contents: dict[int, str], batch: Batch
-) -> tuple[dict[int, dict[str, Any]], Iterator[dict[str, Any]], list[float]]:
-    """The rows of `Term` by id, those of `Sighting`, and the scores."""
-    keys, ids, found, statistics, odds = offered
-    sample, rows = found.sample(), {}
-    for name, values in centrality(sample, odds).items():
-        statistics[name] = values
-    scores = ranker.score(sample, statistics).tolist()
-    columns = _spellings(found, contents), found.reports[0].tolist(), scores
-    for id_, key, spellings, reports, score in zip(ids, keys, *columns, strict=True):
-        rows[id_] = _added_to(known.get(id_), key, spellings, reports)
-        # A decided term keeps the score that it was offered with.
-        decided = id_ in known and known[id_].decision_id is not None and known[id_].occurrences
-        rows[id_].update(batch_id=batch.id, score=known[id_].score if decided else score, model_id=ranker.model.id)
+def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], batch: Batch) -> _Scored:
+    keys, ids, found, statistics, odds, known, listed = offered
+    sample = found.sample()
+    fill(statistics, centrality(sample, odds))
+    scores = ranker.score(sample, statistics)
+    measured = keys, _spellings(found, contents), found.reports[0].tolist(), scores.tolist()
+    rows = dict(zip(ids, map(_added_to, map(known.get, ids), *measured), strict=True))
     places, in_reports = pack_places(sample), pack_reports(found)
     sightings = (
         {
@@ -129,7 +146,8 @@ def _scored(
         }
         for at in np.argsort(ids).tolist()
     )
-    return rows, sightings, scores
+    decided = [*listed, *(id_ for id_, term in known.items() if term.decision_id is not None)]
+    return _Scored(rows, [id_ for id_ in ids if id_ not in known], sightings, scores[~np.isin(ids, decided)])
 
 
 def _known(session: Session, ids: list[int]) -> dict[int, _Known]:
@@ -145,11 +163,13 @@ def _spellings(found: Occurrences, contents: dict[int, str]) -> Iterator[list[st
         yield from (written[start:end] for start, end in pairwise([*some.firsts.tolist(), len(written)]))
 
 
-def _added_to(known: _Known | None, key: str, spellings: list[str], reports: int) -> dict[str, Any]:
+def _added_to(known: _Known | None, key: str, spellings: list[str], reports: int, score: float) -> _Row:
     if known is None and len(spellings) == 1 and is_plain(spellings[0]):
-        return {"text": spellings[0], "variants": None, "count": 1, "reports": 1}
+        return _Row(spellings[0], None, 1, 1, score)
     variants = Counter(spellings)
     if known:
         variants += read_variants(known.text, known.variants, known.occurrences)
         reports += known.reports
-    return {**variant_columns(key, variants), "count": variants.total(), "reports": reports}
+        # A decided term keeps the score that it was offered with.
+        score = known.score if known.decision_id is not None and known.occurrences else score
+    return _Row(**variant_columns(key, variants), occurrences=variants.total(), reports=reports, score=score)

@@ -27,12 +27,9 @@ _VECTORS_AT_ONCE = 4096
 _CONTENDERS = 0.1
 
 
-def table_of(columns: Mapping[str, NDArray[Any]]) -> Statistics:
-    """A statistic that is not given is 0."""
-    table = np.zeros(len(columns["count"]), STATISTICS)
+def fill(statistics: Statistics, columns: Mapping[str, NDArray[Any]]) -> None:
     for name, values in columns.items():
-        table[name] = values
-    return table
+        statistics[name] = values
 
 
 def columns_of(statistics: Statistics) -> dict[str, Floats]:
