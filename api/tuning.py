@@ -18,8 +18,8 @@ def tune_for_long_work() -> None:
     """Where only the total counts. It must come before NumPy is imported."""
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
-    # After each product, OpenBLAS's threads would spin for 2^26 cycles, on cores that other steps need.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    # OpenBLAS's sums differ with the number of threads, and idle ones spin on cores that other steps need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def keep_freed_memory() -> None:

@@ -5,11 +5,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from curation.analysers import analyser_for
 from curation.keeping.state import Stage, stage
-from curation.meanwhile import meanwhile
+from curation.meanwhile import afterwards, meanwhile
 from curation.progress import Progress
 from curation.reports.batches import add_batch, plan_batches, unfinished_batches
 from curation.reports.changes import find_changes
@@ -20,10 +20,12 @@ from curation.retraining import learn_from_termbase, retrain
 from curation.settings import Settings
 from curation.shares import Spread, analyse_batch
 from curation.stuck_batches import naming_the_way_out, way_out
+from models.bulk import count_rows
 from models.database import Database
-from models.tables import Batch
+from models.tables import Batch, Passage, Report
 
 LOADING = "Loading the models, which are fetched on first use"
+_MOST_PASSAGES_SIDE_BY_SIDE = 4000
 
 
 def ingest(database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress) -> Ingested:
@@ -97,14 +99,17 @@ def _finish_batch(
     from curation.topics.proposals import propose_topics, store_topics
     from curation.topics.refiling import file_recent
 
+    with database.read() as session:
+        size = count_rows(session, select(Passage.id).join(Report).where(Report.batch_id == batch.id))
+    beside = meanwhile if size <= _MOST_PASSAGES_SIDE_BY_SIDE else afterwards
     with database.lock("ranking"):
         progress("Retraining", 0, 0)
         retrain(database, settings, before_new_batch=True)
         progress("Finding terms", 0, 0)
         with (
             naming_the_way_out(batch),
-            meanwhile(find_recurrences, database, batch.id) as grouping,
-            meanwhile(file_recent, database, settings, batch.id) as filing,
+            beside(find_recurrences, database, batch.id) as grouping,
+            beside(file_recent, database, settings, batch.id) as filing,
         ):
             if not batch.has_terms:
                 extract_terms(database, batch, settings.target_recall)

@@ -14,3 +14,10 @@ def meanwhile(work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]
     with ThreadPoolExecutor(1) as thread:
         yield (working := thread.submit(work, *arguments))
         working.result()
+
+
+@contextmanager
+def afterwards(work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]:
+    """In place of `meanwhile`, where there may not be memory for both."""
+    yield (working := Future[T]())
+    working.set_result(work(*arguments))
