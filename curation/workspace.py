@@ -208,7 +208,7 @@ class Workspace:
         while True:
             with self.database.read() as session:
                 rows = term_listing.term_rows(session, batch_id(session, batch), status, numbers, limit)
-                if not (stale := term_listing.stale(session, rows, batch_id(session, batch), limit)):
+                if not (stale := term_listing.stale(session, rows, batch_id(session, batch), numbers, limit)):
                     return term_listing.described(session, rows, contexts, reasons)
             from curation.terms.rescoring import rescore
 

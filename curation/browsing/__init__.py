@@ -1,4 +1,4 @@
-"""Reading a workspace a page at a time. Nothing here trains, rescores or writes, so it answers at once."""
+"""Reading a workspace a page at a time. Nothing here trains or writes, so it answers at once."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,7 +26,7 @@ PAGE = 50
 
 
 class Browser:
-    """Scores are as stored: a candidate that the last retraining passed over has that of an earlier model."""
+    """Far down a list, a candidate that the last retraining passed over has the score of an earlier model."""
 
     def __init__(self, database: Database) -> None:
         self._read = database.read
@@ -64,7 +64,8 @@ class Browser:
     def term(self, id_: str, contexts: int = 12) -> TermCandidate | None:
         with self._read() as session:
             rows = term_listing.term_rows(session, None, None, [parse_id(Kind.TERM, id_) or 0], None)
-            return next(iter(term_listing.described(session, rows, contexts, explained=contexts > 0)), None)
+            unwritten = term_listing.unwritten_scores(session, [row.id for row in rows], any_batch=True)
+            return next(iter(term_listing.described(session, rows, contexts, contexts > 0, unwritten)), None)
 
     def topics(
         self,

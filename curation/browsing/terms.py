@@ -9,7 +9,7 @@ from sqlmodel import Session, col, func, or_, select
 from curation.learning.versions import lowest_recommended
 from curation.paging import Page
 from curation.results import TermCandidate
-from curation.terms.listing import described, term_rows
+from curation.terms.listing import described, term_rows, unwritten_scores
 from curation.text.search import matching
 from models.bulk import among, count_rows
 from models.search import Searched
@@ -19,6 +19,8 @@ from models.vocabulary import Kind, Status
 STATUSES = (Status.PENDING, Status.ACCEPTED, Status.REJECTED, Status.DISPUTED)
 # A batch with more candidates than this is found sooner by going down the ranking.
 SMALL_BATCH = 10_000
+# A search that finds more has a head of its own, and scoring its tail would hold up every page of it.
+_SCORED_SEARCH = 2000
 # Going down the ranking, each term is looked up in the batch, so counting stops this far past the page's start.
 COUNTED_AHEAD = 1000
 # A term that a reviewer added and took back is in no report. Asking for its score first keeps to the index.
@@ -39,10 +41,19 @@ def page_of_terms(
     statuses = [status] if status else STATUSES
     in_batch = select(Sighting.term_id).where(Sighting.batch_id == batch_id)
     within = [] if batch_id is None else [in_batch.where(Sighting.term_id == Term.id).exists()]
-    most = None
+    most, unwritten = None, {}
     if search:
-        found = among(session, col(Term.id), matching(session, Searched.TERMS, search))
-        ids, total = _best_of_few(session, _terms(lowest).where(found, *within), statuses, offset, limit)
+        found = matching(session, Searched.TERMS, search)
+        query = _terms(lowest).where(among(session, col(Term.id), found), *within)
+        if len(found) <= _SCORED_SEARCH and Status.PENDING in statuses and not recommended:
+            unwritten = unwritten_scores(session, found)
+        if unwritten:
+            ranked = sorted(
+                (unwritten.get(id_, score), id_) for id_, score, one in session.execute(query) if one in statuses
+            )
+            ids, total = [id_ for _, id_ in ranked[offset : offset + limit]], len(ranked)
+        else:
+            ids, total = _best_of_few(session, query, statuses, offset, limit)
     elif within and count_rows(session, in_batch.limit(SMALL_BATCH)) < SMALL_BATCH:
         ids, total = _best_of_few(session, _terms(lowest).where(col(Term.id).in_(in_batch)), statuses, offset, limit)
     else:
@@ -54,7 +65,7 @@ def page_of_terms(
         else:
             total = sum(count_terms(session, one, lowest) for one in statuses)
     rows = {row.id: row for row in term_rows(session, None, None, ids, None)}
-    items = described(session, [rows[id_] for id_ in ids], contexts)
+    items = described(session, [rows[id_] for id_ in ids], contexts, unwritten=unwritten)
     return Page(items, offset, most, exact=False) if most and total >= most else Page(items, offset, total)
 
 

@@ -1,6 +1,6 @@
 """Reading term candidates, in review order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import inspect, select
@@ -9,11 +9,12 @@ from sqlmodel import Session, col
 from curation.abbreviations.meanings import links
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended, serving_id
+from curation.reports.batches import newest_batch_id
 from curation.results import TermCandidate
 from curation.termbase.listed import statuses_of
 from curation.terms.queue import ARRANGED, places
 from curation.terms.variants import read_variants
-from models.bulk import among
+from models.bulk import among, select_in
 from models.tables import Decision, Sighting, Term
 from models.vocabulary import DISCOURAGED, Kind, Status
 
@@ -43,7 +44,9 @@ def term_rows(
     return sorted(rows, key=lambda row: place.get(row.id, ARRANGED))[:limit]
 
 
-def stale(session: Session, rows: Sequence[Any], batch_id: int | None, limit: int | None) -> list[int]:
+def stale(
+    session: Session, rows: Sequence[Any], batch_id: int | None, ids: list[int] | None, limit: int | None
+) -> list[int]:
     """The pending terms to rescore before these rows are shown: none, if the serving model scored them all.
 
     Rescoring one brings up the next, so a backlog's worth is taken at once.
@@ -51,14 +54,38 @@ def stale(session: Session, rows: Sequence[Any], batch_id: int | None, limit: in
     model_id = serving_id(session, Kind.TERM)
 
     def outdated(rows: Sequence[Any]) -> list[int]:
-        return [row.id for row in rows if row.status is Status.PENDING and row.batch_id and row.model_id != model_id]
+        return [row.id for row in rows if _is_outdated(row, model_id)]
 
     if (found := outdated(rows)) and limit is not None:
-        found += outdated(term_rows(session, batch_id, Status.PENDING, None, limit + BACKLOG))
+        found += outdated(term_rows(session, batch_id, Status.PENDING, ids, limit + BACKLOG))
     return sorted(set(found))
 
 
-def described(session: Session, rows: Sequence[Any], contexts: int, explained: bool = False) -> list[TermCandidate]:
+def unwritten_scores(session: Session, ids: Collection[int], *, any_batch: bool = False) -> dict[int, float]:
+    """The serving model's scores of those that it is not stored for, for a reader who must not wait for a writer."""
+    model_id, newest = serving_id(session, Kind.TERM), newest_batch_id(session)
+    query = select(col(Term.id), col(Term.status), col(Term.batch_id), col(Term.model_id))
+    rows = select_in(session, query, col(Term.id), ids)
+    wanted = [row.id for row in rows if _is_outdated(row, model_id) and (any_batch or row.batch_id == newest)]
+    if not wanted:
+        return {}
+    from curation.terms.ranking import TermRanker
+
+    return TermRanker.serving(session).score_ids(session, wanted)
+
+
+def _is_outdated(row: Any, model_id: int | None) -> bool:
+    return row.status is Status.PENDING and row.batch_id is not None and row.model_id != model_id
+
+
+def described(
+    session: Session,
+    rows: Sequence[Any],
+    contexts: int,
+    explained: bool = False,
+    unwritten: Mapping[int, float] | None = None,
+) -> list[TermCandidate]:
+    scores = {row.id: row.score for row in rows} | dict(unwritten or {})
     lowest, found, reasons = lowest_recommended(session, Kind.TERM), {}, {}
     if contexts:
         from curation.terms.contexts import read_contexts
@@ -80,8 +107,8 @@ def described(session: Session, rows: Sequence[Any], contexts: int, explained: b
             abbreviations=abbreviations.get(row["id"], []),
             count=row["count"],
             reports=row["reports"],
-            score=row["score"],
-            recommended=row["score"] >= lowest and row["id"] not in discouraged,
+            score=scores[row["id"]],
+            recommended=scores[row["id"]] >= lowest and row["id"] not in discouraged,
             status=row["status"],
             usage=usage.get(row["id"], []),
             contexts=found.get(row["id"], []),

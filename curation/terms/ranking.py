@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from joblib import Parallel, delayed
-from sqlmodel import Session, col
+from sqlmodel import Session
 
 from curation.learning.scoring import Scorer, probabilities
 from curation.learning.versions import serving
@@ -17,8 +17,7 @@ from curation.terms.reasons import reasons
 from curation.terms.statistics import Statistics
 from curation.terms.termhood import evidence, termhood
 from curation.text.passages import Floats
-from models.bulk import select_in
-from models.tables import Model, Term
+from models.tables import Model
 from models.vocabulary import Kind
 
 _SCORED_AT_ONCE = 30_000
@@ -62,6 +61,12 @@ class TermRanker:
             scores[at] = self.score(found, statistics)
         return np.asarray(scores)
 
+    def score_ids(self, session: Session, term_ids: list[int]) -> dict[int, float]:
+        """Of those that are pending."""
+        rows = sightings.pending_among(session, term_ids)
+        scores = self.score_stored(session, sightings.Stored(session, rows))
+        return dict(zip((row.term_id for row in rows), scores.tolist(), strict=True))
+
     def explain(self, found: Occurrences, statistics: Statistics) -> list[list[str]]:
         """The model is linear, so each aspect has an exact part in the log odds."""
         scorer = self.scorer
@@ -74,7 +79,7 @@ class TermRanker:
 
 def explain(session: Session, term_ids: list[int]) -> dict[int, list[str]]:
     """For those that are pending: a decided term is among the precedents, and would explain itself."""
-    if not (rows := select_in(session, sightings.pending(), col(Term.id), term_ids)):
+    if not (rows := sightings.pending_among(session, term_ids)):
         return {}
     explained = TermRanker.serving(session).explain(*sightings.occurrences(session, rows))
     return dict(zip((row.term_id for row in rows), explained, strict=True))

@@ -13,7 +13,7 @@ from curation.terms.listing import BACKLOG
 from curation.terms.queue import arrange_queue
 from curation.terms.ranking import TermRanker
 from curation.text.passages import Floats
-from models.bulk import select_in, update_all
+from models.bulk import update_all
 from models.database import Database
 from models.tables import Decision, Model, Sighting, Term
 from models.vocabulary import Status
@@ -56,7 +56,7 @@ def put_in_service(database: Database, ranker: TermRanker, pending: Pending, tar
         session.flush()
         head = np.sort(scores)[-_HEAD:].min(initial=cutoff(fresh, target_recall))
         written = np.flatnonzero(np.maximum(before, scores) >= head)
-        _store(session, ranker, [pending.rows[at] for at in written.tolist()], scores[written])
+        _store(session, ranker, {pending.rows[at].term_id: float(scores[at]) for at in written.tolist()})
         set_outlook(session, ranker.model, fresh, pending.newest, target_recall)
 
 
@@ -75,13 +75,13 @@ def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int |
 def rescore(database: Database, term_ids: list[int]) -> None:
     """For the candidates that retraining passed over, when someone asks for them."""
     with database.read() as session:
-        ranker, rows = TermRanker.serving(session), select_in(session, sightings.pending(), col(Term.id), term_ids)
-        scores = ranker.score_stored(session, sightings.Stored(session, rows))
+        ranker = TermRanker.serving(session)
+        scores = ranker.score_ids(session, term_ids)
     with database.write() as session:
-        _store(session, ranker, rows, scores)
+        _store(session, ranker, scores)
 
 
-def _store(session: Session, ranker: TermRanker, rows: Sequence[Any], scores: Floats) -> None:
-    scored = sorted(zip((row.term_id for row in rows), scores.tolist(), strict=True))
+def _store(session: Session, ranker: TermRanker, scores: dict[int, float]) -> None:
+    scored = sorted(scores.items())
     update_all(session, Term, ((id_, {"score": score, "model_id": ranker.model.id}) for id_, score in scored))
     arrange_queue(session)

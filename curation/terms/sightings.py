@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from sqlmodel import Session, and_, select
+from sqlmodel import Session, and_, col, select
 
 from curation.terms.candidates import Occurrences
 from curation.terms.places import read_places
 from curation.terms.statistics import STATISTICS, Statistics
-from models.bulk import chunks
+from models.bulk import chunks, select_in
 from models.tables import Sighting, Term
 from models.vocabulary import Status
 
@@ -27,6 +27,12 @@ def latest() -> Any:
 
 def pending() -> Any:
     return latest().where(Term.status == Status.PENDING)
+
+
+def pending_among(session: Session, term_ids: list[int]) -> list[Any]:
+    """Given the status, SQLite would go down its whole index in search of a few ids."""
+    rows = select_in(session, latest().add_columns(col(Term.status)), col(Term.id), term_ids)
+    return [row for row in rows if row.status is Status.PENDING]
 
 
 def occurrences(session: Session, sightings: Sequence[Any]) -> tuple[Occurrences, Statistics]:

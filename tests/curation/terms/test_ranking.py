@@ -65,8 +65,14 @@ def test_only_the_head_is_written_and_every_list_is_as_if_all_were(open_copy, mo
         (model,) = workspace.retrain()
     with head.database.read() as session:
         assert session.exec(select(Term.id).where(Term.status == Status.PENDING, Term.model_id != model.id)).first()
+    monkeypatch.setattr("curation.terms.listing.BACKLOG", 150)
+    pumps = whole.terms(search="pump")
+    # Those that write come last.
     for listed in (
+        lambda one: [one.browse.term(pumps[-1].id)],
+        lambda one: one.browse.terms(search="pump", offset=5, limit=len(pumps) - 25).items,
         lambda one: one.browse.terms(status=Status.PENDING, recommended=True, limit=200).items,
+        lambda one: one.terms(search="pump", limit=len(pumps) - 20),
         lambda one: one.terms(status=Status.PENDING, limit=10),
         lambda one: one.terms(status=Status.PENDING),
     ):
