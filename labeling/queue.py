@@ -6,7 +6,7 @@ from curation.learning.referrals import Referral
 from curation.results import TopicCandidate
 from labeling.connection import Json, Studio, unless_missing
 from labeling.offers import Offers
-from labeling.screens import edition, explained, prefilled, task_data
+from labeling.screens import edition_of, explained, prefilled, task_data
 from labeling.screens.fields import Candidate
 from labeling.tasks import (
     IMPORT_SIZE,
@@ -52,7 +52,7 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
 
     targets = offers.targets()
     _import(offers, studio, project, new, targets)
-    _renew(offers, studio, [task for task in kept if task], targets)
+    _renew(offers, studio, [(task, one) for task, one in zip(kept, queue, strict=True) if task], targets)
     staying = {task.id for task in kept if task}
     leaving = [task for task in waiting if task.id not in staying]
     remove(studio, project, leaving)
@@ -87,9 +87,10 @@ def _import(
         add(studio, project, [{"data": task_data(found[id_], targets), "predictions": [new[id_]]} for id_ in found])
 
 
-def _renew(offers: Offers, studio: Studio, tasks: list[ReviewTask], targets: list[TopicCandidate]) -> None:
-    current = edition(targets)
-    outdated = {task.candidates[0]: task.id for task in tasks if task.edition != current}
+def _renew(
+    offers: Offers, studio: Studio, tasks: list[tuple[ReviewTask, Candidate]], targets: list[TopicCandidate]
+) -> None:
+    outdated = {one.id: task.id for task, one in tasks if task.edition != edition_of(one, targets)}
     for candidate in offers.to_ask(outdated, quotes=5).values():
         with unless_missing():
             studio.sdk.tasks.update(outdated[candidate.id], data=task_data(candidate, targets))

@@ -49,7 +49,7 @@ def list_disputes(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: 
 @disputes.command("settle")
 def settle(
     ctx: typer.Context,
-    candidate: Annotated[str, typer.Argument(metavar="ID", help="As `disputes list` has it.")],
+    candidate: Annotated[str, typer.Argument(metavar="ID", help="As `disputes list` has it, or a term's spelling.")],
     side: Annotated[str, typer.Argument(help="The verdict, or the reviewer, that is upheld.")],
     reviewer: ReviewerOption = None,
 ) -> None:

@@ -48,9 +48,8 @@ def page_of_terms(
         if len(found) <= _SCORED_SEARCH and Status.PENDING in statuses and not recommended:
             unwritten = unwritten_scores(session, found)
         if unwritten:
-            ranked = sorted(
-                (unwritten.get(id_, score), id_) for id_, score, one in session.execute(query) if one in statuses
-            )
+            matches = (row for row in session.execute(query) if row.status in statuses)
+            ranked = sorted(((unwritten.get(row.id, row.score), row.id) for row in matches), reverse=True)
             ids, total = [id_ for _, id_ in ranked[offset : offset + limit]], len(ranked)
         else:
             ids, total = _best_of_few(session, query, statuses, offset, limit)

@@ -8,6 +8,7 @@ from curation.ids import parse_id, public_id
 from curation.learning.log import Log, described
 from curation.learning.verdicts import outcome
 from curation.results import Dispute
+from curation.terms.decisions import possible_ids
 from models.tables import Term, Topic
 from models.vocabulary import Kind, Status, Verdict
 
@@ -28,12 +29,13 @@ def settlement(session: Session, candidate: str, side: str, reviewer: str, via: 
 
     A dispute that was just settled keeps its sides, so the call can be repeated, or the other side upheld after all.
     """
-    ids = {kind: id_ for kind in Kind if (id_ := parse_id(kind, candidate)) is not None}
-    history = [decision for kind, id_ in ids.items() for decision in Log(session, kind).history([id_])]
+    ids = [(kind, id_) for kind in Kind if (id_ := parse_id(kind, candidate)) is not None]
+    ids = ids or [(Kind.TERM, id_) for id_ in possible_ids(candidate)]
+    history = next(filter(None, (Log(session, kind).history([id_]) for kind, id_ in ids)), [])
     while history and history[-1].settles and history[-1].verdict is not Verdict.REOPEN:
         history.pop()
     if (dispute := outcome(history)).status is not Status.DISPUTED:
-        raise InputError(f"No dispute has the id {candidate!r}.")
+        raise InputError(f"No dispute is about {candidate!r}.")
     opinions = described(session, dispute.opinions)
     upheld = [opinion for opinion in opinions if side == opinion.reviewer]
     upheld = upheld or [opinion for opinion in opinions if side.lower() == opinion.verdict]

@@ -11,7 +11,7 @@ from sqlmodel import Session, and_, col, func, select
 from curation.answers import Answer
 from curation.errors import InputError
 from curation.ids import public_id
-from curation.learning.verdicts import Outcome, outcome, standing
+from curation.learning.verdicts import Outcome, is_verdict, outcome, standing
 from curation.results import PastDecision
 from models.bulk import chunks, insert_all
 from models.columns import now
@@ -20,6 +20,8 @@ from models.vocabulary import Kind, Status, Verdict
 
 # The source of an answer that has none of its own.
 _OPINION = "reviewer:"
+# The source of a decision that a change of topics made. Undoing the change takes it back.
+CHANGE = "change:"
 _CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "manner", "text", "keywords"}
 _AS_STORED = {"id", "kind", "verdict", "text", "keywords", "reviewer", "via", "source", "settles", "decided_at"}
 _LONGEST_WORDING = 1000
@@ -100,11 +102,12 @@ class Log:
         for rows in answers:
             before, after = earlier[rows[0].source], [row for row in rows if row.verdict is not Verdict.WITHDRAW]
             same = [_content(row) for row in before] == [_content(row) for row in after]
-            if same and not any(_worth_repeating(row, outcomes[row.candidate_id]) for row in after):
+            elsewhere = [] if after else self._said_elsewhere(rows[0])
+            if same and not elsewhere and not any(_worth_repeating(row, outcomes[row.candidate_id]) for row in after):
                 added.append([])
                 continue
             dropped = [row for row in before if row.candidate_id not in {new.candidate_id for new in after}]
-            added.append([*(_withdrawal(row, rows[0]) for row in dropped), *after])
+            added.append([*(_withdrawal(row, rows[0]) for row in dropped + elsewhere), *after])
             earlier[rows[0].source] = after
         if rows := [row for rows in added for row in rows]:
             values = [{name: getattr(row, name) for name in Decision.model_fields if name != "id"} for row in rows]
@@ -119,6 +122,16 @@ class Log:
 
     def history(self, candidate_ids: Iterable[int]) -> list[Decision]:
         return self._rows(Decision.candidate_id, candidate_ids)
+
+    def _said_elsewhere(self, withdrawal: Decision) -> list[Decision]:
+        """A withdrawal that names no source covers all of the reviewer's verdicts, wherever they were given."""
+        if not withdrawal.source.startswith(_OPINION):
+            return []
+        said = filter(is_verdict, standing(self.history([withdrawal.candidate_id])))
+        own = [row for row in said if row.reviewer == withdrawal.reviewer and row.source != withdrawal.source]
+        own = [row for row in own if not row.source.startswith(CHANGE)]
+        corrections = {row.source for row in own if row.verdict is Verdict.CORRECT}
+        return standing([*own, *self._rows(Decision.source, corrections)])
 
     def _rows(self, column: Any, values: Iterable[Any]) -> list[Decision]:
         query = select(Decision).where(Decision.kind == self.kind).order_by(col(Decision.id))

@@ -42,6 +42,11 @@ def edited(entry: Entry, edit: Edit) -> Entry:
 def merged(first: Entry, second: Entry) -> Entry:
     """The first one's choices hold. Every definition is kept, and so is a term's having been deprecated."""
     entry, _ = combined(first, replace(second, definitions=[]))
+    # An imported concept may prefer no term, and would take the name of the other.
+    named = {term.language for term in first.terms if not term.discouraged}
+    for term in entry.terms[len(first.terms) :]:
+        if term.status is TermStatus.PREFERRED and term.language in named:
+            term.status = TermStatus.ADMITTED
     entry.definitions = union(first.definitions, second.definitions)
     if second.subject_field not in {None, entry.subject_field}:
         entry.notes = union(entry.notes, [f"Also in the subject field {second.subject_field}."])

@@ -29,11 +29,20 @@ def label_config(screen: Screen) -> str:
 def task_data(candidate: Candidate, targets: Sequence[TopicCandidate]) -> Json:
     """`targets` are the topics that a topic can be merged into."""
     shown = _term(candidate) if isinstance(candidate, TermCandidate) else _topic(candidate, targets)
-    return shown | {"candidate": candidate.id, "edition": edition(targets)}
+    return shown | {"candidate": candidate.id, "edition": edition_of(candidate, targets)}
 
 
 def edition(targets: Sequence[TopicCandidate] | Sequence[Relative]) -> str:
-    return hashlib.sha256(json.dumps(sorted((t.id, t.name) for t in targets)).encode()).hexdigest()[:12]
+    return _digest(sorted((t.id, t.name) for t in targets))
+
+
+def edition_of(candidate: Candidate, targets: Sequence[TopicCandidate]) -> str:
+    """A later batch or list of abbreviations can change what a waiting term's screen should say."""
+    return _digest(_facts(candidate)) if isinstance(candidate, TermCandidate) else edition(targets)
+
+
+def _digest(shown: object) -> str:
+    return hashlib.sha256(json.dumps(shown).encode()).hexdigest()[:12]
 
 
 def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Json]:
@@ -58,7 +67,7 @@ def suggested_in(lines: list[str]) -> Verdict | None:
     return Verdict(found[1]) if found else None
 
 
-def _term(term: TermCandidate) -> Json:
+def _facts(term: TermCandidate) -> str:
     facts = f"{counted(term.count, 'time')} in {counted(term.reports, 'report')}"
     if term.long_forms:
         facts += f" · short for {' or '.join(term.long_forms)}"
@@ -66,10 +75,14 @@ def _term(term: TermCandidate) -> Json:
         facts += f" · abbreviated {', '.join(term.abbreviations)}"
     if others := [variant for variant in term.variants if variant != term.term]:
         facts += f" · also written {', '.join(others)}"
+    return facts
+
+
+def _term(term: TermCandidate) -> Json:
     contexts = (
         quote(c.report_id, f"{escape(c.before)}<mark>{escape(c.term)}</mark>{escape(c.after)}") for c in term.contexts
     )
-    return {"subject": term.term, "facts": facts, "evidence": "".join(contexts) or "<p></p>"}
+    return {"subject": term.term, "facts": _facts(term), "evidence": "".join(contexts) or "<p></p>"}
 
 
 def _topic(topic: TopicCandidate, targets: Sequence[TopicCandidate]) -> Json:

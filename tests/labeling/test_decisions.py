@@ -3,8 +3,9 @@ import secrets
 import pytest
 from sqlmodel import delete
 
+from curation import Answer
 from models.label_studio import ReviewProject, ReviewTask
-from models.vocabulary import Kind, Status
+from models.vocabulary import Kind, Status, Verdict
 from tests.contents import standing_answers
 
 
@@ -57,6 +58,22 @@ def test_deleting_a_correction_withdraws_the_corrected_form_too(desk):
     desk.sdk.annotations.delete(annotation["id"])
     desk.sync()
     assert desk.verdicts() == ["accept", "correct", "withdraw", "withdraw"]
+
+
+def test_a_reviewer_withdraws_an_annotation_from_elsewhere(desk, server):
+    task = desk.waiting()[0]
+    candidate = task["data"]["candidate"]
+    desk.answer(task, "accept", text="anode bed")
+    desk.sync()
+    for reviewer, new in (("another", 0), (server.credentials.email, 1), (server.credentials.email, 0)):
+        withdrawal = Answer(kind=Kind.TERM, candidate=candidate, verdict=Verdict.WITHDRAW, reviewer=reviewer)
+        assert desk.workspace.record([withdrawal]).new == new
+    with desk.workspace.database.write() as session:
+        session.exec(delete(ReviewTask))
+    desk.sync()
+    desk.sync()
+    assert desk.verdicts() == ["accept", "correct", "withdraw", "withdraw"]
+    assert desk.queue().count(candidate) == 1
 
 
 def test_deleting_and_answering_again_between_two_polls(desk):

@@ -177,3 +177,11 @@ def test_lost_predictions_and_doubled_tasks_are_mended(desk):
     desk.sync()
     assert desk.queue() == best(desk)
     assert desk.sdk.projects.get(desk.projects[Kind.TERM]).model_version == "termtide"
+
+
+def test_a_waiting_term_shows_what_was_learnt_of_it_since(desk, write):
+    task = desk.waiting()[0]
+    desk.workspace.import_abbreviations(write("list.csv", f"abbreviation,meaning\nQZX,{task['data']['subject']}\n"))
+    desk.sync()
+    [renewed] = [one for one in desk.waiting() if one["id"] == task["id"]]
+    assert "QZX" in renewed["data"]["facts"]

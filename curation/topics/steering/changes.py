@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 from curation.answers import Answer
 from curation.errors import InputError
 from curation.ids import public_id
-from curation.learning.log import Log, all_decisions, check_wording, draft
+from curation.learning.log import CHANGE, Log, all_decisions, check_wording, draft
 from curation.topics.decisions import follow_decisions, shown_of
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.lookup import find_topic, name_key
@@ -113,7 +113,7 @@ def _standing(session: Session, *conditions: object) -> list[TopicChange]:
 
 
 def _source(change_id: int) -> str:
-    return f"change:{change_id}:"
+    return f"{CHANGE}{change_id}:"
 
 
 def described(row: TopicChange) -> Change:

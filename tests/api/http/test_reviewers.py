@@ -24,7 +24,7 @@ def test_the_commands_show_and_settle(workspace, disputed, termtide):
 
     assert [(row["reviewer"], row["overturned"]) for row in rows("reviewers", "list")] == [(ODD, 0), ("first", 2)]
     assert [(row["shared"], row["kappa"]) for row in rows("reviewers", "agreement")] == [(3, 0)]
-    assert termtide(workspace.folder, "disputes", "settle", disputed[0], "reject").code == 0
+    assert termtide(workspace.folder, "disputes", "settle", workspace.term(disputed[0]).term, "reject").code == 0
     assert workspace.term(disputed[0]).status is Status.REJECTED
     [left] = rows("disputes", "list")
     assert (left["id"], left["sides"]) == (disputed[1], ["first: accept", f"{ODD}: reject"])

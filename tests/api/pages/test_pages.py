@@ -119,6 +119,13 @@ def test_a_curator_settles_reopens_and_renames_and_an_admin_rolls_back(reviewed,
     for button, status in {"Settle as accepted": "accepted", "Reopen": "pending", "Reject": "rejected"}.items():
         page.get_by_role("button", name=button).click()
         expect(page.locator("h1 .badge")).to_have_text(status)
+    page.get_by_role("button", name="Withdraw my decision").click()
+    expect(page.locator("h1 .badge")).to_have_text("pending")
+    page.locator("summary", has_text="Correct").click()
+    page.get_by_label("The right form").fill("anode bed")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1 .badge")).to_have_text("rejected")
+    assert reviewed.term("anode bed").status is Status.ACCEPTED
     assert {(one.reviewer, one.via) for one in reviewed.decisions(3)} == {("admin@example.org", "web")}
     page.goto("/topics?status=merged")
     page.locator("tbody a.name").click()

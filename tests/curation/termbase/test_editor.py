@@ -60,6 +60,12 @@ def test_a_merged_id_leads_to_the_concept_that_has_everything(termbase, editor, 
     assert entries(termbase) == before
 
 
+def test_a_concept_that_prefers_no_term_keeps_its_name_in_a_merge(termbase, editor, add, write):
+    editor.import_file(write("glossary.csv", "term\ncircuit breaker\n"))
+    editor.merge(["circuit breaker", add("cutout")])
+    assert termbase.concept("cutout").entry.label == "circuit breaker"
+
+
 def test_a_split_gives_a_term_two_meanings(empty, termbase, editor, add):
     old = add("project manager", "planned maintenance", "PM")
     new = editor.split(old, ["planned maintenance"], ["PM"]).concept
