@@ -95,6 +95,7 @@ class FiledReport:
     title: str | None
     topic: str | None
     confidence: float | None
+    other_topics: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +129,8 @@ class ModelVersion:
             return f"{subject} are ranked by what the termbase teaches. Decisions join in once there are both kinds."
         if self.restores is not None:
             return f"{subject} are ranked by statistics, as in model {self.restores}, until there are new decisions."
-        return f"{subject} are ranked by statistics. The SVM needs both kinds of decision, and has {counts}."
+        had = f"the last retraining had {counts}"
+        return f"{subject} are ranked by statistics. The SVM needs both kinds of decision, and {had}."
 
 
 @dataclass(frozen=True, slots=True)

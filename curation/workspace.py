@@ -22,9 +22,9 @@ from curation.learning import log
 from curation.learning.models import Models
 from curation.learning.reviewers import Reviewers
 from curation.progress import Progress, silently
+from curation.reports import listing as report_listing
 from curation.reports.batches import batch_id
 from curation.reports.incoming import summarised
-from curation.reports.listing import list_reports
 from curation.reports.options import AS_FOUND, ReadingOptions
 from curation.results import (
     Abbreviation,
@@ -276,10 +276,19 @@ class Workspace:
             return list_topics(session, None, None, [find_topic(session, id_or_name).id], None, examples, None)[0]
 
     def reports(
-        self, *, batch: str | None = None, search: str | None = None, limit: int | None = None
+        self,
+        *,
+        batch: str | None = None,
+        search: str | None = None,
+        term: str | None = None,
+        topic: str | None = None,
+        site: str | None = None,
+        limit: int | None = None,
     ) -> list[FiledReport]:
+        """Oldest first, or most typical of the `topic`. `term` is an id."""
         with self.database.read() as session:
-            return list_reports(session, batch_id(session, batch), search, limit)
+            ids = report_listing.matching_reports(session, batch_id(session, batch), search, term, topic, site)
+            return report_listing.described(session, (ids if topic else ids[::-1])[:limit])
 
     def record(self, answers: Iterable[Answer]) -> Recorded:
         """Stores all of the answers, or none if one is unusable."""

@@ -29,6 +29,6 @@ BatchOption = Annotated[str | None, typer.Option(help="Only what occurs in this 
 NewestBatchOption = Annotated[str | None, typer.Option(help="Default: the newest.")]
 ReportsArgument = Annotated[list[str] | None, typer.Argument(help="Reports' ids.", show_default=False)]
 ReportOption = Annotated[str | None, typer.Option(metavar="ID", help="Only this report.")]
-TopicOption = Annotated[str | None, typer.Option(metavar="ID", help="Only this topic's reports.")]
+TopicOption = Annotated[str | None, typer.Option(metavar="ID|NAME", help="Only this topic's reports.")]
 ReviewerOption = Annotated[str | None, typer.Option(help="Who decided. Default: your login name.")]
 TextColumnOption = Annotated[str, typer.Option(help="The column that holds each report's text. Default: as found.")]

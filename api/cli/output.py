@@ -23,9 +23,9 @@ def columns_of(result: type, *, without: Iterable[str] = ()) -> list[str]:
     return [field.name for field in fields(result) if field.name not in without]
 
 
-def refuse_terminal() -> None:
+def refuse_terminal(file: str = "list.xlsx") -> None:
     if sys.stdout.isatty():
-        raise InputError("XLSX is not for a terminal. Send it to a file: > list.xlsx")
+        raise InputError(f"{file.rpartition('.')[2].upper()} is not for a terminal. Send it to a file: > {file}")
 
 
 def write_list(

@@ -14,7 +14,7 @@ from api.cli.options import (
     NewestBatchOption,
     ReviewerOption,
 )
-from api.cli.output import write_bytes, write_file, write_list
+from api.cli.output import refuse_terminal, write_bytes, write_file, write_list
 from api.cli.session import VIA, open_workspace
 from api.messages import say, show
 from curation import InputError
@@ -147,6 +147,8 @@ def digest(
     """Write a batch's new terms, new and rising topics, and recurrences as one self-contained HTML file."""
     from api.pages.digests import digest_file
 
+    if output is None:
+        refuse_terminal("digest.html")
     workspace = open_workspace(ctx)
     content = digest_file(workspace, workspace.recurrences.digest(batch))
     if output is None:

@@ -15,6 +15,7 @@ from api.cli.options import (
     FormatOption,
     LimitOption,
     SearchOption,
+    TopicOption,
 )
 from api.cli.output import write_list
 from api.cli.session import open_workspace, showing_progress
@@ -85,9 +86,11 @@ def list_reports(
     ctx: typer.Context,
     batch: BatchOption = None,
     search: SearchOption = None,
+    topic: TopicOption = None,
+    site: Annotated[str | None, typer.Option(help="Only this site's reports.")] = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List reports, each with its best accepted topic."""
-    read = partial(open_workspace(ctx).reports, batch=batch, search=search)
+    """List reports, each with its best accepted topic. A topic's come most typical first."""
+    read = partial(open_workspace(ctx).reports, batch=batch, search=search, topic=topic, site=site)
     write_list(read, limit, form, FiledReport, ["id", "batch", "title", "topic", "confidence"])

@@ -48,12 +48,16 @@ class TermFilter(CandidateFilter):
     contexts: int = Field(0, ge=0, le=8, description="How many contexts each term comes with.")
 
 
-class ReportFilter(Paging):
+class ReportChoice(Filter):
     search: Search = None
     batch: BatchName = None
     term: Text | None = Field(None, description="The id of a term that occurs in them.")
     topic: Text | None = Field(None, description="The id or name of a topic that they are in.")
     site: Text | None = None
+
+
+class ReportFilter(ReportChoice, Paging):
+    pass
 
 
 class DecisionFilter(Paging):

@@ -1,16 +1,19 @@
 """Routes for batches and reports."""
 
+from dataclasses import astuple, fields
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from api.http.filters import PagingQuery, ReportQuery
+from api.http.filters import PagingQuery, ReportChoice, ReportQuery
 from api.http.parameters import IN_TURN, Text, TheWorkspace, found
 from api.http.uploads import StartedIngest, TheUpload
 from api.jobs import Job
 from curation.browsing.results import BatchSummary, FoundReport, Overview, WholeReport
 from curation.paging import Page
 from curation.reports.intake import Preview
+from curation.results import FiledReport
+from curation.spreadsheets import XLSX, as_xlsx
 
 router = APIRouter(tags=["reports"])
 
@@ -48,6 +51,14 @@ def preview_batch(
 def list_reports(workspace: TheWorkspace, asked: ReportQuery) -> Page[FoundReport]:
     """Newest first. A topic's reports come most typical first."""
     return workspace.browse.reports(**dict(asked))
+
+
+@router.get("/reports.xlsx", response_class=Response, responses={200: {"content": {XLSX: {}}}})
+def get_reports_workbook(workspace: TheWorkspace, asked: Annotated[ReportChoice, Query()]) -> Response:
+    """All the reports that the filters choose, with their topics, as a workbook."""
+    rows = map(astuple, workspace.reports(**dict(asked)))
+    sheet = as_xlsx([field.name for field in fields(FiledReport)], rows, cut=True)
+    return Response(sheet, media_type=XLSX, headers={"Content-Disposition": 'attachment; filename="reports.xlsx"'})
 
 
 @router.get("/reports/{report_id:path}")

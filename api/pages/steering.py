@@ -85,13 +85,12 @@ def filing_form(
     jobs: TheJobs,
     report: _Field,
     out_of: Annotated[list[Text], Form(default_factory=list)],
-    under: _Field = "",
+    under: Annotated[list[Text], Form(default_factory=list)],
     back: _Field = "/",
 ) -> Response:
-    """The report leaves each topic of `out_of`, but the one that it is put under."""
-    followed(
-        jobs, steering.file([report], [under] * bool(under), [topic for topic in out_of if topic not in {"", under}])
-    )
+    """The report leaves each topic of `out_of`, but those that it is put under."""
+    into, away = [topic for topic in under if topic], [topic for topic in out_of if topic not in {"", *under}]
+    followed(jobs, steering.file([report], into, away))
     return go_to(back)
 
 

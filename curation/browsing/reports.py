@@ -6,19 +6,15 @@ from sqlmodel import Session, col, select
 
 from curation.browsing.mentions import mentions_in
 from curation.browsing.results import Filing, FoundReport, WholeReport
-from curation.errors import InputError
-from curation.ids import parse_id, public_id
+from curation.ids import public_id
 from curation.paging import Page
-from curation.reports.listing import described
+from curation.reports.listing import described, matching_reports, term_with_id
 from curation.results import Context
 from curation.terms.contexts import context_at
-from curation.text.search import first_match, matching, unpack_ids
+from curation.text.search import first_match
 from curation.topics.keywords import keywords_of, name_of
-from curation.topics.listing import members_of
-from curation.topics.lookup import find_topic
 from curation.topics.members import filings, homes
-from models.search import Searched
-from models.tables import Membership, Report, Sighting, Term, Topic
+from models.tables import Membership, Report, Topic
 from models.vocabulary import Kind, Origin, Status
 
 _OPENING = 240
@@ -35,21 +31,8 @@ def page_of_reports(
     offset: int,
     limit: int,
 ) -> Page[FoundReport]:
-    """Newest first. A topic's reports come most typical first."""
-    chosen: list[set[int]] = []
-    marked = search
-    if search:
-        chosen.append(matching(session, Searched.REPORTS, search))
-    if term:
-        if (found := session.get(Term, parse_id(Kind.TERM, term) or 0)) is None:
-            raise InputError(f"No term has the id {term!r}.")
-        chosen.append(unpack_ids(session.exec(select(Sighting.report_ids).where(Sighting.term_id == found.id))))
-        marked = search or found.text
-    conditions = [Report.batch_id == batch_id] * (batch_id is not None) + [Report.site == site] * bool(site)
-    if conditions or not (chosen or topic):
-        chosen.append(set(session.scalars(select(Report.id).where(*conditions))))
-    order = _members(session, topic) if topic else sorted(chosen.pop(), reverse=True)
-    ids = [id_ for id_ in order if all(id_ in some for some in chosen)]
+    ids = matching_reports(session, batch_id, search, term, topic, site)
+    marked = search or (term and term_with_id(session, term).text)
     return Page(found_reports(session, ids[offset : offset + limit], marked), offset, len(ids))
 
 
@@ -72,11 +55,6 @@ def whole_report(session: Session, name: str) -> WholeReport | None:
         mentions=mentions_in(session, report.id),
         topics=_filings(session, report.id),
     )
-
-
-def _members(session: Session, topic: str) -> list[int]:
-    found = find_topic(session, topic)
-    return members_of(session, [found])[found.id]
 
 
 def _excerpt(report: Report, search: str | None) -> Context:

@@ -10,7 +10,7 @@ from curation.recurrences.results import Digest, Growth
 from curation.results import TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
 from curation.topics import listing as topic_listing
-from models.tables import Batch, Report, Sighting, Term, Topic
+from models.tables import Batch, Membership, Report, Sighting, Term, Topic
 from models.vocabulary import Kind, Status
 
 _TERMS = 30
@@ -51,6 +51,9 @@ def _new_terms(session: Session, batch_id: int) -> list[TermCandidate]:
 
 
 def _new_topics(session: Session, batch_id: int) -> list[TopicCandidate]:
+    """A small batch has the earlier reports grouped anew too, and those groups are no news of its own."""
     standing = col(Topic.status).in_([Status.PENDING, Status.ACCEPTED, Status.DISPUTED])
-    query = select(Topic).where(Topic.batch_id == batch_id, standing).order_by(col(Topic.score).desc(), col(Topic.id))
+    with_its_reports = select(Membership.topic_id).join(Report).where(Report.batch_id == batch_id)
+    query = select(Topic).where(Topic.batch_id == batch_id, standing, col(Topic.id).in_(with_its_reports))
+    query = query.order_by(col(Topic.score).desc(), col(Topic.id))
     return topic_listing.described(session, list(session.exec(query)), 0)

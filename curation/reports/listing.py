@@ -1,24 +1,49 @@
-"""Reading reports, each with its best accepted topic."""
+"""Choosing reports, and reading them with their accepted topics."""
+
+from collections import defaultdict
 
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
+from curation.errors import InputError
+from curation.ids import parse_id
 from curation.results import FiledReport
-from curation.text.search import matching
+from curation.text.search import matching, unpack_ids
+from curation.topics.listing import members_of
+from curation.topics.lookup import find_topic
 from curation.topics.members import filed_under_accepted
 from models.bulk import among
 from models.search import Searched
-from models.tables import Batch, Report, Topic
-from models.vocabulary import Status
+from models.tables import Batch, Report, Sighting, Term, Topic
+from models.vocabulary import Kind, Status
 
 
-def list_reports(session: Session, batch_id: int | None, search: str | None, limit: int | None) -> list[FiledReport]:
-    query = select(Report.id).order_by(col(Report.id)).limit(limit)
-    if batch_id is not None:
-        query = query.where(Report.batch_id == batch_id)
+def matching_reports(
+    session: Session, batch_id: int | None, search: str | None, term: str | None, topic: str | None, site: str | None
+) -> list[int]:
+    """Newest first. A topic's reports come most typical first."""
+    chosen: list[set[int]] = []
     if search:
-        query = query.where(among(session, col(Report.id), matching(session, Searched.REPORTS, search)))
-    return described(session, list(session.exec(query)))
+        chosen.append(matching(session, Searched.REPORTS, search))
+    if term:
+        sightings = select(Sighting.report_ids).where(Sighting.term_id == term_with_id(session, term).id)
+        chosen.append(unpack_ids(session.exec(sightings)))
+    conditions = [Report.batch_id == batch_id] * (batch_id is not None) + [Report.site == site] * bool(site)
+    if conditions or not (chosen or topic):
+        chosen.append(set(session.scalars(select(Report.id).where(*conditions))))
+    order = _members(session, topic) if topic else sorted(chosen.pop(), reverse=True)
+    return [id_ for id_ in order if all(id_ in some for some in chosen)]
+
+
+def term_with_id(session: Session, id_: str) -> Term:
+    if (found := session.get(Term, parse_id(Kind.TERM, id_) or 0)) is None:
+        raise InputError(f"No term has the id {id_!r}.")
+    return found
+
+
+def _members(session: Session, topic: str) -> list[int]:
+    found = find_topic(session, topic)
+    return members_of(session, [found])[found.id]
 
 
 def described(session: Session, ids: list[int]) -> list[FiledReport]:
@@ -26,6 +51,10 @@ def described(session: Session, ids: list[int]) -> list[FiledReport]:
     query = select_columns(*map(col, columns)).join(Batch).where(among(session, col(Report.id), ids))
     rows = {id_: values for id_, *values in session.execute(query)}
     names = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
-    filed = reversed(filed_under_accepted(session, reports=ids))
-    best = {report: (names[topic], confidence) for report, topic, confidence in filed}
-    return [FiledReport(*rows[id_], *best.get(id_, (None, None))) for id_ in ids]
+    best: dict[int, tuple[str | None, float]] = {}
+    others = defaultdict(list)
+    for report, topic, confidence in filed_under_accepted(session, reports=ids):
+        if report in best:
+            others[report].append(names[topic] or "")
+        best.setdefault(report, (names[topic], confidence))
+    return [FiledReport(*rows[id_], *best.get(id_, (None, None)), other_topics=others[id_]) for id_ in ids]

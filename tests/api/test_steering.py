@@ -1,4 +1,7 @@
 import re
+from io import BytesIO
+
+from openpyxl import load_workbook
 
 from curation import Status
 
@@ -26,16 +29,16 @@ def test_the_command_line_makes_reshapes_and_undoes(workspace, termtide, write):
 
 
 def test_undoing_a_merge_gives_each_topic_its_reports_of_later_batches(workspace, termtide, sample):
-    for name in ("Diesel generator", "Fire"):
+    for name in ("Diesel generator", "Fire door"):
         workspace.steering.create(name)
-    workspace.steering.merge(["Diesel generator", "Fire"])
+    workspace.steering.merge(["Diesel generator", "Fire door"])
     workspace.ingest(sample[1:2])
     assert termtide(workspace.folder, "topics", "undo").code == 0
     undone = {topic.name: topic.report_ids for topic in workspace.topics(status=Status.ACCEPTED)}
     workspace.steering.refile()
     assert {topic.name: topic.report_ids for topic in workspace.topics(status=Status.ACCEPTED)} == undone
-    assert undone["Fire"]
-    assert set(undone["Fire"]).isdisjoint(undone["Diesel generator"])
+    assert undone["Fire door"]
+    assert set(undone["Fire door"]).isdisjoint(undone["Diesel generator"])
 
 
 def test_the_api_makes_reshapes_and_undoes(service):
@@ -89,7 +92,12 @@ def test_the_pages_make_reshape_and_undo(service):
         "by an expert"
         in submit("/topics/filings", report=least.id, under=topic, out_of=topic, back=f"/reports/{least.id}").text
     )
-    submit("/topics/filings", report=least.id, under=here.rpartition("/")[2])
+    (other,) = workspace.steering.create("Other", examples=[candidate.report_ids[-1]]).topics
+    submit("/topics/filings", report=least.id, under=[topic, other], out_of=[topic, other])
+    sheet = load_workbook(BytesIO(client.get("/api/reports.xlsx", params={"topic": "other"}).content)).active
+    rows = {id_: (best, others) for id_, *_, best, _, others in sheet.iter_rows(min_row=2, values_only=True)}
+    assert rows.keys() == {least.id, candidate.report_ids[-1]}
+    assert rows[least.id] == ("<b>Power</b>", "Other")
     submit("/topics/filings", report=least.id, out_of=[one.id for one in workspace.topics(status="accepted")])
     assert [report.topic for report in workspace.reports() if report.id == least.id] == [None]
     assert submit(f"/topics/{candidate.id}/merge", into=topic).url.path == here

@@ -73,6 +73,11 @@ def test_a_digest_s_terms_are_new(recurring):
     assert recurring.recurrences.digest("batch-1").new_topics
 
 
+def test_a_digest_s_topics_have_reports_of_its_batch(recurring):
+    ids = {report.id for report in recurring.reports(batch="recurring")}
+    assert all(ids & set(topic.report_ids) for topic in recurring.recurrences.digest().new_topics)
+
+
 def test_a_group_is_named_by_the_termbase_s_terms_however_slow_the_batch_s_terms_are(empty, write, monkeypatch):
     def slowly(*arguments):
         time.sleep(1)
