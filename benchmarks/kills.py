@@ -127,12 +127,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--postgresql", action="store_true")
-    parser.add_argument("--reports", type=int, default=170, help="In the first batch; more than 128.")
+    parser.add_argument("--reports", type=int, default=170, help="In each batch; more than a share of 128.")
     parser.add_argument("--rounds", type=int, default=6)
     options = parser.parse_args()
     # Or the database server would outlive it.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    files, outcomes, durations = batches(options.data, options.reports, options.reports // 4), [], None
+    files, outcomes, durations = batches(options.data, options.reports, options.reports), [], None
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(label_studio(folder))
