@@ -20,6 +20,9 @@ from tests.contents import SECRETS
 from tests.processes import Termtide
 from tests.recurring import AIRLOCKS, CRANE
 
+# As in a command, and before NumPy is imported: tests compare this process's results with a worker's to the last digit.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 @pytest.fixture(autouse=True, scope="session")
 def _default_settings():
