@@ -98,6 +98,7 @@ def test_the_pages_make_reshape_and_undo(service):
     rows = {id_: (best, others) for id_, *_, best, _, others in sheet.iter_rows(min_row=2, values_only=True)}
     assert rows.keys() == {least.id, candidate.report_ids[-1]}
     assert rows[least.id] == ("<b>Power</b>", "Other")
+    assert "Also under Other" in client.get(here).text
     submit("/topics/filings", report=least.id, out_of=[one.id for one in workspace.topics(status="accepted")])
     assert [report.topic for report in workspace.reports() if report.id == least.id] == [None]
     assert submit(f"/topics/{candidate.id}/merge", into=topic).url.path == here

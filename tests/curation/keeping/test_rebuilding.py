@@ -79,7 +79,8 @@ def test_an_interrupted_rebuild_takes_decisions_and_ends_with_no_old_vector(deci
     assert "Analysed all reports anew" in changed.keeping.rebuild()[-1]
 
     assert not keeping.is_rebuild_due(changed)
-    assert [(m.ranking, m.accepted, m.rejected) for m in map(changed.model, Kind)] == [("svm", 7, 6), ("svm", 2, 3)]
+    serving = map(changed.models.serving, Kind)
+    assert [(m.ranking, m.accepted, m.rejected) for m in serving] == [("svm", 7, 6), ("svm", 2, 3)]
     assert changed.term(waiting.id).count == waiting.count
     assert all(
         term.contexts and term.reasons
