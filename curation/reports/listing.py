@@ -1,7 +1,5 @@
 """Choosing reports, and reading them with their accepted topics."""
 
-from collections import defaultdict
-
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
@@ -51,10 +49,10 @@ def described(session: Session, ids: list[int]) -> list[FiledReport]:
     query = select_columns(*map(col, columns)).join(Batch).where(among(session, col(Report.id), ids))
     rows = {id_: values for id_, *values in session.execute(query)}
     names = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
-    best: dict[int, tuple[str | None, float]] = {}
-    others = defaultdict(list)
+    filed: dict[int, tuple[str | None, float, list[str]]] = {}
     for report, topic, confidence in filed_under_accepted(session, reports=ids):
-        if report in best:
-            others[report].append(names[topic] or "")
-        best.setdefault(report, (names[topic], confidence))
-    return [FiledReport(*rows[id_], *best.get(id_, (None, None)), other_topics=others[id_]) for id_ in ids]
+        if report in filed:
+            filed[report][-1].append(names[topic] or "")
+        else:
+            filed[report] = names[topic], confidence, []
+    return [FiledReport(*rows[id_], *filed.get(id_, (None, None, []))) for id_ in ids]

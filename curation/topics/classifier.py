@@ -69,7 +69,7 @@ class Classifier(Generic[Label]):
         for label, ids in (mentions or {}).items():
             if label in self.labels and not (says := np.isin(documents.ids, list(ids))).all():
                 at = self.labels.index(label)
-                scores[says, at] += max(self._bar - np.quantile(scores[~says, at], _MENTION_OUTSCORES), 0)
+                scores[says, at] += max(self._bar - float(np.quantile(scores[~says, at], _MENTION_OUTSCORES)), 0)
                 contends[says, at] = True
         fits, confidences = contends & (scores >= self._bar), self._confidences(scores)
         return {
