@@ -50,30 +50,11 @@ class Examples:
         return type(self)(self.features[rows], self.accepted[rows], self.trust[rows], self.stands_for[rows])
 
 
-class Fitting:
-    """The examples as liblinear takes them, which is half the work of a fit."""
-
-    def __init__(self, examples: Examples, cost: float) -> None:
-        self._examples, self._cost, features = examples, cost, examples.features
-        # liblinear penalises the intercept, which centring makes small, and it converges sooner too.
-        self._centre = features.dense.mean(axis=0)
-        matrix = sparse.hstack([_as_sparse(features.dense - self._centre), features.sparse], format="csr")
-        self._matrix = sparse.csr_array((matrix.data.astype(float), matrix.indices, matrix.indptr), matrix.shape)
-
-    def fit(self, seen: NDArray[np.bool_] | bool = True) -> tuple[Floats, float]:
-        """The weights and the intercept."""
-        accepted, trust = self._examples.accepted, self._examples.trust * seen
-        svm = linear_svm(self._matrix, accepted, trust, C=self._cost, tol=0.1, max_iter=200)
-        weights = svm.coef_[0].astype(np.float32)
-        return weights, float(svm.intercept_[0] - weights[: len(self._centre)] @ self._centre)
-
-
 def train(examples: Examples, cost: float) -> Scorer:
     """The examples have both classes."""
-    fitting = Fitting(examples, cost)
-    weights, intercept = fitting.fit()
+    weights, intercept = fit(examples, cost)
     decided = examples.features[np.flatnonzero(examples.trust == 1)]
-    unseen, margins = _held_out(examples, fitting)
+    unseen, margins = _held_out(examples, cost)
     if min(unseen.accepted.sum(), (~unseen.accepted).sum()) >= _FOLDS:
         slope, prior_weight, shift = _calibrate(unseen, margins)
     else:
@@ -83,7 +64,7 @@ def train(examples: Examples, cost: float) -> Scorer:
     return Scorer((slope * weights).astype(np.float32), centre, float(prior_weight), float(slope * intercept + shift))
 
 
-def _held_out(examples: Examples, fitting: Fitting) -> tuple[Examples, Doubles]:
+def _held_out(examples: Examples, cost: float) -> tuple[Examples, Doubles]:
     """Examples with their margins under an SVM that did not see them, the newest first until there are enough."""
     # Not shuffled: a fold of whole batches is as strange to the others as the next batch will be.
     folds = np.zeros(len(examples.trust), np.int64)
@@ -93,9 +74,19 @@ def _held_out(examples: Examples, fitting: Fitting) -> tuple[Examples, Doubles]:
     for fold in reversed(range(_FOLDS)):
         seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         if len(rows) < _ENOUGH_TO_CALIBRATE and len(np.unique(examples.accepted[seen])) > 1:
-            weights, intercept = fitting.fit(folds != fold)
-            rows, margins = np.r_[rows, unseen], np.r_[margins, (examples.features @ weights)[unseen] + intercept]
+            weights, intercept = fit(examples[seen], cost)
+            rows, margins = np.r_[rows, unseen], np.r_[margins, examples.features[unseen] @ weights + intercept]
     return examples[rows], margins
+
+
+def fit(examples: Examples, cost: float) -> tuple[Floats, float]:
+    # liblinear penalises the intercept, which centring makes small, and it converges sooner too.
+    features = examples.features
+    centre = features.dense.mean(axis=0)
+    matrix = sparse.hstack([_as_sparse(features.dense - centre), features.sparse], format="csr")
+    svm = linear_svm(matrix, examples.accepted, examples.trust, C=cost, tol=0.1, max_iter=200)
+    weights = svm.coef_[0].astype(np.float32)
+    return weights, float(svm.intercept_[0] - weights[: len(centre)] @ centre)
 
 
 def _as_sparse(dense: Floats) -> sparse.csr_array:

@@ -14,7 +14,7 @@ from sqlmodel import Session, col
 
 from curation.learning.features import Features
 from curation.learning.scoring import Scorer
-from curation.learning.svm import Examples, Fitting
+from curation.learning.svm import Examples, fit
 from curation.termbase.listed import FEWEST_TO_LEARN_FROM, IS_LISTED, count_listed
 from curation.terms import sightings
 from curation.terms.features import describe
@@ -65,7 +65,7 @@ def from_positives(features: Features, is_positive: NDArray[np.bool_]) -> Scorer
     """It has no intercept: positives alone cannot tell how many terms there are."""
     positives, others = is_positive.sum(), features[np.flatnonzero(~is_positive)]
     trust = np.where(is_positive, max(_POSITIVE_WEIGHT * len(others.prior) / positives, 1), 1)
-    weights, _ = Fitting(Examples(features, is_positive, trust, np.ones(len(trust))), COST).fit()
+    weights, _ = fit(Examples(features, is_positive, trust, np.ones(len(trust))), COST)
     weights /= (others @ weights).std() + 1e-6
     prior_weight = max(_WORTH_OF_STATISTICS / positives, 0.5) / (others.prior.std() + 1e-6)
     scale = _SPREAD / ((others @ weights + prior_weight * others.prior).std() + 1e-6)
