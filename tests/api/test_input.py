@@ -42,7 +42,7 @@ def test_each_way_in_gives_the_same_reports_and_remarks(way, empty, service_of, 
             empty.settings = empty.settings.model_copy(update=watched)
             watching.look(empty)
             watching.look(empty)
-        said = ingesting.ingest(empty, service.jobs.list()[0].id, silently, lambda _: None)
+        said = ingesting.ingest(empty, service.jobs.list()[0].id, silently, lambda *_: None)
     assert rows(termtide(empty.folder, "reports", "list", "--format", "jsonl").rows) == EXPECTED
     assert "log.zip/log.csv, row 6: there is no text." in said
     assert "interrupted" not in said
