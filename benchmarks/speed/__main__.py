@@ -34,7 +34,7 @@ def main() -> None:
         if "stock" in parts and options.stock:
             ingests.beside_stock(data, scratch, options.stock)
         if "history" in parts or ("large" in parts and not large.exists()):
-            ingests.history(data, large, full)
+            ingests.history(data, scratch, large, full)
         if "large" in parts:
             (scratch / "large").mkdir()
             _interfaces(shutil.copytree(large, scratch / "large" / "workspace"), unseen, f"{full} full batches")

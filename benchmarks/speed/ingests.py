@@ -1,6 +1,8 @@
 """How long batches take: beside the peer, as the history grows, and all at once."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 
 from benchmarks.sitting import batches
@@ -8,6 +10,7 @@ from benchmarks.speed import stock
 from benchmarks.speed.commands import ingest, review, termtide, timed
 
 BATCH = 1000
+_TURNS = 3
 
 
 def beside_stock(data: Path, scratch: Path, python: Path) -> None:
@@ -22,17 +25,32 @@ def beside_stock(data: Path, scratch: Path, python: Path) -> None:
     print(f"{BATCH:,} reports: {ours}; JATE and BERTopic: {theirs}; {theirs.seconds / ours.seconds:.1f} times as fast")
 
 
-def history(data: Path, workspace: Path, count: int) -> None:
-    """With decisions between the batches, so that each ingest retrains."""
-    seconds = []
+def history(data: Path, scratch: Path, workspace: Path, count: int) -> None:
+    """With decisions between the batches, so that each ingest retrains.
+
+    A machine's speed drifts over so many minutes, so the second batch and the last are then timed again, in turns.
+    """
+    compared = {}
     for number, batch in enumerate(batches(data, *[BATCH] * count), 1):
+        if number in (2, count):
+            compared[shutil.copytree(workspace, scratch / f"before-{number}")] = batch
         run = ingest(workspace, batch)
         review(workspace)
-        seconds.append(run.seconds)
         size = sum(file.stat().st_size for file in workspace.glob("*.sqlite*")) / 1e6 / number
         print(f"Batch {number:2}: {run}, {_words(batch):,} words; {size:.0f} MB stored for each {BATCH:,} reports")
-    print(f"The last batch took {seconds[-1] / seconds[1]:.2f} times as long as the second")
     termtide(workspace, "retrain")
+    for _ in range(_TURNS):
+        second, last = (_on_a_copy(before, batch) for before, batch in compared.items())
+        print(f"The second batch: {second:.1f} s; the last: {last:.1f} s; {last / second:.2f} times as long")
+
+
+def _on_a_copy(workspace: Path, batch: tuple[str, bytes]) -> float:
+    copy = shutil.copytree(workspace, workspace.with_name("copy"))
+    # Or the ingest's first commit would wait for the whole copy to reach the disk.
+    os.sync()
+    seconds = ingest(copy, batch).seconds
+    shutil.rmtree(copy)
+    return seconds
 
 
 def one_batch(data: Path, scratch: Path, sizes: list[int]) -> None:

@@ -1,5 +1,6 @@
 """Every feature of a loaded workspace, by command, route and page. The slowest come first."""
 
+import os
 import re
 import time
 from collections import defaultdict
@@ -23,14 +24,14 @@ LISTS = """
     reports list --search {word}; decisions list; models list; reviewers list; disputes list; abbreviations list
     termbase list; termbase history; termbase concordance {word}; termbase check; recurrences list; recurrences marks
     similar {word}; similar --report {report_id}; insight breakdown; insight breakdown --by site; insight rising
-    insight compare site; insight false-alarms; topics uncertain; topics seeds {topic_id}; jobs list
+    insight compare site; topics uncertain; topics seeds {topic_id}; jobs list
 """
 OTHERS = """
     --help; terms show {term_id}; topics show {topic_id}; terms list --limit 1000 --format xlsx; digest
     termbase export {folder}/termbase.tbx; insight hierarchy; insight keywords; insight quality; insight map
     summarise {report_id}; topics summarise {topic_id}; backup {folder}/backup.sqlite; insight names
     insight wording {topic_id}; insight reduce --number 5; insight distribution {report_id}; ask Why? {report_id}
-    entities find --topic {topic_id}; entities groups; words train; words related {word}
+    insight false-alarms; entities find --topic {topic_id}; entities groups; words train; words related {word}
 """
 # These come last, since they change what the others would do.
 CHANGES = """
@@ -81,6 +82,7 @@ def service(folder: Path, unseen: list[bytes]) -> None:
 
 def _run(folder: Path, lines: list[str]) -> dict[str, float]:
     values = _values(folder)
+    os.sync()
     return {line: termtide(folder, *(word.format(**values) for word in line.split())).seconds for line in lines}
 
 

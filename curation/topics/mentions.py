@@ -1,7 +1,7 @@
 """The reports that say an expert's seed in so many words."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from itertools import compress
 
 from sqlmodel import Session, col, func, select
@@ -18,9 +18,9 @@ _FEWEST_FOR_UBIQUITY = 20
 _WORDS_BETWEEN = 1
 
 
-def seeds_of(session: Session, topic_ids: Container[int]) -> dict[int, list[str]]:
-    seeded = session.exec(select(Topic).where(col(Topic.seeds).is_not(None)).order_by(col(Topic.id)))
-    return {topic.id: own for topic in seeded if topic.id in topic_ids and (own := typed_seeds(topic))}
+def seeds_of(session: Session, topic_ids: Iterable[int]) -> dict[int, list[str]]:
+    topics = session.exec(select(Topic).where(among(session, col(Topic.id), topic_ids)).order_by(col(Topic.id)))
+    return {topic.id: own for topic in topics if (own := typed_seeds(topic))}
 
 
 def with_words_of(session: Session, seeds: Sequence[str], last: int) -> list[list[int]]:
