@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
-from sqlalchemy import ARRAY, BigInteger, any_, bindparam, cast, func, insert, literal, select, update
+from sqlalchemy import ARRAY, BigInteger, bindparam, cast, func, insert, literal, select, update
 from sqlmodel import Session, SQLModel
 
 T = TypeVar("T")
@@ -27,7 +27,8 @@ def among(session: Session, column: Any, ids: Iterable[int]) -> Any:
     """`column IN ids` with one parameter, so that a single statement can take any number of them."""
     listed = json.dumps(sorted(ids))
     if session.get_bind().dialect.name == "postgresql":
-        return column == any_(cast(literal(f"{{{listed[1:-1]}}}"), ARRAY(BigInteger)))
+        # Not `= ANY`, which may go through the whole list again for each row.
+        return column.in_(select(func.unnest(cast(literal(f"{{{listed[1:-1]}}}"), ARRAY(BigInteger)))))
     return column.in_(select(func.json_each(listed).table_valued("value").c.value))
 
 

@@ -7,7 +7,7 @@ from sqlmodel import select
 
 from curation import Kind, Status, TermtideError, Workspace
 from curation.settings import write_setting
-from models.bulk import insert_all
+from models.bulk import among, insert_all
 from models.columns import now
 from models.tables import Batch, Model, Passage, Report
 
@@ -44,6 +44,16 @@ def test_waiting_for_a_lock_does_not_hold_up_the_index_that_its_holder_builds(on
         connection.exec_driver_sql("CREATE INDEX CONCURRENTLY by_title ON report (title)")
         assert not waiting.done()
     assert waiting.result() == "taken"
+
+
+def test_a_list_of_ids_is_not_searched_again_for_each_row(on_postgresql):
+    with on_postgresql().database.write() as session:
+        insert_all(session, Batch, ({"name": str(number)} for number in range(2000)))
+        query = select(Batch.id).where(among(session, Batch.id, range(1990, 9000)))
+        written = query.compile(session.get_bind(), compile_kwargs={"literal_binds": True})
+        plan = session.connection().exec_driver_sql(f"EXPLAIN {written}").scalars().all()
+        assert sorted(session.exec(query)) == list(range(1990, 2001))
+    assert [step for step in plan if "Filter" in step] == []
 
 
 def test_nul_and_large_numbers_are_no_errors(on_postgresql, answer):
