@@ -51,6 +51,7 @@ def test_a_list_of_ids_is_not_searched_again_for_each_row(on_postgresql):
         insert_all(session, Batch, ({"name": str(number)} for number in range(2000)))
         query = select(Batch.id).where(among(session, Batch.id, range(1990, 9000)))
         written = query.compile(session.get_bind(), compile_kwargs={"literal_binds": True})
+        session.connection().exec_driver_sql("SET LOCAL enable_indexscan = off; SET LOCAL enable_bitmapscan = off")
         plan = session.connection().exec_driver_sql(f"EXPLAIN {written}").scalars().all()
         assert sorted(session.exec(query)) == list(range(1990, 2001))
     assert [step for step in plan if "Filter" in step] == []
