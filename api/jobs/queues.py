@@ -22,7 +22,7 @@ _LIMITS: dict[str, dict[str, Any]] = {
     JobKind.RETRAIN: {"global_concurrency": 1},
     JobKind.STUDY: {"worker_concurrency": 1},
     JobKind.SYNC: {"global_concurrency": 1},
-    ANALYSIS: {"worker_concurrency": 1, "polling_interval_sec": 0.1},
+    ANALYSIS: {"worker_concurrency": 1, "polling_interval_sec": 0.25},
     SCHEDULED: {"worker_concurrency": 8, "polling_interval_sec": 0.5},
 }
 ACTIVE = ["ENQUEUED", "PENDING"]

@@ -29,8 +29,6 @@ class Tasks:
         self._workspace, self._database = workspace, workspace.database
         self._say, self._queues, self._stop = say, queues, stop
         self._troubles: dict[str, str] = {}
-        # An ingest holds it except while it waits for shares. Scoring cannot be shared out, so it goes first.
-        self._scoring = threading.Lock()
         self.syncer = Syncer(workspace, say)
 
     def perform(self, name: str, *arguments: Any) -> None:
@@ -73,8 +71,7 @@ class Tasks:
 
     def _run(self, job: JobRecord, progress: Progress) -> str:
         if job.kind is JobKind.INGEST:
-            with self._scoring:
-                return ingesting.ingest(self._workspace, job.id, progress, partial(self._spread, job))
+            return ingesting.ingest(self._workspace, job.id, progress, partial(self._spread, job))
         if job.kind is JobKind.RETRAIN:
             progress("Retraining", 0, 0)
             return retraining.retrain(self._workspace)
@@ -104,15 +101,7 @@ class Tasks:
         for share, task_id in ids.items():
             queues.put(ANALYSIS, task_id, "analysis", *share)
         tasks = {ids[share]: share for share in shares}
-        self._scoring.release()
-        try:
-            self._await(job, tasks)
-        finally:
-            self._scoring.acquire()
-
-    def _await(self, job: JobRecord, tasks: dict[str, Share]) -> None:
-        queues = self._queues()
-        total, reported = sum(share.reports for share in tasks.values()), None
+        total, reported = sum(share.reports for share in shares), None
         while left := sum(tasks[id_].reports for id_, status in queues.statuses(tasks).items() if status in ACTIVE):
             if left != reported:
                 self._report(job, ANALYSING, total - left, total)
@@ -121,8 +110,6 @@ class Tasks:
                 raise Stopping
 
     def _analyse(self, *share: int) -> None:
-        with self._scoring:
-            pass
         analyse(self._database, self._workspace.settings, Share(*share))
 
     def _poll(self, after_job: bool = False) -> None:
