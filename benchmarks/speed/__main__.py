@@ -37,7 +37,9 @@ def main() -> None:
             ingests.history(data, scratch, large, full)
         if "large" in parts:
             (scratch / "large").mkdir()
-            _interfaces(shutil.copytree(large, scratch / "large" / "workspace"), unseen, f"{full} full batches")
+            _interfaces(
+                shutil.copytree(large, scratch / "large" / "workspace"), unseen, f"{full} full batches", "batch"
+            )
         if "small" in parts:
             (small := scratch / "small" / "workspace").mkdir(parents=True)
             for batch in batches(data, *[interfaces.SMALL_BATCH] * _SMALL_BATCHES):
@@ -50,12 +52,12 @@ def main() -> None:
             workers.compare(data, scratch)
 
 
-def _interfaces(folder: Path, unseen: list[bytes], title: str) -> None:
+def _interfaces(folder: Path, unseen: list[bytes], title: str, label_column: str | None = None) -> None:
     """The service has a copy, so that its newest batch is of the usual size too."""
     served = shutil.copytree(folder, folder.parent / "served" / "workspace")
     print(f"Commands, after {title}")
     interfaces.commands(folder, unseen)
-    interfaces.changes(folder)
+    interfaces.changes(folder, label_column)
     print(f"The service, after {title}")
     interfaces.service(served, unseen)
 

@@ -36,7 +36,7 @@ OTHERS = """
 # These come last, since they change what the others would do.
 CHANGES = """
     termbase import {folder}/termbase.tbx; topics create Seeded --seed {word}; topics undo; topics split {topic_id}
-    categories train batch; reports remove {report_id} --yes
+    reports remove {report_id} --yes
 """
 # As large as the workspace, and timed as a command.
 _DOWNLOADS = ("/api/backup", "/data/backup")
@@ -52,8 +52,9 @@ def commands(folder: Path, unseen: list[bytes]) -> None:
     _show(seconds)
 
 
-def changes(folder: Path) -> None:
-    _show(_run(folder, _lines(CHANGES)))
+def changes(folder: Path, label_column: str | None) -> None:
+    training = [f"categories train {label_column}"] if label_column else []
+    _show(_run(folder, _lines(CHANGES) + training))
 
 
 def service(folder: Path, unseen: list[bytes]) -> None:
