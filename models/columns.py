@@ -37,5 +37,10 @@ def choice(words: type[StrEnum]) -> Any:
     return Enum(words, native_enum=False, length=16, values_callable=lambda members: [m.value for m in members])
 
 
+def without_nul(value: Any) -> Any:
+    """PostgreSQL's text cannot hold NUL, and even a search for one would fail."""
+    return value.replace("\x00", "\ufffd") if isinstance(value, str) else value
+
+
 def now() -> datetime:
     return datetime.now(UTC)

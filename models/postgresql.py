@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, Integer, NullPool, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from models.columns import without_nul
 from models.copying import tables_of
 from models.locks import BusyError, Held
 
@@ -36,7 +37,7 @@ class PostgreSQL:
         # A parameter would be cast to 32 bits, and a larger id or offset would fail instead of matching nothing.
         dialect.colspecs = {**dialect.colspecs, Integer: Integer}
         event.listen(self.engine, "before_cursor_execute", _without_nul, retval=True)
-        event.listen(self.engine, "do_executemany", _copy_in)
+        event.listen(self.engine, "do_execute", _copy_in)
         self.reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
         self.writer = self.engine.execution_options()
         event.listen(self.writer, "begin", _take_turn)
@@ -116,22 +117,19 @@ def _answers(connection: Connection) -> bool:
     return False
 
 
-def _copy_in(cursor: Any, _statement: str, rows: list[dict[str, Any]], context: Any) -> bool:
-    """COPY takes many rows several times faster than INSERT."""
-    if not context.execution_options.get("in_bulk"):
+def _copy_in(cursor: Any, statement: str, _parameters: Any, context: Any) -> bool:
+    """Gives a COPY statement the rows in its option `copied`. It takes them several times faster than INSERT."""
+    if not (rows := context.execution_options.get("copied")):
         return False
-    quoted, names = context.identifier_preparer.quote, list(rows[0])
-    table, columns = quoted(context.compiled.statement.table.name), ", ".join(map(quoted, names))
-    with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
+    with cursor.copy(statement) as copy:
         for row in rows:
-            copy.write_row([row[name] for name in names])
+            copy.write_row(row)
     return True
 
 
 def _without_nul(_connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> tuple[str, Any]:
-    """PostgreSQL's text cannot hold NUL, and even a search for one would fail."""
+    """Rows that are not by name come from `bulk`, which has seen to it."""
     for row in [parameters] if isinstance(parameters, dict) else parameters:
-        for name, value in row.items():
-            if isinstance(value, str) and "\x00" in value:
-                row[name] = value.replace("\x00", "\ufffd")
+        if isinstance(row, dict):
+            row |= {name: without_nul(value) for name, value in row.items()}
     return statement, parameters
