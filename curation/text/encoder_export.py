@@ -5,10 +5,11 @@ from pathlib import Path
 
 import torch
 
+from curation.text.encoder_attention import streamline
 from curation.text.encoder_model import LONGEST_WINDOW, TorchNetwork
 from curation.text.encoder_runtime import NETWORK, TOKENIZER, OnnxNetwork
 
-_LEAST_COSINE = 0.98
+_SAME, _NEAR = 0.99999, 0.98
 _PROBES = [
     "The valve stuck.",
     "At night, 2 inspectors found that a cable tray had corroded through. " * 9,
@@ -36,12 +37,21 @@ def export(name: str, folder: Path) -> None:
         return
     assert traced is not None
     traced.save(whole)
+    streamline(traced.model)
+    traced.save(folder / NETWORK)
+    # A whole window, since some models attend only to what is near.
+    if _agrees(network, folder, [network.tokenizer.encode(" ".join(_PROBES * 2)).ids], _SAME):
+        (folder / NETWORK).replace(whole)
     # With all 8 bits of a weight, sums overflow on processors without VNNI.
     quantize_dynamic(whole, folder / NETWORK, ["MatMul"], per_channel=True, reduce_range=True)
     whole.unlink()
-    pairs = zip(network.run(probes), OnnxNetwork(folder).run(probes), strict=True)
-    if not all(exact @ exported >= _LEAST_COSINE for (exact, _), (exported, _) in pairs):
+    if not _agrees(network, folder, probes, _NEAR):
         (folder / NETWORK).unlink()
+
+
+def _agrees(network: TorchNetwork, folder: Path, probes: list[list[int]], least_cosine: float) -> bool:
+    pairs = zip(network.run(probes), OnnxNetwork(folder).run(probes), strict=True)
+    return all(exact @ exported >= least_cosine for (exact, _), (exported, _) in pairs)
 
 
 if __name__ == "__main__":
