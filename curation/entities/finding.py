@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from spacy.language import Language
-
 from curation.errors import TermtideError
 from curation.ids import term_id
 from curation.text.folding import fold
+from curation.text.library import Language
 from curation.text.normalising import normalise
 from curation.text.passages import BLANK_LINE, split
 from curation.text.pipelines import open_pipeline

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from spacy.language import Language
 from threadpoolctl import threadpool_limits
 
 from curation.text.encoding import Encoder, load_encoder
+from curation.text.library import Language
 from curation.text.normalising import normalise
 from curation.text.passages import pack_vector, pack_word_vectors, split
 from curation.text.pipelines import load_pipeline

@@ -6,10 +6,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
-import torch
 from filelock import FileLock
 from platformdirs import user_cache_path
 from tokenizers import Tokenizer
@@ -18,7 +18,7 @@ from curation.text.encoder_runtime import NETWORK, OnnxNetwork
 from curation.text.passages import Floats
 
 # Raise it when `encoder_export` comes to write something else.
-_EXPORT_VERSION = 1
+_EXPORT_VERSION = 2
 
 
 class Network(Protocol):
@@ -29,13 +29,22 @@ class Network(Protocol):
 
 
 def load_network(name: str) -> Network:
-    if not torch.accelerator.is_available():
+    if not _has_accelerator():
         folder = user_cache_path("termtide") / f"encoder-{_EXPORT_VERSION}-{_identity(name)}"
         if not folder.exists():
             _export(name, folder)
         if (folder / NETWORK).exists():
             return OnnxNetwork(folder)
     return _in_torch(name)
+
+
+def _has_accelerator() -> bool:
+    """PyTorch takes a second to import, which a build for the CPU alone can be spared."""
+    if version("torch").endswith("+cpu"):
+        return False
+    import torch
+
+    return torch.accelerator.is_available()
 
 
 def _in_torch(name: str) -> Network:

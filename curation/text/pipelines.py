@@ -5,13 +5,11 @@ import re
 import tempfile
 from pathlib import Path
 
-import spacy
 from filelock import FileLock
 from platformdirs import user_cache_path
-from spacy.language import Language
-from thinc.api import use_ops
 
 from curation.errors import TermtideError
+from curation.text.library import Language, spacy, use_ops
 
 # Tags are all that we read, and these cost two thirds of the time.
 _UNUSED = ["parser", "senter", "ner", "attribute_ruler", "lemmatizer"]

@@ -5,11 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from spacy.lang.en.stop_words import STOP_WORDS
-from spacy.language import Language
-from spacy.tokens import Doc
 
 from curation.text.folding import LINK, WORD, fold, fold_word, is_acronym
+from curation.text.library import STOP_WORDS, Doc, Language
 from curation.text.passages import BLANK_LINE, BREAK, STOP, Words
 from curation.text.stop_words import AUXILIARIES
 

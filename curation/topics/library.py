@@ -1,10 +1,10 @@
 """BERTopic, imported without its side effects. Import this before any other part of it."""
 
-import sys
 import warnings
 from collections.abc import Set
 from functools import partial
 
+from curation.importing import without
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats
 
@@ -25,25 +25,22 @@ FEWEST_PHRASES = 2
 _GUIDED_LIFT = 1.2
 
 # BERTopic does without these if they seem to be missing. UMAP compiles for most of a minute on first use, and the
-# others spend seconds on importing transformers and spaCy.
+# others spend seconds on importing PyTorch, transformers and spaCy.
 _UNUSED = [
+    "torch",
     "umap",
     "bertopic.backend._multimodal",
     *(f"bertopic.representation._{name}" for name in ("pos", "textgeneration", "visual", "zeroshot")),
 ]
 
 # Importing it silences warnings for the whole process.
-with warnings.catch_warnings():
-    _hidden = [name for name in _UNUSED if sys.modules.setdefault(name, None) is None]  # type: ignore[arg-type]
+with warnings.catch_warnings(), without(*_UNUSED):
     from bertopic import BERTopic, _bertopic
     from bertopic.backend import BaseEmbedder
     from bertopic.cluster import BaseCluster
     from bertopic.dimensionality import BaseDimensionalityReduction
     from bertopic.representation._mmr import mmr
     from bertopic.vectorizers import ClassTfidfTransformer
-
-    for _name in _hidden:
-        del sys.modules[_name]
 
 # `hierarchical_topics` would draw a progress bar, whatever `verbose` says.
 _bertopic.tqdm = partial(_bertopic.tqdm, disable=True)

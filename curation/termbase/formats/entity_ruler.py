@@ -17,7 +17,7 @@ class _Term(NamedTuple):
 
 def write_patterns(outgoing: Outgoing) -> Iterator[str]:
     """Each spelling is cut by spaCy's own tokenizer, since a pattern matches nothing that is cut another way."""
-    import spacy
+    from curation.text.library import spacy
 
     tokenizer, spellings = spacy.blank("en").tokenizer, outgoing.spellings()
     terms = [
