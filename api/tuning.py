@@ -20,10 +20,6 @@ def tune_for_long_work() -> None:
     atexit.register(gc.freeze)
     # OpenBLAS's sums differ with the number of threads, and idle ones spin on cores that other steps need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def keep_freed_memory() -> None:
-    """For a worker, whose next job needs it again."""
     if sys.platform == "linux":
         for option, value in _ALLOCATION.items():
             ctypes.CDLL(None).mallopt(option, value)

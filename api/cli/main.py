@@ -34,7 +34,7 @@ from api.cli import (
 )
 from api.cli.session import DEFAULT_FOLDER
 from api.messages import say
-from api.tuning import keep_freed_memory, tune_for_long_work
+from api.tuning import tune_for_long_work
 from curation import TermtideError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -103,7 +103,6 @@ def termtide(
 
 def main() -> None:
     tune_for_long_work()
-    keep_freed_memory()
     try:
         _check_encoding(sys.argv[1:])
         app(_workspace_first(sys.argv[1:]), prog_name="termtide")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from api.messages import say
-from api.tuning import keep_freed_memory, tune_for_long_work
+from api.tuning import tune_for_long_work
 from curation.errors import without_text
 
 _NICENESS = 5
@@ -41,7 +41,6 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
     from curation import TermtideError, Workspace
     from curation.analysers import check_models
 
-    keep_freed_memory()
     code = 1
     try:
         workspace = Workspace.open(folder)
