@@ -3,6 +3,7 @@
 import threading
 import warnings
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -83,17 +84,22 @@ def fit(examples: Examples, cost: float) -> tuple[Floats, float]:
     # liblinear penalises the intercept, which centring makes small, and it converges sooner too.
     features = examples.features
     centre = features.dense.mean(axis=0)
-    matrix = sparse.hstack([_as_sparse(features.dense - centre), features.sparse], format="csr")
-    svm = linear_svm(matrix, examples.accepted, examples.trust, C=cost, tol=0.1, max_iter=200)
+    svm = linear_svm(_side_by_side(features, centre), examples.accepted, examples.trust, C=cost, tol=0.1, max_iter=200)
     weights = svm.coef_[0].astype(np.float32)
     return weights, float(svm.intercept_[0] - weights[: len(centre)] @ centre)
 
 
-def _as_sparse(dense: Floats) -> sparse.csr_array:
-    """Several times faster than scipy's conversion, which looks for zeros."""
-    rows, width = dense.shape
-    columns, starts = np.tile(np.arange(width, dtype=np.int32), rows), np.arange(rows + 1, dtype=np.int32) * width
-    return sparse.csr_array((dense.ravel(), columns, starts), dense.shape)
+def _side_by_side(features: Features, centre: Floats) -> sparse.csr_array:
+    """As liblinear takes it. Stacking and converting would make three copies, which takes as long as the fit."""
+    (rows, width), rest = features.dense.shape, features.sparse
+    starts = np.arange(rows + 1) * width + rest.indptr
+    values, columns = np.empty(starts[-1]), np.empty(starts[-1], np.int32)
+    dense_columns, moved = np.arange(width, dtype=np.int32), rest.indices + width
+    for row, (start, end) in enumerate(pairwise(starts.tolist())):
+        middle, own = start + width, slice(*rest.indptr[row : row + 2])
+        values[start:middle], values[middle:end] = features.dense[row] - centre, rest.data[own]
+        columns[start:middle], columns[middle:end] = dense_columns, moved[own]
+    return sparse.csr_array((values, columns, starts.astype(np.int32)), (rows, width + rest.shape[1]))
 
 
 def linear_svm(

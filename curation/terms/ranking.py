@@ -1,7 +1,7 @@
 """Scoring terms with a model, and saying why."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -56,10 +56,10 @@ class TermRanker:
         return np.concatenate(Parallel(-1, "threading")(parts))
 
     def score_stored(self, session: Session, stored: sightings.Stored) -> Floats:
-        scores: Any = np.zeros(len(stored.rows))
+        scores: Floats = np.zeros(len(stored.rows), np.float64)
         for at, found, statistics in stored.parts(session):
             scores[at] = self.score(found, statistics)
-        return np.asarray(scores)
+        return scores
 
     def score_ids(self, session: Session, term_ids: list[int]) -> dict[int, float]:
         """Of those that are pending."""

@@ -53,7 +53,7 @@ class Spans:
         """Equal for spans whose words have the same labels, given a label for every position."""
         labels, sizes, hashes = label_at.astype(np.uint64) + 1, self.sizes, np.zeros(len(self.starts), np.uint64)
         for step in range(sizes.max(initial=0)):
-            longer = np.flatnonzero(sizes > step)
+            longer = slice(None) if step < sizes.min() else np.flatnonzero(sizes > step)
             hashes[longer] = hashes[longer] * _MIXER + labels[self.starts[longer] + step]
         return hashes
 

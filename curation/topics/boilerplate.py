@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from curation.terms.spans import Spans
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats
 
 _RUN = 8
 _SHARE = 0.25
 _FEWEST_REPORTS = 10
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def boilerplate(corpus: Corpus) -> NDArray[np.bool_]:
@@ -19,9 +19,7 @@ def boilerplate(corpus: Corpus) -> NDArray[np.bool_]:
     needed = max(_FEWEST_REPORTS, _SHARE * len(ids))
     if starts < needed:
         return marked
-    runs, forms = np.zeros(starts, np.uint64), corpus.form_at.astype(np.uint64)
-    for step in range(_RUN):
-        runs = runs * _MIXER + forms[step : step + starts]
+    runs = Spans(np.arange(starts), np.arange(starts) + _RUN).hashes(corpus.form_at)
     distinct, counts = np.unique(runs, return_counts=True)
     for run in distinct[counts >= needed]:
         places = np.flatnonzero(runs == run)
