@@ -5,27 +5,25 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from importlib import import_module
 
-from sqlmodel import Session, select
+from sqlmodel import Session
 
 from curation.analysers import analyser_for
 from curation.keeping.state import Stage, stage
-from curation.meanwhile import afterwards, meanwhile
+from curation.meanwhile import meanwhile
 from curation.progress import Progress
 from curation.reports.batches import add_batch, plan_batches, unfinished_batches
 from curation.reports.changes import find_changes
 from curation.reports.choosing import remember
 from curation.reports.incoming import Reading
 from curation.results import Ingested
-from curation.retraining import learn_from_termbase, retrain
+from curation.retraining import retrain
 from curation.settings import Settings
 from curation.shares import Spread, analyse_batch
-from curation.stuck_batches import naming_the_way_out, way_out
-from models.bulk import count_rows
+from curation.stuck_batches import way_out
 from models.database import Database
-from models.tables import Batch, Passage, Report
+from models.tables import Batch
 
 LOADING = "Loading the models, which are fetched on first use"
-_MOST_PASSAGES_SIDE_BY_SIDE = 4000
 
 
 def ingest(database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress) -> Ingested:
@@ -87,43 +85,17 @@ def finish(
 def _finish_batch(
     database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
 ) -> list[str]:
-    """Each step that grows with the history runs beside one that writes nothing that it reads."""
     analyser_for(settings)
     if not batch.has_terms:
         with meanwhile(_get_ready, database, settings):
             analyse_batch(database, settings, batch, progress, spread)
-    from curation.categories.assigning import classify_new
-    from curation.recurrences.finding import find_recurrences
-    from curation.recurrences.shared_terms import add_shared_terms
-    from curation.terms.extraction import extract_terms
-    from curation.topics.proposals import propose_topics, store_topics
-    from curation.topics.refiling import file_recent
+    from curation.scoring import score_batch
 
-    with database.read() as session:
-        size = count_rows(session, select(Passage.id).join(Report).where(Report.batch_id == batch.id))
-    beside = meanwhile if size <= _MOST_PASSAGES_SIDE_BY_SIDE else afterwards
     with database.lock("ranking"):
-        progress("Retraining", 0, 0)
-        retrain(database, settings, before_new_batch=True)
-        progress("Finding terms", 0, 0)
-        with (
-            naming_the_way_out(batch),
-            beside(find_recurrences, database, batch.id) as grouping,
-            beside(file_recent, database, settings, batch.id) as filing,
-        ):
-            if not batch.has_terms:
-                extract_terms(database, batch, settings.target_recall)
-        classify_new(database)
-        learn_from_termbase(database, settings, batch.id)
-        progress("Finding topics", 0, 0)
-        with naming_the_way_out(batch):
-            with meanwhile(add_shared_terms, database, grouping.result()):
-                proposed = propose_topics(database, batch, filing.result(), settings, progress)
-            store_topics(database, batch, filing.result(), proposed, settings.target_recall)
-    return proposed.notes
+        return score_batch(database, settings, batch, progress)
 
 
 def _get_ready(database: Database, settings: Settings) -> None:
-    import_module("curation.topics.proposals")
+    import_module("curation.scoring")
     with database.lock("ranking"):
         retrain(database, settings, before_new_batch=True)

@@ -130,6 +130,6 @@ def _copy_in(cursor: Any, statement: str, _parameters: Any, context: Any) -> boo
 def _without_nul(_connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> tuple[str, Any]:
     """Rows that are not by name come from `bulk`, which has seen to it."""
     for row in [parameters] if isinstance(parameters, dict) else parameters:
-        if isinstance(row, dict):
+        if isinstance(row, dict) and row:
             row |= {name: without_nul(value) for name, value in row.items()}
     return statement, parameters

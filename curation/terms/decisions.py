@@ -13,7 +13,7 @@ from curation.termbase.verdicts import follow_verdicts
 from curation.terms.variants import read_variants, readings
 from curation.text.folding import fold
 from curation.text.search import index
-from models.bulk import select_in, update_all
+from models.bulk import among, select_in, update_all
 from models.search import Searched
 from models.tables import Decision, Term
 from models.vocabulary import Kind, Status, Verdict
@@ -49,7 +49,7 @@ def possible_ids(text: str) -> Iterator[int]:
 
 def rejected_among(session: Session, texts: set[str]) -> set[str]:
     ids = {text: term_id(fold(text)) for text in texts}
-    rows = select_in(session, select(Term.id, Term.status), col(Term.id), set(ids.values()))
+    rows = session.exec(select(Term.id, Term.status).where(among(session, col(Term.id), ids.values())))
     rejected = {id_ for id_, status in rows if status is Status.REJECTED}
     return {text for text, id_ in ids.items() if id_ in rejected}
 

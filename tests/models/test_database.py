@@ -13,14 +13,6 @@ from models.locks import BusyError
 from models.tables import Fact
 
 
-@pytest.fixture(params=["SQLite", "PostgreSQL"])
-def open_again(request, tmp_path):
-    """Each call opens the same database anew, as another process would."""
-    return (
-        request.getfixturevalue("on_postgresql") if request.param == "PostgreSQL" else lambda: Workspace.open(tmp_path)
-    )
-
-
 def test_the_migrations_make_the_tables(open_again):
     for module in pkgutil.iter_modules(models.__path__):
         importlib.import_module(f"models.{module.name}")

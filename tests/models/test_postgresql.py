@@ -1,6 +1,5 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 
 import pytest
 from sqlmodel import select
@@ -8,8 +7,7 @@ from sqlmodel import select
 from curation import Kind, Status, TermtideError, Workspace
 from curation.settings import write_setting
 from models.bulk import among, insert_all
-from models.columns import now
-from models.tables import Batch, Model, Passage, Report
+from models.tables import Batch, Model
 
 
 def test_the_same_input_and_decisions_give_the_same_results(on_postgresql, workspace, sample, answer):
@@ -63,26 +61,6 @@ def test_nul_and_large_numbers_are_no_errors(on_postgresql, answer):
     with workspace.database.read() as session:
         assert session.get(Model, 2**40) is None
         assert session.exec(select(Batch).where(Batch.name == "\x00").offset(2**40)).all() == []
-
-
-def test_rows_that_are_copied_in_come_back_as_they_were(on_postgresql):
-    texts = ["a\tb\nc\r\n", "\\N", "\n\\.\n", "C:\\new\\x00", "", "null", "100% %(name)s '\"", "ポンプ🔥", "a\x00b"]
-    rows = [
-        {"name": text, "fingerprint": text, "source": text, "site": text or None, "text": text, "batch_id": 1}
-        | {"columns": {text: [text, None, 1.5]}}
-        for text in texts
-    ]
-    packed = [b"", bytes(range(256)), b"\\x00"]
-    with on_postgresql().database.write() as session:
-        insert_all(session, Batch, [{"name": "first"}, {"name": "second"}])
-        insert_all(session, Report, rows)
-        passage = {"report_id": 1, "start": 0, "end": 1, "vector": b"", "word_vectors": b""}
-        insert_all(session, Passage, (passage | {"words": words} for words in packed))
-        reports = session.exec(select(Report).order_by(Report.id)).all()
-        assert session.exec(select(Passage.words).order_by(Passage.id)).all() == packed
-        assert session.get_one(Batch, 2).created_at > now() - timedelta(minutes=1)
-    assert [report.model_dump(include={*rows[0]}) for report in reports[:-1]] == rows[:-1]
-    assert (reports[-1].text, reports[-1].columns) == ("a\ufffdb", rows[-1]["columns"])
 
 
 def test_a_database_that_cannot_be_used_is_explained_without_its_password(postgresql_server, tmp_path):

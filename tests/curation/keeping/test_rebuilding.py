@@ -3,9 +3,7 @@ import socket
 from pathlib import Path
 
 import pytest
-import torch
 import transformers
-from sentence_transformers import SentenceTransformer
 
 from api.jobs import Jobs, ingesting, keeping
 from curation import Kind, Status, TermtideError, Workspace
@@ -14,17 +12,7 @@ from curation.settings import Settings, write_setting
 from curation.text import encoder_choice
 from curation.text.encoding import load_encoder
 from tests.contents import rows_of
-
-
-def save_encoder(folder, seed):
-    """Its vectors are shorter than the default's, so that any mixing fails."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(Settings().encoder)
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
-    torch.manual_seed(seed)
-    transformers.BertModel(transformers.BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    SentenceTransformer(str(folder)).save(str(folder))
-    return folder
+from tests.encoders import save_encoder
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from sklearn.metrics.pairwise import cosine_similarity
@@ -11,8 +12,9 @@ from curation import TermtideError, Workspace
 from curation.settings import Settings, write_setting
 from curation.text.analysis import load_analyser
 from curation.text.encoder_model import TorchNetwork
-from curation.text.encoder_runtime import OnnxNetwork
+from curation.text.encoder_runtime import NETWORK, OnnxNetwork
 from curation.text.encoding import Encoder
+from tests.encoders import save_encoder
 
 
 def test_the_end_of_a_long_text_counts():
@@ -35,13 +37,22 @@ def test_both_ways_of_running_the_encoder_give_the_vectors_of_sentence_transform
         assert cosine_similarity(fast.pieces, slow.pieces).diagonal().min() > 0.95
 
 
-def test_loading_the_libraries_neither_reports_to_their_makers_nor_loads_transformers(tmp_path):
+@pytest.mark.parametrize(("one_way", "inputs"), [(False, 3), (True, 4)])
+def test_an_export_drops_the_mask_only_if_each_piece_sees_all_others(tmp_path, one_way, inputs):
+    encoder = save_encoder(tmp_path / "encoder", 0, is_decoder=one_way, initializer_range=0.2)
+    # A process, as in the product, since the exporter changes global settings.
+    subprocess.run([sys.executable, "-m", "curation.text.encoder_export", encoder, tmp_path], check=True)
+    steps = onnx.load(tmp_path / NETWORK).graph.node
+    assert [len(step.input) for step in steps if step.op_type == "Attention"] == [inputs] * 2
+
+
+def test_loading_the_libraries_neither_reports_to_their_makers_nor_loads_the_slow_ones(tmp_path):
     script = """
 import sys
+from curation import scoring
 from curation.text import analysis, encoder_runtime
-from curation.topics import proposals
 encoder_runtime.onnxruntime.SessionOptions()
-print([name for name in ("transformers", "umap") if name in sys.modules])
+print([name for name in ("torch", "transformers", "umap") if name in sys.modules])
 """
     # ONNX Runtime's telemetry starts by leaving an identifier there.
     home = {"HOME": str(tmp_path), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}

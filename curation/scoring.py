@@ -1,0 +1,48 @@
+"""From an analysed batch to its scored candidates. A step runs beside others that write nothing that it reads."""
+
+from sqlmodel import select
+
+from curation.categories.assigning import classify_new
+from curation.meanwhile import afterwards, meanwhile
+from curation.progress import Progress
+from curation.recurrences.finding import find_recurrences
+from curation.recurrences.shared_terms import add_shared_terms
+from curation.retraining import learn_from_termbase, retrain
+from curation.settings import Settings
+from curation.stuck_batches import naming_the_way_out
+from curation.terms.extraction import extract_terms
+from curation.topics.proposals import propose_topics, store_topics
+from curation.topics.refiling import file_recent
+from models.bulk import count_rows
+from models.database import Database
+from models.tables import Batch, Passage, Report
+
+_MOST_PASSAGES_SIDE_BY_SIDE = 4000
+
+
+def score_batch(database: Database, settings: Settings, batch: Batch, progress: Progress) -> list[str]:
+    """Gives notes for the user. The caller holds the ingest lock and the ranking lock."""
+    progress("Retraining", 0, 0)
+    retrain(database, settings, before_new_batch=True)
+    progress("Finding terms", 0, 0)
+    beside = meanwhile if _passages(database, batch) <= _MOST_PASSAGES_SIDE_BY_SIDE else afterwards
+    with (
+        naming_the_way_out(batch),
+        beside(find_recurrences, database, batch.id) as grouping,
+        beside(file_recent, database, settings, batch.id) as filing,
+    ):
+        if not batch.has_terms:
+            extract_terms(database, batch, settings.target_recall)
+    classify_new(database)
+    learn_from_termbase(database, settings, batch.id)
+    progress("Finding topics", 0, 0)
+    with naming_the_way_out(batch):
+        with meanwhile(add_shared_terms, database, grouping.result()):
+            proposed = propose_topics(database, batch, filing.result(), settings, progress)
+        store_topics(database, batch, filing.result(), proposed, settings.target_recall)
+    return proposed.notes
+
+
+def _passages(database: Database, batch: Batch) -> int:
+    with database.read() as session:
+        return count_rows(session, select(Passage.id).join(Report).where(Report.batch_id == batch.id))
