@@ -135,8 +135,9 @@ def similar(
         say(f"Read {typo!r} as {meant!r}.")
     for phrase, others in found.widened.items():
         say(f"Widened {phrase!r} by: {', '.join(others)}.")
-    brief = ["id", "score", "date", "site", "title", "words"]
-    write_list(found.reports, limit, form, [*brief, "sentence"], brief)
+    columns = ["id", "score", "date", "site", "title", "words", "sentence"]
+    unshown = "sentence" if any(one.title for one in found.reports) else "title"
+    write_list(found.reports, limit, form, columns, [name for name in columns if name != unshown])
 
 
 def digest(

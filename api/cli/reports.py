@@ -19,9 +19,9 @@ from api.cli.options import (
 )
 from api.cli.output import write_list
 from api.cli.session import open_workspace, showing_progress
-from api.messages import say
+from api.messages import say, show
 from api.reading_options import spread_options
-from curation import Kind
+from curation import InputError, Kind
 from curation.reports.options import AS_FOUND, HELP, ReadingOptions
 from curation.results import FiledReport
 
@@ -93,4 +93,15 @@ def list_reports(
 ) -> None:
     """List reports, each with its best accepted topic. A topic's come most typical first."""
     read = partial(open_workspace(ctx).reports, batch=batch, search=search, topic=topic, site=site)
-    write_list(read, limit, form, FiledReport, ["id", "batch", "title", "topic", "confidence"])
+    write_list(read, limit, form, FiledReport, ["id", "batch", "title", "topic", "confidence", "other_topics"])
+
+
+@app.command("show")
+def show_report(ctx: typer.Context, report: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+    """Show a report's topics and its whole text."""
+    if (found := open_workspace(ctx).browse.report(report)) is None:
+        raise InputError(f"No report has the id {report!r}.")
+    show(", ".join(filter(None, [found.id, found.date, found.site, f"batch {found.batch}"])))
+    for filing in found.topics:
+        show(f"In {filing.name} ({filing.topic_id}): {filing.status}, confidence {filing.confidence:.2f}")
+    show("\n".join(["", *found.content.splitlines()]))

@@ -70,6 +70,15 @@ def test_show(termtide, workspace):
     assert b"Keywords: " in termtide(workspace.folder, "topics", "show", "topic-1").output
 
 
+def test_a_report_is_shown_whole_and_listed_with_each_of_its_topics(termtide, workspace):
+    for name in ("Doors", "Audit"):
+        workspace.steering.create(name, examples=["MR-002"])
+    shown = termtide(workspace.folder, "reports", "show", "MR-002").output.decode()
+    assert shown.endswith(f"\n\n{workspace.browse.report('MR-002').content}\n")
+    row = termtide(workspace.folder, "reports", "list", "--topic", "Audit").output.decode().splitlines()[1]
+    assert [(name in row, f"In {name}" in shown) for name in ("Doors", "Audit")] == [(True, True)] * 2
+
+
 def test_a_dispute_is_reported_and_can_be_settled(termtide, workspace, answer, write):
     answer(workspace, "pump", "accept")
     words = workspace.folder, "terms", "decide", write("no.csv", "term,decision\npump,reject\n")
@@ -108,6 +117,7 @@ def test_a_settings_file_that_cannot_be_used_is_named(termtide, write):
         ("terms decide absent.csv", "absent.csv: No such file"),
         ("terms list --batch March", "No batch is called 'March'. The latest are: batch-1"),
         ("terms show zeppelin", "No candidate is 'zeppelin'"),
+        ("reports show MR-999", "No report has the id 'MR-999'"),
         ("settings set window 0", "The setting window"),
         ("settings set window 100000000000000000000", "The setting window"),
         ("settings set public_url nowhere", "The setting public_url"),

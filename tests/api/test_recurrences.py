@@ -35,6 +35,12 @@ def test_the_command_finds_similar_reports(recurring, termtide):
     assert ["forklift" in row["sentence"] for row in found.rows] == [True, True]
 
 
+def test_similar_reports_without_titles_are_shown_by_a_sentence(empty, write, termtide):
+    texts = ["The sling of the crane frayed.", "A door stuck."]
+    empty.ingest([write("untitled.csv", [{"text": text} for text in texts])])
+    assert texts[0] in termtide(empty.folder, "similar", "sling").output.decode()
+
+
 def test_the_digest_is_one_file_that_links_only_to_a_public_address(recurring, series, termtide, tmp_path):
     assert termtide(recurring.folder, "digest", "--output", tmp_path / "digest.html").code == 0
     html = (tmp_path / "digest.html").read_text()
