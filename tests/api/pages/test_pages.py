@@ -67,6 +67,11 @@ def test_a_reader_finds_a_terms_report_by_keyboard(service, visit):
     expect(page.get_by_label("Your token")).to_be_focused()
 
 
+def test_a_reports_other_columns_come_after_what_an_analyst_works_with(labelled, service_of):
+    page = service_of(labelled).client().get("/reports/MR-001").text
+    assert page.index("<h2>Topics") < page.index("<h2>Recurrences") < page.index("<dt>area<dd>")
+
+
 def test_a_curator_reviews_by_spreadsheet(service, visit, tmp_path):
     page = visit(service, "curator", "/terms")
     page.get_by_role("link", name="Review by spreadsheet").click()
