@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
+from sqlalchemy.exc import IntegrityError
 from sqlmodel import select
 
 from models.bulk import insert_all, update_all
@@ -52,6 +53,15 @@ def test_columns_that_are_left_out_get_their_defaults(session):
 def test_a_time_is_stored_in_utc(session):
     update_all(session, Batch, [(1, {"created_at": datetime(2020, 1, 1, 12, tzinfo=timezone(timedelta(hours=2)))})])
     assert session.get_one(Batch, 1).created_at == datetime(2020, 1, 1, 10, tzinfo=UTC)
+
+
+def test_a_refused_row_raises_sqlalchemys_error_without_the_reports_text(open_again):
+    database, row = open_again().database, report("first") | {"id": 1, "text": "Confidential"}
+    with database.write() as session:
+        insert_all(session, Batch, [{"name": "first"}])
+    with pytest.raises(IntegrityError) as refused, database.write() as session:
+        insert_all(session, Report, [row, row])
+    assert "Confidential" not in str(refused.value)
 
 
 def test_postgresql_gets_a_replacement_for_nul(on_postgresql):

@@ -46,17 +46,19 @@ def test_an_export_drops_the_mask_only_if_each_piece_sees_all_others(tmp_path, o
     assert [len(step.input) for step in steps if step.op_type == "Attention"] == [inputs] * 2
 
 
-def test_loading_the_libraries_neither_reports_to_their_makers_nor_loads_the_slow_ones(tmp_path):
+def test_loading_the_libraries_neither_reports_to_their_makers_nor_loads_the_slow_ones_until_they_are_needed(tmp_path):
     script = """
 import sys
 from curation import scoring
 from curation.text import analysis, encoder_runtime
 encoder_runtime.onnxruntime.SessionOptions()
 print([name for name in ("torch", "transformers", "umap") if name in sys.modules])
+import transformers
+print(transformers.is_torch_available())
 """
     # ONNX Runtime's telemetry starts by leaving an identifier there.
     home = {"HOME": str(tmp_path), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
-    assert subprocess.check_output([sys.executable, "-c", script], env=home, text=True) == "[]\n"
+    assert subprocess.check_output([sys.executable, "-c", script], env=home, text=True) == "[]\nTrue\n"
     assert list(tmp_path.rglob("deviceid")) == []
 
 
