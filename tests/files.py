@@ -1,6 +1,7 @@
 """Small files of the kinds that users bring."""
 
 import io
+import json
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
@@ -56,3 +57,12 @@ def pdf(*pages, password=None):
 
 def column(*lines, left=72, top=700):
     return [(left, top - 15 * number, line) for number, line in enumerate(lines)]
+
+
+def rows_in(*files):
+    return [json.loads(line) for file in files for line in file.read_text().splitlines()]
+
+
+def texts_in(file):
+    """By id, in lower case and with their titles."""
+    return {row["id"]: f"{row['title']} {row['text']}".lower() for row in rows_in(file)}

@@ -1,7 +1,6 @@
 """Summaries, answers, entities, categories and related words, by each way in."""
 
 import html
-import json
 import re
 
 import pytest
@@ -12,6 +11,7 @@ from curation import Workspace
 from curation.progress import silently
 from curation.settings import write_setting
 from models.jobs import JobRecord
+from tests.files import rows_in
 
 QUESTION = "What held <b>the door</b> open?"
 
@@ -108,7 +108,7 @@ def test_the_forms_ask_for_work_and_the_pages_show_it(small, service_of):
 
 
 def test_it_all_works_on_postgresql(on_postgresql, sample, write):
-    rows = [json.loads(line) for line in sample[0].read_text().splitlines()]
+    rows = rows_in(sample[0])
     workspace = on_postgresql()
     workspace.ingest([write("labelled.jsonl", [row | {"works": "Works" in row["site"]} for row in rows])])
     [topic] = workspace.topics(limit=1)

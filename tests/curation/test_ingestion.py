@@ -1,10 +1,10 @@
-import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from curation import InputError, ReadingOptions
+from tests.files import rows_in
 
 
 def everything(workspace):
@@ -121,7 +121,7 @@ def test_two_ingests_of_one_file_at_once(workspace, sample):
     with ThreadPoolExecutor(2) as pool:
         added = [ingested.reports for ingested in pool.map(workspace.ingest, [sample[1:2]] * 2)]
     assert sorted(added) == [0, 36]
-    ids = [json.loads(line)["id"] for file in sample[:2] for line in file.read_text().splitlines()]
+    ids = [row["id"] for row in rows_in(*sample[:2])]
     assert [report.id for report in workspace.reports()] == ids
 
 

@@ -1,10 +1,10 @@
-import json
 import signal
 
 from sqlalchemy import text
 
 from api.jobs import Jobs, queues, worker
 from curation import Workspace
+from tests.files import rows_in
 
 
 def at_work(workspace, queue):
@@ -14,7 +14,7 @@ def at_work(workspace, queue):
 
 
 def test_workers_divide_a_batch_and_outlive_one_that_never_returns(on_postgresql, start, sample, write, empty):
-    texts = [json.loads(line)["text"] for file in sample for line in file.read_text().splitlines()]
+    texts = [row["text"] for row in rows_in(*sample)]
     file = write("large.jsonl", [{"id": n, "text": f"{texts[n % len(texts)]} Unit {n}."} for n in range(400)])
     service, workers = on_postgresql("service"), {}
     for name in ("worker-1", "worker-2"):

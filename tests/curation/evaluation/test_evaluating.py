@@ -1,10 +1,9 @@
-import json
-
 import pytest
 
 from curation import InputError, Status
 from curation.evaluation.evaluating import evaluate
 from curation.evaluation.measures import measure
+from tests.files import rows_in
 
 GOLD = """actuator
 battery
@@ -34,9 +33,7 @@ def test_the_measures_on_a_worked_case():
 
 
 def test_a_corpus_with_a_gold_list(termtide, empty, sample, write, tmp_path):
-    reports = [
-        json.loads(line) | {"batch": f"<i>{file.stem}"} for file in sample for line in file.read_text().splitlines()
-    ]
+    reports = [row | {"batch": f"<i>{file.stem}"} for file in sample for row in rows_in(file)]
     words = (
         write("corpus.jsonl", reports),
         "--gold",

@@ -1,16 +1,15 @@
-import json
-
 import numpy as np
 import pytest
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 
 from curation.insight.coherence import coherence, words_of
+from tests.files import rows_in
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [("npmi", "c_npmi"), ("c_v", "c_v")])
 def test_coherence_is_what_gensim_measures(sample, ours, theirs):
-    reports = [words_of(json.loads(line)["text"]) for line in sample[0].read_text().splitlines()]
+    reports = [words_of(row["text"]) for row in rows_in(sample[0])]
     texts = [*reports, [word for report in reports[:9] for word in report], ["pump"], []]
     dictionary = Dictionary(texts)
     common = [word for word, _ in dictionary.most_common(200) if words_of(word) == [word]]

@@ -1,10 +1,9 @@
-import json
-
 from sqlmodel import col, select
 
 from curation import Status
 from curation.keeping.forgetting import forget_reports
 from models.tables import Report
+from tests.files import rows_in
 
 
 def ids_of(session, *names):
@@ -21,7 +20,7 @@ def counts(workspace):
 
 
 def test_the_terms_are_those_of_a_workspace_that_never_had_the_reports(workspace, empty, sample, write):
-    rows = [json.loads(line) for line in sample[0].read_text().splitlines()]
+    rows = rows_in(sample[0])
     empty.ingest([write("rest.jsonl", rows[9:])])
     forget(workspace, *(row["id"] for row in rows[:9]))
 

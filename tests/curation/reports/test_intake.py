@@ -1,8 +1,7 @@
-import json
-
 import pytest
 
 from curation import InputError, ReadingOptions, Status
+from tests.files import rows_in
 
 STORY = "During the night shift the gland packing of the second raw water pump began to leak onto the floor below it."
 
@@ -12,7 +11,7 @@ def preview(workspace, *files, batch=None, **options):
 
 
 def test_a_known_id_with_changed_text_is_a_revision(workspace, sample, write, answer):
-    rows = [json.loads(line) for line in sample[0].read_text().splitlines()]
+    rows = rows_in(sample[0])
     answer(workspace, "turbidity meter", "accept")
     rows[0]["text"] = rows[0]["text"].replace("optics", "quartz window")
     rows[1]["site"] = "Harbour"

@@ -7,6 +7,7 @@ from curation.settings import write_setting
 from curation.text.folding import WORD, lemma
 from curation.text.normalising import normalise
 from curation.text.search import has_words
+from tests.files import rows_in
 
 
 @pytest.mark.parametrize(
@@ -112,7 +113,7 @@ def test_no_term_holds_a_stop_word_a_contraction_or_a_link(found):
 
 
 def test_capitals_yield_the_same_candidates(empty, workspace, sample, write):
-    reports = [json.loads(line) for line in sample[0].read_text().splitlines()]
+    reports = rows_in(sample[0])
     empty.ingest([write("capitals.jsonl", [{k: str(v).upper() for k, v in report.items()} for report in reports])])
     ordinary, capitals = ({term.id for term in one.terms()} for one in (workspace, empty))
     assert len(ordinary & capitals) > 0.97 * len(ordinary | capitals)

@@ -1,10 +1,9 @@
-import json
-
 from sqlmodel import select
 
 from curation import Status
 from curation.topics.repeats import Proposal, unseen
 from models.tables import Topic
+from tests.files import rows_in, texts_in
 
 TERMS = [
     "emergency diesel generator",
@@ -21,17 +20,12 @@ TERMS = [
 ]
 
 
-def texts(file):
-    reports = map(json.loads, file.read_text().splitlines())
-    return {report["id"]: f"{report['title']} {report['text']}".lower() for report in reports}
-
-
 def test_a_candidate_has_keywords_examples_and_members(workspace, sample, about):
     (topic,) = workspace.topics(ids=[about(workspace, "diesel").id], examples=3)
-    assert all("generator" in texts(sample[0])[id_] or "edg" in texts(sample[0])[id_] for id_ in topic.report_ids)
+    assert all("generator" in texts_in(sample[0])[id_] or "edg" in texts_in(sample[0])[id_] for id_ in topic.report_ids)
     assert len(topic.examples) == 3
     assert all(
-        e.report_id in topic.report_ids and e.excerpt.lower()[:40] in texts(sample[0])[e.report_id]
+        e.report_id in topic.report_ids and e.excerpt.lower()[:40] in texts_in(sample[0])[e.report_id]
         for e in topic.examples
     )
 
@@ -66,7 +60,7 @@ def test_an_accepted_topic_lasts_and_new_reports_are_filed_under_it(workspace, s
         workspace.ingest([file])
         assert [(t.id, t.name) for t in workspace.topics(status=Status.ACCEPTED)] == [(topic.id, "Generators")]
         filed = {report.id for report in workspace.reports(batch=f"batch-{number}") if report.topic == "Generators"}
-        wanted = {id_ for id_, text in texts(file).items() if "generator" in text or "edg " in text}
+        wanted = {id_ for id_, text in texts_in(file).items() if "generator" in text or "edg " in text}
         assert len(filed & wanted) >= 5
         assert len(filed - wanted) <= 1
         assert filed <= set(workspace.topics(status=Status.ACCEPTED)[0].report_ids)
@@ -121,7 +115,7 @@ def test_a_subject_that_was_rejected_or_is_pending_is_not_offered_twice_with_oth
 ):
     fire, diesel = about(workspace, "fire"), about(workspace, "diesel")
     answer(workspace, fire, "reject")
-    reports = map(json.loads, sample[0].read_text().splitlines())
+    reports = rows_in(sample[0])
     again = [{"id": f"{one['id']}b", "title": one["title"], "text": one["text"] + " Again."} for one in reports]
     with workspace.database.read() as session:
         before = session.exec(select(Topic).order_by(Topic.id)).all()
@@ -145,7 +139,7 @@ def test_a_candidate_like_an_accepted_topic_says_so_and_goes_last(workspace, ans
 
 def test_boilerplate_defines_no_topic_and_a_last_page_counts(empty, sample, write):
     notice = "This record is confidential property of the legal department, and its retention is governed by statute. "
-    reports = [json.loads(line) for line in sample[0].read_text().splitlines()]
+    reports = rows_in(sample[0])
     diesel, fire = ([one for one in reports if word in one["text"].lower()] for word in ("diesel", "fire"))
     long = {"id": "long", "text": " ".join(one["text"] for one in diesel * 6)[:7900] + "\n\n" + fire[0]["text"] * 6}
     rows = [one | {"text": notice * 3 * (number % 3 > 0) + one["text"]} for number, one in enumerate(reports)]

@@ -1,14 +1,12 @@
-import json
-
 import pytest
 
 from curation import InputError, Status
 from curation.topics import refiling
+from tests.files import texts_in
 
 
 def mentioning(file, *words):
-    reports = map(json.loads, file.read_text().splitlines())
-    return {one["id"] for one in reports if any(word in f"{one['title']} {one['text']}".lower() for word in words)}
+    return {id_ for id_, text in texts_in(file).items() if any(word in text for word in words)}
 
 
 def under(workspace, name):
