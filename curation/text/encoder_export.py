@@ -7,7 +7,7 @@ import torch
 
 from curation.text.encoder_attention import streamline
 from curation.text.encoder_model import LONGEST_WINDOW, TorchNetwork
-from curation.text.encoder_runtime import NETWORK, TOKENIZER, OnnxNetwork
+from curation.text.encoder_runtime import NETWORK, REFUSALS, TOKENIZER, OnnxNetwork
 
 _SAME, _NEAR = 0.99999, 0.98
 _PROBES = [
@@ -17,7 +17,7 @@ _PROBES = [
 
 
 def export(name: str, folder: Path) -> None:
-    """Leaves no network in the folder if the model cannot be traced, or if 8 bits change its vectors."""
+    """Leaves no network in the folder if the model cannot be traced or run, or if 8 bits change its vectors."""
     from onnxruntime.quantization import quantize_dynamic
 
     network, whole = TorchNetwork(name, "cpu").float(), folder / "whole.onnx"
@@ -50,8 +50,11 @@ def export(name: str, folder: Path) -> None:
 
 
 def _agrees(network: TorchNetwork, folder: Path, probes: list[list[int]], least_cosine: float) -> bool:
-    pairs = zip(network.run(probes), OnnxNetwork(folder).run(probes), strict=True)
-    return all(exact @ exported >= least_cosine for (exact, _), (exported, _) in pairs)
+    try:
+        pairs = zip(network.run(probes), OnnxNetwork(folder).run(probes), strict=True)
+        return all(exact @ exported >= least_cosine for (exact, _), (exported, _) in pairs)
+    except REFUSALS:
+        return False
 
 
 if __name__ == "__main__":

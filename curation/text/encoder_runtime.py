@@ -14,8 +14,11 @@ from curation.text.passages import Floats
 # Otherwise it reports to its makers, from the moment that it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as _errors
 
 NETWORK, TOKENIZER = "network.onnx", "tokenizer.json"
+# What it raises for a network that it cannot run. They share no narrower class than Exception.
+REFUSALS = _errors.Fail, _errors.InvalidArgument, _errors.InvalidGraph, _errors.NotImplemented
 
 
 class OnnxNetwork:

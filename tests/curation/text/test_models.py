@@ -37,9 +37,9 @@ def test_both_ways_of_running_the_encoder_give_the_vectors_of_sentence_transform
         assert cosine_similarity(fast.pieces, slow.pieces).diagonal().min() > 0.95
 
 
-@pytest.mark.parametrize(("one_way", "inputs"), [(False, 3), (True, 4)])
-def test_an_export_drops_the_mask_only_if_each_piece_sees_all_others(tmp_path, one_way, inputs):
-    encoder = save_encoder(tmp_path / "encoder", 0, is_decoder=one_way, initializer_range=0.2)
+@pytest.mark.parametrize(("options", "inputs"), [({}, 3), ({"is_decoder": True}, 4), ({"kind": "gpt2"}, 4)])
+def test_an_export_drops_the_mask_only_if_it_then_runs_and_gives_the_same_vectors(tmp_path, options, inputs):
+    encoder = save_encoder(tmp_path / "encoder", 0, **options, initializer_range=0.2)
     # A process, as in the product, since the exporter changes global settings.
     subprocess.run([sys.executable, "-m", "curation.text.encoder_export", encoder, tmp_path], check=True)
     steps = onnx.load(tmp_path / NETWORK).graph.node
