@@ -88,11 +88,14 @@ class TopicCandidate:
 
 @dataclass(frozen=True, slots=True)
 class FiledReport:
+    """The `heading` is the title, or else the first words."""
+
     id: str
     batch: str
     date: str | None
     site: str | None
     title: str | None
+    heading: str
     topic: str | None
     confidence: float | None
     other_topics: list[str]

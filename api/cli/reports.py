@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -22,6 +21,7 @@ from api.cli.session import open_workspace, showing_progress
 from api.messages import say, show
 from api.reading_options import spread_options
 from curation import InputError, Kind
+from curation.reports.headings import heading
 from curation.reports.options import AS_FOUND, HELP, ReadingOptions
 from curation.results import FiledReport
 
@@ -71,7 +71,7 @@ def ingest(
 def _show(preview: "Preview", form: Format, limit: int | None) -> None:
     reports = preview.reports
     if form is Format.TABLE:
-        reports = [replace(report, text=shorten(report.text[:200], 60, placeholder="…")) for report in reports]
+        reports = [replace(report, text=heading(None, report.text)) for report in reports]
     brief = ["id", "status", "batch", "date", "site", "text"]
     write_list(reports, limit, form, type(reports[0]), brief)
     for layout in preview.layouts:
@@ -93,7 +93,7 @@ def list_reports(
 ) -> None:
     """List reports, each with its best accepted topic. A topic's come most typical first."""
     read = partial(open_workspace(ctx).reports, batch=batch, search=search, topic=topic, site=site)
-    write_list(read, limit, form, FiledReport, ["id", "batch", "title", "topic", "confidence", "other_topics"])
+    write_list(read, limit, form, FiledReport, ["id", "batch", "heading", "topic", "confidence", "other_topics"])
 
 
 @app.command("show")

@@ -159,7 +159,7 @@ def list_uncertain(
 ) -> None:
     """List a batch's filings that no expert has checked, least certain first."""
     read = partial(open_workspace(ctx).steering.uncertain, batch)
-    write_list(read, limit, form, ["id", "title", "topic", "confidence"])
+    write_list(read, limit, form, ["id", "heading", "topic", "confidence"])
 
 
 def _steering(ctx: typer.Context, reviewer: str | None) -> "Steering":

@@ -1,10 +1,13 @@
 """Choosing reports, and reading them with their accepted topics."""
 
+from typing import Any
+
 from sqlalchemy import select as select_columns
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
 from curation.ids import parse_id
+from curation.reports.headings import READ, heading
 from curation.results import FiledReport
 from curation.text.search import matching, unpack_ids
 from curation.topics.listing import members_of
@@ -46,8 +49,9 @@ def _members(session: Session, topic: str) -> list[int]:
 
 def described(session: Session, ids: list[int]) -> list[FiledReport]:
     columns = Report.id, Report.name, Batch.name, Report.date, Report.site, Report.title
-    query = select_columns(*map(col, columns)).join(Batch).where(among(session, col(Report.id), ids))
-    rows = {id_: values for id_, *values in session.execute(query)}
+    query = select_columns(*map(col, columns), func.substr(Report.text, 1, READ)).join(Batch)
+    found = session.execute(query.where(among(session, col(Report.id), ids)))
+    rows: dict[int, Any] = {id_: [*values, title, heading(title, text)] for id_, *values, title, text in found}
     names = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
     filed: dict[int, tuple[str | None, float, list[str]]] = {}
     for report, topic, confidence in filed_under_accepted(session, reports=ids):

@@ -71,5 +71,11 @@ def _export(name: str, folder: Path) -> None:
                 command = [sys.executable, "-P", "-m", "curation.text.encoder_export", name, str(made)]
                 subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
                 made.rename(folder)
+                if not (folder / NETWORK).exists():
+                    _warn("it has no sound export to 8 bits.")
     except (OSError, subprocess.CalledProcessError) as error:
-        logging.getLogger(__name__).warning("The encoder runs slowly, since its export failed: %s", error)
+        _warn(f"its export failed: {error}")
+
+
+def _warn(cause: str) -> None:
+    logging.getLogger(__name__).warning("The encoder runs several times slower, since %s", cause)

@@ -79,6 +79,16 @@ def test_a_report_is_shown_whole_and_listed_with_each_of_its_topics(termtide, wo
     assert [(name in row, f"In {name}" in shown) for name in ("Doors", "Audit")] == [(True, True)] * 2
 
 
+def test_a_report_without_a_title_is_listed_by_its_first_words(termtide, empty, write):
+    text = "The seal of the standby pump\nleaked oil during the monthly test run."
+    empty.ingest([write("new.jsonl", [{"id": "a", "text": text}, {"id": "b", "title": "Leak", "text": "It drips."}])])
+    assert [report.heading for report in empty.reports()] == [
+        "The seal of the standby pump leaked oil during the monthly…",
+        "Leak",
+    ]
+    assert "during the monthly…" in termtide(empty.folder, "reports", "list").output.decode()
+
+
 def test_a_dispute_is_reported_and_can_be_settled(termtide, workspace, answer, write):
     answer(workspace, "pump", "accept")
     words = workspace.folder, "terms", "decide", write("no.csv", "term,decision\npump,reject\n")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from curation.plurals import counted
+from curation.reports.headings import heading
 from models.steering import Action
 from models.vocabulary import Status
 
@@ -83,6 +84,10 @@ class UncertainFiling:
     title: str | None
     text: str
     topics: list[Suggestion]
+
+    @property
+    def heading(self) -> str:
+        return heading(self.title, self.text)
 
     @property
     def topic(self) -> str:
