@@ -8,12 +8,13 @@ from typing import NamedTuple
 from sqlmodel import Session, case, col, exists, select
 
 from curation.learning.log import last_decision_id
-from models.tables import Decision, Sighting, Term, Topic
+from models.tables import Batch, Decision, Sighting, Term, Topic
 from models.vocabulary import Kind, Status
 
 # A batch with fewer decisions than this was a quiet one.
 FEW = {Kind.TERM: 20, Kind.TOPIC: 4}
 _QUIET_SLOT_SIZE = 10
+_FURTHER = 4
 
 
 class Example(NamedTuple):
@@ -54,7 +55,14 @@ def last_batches(decisions_by_batch: Mapping[int, int], size: int, few: int) -> 
 
 
 def read_window(session: Session, kind: Kind, size: int) -> Window:
-    return window_of(read_examples(session, kind), kind, size, last_decision_id(session, kind))
+    """Reads further back only until `size` batches were not quiet, since none before those can change the window."""
+    batches, reach = session.exec(select(Batch.id).order_by(col(Batch.id))).all(), size + 1
+    while True:
+        examples = read_examples(session, kind, min(batches[-reach:], default=0))
+        counts = Counter(example.batch_id for example in examples).values()
+        if reach >= len(batches) or sum(count >= FEW[kind] for count in counts) >= size:
+            return window_of(examples, kind, size, last_decision_id(session, kind))
+        reach *= _FURTHER
 
 
 def window_of(examples: list[Example], kind: Kind, size: int, last_decision: int = 0) -> Window:
@@ -62,8 +70,8 @@ def window_of(examples: list[Example], kind: Kind, size: int, last_decision: int
     return Window(kind, size, last_decision, [example for example in examples if example.batch_id in batches])
 
 
-def read_examples(session: Session, kind: Kind) -> list[Example]:
-    """One example a candidate, by its latest verdict, oldest batch first."""
+def read_examples(session: Session, kind: Kind, since: int = 0) -> list[Example]:
+    """One example a candidate, by its latest verdict, from the batch `since` to the newest."""
     table = Term if kind is Kind.TERM else Topic
     # A term that was decided before any report had it, or whose reports went since, goes with its latest batch.
     sighted = exists().where(col(Sighting.batch_id) == Decision.batch_id, col(Sighting.term_id) == Term.id)
@@ -72,7 +80,8 @@ def read_examples(session: Session, kind: Kind) -> list[Example]:
         select(batch, table.id, Decision.id, table.status)
         .add_columns(col(table.score))
         .join(Decision, col(Decision.id) == table.decision_id)
-        .where(col(table.status).in_([Status.ACCEPTED, Status.REJECTED, Status.MERGED]), batch.is_not(None))
+        .where(col(table.status).in_([Status.ACCEPTED, Status.REJECTED, Status.MERGED]), batch >= since)
     )
-    rows = session.execute(query if table is Term else query.where(col(Topic.features) != b""))
+    # A term's latest batch is never before its example's, and is known without the join.
+    rows = session.execute(query.where(col(Term.batch_id) >= since if table is Term else col(Topic.features) != b""))
     return sorted(Example(in_, id_, by, status != Status.REJECTED, score) for in_, id_, by, status, score in rows)

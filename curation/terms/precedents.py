@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 
 from curation.text.folding import fold
 from curation.text.passages import Floats, Integers, numbered
-from models.bulk import select_in
+from models.bulk import among
 from models.tables import Decision
 from models.vocabulary import Verdict
 
@@ -17,7 +17,7 @@ from models.vocabulary import Verdict
 def taught_by(session: Session, decision_ids: list[int]) -> dict[int, tuple[str, bool]]:
     """Each decision's term, folded, and whether it was accepted."""
     query = select(Decision.id, col(Decision.shown)["label"].as_string(), Decision.verdict)
-    rows = select_in(session, query, col(Decision.id), decision_ids)
+    rows = session.exec(query.where(among(session, col(Decision.id), decision_ids)))
     return {id_: (fold(label), verdict is Verdict.ACCEPT) for id_, label, verdict in rows}
 
 
