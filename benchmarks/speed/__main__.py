@@ -1,6 +1,6 @@
 """python -m benchmarks.speed DATA_FOLDER [--stock PYTHON] [--only PART ...] [--keep FOLDER]
 
-The data folder has `reports.jsonl.gz`. All parts take about 40 minutes on two cores, with nothing else running.
+The data folder has `reports.jsonl.gz`. All parts take about 50 minutes on two cores, with nothing else running.
 """
 
 import argparse

@@ -10,7 +10,7 @@ from benchmarks.speed import stock
 from benchmarks.speed.commands import ingest, review, termtide, timed
 
 BATCH = 1000
-_TURNS = 3
+_TURNS = 5
 
 
 def beside_stock(data: Path, scratch: Path, python: Path) -> None:

@@ -32,6 +32,7 @@ OTHERS = """
     summarise {report_id}; topics summarise {topic_id}; backup {folder}/backup.sqlite; insight names
     insight wording {topic_id}; insight reduce --number 5; insight distribution {report_id}; ask Why? {report_id}
     insight false-alarms; entities find --topic {topic_id}; entities groups; words train; words related {word}
+    evaluate --plot {folder}/evaluation.html; reports show {report_id}
 """
 # These come last, since they change what the others would do.
 CHANGES = """
