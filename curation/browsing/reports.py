@@ -8,6 +8,7 @@ from curation.browsing.mentions import mentions_in
 from curation.browsing.results import Filing, FoundReport, WholeReport
 from curation.ids import public_id
 from curation.paging import Page
+from curation.reports.headings import opening
 from curation.reports.listing import described, matching_reports, term_with_id
 from curation.results import Context
 from curation.terms.contexts import context_at
@@ -60,8 +61,7 @@ def whole_report(session: Session, name: str) -> WholeReport | None:
 def _excerpt(report: Report, search: str | None) -> Context:
     if search and (match := first_match(report.text[:_READ_FOR_EXCERPT], search)):
         return context_at(report.name, report.text, *match)
-    opening = " ".join(report.text[: 2 * _OPENING].split())
-    return Context(report.name, "", "", opening[:_OPENING].rsplit(" ", 1)[0] + "…" if opening[_OPENING:] else opening)
+    return Context(report.name, "", "", opening(report.text[: 2 * _OPENING], _OPENING))
 
 
 def _filings(session: Session, report_id: int) -> list[Filing]:

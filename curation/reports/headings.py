@@ -6,5 +6,10 @@ _SHOWN = 60
 
 def heading(title: str | None, text: str) -> str:
     """Many exports have no titles. Only the text's first `READ` characters count."""
-    opening = " ".join(text[:READ].split())
-    return title or (opening[:_SHOWN].rsplit(" ", 1)[0] + "…" if opening[_SHOWN:] else opening)
+    return title or opening(text[:READ], _SHOWN)
+
+
+def opening(text: str, most: int) -> str:
+    """On one line, and cut between words."""
+    line = " ".join(text.split())
+    return line[:most].rsplit(" ", 1)[0] + "…" if line[most:] else line
