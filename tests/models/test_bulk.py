@@ -69,3 +69,6 @@ def test_postgresql_gets_a_replacement_for_nul(on_postgresql):
         insert_all(session, Batch, [{"name": "a\x00"}, {"name": "b"}])
         update_all(session, Batch, [(2, {"name": "b\x00"})])
         assert session.exec(select(Batch.name).order_by(Batch.id)).all() == ["a\ufffd", "b\ufffd"]
+        insert_all(session, Report, [row := report("a\x00b")])
+        (stored,) = stored_reports(session)
+        assert (stored["text"], stored["columns"]) == ("a\ufffdb", row["columns"])
