@@ -1,4 +1,4 @@
-"""Many rows at once, without an object for each. Writes go straight to the driver, which halves their time."""
+"""Many rows at once, without an object for each. Writes go straight to the driver, which is quicker."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence

@@ -90,7 +90,7 @@ def fit(examples: Examples, cost: float) -> tuple[Floats, float]:
 
 
 def _side_by_side(features: Features, centre: Floats) -> sparse.csr_array:
-    """As liblinear takes it. Stacking and converting would make three copies, which takes as long as the fit."""
+    """As liblinear takes it. Stacking and converting would make three copies of it."""
     (rows, width), rest = features.dense.shape, features.sparse
     starts = np.arange(rows + 1) * width + rest.indptr
     values, columns = np.empty(starts[-1]), np.empty(starts[-1], np.int32)
