@@ -4,14 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import wraps
 from inspect import Parameter, Signature, signature
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from curation.reports.options import ReadingOptions
 
-T = TypeVar("T")
 
-
-def spread_options(declare: Callable[[str], Any], text: Any = str) -> Callable[[Callable[..., T]], Callable[..., T]]:
+def spread_options[T](declare: Callable[[str], Any], text: Any = str) -> Callable[[Callable[..., T]], Callable[..., T]]:
     """Typer and FastAPI read a signature. They are shown a parameter for each field, in the place of `options`.
 
     `declare` gives a field's `Option` or `Form`, and `text` is the type of free text.

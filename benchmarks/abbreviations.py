@@ -14,7 +14,7 @@ from curation.text.abbreviations import find_definitions
 from curation.text.folding import WORD
 from curation.text.normalising import normalise
 
-Pair = tuple[str, ...]
+type Pair = tuple[str, ...]
 
 
 def records(file: Path) -> Iterator[tuple[str, set[Pair]]]:

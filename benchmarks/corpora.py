@@ -10,7 +10,7 @@ from typing import Any
 from curation import Workspace
 from curation.files.sources import Upload
 
-Reports = list[dict[str, Any]]
+type Reports = list[dict[str, Any]]
 REPORTS = "reports.jsonl.gz"
 
 

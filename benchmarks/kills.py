@@ -24,9 +24,9 @@ from curation.shares import ANALYSING
 from tests.postgresql import Server
 
 # A job's step, and whether any of it is done.
-Phase = tuple[str | None, bool]
+type Phase = tuple[str | None, bool]
 # A phase, and how far into it, as a share of the worker's processor time there when undisturbed.
-Moment = tuple[Phase, float]
+type Moment = tuple[Phase, float]
 
 INGESTS: list[list[Moment]] = [
     [

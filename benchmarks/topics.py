@@ -29,7 +29,7 @@ from curation.topics.telling import read_phrases, telling_phrases
 from models.tables import Report
 
 # Each report's topic, or -1, and each topic's keywords.
-Topics = tuple[list[int], list[list[str]]]
+type Topics = tuple[list[int], list[list[str]]]
 
 _EXAMPLES = 5
 _REVIEWED, _SMALLEST_REVIEWED, _PURITY = 30, 8, 0.6

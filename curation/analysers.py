@@ -16,7 +16,7 @@ _MODELS = "analysed with"
 _loading = threading.Lock()
 
 
-def analyser_for(settings: Settings) -> "Analyser":
+def analyser_for(settings: Settings) -> Analyser:
     """Loaded once in a process, whichever thread asks first."""
     with _loading:
         from curation.text.analysis import load_analyser

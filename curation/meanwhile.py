@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 @contextmanager
-def meanwhile(work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]:
+def meanwhile[T](work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]:
     """The block ends when the work has, and raises what the work raised."""
     with ThreadPoolExecutor(1) as thread:
         yield (working := thread.submit(work, *arguments))
@@ -17,7 +14,7 @@ def meanwhile(work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]
 
 
 @contextmanager
-def afterwards(work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]:
+def afterwards[T](work: Callable[..., T], *arguments: object) -> Iterator[Future[T]]:
     """In place of `meanwhile`, where there may not be memory for both."""
     yield (working := Future[T]())
     working.set_result(work(*arguments))

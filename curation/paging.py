@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Page(Generic[T]):
+class Page[T]:
     """`total` is how many there are on all pages. Unless it is `exact`, there are at least that many."""
 
     items: list[T]
@@ -17,10 +14,10 @@ class Page(Generic[T]):
     exact: bool = True
 
 
-def page_of(everything: Sequence[T], offset: int, limit: int | None) -> Page[T]:
+def page_of[T](everything: Sequence[T], offset: int, limit: int | None) -> Page[T]:
     return Page(list(everything[offset:][:limit]), offset, len(everything))
 
 
-def uncounted_page(read: Sequence[T], offset: int, limit: int) -> Page[T]:
+def uncounted_page[T](read: Sequence[T], offset: int, limit: int) -> Page[T]:
     """`read` starts at the offset, and has one more than the limit if there is a next page."""
     return Page(list(read[:limit]), offset, offset + len(read), exact=len(read) <= limit)

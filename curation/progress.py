@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 # The step's name, how much of it is done, and how much there is.
-Progress = Callable[[str, int, int], None]
+type Progress = Callable[[str, int, int], None]
 
 
 def silently(step: str, done: int, total: int) -> None:

@@ -30,7 +30,7 @@ class Share(NamedTuple):
 
 
 # Offers both lists of shares to all workers, and returns when none is at work on one of the first.
-Spread = Callable[[list[Share], list[Share]], None]
+type Spread = Callable[[list[Share], list[Share]], None]
 
 
 def analyse_batch(

@@ -17,7 +17,7 @@ _MOST_ROWS = 1_048_575
 # Text that has apostrophes before such a sign gets one more, or reading it back would take one of its own.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
-Rows = Iterable[Sequence[Any]]
+type Rows = Iterable[Sequence[Any]]
 
 
 @dataclass(frozen=True, slots=True)

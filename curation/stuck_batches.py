@@ -14,7 +14,7 @@ from models.tables import Batch
 def naming_the_way_out(batch: Batch) -> Iterator[None]:
     try:
         yield
-    except (TermtideError, OperationalError):
+    except TermtideError, OperationalError:
         raise
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"

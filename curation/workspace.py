@@ -87,7 +87,7 @@ class Workspace:
         return cls(folder, settings, database)
 
     @property
-    def browse(self) -> "Browser":
+    def browse(self) -> Browser:
         """The workspace as it stands, a page at a time."""
         from curation.browsing import Browser
 
@@ -104,70 +104,70 @@ class Workspace:
         return Models(self.database, self.settings)
 
     @property
-    def termbase(self) -> "Termbase":
+    def termbase(self) -> Termbase:
         """The concepts that accepted and imported terms make up."""
         from curation.termbase.termbase import Termbase
 
         return Termbase(self.database)
 
     @property
-    def steering(self) -> "Steering":
+    def steering(self) -> Steering:
         """Making, merging, splitting and retiring topics, and filing reports by hand."""
         from curation.topics.steering import Steering
 
         return Steering(self.database, self.settings)
 
     @property
-    def insight(self) -> "Insight":
+    def insight(self) -> Insight:
         """Trends, quality, keywords, names, the hierarchy and the map of the topics."""
         from curation.insight import Insight
 
         return Insight(self.database, self.settings)
 
     @property
-    def words(self) -> "Words":
+    def words(self) -> Words:
         """Words that the reports use alike."""
         from curation.words import Words
 
         return Words(self.database, self.settings)
 
     @property
-    def intake(self) -> "Intake":
+    def intake(self) -> Intake:
         """An ingest step by step: reading files, seeing what would become of them, and adding them."""
         from curation.reports.intake import Intake
 
         return Intake(self.database, self.settings)
 
     @property
-    def gists(self) -> "Gists":
+    def gists(self) -> Gists:
         """Summaries of reports and topics, and answers to questions."""
         from curation.gists import Gists
 
         return Gists(self.database, self.settings)
 
     @property
-    def entities(self) -> "Entities":
+    def entities(self) -> Entities:
         """Named entities, and the topics that they group."""
         from curation.entities import Entities
 
         return Entities(self.database, self.settings)
 
     @property
-    def categories(self) -> "Categories":
+    def categories(self) -> Categories:
         """Classifying reports into the categories of a label column."""
         from curation.categories import Categories
 
         return Categories(self.database)
 
     @property
-    def keeping(self) -> "Keeper":
+    def keeping(self) -> Keeper:
         """Backups, removals and rebuilding."""
         from curation.keeping.keeper import Keeper
 
         return Keeper(self)
 
     @cached_property
-    def recurrences(self) -> "Recurrences":
+    def recurrences(self) -> Recurrences:
         """Recurring problems, accounts of one event, similar reports, and each batch's digest."""
         from curation.recurrences import Recurrences
 

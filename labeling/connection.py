@@ -16,7 +16,7 @@ from label_studio_sdk.core.parse_error import ParsingError
 
 from curation.errors import TermtideError
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 PAGE = 500
 _LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 

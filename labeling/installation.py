@@ -85,7 +85,7 @@ def install(say: Callable[[str], None], cache: Path | None = None) -> Installati
         shutil.rmtree(installation.folder, ignore_errors=True)
         _uv("venv", "--no-project", "--python", sys.executable, installation.folder)
         # On standard input, since uv would cut a path at its spaces.
-        wanted = "--compile-bytecode", "--constraints", "-", f"label-studio=={VERSION}"
+        wanted = "--compile-bytecode", "--no-deps", "--requirements", "-"
         _uv("pip", "install", "--python", installation.python, *wanted, given=_PINS.read_text("utf-8"))
         say("Preparing Label Studio's database. Its migrations take a minute or two, this once.")
         data = installation.folder / "first-start"

@@ -7,7 +7,7 @@ from curation import Workspace
 from labeling.connection import Studio
 from labeling.server import FOLDER, AlreadyRunningError, LocalServer
 
-Say = Callable[[str], None]
+type Say = Callable[[str], None]
 
 
 def local_server(workspace: Workspace, port: int, say: Say) -> LocalServer:

@@ -4,17 +4,15 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from operator import itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import ARRAY, BigInteger, Connection, LargeBinary, cast, func, literal, select
 from sqlmodel import Session
 
 from models.columns import without_nul
 
-T = TypeVar("T")
 
-
-def chunks(values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
+def chunks[T](values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
     """The default size is under the number of parameters that one statement may have."""
     rest = iter(values)
     while chunk := list(islice(rest, size)):

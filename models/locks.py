@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 # Tells whether a lock is still held. A database server drops its locks when it restarts.
-Held = Callable[[], bool]
+type Held = Callable[[], bool]
 
 
 class BusyError(Exception):

@@ -114,7 +114,7 @@ class Role(StrEnum):
     CURATOR = "curator"
     ADMIN = "admin"
 
-    def covers(self, other: "Role") -> bool:
+    def covers(self, other: Role) -> bool:
         return list(Role).index(self) >= list(Role).index(other)
 
 

@@ -74,7 +74,7 @@ def remove_user(ctx: typer.Context, email: EmailArgument, label_studio: StudioOp
         _follow_in_label_studio(workspace, email, reviews=False)
 
 
-def _follow_in_label_studio(workspace: "Workspace", email: str, reviews: bool) -> bool:
+def _follow_in_label_studio(workspace: Workspace, email: str, reviews: bool) -> bool:
     """Says whether there was anything to tell."""
     from labeling.invitations import dismiss, invite
 

@@ -61,7 +61,7 @@ def _confirm(what: str, yes: bool) -> None:
         typer.confirm(f"Remove {what}, for good?", abort=True, err=True)
 
 
-def _follow_up(workspace: "Workspace", removed: "Removed") -> None:
+def _follow_up(workspace: Workspace, removed: Removed) -> None:
     from labeling.reaching import reached
     from labeling.retractions import outbox
     from labeling.syncing import sync

@@ -76,7 +76,7 @@ def save_models(
         show(shlex.join(["termtide", "settings", "set", setting, str(place)]))
 
 
-def _checks(ctx: typer.Context) -> Iterator["Check"]:
+def _checks(ctx: typer.Context) -> Iterator[Check]:
     from curation.keeping.checks import RESTORE, Check, check_database, check_models
     from labeling.checks import check_studio
 

@@ -18,7 +18,7 @@ models = typer.Typer(help="The stored versions of both rankings.", no_args_is_he
 decisions = typer.Typer(help="The log of decisions.", no_args_is_help=True)
 
 
-def say_ranking(workspace: "Workspace", *kinds: Kind) -> None:
+def say_ranking(workspace: Workspace, *kinds: Kind) -> None:
     for kind in kinds:
         if model := workspace.models.serving(kind):
             say(model.description)

@@ -16,7 +16,7 @@ from curation.results import Context
 from curation.spreadsheets import as_csv, as_xlsx, plain
 
 # Their names, or the dataclass whose fields they are.
-Columns = list[str] | type
+type Columns = list[str] | type
 
 
 def columns_of(result: type, *, without: Iterable[str] = ()) -> list[str]:
@@ -67,7 +67,9 @@ def _table(columns: list[str], rows: list[list[Any]]) -> None:
     if not sys.stdout.isatty():
         # Rich takes minutes over a hundred thousand rows.
         widths = [min(max(map(len, column)), 60) for column in zip(columns, *lines, strict=True)]
-        _write("".join("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in [columns, *lines]))
+        _write(
+            "".join("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() + "\n" for line in [columns, *lines])
+        )
         return
     from rich import box, console, table, text
 

@@ -164,5 +164,5 @@ def _decide(ctx: typer.Context, id_: str, ruling: Ruling, **details: Any) -> Non
     say(f"{group.id} is {group.status}: {group.kind}, {counted(group.reports, 'report')}.")
 
 
-def _starred(passage: list["Stretch"]) -> str:
+def _starred(passage: list[Stretch]) -> str:
     return "".join(f"*{stretch.text}*" if stretch.shared else stretch.text for stretch in passage)

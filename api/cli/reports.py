@@ -68,7 +68,7 @@ def ingest(
         say_ranking(workspace, *Kind)
 
 
-def _show(preview: "Preview", form: Format, limit: int | None) -> None:
+def _show(preview: Preview, form: Format, limit: int | None) -> None:
     reports = preview.reports
     if form is Format.TABLE:
         reports = [replace(report, text=heading(None, report.text)) for report in reports]

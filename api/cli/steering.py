@@ -162,11 +162,11 @@ def list_uncertain(
     write_list(read, limit, form, ["id", "heading", "topic", "confidence"])
 
 
-def _steering(ctx: typer.Context, reviewer: str | None) -> "Steering":
+def _steering(ctx: typer.Context, reviewer: str | None) -> Steering:
     return open_workspace(ctx).steering.by(reviewer, VIA)
 
 
-def _tell(change: "Change") -> None:
+def _tell(change: Change) -> None:
     """The ids go to standard output, for a script."""
     say(
         f"{change.summary} To take it back: termtide topics undo {change.id}"
@@ -176,12 +176,12 @@ def _tell(change: "Change") -> None:
     show("\n".join(change.topics))
 
 
-def _refile(steering: "Steering") -> int:
+def _refile(steering: Steering) -> int:
     with showing_progress() as progress:
         return steering.refile(progress)
 
 
-def _follow(steering: "Steering", change: "Change") -> None:
+def _follow(steering: Steering, change: Change) -> None:
     _tell(change)
     _refile(steering)
     names = {topic.id: topic.name for topic in steering.accepted()}

@@ -1,7 +1,7 @@
 """What routes and pages are given."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Path, Request
 from pydantic import BaseModel, ConfigDict, StringConstraints
@@ -12,8 +12,6 @@ from api.jobs import Jobs
 from curation import Workspace
 from curation.results import TopicCandidate
 from models.vocabulary import Role
-
-T = TypeVar("T")
 
 
 # These are coroutines so that FastAPI spends no thread on them.
@@ -65,7 +63,7 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-def found(value: T | None, noun: str, id_: object) -> T:
+def found[T](value: T | None, noun: str, id_: object) -> T:
     if value is None:
         raise HTTPException(404, f"No {noun} has the id {id_!r}.")
     return value

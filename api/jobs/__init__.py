@@ -1,7 +1,5 @@
 """Ingest, sync, retrain and studies as durable jobs. `Jobs` asks for them and reads their state; a worker runs them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, Self

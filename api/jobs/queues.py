@@ -32,7 +32,7 @@ _NAME, _VERSION = "termtide", "1"
 _KEPT = timedelta(seconds=30)
 
 # Runs a task: its name, then its arguments.
-Perform = Callable[..., None]
+type Perform = Callable[..., None]
 
 
 class Queues:

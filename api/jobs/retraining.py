@@ -1,7 +1,5 @@
 """When the service retrains."""
 
-from __future__ import annotations
-
 from datetime import timedelta
 from typing import TYPE_CHECKING
 

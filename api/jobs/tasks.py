@@ -42,7 +42,7 @@ class Tasks:
         }
         try:
             tasks[name](*arguments)
-        except (BusyError, Stopping):
+        except BusyError, Stopping:
             pass
         except Exception as error:  # noqa: BLE001
             cause = str(error) if isinstance(error, TermtideError) else without_text(error)

@@ -15,7 +15,8 @@ from models.abbreviations import Meaning
 
 def defined_meanings(corpus: Corpus, contents: Mapping[int, str]) -> Meanings:
     """`contents` are the reports' by id. A single letter is left out: it is a symbol or a label, as in "Bus (B)"."""
-    found, meanings = defined(corpus), Meanings()
+    found = defined(corpus)
+    meanings: Meanings = {}
     shorts, longs = Spans(found.short_starts, found.short_ends), Spans(found.long_starts, found.long_ends)
     reports = [corpus.passages[at].report_id for at in corpus.passage_at(shorts.starts)]
     columns = shorts.keys(corpus), longs.keys(corpus), shorts.written(corpus, contents), longs.written(corpus, contents)

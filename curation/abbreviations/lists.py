@@ -29,7 +29,7 @@ def read_list(
     short = _only(file, [name for name in columns if name in headings], columns, "short")
     others = [name for name in columns if name != short]
     long = _only(file, _long_columns(others, long_column), others, "long")
-    meanings = Meanings()
+    meanings: Meanings = {}
     for row in rows:
         meaning = _meaning(row, short, long, file)
         meanings.setdefault((meaning.short_id, meaning.long_id), meaning)

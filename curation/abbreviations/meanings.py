@@ -16,7 +16,7 @@ from models.tables import Report, Term
 from models.vocabulary import Kind
 
 # By the ids of the short and the long form.
-Meanings = dict[tuple[int, int], Meaning]
+type Meanings = dict[tuple[int, int], Meaning]
 # For more terms than this, reading every meaning is quicker than asking for theirs.
 _FEW_TERMS = 500
 

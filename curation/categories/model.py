@@ -13,7 +13,7 @@ from curation.text.passages import Floats, Integers
 from curation.text.weighting import weighted
 
 # How often a report has each term. Terms are hashed, so that a stored classifier holds no word of any report.
-Terms = Mapping[int, int]
+type Terms = Mapping[int, int]
 
 
 @dataclass(frozen=True, slots=True)

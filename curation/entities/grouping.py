@@ -2,9 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping
-from typing import TypeVar
-
-Topic = TypeVar("Topic", bound=Hashable)
 
 _FEWEST_REPORTS = 2
 _LEAST_SHARE = 0.2
@@ -12,7 +9,7 @@ _LEAST_SHARE = 0.2
 _TIMES_AS_COMMON = 2
 
 
-def marked_topics(
+def marked_topics[Topic: Hashable](
     topics: Mapping[Topic, Collection[int]], entities: Mapping[int, Collection[int]], reports: int
 ) -> dict[int, dict[Topic, int]]:
     """For each entity, the topics that it marks, and how many of their reports name it.

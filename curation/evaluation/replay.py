@@ -40,7 +40,7 @@ def read_batches(paths: Sequence[Path], text_column: str) -> dict[str, list[Inco
 
 
 def replay(
-    scratch: "Workspace", batches: dict[str, list[Incoming]], gold: set[str], progress: Progress
+    scratch: Workspace, batches: dict[str, list[Incoming]], gold: set[str], progress: Progress
 ) -> dict[str, int]:
     """Decides every candidate, and gives each batch's number of gold terms that were not decided before it."""
     wanted, decided, file = {}, set[str](), scratch.folder / "batch.jsonl"

@@ -12,7 +12,7 @@ from curation.files import limits
 from curation.files.archives import checked_package
 from curation.files.sources import File
 
-Lines = Iterator[list[str]]
+type Lines = Iterator[list[str]]
 
 _SEPARATORS = ",;\t|"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")

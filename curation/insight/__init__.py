@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from curation import ReadingOptions
 from curation.browsing import PAGE
@@ -26,8 +25,6 @@ from curation.topics.steering import Steering
 from curation.topics.steering.results import Change
 from models.database import Database
 from models.vocabulary import Status
-
-T = TypeVar("T")
 
 
 class Insight:
@@ -88,7 +85,7 @@ class Insight:
             ids = census.chosen(topic_id(session, topic), group, unfiled, ungrouped)
             return Page(found_reports(session, ids[offset : offset + limit], None), offset, len(ids))
 
-    def stored(self, question: Question[T]) -> Studied[T] | None:
+    def stored[T](self, question: Question[T]) -> Studied[T] | None:
         """The last answer, at once. A question about something that does not exist is refused."""
         with self._database.read() as session:
             scope_status(session, question.status, question.subject)
@@ -98,7 +95,7 @@ class Insight:
                 group_reports(session, question.by)
             return studies.stored(session, self._settings, question)
 
-    def study(self, question: Question[T]) -> Studied[T]:
+    def study[T](self, question: Question[T]) -> Studied[T]:
         """The stored answer if it is current, or else a new one. It changes no topic."""
         if (known := self.stored(question)) and known.current:
             return known

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from curation.text.passages import Floats
 
-Scores = NDArray[np.float64]
-Keywords = Sequence[Sequence[str]]
+type Scores = NDArray[np.float64]
+type Keywords = Sequence[Sequence[str]]
 
 
 def rank_biased_overlap(first: Sequence[str], second: Sequence[str], persistence: float = 0.9) -> float:

@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Generic, TypeVar
 
 from models.vocabulary import Refinement, Status
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True, slots=True)
-class Studied(Generic[T]):
+class Studied[T]:
     """It is no longer `current` once topics, reports or decisions have changed. `status` is that of its topics."""
 
     id: int

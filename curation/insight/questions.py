@@ -1,6 +1,6 @@
 """What can be studied. A question's answer takes models or time, so it is stored."""
 
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
@@ -9,7 +9,6 @@ from curation.errors import InputError
 from curation.insight import findings
 from models.vocabulary import Naming, Refinement, Status
 
-T = TypeVar("T")
 Words = Annotated[str, StringConstraints(max_length=1000, pattern=r"^[^\x00]*$")]
 _Lines = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
 _Number = Annotated[int, Field(ge=1, le=10**6)]
@@ -21,7 +20,7 @@ By = Annotated[
 Which = Annotated[Status | None, Field(description="accepted or pending. Default: accepted, if any topic is.")]
 
 
-class Question(BaseModel, Generic[T]):
+class Question[T](BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
     kind: ClassVar[str]
     answer: ClassVar[Any]

@@ -2,7 +2,7 @@
 
 import json
 from hashlib import blake2b
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlmodel import Session, col, delete, func, select
@@ -15,11 +15,10 @@ from curation.settings import Settings
 from models.insight import ReferenceText, Study
 from models.tables import Decision, Report
 
-T = TypeVar("T")
 _KEPT = 500
 
 
-def stored(session: Session, settings: Settings, question: Question[T]) -> Studied[T] | None:
+def stored[T](session: Session, settings: Settings, question: Question[T]) -> Studied[T] | None:
     status = scope_status(session, question.status, question.subject)
     if (study := session.exec(select(Study).where(Study.question == _key(question, status))).first()) is None:
         return None
@@ -27,7 +26,7 @@ def stored(session: Session, settings: Settings, question: Question[T]) -> Studi
     return Studied(study.id, status, study.made_at, current, TypeAdapter(question.answer).validate_python(study.result))
 
 
-def store(session: Session, question: Question[T], scope: Scope, made_on: str, result: T) -> Studied[T]:
+def store[T](session: Session, question: Question[T], scope: Scope, made_on: str, result: T) -> Studied[T]:
     key, plain = _key(question, scope.status), TypeAdapter(question.answer).dump_python(result, mode="json")
     session.exec(delete(Study).where(col(Study.question) == key))
     session.add(study := Study(question=key, kind=question.kind, basis=made_on, result=plain))

@@ -31,7 +31,7 @@ class Check:
     remedy: str | None = None
 
 
-def check_database(workspace: "Workspace") -> Iterator[Check]:
+def check_database(workspace: Workspace) -> Iterator[Check]:
     database = workspace.database
     try:
         with database.read() as session:
@@ -51,7 +51,7 @@ def check_database(workspace: "Workspace") -> Iterator[Check]:
     yield Check("Disk", f"{free // 2**20:,} MB are free.", remedy if free < needed else None)
 
 
-def check_models(workspace: "Workspace") -> Iterator[Check]:
+def check_models(workspace: Workspace) -> Iterator[Check]:
     """Loads them as their users would, so a small one that is missing is fetched."""
     from curation.keeping.offline import MODELS, awaits_fetching
 
@@ -72,7 +72,7 @@ def check_models(workspace: "Workspace") -> Iterator[Check]:
             yield Check(subject, f"{name} loads.")
 
 
-def _loose_ends(session: Session, workspace: "Workspace") -> Iterator[Check]:
+def _loose_ends(session: Session, workspace: Workspace) -> Iterator[Check]:
     if change := changed_model(session, workspace.settings):
         yield Check("Analysis", change, "Run `termtide rebuild`, or set it back.")
     elif stage(session):

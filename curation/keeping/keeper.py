@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Keeper:
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._database, self._folder = workspace, workspace.database, workspace.folder
 
     def back_up(self, file: str | Path | None = None) -> Path:

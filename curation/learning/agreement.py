@@ -9,7 +9,7 @@ from curation.results import Agreement, Reviewer
 from models.tables import Decision
 from models.vocabulary import Count, Kind, Manner
 
-Pair = tuple[Decision, Decision]
+type Pair = tuple[Decision, Decision]
 _MANNERS = {Manner.FOLLOWED: Count.FOLLOWED, Manner.OVERRULED: Count.OVERRULED, Manner.UNSURE: Count.UNSURE}
 _OF_PAIRS = (Count.SHARED, Count.DISAGREED)
 

@@ -18,7 +18,7 @@ from curation.learning.features import Features
 from curation.learning.scoring import Scorer
 from curation.text.passages import Floats, Integers
 
-Doubles = NDArray[np.float64]
+type Doubles = NDArray[np.float64]
 
 # liblinear has one random generator in a process, so fits side by side would differ from run to run.
 _ONE_AT_A_TIME = threading.Lock()

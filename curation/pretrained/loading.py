@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 import transformers
@@ -11,14 +11,13 @@ from safetensors import SafetensorError
 
 from curation.errors import TermtideError
 
-T = TypeVar("T")
 _LONGEST_INPUT = 1024
 _UNREADABLE = OSError, ValueError, SafetensorError
 # A fast tokeniser changes its own state when it truncates, and fails if two threads use it at once.
 IN_USE = threading.RLock()
 
 
-def fetched(load: Callable[..., T], name: str, role: str) -> T:
+def fetched[T](load: Callable[..., T], name: str, role: str) -> T:
     """`load` takes the name and `local_files_only`. The `role` names the model in an error."""
     transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()

@@ -131,7 +131,7 @@ class Recurrences:
                 raise InputError("There is no batch to sum up yet.")
             return digest_of(session, session.get_one(Batch, number))
 
-    def _history(self, session: Session) -> "History | None":
+    def _history(self, session: Session) -> History | None:
         from curation.recurrences.history import History, edition
 
         with self._indexing:
@@ -139,7 +139,7 @@ class Recurrences:
                 self._index = current, History.read(self._database, session)
             return self._index[1]
 
-    def _embed(self, text: str) -> "Floats":
+    def _embed(self, text: str) -> Floats:
         from curation.text.encoding import load_encoder
 
         vector: Floats = load_encoder(self._settings.encoder).vectors([text])[0]

@@ -16,7 +16,7 @@ from curation.text.search import words_in_order
 from curation.text.stop_words import STOP_WORDS
 
 COUNTED = np.dtype([("column", "<i4"), ("count", "u1")])
-Features = NDArray[np.void]
+type Features = NDArray[np.void]
 
 # Where the columns of each sort of feature end.
 WORDS, PAIRS, PLACED, FIGURES = np.cumsum([2**21, 2**22, 2**20, 2**18]).tolist()

@@ -75,7 +75,9 @@ def _read_profiles(session: Session, last: int, earlier: Profiled | None) -> Pro
     rows = session.connection().execute(query.order_by(col(Profile.report_id))).all()
     ids, names, past, features, vectors, *occasions = zip(*rows, strict=True)
     space = Space(Texts(features, vectors), earlier.space if earlier else None)
-    own = Profiled(np.array(ids), list(names), list(map(Occasion, *occasions)), np.array(past, np.float32), space)
+    own = Profiled(
+        np.array(ids), list(names), list(map(Occasion, *occasions, strict=True)), np.array(past, np.float32), space
+    )
     if earlier is None:
         return own
     joined = earlier.names + own.names, earlier.occasions + own.occasions

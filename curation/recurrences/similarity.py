@@ -14,7 +14,7 @@ from curation.text.passages import Floats, Integers, pack_vector
 class Space:
     """The reports as points. Those of an `earlier` space come first, and stay where they are."""
 
-    def __init__(self, reports: Texts, earlier: "Space | None" = None, shares: Sequence[float] = SHARES) -> None:
+    def __init__(self, reports: Texts, earlier: Space | None = None, shares: Sequence[float] = SHARES) -> None:
         self.weighing: Weighing = earlier.weighing.with_later(reports) if earlier else Weighing(reports, shares)
         self._parts: list[Points] = [*(earlier._parts if earlier else ()), self.weighing.points(reports)]
         self._starts = np.cumsum([0, *(len(part.dense) for part in self._parts)])

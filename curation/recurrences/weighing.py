@@ -36,10 +36,10 @@ class Points:
     dense: Floats
     rare: sparse.csr_array
 
-    def only(self, rows: Integers) -> "Points":
+    def only(self, rows: Integers) -> Points:
         return Points(self.dense[rows], self.rare[rows])
 
-    def products(self, others: "Points") -> Floats:
+    def products(self, others: Points) -> Floats:
         """A row for each of the others, so ask for few at a time."""
         # It takes longer to import than a command's one search takes, which does without it.
         from sklearn.utils.extmath import safe_sparse_dot
@@ -59,7 +59,7 @@ class Texts(NamedTuple):
     features: Sequence[bytes]
     vectors: Sequence[bytes]
 
-    def pieces(self) -> Iterator[tuple[slice, "Texts"]]:
+    def pieces(self) -> Iterator[tuple[slice, Texts]]:
         for some in (slice(start, start + _AT_ONCE) for start in range(0, len(self.features), _AT_ONCE)):
             yield some, Texts(self.features[some], self.vectors[some])
 

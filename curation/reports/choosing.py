@@ -15,7 +15,7 @@ from curation.tables import Row, column_name, listed
 from models.tables import Fact
 
 # By header, oldest first: the text's headings, a column or NO_COLUMN for some roles, and the order of dates.
-Memory = Mapping[str, Mapping[str, Any]]
+type Memory = Mapping[str, Mapping[str, Any]]
 
 _FACT = "columns by header"
 _HEADERS_REMEMBERED = 200

@@ -9,7 +9,7 @@ from curation.reports.dates import is_date
 from curation.tables import listed
 
 # Each column's filled cells, in some of the rows.
-Sample = Mapping[str, Sequence[str]]
+type Sample = Mapping[str, Sequence[str]]
 
 _KIND = r"(?:report|record|case|incident|event|ticket|document|doc|issue|work order|finding|accession)"
 _NUMBER = r"(?:id|identifier|number|num|no|nr|ref|reference|key|#)"

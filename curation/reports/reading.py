@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath, PurePosixPath
-from typing import TypeVar
 
 from curation import tables
 from curation.errors import InputError
@@ -22,8 +21,6 @@ _SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".xls": "XLSX", ".xl
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _PAGES = (".html", ".htm")
-
-Name = TypeVar("Name", bound=PurePath)
 
 
 def read_reports(
@@ -73,7 +70,7 @@ def _named_files(reading: Reading, source: Path | Upload) -> Sequence[tuple[File
     return found
 
 
-def _worth_reading(names: Iterable[Name]) -> set[Name]:
+def _worth_reading[Name: PurePath](names: Iterable[Name]) -> set[Name]:
     """A browser saves a page's frames, scripts and pictures in a folder beside it: a_files for a.html."""
     shown = {name for name in names if not _is_hidden(name)}
     parts_of_pages = {name.with_name(f"{name.stem}_files") for name in shown if name.suffix.lower() in _PAGES}

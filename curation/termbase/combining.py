@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Quote, one_line
 from models.vocabulary import TermStatus
-
-T = TypeVar("T")
 
 
 class Clash(NamedTuple):
@@ -20,7 +18,7 @@ def combined(ours: Entry, theirs: Entry, *, theirs_wins: bool = False) -> tuple[
     """Ours with all that theirs adds. Nothing is taken away, but for a value that loses a clash."""
     clashes: list[Clash] = []
 
-    def one_of(field: str, our: T, their: T) -> T:
+    def one_of[T](field: str, our: T, their: T) -> T:
         if our and their and our != their:
             clashes.append(Clash(field, str(our), str(their)))
         return (their or our) if theirs_wins else (our or their)
@@ -60,7 +58,7 @@ def combined(ours: Entry, theirs: Entry, *, theirs_wins: bool = False) -> tuple[
     return Entry(ours.id, terms, definitions, subject, **lists), clashes
 
 
-def union(first: list[T], second: list[T]) -> list[T]:
+def union[T](first: list[T], second: list[T]) -> list[T]:
     return first + [one for one in second if one not in first]
 
 

@@ -49,7 +49,7 @@ class Extra:
     category: str | None = None
     text: str = ""
     attributes: dict[str, str] | None = None
-    group: "list[Extra] | None" = None
+    group: list[Extra] | None = None
     language: str | None = None
 
 

@@ -24,7 +24,7 @@ _NEIGHBOURS = 4
 _ALIKE = 0.6
 
 # Each with its report's id.
-Sentences = list[tuple[str, cues.Sentence]]
+type Sentences = list[tuple[str, cues.Sentence]]
 
 
 def suggestions(session: Session, entry: Entry) -> list[Suggestion]:

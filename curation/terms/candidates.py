@@ -51,7 +51,7 @@ class Occurrences:
         first = np.diff(reports, prepend=-1) | np.diff(self.owners, prepend=-1) != 0
         return np.bincount(self.owners[first]), reports[first]
 
-    def mean(self, values: NDArray[np.generic]) -> Floats:
+    def mean(self, values: NDArray[np.bool | np.integer | np.floating]) -> Floats:
         """Each candidate's mean, given a value for every span."""
         return (np.bincount(self.owners, values) / self.counts).astype(np.float32)
 

@@ -14,7 +14,7 @@ from curation.terms.candidates import Occurrences, find_candidates
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats, numbered, unpack_vectors
 
-Numbers = NDArray[Any]
+type Numbers = NDArray[Any]
 
 REPORTS_IN_HISTORY = 400
 _REPORTS_IN_CLUSTER = 40

@@ -134,7 +134,7 @@ def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], bat
     fill(statistics, centrality(sample, odds))
     scores = ranker.score(sample, statistics)
     measured = keys, _spellings(found, contents), found.reports[0].tolist(), scores.tolist()
-    rows = dict(zip(ids, map(_added_to, map(known.get, ids), *measured), strict=True))
+    rows = dict(zip(ids, map(_added_to, map(known.get, ids), *measured, strict=True), strict=True))
     places, in_reports = pack_places(sample), pack_reports(found)
     sightings = (
         {

@@ -49,7 +49,7 @@ class Description:
         return parts
 
 
-Describe = Callable[[Occurrences, Statistics, Precedents], Description]
+type Describe = Callable[[Occurrences, Statistics, Precedents], Description]
 
 
 def describe(

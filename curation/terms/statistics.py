@@ -15,7 +15,7 @@ from curation.text.directions import lengths, unit
 from curation.text.passages import Floats, Integers, numbered, unpack_vectors
 
 # One row a candidate, stored as it is. Rates and commonness are on the Zipf scale: log10 of uses in a billion words.
-Statistics = NDArray[np.void]
+type Statistics = NDArray[np.void]
 _NAMES = """
     count reports earlier left_bound right_bound standalone cohesion word_rate head_rate defined
     common head_common first_common rarest general_relevance general_cohesion history_relevance history_cohesion

@@ -13,7 +13,7 @@ from curation.text.capitals import without_shouting
 from curation.text.passages import Integers, Words
 from curation.text.rejoining import seams, with_plain_marks
 
-Edit = tuple[int, int, str]
+type Edit = tuple[int, int, str]
 
 _CONTRACTION = re.compile(
     r"(?i)\b(?=\w+')(?:([a-z]+)(n't)|(i|you|he|she|it|we|they|that|there|here|who|what|let|[a-z]+ould)('[a-z]{1,2}))\b"

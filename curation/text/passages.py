@@ -9,8 +9,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Integers = NDArray[np.int64]
+type Floats = NDArray[np.float32]
+type Integers = NDArray[np.int64]
 
 LONGEST_PASSAGE = 4000
 BLANK_LINE = re.compile(r"\n\s*\n")

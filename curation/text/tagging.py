@@ -15,7 +15,7 @@ _CLOSED_CLASSES = {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "R
 
 
 def tag(pipeline: Language, texts: Sequence[str]) -> Iterator[Words]:
-    return map(_words, texts, pipeline.pipe(texts, batch_size=16))
+    return map(_words, texts, pipeline.pipe(texts, batch_size=16), strict=True)
 
 
 def with_stops(words: Words, stop_words: Iterable[str]) -> Words:

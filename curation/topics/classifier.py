@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping
-from typing import Generic, TypeVar
 
 import numpy as np
 from scipy import linalg
@@ -12,8 +11,6 @@ from sklearn.preprocessing import normalize
 from curation.text.passages import Floats
 from curation.topics.documents import Documents
 from curation.topics.likeness import likeness, meaning, neighbours
-
-Label = TypeVar("Label", bound=Hashable)
 
 MOST_EXAMPLES = 3000
 _SHARPNESS = 6
@@ -33,7 +30,7 @@ _OUTRIGHT = 0.35
 _MENTION_OUTSCORES = 0.9
 
 
-class Classifier(Generic[Label]):
+class Classifier[Label: Hashable]:
     """A linear least-squares SVM (Suykens and Vandewalle, 1999) for each label, on words and embeddings.
 
     `examples` has the labels of some of the documents, by id, and at least one label in all. The other documents show
@@ -122,7 +119,7 @@ def example_weights(alike: Floats, truth: Floats) -> Floats:
     return weights
 
 
-def spread(examples: Mapping[int, Collection[Label]], most: int = MOST_EXAMPLES) -> set[int]:
+def spread[Label: Hashable](examples: Mapping[int, Collection[Label]], most: int = MOST_EXAMPLES) -> set[int]:
     """At most that many, as equally among the labels as can be. Of each label, those given first are kept."""
     seen: Counter[Label | None] = Counter()
     by_turn = defaultdict(list)

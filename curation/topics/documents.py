@@ -25,7 +25,7 @@ class Documents:
     ids: Integers
     vectors: Floats
     words: sparse.csr_array
-    parts: "Documents | None" = None
+    parts: Documents | None = None
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:

@@ -27,7 +27,7 @@ _EARLIER_REPORTS = 2000
 _REPORTS_AT_ONCE = 4000
 
 # Each report's topics with their confidences, best first.
-Filings = dict[int, list[tuple[int, float]]]
+type Filings = dict[int, list[tuple[int, float]]]
 
 
 @dataclass(frozen=True, slots=True)

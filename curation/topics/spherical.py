@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 from curation.text.passages import Floats, Integers
 
-Doubles = NDArray[np.float64]
+type Doubles = NDArray[np.float64]
 
 _STARTS = 5
 _MOST_ROUNDS = 100

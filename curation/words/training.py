@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, partial
 from itertools import chain, pairwise
+from math import log
 from sys import intern
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
+import fasttext
 import numpy as np
-from gensim.models import FastText, Word2Vec
-from gensim.models.phrases import Phrases
 
 from curation.terms.spans import LONGEST_TERM
 from curation.text.content_words import content_words
@@ -20,6 +21,7 @@ from models.vocabulary import WordMethod
 _DIMENSIONS = 100
 _FEWEST_USES = 3
 _FEWEST_PHRASE_USES = 5
+_LEAST_NPMI = 0.4
 _MOST_WORDS = 50_000
 _LONGEST_WORD = 60
 # Few reports need many passes, and many reports few.
@@ -27,8 +29,8 @@ _WORDS_SEEN = 10_000_000
 _FEWEST_PASSES, _MOST_PASSES = 2, 50
 
 # The content words of a passage, parted wherever something else stands between them.
-Run = tuple[str, ...]
-Runs = list[Run]
+type Run = tuple[str, ...]
+type Runs = list[Run]
 
 
 class Trained(NamedTuple):
@@ -51,19 +53,26 @@ def train_vectors(corpora: Iterable[Corpus], terms: Collection[str], method: Wor
     if len(kept) < 2:
         return []
     sentences = [sentence for pair in zip(plain, joined, strict=True) for sentence in pair]
-    passes = int(np.clip(_WORDS_SEEN // sum(map(len, sentences)), _FEWEST_PASSES, _MOST_PASSES))
-    # With more workers, the vectors differ from run to run.
-    options = {"vector_size": _DIMENSIONS, "window": 3, "min_count": 1, "workers": 1, "seed": 0, "epochs": passes}
-    model = (
-        FastText(bucket=2**18, min_n=4, max_n=5, **options) if method is WordMethod.FASTTEXT else Word2Vec(**options)
-    )
-    model.build_vocab_from_freq(kept)
-    model.train(sentences, total_examples=len(sentences), epochs=passes)
-    vectors = model.wv[list(kept)]
+    vectors = _embed(sentences, list(kept), method)
     # What all words share would make any two look alike.
     vectors = vectors - vectors.mean(axis=0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return [Trained(key, _written(key, spellings), kept[key], row) for key, row in zip(kept, vectors, strict=True)]
+
+
+def _embed(sentences: list[list[str]], keys: list[str], method: WordMethod) -> Floats:
+    """Trains a continuous bag of words, and gives each key's vector. fastText without subwords is word2vec."""
+    tokens = {key: key.replace(" ", "_") for key in keys}
+    passes = int(np.clip(_WORDS_SEEN // sum(map(len, sentences)), _FEWEST_PASSES, _MOST_PASSES))
+    subwords = {"minn": 4, "maxn": 5, "bucket": 2**18} if method is WordMethod.FASTTEXT else {"maxn": 0, "bucket": 0}
+    # fastText reads only from a path. This file has no name, so a killed process leaves no report text behind.
+    with TemporaryFile("w+", encoding="utf-8") as file:
+        file.writelines(" ".join(tokens[key] for key in sentence if key in tokens) + "\n" for sentence in sentences)
+        file.seek(0)
+        # With more threads, the vectors differ from run to run.
+        options = {"dim": _DIMENSIONS, "ws": 3, "minCount": 1, "t": 1e-3, "thread": 1, "verbose": 0}
+        model = fasttext.train_unsupervised(f"/dev/fd/{file.fileno()}", "cbow", epoch=passes, **options, **subwords)
+    return np.array([model.get_word_vector(token) for token in tokens.values()])
 
 
 def _runs(corpus: Corpus, spellings: dict[str, Counter[str]]) -> list[Runs]:
@@ -86,10 +95,30 @@ def _with_phrases(passages: list[Runs], terms: Collection[str]) -> list[Runs]:
     """Joins the terms, and then twice the neighbours that occur together far more often than by chance."""
     passages = _joined(passages, partial(_with_terms, terms=terms))
     for _ in range(2):
-        runs = chain.from_iterable(passages)
-        phrases = Phrases(runs, min_count=_FEWEST_PHRASE_USES, threshold=0.4, scoring="npmi", delimiter=" ").freeze()
-        passages = _joined(passages, phrases.__getitem__)
+        phrases = _collocations(list(chain.from_iterable(passages)))
+        passages = _joined(passages, partial(_with_pairs, pairs=phrases))
     return passages
+
+
+def _collocations(runs: Runs) -> set[tuple[str, str]]:
+    """Finds the pairs of neighbours with a high normalised pointwise mutual information (Bouma, 2009)."""
+    words, pairs = Counter(chain.from_iterable(runs)), Counter(chain.from_iterable(map(pairwise, runs)))
+    total = words.total()
+    return {
+        (first, second)
+        for (first, second), count in pairs.items()
+        if count >= _FEWEST_PHRASE_USES
+        and log(count * total / (words[first] * words[second])) / log(total / count) > _LEAST_NPMI
+    }
+
+
+def _with_pairs(run: Run, pairs: Collection[tuple[str, str]]) -> list[str]:
+    joined, start = [], 0
+    while start < len(run):
+        end = start + 1 + (run[start : start + 2] in pairs)
+        joined.append(" ".join(run[start:end]))
+        start = end
+    return joined
 
 
 def _joined(passages: list[Runs], join: Callable[[Run], list[str]]) -> list[Runs]:

@@ -4,7 +4,7 @@ from curation.results import TermCandidate, TopicCandidate
 from labeling.connection import Json
 from models.vocabulary import Verdict
 
-Candidate = TermCandidate | TopicCandidate
+type Candidate = TermCandidate | TopicCandidate
 
 
 def suggested(candidate: Candidate) -> Verdict:

@@ -122,6 +122,6 @@ def undo(
     say(f"{open_workspace(ctx).termbase.by(author).undo(change).summary}.")
 
 
-def _done(changed: "Changed") -> None:
+def _done(changed: Changed) -> None:
     show(changed.concept)
     say(f"Recorded as change {changed.change}." if changed.change else "It was so already.")

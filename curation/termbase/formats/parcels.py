@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from curation.termbase.entries import Entry
 
 # A person or a source that TBX entries cite: its "section", its "id", and its "items" as pairs of type and text.
-Cited = dict[str, Any]
+type Cited = dict[str, Any]
 
 
 class Placed(NamedTuple):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -22,8 +21,6 @@ from curation.termbase.formats.table_columns import (
     unshown_adapter,
 )
 from models.vocabulary import TermStatus
-
-T = TypeVar("T")
 
 _MAIN = {"term": None, "preferred term": TermStatus.PREFERRED}
 _LISTS = {
@@ -176,5 +173,5 @@ def _split(cell: str) -> list[str]:
     return [part for written in _SEPARATORS.split(cell) if (part := one_line(written))]
 
 
-def _add(values: list[T], more: list[T]) -> None:
+def _add[T](values: list[T], more: list[T]) -> None:
     values += [value for value in more if value not in values]

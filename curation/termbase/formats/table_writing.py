@@ -17,7 +17,7 @@ _LOOKS = {
     "definition": Column(60),
 }
 
-Cells = dict[str, str | None]
+type Cells = dict[str, str | None]
 
 
 def write_csv(outgoing: Outgoing) -> Iterator[bytes]:

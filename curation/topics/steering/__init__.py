@@ -22,7 +22,7 @@ class Steering:
     def __init__(self, database: Database, settings: Settings, author: changes.Author | None = None) -> None:
         self._database, self._settings, self._named = database, settings, author
 
-    def by(self, reviewer: str | None, via: str = "python") -> "Steering":
+    def by(self, reviewer: str | None, via: str = "python") -> Steering:
         """The same, in that reviewer's name. The default is the user who is logged in."""
         return Steering(self._database, self._settings, changes.Author(reviewer or getpass.getuser(), via))
 
