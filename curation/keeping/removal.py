@@ -12,6 +12,7 @@ from curation.keeping.state import stage
 from curation.plurals import counted
 from curation.progress import Progress
 from curation.reports.batches import batch_id, report_ids, unfinished_batches
+from curation.reports.removed import record_removal
 from curation.retraining import retrain
 from curation.settings import Settings
 from curation.termbase.forgetting import forget_quotations
@@ -61,6 +62,7 @@ def remove(
             worded = worded_after(session, set(ids))
             # Not part of forgetting, since a curator's definition should outlive a mere revision of its report.
             forget_quotations(session, names)
+            record_removal(session, ids, batch_id(session, batch))
             forget_reports(session, ids)
             kept, notes = _unsighted(session) - before, _clear_failed_jobs(session)
             session.merge(Fact(name=UNWIPED, value=True))

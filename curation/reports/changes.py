@@ -3,12 +3,12 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
-from hashlib import sha256
 from itertools import pairwise
 
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
+from curation.reports.fingerprints import digest, fingerprint_with_id, has_own_id
 from curation.reports.incoming import Incoming, Reading
 from curation.reports.options import NO_COLUMN
 from models.bulk import select_in
@@ -53,7 +53,7 @@ def find_changes(session: Session, reading: Reading) -> Changes:
             # Next week's report may well have the file name of this week's.
             if old.source == new.source and old.fingerprint not in unique and likeness >= _MOSTLY_THE_SAME:
                 replaced[fingerprint] = old.id
-        elif old.fingerprint != _fingerprint(old.name, old.text) and not reading.options.revise:
+        elif not has_own_id(old) and not reading.options.revise:
             raise InputError(
                 f"{new.place}: the id {new.name!r} is taken by a report from {old.source}, which had no ids. "
                 "To replace that one, use --revise."
@@ -89,7 +89,7 @@ def _by_fingerprint(reports: list[Incoming]) -> dict[str, Incoming]:
         if len(report.name) > LONGEST_NAME:
             raise InputError(f"{report.place}: the id is longer than {LONGEST_NAME} characters.")
         if report.has_id:
-            fingerprint = _fingerprint(report.name, report.text)
+            fingerprint = fingerprint_with_id(report.name, report.text)
             first, place = first_with.setdefault(report.name, (fingerprint, report.place))
             if first != fingerprint:
                 raise InputError(
@@ -97,15 +97,7 @@ def _by_fingerprint(reports: list[Incoming]) -> dict[str, Incoming]:
                 )
         else:
             content = json.dumps([report.file_name, report.fields, report.text.split()])
-            repeats[report.source, _digest(content)] += 1
-            fingerprint = _digest(f"{content}{repeats[report.source, _digest(content)]}")
+            repeats[report.source, digest(content)] += 1
+            fingerprint = digest(f"{content}{repeats[report.source, digest(content)]}")
         unique.setdefault(fingerprint, report)
     return unique
-
-
-def _fingerprint(id_: str, text: str) -> str:
-    return _digest(json.dumps([id_, text.split()]))
-
-
-def _digest(identity: str) -> str:
-    return sha256(identity.encode()).hexdigest()[:32]
