@@ -7,14 +7,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine
+from sqlmodel import col, delete, select, update
 
 from models.columns import now
 from models.copying import copy_tables
+from models.jobs import JobFile, JobRecord, JobStatus
 from models.replacing import replacing
 from models.revisions import newest_revision, revision_of, upgrade
 from models.sqlite import WRITER_PATIENCE_SECONDS
 
 FOLDER = "backups"
+_LEFT_OUT = "It failed. Its files and its cause were left out of the backup that this workspace was restored from."
 
 
 class UnusableBackupError(Exception):
@@ -30,14 +33,8 @@ def dated_file(workspace: Path, name: str) -> Path:
 def writing_backup(reader: Engine, file: Path) -> Iterator[Connection]:
     """Copies one consistent view, without holding up writers. The block may add to it before it gets its name."""
     with replacing(file, ".backup-") as unfinished:
-        unfinished.touch(mode=0o600)
-        if reader.dialect.name == "sqlite":
-            with opened(Path(reader.url.database or "")) as source:
-                source.exec_driver_sql("VACUUM INTO ?", (str(unfinished),))
-        else:
-            with reader.connect() as source, opened(unfinished, "rw") as target:
-                upgrade(target, revision_of(source) or "base")
-                copy_tables(source, target)
+        _copy(reader, unfinished)
+        _leave_out_failed_uploads(unfinished)
         with opened(unfinished, "rw") as target:
             yield target
 
@@ -55,7 +52,8 @@ def reading_backup(file: Path, scratch: Path) -> Iterator[Connection]:
             yield backup
             return
         with TemporaryDirectory(dir=scratch, prefix=".restore-") as folder:
-            with writing_backup(backup.engine, copy := Path(folder, "migrated")) as older:
+            _copy(backup.engine, copy := Path(folder, "migrated"))
+            with opened(copy, "rw") as older:
                 upgrade(older)
             with opened(copy) as migrated:
                 yield migrated
@@ -71,3 +69,27 @@ def opened(file: Path, mode: str = "ro") -> Iterator[Connection]:
     url = URL.create("sqlite", database=str(file))
     with create_engine(url, creator=connect, poolclass=NullPool, hide_parameters=True).begin() as connection:
         yield connection
+
+
+def _copy(reader: Engine, file: Path) -> None:
+    file.touch(mode=0o600)
+    if reader.dialect.name == "sqlite":
+        with opened(Path(reader.url.database or "")) as source:
+            source.exec_driver_sql("VACUUM INTO ?", (str(file),))
+    else:
+        with reader.connect() as source, opened(file, "rw") as target:
+            upgrade(target, revision_of(source) or "base")
+            copy_tables(source, target)
+
+
+def _leave_out_failed_uploads(file: Path) -> None:
+    """Delete the files of failed jobs from a copy, and their causes, which may quote them."""
+    is_failed = col(JobRecord.status) == JobStatus.FAILED
+    with opened(file, "rw") as copy:
+        has_files = col(JobRecord.id).in_(select(JobFile.job_id))
+        jobs = copy.execute(update(JobRecord).where(is_failed, has_files).values(error=_LEFT_OUT)).rowcount
+        copy.execute(delete(JobFile).where(col(JobFile.job_id).in_(select(JobRecord.id).where(is_failed))))
+    if jobs:
+        # Otherwise the text would remain in the file's free space.
+        with opened(file, "rw") as copy:
+            copy.exec_driver_sql("VACUUM")

@@ -35,9 +35,10 @@ def remove_batch(
 ) -> None:
     """Remove a batch's reports and all that was derived from them, in Label Studio too. Decisions stay."""
     workspace = open_workspace(ctx)
-    _confirm(f"the batch {name!r}, with {counted(workspace.keeping.count_reports(name, []), 'report')}", yes)
+    selected = workspace.keeping.select(name, [])
+    _confirm(f"the batch {name!r}, with {counted(selected.reports, 'report')}", yes)
     with showing_progress() as progress:
-        removed = workspace.keeping.remove_batch(name, progress)
+        removed = workspace.keeping.remove_batch(name, progress, confirmed=selected.digest)
     _follow_up(workspace, removed)
 
 
@@ -48,9 +49,10 @@ def remove_reports(
 ) -> None:
     """Remove reports and all that was derived from them, in Label Studio too. Decisions stay."""
     workspace = open_workspace(ctx)
-    _confirm(counted(workspace.keeping.count_reports(None, ids), "report"), yes)
+    selected = workspace.keeping.select(None, ids)
+    _confirm(counted(selected.reports, "report"), yes)
     with showing_progress() as progress:
-        removed = workspace.keeping.remove_reports(ids, progress)
+        removed = workspace.keeping.remove_reports(ids, progress, confirmed=selected.digest)
     _follow_up(workspace, removed)
 
 

@@ -10,6 +10,7 @@ from api.cli.session import open_workspace
 from api.messages import say
 
 app = typer.Typer(help="The service's ingests, retrainings and syncs.", no_args_is_help=True)
+JobArgument = Annotated[str, typer.Argument(help="Its id, as `jobs list` has it.")]
 
 
 @app.command("list")
@@ -22,8 +23,17 @@ def list_jobs(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Limi
 
 
 @app.command()
-def retry(ctx: typer.Context, job: Annotated[str, typer.Argument(help="Its id, as `jobs list` has it.")]) -> None:
+def retry(ctx: typer.Context, job: JobArgument) -> None:
     """Queue a failed job again. It goes on from where it stopped."""
     from api.jobs import Jobs
 
     say(f"The {Jobs(open_workspace(ctx)).retry(job).kind} job {job} waits for `serve` or a `worker` to take it.")
+
+
+@app.command()
+def discard(ctx: typer.Context, job: JobArgument) -> None:
+    """Delete a failed job, with its cause and any uploaded files that it holds."""
+    from api.jobs import Jobs
+
+    Jobs(open_workspace(ctx)).discard(job)
+    say(f"Discarded the job {job}.")

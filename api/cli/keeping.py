@@ -1,6 +1,7 @@
 """`backup`, `restore`, `rebuild`, `compact`, `doctor` and `models save`."""
 
 import shlex
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -36,11 +37,18 @@ def restore(
     say(f"Restored {counted(workspace.browse.overview().reports, 'report')} into {workspace.folder}.")
 
 
-def rebuild(ctx: typer.Context) -> None:
+def rebuild(
+    ctx: typer.Context,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first. Only a terminal is asked.")] = False,
+) -> None:
     """Analyse all reports anew, as after a change of the encoder or the spaCy model. Decisions stay."""
+    workspace = open_workspace(ctx)
+    if not yes and sys.stdin.isatty():
+        say("Lists are incomplete during a rebuild. It replaces the pending topics and the rankings' versions.")
+        typer.confirm(f"Analyse {counted(workspace.browse.overview().reports, 'report')} anew?", abort=True, err=True)
     try:
         with showing_progress() as progress:
-            notes = open_workspace(ctx).keeping.rebuild(progress)
+            notes = workspace.keeping.rebuild(progress)
     except KeyboardInterrupt:
         say("Stopped. Lists may be incomplete until `termtide rebuild` has gone on from here.")
         raise

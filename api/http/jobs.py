@@ -1,9 +1,12 @@
 """Routes that start jobs and tell how they stand."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
 
 from api.http.filters import PagingQuery
-from api.http.parameters import IN_TURN, Text, TheJobs, found
+from api.http.gate import check_role
+from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, found
 from api.jobs import Job
 from labeling import webhooks
 
@@ -21,10 +24,24 @@ def get_job(jobs: TheJobs, job_id: Text) -> Job:
     return found(jobs.get(job_id), "job", job_id)
 
 
+def _permitted(caller: TheCaller, job: Annotated[Job, Depends(get_job)]) -> Job:
+    check_role(caller, job.role)
+    return job
+
+
+PermittedJob = Annotated[Job, Depends(_permitted)]
+
+
 @router.post("/jobs/{job_id}/retry", status_code=202, dependencies=[IN_TURN])
-def retry_job(jobs: TheJobs, job_id: Text) -> Job:
-    """Runs a failed job again."""
-    return jobs.retry(found(jobs.get(job_id), "job", job_id).id)
+def retry_job(jobs: TheJobs, job: PermittedJob) -> Job:
+    """Runs a failed job again. It takes the job's `role`."""
+    return jobs.retry(job.id)
+
+
+@router.delete("/jobs/{job_id}", status_code=204, dependencies=[IN_TURN])
+def discard_job(jobs: TheJobs, job: PermittedJob) -> None:
+    """Deletes a failed job, with its cause and any uploaded files that it holds. It takes the job's `role`."""
+    jobs.discard(job.id)
 
 
 @router.post("/retrain", status_code=202, dependencies=[IN_TURN])

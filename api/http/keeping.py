@@ -12,7 +12,7 @@ from pydantic import Field
 from api.http.filters import BatchName
 from api.http.parameters import ADMIN_ONLY, IN_TURN, Strict, Text, TheJobs, TheWorkspace
 from api.jobs import Job
-from api.jobs.keeping import REBUILD, REMOVAL
+from api.jobs.records import REBUILD, REMOVAL
 from curation import InputError
 from models.columns import now
 
@@ -23,6 +23,7 @@ _SQLITE = "application/vnd.sqlite3"
 class Removal(Strict):
     batch: BatchName = None
     reports: list[Text] = Field([], description="Or the ids of reports.")
+    confirmed: Text | None = Field(None, description="The digest on the page that asked first, if one did.")
 
 
 def _scratch(workspace: TheWorkspace) -> Iterator[Path]:
@@ -43,8 +44,8 @@ def start_removal(workspace: TheWorkspace, jobs: TheJobs, removal: Removal) -> J
     """Admins only. Removes a batch or some reports for good, with all that was derived from them. Decisions stay."""
     if (removal.batch is None) == (not removal.reports):
         raise InputError("Name either a batch or some reports.")
-    workspace.keeping.count_reports(removal.batch, removal.reports)
-    return jobs.study(REMOVAL, batch=removal.batch, reports=removal.reports)
+    selected = workspace.keeping.select(removal.batch, removal.reports, removal.confirmed)
+    return jobs.study(REMOVAL, batch=removal.batch, reports=removal.reports, confirmed=selected.digest)
 
 
 @router.post("/rebuild", status_code=202, dependencies=[IN_TURN])

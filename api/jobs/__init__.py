@@ -71,6 +71,11 @@ class Jobs:
         with self._database.write() as session:
             return records.retry(session, job_id)
 
+    def discard(self, job_id: str) -> None:
+        """Delete a failed job, with its cause and any files that it holds."""
+        with self._database.write() as session:
+            records.discard(session, job_id)
+
     def label_studio_trouble(self) -> str | None:
         return studio_state.read(self._database).trouble
 

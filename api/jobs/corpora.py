@@ -10,7 +10,7 @@ from curation import Workspace
 from curation.files.sources import Upload
 from curation.insight.questions import Quality
 from curation.progress import Progress
-from models.jobs import JobFile, JobKind
+from models.jobs import JobFile, JobKind, JobRecord
 
 REFERENCE, GENERAL_LANGUAGE = "reference corpus", "general language"
 
@@ -42,3 +42,4 @@ def general_language(workspace: Workspace, progress: Progress, job_id: str, text
 def _drop_files(workspace: Workspace, job_id: str) -> None:
     with workspace.database.write() as session:
         session.exec(delete(JobFile).where(col(JobFile.job_id) == job_id))
+        session.get_one(JobRecord, job_id).stored = "The corpus was read."

@@ -8,13 +8,16 @@ from curation.analysers import changed_model
 from curation.keeping.state import stage
 from curation.progress import Progress
 
-REMOVAL, REBUILD = "removal", "rebuild"
 
-
-def remove(workspace: Workspace, progress: Progress, batch: str | None, reports: Sequence[str]) -> str:
+def remove(
+    workspace: Workspace, progress: Progress, batch: str | None, reports: Sequence[str], confirmed: str | None = None
+) -> str:
     keeping = workspace.keeping
     try:
-        removed = keeping.remove_reports(reports, progress) if batch is None else keeping.remove_batch(batch, progress)
+        if batch is None:
+            removed = keeping.remove_reports(reports, progress, confirmed=confirmed)
+        else:
+            removed = keeping.remove_batch(batch, progress, confirmed=confirmed)
     except InputError:
         # An earlier attempt may have died just after the removal.
         keeping.compact()
@@ -28,7 +31,7 @@ def rebuild(workspace: Workspace, progress: Progress) -> str:
 
 def is_rebuild_due(workspace: Workspace) -> bool:
     """For a service that starts: the settings name other models, or a rebuild was cut short, and no job sees to it."""
-    if any(job.study == REBUILD for job in records.unfinished(workspace.database)):
+    if any(job.study == records.REBUILD for job in records.unfinished(workspace.database)):
         return False
     with workspace.database.read() as session:
         return bool(stage(session) or changed_model(session, workspace.settings))

@@ -17,7 +17,10 @@ from models.bulk import insert_all
 from models.columns import now
 from models.database import Database
 from models.jobs import JobFile, JobKind, JobRecord, JobStatus
+from models.vocabulary import Role
 
+REMOVAL, REBUILD = "removal", "rebuild"
+_STUDIES_FOR_ADMINS = {REMOVAL, REBUILD}
 UNFINISHED = (JobStatus.WAITING, JobStatus.RUNNING)
 _KEPT = timedelta(days=30)
 _STUDIES_LOOKED_AT = 200
@@ -27,6 +30,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Job:
+    """A job as users see it. It takes its `role` to start, retry or discard it."""
+
     id: str
     kind: JobKind
     status: JobStatus
@@ -38,6 +43,7 @@ class Job:
     error: str | None
     batch: str | None
     study: str | None
+    role: Role
 
 
 def add_ingest(session: Session, uploads: Sequence[Upload], batch: str | None, options: ReadingOptions) -> Job:
@@ -90,15 +96,20 @@ def add(session: Session, kind: JobKind, **details: Any) -> JobRecord:
 
 
 def retry(session: Session, job_id: str) -> Job:
-    if (record := session.get(JobRecord, storable(job_id))) is None:
-        raise InputError(f"No job has the id {job_id!r}.")
-    if record.status is not JobStatus.FAILED:
-        raise InputError(f"The job {job_id} is {record.status}. Only one that failed can be retried.")
+    record = _failed(session, job_id, "retried")
     files = select(JobFile.position).where(JobFile.job_id == record.id)
-    if record.kind is JobKind.INGEST and record.stored is None and session.exec(files).first() is None:
+    is_upload = record.kind is JobKind.INGEST or "job_id" in record.arguments
+    if is_upload and record.stored is None and session.exec(files).first() is None:
         raise InputError(f"The job {job_id} has no file to try again with. {record.error}")
     record.sqlmodel_update({"status": JobStatus.WAITING, "attempt": record.attempt + 1, "error": None})
     return _described(record)
+
+
+def discard(session: Session, job_id: str) -> None:
+    """Delete a failed job, with its cause and any files that it holds."""
+    record = _failed(session, job_id, "discarded")
+    session.exec(delete(JobFile).where(col(JobFile.job_id) == record.id))
+    session.delete(record)
 
 
 def get(database: Database, job_id: str) -> Job | None:
@@ -151,9 +162,18 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def _failed(session: Session, job_id: str, treated: str) -> JobRecord:
+    if (record := session.get(JobRecord, storable(job_id))) is None:
+        raise InputError(f"No job has the id {job_id!r}.")
+    if record.status is not JobStatus.FAILED:
+        raise InputError(f"The job {job_id} is {record.status}. Only one that failed can be {treated}.")
+    return record
+
+
 def _newest() -> SelectOfScalar[JobRecord]:
     return select(JobRecord).order_by(col(JobRecord.created_at).desc(), col(JobRecord.id))
 
 
 def _described(record: JobRecord) -> Job:
-    return Job(**{field.name: getattr(record, field.name) for field in fields(Job)})
+    role = Role.ADMIN if record.study in _STUDIES_FOR_ADMINS else Role.CURATOR
+    return Job(role=role, **{field.name: getattr(record, field.name) for field in fields(Job) if field.name != "role"})

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from api.jobs import corpora, keeping
+from api.jobs import corpora, keeping, records
 from api.jobs.insight import TOPIC_STUDIES
 from curation import Workspace
 from curation.plurals import counted
@@ -42,8 +42,8 @@ STUDIES: dict[str, Callable[..., str]] = {
     **TOPIC_STUDIES,
     corpora.REFERENCE: corpora.reference,
     corpora.GENERAL_LANGUAGE: corpora.general_language,
-    keeping.REMOVAL: keeping.remove,
-    keeping.REBUILD: keeping.rebuild,
+    records.REMOVAL: keeping.remove,
+    records.REBUILD: keeping.rebuild,
     "refile": _refile,
     "word vectors": _word_vectors,
     "summaries": _gists,

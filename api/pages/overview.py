@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http.filters import PagingQuery
-from api.http.jobs import retry_job
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
+from api.http.jobs import PermittedJob
+from api.http.parameters import IN_TURN, TheJobs, TheWorkspace
 from api.http.uploads import StartedIngest, TheUpload
 from api.pages.rendering import go_to, page
 from curation import InputError, Kind
@@ -58,8 +58,14 @@ def jobs_page(request: Request, jobs: TheJobs, asked: PagingQuery) -> Response:
 
 
 @router.post("/jobs/{job_id}/retry", dependencies=[IN_TURN])
-def retry_form(jobs: TheJobs, job_id: Text, back: Annotated[str, Form()] = "/jobs") -> Response:
-    retry_job(jobs, job_id)
+def retry_form(jobs: TheJobs, job: PermittedJob, back: Annotated[str, Form()] = "/jobs") -> Response:
+    jobs.retry(job.id)
+    return go_to(back)
+
+
+@router.post("/jobs/{job_id}/discard", dependencies=[IN_TURN])
+def discard_form(jobs: TheJobs, job: PermittedJob, back: Annotated[str, Form()] = "/jobs") -> Response:
+    jobs.discard(job.id)
     return go_to(back)
 
 

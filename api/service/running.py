@@ -12,6 +12,7 @@ from sqlalchemy.exc import OperationalError
 from api.access.welcome import first_admin
 from api.http.app import create_app
 from api.jobs import Job, Jobs, keeping, records, studio_state
+from api.jobs.records import REBUILD
 from api.messages import say
 from api.service.local_studio import LocalStudio
 from api.service.web import answering, listen, url_of
@@ -40,7 +41,7 @@ def run_service(
             say(way_in)
         if keeping.is_rebuild_due(workspace):
             say("The reports are analysed anew, with the models in the settings. `termtide jobs list` shows how far.")
-            jobs.study(keeping.REBUILD)
+            jobs.study(REBUILD)
         loading = [jobs.ingest([(file.name, file.read_bytes())]) for file in sample]
         first_sync, announced = None, False
         while web.is_alive():

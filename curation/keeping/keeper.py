@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from curation import ingestion
 from curation.keeping import backups, removal
+from curation.keeping.confirmation import Selection, selection
 from curation.keeping.removal import Removed
 from curation.progress import Progress, silently
 from curation.settings import read_settings
@@ -31,18 +32,23 @@ class Keeper:
         self._workspace.settings = read_settings(self._folder)
         return before
 
-    def remove_reports(self, ids: Sequence[str], progress: Progress = silently) -> Removed:
+    def remove_reports(
+        self, ids: Sequence[str], progress: Progress = silently, *, confirmed: str | None = None
+    ) -> Removed:
         """All of them, or none if one is unknown. Label Studio follows at the next sync."""
-        return removal.remove(self._database, self._workspace.settings, None, ids, progress)
+        return removal.remove(self._database, self._workspace.settings, None, ids, progress, confirmed)
 
-    def remove_batch(self, name: str, progress: Progress = silently) -> Removed:
+    def remove_batch(self, name: str, progress: Progress = silently, *, confirmed: str | None = None) -> Removed:
         """Needs no model, so it also takes a batch that cannot be analysed."""
-        return removal.remove(self._database, self._workspace.settings, name, [], progress)
+        return removal.remove(self._database, self._workspace.settings, name, [], progress, confirmed)
 
-    def count_reports(self, batch: str | None, ids: Sequence[str]) -> int:
-        """How many a removal of the batch, or else of those reports, would take."""
+    def select(self, batch: str | None, ids: Sequence[str], confirmed: str | None = None) -> Selection:
+        """Return what a removal of the batch, or else of those reports, would take now.
+
+        Given the result's digest as `confirmed`, this and the removals refuse any other reports under those names.
+        """
         with self._database.read() as session:
-            return len(removal.chosen(session, batch, ids))
+            return selection(session, removal.chosen(session, batch, ids), confirmed)
 
     def rebuild(self, progress: Progress = silently) -> list[str]:
         """Analyses all reports anew with the models in the settings, or goes on with that. Gives notes for the user."""

@@ -7,6 +7,7 @@ from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, delete, func, select, update
 
 from curation.errors import TermtideError
+from curation.keeping.confirmation import selection
 from curation.keeping.copies import copies_with
 from curation.keeping.state import stage
 from curation.plurals import counted
@@ -47,7 +48,12 @@ def chosen(session: Session, batch: str | None, names: Sequence[str]) -> list[in
 
 
 def remove(
-    database: Database, settings: Settings, batch: str | None, names: Sequence[str], progress: Progress
+    database: Database,
+    settings: Settings,
+    batch: str | None,
+    names: Sequence[str],
+    progress: Progress,
+    confirmed: str | None,
 ) -> Removed:
     from curation.keeping.forgetting import forget_reports, forget_the_untraced
     from curation.keeping.topics import worded_after
@@ -56,6 +62,7 @@ def remove(
         progress("Removing the reports", 0, 0)
         with database.write() as session:
             ids = chosen(session, batch, names)
+            selection(session, ids, confirmed)
             forget_the_untraced(session)
             before = _unsighted(session)
             names = session.exec(select(Report.name).where(among(session, col(Report.id), ids))).all()

@@ -27,6 +27,7 @@ ADMINS_ONLY = {
     ("GET", "/data"),
     ("GET", "/data/removal"),
     ("POST", "/data/removal"),
+    ("GET", "/data/rebuild"),
     ("POST", "/data/rebuild"),
 }
 

@@ -1,0 +1,94 @@
+import re
+import sys
+
+import pytest
+from sqlmodel import select
+
+from api.jobs import records
+from curation import InputError, Workspace
+from models.jobs import JobFile, JobRecord
+
+UNREADABLE = {"files": ("notes.csv", b'id,Zorblatt\n1,"The Zorblatt pump' + b" leaked" * 2000)}
+
+
+def failed(service, answer):
+    """Ends the job that an answer gave, as a worker that met a fault would."""
+    with service.workspace.database.read() as session:
+        record = session.get_one(JobRecord, answer.raise_for_status().json()["id"])
+    records.end(service.workspace.database, record, error="It stumbled over 'Zorblatt'.")
+    return record.id
+
+
+def add_late(workspace, write, text):
+    workspace.ingest([write("late.jsonl", [{"id": "late-1", "text": text}])])
+
+
+@pytest.mark.parametrize(("route", "body"), [("removals", {"batch": "batch-1"}), ("rebuild", None)])
+def test_only_an_admin_retries_or_discards_an_admins_job(service, route, body):
+    admin, curator = service.client("admin"), service.client("curator")
+    job = failed(service, admin.post(f"/api/{route}", json=body))
+    refused = [curator.post(path) for path in (f"/api/jobs/{job}/retry", f"/jobs/{job}/retry", f"/jobs/{job}/discard")]
+    assert [answer.status_code for answer in [*refused, curator.delete(f"/api/jobs/{job}")]] == [403] * 4
+    assert [f"/jobs/{job}/retry" in client.get("/jobs").text for client in (curator, admin)] == [False, True]
+    assert admin.post(f"/api/jobs/{job}/retry").json()["status"] == "waiting"
+
+
+def test_a_removal_spares_reports_that_got_the_name_after_it_was_confirmed(empty, service_of, write, ended):
+    service = service_of(empty)
+    admin = service.client("admin")
+    add_late(empty, write, "The door of the pump room was stuck.")
+    shown = re.search(r'name="confirmed" value="(\w+)"', admin.get("/data/removal?batch=late").text)[1]
+    retried = failed(service, admin.post("/api/removals", json={"batch": "late"}))
+    admin.post("/api/removals", json={"reports": ["late-1"]}).raise_for_status()
+
+    empty.keeping.remove_batch("late")
+    add_late(empty, write, "A crane dropped its load in the yard.")
+    assert admin.post("/data/removal", data={"batch": "late", "confirmed": shown}).status_code == 409
+    admin.post(f"/api/jobs/{retried}/retry").raise_for_status()
+    with service.jobs:
+        jobs = [ended(service.jobs, job) for job in service.jobs.list()]
+    assert ["no longer the reports whose removal was confirmed" in job.error for job in jobs] == [True, True]
+    assert [report.id for report in empty.reports()] == ["late-1"]
+
+
+def test_the_command_removes_only_what_it_asked_about(empty, termtide, write, monkeypatch):
+    def replace_meanwhile(*_, **__):
+        empty.keeping.remove_batch("late")
+        add_late(empty, write, "A crane dropped its load in the yard.")
+
+    add_late(empty, write, "The door of the pump room was stuck.")
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr("typer.confirm", replace_meanwhile)
+    assert "Nothing was removed" in termtide(empty.folder, "batches", "remove", "late").messages
+    assert len(empty.reports()) == 1
+
+
+@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
+def test_a_backup_has_the_waiting_uploads_and_nothing_of_the_failed(request, service_of, tmp_path, database):
+    workspace = request.getfixturevalue("empty") if database == "SQLite" else request.getfixturevalue("on_postgresql")()
+    service = service_of(workspace)
+    jobs = [failed(service, service.client().post(f"/api/{to}", files=UNREADABLE)) for to in ("batches", "reference")]
+    waiting = service.jobs.ingest([("door.txt", b"The door was stuck.")])
+    file = workspace.keeping.back_up()
+    assert b"Zorblatt" not in file.read_bytes()
+
+    (restored := Workspace.open(tmp_path / "restored")).keeping.restore(file)
+    assert [upload.content for upload in records.attached(restored.database, waiting.id)] == [b"The door was stuck."]
+    for job in jobs:
+        with pytest.raises(InputError, match=r"no file to try again with.*left out of the backup"):
+            service_of(restored).jobs.retry(job)
+        assert service.jobs.retry(job).status == "waiting"
+
+
+def test_a_failed_upload_is_discarded_with_its_files(empty, service_of, termtide):
+    service = service_of(empty)
+    curator = service.client()
+    by_page, by_route, by_command = (failed(service, curator.post("/api/batches", files=UNREADABLE)) for _ in range(3))
+    waiting = service.jobs.ingest([("door.txt", b"The door was stuck.")])
+    assert f"/jobs/{by_page}/discard" in curator.get("/").text
+    assert curator.post(f"/jobs/{by_page}/discard").status_code == 303
+    assert curator.delete(f"/api/jobs/{by_route}").status_code == 204
+    assert termtide(empty.folder, "jobs", "discard", by_command).code == 0
+    assert "Only one that failed can be discarded" in curator.delete(f"/api/jobs/{waiting.id}").text
+    with empty.database.read() as session:
+        assert (service.jobs.list(), session.exec(select(JobFile.name)).all()) == ([waiting], ["door.txt"])
