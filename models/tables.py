@@ -26,6 +26,8 @@ class Batch(SQLModel, table=True):
     # Each is set in the transaction that stores those candidates, so interrupted work can be taken up again.
     has_terms: bool = False
     has_topics: bool = False
+    attempts: int = Field(default=0, description="How often its analysis was begun, less the times that it was ended.")
+    fault: str | None = Field(default=None, description="Why it is set aside, if it is. It quotes no report.")
 
 
 class Report(SQLModel, table=True):
@@ -38,6 +40,8 @@ class Report(SQLModel, table=True):
     source: str
     title: str | None = None
     date: str | None = None
+    date_order: str | None = Field(default=None, description="How its file writes dates such as 03/04/2024, if known.")
+    date_is_of_event: bool = Field(default=False, description="Whether the heading of the date's column says so.")
     site: str | None = None
     columns: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     text: str

@@ -1,32 +1,12 @@
 """Telling whether two reports are about separate occasions."""
 
 import re
-from contextlib import suppress
-from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_FORMS = [
-    re.compile(rf"(?i)(?<![\w/-]){form}(?![\w/-])")
-    for form in (
-        rf"{_MONTH}\s+{_DAY}[,;]?\s+(?P<year>\d{{4}})",
-        rf"{_DAY}[\s-]+(?:of\s+)?{_MONTH},?[\s-]+(?P<year>\d{{4}})",
-        r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)",
-        r"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4}|\d\d)",
-    )
-]
-_FIRST_WORD = re.compile(rf"(?i)\b(?:\d|{'|'.join(_MONTHS)})")
-# A report says early when its event was.
-_OPENING = 600
-# As strptime reads a year of two digits.
-_PIVOT = 69
-
 
 class Occasion(NamedTuple):
-    """`date` is the report's own, which may be that of its filing. `event_date` is from its text."""
+    """`date` is the report's own, which may be that of its filing. `event_date` is known to be its event's."""
 
     site: str | None
     date: str | None
@@ -43,19 +23,6 @@ class Occasion(NamedTuple):
         if not (when := self.when):
             return not (since or until)
         return (not since or when >= since[: len(when)]) and (not until or when[: len(until)] <= until)
-
-
-def event_date(text: str) -> str | None:
-    """The first day that the text's opening names. 3/4/2020 is read month first, and 23/4/2020 day first."""
-    starts = (word.start() for word in _FIRST_WORD.finditer(text, 0, _OPENING))
-    for found in filter(None, (form.match(text, start, _OPENING) for start in starts for form in _FORMS)):
-        year, day = int(found["year"]), int(found["day"])
-        month = int(found["month"]) if found["month"].isdigit() else _MONTHS.index(found["month"].casefold()) + 1
-        if year < 100:
-            year += 1900 if year >= _PIVOT else 2000
-        with suppress(ValueError):
-            return (date(year, month, day) if month <= len(_MONTHS) else date(year, day, month)).isoformat()
-    return None
 
 
 def are_separate(first: Occasion, second: Occasion) -> bool:

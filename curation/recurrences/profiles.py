@@ -9,7 +9,8 @@ from sqlmodel import Session, col, delete, select
 from curation.recurrences.citations import find_references
 from curation.recurrences.features import features_of
 from curation.recurrences.marks import find_marks, says_it_happened_before
-from curation.recurrences.occasions import event_date
+from curation.reports.dates import event_date
+from curation.reports.options import DateOrder
 from curation.text.corpus import Corpus
 from curation.text.passages import Integers, pack_vector, unpack_vectors
 from curation.text.sentences import sentence_spans
@@ -72,7 +73,15 @@ def _rows(session: Session, ids: list[int]) -> dict[Any, list[dict[str, Any]]]:
 def _profile(report: Report, passages: list[Passage]) -> dict[str, Any]:
     vector = np.array([one.end - one.start for one in passages]) @ unpack_vectors([one.vector for one in passages])
     return {
-        "event_date": event_date(report.text),
+        "event_date": _event_date(report),
         "features": features_of(report.content).tobytes(),
         "vector": pack_vector(vector / np.linalg.norm(vector)),
     }
+
+
+def _event_date(report: Report) -> str | None:
+    """Return the day of the report's event, if known. A column that dates the event is not overruled by the text."""
+    day = event_date(report.text, report.date, DateOrder(report.date_order) if report.date_order else None)
+    if report.date_is_of_event and report.date and not (day and day.startswith(report.date)):
+        return report.date if len(report.date) == len("2000-01-01") else None
+    return day

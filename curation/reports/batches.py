@@ -48,6 +48,8 @@ def add_batch(session: Session, reports: dict[str, Incoming], name: str) -> Batc
             "source": report.source,
             "text": report.text,
             "columns": report.columns,
+            "date_order": report.date_order,
+            "date_is_of_event": report.date_is_of_event,
             **{field: report.fields.get(field) for field in ("title", "date", "site")},
         }
         for fingerprint, report in reports.items()

@@ -17,11 +17,12 @@ _WHEN = r"(?:date|datetime|timestamp|time)"
 _TEXT = re.compile(rf"(?:{_KIND} |full |long |problem )?(?:text|narrative|description|body|content|abstract)s?")
 _PROSE = re.compile(r"(?:\w+ )?(?:report|summary|synopsis|comment|note|remark|detail|message|observation|title)s?")
 _ID = re.compile(rf"(?:{_KIND} ?)?{_NUMBER}")
+_EVENT_DATE = rf"(?:event|incident|occurrence|accident) ?{_WHEN}|{_WHEN} (?:of )?(?:event|incident|occur\w+)|occurred.*"
 # In each, the first pattern that any column fits decides.
 _NAMES = {
     "date": [
         "date",
-        rf"(?:event|incident|occurrence|accident) ?{_WHEN}|{_WHEN} (?:of )?(?:event|incident|occur\w+)|occurred.*",
+        _EVENT_DATE,
         rf"(?:{_WHEN} (?:of )?)?(?:report|reported|created|opened|raised|submitted)(?: ?{_WHEN}| at| on)?",
         rf"(?!.*(?:birth|due|expir)).*\b(?:{_WHEN}|day|when)\b.*",
         "month|period",
@@ -40,6 +41,11 @@ _WORDS_IN_PROSE = 3
 def is_usual(name: str) -> bool:
     """Whether reports' tables often have a column of that name."""
     return bool(_USUAL.fullmatch(_spaced(name)))
+
+
+def is_event_date(name: str) -> bool:
+    """Whether a column of that name dates the event itself, and not its report."""
+    return bool(re.fullmatch(_EVENT_DATE, _spaced(name)))
 
 
 def text_heading(place: str, sample: Sample, headings: Mapping[str, str]) -> str:

@@ -1,31 +1,25 @@
-"""Dates as people write them, as YYYY, YYYY-MM or YYYY-MM-DD."""
+"""Which date is meant: by a column's values, and by the day that a report's text gives for its event."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
-from datetime import date, datetime, timedelta
-from unicodedata import normalize
-
-from dateutil import parser
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from curation.errors import InputError
+from curation.reports.date_formats import find_dates, read_date
 from curation.reports.options import DateOrder
 
-_TIME = r"(?:(?:T|,? +(?:at )?)\d{1,2}[:.h]?\d\d.*)?"
-_YEAR_FIRST = re.compile(
-    rf"(\d{{4}})(?:[-/.年] ?(0?[1-9]|1[0-2])月?(?:[-/.]? ?(?<!\d)(\d\d?)[日Z]?{_TIME})?)?(?:\.0+)?"
+# A report says early when its event was.
+_OPENING = 600
+_IN_NUMBERS = re.compile(r"(?<![\w/.-])\d\d?([-/.])\d\d?\1\d\d[\w/.-]*")
+# One slip of the pen does not unsettle a file's order.
+_CLEAR_LEAD = 4
+# "The pump, installed on", "last tested", "due by": what follows is not the day of the event.
+_ANOTHER_OCCASION = re.compile(
+    r"(?i)\b(?:(?:since|dated|due|expir\w+|born)(?: date)?:?|(?:last|previous(?:ly)?|next)(?: \w+){1,3}:?"
+    r"|(?:installed|built|manufactured|commissioned|purchased|hired)(?: new)?)(?: on| by| in)?(?: the)? $"
 )
-_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(?:(\d\d)(?:\d{4}|\d{6}|[T ]\d.*)?)?(?:\.0+)?")
-_MONTH_AND_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
-_THREE_NUMBERS = re.compile(rf"(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_TIME}")
-_SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
-_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
-# Excel's "mmm-yy", in which dateutil would see a day.
-_SHORT_MONTH = re.compile(r"([A-Za-z]{3})-(\d\d)")
-_MONTH_NAME = re.compile(r"(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
-_EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
-_YEARS = range(1800, 2200)
-_LONGEST = 60
+# A follow-up may be filed years after its event. An older date is history.
+_MOST_YEARS_BEFORE = 5
 
 
 def iso_dates(
@@ -35,7 +29,7 @@ def iso_dates(
 
     One value such as 25/03/2024 settles the order for all. `usual` serves where none does.
     """
-    readings = {value: _readings(value, order) for value in places}
+    readings = {value: read_date(value, order) for value in places}
     ordered = {value: found for value, found in readings.items() if found and None not in found}
     orders = [order] if order else list(DateOrder)
     for value, found in ordered.items():
@@ -54,55 +48,33 @@ def iso_dates(
 
 
 def is_date(value: str) -> bool:
-    return bool(_readings(value, None))
+    return bool(read_date(value))
 
 
-def _readings(value: str, asked: DateOrder | None) -> dict[DateOrder | None, str]:
-    """The date under each order that gives one, or under None if it needs no order."""
-    if len(value) > _LONGEST:
-        return {}
-    value = " ".join(normalize("NFKC", value).replace("\u2013", "-").split())
-    if not (numbers := _THREE_NUMBERS.fullmatch(value)):
-        return {None: plain} if (plain := _plain(value)) else {}
-    first, mark, second, third = numbers.groups()
-    parts = {DateOrder.DAY_FIRST: (third, second, first), DateOrder.MONTH_FIRST: (third, first, second)}
-    if len(first) == len(third) and (mark == "-" or asked is DateOrder.YEAR_FIRST):
-        parts[DateOrder.YEAR_FIRST] = first, second, third
-    return {order: iso for order, (year, *rest) in parts.items() if (iso := _iso(_whole_year(year), *rest))}
+def order_shown_by(texts: Iterable[str]) -> DateOrder | None:
+    """Return the order that dates such as 25/03/2024 show in the texts' openings, if they agree on one."""
+    written = (found[0] for text in texts for found in _IN_NUMBERS.finditer(text, 0, _OPENING))
+    shown = Counter(order for one in written for _, orders in find_dates(one) if len(orders) == 1 for order in orders)
+    return next((order for order, count in shown.items() if count > _CLEAR_LEAD * (shown.total() - count)), None)
 
 
-def _plain(value: str) -> str | None:
-    if found := _YEAR_FIRST.fullmatch(value) or _COMPACT.fullmatch(value):
-        return _iso(*found.groups())
-    if found := _MONTH_AND_YEAR.fullmatch(value):
-        return _iso(found[2], found[1])
-    if found := _SERIAL.fullmatch(value):
-        return (_EXCEL_EPOCH + timedelta(int(found[1]))).isoformat()
-    if found := _UNIX_TIME.fullmatch(value):
-        day = _UNIX_EPOCH + timedelta(seconds=int(found[1]))
-        return day.isoformat() if day.year in _YEARS else None
-    if found := _SHORT_MONTH.fullmatch(value):
-        value = f"{found[1]} {_whole_year(found[2])}"
-    return _in_words(value) if _MONTH_NAME.search(value) else None
+def event_date(text: str, date: str | None = None, order: DateOrder | None = None) -> str | None:
+    """Return the first day in the text's opening that can be that of its event, given the report's `date`.
 
-
-def _in_words(value: str) -> str | None:
-    """dateutil fills in what is missing from a default, so what differs between two defaults was not written."""
-    with suppress(ValueError, ArithmeticError):
-        defaults = (datetime.min.replace(year, day=day) for year, day in ((2000, 1), (2004, 2)))  # noqa: DTZ901
-        one, other = (parser.parse(value, default=default, ignoretz=True) for default in defaults)
-        if one.year == other.year:
-            return _iso(str(one.year), str(one.month), str(one.day) if one.day == other.day else None)
-    return None
-
-
-def _whole_year(year: str) -> str:
-    """As POSIX reads two digits, which does not depend on today's date."""
-    return year if len(year) > 2 else f"{19 if int(year) >= 69 else 20}{year}"
-
-
-def _iso(year: str, month: str | None = None, day: str | None = None) -> str | None:
-    with suppress(ValueError):
-        if int(year) in _YEARS:
-            return date(int(year), int(month or 1), int(day or 1)).isoformat()[: 10 if day else 7 if month else 4]
+    03/04/2024 follows the text's other dates, or else the file's `order`, or else `date`. It is never guessed.
+    """
+    order = order_shown_by([text]) or order
+    # Read a little further, so that no date is cut in two.
+    for start, readings in find_dates(text[: _OPENING + 50], order):
+        if start >= _OPENING:
+            break
+        if _ANOTHER_OCCASION.search(text, max(start - 60, 0), start):
+            continue
+        days = {readings[order]} if order in readings else set(readings.values())
+        if date:
+            earliest = str(int(date[:4]) - _MOST_YEARS_BEFORE) + date[4:]
+            days = {day for day in days if earliest <= day[: len(date)] <= date}
+            days = {day for day in days if day.startswith(date)} or days
+        if days:
+            return days.pop() if len(days) == 1 else None
     return None

@@ -27,6 +27,8 @@ class Incoming:
     columns: dict[str, Any] = field(default_factory=dict)
     file_name: str = ""
     id_is_guessed: bool = False
+    date_order: DateOrder | None = None
+    date_is_of_event: bool = False
 
 
 @dataclass(frozen=True, slots=True)

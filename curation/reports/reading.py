@@ -132,7 +132,10 @@ def _read_document(reading: Reading, file: File, name: PurePath) -> None:
         return
     reading.remarks += [Remark(str(file), doubt)] * bool(doubt)
     id_ = name.with_suffix("").as_posix()
-    reading.reports.append(Incoming(str(file), id_, False, name.as_posix(), text, file_name=file.name))
+    order = reading.options.date_order
+    reading.reports.append(
+        Incoming(str(file), id_, False, name.as_posix(), text, file_name=file.name, date_order=order)
+    )
 
 
 def _check_languages(reading: Reading) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 from curation.errors import InputError
 from curation.files import limits
 from curation.reports.choosing import Memory, choose, header_key, text_columns
-from curation.reports.columns import is_usual
-from curation.reports.dates import iso_dates
+from curation.reports.columns import is_event_date, is_usual
+from curation.reports.dates import iso_dates, order_shown_by
 from curation.reports.incoming import Incoming, Layout, Reading, Remark
 from curation.reports.options import NO_COLUMN, ROLES, DateOrder
 from curation.tables import File, Row, Table, column_name, listed, read_tables
@@ -78,9 +78,11 @@ def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memo
     places: dict[str, str] = {}
     for row in (row for row, said in texts if said and "date" in roles):
         places.setdefault(row.text(roles["date"]), row.place)
-    dates, order = iso_dates(places, options.date_order, choice.get("date_order") and DateOrder(choice["date_order"]))
+    usual = choice.get("date_order") and DateOrder(choice["date_order"])
+    dates, order = iso_dates(places, options.date_order, usual)
+    in_texts = order or options.date_order or order_shown_by(said for _, said in texts) or usual
     used = {*text, *roles.values()}
-    reading.reports += [_report(reading, file, row, said, roles, used, dates) for row, said in texts if said]
+    reading.reports += [_report(reading, file, row, said, roles, used, dates, in_texts) for row, said in texts if said]
     reading.choices[key] = choice = choice | ({"date_order": order} if order else {})
     id_, date, site, title = map(roles.get, ROLES)
     kept, as_before = [name for name in headings if name not in used], memory.get(key) == choice
@@ -95,6 +97,7 @@ def _report(
     roles: dict[str, str],
     used: set[str],
     dates: dict[str, str | None],
+    order: DateOrder | None,
 ) -> Incoming:
     id_, date = (row.text(roles[role]) if role in roles else "" for role in ("id", "date"))
     site, title = (row.words(roles[role]) if role in roles else "" for role in ("site", "title"))
@@ -106,7 +109,18 @@ def _report(
         reading.remarks.append(Remark(row.place, f"{roles['date']!r} is no date, and is kept as it was written."))
     name = id_.removesuffix(".0") if _NEEDLESS_POINT.fullmatch(id_) else id_ or f"{file.stem}-{row.number}"
     is_guessed = roles.get("id") != "id" and not reading.options.id_column
-    return Incoming(row.place, name, bool(id_), file.name, text, fields, others, id_is_guessed=is_guessed)
+    return Incoming(
+        row.place,
+        name,
+        bool(id_),
+        file.name,
+        text,
+        fields,
+        others,
+        id_is_guessed=is_guessed,
+        date_order=order,
+        date_is_of_event=bool(fields["date"]) and is_event_date(roles["date"]),
+    )
 
 
 def _text(row: Row, names: list[str]) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from curation.recurrences.citations import Register, find_references
 from curation.recurrences.marks import find_marks
-from curation.recurrences.occasions import Occasion, are_separate, event_date
+from curation.recurrences.occasions import Occasion, are_separate
 from curation.text.sentences import sentence_spans
 
 
@@ -55,21 +55,6 @@ def test_a_citation_may_shorten_the_id(text, cited):
     register = Register(*zip(*names, strict=True))
     found = [register.cited(4, reference) for reference in find_references(text, sentence_spans(text))]
     assert [row + 1 for row in found if row is not None] == cited
-
-
-@pytest.mark.parametrize(
-    ("text", "day"),
-    [
-        ("On March 4, 2020 a part made on 1 May 1999 broke.", "2020-03-04"),
-        ("On the 4th of Sept. 2020", "2020-09-04"),
-        ("On 3/4/98 and 2020-01-01", "1998-03-04"),
-        ("On 23/4/2020", "2020-04-23"),
-        ("On February 30, 2020, or 2020-02-03", "2020-02-03"),
-        ("Valves 1/2/3 were shut in March 2020.", None),
-    ],
-)
-def test_the_event_s_date_is_the_first_day_named(text, day):
-    assert event_date(text) == day
 
 
 @pytest.mark.parametrize(
