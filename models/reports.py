@@ -1,5 +1,8 @@
 """What a workspace keeps of the reports that it no longer shows."""
 
+from typing import Any
+
+from sqlalchemy import JSON
 from sqlmodel import Field, SQLModel
 
 
@@ -10,3 +13,29 @@ class RemovedReport(SQLModel, table=True):
     content_digest: str = Field(primary_key=True, description="Of its title, date, site and text.")
     batch_digest: str = Field(primary_key=True, description="Of the batch that it went with. Empty if removed by id.")
     id_digest: str = Field(description="Of its own id. Empty if its id was made up from its file.")
+
+
+class ReportVersion(SQLModel, table=True):
+    """A report as it was before a revision. It goes with the report, or with the batch that it came in."""
+
+    id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False}, description="The row that it had.")
+    report_id: int = Field(foreign_key="report.id", index=True, ondelete="CASCADE")
+    batch_id: int = Field(foreign_key="batch.id", index=True, ondelete="CASCADE")
+    fingerprint: str = Field(index=True)
+    source: str
+    title: str | None = None
+    date: str | None = None
+    date_order: str | None = None
+    date_is_of_event: bool
+    site: str | None = None
+    columns: dict[str, Any] = Field(sa_type=JSON)
+    text: str
+
+
+class ColumnUpdate(SQLModel, table=True):
+    """A change to a stored report's other columns, kept so that removing its batch can take it back."""
+
+    batch_id: int = Field(foreign_key="batch.id", primary_key=True, ondelete="CASCADE")
+    report_id: int = Field(foreign_key="report.id", primary_key=True, index=True, ondelete="CASCADE")
+    before: dict[str, Any] = Field(sa_type=JSON, description="The changed columns. An empty one is None.")
+    after: dict[str, Any] = Field(sa_type=JSON)

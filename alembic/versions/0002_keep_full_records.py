@@ -9,6 +9,7 @@ down_revision = "0001"
 
 def upgrade() -> None:
     _record_removed_reports()
+    _keep_earlier_versions()
     _record_how_dates_are_written()
     _set_batches_aside()
 
@@ -22,6 +23,45 @@ def _record_removed_reports() -> None:
         sa.Column("id_digest", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("fingerprint", "content_digest", "batch_digest", name=op.f("pk_removedreport")),
     )
+
+
+def _keep_earlier_versions() -> None:
+    op.create_table(
+        "reportversion",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=True),
+        sa.Column("date", sa.String(), nullable=True),
+        sa.Column("date_order", sa.String(), nullable=True),
+        sa.Column("date_is_of_event", sa.Boolean(), nullable=False),
+        sa.Column("site", sa.String(), nullable=True),
+        sa.Column("columns", sa.JSON(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        *_going_with_batch_and_report("reportversion"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_reportversion")),
+    )
+    for column in ("report_id", "batch_id", "fingerprint"):
+        op.create_index(op.f(f"ix_reportversion_{column}"), "reportversion", [column])
+    op.create_table(
+        "columnupdate",
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.Column("after", sa.JSON(), nullable=False),
+        *_going_with_batch_and_report("columnupdate"),
+        sa.PrimaryKeyConstraint("batch_id", "report_id", name=op.f("pk_columnupdate")),
+    )
+    op.create_index(op.f("ix_columnupdate_report_id"), "columnupdate", ["report_id"])
+
+
+def _going_with_batch_and_report(table: str) -> list[sa.ForeignKeyConstraint]:
+    return [
+        sa.ForeignKeyConstraint([f"{owner}_id"], [f"{owner}.id"], op.f(f"fk_{table}_{owner}_id"), ondelete="CASCADE")
+        for owner in ("batch", "report")
+    ]
 
 
 def _record_how_dates_are_written() -> None:
