@@ -9,13 +9,16 @@ import gc
 import os
 import sys
 
+from curation import host
+
 # glibc's M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX. By default it hands each large array back to the system,
 # and then has the next one's pages made and cleared one by one.
 _ALLOCATION = {-1: 2**29, -3: 2**28, -8: 1}
 
 
 def tune_for_long_work() -> None:
-    """Where only the total counts. It must come before NumPy is imported."""
+    """Claims the process, and tunes it for throughput. It must come before NumPy is imported."""
+    host.owned.set()
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
     # OpenBLAS's sums differ with the number of threads, and idle ones spin on cores that other steps need.

@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from curation.errors import TermtideError
 from curation.settings import Settings
+from models.database import Database
 from models.tables import Fact
 
 if TYPE_CHECKING:
@@ -21,11 +22,20 @@ def analyser_for(settings: Settings) -> Analyser:
     with _loading:
         from curation.text.analysis import load_analyser
 
-        return load_analyser(settings.spacy_model, settings.encoder, settings.stop_words)
+        return load_analyser(settings.spacy_model, settings.pinned_encoder, settings.stop_words)
 
 
 def remember_models(session: Session, settings: Settings) -> None:
-    session.merge(Fact(name=_MODELS, value=_models(settings)))
+    revision = analyser_for(settings).encoder.network.revision
+    session.merge(Fact(name=_MODELS, value=_models(settings) | {"encoder_revision": revision}))
+
+
+def pinned(database: Database, settings: Settings) -> Settings:
+    """Holds an encoder from the hub to the revision that analysed the stored reports."""
+    with database.read() as session:
+        used = session.get(Fact, _MODELS)
+        same = used and used.value["encoder"] == settings.encoder
+        return settings.with_encoder_revision(used.value.get("encoder_revision")) if used and same else settings
 
 
 def changed_model(session: Session, settings: Settings) -> str | None:

@@ -35,7 +35,7 @@ class Settings(BaseSettings):
     )
     encoder: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
-        description="The sentence-transformers model: a Hugging Face name or a folder.",
+        description="The sentence-transformers model: a folder, or a Hugging Face name, which may end in @REVISION.",
     )
     generation_model: str = Field(
         "google/flan-t5-base",
@@ -110,6 +110,18 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = Field(
         None, description="A PostgreSQL database to use in place of SQLite: postgresql://user:password@host/database."
     )
+
+    _encoder_revision: str | None = None
+
+    @property
+    def pinned_encoder(self) -> str:
+        """The encoder, at the revision that analysed the workspace's reports if the setting names none."""
+        return f"{self.encoder}@{self._encoder_revision}" if self._encoder_revision else self.encoder
+
+    def with_encoder_revision(self, revision: str | None) -> Settings:
+        pinned = self.model_copy()
+        pinned._encoder_revision = None if "@" in self.encoder else revision
+        return pinned
 
     @classmethod
     def settings_customise_sources(

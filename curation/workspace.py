@@ -13,10 +13,12 @@ from sqlalchemy.exc import DatabaseError
 
 from curation.abbreviations.lists import add_list, read_list
 from curation.abbreviations.meanings import list_abbreviations
+from curation.analysers import pinned
 from curation.answers import Answer
 from curation.decision_files import read_answers
 from curation.errors import TermtideError
 from curation.files.sources import Upload
+from curation.host import reproducible
 from curation.ids import parse_id, public_id
 from curation.learning import log
 from curation.learning.models import Models
@@ -66,6 +68,7 @@ if TYPE_CHECKING:
     from curation.words import Words
 
 
+@reproducible
 class Workspace:
     """One subject field's reports, candidates, decisions and models. Threads and processes may share one."""
 
@@ -82,6 +85,7 @@ class Workspace:
             url = settings.database_url.get_secret_value() if settings.database_url else None
             database = Database(folder / "termtide.sqlite", url)
             database.migrate()
+            settings = pinned(database, settings)
         except (OSError, DatabaseError, NewerSchemaError, UnsuitableDatabaseError) as error:
             raise TermtideError(f"The workspace {folder} cannot be opened: {getattr(error, 'orig', error)}") from error
         return cls(folder, settings, database)

@@ -9,6 +9,7 @@ from curation.browsing import overview
 from curation.browsing.reports import found_reports, page_of_reports, whole_report
 from curation.browsing.results import BatchSummary, FoundReport, History, Overview, WholeReport
 from curation.browsing.terms import page_of_terms
+from curation.host import reproducible
 from curation.ids import parse_id
 from curation.learning import log, versions
 from curation.learning.verdicts import outcome
@@ -25,6 +26,7 @@ from models.vocabulary import Kind, Status, Verdict
 PAGE = 50
 
 
+@reproducible
 class Browser:
     """Far down a list, a candidate that the last retraining passed over has the score of an earlier model."""
 

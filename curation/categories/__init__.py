@@ -11,6 +11,7 @@ from curation.categories.results import Classified, ClassifierSummary
 from curation.categories.scores import mean_f, pooled, scores_of
 from curation.errors import InputError
 from curation.files.headers import column_name
+from curation.host import reproducible
 from curation.insight.grouping import own_columns
 from curation.paging import Page
 from curation.progress import Progress, silently
@@ -24,6 +25,7 @@ from models.vocabulary import Learner, Outcome
 LOCK = "categories"
 
 
+@reproducible
 class Categories:
     def __init__(self, database: Database) -> None:
         self._database = database

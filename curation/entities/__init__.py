@@ -10,6 +10,7 @@ from curation.entities.listing import counts_of, described, entity_number, group
 from curation.entities.results import Coverage, Entity, EntityGroup
 from curation.errors import InputError
 from curation.gists.requests import chosen_reports
+from curation.host import reproducible
 from curation.insight.scope import Scope
 from curation.paging import Page, page_of
 from curation.progress import Progress, silently
@@ -24,6 +25,7 @@ from models.vocabulary import Status
 _REPORTS_AT_ONCE = 128
 
 
+@reproducible
 class Entities:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._model = database, settings.entity_model

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, time
 from typing import Any
 
@@ -11,6 +12,7 @@ from curation.errors import InputError
 from curation.files import limits
 from curation.files.archives import checked_package
 from curation.files.sources import File
+from curation.host import Borrowed
 
 type Lines = Iterator[list[str]]
 
@@ -19,7 +21,15 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _ZEROS = re.compile("00+")
 _WORKBOOK = "an Excel workbook"
 
-csv.field_size_limit(2**31 - 1)
+
+@Borrowed
+@contextmanager
+def _fields_of_any_size() -> Iterator[None]:
+    limit = csv.field_size_limit(2**31 - 1)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(limit)
 
 
 def likely_separators(file: File, text: str) -> list[str]:
@@ -36,7 +46,8 @@ def separated(text: str, separator: str) -> Lines:
 
 def _quoted(text: str, separator: str) -> Lines:
     lines = (line[0] for line in _LINE.finditer(text))
-    return csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    with _fields_of_any_size:
+        yield from csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
 
 
 def _is_quoted(text: str) -> bool:

@@ -10,6 +10,7 @@ from curation.gists.requests import Request, chosen_reports, tidied
 from curation.gists.results import Gist, Question, TopicSummary
 from curation.gists.storing import gists_of
 from curation.gists.topics import stored_summary, summarise_topic
+from curation.host import reproducible
 from curation.paging import Page
 from curation.progress import Progress, silently
 from curation.settings import Settings
@@ -23,6 +24,7 @@ from models.tables import Report
 _LEAST_CONFIDENCE = 0.1
 
 
+@reproducible
 class Gists:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
@@ -41,7 +43,7 @@ class Gists:
         """Each report's answer, or without a question its summary. A topic's reports come most typical first."""
         ids = self.check(question, reports=reports, batch=batch, topic=topic)[:limit]
         request = Request.of(self._settings, question, generated)
-        gists = gists_of(self._database, ids, request, self._settings.encoder, progress)
+        gists = gists_of(self._database, ids, request, self._settings.pinned_encoder, progress)
         with self._database.read() as session:
             return _described(session, gists)
 
@@ -94,7 +96,7 @@ class Gists:
             if (summary := stored_summary(session, found, request)) and not summary.outdated:
                 return summary
             check_models(session, self._settings)
-        summarise_topic(self._database, found, request, self._settings.encoder, progress)
+        summarise_topic(self._database, found, request, self._settings.pinned_encoder, progress)
         with self._database.read() as session:
             if (summary := stored_summary(session, found, request)) is None:
                 raise InputError(f"The topic {topic} has no report to summarise.")

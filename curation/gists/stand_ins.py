@@ -25,7 +25,7 @@ def stand_ins(database: Database, settings: Settings, report_ids: Sequence[int],
     wanted = Request.of(settings, question, settings.topic_input in _GENERATED)
     for request in (wanted, Request.of(settings, None, generated=False)):
         left = [id_ for id_ in report_ids if id_ not in texts]
-        gists = gists_of(database, left, request, settings.encoder, progress)
+        gists = gists_of(database, left, request, settings.pinned_encoder, progress)
         texts |= {gist.report_id: gist.text for gist in gists if gist.text}
     reports = [Report(id=id_, text=texts[id_], batch_id=0, name="", fingerprint="", source="") for id_ in sorted(texts)]
     passages = analyser_for(settings).analyse(reports)

@@ -34,7 +34,7 @@ def _prompt(generator: Generator, instruction: str, text: str, question: str, en
     if generator.size(text) <= room:
         return instruction + text
     parts, chosen = Sentences.of(text, encoder), list[int]()
-    aim = parts.centre + 2 * load_encoder(encoder).vectors([question])[0] if question else parts.centre
+    aim = parts.centre + 2 * load_encoder(encoder).queries([question])[0] if question else parts.centre
     for at in parts.best_first(aim):
         room -= generator.size(parts.texts[at]) + 1
         if room < 0 and chosen:

@@ -9,6 +9,7 @@ from curation.browsing.reports import found_reports
 from curation.browsing.results import FoundReport
 from curation.errors import InputError
 from curation.files.sources import Upload
+from curation.host import reproducible
 from curation.insight import studies
 from curation.insight.answering import answer
 from curation.insight.breakdown import break_down
@@ -27,6 +28,7 @@ from models.database import Database
 from models.vocabulary import Status
 
 
+@reproducible
 class Insight:
     """Counts are taken when they are asked for. A study takes models, so its answer is stored.
 

@@ -20,7 +20,7 @@ def answer(session: Session, settings: Settings, scope: Scope, question: questio
     if isinstance(question, questions.Quality):
         from curation.insight.quality import assess
 
-        return assess(session, scope, question.reference, settings.encoder)
+        return assess(session, scope, question.reference, settings.pinned_encoder)
     from curation.insight.modelling import answer_by_model
 
     return answer_by_model(session, settings, scope, question)

@@ -39,10 +39,10 @@ def answer_by_model(session: Session, settings: Settings, scope: Scope, question
             if method in {None, Refinement.KEYBERT}:
                 check_models(session, settings)
             methods = [method] if method else list(Refinement)
-            return list(refine(Fitted(sample), rows, methods, load_encoder(settings.encoder)))
+            return list(refine(Fitted(sample), rows, methods, load_encoder(settings.pinned_encoder)))
         case questions.Names(method=Naming.ZERO_SHOT):
             check_models(session, settings)
-            return naming.from_labels(sample, rows, question.choices, load_encoder(settings.encoder))
+            return naming.from_labels(sample, rows, question.choices, load_encoder(settings.pinned_encoder))
         case questions.Names(method=Naming.GENERATED):
             return naming.generated(Fitted(sample), rows, settings.generation_model)
         case questions.Names():

@@ -33,7 +33,7 @@ def from_terms(fitted: Fitted, rows: Sequence[int]) -> list[SuggestedName]:
 
 def from_labels(sample: Sample, rows: Sequence[int], labels: list[str], encoder: Encoder) -> list[SuggestedName]:
     """Each report votes for its nearest label, if that is near at all, as in BERTopic's zero-shot mode."""
-    vectors, names = encoder.vectors(labels), []
+    vectors, names = encoder.queries(labels), []
     for row in rows:
         topic, cosines = sample.topics[row], sample.vectors(sample.members[row]) @ vectors.T
         nearest = cosines.argmax(axis=1)[cosines.max(axis=1) >= _LEAST_SIMILARITY]

@@ -33,7 +33,7 @@ def refine(
     sample, labels = fitted.sample, fitted.labels
     best = {row: fitted.keywords(labels[row]) for row in rows}
     words = sorted(set[str]().union(*best.values())) if {Refinement.KEYBERT, Refinement.MMR} & {*methods} else []
-    vectors = dict(zip(words, encoder.vectors(words), strict=True))
+    vectors = dict(zip(words, encoder.queries(words), strict=True))
     phrases = noun_phrases(sample.corpus) if Refinement.POS in methods else set()
 
     def refined(row: int, method: Refinement) -> list[str]:

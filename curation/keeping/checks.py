@@ -53,7 +53,7 @@ def check_database(workspace: Workspace) -> Iterator[Check]:
 
 def check_models(workspace: Workspace) -> Iterator[Check]:
     """Loads them as their users would, so a small one that is missing is fetched."""
-    from curation.keeping.offline import MODELS, awaits_fetching
+    from curation.keeping.offline import MODELS, awaits_fetching, model_name
 
     for setting, (subject, load, _, large) in MODELS.items():
         name = getattr(workspace.settings, setting)
@@ -61,7 +61,7 @@ def check_models(workspace: Workspace) -> Iterator[Check]:
             yield Check(subject, f"{name} is not here yet. Its first use fetches it, which takes a network.")
             continue
         try:
-            load(name)
+            load(model_name(workspace.settings, setting))
         except TermtideError as error:
             remedy = (
                 "Check its name and the network. Without a network, run `termtide models save FOLDER` on a machine "

@@ -1,18 +1,18 @@
 """Every model that the settings name: loading it as its user would, and copying it for a machine with no network."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from huggingface_hub import try_to_load_from_cache
 from safetensors import SafetensorError
 
 from curation.entities.finding import load_recogniser
 from curation.errors import InputError
 from curation.pretrained.answering import Reader
 from curation.pretrained.generating import Generator
+from curation.pretrained.hub import Source
+from curation.pretrained.loading import quietly
 from curation.progress import Progress
 from curation.settings import Settings
 from curation.text.encoder_choice import load_network
@@ -31,7 +31,8 @@ class ModelUse(NamedTuple):
 def _save_encoder(name: str, folder: Path) -> None:
     from curation.text.encoder_model import TorchNetwork
 
-    TorchNetwork(name, "cpu").model.save(str(folder), create_model_card=False)
+    with quietly:
+        TorchNetwork(name).model.save(str(folder), create_model_card=False)
 
 
 MODELS = {
@@ -44,11 +45,13 @@ MODELS = {
 }
 
 
+def model_name(settings: Settings, setting: str) -> str:
+    return settings.pinned_encoder if setting == "encoder" else str(getattr(settings, setting))
+
+
 def awaits_fetching(name: str) -> bool:
-    """Whether it can only be a model on Hugging Face, and is not in that cache."""
-    with suppress(ValueError):
-        return not Path(name).exists() and not isinstance(try_to_load_from_cache(name, "config.json"), str)
-    return False
+    """Tells whether it is neither a folder nor in the hub's cache."""
+    return not Path(name).exists() and not Source.of(name).snapshot()
 
 
 def save_models(settings: Settings, folder: Path, large: bool, progress: Progress) -> dict[str, Path]:
@@ -60,8 +63,8 @@ def save_models(settings: Settings, folder: Path, large: bool, progress: Progres
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:
             for setting in places:
-                progress(f"Saving {(name := getattr(settings, setting))} as {setting}", 0, 0)
-                MODELS[setting].save(name, Path(scratch, setting))
+                progress(f"Saving {getattr(settings, setting)} as {setting}", 0, 0)
+                MODELS[setting].save(model_name(settings, setting), Path(scratch, setting))
             for setting, place in places.items():
                 Path(scratch, setting).rename(place)
     except (OSError, SafetensorError) as error:

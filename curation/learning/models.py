@@ -2,6 +2,7 @@
 
 from sqlmodel import col, select
 
+from curation.host import reproducible
 from curation.learning import versions
 from curation.results import ModelVersion
 from curation.retraining import roll_back
@@ -11,6 +12,7 @@ from models.tables import Model
 from models.vocabulary import Kind
 
 
+@reproducible
 class Models:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings

@@ -9,7 +9,7 @@ import torch
 from transformers import AutoModelForQuestionAnswering
 
 from curation.errors import InputError, TermtideError
-from curation.pretrained.loading import IN_USE, load_model, longest_input
+from curation.pretrained.loading import IN_USE, load_model, longest_input, quietly
 
 _ROLE = "answer model"
 # In word pieces. The first two are what such models are trained with.
@@ -31,13 +31,14 @@ class Reader:
         if not self._tokenizer.is_fast:
             raise TermtideError(f"The {_ROLE} {name!r} cannot tell where in a text its words are. Choose another.")
 
+    @quietly
     def save(self, folder: Path) -> None:
         self._tokenizer.save_pretrained(folder)
         self._model.save_pretrained(folder)
 
     def answer(self, question: str, text: str) -> Span | None:
         """Reads the whole text, in overlapping windows. None if the model is sure that none holds an answer."""
-        with IN_USE, torch.inference_mode():
+        with IN_USE, quietly, torch.inference_mode():
             if len(self._tokenizer.tokenize(question)) > _LONGEST_QUESTION:
                 raise InputError(f"The question has more than the {_LONGEST_QUESTION} word pieces that a model takes.")
             windows = self._tokenizer(

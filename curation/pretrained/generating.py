@@ -8,7 +8,7 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from curation.errors import TermtideError
-from curation.pretrained.loading import IN_USE, fetched, load_model, longest_input
+from curation.pretrained.loading import IN_USE, fetched, load_model, longest_input, quietly
 
 _ROLE = "text-generation model"
 
@@ -25,6 +25,7 @@ class Generator:
         self.takes_instructions: bool = self._chats or "t5" in config.model_type
         self.room = longest_input(self._tokenizer)
 
+    @quietly
     def save(self, folder: Path) -> None:
         self._tokenizer.save_pretrained(folder)
         self._model.save_pretrained(folder)
@@ -37,7 +38,7 @@ class Generator:
     def write(self, prompts: Sequence[str], longest: int = 32) -> list[str]:
         """One line for each prompt, of at most `longest` word pieces. A prompt that is too long loses its end."""
         # One at a time and without sampling, so that a prompt always gives the same text.
-        with IN_USE, torch.inference_mode():
+        with IN_USE, quietly, torch.inference_mode():
             return [self._write(prompt, longest) for prompt in prompts]
 
     def _write(self, prompt: str, longest: int) -> str:

@@ -1,45 +1,79 @@
 """Finding a transformers model, and fetching it on first use."""
 
+import logging
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import torch
 import transformers
-from safetensors import SafetensorError
 
 from curation.errors import TermtideError
+from curation.host import Borrowed
+from curation.pretrained.devices import default_device
+from curation.pretrained.hub import Source
 
 _LONGEST_INPUT = 1024
-_UNREADABLE = OSError, ValueError, SafetensorError
 # A fast tokeniser changes its own state when it truncates, and fails if two threads use it at once.
 IN_USE = threading.RLock()
 
 
-def fetched[T](load: Callable[..., T], name: str, role: str) -> T:
-    """`load` takes the name and `local_files_only`. The `role` names the model in an error."""
-    transformers.logging.disable_progress_bar()
-    transformers.logging.set_verbosity_error()
-    # A model that is here already is not worth a round of requests to the hub.
-    with suppress(*_UNREADABLE):
-        return load(name, local_files_only=True)
+@Borrowed
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silences the advice and the progress bars of transformers."""
+    log = transformers.logging
+    verbosity = log.get_verbosity()
+    log.set_verbosity_error()
+    hook = log.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
     try:
-        return load(name, local_files_only=False)
-    except _UNREADABLE as error:
-        raise TermtideError(f"The {role} {name!r} cannot be loaded or fetched: {error}") from error
+        yield
+    finally:
+        log.set_verbosity(verbosity)
+        log.set_tqdm_hook(hook)
+
+
+@quietly
+def fetched[T](load: Callable[..., T], name: str, role: str) -> T:
+    """Loads a model from its folder or the hub's cache, and fetches whatever is missing or damaged there.
+
+    `load` takes a path, `revision` and `local_files_only`. The `role` names the model in an error.
+    """
+    source = Source.of(name)
+    try:
+        return _fetched(load, source)
+    except TermtideError:
+        raise
+    except Exception as error:  # noqa: BLE001 (tokenizers has no narrower class)
+        cause = error
+    # A mirror may serve only the newest revision, and a machine without a network has what it fetched earlier.
+    with suppress(Exception):
+        if source.is_commit:
+            model = _fetched(load, Source(source.path))
+            logging.getLogger(__name__).warning("%s cannot be had at revision %s, so its main branch serves.", *source)
+            return model
+    raise TermtideError(f"The {role} {name!r} cannot be loaded or fetched: {cause}") from cause
+
+
+def _fetched[T](load: Callable[..., T], source: Source) -> T:
+    source.discard_damaged()
+    # A model that is here already is not worth a round of requests to the hub.
+    with suppress(OSError, ValueError):
+        if source.snapshot():
+            return load(source.path, revision=source.revision, local_files_only=True)
+    return load(source.path, revision=source.revision, local_files_only=False)
 
 
 def load_model(kind: Any, name: str, role: str) -> tuple[Any, Any]:
-    """The tokeniser and the model. `kind` is one of the Auto classes of transformers."""
+    """Loads a tokeniser and its model. `kind` is one of the Auto classes of transformers."""
 
-    def load(name: str, **options: Any) -> tuple[Any, Any]:
-        model, report = kind.from_pretrained(name, dtype=torch.float32, output_loading_info=True, **options)
+    def load(path: str, **options: Any) -> tuple[Any, Any]:
+        model, report = kind.from_pretrained(path, dtype=torch.float32, output_loading_info=True, **options)
         # transformers would fill what is missing with random numbers.
         if report["missing_keys"]:
             raise TermtideError(f"The {role} {name!r} was not trained for this task. Choose another.")
-        model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
-        return transformers.AutoTokenizer.from_pretrained(name, **options), model.eval()
+        return transformers.AutoTokenizer.from_pretrained(path, **options), model.to(default_device()).eval()
 
     return fetched(load, name, role)
 

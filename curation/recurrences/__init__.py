@@ -9,6 +9,7 @@ from sqlmodel import Session, col
 
 from curation.analysers import check_models
 from curation.errors import InputError
+from curation.host import reproducible
 from curation.paging import Page
 from curation.recurrences import deciding, listing
 from curation.recurrences.results import Digest, Flag, RecurrenceGroup, Similar, WholeRecurrence
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 SIMILAR = 10
 
 
+@reproducible
 class Recurrences:
     """Groups are found by `Workspace.ingest`. The first search reads an index of all reports, which is then kept."""
 
@@ -142,5 +144,5 @@ class Recurrences:
     def _embed(self, text: str) -> Floats:
         from curation.text.encoding import load_encoder
 
-        vector: Floats = load_encoder(self._settings.encoder).vectors([text])[0]
+        vector: Floats = load_encoder(self._settings.pinned_encoder).queries([text])[0]
         return vector

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from curation.files.sources import Upload
+from curation.host import reproducible
 from curation.ingestion import ingest
 from curation.plurals import batches_named
 from curation.progress import Progress, silently
@@ -59,6 +60,7 @@ class Preview:
         return f"Reports: {counts}. An ingest would make {made}."
 
 
+@reproducible
 class Intake:
     """`read`, then `preview` or `ingest`. Only the last changes the workspace."""
 

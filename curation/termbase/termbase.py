@@ -3,6 +3,7 @@
 import getpass
 from pathlib import Path
 
+from curation.host import reproducible
 from curation.ids import parse_id
 from curation.paging import Page, page_of
 from curation.termbase import history, reading, store
@@ -22,6 +23,7 @@ from models.database import Database
 from models.vocabulary import Kind
 
 
+@reproducible
 class Termbase:
     """A concept is given by its id, or by a term that only it has. Changes are made through `by`."""
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from threadpoolctl import threadpool_limits
-
 from curation.text.encoding import Encoder, load_encoder
 from curation.text.library import Language
 from curation.text.normalising import normalise
@@ -28,23 +26,21 @@ class Analyser:
             content = report.content
             stretches += [(report.id, start, end, normalise(content[start:end])) for start, end in split(content)]
         passages = []
-        # The encoder has every core, so more threads for the tagger would only wait for each other.
-        with threadpool_limits(1, "blas"):
-            for group in chunks(stretches, _PASSAGES_AT_ONCE):
-                texts = [normalised.text for *_, normalised in group]
-                encoding = self.encoder.start(texts)
-                tagged = tag(self.pipeline, texts)
-                for (report_id, start, end, text), words, encoded in zip(group, tagged, encoding, strict=True):
-                    passages.append(
-                        Passage(
-                            report_id=report_id,
-                            start=start,
-                            end=end,
-                            vector=pack_vector(encoded.vector),
-                            words=with_stops(text.as_written(words), self.stop_words).pack(),
-                            word_vectors=pack_word_vectors(encoded.of_words(words)),
-                        )
+        for group in chunks(stretches, _PASSAGES_AT_ONCE):
+            texts = [normalised.text for *_, normalised in group]
+            encoding = self.encoder.start(texts)
+            tagged = tag(self.pipeline, texts)
+            for (report_id, start, end, text), words, encoded in zip(group, tagged, encoding, strict=True):
+                passages.append(
+                    Passage(
+                        report_id=report_id,
+                        start=start,
+                        end=end,
+                        vector=pack_vector(encoded.vector),
+                        words=with_stops(text.as_written(words), self.stop_words).pack(),
+                        word_vectors=pack_word_vectors(encoded.of_words(words)),
                     )
+                )
         return passages
 
 

@@ -3,78 +3,77 @@
 import logging
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
+from functools import partial
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
 
-from filelock import FileLock
-from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 
-from curation.text.encoder_runtime import NETWORK, OnnxNetwork
+from curation.pretrained.cache import cached
+from curation.pretrained.devices import default_device
+from curation.pretrained.hub import Source
+from curation.text.encoder_runtime import DETAILS, NETWORK, OnnxNetwork
 from curation.text.passages import Floats
 
 # Raise it when `encoder_export` comes to write something else.
-_EXPORT_VERSION = 2
+_EXPORT_VERSION = 3
 
 
 class Network(Protocol):
+    """An encoder's weights. `prompts` has those for a `query` and a `document`, and `revision` the hub's commit."""
+
     tokenizer: Tokenizer
+    prompts: dict[str, str]
+    revision: str | None
 
     def run(self, windows: list[list[int]]) -> Iterator[tuple[Floats, Floats]]:
         """For each window, its own vector and those of its pieces. The work may go on beside the caller's."""
 
 
 def load_network(name: str) -> Network:
-    if not _has_accelerator():
-        folder = user_cache_path("termtide") / f"encoder-{_EXPORT_VERSION}-{_identity(name)}"
-        if not folder.exists():
-            _export(name, folder)
-        if (folder / NETWORK).exists():
-            return OnnxNetwork(folder)
-    return _in_torch(name)
+    """Gives the model on a GPU if there is one, and otherwise its 8-bit export, which is made once a machine."""
+    if (device := default_device()) != "cpu":
+        return _in_torch(name, device)
+    source = Source.of(name)
+    try:
+        if not source.is_commit and not Path(name).exists():
+            source = source._replace(revision=_in_torch(name).revision)
+        exported = cached(_cache_key(source), partial(_export, source), _load_export)
+    except (OSError, subprocess.CalledProcessError) as error:
+        _warn(f"its export failed: {error}")
+        exported = None
+    return exported or _in_torch(name)
 
 
-def _has_accelerator() -> bool:
-    """PyTorch takes a second to import, which a build for the CPU alone can be spared."""
-    if version("torch").endswith("+cpu"):
-        return False
-    import torch
-
-    return torch.accelerator.is_available()
-
-
-def _in_torch(name: str) -> Network:
+def _in_torch(name: str, device: str = "cpu") -> Network:
     # sentence-transformers takes seconds to import, and an export runs without it.
     from curation.text.encoder_model import TorchNetwork
 
-    return TorchNetwork(name)
+    return TorchNetwork(name, device)
 
 
-def _identity(name: str) -> str:
-    """A folder's files can be replaced. A model from the hub is fetched only once."""
-    files = sorted(file.resolve() for file in Path(name).rglob("*") if file.is_file())
+def _cache_key(source: Source) -> str:
+    """Gives a key that changes when the model does: its revision, or for a folder its files' sizes and times."""
+    files = sorted(file.resolve() for file in Path(source.path).rglob("*") if file.is_file())
     stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return sha256(repr((name, stamps)).encode()).hexdigest()[:16]
+    return f"encoder-{_EXPORT_VERSION}-{sha256(repr((*source, stamps)).encode()).hexdigest()[:16]}"
 
 
-def _export(name: str, folder: Path) -> None:
-    """Once a machine. If it is cut short, or the cache cannot be written, the next process tries again."""
+def _export(source: Source, folder: Path) -> None:
+    name = "@".join(filter(None, source))
     _in_torch(name)  # Fetches it, or says what is wrong with it.
-    try:
-        with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            if not folder.exists():
-                (made := Path(scratch) / "export").mkdir()
-                command = [sys.executable, "-P", "-m", "curation.text.encoder_export", name, str(made)]
-                subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-                made.rename(folder)
-                if not (folder / NETWORK).exists():
-                    _warn("it has no sound export to 8 bits.")
-    except (OSError, subprocess.CalledProcessError) as error:
-        _warn(f"its export failed: {error}")
+    command = [sys.executable, "-P", "-m", "curation.text.encoder_export", name, str(folder)]
+    subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+    if not (folder / NETWORK).exists():
+        _warn("it has no sound export to 8 bits.")
+
+
+def _load_export(folder: Path) -> Network | None:
+    """Gives None for a model that was found to have no sound export, and raises if it has not been tried."""
+    (folder / DETAILS).stat()
+    return OnnxNetwork(folder) if (folder / NETWORK).exists() else None
 
 
 def _warn(cause: str) -> None:

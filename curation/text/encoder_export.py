@@ -1,5 +1,6 @@
 """The program that exports an encoder to 8 bits. The exporter is noisy and not safe in threads, hence a process."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import torch
 
 from curation.text.encoder_attention import streamline
 from curation.text.encoder_model import LONGEST_WINDOW, TorchNetwork
-from curation.text.encoder_runtime import NETWORK, REFUSALS, TOKENIZER, OnnxNetwork
+from curation.text.encoder_runtime import DETAILS, NETWORK, REFUSALS, TOKENIZER, OnnxNetwork
 
 _SAME, _NEAR = 0.99999, 0.98
 _PROBES = [
@@ -20,8 +21,9 @@ def export(name: str, folder: Path) -> None:
     """Leaves no network in the folder if the model cannot be traced or run, or if 8 bits change its vectors."""
     from onnxruntime.quantization import quantize_dynamic
 
-    network, whole = TorchNetwork(name, "cpu").float(), folder / "whole.onnx"
+    network, whole = TorchNetwork(name).float(), folder / "whole.onnx"
     network.tokenizer.save(str(folder / TOKENIZER))
+    (folder / DETAILS).write_text(json.dumps({"prompts": network.prompts, "revision": network.revision}))
     probes = [network.tokenizer.encode(text).ids for text in _PROBES]
     example, shape = torch.tensor(probes[:1]), {1: torch.export.Dim("length", max=LONGEST_WINDOW)}
     try:

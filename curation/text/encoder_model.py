@@ -1,24 +1,30 @@
 """A sentence-transformers model as PyTorch runs it: on a GPU, or where it has no sound export."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import torch
 from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer
 
 from curation.errors import TermtideError
+from curation.pretrained.hub import Source
 from curation.pretrained.loading import fetched
 from curation.text.passages import Floats
 
 LONGEST_WINDOW = 256
 _PIECES_PER_CALL = 8192
+# The E5 models were trained with these prompts, which only their model cards give.
+_E5 = re.compile(r"\be5-(small|base|large)(-v2|-unsupervised)?/?$")
+_E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 
 
 class TorchNetwork(torch.nn.Module):
-    def __init__(self, name: str, device: str | None = None) -> None:
+    def __init__(self, name: str, device: str = "cpu") -> None:
         super().__init__()
-        self.model = fetched(partial(SentenceTransformer, device=device), name, "encoder")
+        self.model, self.revision = fetched(partial(_load, device=device), name, "encoder")
         transformer = getattr(self.model[0], "auto_model", None)
         if transformer is None or not self.model.tokenizer.is_fast:
             raise TermtideError(f"The encoder {name!r} gives no vectors of words in context. Choose a transformer.")
@@ -26,6 +32,7 @@ class TorchNetwork(torch.nn.Module):
         self.tokenizer = Tokenizer.from_str(self.model.tokenizer.backend_tokenizer.to_str())
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(min(self.model.max_seq_length or LONGEST_WINDOW, LONGEST_WINDOW))
+        self.prompts = _prompts(self.model)
         self.eval()
 
     def forward(self, pieces: torch.Tensor, mask: torch.Tensor | None = None) -> tuple[torch.Tensor, torch.Tensor]:
@@ -48,3 +55,22 @@ class TorchNetwork(torch.nn.Module):
             vectors, states = (output.cpu().numpy() for output in self(pieces.to(device), mask.to(device)))
             outputs |= {window: (vectors[i], states[i, : len(rows[i])]) for i, window in enumerate(group)}
         return (outputs[window] for window in range(len(windows)))
+
+
+def _load(
+    path: str, revision: str | None, local_files_only: bool, device: str
+) -> tuple[SentenceTransformer, str | None]:
+    """Loads the model, and gives the hub's commit that it came from."""
+    model = SentenceTransformer(path, revision=revision, local_files_only=local_files_only, device=device)
+    if _E5.search(path) and not any(model.prompts.values()):
+        model.prompts |= _E5_PROMPTS
+    # sentence-transformers completes a name that has no owner.
+    snapshot = Source(path, revision).snapshot() or Source(f"sentence-transformers/{path}", revision).snapshot()
+    return model, snapshot.name if snapshot and not Path(path).exists() else None
+
+
+def _prompts(model: SentenceTransformer) -> dict[str, str]:
+    """Gives what the model expects before a query and before a document, under any of the usual names."""
+    names = {"query": ["query"], "document": ["document", "passage", "corpus"]}
+    default = model.prompts.get(model.default_prompt_name or "", "")
+    return {use: next(filter(None, map(model.prompts.get, its)), default) for use, its in names.items()}

@@ -1,5 +1,6 @@
 """An encoder's 8-bit export, as ONNX Runtime runs it on any processor."""
 
+import json
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as _errors
 
-NETWORK, TOKENIZER = "network.onnx", "tokenizer.json"
+NETWORK, TOKENIZER, DETAILS = "network.onnx", "tokenizer.json", "details.json"
 # What it raises for a network that it cannot run. They share no narrower class than Exception.
 REFUSALS = _errors.Fail, _errors.InvalidArgument, _errors.InvalidGraph, _errors.NotImplemented
 
@@ -33,6 +34,8 @@ class OnnxNetwork:
         )
         self._threads = ThreadPoolExecutor(cpu_count(), "encoder")
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        details = json.loads((folder / DETAILS).read_text())
+        self.prompts, self.revision = details["prompts"], details["revision"]
 
     def run(self, windows: list[list[int]]) -> Iterator[tuple[Floats, Floats]]:
         return self._threads.map(self._run_one, windows)

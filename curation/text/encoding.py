@@ -1,11 +1,14 @@
 """One pass of a sentence-transformers model gives the vectors of passages and of their words."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from tokenizers import Encoding, Tokenizer
 
 from curation.text.encoder_choice import Network, load_network
 from curation.text.passages import Floats, Integers, Words
@@ -34,16 +37,46 @@ class Encoded:
 class Encoder:
     def __init__(self, network: Network) -> None:
         self.network = network
+        self._readers = {use: _Reader(network.tokenizer, prompt) for use, prompt in network.prompts.items()}
 
-    def vectors(self, texts: Sequence[str]) -> Floats:
-        """A unit vector for each text."""
-        return np.array([one.vector for some in chunks(texts, _TEXTS_AT_ONCE) for one in self.start(some)])
+    def vectors(self, texts: Sequence[str], use: str = "document") -> Floats:
+        """Gives a unit vector for each text."""
+        return np.array([one.vector for some in chunks(texts, _TEXTS_AT_ONCE) for one in self.start(some, use)])
 
-    def start(self, texts: list[str]) -> Iterator[Encoded]:
+    def queries(self, texts: Sequence[str]) -> Floats:
+        """Gives a unit vector for each text that reports are matched against: a seed, a label or a question."""
+        return self.vectors(texts, "query")
+
+    def start(self, texts: list[str], use: str = "document") -> Iterator[Encoded]:
         """Reads each text whole, in as many windows as it takes, while the caller does something else."""
-        by_text = [[first, *first.overflowing] for first in self.network.tokenizer.encode_batch(texts)]
+        by_text = self._readers[use].windows(texts)
         outputs = self.network.run([window.ids for windows in by_text for window in windows])
         return (_joined([_of_window(window.offsets, *next(outputs)) for window in windows]) for windows in by_text)
+
+
+class _Window(NamedTuple):
+    ids: list[int]
+    offsets: list[tuple[int, int]]
+
+
+class _Reader:
+    """Cuts texts into windows of word pieces, each of which opens with the prompt."""
+
+    def __init__(self, tokenizer: Tokenizer, prompt: str) -> None:
+        # Its last space belongs to the text's first word.
+        self._prompt = tokenizer.encode(prompt.rstrip(" "), add_special_tokens=False).ids
+        self._opening = tokenizer.encode("a").special_tokens_mask.index(0)
+        self._tokenizer = copy(tokenizer) if self._prompt else tokenizer
+        self._tokenizer.enable_truncation(tokenizer.truncation["max_length"] - len(self._prompt))
+
+    def windows(self, texts: list[str]) -> list[list[_Window]]:
+        return [[*map(self._prompted, [first, *first.overflowing])] for first in self._tokenizer.encode_batch(texts)]
+
+    def _prompted(self, pieces: Encoding) -> _Window:
+        ids, offsets, at = pieces.ids, pieces.offsets, slice(self._opening, self._opening)
+        # Like the special pieces, those of the prompt cover nothing of the text.
+        ids[at], offsets[at] = self._prompt, [(0, 0)] * len(self._prompt)
+        return _Window(ids, offsets)
 
 
 @lru_cache(maxsize=1)

@@ -2,13 +2,12 @@
 
 import asyncio
 import re
-import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-from platformdirs import user_cache_path
-
 from curation.errors import TermtideError
+from curation.pretrained.cache import cached
 from curation.text.library import Language, spacy, use_ops
 
 # Tags are all that we read, and these cost two thirds of the time.
@@ -16,12 +15,18 @@ _UNUSED = ["parser", "senter", "ner", "attribute_ruler", "lemmatizer"]
 
 
 def open_pipeline(name: str, unused: list[str]) -> Language:
+    """Loads an installed package, a folder, or else conda-forge's pipeline of that name."""
+    load = partial(spacy.load, exclude=unused)
     try:
-        at_hand = spacy.util.is_package(name) or Path(name).is_dir()
         # NumPy's BLAS knows more processors than the copy of BLIS that spaCy brings.
         with use_ops("numpy", use_blis=False):
-            return spacy.load(name if at_hand else _fetched(name), exclude=unused)
-    except (OSError, ValueError) as error:
+            if spacy.util.is_package(name) or Path(name).is_dir():
+                return load(name)
+            if not re.fullmatch(r"\w+", name):
+                raise OSError("there is no such folder.")
+            version = spacy.util.get_minor_version(spacy.about.__version__)
+            return cached(f"{name}-{version}", partial(_fetch, f"spacy-model-{name} {version}.*"), load)
+    except Exception as error:  # spaCy raises many kinds for a damaged file.
         raise TermtideError(f"The spaCy model {name!r} cannot be loaded: {error}") from error
 
 
@@ -32,21 +37,17 @@ def load_pipeline(name: str) -> Language:
     return pipeline
 
 
-def _fetched(name: str) -> Path:
-    if not re.fullmatch(r"\w+", name):
-        raise OSError("there is no such folder.")
-    version = spacy.util.get_minor_version(spacy.about.__version__)
-    folder = user_cache_path("termtide", ensure_exists=True) / f"{name}-{version}"
-    with FileLock(f"{folder}.lock"):
-        if not folder.exists():
-            with tempfile.TemporaryDirectory(dir=folder.parent) as unpacked:
-                asyncio.run(_download(f"spacy-model-{name} {version}.*", unpacked))
-                next(Path(unpacked).rglob("config.cfg")).parent.rename(folder)
-    return folder
+def _fetch(package: str, folder: Path) -> None:
+    unpacked = folder.with_name("package")
+    # The caller's thread may be running an event loop already, as a notebook's is.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, _download(package, unpacked)).result()
+    for part in [*next(unpacked.rglob("config.cfg")).parent.iterdir()]:
+        part.move_into(folder)
 
 
-async def _download(package: str, folder: str) -> None:
-    """spaCy's models are not on PyPI. conda-forge has its makers' builds, with checksums."""
+async def _download(package: str, folder: Path) -> None:
+    """Unpacks a package of conda-forge, which has the builds of spaCy's makers, with checksums. PyPI has none."""
     from rattler import Client, Gateway
     from rattler.package_streaming import download_and_extract
 
@@ -55,6 +56,6 @@ async def _download(package: str, folder: str) -> None:
         if not records:
             raise LookupError(f"it has no {package}")
         newest = max(records, key=lambda record: (record.version, record.build_number))
-        await download_and_extract(Client(), newest.url, Path(folder), newest.sha256)
+        await download_and_extract(Client(), newest.url, folder, newest.sha256)
     except Exception as error:  # rattler's errors share no narrower class.
-        raise OSError(f"it is not installed, and fetching it from conda-forge failed: {error}") from error
+        raise OSError(f"there is no whole copy here, and fetching it from conda-forge failed: {error}") from error

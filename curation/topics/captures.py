@@ -45,7 +45,7 @@ def _encoded(settings: Settings, topic_id: int, seeds: list[str], stored: SeedVe
         return stored
     from curation.text.encoding import load_encoder
 
-    vectors = load_encoder(settings.encoder).vectors(seeds)
+    vectors = load_encoder(settings.pinned_encoder).queries(seeds)
     return SeedVectors(topic_id=topic_id, seeds=seeds, vectors=pack_vector(vectors))
 
 

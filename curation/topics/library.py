@@ -1,10 +1,10 @@
-"""BERTopic, imported without its side effects. Import this before any other part of it."""
+"""BERTopic, imported without its side effects and its slow extras. Take all of its parts from here."""
 
 import warnings
 from collections.abc import Set
 from functools import partial
 
-from curation.importing import without
+from curation.host import private_copy, without
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats
 
@@ -33,8 +33,8 @@ _UNUSED = [
     *(f"bertopic.representation._{name}" for name in ("pos", "textgeneration", "visual", "zeroshot")),
 ]
 
-# Importing it silences warnings for the whole process.
-with warnings.catch_warnings(), without(*_UNUSED):
+# Importing it silences warnings for the whole process. A host program that imports it later gets all of it.
+with warnings.catch_warnings(), private_copy("bertopic") as _is_private, without(*_UNUSED):
     from bertopic import BERTopic, _bertopic
     from bertopic.backend import BaseEmbedder
     from bertopic.cluster import BaseCluster
@@ -43,7 +43,8 @@ with warnings.catch_warnings(), without(*_UNUSED):
     from bertopic.vectorizers import ClassTfidfTransformer
 
 # `hierarchical_topics` would draw a progress bar, whatever `verbose` says.
-_bertopic.tqdm = partial(_bertopic.tqdm, disable=True)
+if _is_private:
+    _bertopic.tqdm = partial(_bertopic.tqdm, disable=True)
 
 
 def keyword_weighting(seeds: Set[str] = frozenset()) -> ClassTfidfTransformer:
@@ -65,4 +66,4 @@ class Embedder(BaseEmbedder):
         self._encoder = encoder
 
     def embed(self, documents: list[str], verbose: object = None) -> Floats:
-        return self._encoder.vectors(documents)
+        return self._encoder.queries(documents)

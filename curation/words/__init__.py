@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, delete, func, select
 
+from curation.host import reproducible
 from curation.keeping.state import check_era, era
 from curation.progress import Progress, silently
 from curation.settings import Settings
@@ -36,6 +37,7 @@ class WordTraining:
         return f"Trained {self.method} vectors for {self.words:,} words and phrases on {self.reports:,} reports."
 
 
+@reproducible
 class Words:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings

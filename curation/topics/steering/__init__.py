@@ -4,6 +4,7 @@ import getpass
 from collections.abc import Sequence
 from pathlib import Path
 
+from curation.host import reproducible
 from curation.progress import Progress, silently
 from curation.reports.batches import batch_id, newest_batch_id
 from curation.settings import Settings
@@ -16,6 +17,7 @@ from models.tables import Topic
 from models.vocabulary import Status
 
 
+@reproducible
 class Steering:
     """A topic is given by its id, or by its name if it is accepted. Filings follow at the next retraining."""
 

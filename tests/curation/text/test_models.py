@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -6,11 +7,13 @@ import numpy as np
 import onnx
 import pytest
 import torch
+from sentence_transformers import SentenceTransformer
 from sklearn.metrics.pairwise import cosine_similarity
 
 from curation import TermtideError, Workspace
 from curation.settings import Settings, write_setting
 from curation.text.analysis import load_analyser
+from curation.text.encoder_choice import load_network
 from curation.text.encoder_model import TorchNetwork
 from curation.text.encoder_runtime import NETWORK, OnnxNetwork
 from curation.text.encoding import Encoder
@@ -28,7 +31,7 @@ def test_the_end_of_a_long_text_counts():
 def test_both_ways_of_running_the_encoder_give_the_vectors_of_sentence_transformers():
     defaults = Settings()
     exported, exact = load_analyser(defaults.spacy_model, defaults.encoder).encoder, TorchNetwork(defaults.encoder)
-    assert isinstance(exported.network, OnnxNetwork) or torch.accelerator.is_available()
+    assert isinstance(exported.network, OnnxNetwork) or torch.cuda.is_available()
     texts = ["The relief valve lifted early.", "Corrosion was found on two of the battery terminals during rounds."]
     stock = exact.model.encode(texts)
     for fast, slow, vector in zip(exported.start(texts), Encoder(exact).start(texts), stock, strict=True):
@@ -46,20 +49,41 @@ def test_an_export_drops_the_mask_only_if_it_then_runs_and_gives_the_same_vector
     assert [len(step.input) for step in steps if step.op_type == "Attention"] == [inputs] * 2
 
 
-def test_loading_the_libraries_neither_reports_to_their_makers_nor_loads_the_slow_ones_until_they_are_needed(tmp_path):
+def test_a_command_neither_reports_to_the_libraries_makers_nor_loads_the_slow_ones_until_they_are_needed(tmp_path):
     script = """
 import sys
+from api.tuning import tune_for_long_work
+tune_for_long_work()
 from curation import scoring
 from curation.text import analysis, encoder_runtime
+from curation.pretrained.devices import default_device
 encoder_runtime.onnxruntime.SessionOptions()
+default_device()
 print([name for name in ("torch", "transformers", "umap") if name in sys.modules])
 import transformers
 print(transformers.is_torch_available())
 """
     # ONNX Runtime's telemetry starts by leaving an identifier there.
-    home = {"HOME": str(tmp_path), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+    home = {"HOME": str(tmp_path), "PATH": str(tmp_path), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
     assert subprocess.check_output([sys.executable, "-c", script], env=home, text=True) == "[]\nTrue\n"
     assert list(tmp_path.rglob("deviceid")) == []
+
+
+def test_an_encoders_prompts_open_every_window_and_stand_for_no_word():
+    network = TorchNetwork("intfloat/e5-small-v2")
+    encoder, text = Encoder(network), "The relief valve lifted early."
+    query, passage = network.model.encode([f"query: {text}", f"passage: {text}"])
+    assert encoder.queries([text])[0] == pytest.approx(query, abs=1e-4)
+    assert encoder.vectors([text])[0] == pytest.approx(passage, abs=1e-4)
+    (long,) = encoder.start(["valve " * 600])
+    assert long.offsets.tolist() == list(range(4, 3600, 6))
+    assert encoder.vectors(["valve " * 2 * 252])[0] == pytest.approx(encoder.vectors(["valve " * 252])[0], abs=1e-4)
+
+
+def test_prompts_that_a_model_declares_reach_its_export(tmp_path):
+    model = SentenceTransformer(str(save_encoder(tmp_path / "plain", 0)), prompts={"passage": "report: "})
+    model.save(str(tmp_path / "prompted"))
+    assert load_network(str(tmp_path / "prompted")).prompts == {"query": "", "document": "report: "}
 
 
 def test_other_models_can_be_chosen(tmp_path, sample):
@@ -69,6 +93,7 @@ def test_other_models_can_be_chosen(tmp_path, sample):
     workspace.ingest(sample[:1])
     assert workspace.term("mechanical seal").count > 1
     assert workspace.topics()
+    assert re.fullmatch(".*L12-v2@[0-9a-f]{40}", Workspace.open(tmp_path).settings.pinned_encoder)
 
 
 @pytest.mark.parametrize("setting", ["spacy_model", "encoder"])

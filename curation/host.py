@@ -1,0 +1,93 @@
+"""What Termtide needs of the process that it runs in, without changing it for a program that imports Termtide."""
+
+import sys
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, ContextDecorator, ExitStack, contextmanager, nullcontext
+from functools import cache
+from importlib import import_module
+from inspect import isfunction
+from typing import Any
+
+# Set by the command line and the workers, which have no host and so may change the process for good.
+owned = threading.Event()
+
+
+class _Hider:
+    """An import hook that makes some modules seem missing to the thread that made it."""
+
+    def __init__(self, names: Collection[str]) -> None:
+        self._names, self._thread = names, threading.get_ident()
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in self._names and threading.get_ident() == self._thread:
+            raise ModuleNotFoundError(f"{name} is hidden.", name=name)
+
+
+@contextmanager
+def without(*modules: str) -> Iterator[None]:
+    """Makes the modules that are not imported yet seem missing, to this thread and during the block."""
+    hider = _Hider(modules)
+    # A new list each time, since another thread may be going through the old one.
+    sys.meta_path = [hider, *sys.meta_path]
+    try:
+        yield
+    finally:
+        sys.meta_path = [finder for finder in sys.meta_path if finder is not hider]
+
+
+@contextmanager
+def private_copy(package: str) -> Iterator[bool]:
+    """Keeps what the block imports of a pure Python package from later imports, which load the package anew.
+
+    Gives False if the host has imported it already, so that the block gets the host's copy.
+    """
+    private = package not in sys.modules
+    try:
+        yield private
+    finally:
+        for name in [*sys.modules] if private else []:
+            if name.partition(".")[0] == package:
+                del sys.modules[name]
+
+
+class Borrowed(ContextDecorator):
+    """Holds a setting of the whole process while any thread is in the block, and then puts the host's back."""
+
+    def __init__(self, setting: Callable[[], AbstractContextManager[object]]) -> None:
+        self._setting, self._held, self._users, self._lock = setting, ExitStack(), 0, threading.RLock()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._held.enter_context(self._setting())
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._held.close()
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    # It knows only the libraries that are loaded, and NumPy and SciPy each bring their own OpenBLAS.
+    import_module("scipy.linalg")
+    return ThreadpoolController()
+
+
+# In a process of our own the environment has seen to it, which spares a command those imports.
+_one_blas_thread = Borrowed(
+    lambda: nullcontext() if owned.is_set() else _thread_pools().limit(limits=1, user_api="blas")
+)
+
+
+def reproducible[T](service: type[T]) -> type[T]:
+    """Runs a class's public methods with one BLAS thread, since sums differ with the number of threads."""
+    for name, method in vars(service).items():
+        if isfunction(method) and not name.startswith("_"):
+            setattr(service, name, _one_blas_thread(method))
+    return service

@@ -1,0 +1,65 @@
+"""Models on the Hugging Face hub: which revision a name means, and the state of its files in the hub's cache."""
+
+import re
+from contextlib import suppress
+from hashlib import file_digest, sha1, sha256
+from pathlib import Path
+from typing import NamedTuple, Self
+
+_SHA1, _SHA256 = "[0-9a-f]{40}", "[0-9a-f]{64}"
+# The default models, as they were when the figures were measured.
+_PINNED = {
+    "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+    "facebook/bart-large-cnn": "37f520fa929c961707657b28798b30c003dd100b",
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+
+
+class Source(NamedTuple):
+    """A model's folder or its name on the hub, and there its revision, if that is known."""
+
+    path: str
+    revision: str | None = None
+
+    @classmethod
+    def of(cls, name: str) -> Self:
+        """Reads a setting: a folder, `NAME` or `NAME@REVISION`."""
+        if Path(name).exists():
+            return cls(name)
+        path, _, revision = name.partition("@")
+        return cls(path, revision or _PINNED.get(path))
+
+    @property
+    def is_commit(self) -> bool:
+        return bool(re.fullmatch(_SHA1, self.revision or ""))
+
+    def snapshot(self) -> Path | None:
+        """Finds its folder in the hub's cache, which is named after the commit."""
+        from huggingface_hub import try_to_load_from_cache
+
+        # It refuses what cannot be a name on the hub.
+        with suppress(ValueError):
+            if isinstance(config := try_to_load_from_cache(self.path, "config.json", revision=self.revision), str):
+                return Path(config).parent
+        return None
+
+    def discard_damaged(self) -> None:
+        """Deletes the cached files that do not have their checksums, so that the next use fetches them again."""
+        if snapshot := self.snapshot():
+            for link in [file for file in snapshot.rglob("*") if file.is_symlink() and not _is_intact(file)]:
+                link.resolve().unlink(missing_ok=True)
+                link.unlink()
+
+
+def _is_intact(link: Path) -> bool:
+    """Checks a file against the name that it links to: its SHA-256 if it is large, and otherwise git's hash of it."""
+    name = link.readlink().name
+    try:
+        with link.open("rb") as file:
+            if re.fullmatch(_SHA256, name):
+                return file_digest(file, sha256).hexdigest() == name
+            header = b"blob %d\0" % link.stat().st_size
+            return not re.fullmatch(_SHA1, name) or file_digest(file, lambda: sha1(header)).hexdigest() == name
+    except FileNotFoundError:
+        return False
