@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 PACKAGES = ["api", "curation", "labeling", "models"]
@@ -107,7 +109,8 @@ def test_the_command_ingests_reports_and_lists_their_terms(environment, tmp_path
 def test_the_pins_satisfy_the_declared_dependencies():
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
     declared = [Requirement(line) for line in project["project"]["dependencies"] + project["dependency-groups"]["dev"]]
-    lines = (CHECKOUT / "requirements.txt").read_text().splitlines()
+    declared = [wanted for wanted in declared if wanted.name not in project["tool"]["uv"]["exclude-dependencies"]]
+    lines = [line for file in CHECKOUT.glob("requirements*.txt") for line in file.read_text().splitlines()]
     pins = [line.partition(" ;")[0].split("==") for line in lines if not line.startswith("#")]
 
     unmet = [
@@ -117,3 +120,17 @@ def test_the_pins_satisfy_the_declared_dependencies():
     ]
 
     assert not unmet, "Pin these with ./run lock"
+    assert not [name for name, version in pins if Version(version).is_prerelease]
+
+
+def test_without_the_right_python_the_script_says_what_to_install(tmp_path):
+    for name in ("run", "requirements.txt"):
+        shutil.copy(CHECKOUT / name, tmp_path)
+    (tmp_path / ".python-version").write_text("3.99\n")
+    variables = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "UV_PYTHON_DOWNLOADS": "never"}
+
+    done = subprocess.run([tmp_path / "run"], env=os.environ | variables, capture_output=True, text=True, check=False)
+
+    assert done.returncode == 1
+    assert "Termtide needs Python 3.99" in done.stderr
+    assert "uv python install 3.99" in done.stderr
