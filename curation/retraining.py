@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager, nullcontext
 
 from curation.keeping.state import check_analysed
-from curation.learning.versions import is_outdated, prune, remember_target, restored, serving
+from curation.learning.versions import is_outdated, prune, remember_target, restored, serving, standing_rollback
 from curation.learning.window import read_window
 from curation.meanwhile import meanwhile
 from curation.reports.batches import newest_batch_id
@@ -55,13 +55,15 @@ def _refiling(database: Database, settings: Settings, batch_id: int) -> Abstract
 
 
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
-    """Puts the given model in service, or else a newly trained one."""
+    """Put the given model in service, or else a newly trained one. A rollback that stands only scores again."""
     from curation.terms import rescoring
     from curation.terms.positives import add_termbase
     from curation.terms.ranking import TermRanker
     from curation.terms.training import train_terms
     from curation.topics import ranking as topics
 
+    with database.read() as session:
+        given = given or standing_rollback(session, kind, settings.window)
     if kind is Kind.TERM:
         with meanwhile(rescoring.read_pending, database, newest) as pending, database.read() as session:
             if given:

@@ -33,6 +33,14 @@ def is_outdated(session: Session, kind: Kind, window: int, target_recall: float)
     return made_for != wanted or _lacks_early_ones(session, model) or has_news_for(session, model)
 
 
+def standing_rollback(session: Session, kind: Kind, window: int) -> Model | None:
+    """Return the serving model if someone rolled back to it, and neither a decision nor another window came since."""
+    model = serving(session, kind)
+    if model is None or model.restores is None:
+        return None
+    return model if (model.last_decision_id, model.window) == (last_decision_id(session, kind), window) else None
+
+
 def remember_target(session: Session, kind: Kind, target_recall: float) -> None:
     session.merge(Fact(name=_TARGET.format(kind), value=target_recall))
 
