@@ -12,6 +12,8 @@ def upgrade() -> None:
     _keep_earlier_versions()
     _record_how_dates_are_written()
     _set_batches_aside()
+    _keep_what_batches_overwrite()
+    _record_erasures()
 
 
 def _record_removed_reports() -> None:
@@ -72,3 +74,53 @@ def _record_how_dates_are_written() -> None:
 def _set_batches_aside() -> None:
     op.add_column("batch", sa.Column("attempts", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("batch", sa.Column("fault", sa.String(), nullable=True))
+
+
+def _keep_what_batches_overwrite() -> None:
+    def create(table: str, key: sa.Column[int], *others: sa.schema.SchemaItem) -> None:
+        op.create_table(
+            table,
+            sa.Column("batch_id", sa.Integer(), nullable=False),
+            key,
+            *others,
+            sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], op.f(f"fk_{table}_batch_id"), ondelete="CASCADE"),
+            sa.PrimaryKeyConstraint("batch_id", key.name, name=op.f(f"pk_{table}")),
+        )
+
+    create(
+        "supersession",
+        sa.Column("topic_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], op.f("fk_supersession_topic_id")),
+    )
+    create(
+        "neighbourhoodsnapshot",
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("neighbours", sa.LargeBinary(), nullable=False),
+        sa.Column("history", sa.Integer(), nullable=False),
+    )
+    create(
+        "recurrencesnapshot",
+        sa.Column("recurrence_id", sa.Integer(), nullable=False),
+        *(sa.Column(name, sa.JSON(), nullable=False) for name in ("recurrence", "occurrences", "links")),
+    )
+    # Which batch superseded a candidate was not recorded. The first to regroup its reports is the likeliest.
+    op.execute(
+        """
+        INSERT INTO supersession (batch_id, topic_id)
+        SELECT min(newer.batch_id), older.id FROM topic AS older
+        JOIN membership AS had ON had.topic_id = older.id AND had.origin = 'cluster'
+        JOIN membership AS has ON has.report_id = had.report_id AND has.origin = 'cluster'
+        JOIN topic AS newer ON newer.id = has.topic_id AND newer.batch_id > older.batch_id
+        WHERE older.status = 'superseded' GROUP BY older.id
+        """
+    )
+
+
+def _record_erasures() -> None:
+    op.create_table(
+        "erasure",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("erased_at", sa.DateTime(), nullable=False),
+        sa.Column("erased_by", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", "erased_at", name=op.f("pk_erasure")),
+    )

@@ -7,6 +7,7 @@ from curation.categories.assigning import analysed_reports, assignments, classif
 from curation.categories.fitting import fit
 from curation.categories.labels import earlier_and_later, no_labels, read_labels
 from curation.categories.terms import read_concepts, read_terms
+from curation.keeping.state import check_era, era
 from curation.progress import Progress
 from models.categories import Scheme
 from models.database import Database
@@ -19,7 +20,7 @@ def train(
     """The test's classifier is thrown away. The one that is kept has learnt from the latest reports too."""
     progress("Reading the reports", 0, 0)
     with database.read() as session:
-        ids = analysed_reports(session)
+        ids, read_in = analysed_reports(session), era(session)
         labels = read_labels(session, ids, column, separator)
         reports = read_terms(session, ids if labels else [], read_concepts(session))
         if not (labelled := [id_ for id_ in labels if id_ in reports]):
@@ -44,6 +45,7 @@ def train(
         weights=kept.pack(),
     )
     with database.lock(LOCK), database.write() as session:
+        check_era(session, read_in)
         session.exec(delete(Scheme).where(col(Scheme.label_column) == column))
         session.add(scheme)
         session.flush()

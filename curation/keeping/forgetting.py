@@ -9,26 +9,27 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlmodel import Session, col, delete, select, update
+from sqlmodel import Session, col, delete, func, select, update
 
 from curation.abbreviations.definitions import defined_meanings
 from curation.abbreviations.meanings import Meanings, stored_meanings
 from curation.keeping.state import end_era, stage, take_rebuilt
 from curation.keeping.terms import drop_unsighted, forget_terms
-from curation.keeping.topics import forget_members, supersede
+from curation.keeping.topics import forget_members, withdraw_candidates
 from curation.learning.versions import make_outdated
+from curation.recurrences.snapshots import drop_snapshots, restore_snapshots
 from curation.reports.batches import report_names, stored_ids
 from curation.text.search import pack_ids, unindex
 from curation.text.stored import read_reports
 from curation.words import forget_words
-from models.bulk import among, insert_all
+from models.bulk import among, count_rows, insert_all
 from models.insight import Study
 from models.label_studio import Retraction, ReviewProject
 from models.recurrences import Occurrence, Recurrence
 from models.search import Searched
 from models.steering import ExpertFiling
-from models.tables import Batch, Membership, Passage, Report, Term, Topic
-from models.vocabulary import Kind, Origin, Status
+from models.tables import Batch, Membership, Passage, Report, Term
+from models.vocabulary import Kind, Origin
 
 _INHERITED: dict[Any, Any] = {
     Membership: select(Membership).where(Membership.origin != Origin.MODEL),
@@ -80,8 +81,13 @@ def _retract(session: Session, kind: Kind, ids: Iterable[int]) -> None:
 
 def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
     contents = {report.id: report.content for report in reports}
-    quoted = {Kind.TOPIC: forget_members(session, contents.keys())}
     in_batch = select(Report.id).where(Report.batch_id == batch.id)
+    is_emptied = count_rows(session, in_batch) == len(reports)
+    next_batch_id = session.exec(select(func.min(Batch.id)).where(Batch.id > batch.id)).one()
+    if is_emptied and not session.exec(select(Batch.id).where(Batch.id > batch.id, Batch.has_terms)).first():
+        restore_snapshots(session, batch)
+    drop_snapshots(session, batch.id)
+    quoted = {Kind.TOPIC: forget_members(session, contents.keys())}
     if batch.has_terms:
         corpus = read_reports(session, contents, word_vectors=False)
         _forget_definitions(session, defined_meanings(corpus, contents))
@@ -92,12 +98,12 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
     holding = select(Occurrence.recurrence_id).where(among(session, col(Occurrence.report_id), contents))
     session.exec(update(Recurrence).where(col(Recurrence.id).in_(holding)).values(terms=[]))
     unindex(session, Searched.REPORTS, ((one.id, one.searched) for one in reports))
-    forget_words(session)
-    session.exec(delete(Study))
+    forget_words(session, min(contents))
+    session.exec(delete(Study).where(col(Study.made_at) >= batch.created_at))
     end_era(session)
     session.exec(delete(Report).where(among(session, col(Report.id), contents)))
-    if session.exec(in_batch.limit(1)).first() is None:
-        supersede(session.exec(select(Topic).where(Topic.batch_id == batch.id, Topic.status == Status.PENDING)))
+    if is_emptied:
+        withdraw_candidates(session, batch.id, next_batch_id)
         session.delete(batch)
     for kind, ids in quoted.items():
         make_outdated(session, kind)

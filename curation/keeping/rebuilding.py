@@ -16,6 +16,7 @@ from curation.keeping.terms import UNSIGHTED, drop_unsighted
 from curation.keeping.topics import measure_again, supersede
 from curation.learning.versions import make_outdated
 from curation.progress import Progress
+from curation.recurrences.snapshots import drop_snapshots
 from curation.retraining import retrain
 from curation.settings import Settings
 from curation.topics.members import homes
@@ -25,11 +26,12 @@ from models.bulk import among
 from models.database import Database
 from models.insight import Study
 from models.recurrences import Citation, Cue, Neighbourhood, Profile
+from models.snapshots import Supersession
 from models.steering import Capture, SeedVectors
 from models.tables import Batch, Fact, Membership, Model, Passage, Sighting, Term, Topic
 from models.vocabulary import Kind, Origin, Status
 
-_DERIVED = Sighting, Passage, Model, Capture, SeedVectors, Profile, Neighbourhood, Cue, Citation, Study
+_DERIVED = Sighting, Passage, Model, Capture, SeedVectors, Profile, Neighbourhood, Cue, Citation, Study, Supersession
 _SIGNATURE = "signature of the models"
 _PROBE = (
     "During the night shift an operator noticed water under the second pump. The seal had worn through, "
@@ -96,6 +98,7 @@ def _discard(session: Session) -> None:
     # Terms stay until the end, so that reviewers' answers about them are taken meanwhile.
     session.exec(update(Term).values(UNSIGHTED))
     supersede(session.exec(select(Topic).where(Topic.status == Status.PENDING)))
+    drop_snapshots(session)
     session.exec(update(Batch).values(has_terms=False, has_topics=False))
     end_era(session)
     set_stage(session, Stage.ANALYSING)

@@ -5,10 +5,12 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import bindparam, update
 from sqlmodel import Session, col, delete, func, select
 
 from curation.ids import parse_id, term_id
+from curation.keeping.masking import Mask
 from curation.terms.candidates import find_candidates
 from curation.terms.decisions import possible_ids
 from curation.terms.places import PLACE, pack_places
@@ -27,17 +29,24 @@ from models.vocabulary import Kind
 UNSIGHTED = {"variants": None, "count": 0, "reports": 0, "batch_id": None, "score": 0.0, "model_id": None}
 
 
-def forget_terms(session: Session, batch_id: int, corpus: Corpus, contents: Mapping[int, str]) -> set[int]:
-    """Takes some reports of one batch, as analysed and by id, and gives the terms that they had."""
-    lost = _trim_sightings(session, batch_id, corpus, set(contents))
+def forget_terms(
+    session: Session, batch_id: int, corpus: Corpus, contents: Mapping[int, str], words: NDArray[np.bool_] | None = None
+) -> set[int]:
+    """Take some reports of one batch out of their terms, or only the flagged `words` of them, and return those terms.
+
+    The reports are given as they were analysed, and as texts by id.
+    """
+    words = np.ones(len(corpus), np.bool_) if words is None else words
+    spellings, staying = _occurrences(corpus, contents, words)
+    lost = _trim_sightings(session, batch_id, corpus, words, staying)
     query = select(Sighting.term_id, func.max(Sighting.batch_id)).group_by(col(Sighting.term_id))
     latest = dict(select_in(session, query, col(Sighting.term_id), sorted(lost)))
-    spellings, changes = _spellings(corpus, contents), []
+    changes = []
     for term in select_in(session, _spelled(), col(Term.id), sorted(latest)):
         variants = read_variants(term.text, term.variants, term.occurrences)
         variants = variants - spellings[term.id] or variants
         counts = {"count": variants.total(), "reports": term.reports - lost[term.id], "batch_id": latest[term.id]}
-        changes.append((term.id, variant_columns(fold(term.text), variants) | counts))
+        changes.append((term.id, variant_columns(fold(term.text), variants) | counts | {"model_id": None}))
     update_all(session, Term, changes)
     drop_terms(session, lost.keys() - latest.keys())
     arrange_queue(session)
@@ -69,34 +78,50 @@ def bring_back(database: Database, texts: Mapping[str, str]) -> None:
     for id_ in gone:
         with database.write() as session:
             if session.get(Term, id_) is None:
-                session.add(Term(id=id_, text=by_id[id_]))
-                index(session, Searched.TERMS, [(id_, by_id[id_])])
+                session.add(Term(id=id_, text=(text := Mask.read(session).text(by_id[id_]))))
+                index(session, Searched.TERMS, [(id_, text)])
 
 
 def _spelled() -> Any:
     return select(Term.id, Term.text, Term.variants, Term.reports).add_columns(col(Term.count).label("occurrences"))
 
 
-def _spellings(corpus: Corpus, contents: Mapping[int, str]) -> dict[int, Counter[str]]:
+def _occurrences(
+    corpus: Corpus, contents: Mapping[int, str], words: NDArray[np.bool_]
+) -> tuple[dict[int, Counter[str]], dict[int, set[int]]]:
+    """Return by term the spellings that go with the flagged words, and the reports that have it elsewhere too."""
     keys, found = find_candidates(corpus)
-    ids, spellings = [term_id(key) for key in keys], defaultdict[int, Counter[str]](Counter)
-    for owner, written in zip(found.owners.tolist(), found.spans.written(corpus, contents), strict=True):
-        spellings[ids[owner]][written] += 1
-    return spellings
+    ids, spans = [term_id(key) for key in keys], found.spans
+    spellings, staying = defaultdict[int, Counter[str]](Counter), defaultdict[int, set[int]](set)
+    columns = found.owners.tolist(), spans.total(words).tolist(), corpus.passage_at(spans.starts).tolist()
+    for owner, flagged, passage, written in zip(*columns, spans.written(corpus, contents), strict=True):
+        if flagged:
+            spellings[ids[owner]][written] += 1
+        else:
+            staying[ids[owner]].add(corpus.passages[passage].report_id)
+    return spellings, staying
 
 
-def _trim_sightings(session: Session, batch_id: int, corpus: Corpus, gone: set[int]) -> dict[int, int]:
+def _trim_sightings(
+    session: Session, batch_id: int, corpus: Corpus, words: NDArray[np.bool_], staying: Mapping[int, set[int]]
+) -> dict[int, int]:
     """Gives how many reports each term lost. A sighting's statistics stay as they were measured."""
     lost, left, places = {}, {}, {}
     stored = select(Sighting.term_id, Sighting.places, Sighting.report_ids).where(Sighting.batch_id == batch_id)
-    passages = set(corpus.passage_ids.tolist())
+    changed = {passage.report_id for passage in corpus.passages}
+    firsts = dict(zip(corpus.passage_ids.tolist(), corpus.firsts.tolist(), strict=False))
+
+    def stays(passage: int, word: int, size: int) -> bool:
+        return passage not in firsts or not words[firsts[passage] + word :][:size].any()
+
     for id_, packed, report_ids in session.exec(stored).all():
-        if not gone.isdisjoint(reports := unpack_ids([report_ids])):
-            lost[id_] = len(reports & gone)
+        if not changed.isdisjoint(reports := unpack_ids([report_ids])):
+            gone = (reports & changed).difference(staying.get(id_, ()))
+            lost[id_] = len(gone)
             if reports - gone:
                 had = np.frombuffer(packed, PLACE)
                 left[id_] = sorted(reports - gone)
-                places[id_] = had[[passage not in passages for passage in had["passage"].tolist()]].tobytes()
+                places[id_] = had[[stays(*place) for place in had.tolist()]].tobytes()
     places |= _found_again(session, {id_: left[id_][0] for id_ in left if not places[id_]})
     in_batch = col(Sighting.batch_id) == batch_id
     if rows := [{"term": i, "places": places[i], "report_ids": pack_ids(left[i])} for i in left if places[i]]:

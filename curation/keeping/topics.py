@@ -15,6 +15,7 @@ from curation.topics.members import SMALLEST_TOPIC, homes, proposed_members
 from models.bulk import select_in, update_all
 from models.database import Database
 from models.search import Searched
+from models.snapshots import Supersession
 from models.steering import Capture, ExpertFiling
 from models.tables import Membership, Report, Topic
 from models.vocabulary import Kind, Status
@@ -25,21 +26,54 @@ _MOST_READ = 500
 
 def forget_members(session: Session, gone: Set[int]) -> set[int]:
     """Gives the topics that had any of the reports. None is deleted, since an answer about it may be on its way."""
-    ids = {id_ for table in _TIES for (id_,) in select_in(session, select(table.topic_id), table.report_id, gone)}
+    ids = trim_keywords(session, gone, gone)
+    for id_, members in proposed_members(session, ids).items():
+        if not gone.isdisjoint(members) and len(set(members) - gone) < SMALLEST_TOPIC:
+            supersede([session.get_one(Topic, id_)])
+    return ids
+
+
+def trim_keywords(session: Session, changed: Set[int], gone: Set[int] = frozenset()) -> set[int]:
+    """Drop the keywords that the topics of the changed reports have no report for now, and return those topics."""
+    ids = {id_ for table in _TIES for (id_,) in select_in(session, select(table.topic_id), table.report_id, changed)}
     ids |= {home for id_, home in homes(session).items() if id_ in ids}
     members = proposed_members(session, ids)
     for topic in (session.get_one(Topic, id_) for id_ in sorted(ids)):
         # A candidate's keywords come from its own members, and those of an expert's topic from whatever is in it.
         sources = set(members[topic.id]) or _tied_to(session, topic)
-        if gone.isdisjoint(sources):
+        if changed.isdisjoint(sources):
             continue
         # Not from their passages, which an unfinished rebuild may not have made again.
         left = select(Report).where(col(Report.id).in_(sorted(sources - gone)[:_MOST_READ]))
         text = "\n".join(_plain(report.content) for report in session.exec(left))
         topic.keywords = [keyword for keyword in topic.keywords if _plain(keyword) in text]
-        if members[topic.id] and len(sources - gone) < SMALLEST_TOPIC:
-            supersede([topic])
     return ids
+
+
+def withdraw_candidates(session: Session, batch_id: int, next_batch_id: int | None) -> None:
+    """Take back the candidates of a batch that goes, and offer again those that they had superseded.
+
+    The next batch, if there is one, takes over those that are left, since it did not propose them a second time.
+    """
+    undecided = col(Topic.status).in_([Status.PENDING, Status.SUPERSEDED])
+    own = session.exec(select(Topic).where(Topic.batch_id == batch_id, undecided)).all()
+    if next_batch_id is None:
+        supersede(own)
+    for topic in own:
+        topic.batch_id = next_batch_id
+    standing = col(Topic.status).not_in([Status.SUPERSEDED, Status.REJECTED])
+    since = session.exec(select(Topic.id).where(col(Topic.batch_id) >= batch_id, standing))
+    regrouped = set[int]().union(*proposed_members(session, since.all()).values())
+    query = select(Topic).join(Supersession).where(Supersession.batch_id == batch_id)
+    replaced = {topic.id: topic for topic in session.exec(query)}
+    for id_, members in proposed_members(session, replaced).items():
+        topic = replaced[id_]
+        if 2 * len(regrouped.intersection(members)) > len(members):
+            if next_batch_id is not None:
+                session.add(Supersession(batch_id=next_batch_id, topic_id=id_))
+        elif len(members) >= SMALLEST_TOPIC:
+            topic.superseded = False
+            topic.status = Status.PENDING if topic.status is Status.SUPERSEDED else topic.status
 
 
 def worded_after(session: Session, gone: Set[int]) -> list[str]:
@@ -61,7 +95,7 @@ def _tied_to(session: Session, topic: Topic) -> set[int]:
 
 
 def supersede(topics: Iterable[Topic]) -> None:
-    """They are not asked about again. What was decided, or is yet to arrive, still counts."""
+    """Take candidates out of the queue. What was decided, or is yet to arrive, still counts."""
     for topic in list(topics):
         topic.superseded = True
         topic.status = Status.SUPERSEDED if topic.status is Status.PENDING else topic.status

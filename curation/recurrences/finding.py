@@ -41,7 +41,7 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> Weighin
     with database.read() as session:
         groups = find_groups(read_evidence(session, history, neighbours)) if _is_whole(session) else None
     with database.write() as session:
-        history.store(session, neighbours, compared)
+        history.store(session, neighbours, compared, batch_id)
         if groups is not None:
             store_groups(session, _by_id(groups, history.ids.tolist()), batch_id)
     return history.space.weighing

@@ -12,6 +12,7 @@ from curation.recurrences.neighbours import NEIGHBOURS, NOBODY, Neighbours
 from curation.recurrences.occasions import Occasion
 from curation.recurrences.settling import read_profiled
 from curation.recurrences.similarity import Space
+from curation.recurrences.snapshots import save_neighbourhoods
 from curation.text.passages import Floats, Integers
 from models.bulk import among, insert_all
 from models.database import Database
@@ -41,8 +42,8 @@ class History:
     def rows(self, report_ids: Iterable[int]) -> Integers:
         return np.searchsorted(self.ids, np.fromiter(report_ids, np.int64))
 
-    def store(self, session: Session, neighbours: Neighbours, compared: Integers) -> None:
-        """Rewrites the lists that have changed."""
+    def store(self, session: Session, neighbours: Neighbours, compared: Integers, batch_id: int | None) -> None:
+        """Rewrite the lists that have changed, which is put down to that batch."""
         histories = self.histories.copy()
         histories[compared] = len(self.ids)
         differs = (neighbours.rows != self.neighbours.rows) | (neighbours.similarities != self.neighbours.similarities)
@@ -51,6 +52,7 @@ class History:
         packed["id"] = np.append(self.ids, NOBODY)[neighbours.rows[changed]]
         packed["similarity"] = neighbours.similarities[changed]
         ids = self.ids[changed].tolist()
+        save_neighbourhoods(session, batch_id, ids)
         session.exec(delete(Neighbourhood).where(among(session, col(Neighbourhood.report_id), ids)))
         lists = zip(ids, packed, histories[changed].tolist(), strict=True)
         rows = ({"report_id": id_, "neighbours": one.tobytes(), "history": history} for id_, one, history in lists)

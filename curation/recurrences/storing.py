@@ -8,6 +8,7 @@ from sqlmodel import Session, col, delete, select
 from curation.recurrences.grouping import Group
 from curation.recurrences.lasting import Stored, reconcile
 from curation.recurrences.linkage import Edge
+from curation.recurrences.snapshots import save_groups
 from models.bulk import among, insert_all, update_all
 from models.recurrence_choices import Standing
 from models.recurrences import Link, Occurrence, Recurrence
@@ -25,6 +26,7 @@ def store_groups(session: Session, groups: Sequence[Group], batch_id: int | None
         known = stored[id_]
         if sorted(edges) != sorted(known.edges) or known.status is Standing.LAPSED:
             changed[id_] = edges
+    save_groups(session, batch_id, (changed.keys() & outcome.kept.keys()) | outcome.ended.keys())
     _rewrite(session, [(stored[id_], edges) for id_, edges in changed.items()], batch_id)
     ends = (
         (id_, {"status": Standing.MERGED if heir else Standing.LAPSED, "merged_into": heir})

@@ -31,6 +31,7 @@ from models.bulk import among, insert_all, update_all
 from models.database import Database
 from models.search import Posting, Searched
 from models.tables import Batch, Model, Report, Sighting, Term
+from models.vocabulary import Status
 
 _SPELT_AT_ONCE, _AT_ONCE = 20_000, 250_000
 _COLUMNS = "text", "variants", "count", "reports", "score", "batch_id", "model_id"
@@ -41,7 +42,7 @@ class _Known(NamedTuple):
     variants: str | None
     occurrences: int
     reports: int
-    decision_id: int | None
+    status: Status
     score: float
 
 
@@ -146,13 +147,13 @@ def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], bat
         }
         for at in np.argsort(ids).tolist()
     )
-    decided = [*listed, *(id_ for id_, term in known.items() if term.decision_id is not None)]
+    decided = [*listed, *(id_ for id_, term in known.items() if term.status is not Status.PENDING)]
     return _Scored(rows, [id_ for id_ in ids if id_ not in known], sightings, scores[~np.isin(ids, decided)])
 
 
 def _known(session: Session, ids: list[int]) -> dict[int, _Known]:
     query: Any = select(Term.id, Term.text, Term.variants, Term.count)
-    query = query.add_columns(col(Term.reports), col(Term.decision_id), col(Term.score))
+    query = query.add_columns(col(Term.reports), col(Term.status), col(Term.score))
     return {row.id: _Known(*row[1:]) for row in session.execute(query.where(among(session, col(Term.id), ids)))}
 
 
@@ -171,5 +172,5 @@ def _added_to(known: _Known | None, key: str, spellings: list[str], reports: int
         variants += read_variants(known.text, known.variants, known.occurrences)
         reports += known.reports
         # A decided term keeps the score that it was offered with.
-        score = known.score if known.decision_id is not None and known.occurrences else score
+        score = known.score if known.status is not Status.PENDING and known.occurrences else score
     return _Row(**variant_columns(key, variants), occurrences=variants.total(), reports=reports, score=score)

@@ -81,6 +81,15 @@ def rescore(database: Database, term_ids: list[int]) -> None:
         _store(session, ranker, scores)
 
 
+def rescore_unscored(database: Database) -> None:
+    """Score the pending terms whose stored score came from reports that have been removed."""
+    unscored = col(Term.model_id).is_(None), col(Term.batch_id).is_not(None), Term.status == Status.PENDING
+    with database.read() as session:
+        ids = list(session.exec(select(Term.id).where(*unscored).order_by(col(Term.id))))
+    if ids:
+        rescore(database, ids)
+
+
 def _store(session: Session, ranker: TermRanker, scores: dict[int, float]) -> None:
     scored = sorted(scores.items())
     update_all(session, Term, ((id_, {"score": score, "model_id": ranker.model.id}) for id_, score in scored))

@@ -22,6 +22,9 @@ def variant_columns(key: str, variants: Counter[str]) -> dict[str, Any]:
     if len(variants) == 1 and whole(only := next(iter(variants))) == only:
         return {"text": only, "variants": None}
 
+    # In a fixed order, so that ties do not depend on which batch brought which spelling.
+    variants = Counter(dict(sorted(variants.items())))
+
     def preference(form: str) -> tuple[bool, bool, bool, int, bool]:
         is_base = form.lower().replace("-", " ") == key.lower()
         is_right = is_base or fold(form).lower() == key.lower()

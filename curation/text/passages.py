@@ -89,6 +89,14 @@ def pack_word_vectors(vectors: Floats) -> bytes:
     return pack_vector(np.stack([mean, spread])) + np.asarray(codes, np.uint8).tobytes()
 
 
+def without_word_vectors(packed: bytes, dropped: Sequence[bool]) -> bytes:
+    """Return a passage's packed word vectors with those of the flagged words blanked."""
+    width = len(packed) // (16 + len(dropped))
+    codes = np.frombuffer(packed, np.uint8, offset=16 * width).reshape(len(dropped), width).copy()
+    codes[np.array(dropped)] = sum(1 << shift for shift in _SHIFTS)
+    return packed[: 16 * width] + codes.tobytes()
+
+
 def unpack_word_vectors(packed: bytes, words: int, wanted: Integers) -> Floats:
     width = len(packed) // (16 + words)
     mean, spread = np.frombuffer(packed, "<f2", count=8 * width).reshape(2, -1).astype(np.float32)

@@ -68,7 +68,7 @@ def store_topics(
     """With the filings. It marks the batch as finished, so it comes last."""
     with database.write() as session:
         store_filings(session, *filed)
-        for proposal in unseen(session, proposed.proposals, proposed.pool):
+        for proposal in unseen(session, proposed.proposals, proposed.pool, batch.id):
             _add(session, batch, proposal)
         if model := serving(session, Kind.TOPIC):
             score_pending(session, model, target_recall)

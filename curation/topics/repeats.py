@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 from curation.text.passages import Floats
 from curation.topics.features import subjects
 from curation.topics.members import proposed_members
+from models.snapshots import Supersession
 from models.tables import Topic
 from models.vocabulary import Status
 
@@ -29,8 +30,8 @@ class Proposal:
     emergence: float = 0.0
 
 
-def unseen(session: Session, proposals: Sequence[Proposal], pool: Set[int]) -> list[Proposal]:
-    """Leaves out what was proposed before, and supersedes the pending candidates that the rest replace.
+def unseen(session: Session, proposals: Sequence[Proposal], pool: Set[int], batch_id: int) -> list[Proposal]:
+    """Return the batch's proposals that are new, and supersede the pending candidates that they replace.
 
     A candidate repeats another if it has much the same reports, or other reports on the same subject.
     """
@@ -54,6 +55,7 @@ def unseen(session: Session, proposals: Sequence[Proposal], pool: Set[int]) -> l
     for topic in earlier:
         if topic.status is Status.PENDING and topic.id in outdone and topic.id not in repeated:
             topic.superseded, topic.status = True, Status.SUPERSEDED
+            session.add(Supersession(batch_id=batch_id, topic_id=topic.id))
     return kept
 
 

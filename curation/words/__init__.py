@@ -71,6 +71,7 @@ class Words:
         with self._database.lock("words"):
             with self._database.read() as session:
                 reports, ids = _analysed(session), session.exec(select(Passage.id).order_by(col(Passage.id))).all()
+                last = session.exec(select(func.max(Passage.report_id))).one() or 0
                 accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED))
                 terms = {fold(text).lower() for text in accepted}
                 corpora = (read_passages(session, some, word_vectors=False) for some in chunks(ids, _PASSAGES_AT_ONCE))
@@ -83,12 +84,16 @@ class Words:
                 check_era(session, read_in)
                 forget_words(session)
                 insert_all(session, WordVector, rows)
-                session.add(Fact(name=_TRAINING, value={"method": method, "reports": reports, "words": len(trained)}))
+                about = {"method": method, "reports": reports, "words": len(trained), "last_report_id": last}
+                session.add(Fact(name=_TRAINING, value=about))
         return WordTraining(method, reports, len(trained), outdated=False)
 
 
-def forget_words(session: Session) -> None:
-    """For when a report is removed, since the vocabulary may hold its words."""
+def forget_words(session: Session, first_report_id: int = 0) -> None:
+    """Delete the word vectors, unless they were trained before that report came, and so hold none of its words."""
+    fact = session.get(Fact, _TRAINING)
+    if fact and fact.value.get("last_report_id", first_report_id) < first_report_id:
+        return
     session.exec(delete(WordVector))
     session.exec(delete(Fact).where(col(Fact.name) == _TRAINING))
 
