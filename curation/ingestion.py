@@ -12,9 +12,10 @@ from curation.keeping.state import Stage, stage
 from curation.meanwhile import meanwhile
 from curation.progress import Progress
 from curation.reports.batches import add_batch, plan_batches, unfinished_batches
-from curation.reports.changes import find_changes
+from curation.reports.changes import Changes, find_changes
 from curation.reports.choosing import remember
-from curation.reports.incoming import Reading
+from curation.reports.incoming import Incoming, Reading, summarised
+from curation.reports.removed import lift_removals
 from curation.results import Ingested
 from curation.retraining import retrain
 from curation.settings import Settings
@@ -30,7 +31,7 @@ def ingest(database: Database, settings: Settings, reading: Reading, name: str |
     with database.changing_reports():
         with storing(database, settings, reading, name, progress) as (_, stored):
             pass
-        return replace(stored, notes=finish(database, settings, stored.batches, progress))
+        return replace(stored, notes=stored.notes + finish(database, settings, stored.batches, progress))
 
 
 @contextmanager
@@ -46,13 +47,23 @@ def storing(
         analyser_for(settings)
     with database.lock("ranking") if changes.replaced else nullcontext(), database.write() as session:
         remember(session, reading.choices)
-        if batches:
-            from curation.keeping.forgetting import revising
+        _store(session, changes, batches)
+        counts = len(changes.reports), len(changes.replaced), changes.count("known")
+        yield session, Ingested([*batches], *counts, summarised([], changes.remarks))
 
-            with revising(session, changes.replaced.values()):
-                for its_name, reports in batches.items():
-                    add_batch(session, reports, its_name)
-        yield session, Ingested([*batches], len(changes.reports), len(changes.replaced), changes.known, [])
+
+def _store(session: Session, changes: Changes, batches: dict[str, dict[str, Incoming]]) -> None:
+    added = []
+    if batches:
+        from curation.keeping.forgetting import revising
+
+        with revising(session, changes.replaced.values()):
+            added = [add_batch(session, reports, name) for name, reports in batches.items()]
+        lift_removals(session, changes.reports, changes.lifted)
+    if changes.updated:
+        from curation.reports.column_updates import update_columns
+
+        update_columns(session, changes.updated, added[-1].id if added else None)
 
 
 def finish(

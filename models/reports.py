@@ -31,6 +31,11 @@ class ReportVersion(SQLModel, table=True):
     columns: dict[str, Any] = Field(sa_type=JSON)
     text: str
 
+    @property
+    def content(self) -> str:
+        """The title, a blank line and the text, as a report has them."""
+        return f"{self.title}\n\n{self.text}" if self.title else self.text
+
 
 class ColumnUpdate(SQLModel, table=True):
     """A change to a stored report's other columns, kept so that removing its batch can take it back."""

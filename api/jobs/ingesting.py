@@ -26,7 +26,10 @@ def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: Spread
 def _store(workspace: Workspace, job: JobRecord, progress: Progress) -> JobRecord:
     database, its_files = workspace.database, col(JobFile.job_id) == job.id
     progress("Reading the files", 0, 0)
-    reading = workspace.intake.read(attached(database, job.id), ReadingOptions(**job.arguments))
+    options = dict(job.arguments)
+    is_watched = options.pop("is_watched", False)
+    reading = workspace.intake.read(attached(database, job.id), ReadingOptions(**options))
+    reading.is_watched = is_watched
     with ingestion.storing(database, workspace.settings, reading, job.batch, progress) as (session, stored):
         job = session.get_one(JobRecord, job.id)
         job.batch, job.arguments = stored.batch, {"batches": stored.batches}

@@ -46,8 +46,12 @@ class Job:
     role: Role
 
 
-def add_ingest(session: Session, uploads: Sequence[Upload], batch: str | None, options: ReadingOptions) -> Job:
-    record = add(session, JobKind.INGEST, batch=batch and storable(batch), arguments=asdict(options))
+def add_ingest(
+    session: Session, uploads: Sequence[Upload], batch: str | None, options: ReadingOptions, *, is_watched: bool = False
+) -> Job:
+    """Add a job that ingests the files. `is_watched` says that they come from the watched folder."""
+    arguments = asdict(options) | {"is_watched": is_watched}
+    record = add(session, JobKind.INGEST, batch=batch and storable(batch), arguments=arguments)
     return attach(session, record, uploads)
 
 

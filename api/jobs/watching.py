@@ -83,7 +83,7 @@ def _take(workspace: Workspace, uploads: list[Upload]) -> None:
         text_column=settings.watch_text_column, date_order=settings.watch_date_order, split=settings.watch_split
     )
     with workspace.database.write() as session:
-        records.add_ingest(session, uploads, None, options)
+        records.add_ingest(session, uploads, None, options, is_watched=True)
         for upload in uploads:
             session.get_one(WatchedFile, upload.path).taken = True
 

@@ -1,9 +1,10 @@
 """Giving reports their categories, and comparing those with the labels that they came with."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, delete, select
 
 from curation.categories import LOCK
 from curation.categories.labels import read_labels
@@ -21,12 +22,44 @@ def assignments(
 ) -> Iterator[tuple[int, str, Outcome, float]]:
     """Report, category, outcome and confidence. A label that the classifier never learnt is missed too."""
     for id_, row in zip(reports, classifier.confidences(list(reports.values())) if reports else [], strict=True):
-        confidence, own = dict(zip(classifier.categories, row.tolist(), strict=True)), labels.get(id_, [])
+        confidence = dict(zip(classifier.categories, row.tolist(), strict=True))
         given = [classifier.categories[at] for at in classifier.given(row)]
-        for category in given:
-            outcome = Outcome.RIGHT if category in own else Outcome.WRONG if own else Outcome.PREDICTED
-            yield id_, category, outcome, confidence[category]
-        yield from ((id_, label, Outcome.MISSED, confidence.get(label, 0.0)) for label in own if label not in given)
+        yield from _compared(id_, given, labels.get(id_, []), confidence)
+
+
+def compare_with_labels(session: Session, report_ids: Collection[int]) -> None:
+    """Compare the categories that the reports were given with their labels again, after those may have changed."""
+    for scheme in session.exec(select(Scheme)).all():
+        theirs = col(Assignment.scheme_id) == scheme.id, among(session, col(Assignment.report_id), report_ids)
+        given, confidences = defaultdict[int, list[str]](list), defaultdict[int, dict[str, float]](dict)
+        stored = select(Assignment.report_id, Assignment.category, Assignment.outcome, Assignment.confidence)
+        for id_, at, outcome, confidence in session.exec(stored.where(*theirs)):
+            given[id_] += [scheme.categories[at]] * (outcome is not Outcome.MISSED)
+            confidences[id_][scheme.categories[at]] = confidence
+        labels = read_labels(session, given, scheme.label_column, scheme.separator)
+        rows = [row for id_ in given for row in _compared(id_, given[id_], labels.get(id_, []), confidences[id_])]
+        session.exec(delete(Assignment).where(*theirs))
+        store_assignments(session, scheme, rows)
+
+
+def classify_unlabelled(session: Session, report_ids: Collection[int]) -> None:
+    """Classify those of some earlier reports that have no label. A classifier may have been trained on the others."""
+    for scheme in session.exec(select(Scheme)).all():
+        labels = read_labels(session, report_ids, scheme.label_column, scheme.separator)
+        # `classify_new` takes the later ones.
+        ids = sorted(id_ for id_ in report_ids if id_ not in labels and id_ <= scheme.last_report_id)
+        classifier = Classifier.unpack(scheme.categories[: scheme.learnt], scheme.weights, scheme.cutoff)
+        reports = read_terms(session, ids, read_concepts(session))
+        store_assignments(session, scheme, list(assignments(classifier, reports, {})))
+
+
+def _compared(
+    id_: int, given: Sequence[str], own: Sequence[str], confidence: Mapping[str, float]
+) -> Iterator[tuple[int, str, Outcome, float]]:
+    for category in given:
+        outcome = Outcome.RIGHT if category in own else Outcome.WRONG if own else Outcome.PREDICTED
+        yield id_, category, outcome, confidence[category]
+    yield from ((id_, label, Outcome.MISSED, confidence.get(label, 0.0)) for label in own if label not in given)
 
 
 def store_assignments(session: Session, scheme: Scheme, found: Sequence[tuple[int, str, Outcome, float]]) -> None:

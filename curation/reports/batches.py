@@ -1,6 +1,5 @@
 """Storing reports as a batch."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
 
@@ -8,7 +7,7 @@ from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
 from curation.reports.changes import LONGEST_NAME
-from curation.reports.incoming import Incoming, Reading
+from curation.reports.incoming import FIELDS, Incoming, Reading
 from curation.reports.splitting import split
 from curation.text.search import index
 from models.bulk import insert_all, select_in
@@ -35,22 +34,20 @@ def plan_batches(
 
 
 def add_batch(session: Session, reports: dict[str, Incoming], name: str) -> Batch:
+    """Store the reports, given by fingerprint, as a new batch."""
     session.add(batch := Batch(name=name))
     session.flush()
-    wanted = Counter(report.name for report in reports.values())
-    taken = {name for (name,) in select_in(session, select(Report.name), col(Report.name), wanted)}
-    taken.update(name for name, times in wanted.items() if times > 1)
     rows = (
         {
             "batch_id": batch.id,
-            "name": report.name if report.has_id or report.name not in taken else f"{report.name}~{fingerprint[:8]}",
+            "name": report.name,
             "fingerprint": fingerprint,
             "source": report.source,
             "text": report.text,
             "columns": report.columns,
             "date_order": report.date_order,
             "date_is_of_event": report.date_is_of_event,
-            **{field: report.fields.get(field) for field in ("title", "date", "site")},
+            **{field: report.fields.get(field) for field in FIELDS},
         }
         for fingerprint, report in reports.items()
     )

@@ -1,103 +1,161 @@
-"""Which incoming reports are new, which are known, and which revise a stored one."""
+"""What an ingest makes of each incoming report, given what the workspace has and what was removed from it."""
 
-import json
-from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
+from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
-from curation.reports.fingerprints import digest, fingerprint_with_id, has_own_id
-from curation.reports.incoming import Incoming, Reading
-from curation.reports.options import NO_COLUMN
+from curation.reports.fingerprints import fingerprints
+from curation.reports.incoming import FIELDS, Incoming, Reading, Remark
+from curation.reports.removed import Removals
+from curation.reports.revisions import NO_IDS, find_revised
 from models.bulk import select_in
+from models.reports import RemovedReport, ReportVersion
 from models.tables import Report
 
 # In characters. PostgreSQL indexes no value of more than about 2,700 bytes.
 LONGEST_NAME = 500
-# Shares of the pairs of neighbouring words that two texts have in common.
-_UNRELATED, _MOSTLY_THE_SAME = 0.15, 0.75
-_TOO_MANY_UNRELATED = 3
-_NO_IDS = "If that column holds no ids of reports, use --id-column none"
+
+Fate = Literal["new", "revised", "updated", "known", "outdated", "removed"]
+
+_BY_ID = "To have it back, give its id to --bring-back."
+_REMOVED = f"it was removed. {_BY_ID}"
+_REMOVED_WITH_BATCH = "it was removed with its batch. To have it back, ingest or upload the file yourself."
+_OUTDATED = f"it is an earlier version of a report that was revised. {_BY_ID}"
+_NAMESAKE = "another report has its name, so it is a report of its own. A new version of that one takes --revise."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Changes:
-    """`reports` are the new and the revised, by fingerprint. `replaced` has the stored id of each revised one."""
+    """What an ingest is to store.
 
-    reports: dict[str, Incoming]
-    replaced: dict[str, int]
-    known: int
+    `reports` are the new and the revised as they will be stored, by fingerprint. `replaced` has the row of each revised
+    one, and `updated` the other columns of each row in which only those change. `lifted` are the removals that end.
+    `fates` has each incoming report's fingerprint and fate, in the order of the reading.
+    """
+
+    reports: dict[str, Incoming] = field(default_factory=dict)
+    replaced: dict[str, int] = field(default_factory=dict)
+    updated: dict[int, dict[str, Any]] = field(default_factory=dict)
+    lifted: list[RemovedReport] = field(default_factory=list)
+    fates: list[tuple[str, Fate]] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+
+    def count(self, fate: Fate) -> int:
+        return sum(its == fate for _, its in self.fates)
 
 
 def find_changes(session: Session, reading: Reading) -> Changes:
-    unique = _by_fingerprint(reading.reports)
-    query = select(Report.fingerprint, Report.title, Report.date, Report.site)
-    stored = {row.fingerprint: row for row in select_in(session, query, col(Report.fingerprint), unique)}
-    reports = {
-        fingerprint: report
-        for fingerprint, report in unique.items()
-        if fingerprint not in stored
-        or any(value not in {None, getattr(stored[fingerprint], field)} for field, value in report.fields.items())
-    }
-    takes_files = (reading.options.id_column or "").lower() != NO_COLUMN
-    # Of two with one name, the report with an id comes last, and so is the one that is kept here.
-    ordered = sorted(reports.items(), key=lambda item: item[1].has_id)
-    named = {one.name: key for key, one in ordered if one.has_id or (one.file_name and takes_files)}
-    replaced, unrelated = {}, []
-    for (old,) in select_in(session, select(Report), col(Report.name), named):
-        new = reports[fingerprint := named[old.name]]
-        likeness = 1 if reading.options.revise else _likeness(old.text, new.text)
-        if not new.has_id:
-            # Next week's report may well have the file name of this week's.
-            if old.source == new.source and old.fingerprint not in unique and likeness >= _MOSTLY_THE_SAME:
-                replaced[fingerprint] = old.id
-        elif not has_own_id(old) and not reading.options.revise:
-            raise InputError(
-                f"{new.place}: the id {new.name!r} is taken by a report from {old.source}, which had no ids. "
-                "To replace that one, use --revise."
-            )
-        else:
-            replaced[fingerprint] = old.id
-            unrelated += [new] * (likeness < _UNRELATED)
-    _check_ids(unrelated, len(replaced))
-    return Changes(reports, replaced, len(reading.reports) - len(reports))
+    """Compare the reading with the workspace. Raise `InputError` if an id seems to stand for two reports."""
+    _check_reading(reading)
+    keys, changes = list(fingerprints(reading.reports)), Changes()
+    stored = {row.fingerprint: row for row in _versions(session, Report, keys)}
+    left_out = _leave_out(session, reading, keys, stored, changes)
+    unique = _unique([pair for at, pair in enumerate(zip(keys, reading.reports, strict=True)) if at not in left_out])
+    fates: dict[str, Fate] = {}
+    for key, report in unique.items():
+        if key not in stored or not _has_same_fields(stored[key], report):
+            changes.reports[key], fates[key] = report, "new"
+        elif (columns := _columns_over(stored[key].columns, report)) != stored[key].columns:
+            changes.updated[stored[key].id], fates[key] = columns, "updated"
+    for key, old in find_revised(session, changes.reports, stored.keys(), reading.options).items():
+        changes.reports[key] = replace(_over(old, unique[key]), name=old.name)
+        changes.replaced[key], fates[key] = old.id, "revised"
+    _make_names_unique(session, changes)
+    # A report that comes again within the reading is known by then.
+    changes.fates = [(key, left_out.get(at) or fates.pop(key, "known")) for at, key in enumerate(keys)]
+    return changes
 
 
-def _check_ids(unrelated: list[Incoming], revised: int) -> None:
-    """Ids that start from 1 in every export would replace each month's reports with the next month's."""
-    if any(one.id_is_guessed for one in unrelated) or len(unrelated) >= max(_TOO_MANY_UNRELATED, revised / 2):
-        others = f" So do {len(unrelated) - 1:,} more." * (len(unrelated) > 1)
-        raise InputError(
-            f"{unrelated[0].place}: the id {unrelated[0].name!r} belongs to a stored report with a wholly different "
-            f"text.{others} {_NO_IDS}. To replace what is stored, use --revise."
-        )
-
-
-def _likeness(one: str, other: str) -> float:
-    first, second = (set(pairwise(["", *text.lower().split(), ""])) for text in (one, other))
-    return 2 * len(first & second) / (len(first) + len(second))
-
-
-def _by_fingerprint(reports: list[Incoming]) -> dict[str, Incoming]:
-    """A report with an id is that id and its text. One without is its content, and which repeat of that it is."""
-    unique: dict[str, Incoming] = {}
-    first_with: dict[str, tuple[str, str]] = {}
-    repeats: Counter[tuple[str, str]] = Counter()
-    for report in reports:
+def _check_reading(reading: Reading) -> None:
+    for report in reading.reports:
         if len(report.name) > LONGEST_NAME:
             raise InputError(f"{report.place}: the id is longer than {LONGEST_NAME} characters.")
-        if report.has_id:
-            fingerprint = fingerprint_with_id(report.name, report.text)
-            first, place = first_with.setdefault(report.name, (fingerprint, report.place))
-            if first != fingerprint:
-                raise InputError(
-                    f"{report.place}: the id {report.name!r} is used for another text at {place}. {_NO_IDS}."
-                )
+    if absent := sorted(set(reading.options.bring_back) - {report.name for report in reading.reports}):
+        raise InputError(f"No report in the files has the id {absent[0]!r} for --bring-back. A dry run lists the ids.")
+
+
+def _versions(session: Session, table: type[Report | ReportVersion], keys: list[str]) -> list[Any]:
+    """Return the table's rows with those fingerprints, without their texts."""
+    names = "id", "fingerprint", "columns", "date_is_of_event", *FIELDS
+    return select_in(
+        session, select_columns(*(getattr(table, name) for name in names)), col(table.fingerprint), set(keys)
+    )
+
+
+def _leave_out(
+    session: Session, reading: Reading, keys: list[str], stored: dict[str, Any], changes: Changes
+) -> dict[int, Fate]:
+    """Return the positions of the reports that would undo a removal or a revision unasked, and remark on each."""
+    removals, asked = Removals(session, with_batches=reading.is_watched), set(reading.options.bring_back)
+    earlier, left_out = defaultdict(list), dict[int, Fate]()
+    for version in _versions(session, ReportVersion, keys):
+        earlier[version.fingerprint].append(version)
+    for at, (key, report) in enumerate(zip(keys, reading.reports, strict=True)):
+        if key in stored and _has_same_fields(stored[key], report):
+            continue
+        removed = removals.of_revision(key, _over(stored[key], report)) if key in stored else removals.of(key, report)
+        if report.name in asked:
+            changes.lifted += removed
+        elif removed:
+            left_out[at] = "removed"
+            cause = _REMOVED_WITH_BATCH if all(one.batch_digest for one in removed) else _REMOVED
+            changes.remarks.append(Remark(report.place, cause, left_out=True))
+        elif any(_has_same_fields(version, report) for version in earlier.get(key, ())):
+            left_out[at] = "outdated"
+            changes.remarks.append(Remark(report.place, _OUTDATED, left_out=True))
+    return left_out
+
+
+def _unique(reports: list[tuple[str, Incoming]]) -> dict[str, Incoming]:
+    """Return one report for each fingerprint. Where it comes again, the later values count, as in a later ingest."""
+    unique: dict[str, Incoming] = {}
+    first_with: dict[str, tuple[str, str]] = {}
+    for key, report in reports:
+        first_key, place = first_with.setdefault(report.name, (key, report.place)) if report.has_id else (key, "")
+        if first_key != key:
+            raise InputError(f"{report.place}: the id {report.name!r} is used for another text at {place}. {NO_IDS}.")
+        if first := unique.get(key):
+            unique[key] = replace(
+                first,
+                fields=first.fields | {name: report.fields[name] for name in report.roles},
+                columns=_columns_over(first.columns, report),
+                roles=first.roles | report.roles,
+                headings=first.headings | report.headings,
+            )
         else:
-            content = json.dumps([report.file_name, report.fields, report.text.split()])
-            repeats[report.source, digest(content)] += 1
-            fingerprint = digest(f"{content}{repeats[report.source, digest(content)]}")
-        unique.setdefault(fingerprint, report)
+            unique[key] = report
     return unique
+
+
+def _has_same_fields(version: Any, report: Incoming) -> bool:
+    return all(getattr(version, name) == report.fields[name] for name in report.roles)
+
+
+def _over(version: Any, report: Incoming) -> Incoming:
+    """Return the report with the stored version's values wherever its own table has no such column."""
+    fields = {name: report.fields[name] if name in report.roles else getattr(version, name) for name in FIELDS}
+    is_of_event = (report if "date" in report.roles else version).date_is_of_event
+    return replace(report, fields=fields, columns=_columns_over(version.columns, report), date_is_of_event=is_of_event)
+
+
+def _columns_over(columns: dict[str, Any], report: Incoming) -> dict[str, Any]:
+    """Return `columns` with the report's values, and without those that its table has and leaves empty."""
+    merged = columns | report.columns
+    return {name: value for name, value in merged.items() if name in report.columns or name not in report.headings}
+
+
+def _make_names_unique(session: Session, changes: Changes) -> None:
+    """Give an ending to each made-up id that another report has."""
+    made_up = {key: one for key, one in changes.reports.items() if not one.has_id and key not in changes.replaced}
+    names = Counter(report.name for report in changes.reports.values())
+    query, wanted = select(Report.name), {report.name for report in made_up.values()}
+    taken = {name for (name,) in select_in(session, query, col(Report.name), wanted)}
+    for key, report in made_up.items():
+        if report.name in taken or names[report.name] > 1:
+            changes.reports[key] = replace(report, name=f"{report.name}~{key[:8]}")
+        if report.name in taken and report.file_name:
+            changes.remarks.append(Remark(report.place, _NAMESAKE))

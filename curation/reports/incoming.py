@@ -8,6 +8,7 @@ from typing import Any
 from curation.reports.options import ROLES, DateOrder, ReadingOptions
 from curation.tables import listed
 
+FIELDS = ("title", "date", "site")
 _PLACES_NAMED = 10
 
 
@@ -15,7 +16,8 @@ _PLACES_NAMED = 10
 class Incoming:
     """A report before it is stored. Where the user gave no id, `name` is made up from its file.
 
-    `file_name` is set if it is a whole file. `id_is_guessed` if only its values say that the id column is one.
+    `file_name` is set if it is a whole file. `headings` are all the columns of its table, and `roles` those of its
+    `fields` that the table has a column for: it says nothing of any other.
     """
 
     place: str
@@ -26,7 +28,8 @@ class Incoming:
     fields: dict[str, str | None] = field(default_factory=dict)
     columns: dict[str, Any] = field(default_factory=dict)
     file_name: str = ""
-    id_is_guessed: bool = False
+    headings: frozenset[str] = frozenset()
+    roles: frozenset[str] = frozenset()
     date_order: DateOrder | None = None
     date_is_of_event: bool = False
 
@@ -76,7 +79,10 @@ class Layout:
 
 @dataclass(slots=True)
 class Reading:
-    """What some files hold. `choices` are what to remember of each header, and `name` is the batch's by default."""
+    """What some files hold. `choices` are what to remember of each header, and `name` is the batch's by default.
+
+    `is_watched` is set if the watched folder brought them, so that nobody has asked for them.
+    """
 
     name: str
     options: ReadingOptions
@@ -84,6 +90,7 @@ class Reading:
     layouts: list[Layout] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
     choices: dict[str, dict[str, Any]] = field(default_factory=dict)
+    is_watched: bool = False
 
     @property
     def summary(self) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 
 from curation.files.sources import Upload
 from curation.host import reproducible
@@ -11,7 +11,7 @@ from curation.ingestion import ingest
 from curation.plurals import batches_named
 from curation.progress import Progress, silently
 from curation.reports.batches import plan_batches
-from curation.reports.changes import find_changes
+from curation.reports.changes import Fate, find_changes
 from curation.reports.choosing import recall
 from curation.reports.incoming import Incoming, Layout, Reading, Remark, summarised
 from curation.reports.options import AS_FOUND, ReadingOptions
@@ -20,12 +20,10 @@ from curation.results import Ingested
 from curation.settings import Settings
 from models.database import Database
 
-Fate = Literal["new", "revised", "known"]
-
 
 @dataclass(frozen=True, slots=True)
 class ReadReport:
-    """A made-up id gets an ending, when it is stored, if another report has it."""
+    """An incoming report, and what an ingest would make of it. `batch` is None if it would join none."""
 
     id: str
     status: Fate
@@ -46,7 +44,10 @@ class Preview:
     batches: dict[str, int]
     new: int
     revised: int
+    updated: int
     known: int
+    outdated: int
+    removed: int
     reports: list[ReadReport]
 
     @property
@@ -55,9 +56,11 @@ class Preview:
 
     @property
     def outcome(self) -> str:
-        counts = f"{self.new:,} new, {self.revised:,} revised and {self.known:,} known"
+        rarer = {"updated": self.updated, "outdated": self.outdated, "removed": self.removed}
+        counts = f"{self.new:,} new, {self.revised:,} revised"
+        counts += "".join(f", {count:,} {fate}" for fate, count in rarer.items() if count)
         made = batches_named([*self.batches]) if self.batches else "no batch"
-        return f"Reports: {counts}. An ingest would make {made}."
+        return f"Reports: {counts} and {self.known:,} known. An ingest would make {made}."
 
 
 @reproducible
@@ -77,17 +80,21 @@ class Intake:
         with self._database.read() as session:
             changes = find_changes(session, reading)
             batches = plan_batches(session, changes.reports, batch, reading)
-        fates = {id(one): (name, key) for name, reports in batches.items() for key, one in reports.items()}
+        batch_of = {key: name for name, reports in batches.items() for key in reports}
 
-        def described(report: Incoming) -> ReadReport:
-            name, key = fates.get(id(report), (None, ""))
-            date, site, title = map(report.fields.get, ("date", "site", "title"))
-            fate: Fate = "revised" if key in changes.replaced else "new" if key else "known"
-            return ReadReport(report.name, fate, name, date, site, title, report.text, report.place)
+        def described(report: Incoming, outcome: tuple[str, Fate]) -> ReadReport:
+            key, fate = outcome
+            stored, name = (changes.reports[key], batch_of[key]) if fate in {"new", "revised"} else (report, None)
+            date, site, title = map(stored.fields.get, ("date", "site", "title"))
+            return ReadReport(stored.name, fate, name, date, site, title, report.text, report.place)
 
-        sizes, revised = {name: len(reports) for name, reports in batches.items()}, len(changes.replaced)
-        counts = len(changes.reports) - revised, revised, changes.known
-        return Preview(reading.layouts, reading.remarks, sizes, *counts, [*map(described, reading.reports[:limit])])
+        return Preview(
+            layouts=reading.layouts,
+            remarks=reading.remarks + changes.remarks,
+            batches={name: len(reports) for name, reports in batches.items()},
+            reports=[*map(described, reading.reports[:limit], changes.fates[:limit], strict=True)],
+            **{fate: changes.count(fate) for fate in get_args(Fate)},
+        )
 
     def ingest(self, reading: Reading, batch: str | None = None, progress: Progress = silently) -> Ingested:
         return ingest(self._database, self._settings, reading, batch, progress)

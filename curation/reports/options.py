@@ -30,7 +30,8 @@ HELP = {
     "sheet": "The one sheet of a workbook to read.",
     "encoding": "That of a text file which is neither Unicode nor Windows-1252, such as cp1250 or mac-roman.",
     "split": "Make a batch of each month, quarter or year, or of each so many reports.",
-    "revise": "Take a known id as a revision even if its text is wholly different.",
+    "revise": "Take as a revision a document with a known path, or a known id with a wholly different text.",
+    "bring_back": "The id of a removed report, or of an earlier version, to take in again. It can be given many times.",
     "skip_other_languages": "Leave out the reports that are not in English. They are named either way.",
 }
 
@@ -49,11 +50,13 @@ class ReadingOptions:
     encoding: str | None = None
     split: str | None = None
     revise: bool = False
+    bring_back: Sequence[str] = ()
     skip_other_languages: bool = False
 
     def __post_init__(self) -> None:
-        names = [self.text_column] if isinstance(self.text_column, str) else self.text_column
-        object.__setattr__(self, "text_column", tuple(name for name in names if name.strip()))
+        for option in ("text_column", "bring_back"):
+            names = [given] if isinstance(given := getattr(self, option), str) else given
+            object.__setattr__(self, option, tuple(name for name in names if name.strip()))
         object.__setattr__(self, "date_order", DateOrder(self.date_order) if self.date_order else None)
         object.__setattr__(self, "split", str(self.split).strip().lower() if self.split else None)
         if self.split and not re.match(SPLIT, self.split):

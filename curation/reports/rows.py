@@ -10,7 +10,7 @@ from curation.files import limits
 from curation.reports.choosing import Memory, choose, header_key, text_columns
 from curation.reports.columns import is_event_date, is_usual
 from curation.reports.dates import iso_dates, order_shown_by
-from curation.reports.incoming import Incoming, Layout, Reading, Remark
+from curation.reports.incoming import FIELDS, Incoming, Layout, Reading, Remark
 from curation.reports.options import NO_COLUMN, ROLES, DateOrder
 from curation.tables import File, Row, Table, column_name, listed, read_tables
 
@@ -81,8 +81,10 @@ def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memo
     usual = choice.get("date_order") and DateOrder(choice["date_order"])
     dates, order = iso_dates(places, options.date_order, usual)
     in_texts = order or options.date_order or order_shown_by(said for _, said in texts) or usual
-    used = {*text, *roles.values()}
-    reading.reports += [_report(reading, file, row, said, roles, used, dates, in_texts) for row, said in texts if said]
+    used, names = {*text, *roles.values()}, frozenset(headings)
+    reading.reports += [
+        _report(reading, file, row, said, names, roles, used, dates, in_texts) for row, said in texts if said
+    ]
     reading.choices[key] = choice = choice | ({"date_order": order} if order else {})
     id_, date, site, title = map(roles.get, ROLES)
     kept, as_before = [name for name in headings if name not in used], memory.get(key) == choice
@@ -94,6 +96,7 @@ def _report(
     file: File,
     row: Row,
     text: str,
+    headings: frozenset[str],
     roles: dict[str, str],
     used: set[str],
     dates: dict[str, str | None],
@@ -108,7 +111,6 @@ def _report(
         others[roles["date"]] = date
         reading.remarks.append(Remark(row.place, f"{roles['date']!r} is no date, and is kept as it was written."))
     name = id_.removesuffix(".0") if _NEEDLESS_POINT.fullmatch(id_) else id_ or f"{file.stem}-{row.number}"
-    is_guessed = roles.get("id") != "id" and not reading.options.id_column
     return Incoming(
         row.place,
         name,
@@ -117,7 +119,8 @@ def _report(
         text,
         fields,
         others,
-        id_is_guessed=is_guessed,
+        headings=headings,
+        roles=frozenset(roles.keys() & FIELDS),
         date_order=order,
         date_is_of_event=bool(fields["date"]) and is_event_date(roles["date"]),
     )

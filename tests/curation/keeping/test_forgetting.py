@@ -1,6 +1,6 @@
 from sqlmodel import col, select
 
-from curation import Status
+from curation import ReadingOptions, Status
 from curation.keeping.forgetting import forget_reports
 from models.tables import Report
 from tests.files import rows_in
@@ -58,5 +58,6 @@ def test_a_revision_keeps_its_place_in_an_accepted_topic(workspace, answer, writ
     topic = workspace.topics()[0]
     answer(workspace, topic, "accept", text="Kept")
     name = topic.report_ids[0]
-    workspace.ingest([write("again.jsonl", [{"id": name, "text": "The gasket was changed."}])])
+    file = write("again.jsonl", [{"id": name, "text": "The gasket was changed."}])
+    workspace.ingest([file], options=ReadingOptions(revise=True))
     assert {report.id: (report.batch, report.topic) for report in workspace.reports()}[name] == ("again", "Kept")

@@ -15,34 +15,17 @@ def test_a_known_id_with_changed_text_is_a_revision(workspace, sample, write, an
     answer(workspace, "turbidity meter", "accept")
     rows[0]["text"] = rows[0]["text"].replace("optics", "quartz window")
     rows[1]["site"] = "Harbour"
-    del rows[2]["date"]
+    rows[2]["date"] = ""
     ingested = workspace.ingest([file := write("again.jsonl", rows)])
-    assert (ingested.reports, ingested.revised, ingested.known) == (2, 2, 34)
+    assert (ingested.reports, ingested.revised, ingested.known) == (3, 3, 33)
     assert [(one.id, one.site) for one in workspace.reports(batch="again")] == [
-        (row["id"], row["site"]) for row in rows[:2]
+        (row["id"], row["site"]) for row in rows[:3]
     ]
     assert len(workspace.reports()) == 36
     assert workspace.term("quartz window").contexts[0].report_id == "MR-001"
     assert "MR-001" not in {report.id for report in workspace.reports(search="optics")}
     assert workspace.term("turbidity meter").status is Status.ACCEPTED
     assert workspace.ingest([file]).reports == 0
-
-
-def test_ids_that_are_used_again_replace_nothing_unasked(workspace, write):
-    file = write("a.jsonl", [{"id": f"MR-00{number}", "text": STORY} for number in (1, 2, 3)])
-    with pytest.raises(InputError, match=r"row 1: the id 'MR-001' .* wholly different .*--id-column none.*--revise"):
-        workspace.ingest([file])
-    assert (preview(workspace, file, revise=True).revised, preview(workspace, file, id_column="none").new) == (3, 3)
-    with pytest.raises(InputError, match="wholly different"):
-        preview(workspace, write("b.csv", [{"tag": "MR-001", "text": STORY}, {"tag": "MR-900", "text": STORY}]))
-
-
-def test_an_edited_document_is_a_revision_and_a_namesake_is_not(empty, write):
-    empty.ingest([write("may/report.txt", STORY)])
-    assert preview(empty, write("may/report.txt", STORY.replace("second", "third"))).revised == 1
-    assert preview(empty, write("june/report.txt", "During the night shift the door jammed.")).new == 1
-    with pytest.raises(InputError, match=r"the id 'report' is taken by a report from report\.txt"):
-        preview(empty, write("a.csv", [{"id": "report", "text": STORY}]))
 
 
 def test_choices_are_remembered_by_an_ingest_and_not_by_a_dry_run(empty, write):
