@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from api.http import monitoring
 from api.http.errors import Failures, Problem, explain_errors
 from api.http.gate import Gate
+from api.http.resubmissions import Resubmissions
 from api.http.routes import ROUTES
 from api.jobs import Jobs
 from api.pages.rendering import CONTENT_SECURITY_POLICY
@@ -51,6 +52,7 @@ def create_app(workspace: Workspace, jobs: Jobs) -> FastAPI:
         app.include_router(router, include_in_schema=False)
     explain_errors(app)
     # A request meets the last of these first.
+    app.add_middleware(Resubmissions)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=workspace.settings.upload_megabytes * 2**20)
     app.add_middleware(Gate, database=workspace.database)
     app.add_middleware(Failures)

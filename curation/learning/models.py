@@ -34,8 +34,16 @@ class Models:
             return sum(versions.untrained_decisions(session, kind) for kind in Kind)
 
     def roll_back(self, version_id: int) -> ModelVersion:
-        """Serves an earlier version again, as a new one, until new decisions bring a retraining."""
+        """Serve an earlier version again, as a new one, until new decisions bring a retraining.
+
+        Doing so again changes nothing, unless there are new decisions.
+        """
         with self._database.lock("ranking"):
+            with self._database.read() as session:
+                wanted = versions.restored(session, version_id, self._settings.window)
+                last = versions.serving(session, wanted.kind)
+                if last and (last.restores, last.last_decision_id) == (version_id, wanted.last_decision_id):
+                    return versions.described(session, last)
             model = self.serving(roll_back(self._database, self._settings, version_id))
         assert model is not None
         return model

@@ -24,9 +24,11 @@ class Editor:
         self._database, self._author = database, author
 
     def add(self, edit: Edit) -> Changed:
-        """A new concept, even if another has one of its terms."""
+        """Add a concept, even if another has one of its terms. If one is the same in every way, return that one."""
         with self._database.write() as session:
             entry = editing.edited(Entry(""), _with_ids(session, edit))
+            if same := store.name_of_equal(session, entry):
+                return Changed(same, None)
             entry.id = store.free_name(session, entry)
             return self._commit(session, Action.ADD, f"Added {entry.label!r}", [entry])
 

@@ -1,6 +1,7 @@
 """Reading concepts, and writing a change to them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -127,6 +128,13 @@ def names_for(number: int) -> Iterator[str]:
 
 def free_name(session: Session, entry: Entry) -> str:
     return next(name for name in names_for(term_id(fold(entry.label))) if not stored(session, [name]))
+
+
+def name_of_equal(session: Session, entry: Entry) -> str | None:
+    """Return the id of a concept that differs from the entry in nothing but its id, if there is one."""
+    alike = present(Concept.name, Revision.entry).where(Concept.sorted_as == entry.label.casefold()[:_LONGEST_LABEL])
+    rows = session.execute(alike.order_by(Concept.id))
+    return next((name for name, packed in rows if unpack(packed) == replace(entry, id=name)), None)
 
 
 def commit(session: Session, action: Action, author: str, summary: str, drafts: Mapping[str, Draft]) -> Change:

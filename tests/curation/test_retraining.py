@@ -43,7 +43,7 @@ def test_only_the_newest_versions_and_the_last_of_each_day_are_kept(empty):
         last_of_yesterday = empty.models.roll_back(empty.models.serving(Kind.TERM).id).id
     with empty.database.write() as session:
         session.exec(update(Model).values(created_at=now() - timedelta(days=1)))
-    today = [empty.models.roll_back(last_of_yesterday).id for _ in range(25)]
+    today = [empty.models.roll_back(empty.models.serving(Kind.TERM).id).id for _ in range(25)]
 
     assert [one.id for one in empty.models.versions() if one.kind is Kind.TERM] == [
         *today[:4:-1],
