@@ -14,8 +14,12 @@ from curation.results import Context
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _LONGEST_CELL = 32_767
 _MOST_ROWS = 1_048_575
+_SIGN = "[=+\\-@\uff1d\uff0b\uff0d\uff20]"
 # Text that has apostrophes before such a sign gets one more, or reading it back would take one of its own.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA = re.compile(rf"'*[\t\r]|[\s\0']*{_SIGN}")
+# Where the decimal mark is a comma, Excel parts cells at semicolons and rows at line breaks, even inside our quotes.
+_BREAK = r'([;\t\r\n](?:[^\S\t\r\n]|[\0"])*)'
+_INNER_FORMULA, _INNER_GUARD = re.compile(rf"{_BREAK}(?='*{_SIGN})"), re.compile(rf"{_BREAK}'(?='*{_SIGN})")
 
 type Rows = Iterable[Sequence[Any]]
 
@@ -38,12 +42,17 @@ def plain(value: Any) -> Any:
 
 
 def guarded(cell: Any) -> Any:
-    """A spreadsheet would run such text in a CSV file as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    """Put an apostrophe before each part of a CSV cell that a spreadsheet could run as a formula."""
+    if not isinstance(cell, str):
+        return cell
+    return ("'" if _FORMULA.match(cell) else "") + _INNER_FORMULA.sub(r"\1'", cell)
 
 
 def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    """Return a cell's text as it was before `guarded`."""
+    if "'" not in cell:
+        return cell
+    return _INNER_GUARD.sub(r"\1", cell.removeprefix("'") if _FORMULA.match(cell) else cell)
 
 
 def unguarding(suffix: str) -> Callable[[str], str]:
@@ -51,11 +60,12 @@ def unguarding(suffix: str) -> Callable[[str], str]:
     return unguarded if suffix.lower() in {".csv", ".tsv"} else str
 
 
-def as_csv(header: Sequence[str], rows: Rows) -> bytes:
+def as_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = False) -> bytes:
+    """Write guarded cells in UTF-8. Excel needs a byte-order mark to see that, and many programs stumble over one."""
     writer = csv.writer(written := io.StringIO())
     writer.writerow(map(guarded, header))
     writer.writerows([guarded(plain(value)) for value in row] for row in rows)
-    return written.getvalue().encode()
+    return written.getvalue().encode("utf-8-sig" if for_excel else "utf-8")
 
 
 def as_xlsx(

@@ -15,6 +15,7 @@ class Format(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
     CSV = "csv"
+    EXCEL_CSV = "excel-csv"
     XLSX = "xlsx"
 
 

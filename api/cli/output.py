@@ -97,6 +97,10 @@ def _csv(columns: list[str], rows: list[list[Any]]) -> None:
     write_bytes(as_csv(columns, rows))
 
 
+def _excel_csv(columns: list[str], rows: list[list[Any]]) -> None:
+    write_bytes(as_csv(columns, rows, for_excel=True))
+
+
 def _xlsx(columns: list[str], rows: list[list[Any]]) -> None:
     write_bytes(as_xlsx(columns, rows, cut=True))
 
@@ -110,4 +114,10 @@ def write_bytes(content: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
-_WRITERS = {Format.TABLE: _table, Format.JSONL: _jsonl, Format.CSV: _csv, Format.XLSX: _xlsx}
+_WRITERS = {
+    Format.TABLE: _table,
+    Format.JSONL: _jsonl,
+    Format.CSV: _csv,
+    Format.EXCEL_CSV: _excel_csv,
+    Format.XLSX: _xlsx,
+}

@@ -19,7 +19,7 @@ def reference() -> str:
         "# Reference",
         "",
         "Written by `python -m api.cli.reference`. Every command takes `--workspace DIR`, and a *list* also takes",
-        "`--format table|jsonl|csv|xlsx` and `--limit N`. `--help` after a command explains each of its options.",
+        "`--format table|jsonl|csv|excel-csv|xlsx` and `--limit N`. `--help` after a command explains its options.",
         *_commands("Commands", "", {name: one for name, one in root.commands.items() if name not in groups}),
     ]
     for name, group in groups.items():

@@ -85,7 +85,7 @@ class CheckFilter(Paging):
 
 class Exporting(Strict):
     format: Form = Form.TBX
-    contexts: int = Field(1, ge=0, le=8, description="How many contexts from the reports a term gets.")
+    contexts: int = Field(0, ge=0, le=8, description="Contexts for each term. With 0, no report is quoted at all.")
     base: Text | None = Field(None, description="What SKOS concepts' addresses open with. It is never fetched.")
 
 

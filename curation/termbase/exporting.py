@@ -10,6 +10,7 @@ from curation.errors import InputError
 from curation.termbase import store
 from curation.termbase.combining import union
 from curation.termbase.entries import Entry, Quote, one_line, report_source, unpack
+from curation.termbase.forgetting import drop_quotations
 from curation.termbase.formats.parcels import Outgoing
 from curation.termbase.importing import back_matter
 from curation.termbase.requests import Form
@@ -17,13 +18,15 @@ from curation.termbase.topics import topics_of
 from curation.terms.variants import read_variants, whole
 from models.bulk import chunks
 from models.replacing import replacing
-from models.tables import Term
+from models.tables import Report, Term
 from models.termbase import Concept, Designation, Revision
 
+# A file's ending stands for the first format that has it.
 SUFFIXES = {
     Form.TBX: ".tbx",
     Form.TBX_2008: ".tbx",
     Form.SKOS: ".ttl",
+    Form.EXCEL_CSV: ".csv",
     Form.CSV: ".csv",
     Form.XLSX: ".xlsx",
     Form.SPACY: ".jsonl",
@@ -47,14 +50,17 @@ def save(file: Path, parts: Iterable[bytes]) -> None:
 
 
 def exported(session: Session, form: Form, contexts: int, base: str | None) -> Iterator[bytes]:
+    """Write the termbase in parts. Without `contexts` nothing is quoted from a report, not even as a definition."""
     from curation.termbase.formats import entity_ruler, skos, table_writing, tbx_writing
 
     named = session.execute(select(Concept.name, Concept.label).where(col(Concept.label) > ""))
     labels: dict[str, str] = dict(named.all())
     entries = partial(_entries, session, labels, 0 if form is Form.SPACY else contexts)
     outgoing = Outgoing(entries, labels, back_matter(session), partial(_spellings, session), base or skos.DEFAULT_BASE)
-    if form in {Form.CSV, Form.XLSX}:
-        return (table_writing.write_csv if form is Form.CSV else table_writing.write_xlsx)(outgoing)
+    if form in {Form.CSV, Form.EXCEL_CSV}:
+        return table_writing.write_csv(outgoing, for_excel=form is Form.EXCEL_CSV)
+    if form is Form.XLSX:
+        return table_writing.write_xlsx(outgoing)
     if form in {Form.TBX, Form.TBX_2008}:
         return map(str.encode, tbx_writing.write_tbx(outgoing, basic=form is Form.TBX))
     return map(str.encode, (skos.write_skos if form is Form.SKOS else entity_ruler.write_patterns)(outgoing))
@@ -63,12 +69,13 @@ def exported(session: Session, form: Form, contexts: int, base: str | None) -> I
 def _entries(session: Session, labels: dict[str, str], contexts: int) -> Iterator[Entry]:
     """In the order that they came in."""
     redirects, topics = store.redirects(session), topics_of(session)
+    withheld = set() if contexts else set(map(report_source, session.exec(select(Report.name))))
     live = session.exec(select(Concept.id).where(col(Concept.label) > "").order_by(col(Concept.id))).all()
     for ids in chunks(live, _AT_ONCE):
         quotes = _contexts(session, ids[0], ids[-1], contexts) if contexts else {}
         query = store.present(Concept.id, Revision.entry).where(col(Concept.id).between(ids[0], ids[-1]))
         for id_, packed in session.execute(query.where(col(Concept.label) > "").order_by(Concept.id)).all():
-            entry = unpack(packed)
+            drop_quotations(entry := unpack(packed), withheld)
             broader = dict.fromkeys(redirects.get(name, name) for name in entry.broader)
             entry.broader = [name for name in broader if name in labels and name != entry.id]
             entry.topics = union(entry.topics, [topic.name for topic in topics.get(entry.id, ())])

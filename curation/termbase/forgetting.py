@@ -1,10 +1,10 @@
 """Taking a removed report's words out of the termbase, and out of its history."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from sqlmodel import Session, col, select
 
-from curation.termbase.entries import pack, report_source, unpack
+from curation.termbase.entries import Entry, pack, report_source, unpack
 from models.termbase import Revision
 
 
@@ -13,8 +13,12 @@ def forget_quotations(session: Session, report_names: Iterable[str]) -> None:
     sources = set(map(report_source, report_names))
     quoting = col(Revision.entry).contains(f'"source":"{report_source("")}', autoescape=True)
     for revision in session.exec(select(Revision).where(quoting)).all():
-        entry = unpack(revision.entry or "")
-        entry.definitions = [one for one in entry.definitions if one.source not in sources]
-        for term in entry.terms:
-            term.contexts = [one for one in term.contexts if one.source not in sources]
+        drop_quotations(entry := unpack(revision.entry or ""), sources)
         revision.entry = pack(entry)
+
+
+def drop_quotations(entry: Entry, sources: Container[str | None]) -> None:
+    """Take the definitions and contexts that have one of these sources out of the entry."""
+    entry.definitions = [one for one in entry.definitions if one.source not in sources]
+    for term in entry.terms:
+        term.contexts = [one for one in term.contexts if one.source not in sources]

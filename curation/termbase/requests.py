@@ -45,5 +45,6 @@ class Form(StrEnum):
     TBX_2008 = "tbx-2008"
     SKOS = "skos"
     CSV = "csv"
+    EXCEL_CSV = "excel-csv"
     XLSX = "xlsx"
     SPACY = "spacy"

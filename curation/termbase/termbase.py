@@ -100,17 +100,18 @@ class Termbase:
         with self._read() as session:
             return deprecated_uses(session, batch, offset, limit)
 
-    def export(self, file: str | Path, form: Form | None = None, *, contexts: int = 1, base: str | None = None) -> None:
-        """In the format that the file's name ends in, unless one is given.
+    def export(self, file: str | Path, form: Form | None = None, *, contexts: int = 0, base: str | None = None) -> None:
+        """Write the termbase in the format that the file's name ends in, unless one is given.
 
-        Each term gets that many `contexts` from the reports. `base` opens the addresses of SKOS concepts.
+        Each term gets that many `contexts` from the reports, and with none no report is quoted in a definition either.
+        `base` opens the addresses of SKOS concepts.
         """
         from curation.termbase.exporting import exported, form_of, save
 
         with self._read() as session:
             save(Path(file), exported(session, Form(form) if form else form_of(Path(file)), contexts, base))
 
-    def exported(self, form: Form, *, contexts: int = 1, base: str | None = None) -> bytes:
+    def exported(self, form: Form, *, contexts: int = 0, base: str | None = None) -> bytes:
         from curation.termbase.exporting import exported
 
         with self._read() as session:

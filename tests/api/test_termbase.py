@@ -36,6 +36,7 @@ def test_the_commands(workspace, termtide, write, tmp_path):
     assert run("history", "--format", "jsonl").rows[-1]["author"] == "editor"
     assert "2 concepts" in run("export", tmp_path / "old.tbx", "--format", "tbx-2008").messages
     assert "<martif" in (tmp_path / "old.tbx").read_text()
+    assert "Report MR-" not in (tmp_path / "old.tbx").read_text()
 
 
 def test_the_routes(service):
@@ -58,6 +59,10 @@ def test_the_routes(service):
     assert client.post("/api/termbase/undo", json={}).json()["author"] == "curator@example.org"
     assert client.get("/api/concepts").json()["total"] == 2
     assert "skos:hiddenLabel" in client.get("/api/termbase/export", params={"format": "skos"}).text
+    assert ["Report MR-" in client.get(f"/api/termbase/export{end}").text for end in ("", "?contexts=1")] == [
+        False,
+        True,
+    ]
 
 
 def test_a_terminologist_works_in_the_pages(service, browser, write):

@@ -51,10 +51,12 @@ def export_termbase(
     ctx: typer.Context,
     file: Annotated[Path, typer.Argument(help="Ending in .tbx, .ttl (SKOS), .csv, .xlsx or .jsonl (spaCy patterns).")],
     form: Annotated[Form | None, typer.Option("--format", case_sensitive=False, help="Default: by the ending.")] = None,
-    contexts: Annotated[int, typer.Option(min=0, max=8, help="How many contexts from the reports a term gets.")] = 1,
+    contexts: Annotated[int, typer.Option(min=0, max=8, help="Quote the reports, this many times for each term.")] = 0,
     base: Annotated[str | None, typer.Option(metavar="IRI", help="What SKOS concepts' addresses open with.")] = None,
 ) -> None:
     """Write the termbase to a file."""
     termbase = open_workspace(ctx).termbase
     termbase.export(file, form, contexts=contexts, base=base)
     say(f"Wrote {counted(termbase.concepts(limit=0).total, 'concept')} to {file}.")
+    if not contexts:
+        say("Definitions and contexts that quote your reports are left out. --contexts 1 puts them in.")

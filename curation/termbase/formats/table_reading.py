@@ -57,8 +57,8 @@ def _entries(file: File, tables: list[Table]) -> Iterator[Placed]:
         id_column = max((name for name in table.headings if column(name) == _ID), key=len, default="")
         read = _as_written if table.headings.keys() >= {*ALWAYS} else _cleaned
         for row in table.rows:
-            cells = {name: text for name, cell in row.cells.items() if cell != "" and (text := read(row, name))}
-            cells = {name: as_meant(text) if text[0] == "'" else text for name, text in cells.items()}
+            filled = ((name, read(row, name)) for name, cell in row.cells.items() if cell != "")
+            cells = {as_meant(name): as_meant(text) for name, text in filled if text}
             id_ = one_line(cells.pop(id_column, ""))
             if (placed := concepts.get(key := id_ or row.place)) is None:
                 placed = concepts[key] = Placed(row.place, Entry(id_))

@@ -20,8 +20,8 @@ _LOOKS = {
 type Cells = dict[str, str | None]
 
 
-def write_csv(outgoing: Outgoing) -> Iterator[bytes]:
-    yield as_csv(*_table(outgoing))
+def write_csv(outgoing: Outgoing, *, for_excel: bool) -> Iterator[bytes]:
+    yield as_csv(*_table(outgoing), for_excel=for_excel)
 
 
 def write_xlsx(outgoing: Outgoing) -> Iterator[bytes]:

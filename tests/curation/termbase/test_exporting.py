@@ -1,11 +1,13 @@
+import io
 import json
+from zipfile import ZipFile
 
 import pytest
 import spacy
 from rdflib import OWL, SKOS, Graph, Literal, URIRef
 
 from curation import InputError
-from curation.termbase.requests import TermEdit
+from curation.termbase.requests import Edit, Form, TermEdit
 
 
 def test_skos_has_one_preferred_label_a_language_and_hides_deprecated_terms(editor, termbase, add, plant, write):
@@ -59,11 +61,27 @@ def test_spacy_gets_one_label_for_a_term_that_is_deprecated_in_one_meaning(termb
     ]
 
 
+@pytest.mark.parametrize("form", list(Form))
+def test_an_export_quotes_no_report_unless_asked(workspace, answer, form):
+    answer(workspace, "fire door", "accept")
+    editor = workspace.termbase.by("editor")
+    quoting = TermEdit("fire door", context="The Zorblatt door stuck.", context_source="Report MR-002")
+    editor.edit("fire door", Edit([quoting], definition="A Zorblatt door.", definition_source="Report MR-002"))
+    editor.add(Edit([TermEdit("shutter")], definition="It rolls.", definition_source="Report of the committee"))
+
+    def text(**options):
+        content = workspace.termbase.exported(form, **options)
+        return ZipFile(io.BytesIO(content)).read("xl/sharedStrings.xml") if form is Form.XLSX else content
+
+    assert (b"Zorblatt" in text(), b"MR-" in text(), b"fire" in text()) == (False, False, True)
+    if form is not Form.SPACY:
+        assert (b"It rolls." in text(), b"A Zorblatt door." in text(contexts=1)) == (True, True)
+
+
 def test_contexts_from_reports_are_exported_but_never_stored(workspace, answer, tmp_path):
     answer(workspace, "fire door", "accept")
-    workspace.termbase.export(file := tmp_path / "out.tbx")
+    workspace.termbase.export(file := tmp_path / "out.tbx", contexts=1)
     assert '<admin type="source">Report MR-' in file.read_text()
-    assert b"Report MR-" not in workspace.termbase.exported("tbx", contexts=0)
     assert workspace.termbase.by("editor").import_file(file).change is None
 
 
