@@ -27,7 +27,8 @@ class ReviewTask(SQLModel, table=True):
     candidates: list[str] = Field(sa_type=JSON, description="Empty for a task that somebody else put in the project.")
     created_at: datetime = Field(sa_type=Moment)
     updated_at: datetime = Field(sa_type=Moment)
-    waiting: bool = Field(description="It has no annotation, other than skips.")
+    waiting: bool = Field(description="It has no annotation other than skips, and is in the queue.")
+    archived: bool = Field(default=False, description="It has no such annotation, and was taken out of the queue.")
     skipped_at: datetime | None = Field(sa_type=Moment)
     edition: str = Field(description="Changes when its screen must be sent again.")
     prediction_id: int | None

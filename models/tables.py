@@ -1,5 +1,6 @@
 """Reports and decisions are the truth. The other tables are derived from them."""
 
+import secrets
 from datetime import datetime
 from typing import Any
 
@@ -106,6 +107,10 @@ class Topic(SQLModel, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
+    uid: str = Field(
+        default_factory=lambda: secrets.token_hex(4),
+        description="Tells it from a topic that gets its id after a restore. Empty if it is older than this column.",
+    )
     batch_id: int | None = Field(
         foreign_key="batch.id", ondelete="SET NULL", description="None if an expert made it, or its batch was removed."
     )

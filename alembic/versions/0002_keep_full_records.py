@@ -14,6 +14,7 @@ def upgrade() -> None:
     _set_batches_aside()
     _keep_what_batches_overwrite()
     _record_erasures()
+    _keep_tasks_safe()
 
 
 def _record_removed_reports() -> None:
@@ -124,3 +125,9 @@ def _record_erasures() -> None:
         sa.Column("erased_by", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("digest", "erased_at", name=op.f("pk_erasure")),
     )
+
+
+def _keep_tasks_safe() -> None:
+    # Empty for the topics that there are, so that their tasks in Label Studio go on naming them.
+    op.add_column("topic", sa.Column("uid", sa.String(), nullable=False, server_default=""))
+    op.add_column("reviewtask", sa.Column("archived", sa.Boolean(), nullable=False, server_default=sa.false()))
