@@ -34,7 +34,7 @@ def import_abbreviations(
     encoding: EncodingOption = None,
 ) -> None:
     """Link the abbreviations of a list to their long forms, in the reports so far and in those to come."""
-    imported = open_workspace(ctx).import_abbreviations(file, short_column, long_column, encoding)
+    imported = open_workspace(ctx, create=True).import_abbreviations(file, short_column, long_column, encoding)
     if imported.doubt:
         say(imported.doubt)
     say(f"Added {counted(imported.new, 'meaning')}.")

@@ -22,7 +22,7 @@ def workspace_folder(ctx: typer.Context, default: str = DEFAULT_FOLDER) -> Path:
     return Path(ctx.obj or default).expanduser()
 
 
-def open_workspace(ctx: typer.Context, default: str = DEFAULT_FOLDER) -> Workspace:
+def open_workspace(ctx: typer.Context, default: str = DEFAULT_FOLDER, *, create: bool = False) -> Workspace:
     from curation import Workspace
 
     workspace = Workspace.open(workspace_folder(ctx, default))

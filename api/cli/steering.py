@@ -40,7 +40,7 @@ def create(
     reviewer: ReviewerOption = None,
 ) -> None:
     """Make a topic from a name, seeds or example reports, file all reports, and show what each seed captured."""
-    steering = _steering(ctx, reviewer)
+    steering = _steering(ctx, reviewer, create=not examples)
     _follow(steering, steering.create(name, seeds or [], examples or []))
 
 
@@ -54,7 +54,7 @@ def import_topics(
     reviewer: ReviewerOption = None,
 ) -> None:
     """Make topics from a list of categories or from labelled reports, and file all reports."""
-    steering = _steering(ctx, reviewer)
+    steering = _steering(ctx, reviewer, create=bool(file))
     if file:
         change = steering.import_table(file, column, report_column, encoding)
     elif column:
@@ -162,8 +162,8 @@ def list_uncertain(
     write_list(read, limit, form, ["id", "heading", "topic", "confidence"])
 
 
-def _steering(ctx: typer.Context, reviewer: str | None) -> Steering:
-    return open_workspace(ctx).steering.by(reviewer, VIA)
+def _steering(ctx: typer.Context, reviewer: str | None, *, create: bool = False) -> Steering:
+    return open_workspace(ctx, create=create).steering.by(reviewer, VIA)
 
 
 def _tell(change: Change) -> None:

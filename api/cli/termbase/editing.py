@@ -41,7 +41,7 @@ def add(
     edit = Edit(
         [TermEdit(term, language) for term in terms], definition, source, language, subject_field, notes, broader
     )
-    _done(open_workspace(ctx).termbase.by(author).add(edit))
+    _done(open_workspace(ctx, create=True).termbase.by(author).add(edit))
 
 
 @app.command()
