@@ -29,7 +29,11 @@ if TYPE_CHECKING:
     from curation.reports.intake import Preview
 
 app = typer.Typer(help="Reports, and the topics that they are filed under.", no_args_is_help=True)
-_METAVARS = {"split": "month|quarter|year|N", "date_order": None, "revise": None, "skip_other_languages": None}
+_METAVARS = {
+    "split": "month|quarter|year|N",
+    "bring_back": "ID",
+    **dict.fromkeys(["date_order", "revise", "skip_other_languages"]),
+}
 
 
 def _option(name: str) -> Any:

@@ -5,11 +5,11 @@ The caller holds the ingest lock and the ranking lock, or work under way would s
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 
-from sqlmodel import Session, col, delete, func, select, update
+from sqlmodel import Session, col, delete, func, or_, select, update
 
 from curation.abbreviations.definitions import defined_meanings
 from curation.abbreviations.meanings import Meanings, stored_meanings
@@ -18,28 +18,30 @@ from curation.keeping.terms import drop_unsighted, forget_terms
 from curation.keeping.topics import forget_members, withdraw_candidates
 from curation.learning.versions import make_outdated
 from curation.recurrences.snapshots import drop_snapshots, restore_snapshots
-from curation.reports.batches import report_names, stored_ids
 from curation.text.search import pack_ids, unindex
 from curation.text.stored import read_reports
 from curation.words import forget_words
-from models.bulk import among, count_rows, insert_all
+from models.bulk import among, count_rows
 from models.insight import Study
 from models.label_studio import Retraction, ReviewProject
 from models.recurrences import Occurrence, Recurrence
+from models.reports import ReportVersion
 from models.search import Searched
-from models.steering import ExpertFiling
-from models.tables import Batch, Membership, Passage, Report, Term
-from models.vocabulary import Kind, Origin
+from models.tables import Batch, Passage, Report, Term
+from models.vocabulary import Kind
 
-_INHERITED: dict[Any, Any] = {
-    Membership: select(Membership).where(Membership.origin != Origin.MODEL),
-    ExpertFiling: select(ExpertFiling),
-    Occurrence: select(Occurrence),
-}
+_HELD_BY_BATCHES: list[Any] = [Report, ReportVersion]
 
 
-def forget_reports(session: Session, report_ids: Iterable[int]) -> None:
-    """Deletes the reports too, and a batch that is left with none."""
+def forget_reports(session: Session, report_ids: Collection[int]) -> None:
+    """Delete the reports with their earlier versions, and each batch that is left with nothing."""
+    retract_topics(session, forget_members(session, set(report_ids)))
+    forget_rows(session, report_ids)
+    drop_empty_batches(session)
+
+
+def forget_rows(session: Session, report_ids: Collection[int]) -> None:
+    """Delete the reports' rows and their share of the terms, and leave topics and batches as they are."""
     by_batch: dict[int, list[Report]] = defaultdict(list)
     for report in session.exec(select(Report).where(among(session, col(Report.id), report_ids))):
         by_batch[report.batch_id].append(report)
@@ -47,23 +49,27 @@ def forget_reports(session: Session, report_ids: Iterable[int]) -> None:
         _forget(session, session.get_one(Batch, batch_id), reports)
 
 
-@contextmanager
-def revising(session: Session, report_ids: Iterable[int]) -> Iterator[None]:
-    """Forgets the reports. Those that the block stores under the same names inherit what experts said of them."""
-    names = report_names(session, report_ids)
-    said = {
-        table: [row.model_dump() for row in session.scalars(query.where(among(session, table.report_id, names)))]
-        for table, query in _INHERITED.items()
-    }
-    forget_reports(session, names)
-    yield
-    stored = stored_ids(session, names.values())
-    heirs = {id_: stored[name] for id_, name in names.items() if name in stored}
-    for row in said[Occurrence]:
-        row["batch_id"] = None
-    for table, rows in said.items():
-        kept = (row for row in rows if row["report_id"] in heirs)
-        insert_all(session, table, (row | {"report_id": heirs[row["report_id"]]} for row in kept))
+def revising(session: Session, report_ids: Iterable[int]) -> AbstractContextManager[None]:
+    """Keep the reports as earlier versions of those that the block stores under the same names."""
+    from curation.keeping import revising
+
+    return revising.revising(session, report_ids)
+
+
+def retract_topics(session: Session, topic_ids: Collection[int]) -> None:
+    """Have the next sync rewrite the topics' tasks, which may quote what is gone."""
+    if topic_ids:
+        _retract(session, Kind.TOPIC, topic_ids)
+
+
+def drop_empty_batches(session: Session) -> None:
+    """Delete the batches that hold neither a report nor an earlier version of one."""
+    holds = (select(table.id).where(table.batch_id == Batch.id).exists() for table in _HELD_BY_BATCHES)
+    for batch in session.exec(select(Batch).where(~or_(*holds)).order_by(col(Batch.id))).all():
+        withdraw_candidates(session, batch.id, session.scalar(select(func.min(Batch.id)).where(Batch.id > batch.id)))
+        session.delete(batch)
+        session.flush()
+    session.expire_all()
 
 
 def forget_the_untraced(session: Session) -> None:
@@ -83,15 +89,15 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
     contents = {report.id: report.content for report in reports}
     in_batch = select(Report.id).where(Report.batch_id == batch.id)
     is_emptied = count_rows(session, in_batch) == len(reports)
-    next_batch_id = session.exec(select(func.min(Batch.id)).where(Batch.id > batch.id)).one()
     if is_emptied and not session.exec(select(Batch.id).where(Batch.id > batch.id, Batch.has_terms)).first():
         restore_snapshots(session, batch)
     drop_snapshots(session, batch.id)
-    quoted = {Kind.TOPIC: forget_members(session, contents.keys())}
     if batch.has_terms:
         corpus = read_reports(session, contents, word_vectors=False)
         _forget_definitions(session, defined_meanings(corpus, contents))
-        quoted[Kind.TERM] = forget_terms(session, batch.id, corpus, contents)
+        if terms := forget_terms(session, batch.id, corpus, contents):
+            _retract(session, Kind.TERM, terms)
+        make_outdated(session, Kind.TERM)
     else:
         # The batch will be cut into other shares now, and a share that has any passage counts as analysed.
         session.exec(delete(Passage).where(col(Passage.report_id).in_(in_batch)))
@@ -102,13 +108,7 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
     session.exec(delete(Study).where(col(Study.made_at) >= batch.created_at))
     end_era(session)
     session.exec(delete(Report).where(among(session, col(Report.id), contents)))
-    if is_emptied:
-        withdraw_candidates(session, batch.id, next_batch_id)
-        session.delete(batch)
-    for kind, ids in quoted.items():
-        make_outdated(session, kind)
-        if ids:
-            _retract(session, kind, ids)
+    make_outdated(session, Kind.TOPIC)
     session.flush()
     session.expire_all()
 

@@ -12,7 +12,7 @@ from curation.keeping.copies import copies_with
 from curation.keeping.state import stage
 from curation.plurals import counted
 from curation.progress import Progress
-from curation.reports.batches import batch_id, report_ids, unfinished_batches
+from curation.reports.batches import batch_id, report_ids, stored_fingerprints, unfinished_batches
 from curation.reports.removed import record_removal
 from curation.retraining import retrain
 from curation.settings import Settings
@@ -28,17 +28,22 @@ _CLEARED = "It failed. Its cause and its files were deleted when reports were re
 
 @dataclass(frozen=True, slots=True)
 class Removed:
-    """`kept_terms` have a decision, and so stay, though no report has them now."""
+    """`kept_terms` have a decision, and so stay, though no report has them now.
+
+    `reverted` reports are not among the `reports`: they lost a revision, and have their earlier version back.
+    """
 
     reports: int
     kept_terms: int
     notes: list[str]
+    reverted: int = 0
 
     @property
     def summary(self) -> list[str]:
         kept = f"Decided terms that stay, though no report has them now: {self.kept_terms:,}."
         removed = f"Removed {counted(self.reports, 'report')}."
-        return [removed, *[kept] * bool(self.kept_terms), *self.notes]
+        reverted = f"Took back the revision of {counted(self.reverted, 'report')}."
+        return [removed, *[reverted] * bool(self.reverted), *[kept] * bool(self.kept_terms), *self.notes]
 
 
 def chosen(session: Session, batch: str | None, names: Sequence[str]) -> list[int]:
@@ -56,6 +61,7 @@ def remove(
     confirmed: str | None,
 ) -> Removed:
     from curation.keeping.forgetting import forget_reports, forget_the_untraced
+    from curation.keeping.revising import forget_batch, revisions_in
     from curation.keeping.topics import worded_after
 
     with database.changing_reports(), database.lock("ranking"):
@@ -65,13 +71,20 @@ def remove(
             selection(session, ids, confirmed)
             forget_the_untraced(session)
             before = _unsighted(session)
-            names = session.exec(select(Report.name).where(among(session, col(Report.id), ids))).all()
-            worded = worded_after(session, set(ids))
+            batch_row = batch_id(session, batch)
+            reverted = set() if batch_row is None else revisions_in(session, batch_row)
+            gone = set(ids) - reverted
+            names = session.exec(select(Report.name).where(among(session, col(Report.id), gone))).all()
+            worded = worded_after(session, gone)
             # Not part of forgetting, since a curator's definition should outlive a mere revision of its report.
             forget_quotations(session, names)
-            record_removal(session, ids, batch_id(session, batch))
-            forget_reports(session, ids)
-            kept, notes = _unsighted(session) - before, _clear_failed_jobs(session)
+            versions = record_removal(session, ids, batch_row)
+            if batch_row is None:
+                forget_reports(session, ids)
+            else:
+                forget_batch(session, batch_row)
+            versions -= stored_fingerprints(session, versions)
+            notes = _clear_failed_jobs(session)
             session.merge(Fact(name=UNWIPED, value=True))
             waiting = _unfinished(session)
         progress("Clearing the database's free space", 0, 0)
@@ -81,14 +94,16 @@ def remove(
             notes.append(f"Their text may remain in the database's free space ({error.orig}). Run `termtide compact`.")
         if not waiting:
             notes += _catch_up(database, settings, progress)
+    with database.read() as session:
+        kept = max(_unsighted(session) - before, 0)
     if waiting:
         notes.append(waiting)
     if worded:
         notes.append(f"Topics that stay, with a name or a seed that only those reports had: {', '.join(worded)}.")
-    if copies := copies_with(database, names):
+    if copies := copies_with(database, names, versions):
         files = ", ".join(map(str, copies))
         notes.append(f"Copies of the database still hold them. If that matters, back up anew and delete: {files}")
-    return Removed(len(ids), kept, notes)
+    return Removed(len(gone), kept, notes, len(reverted))
 
 
 def compact(database: Database) -> None:
@@ -100,9 +115,14 @@ def compact(database: Database) -> None:
 
 def _catch_up(database: Database, settings: Settings, progress: Progress) -> list[str]:
     """The removal is done, so what cannot follow it now is only a note."""
+    from curation.keeping.reinstating import analyse_reinstated
     from curation.recurrences.finding import FINDING, find_recurrences
     from curation.recurrences.shared_terms import add_shared_terms
 
+    try:
+        analyse_reinstated(database, settings, progress)
+    except TermtideError as error:
+        return [f"The earlier versions are back, but are not analysed yet. {error} Any ingest finishes that."]
     progress(FINDING, 0, 0)
     add_shared_terms(database, find_recurrences(database))
     progress("Retraining", 0, 0)

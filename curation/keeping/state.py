@@ -1,5 +1,6 @@
 """What long work in other processes must know of removals and rebuilds."""
 
+from collections.abc import Collection
 from enum import StrEnum
 
 from sqlmodel import Session
@@ -7,7 +8,7 @@ from sqlmodel import Session
 from curation.errors import TermtideError
 from models.tables import Fact
 
-_FACT, _ERA = "rebuilding", "era"
+_FACT, _ERA, _REINSTATED = "rebuilding", "era", "reinstated reports"
 
 
 class Stage(StrEnum):
@@ -34,6 +35,19 @@ def take_rebuilt(session: Session) -> bool:
 def check_analysed(session: Session) -> None:
     if stage(session) is Stage.ANALYSING:
         raise TermtideError("The reports are being analysed anew. If that has stopped, run `termtide rebuild`.")
+
+
+def reinstated(session: Session) -> list[int]:
+    """Return the reports whose earlier versions were put back, and have yet to be analysed."""
+    fact = session.get(Fact, _REINSTATED)
+    return list(fact.value) if fact else []
+
+
+def set_reinstated(session: Session, report_ids: Collection[int]) -> None:
+    if report_ids:
+        session.merge(Fact(name=_REINSTATED, value=sorted(report_ids)))
+    elif fact := session.get(Fact, _REINSTATED):
+        session.delete(fact)
 
 
 def era(session: Session) -> int:

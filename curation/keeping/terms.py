@@ -1,4 +1,4 @@
-"""What becomes of term candidates when some of their reports go."""
+"""What becomes of term candidates when some of their reports go, or come back."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -9,17 +9,19 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, update
 from sqlmodel import Session, col, delete, func, select
 
+from curation.abbreviations.definitions import defined_meanings
 from curation.ids import parse_id, term_id
 from curation.keeping.masking import Mask
 from curation.terms.candidates import find_candidates
 from curation.terms.decisions import possible_ids
+from curation.terms.extraction import Measured, postings_of, store_terms
 from curation.terms.places import PLACE, pack_places
 from curation.terms.queue import arrange_queue
 from curation.terms.variants import read_variants, variant_columns
 from curation.text.corpus import Corpus
 from curation.text.folding import fold
 from curation.text.search import index, pack_ids, unindex, unpack_ids
-from curation.text.stored import read_reports
+from curation.text.stored import read_reports, reports_of
 from models.bulk import among, select_in, update_all
 from models.database import Database
 from models.search import Searched
@@ -51,6 +53,30 @@ def forget_terms(
     drop_terms(session, lost.keys() - latest.keys())
     arrange_queue(session)
     return set(lost)
+
+
+def reinstate_terms(session: Session, report_ids: Collection[int], measured: Measured) -> None:
+    """Undo `forget_terms` for some reports, given the candidates of their whole batch as measured anew."""
+    corpus = read_reports(session, report_ids, word_vectors=False)
+    contents = {id_: report.content for id_, report in reports_of(session, corpus).items()}
+    (spellings, _), whole = _occurrences(corpus, contents, np.ones(len(corpus), np.bool_)), measured.scored
+    sightings = {row["term_id"]: row for row in whole.sightings if row["term_id"] in spellings}
+    rows = {id_: whole.rows[id_] for id_ in sightings}
+    theirs = col(Sighting.batch_id) == measured.batch_id, among(session, col(Sighting.term_id), sightings)
+    # These terms have been counted for the batch's other reports already.
+    counted = _spelled().add_columns(col(Sighting.statistics)).join(Sighting).where(*theirs)
+    for term in session.execute(counted).all():
+        sightings[term.id]["statistics"] = term.statistics
+        variants = read_variants(term.text, term.variants, term.occurrences) + spellings[term.id]
+        reports = term.reports + len(contents.keys() & unpack_ids([sightings[term.id]["report_ids"]]))
+        columns = variant_columns(fold(term.text), variants)
+        rows[term.id] = rows[term.id]._replace(**columns, occurrences=variants.total(), reports=reports)
+    session.exec(delete(Sighting).where(*theirs))
+    scored = whole._replace(rows=rows, new=[id_ for id_ in whole.new if id_ in rows], sightings=sightings.values())
+    meanings = defined_meanings(corpus, contents)
+    store_terms(session, measured._replace(scored=scored, meanings=meanings, postings=postings_of(scored)))
+    latest = select(func.max(Sighting.batch_id)).where(Sighting.term_id == Term.id).scalar_subquery()
+    session.exec(update(Term).where(among(session, col(Term.id), rows)).values(batch_id=latest, model_id=None))
 
 
 def drop_terms(session: Session, ids: Collection[int]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import count
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.reports.changes import LONGEST_NAME
@@ -11,6 +11,7 @@ from curation.reports.incoming import FIELDS, Incoming, Reading
 from curation.reports.splitting import split
 from curation.text.search import index
 from models.bulk import insert_all, select_in
+from models.reports import ReportVersion
 from models.search import Searched
 from models.tables import Batch, Report
 
@@ -79,12 +80,20 @@ def report_ids(session: Session, names: Sequence[str], consequence: str = "") ->
     return {name: ids[name] for name in names}
 
 
+def stored_fingerprints(session: Session, fingerprints: Iterable[str]) -> set[str]:
+    """Return those of the fingerprints that a stored report or an earlier version has."""
+    wanted, columns = set(fingerprints), (col(Report.fingerprint), col(ReportVersion.fingerprint))
+    return {one for column in columns for (one,) in select_in(session, select(column), column, wanted)}
+
+
 def report_names(session: Session, ids: Iterable[int]) -> dict[int, str]:
     return dict(select_in(session, select(Report.id, Report.name), col(Report.id), ids))
 
 
 def newest_batch_id(session: Session) -> int | None:
-    return session.exec(select(func.max(Batch.id)).where(Batch.has_topics)).one()
+    """Return the newest finished batch that has a report. One whose reports were all revised has none."""
+    has_reports = select(Report.id).where(Report.batch_id == Batch.id).exists()
+    return session.scalar(select(Batch.id).where(Batch.has_topics, has_reports).order_by(col(Batch.id).desc()).limit(1))
 
 
 def unfinished_batches(session: Session) -> Sequence[Batch]:

@@ -45,16 +45,18 @@ class Removals:
         return [one for one in self._by_digest.get(_content_digest(report), []) if one.fingerprint == fingerprint]
 
 
-def record_removal(session: Session, report_ids: Iterable[int], batch_id: int | None) -> None:
+def record_removal(session: Session, report_ids: Iterable[int], batch_id: int | None) -> set[str]:
     """Record the digests of reports that are about to be removed: with that batch, or else by their ids.
 
-    A report takes all its earlier versions with it, and a batch those that came in it.
+    A report takes all its earlier versions with it, and a batch those that came in it. Return their fingerprints.
     """
     ids, batch = list(report_ids), "" if batch_id is None else _batch_digest(session.get_one(Batch, batch_id))
     going = ReportVersion.batch_id == batch_id if batch else among(session, col(ReportVersion.report_id), ids)
     reports = session.exec(select(Report.name, Report).where(among(session, col(Report.id), ids))).all()
     earlier = session.exec(select(Report.name, ReportVersion).join(ReportVersion).where(going)).all()
-    add_removals(session, [_removal_of(name, version, batch) for name, version in (*reports, *earlier)])
+    removals = [_removal_of(name, version, batch) for name, version in (*reports, *earlier)]
+    add_removals(session, removals)
+    return {one.fingerprint for one in removals}
 
 
 def lift_removals(session: Session, stored: Mapping[str, Incoming], asked_for: Iterable[RemovedReport]) -> None:

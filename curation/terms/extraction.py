@@ -9,6 +9,7 @@ import numpy as np
 from sqlmodel import Session, col, select
 
 from curation.abbreviations.definitions import add_definitions, defined_meanings
+from curation.abbreviations.meanings import Meanings
 from curation.ids import term_id
 from curation.termbase.listed import listed_among, mark_listed
 from curation.terms.candidates import Occurrences, find_candidates
@@ -68,7 +69,7 @@ class _Row(NamedTuple):
     score: float
 
 
-class _Scored(NamedTuple):
+class Scored(NamedTuple):
     """`pending` are the scores of those that are still to be decided."""
 
     rows: dict[int, _Row]
@@ -77,36 +78,63 @@ class _Scored(NamedTuple):
     pending: Floats
 
 
+class Measured(NamedTuple):
+    """A batch's candidates, ready to be stored. `postings` index the new ones for search."""
+
+    batch_id: int
+    model_id: int
+    scored: Scored
+    meanings: Meanings
+    postings: list[dict[str, Any]]
+
+
 def extract_terms(database: Database, batch: Batch, target_recall: float) -> None:
-    with database.read() as session:
-        ranker = TermRanker.serving(session)
-        corpus = read_reports(session, session.exec(select(Report.id).where(Report.batch_id == batch.id)))
-        contents = {report.id: report.content for report in reports_of(session, corpus).values()}
-        meanings = defined_meanings(corpus, contents)
-        offered = _offer(session, batch, corpus, ranker.model, list(chain(*meanings)))
-    scored = _scored(offered, ranker, contents, batch) if offered else _Scored({}, [], [], np.zeros(0, np.float32))
-    # The rows of a large batch need the room.
-    del corpus, contents, offered
-    words = postings(Searched.TERMS, ((id_, scored.rows[id_].text) for id_ in scored.new))
-
-    def columns(id_: int) -> dict[str, Any]:
-        return dict(zip(_COLUMNS, (*scored.rows[id_], batch.id, ranker.model.id), strict=True))
-
+    """Find, score and store the batch's term candidates, and mark it as having them."""
+    measured = measure_terms(database, batch.id)
     with database.write() as session:
-        # Asked again, since a reviewer may have added a term meanwhile.
-        new = set(scored.new).difference(_known(session, scored.new))
-        insert_all(session, Term, ({"id": id_, **columns(id_)} for id_ in sorted(new)))
-        update_all(session, Term, ((id_, columns(id_)) for id_ in sorted(scored.rows.keys() - new)))
-        insert_all(session, Sighting, scored.sightings)
-        insert_all(session, Posting, words)
-        add_definitions(session, meanings)
-        mark_listed(session, listed_among(session, new))
-        arrange_queue(session)
-        set_outlook(session, session.get_one(Model, ranker.model.id), scored.pending, batch.id, target_recall)
+        store_terms(session, measured)
+        model = session.get_one(Model, measured.model_id)
+        set_outlook(session, model, measured.scored.pending, batch.id, target_recall)
         session.get_one(Batch, batch.id).has_terms = True
 
 
-def _offer(session: Session, batch: Batch, corpus: Corpus, model: Model, defined: list[int]) -> _Offered | None:
+def measure_terms(database: Database, batch_id: int) -> Measured:
+    """Find and score the candidates in the batch's passages. Their counts are added to those of the stored terms."""
+    with database.read() as session:
+        ranker = TermRanker.serving(session)
+        corpus = read_reports(session, session.exec(select(Report.id).where(Report.batch_id == batch_id)))
+        contents = {report.id: report.content for report in reports_of(session, corpus).values()}
+        meanings = defined_meanings(corpus, contents)
+        offered = _offer(session, batch_id, corpus, ranker.model, list(chain(*meanings)))
+    scored = _scored(offered, ranker, contents, batch_id) if offered else Scored({}, [], [], np.zeros(0, np.float32))
+    # The rows of a large batch need the room.
+    del corpus, contents, offered
+    return Measured(batch_id, ranker.model.id, scored, meanings, postings_of(scored))
+
+
+def postings_of(scored: Scored) -> list[dict[str, Any]]:
+    return postings(Searched.TERMS, ((id_, scored.rows[id_].text) for id_ in scored.new))
+
+
+def store_terms(session: Session, measured: Measured) -> None:
+    """Store the candidates with their sightings and abbreviations, and arrange the queue."""
+    scored = measured.scored
+
+    def columns(id_: int) -> dict[str, Any]:
+        return dict(zip(_COLUMNS, (*scored.rows[id_], measured.batch_id, measured.model_id), strict=True))
+
+    # Asked again, since a reviewer may have added a term meanwhile.
+    new = set(scored.new).difference(_known(session, scored.new))
+    insert_all(session, Term, ({"id": id_, **columns(id_)} for id_ in sorted(new)))
+    update_all(session, Term, ((id_, columns(id_)) for id_ in sorted(scored.rows.keys() - new)))
+    insert_all(session, Sighting, scored.sightings)
+    insert_all(session, Posting, measured.postings)
+    add_definitions(session, measured.meanings)
+    mark_listed(session, listed_among(session, new))
+    arrange_queue(session)
+
+
+def _offer(session: Session, batch_id: int, corpus: Corpus, model: Model, defined: list[int]) -> _Offered | None:
     keys, found = find_candidates(corpus)
     if not keys:
         return None
@@ -117,7 +145,7 @@ def _offer(session: Session, batch: Batch, corpus: Corpus, model: Model, defined
         known |= _known(session, some)
         listed |= listed_among(session, some)
         earlier_counts[rows] = [known[id_].occurrences if id_ in known else 0 for id_ in some]
-    earlier = select(Report.id).where(Report.batch_id < batch.id).order_by(col(Report.id).desc())
+    earlier = select(Report.id).where(Report.batch_id < batch_id).order_by(col(Report.id).desc())
     history = read_reports(session, session.exec(earlier.limit(REPORTS_IN_HISTORY)), word_vectors=False)
     statistics = np.zeros(len(ids), STATISTICS)
     fill(statistics, counted(found, earlier_counts))
@@ -129,7 +157,7 @@ def _offer(session: Session, batch: Batch, corpus: Corpus, model: Model, defined
     return _Offered(keys, ids[kept].tolist(), found.of(kept), statistics[kept], odds[kept], known, listed)
 
 
-def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], batch: Batch) -> _Scored:
+def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], batch_id: int) -> Scored:
     keys, ids, found, statistics, odds, known, listed = offered
     sample = found.sample()
     fill(statistics, centrality(sample, odds))
@@ -139,7 +167,7 @@ def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], bat
     places, in_reports = pack_places(sample), pack_reports(found)
     sightings = (
         {
-            "batch_id": batch.id,
+            "batch_id": batch_id,
             "term_id": ids[at],
             "places": places[at],
             "report_ids": in_reports[at],
@@ -148,7 +176,7 @@ def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], bat
         for at in np.argsort(ids).tolist()
     )
     decided = [*listed, *(id_ for id_, term in known.items() if term.status is not Status.PENDING)]
-    return _Scored(rows, [id_ for id_ in ids if id_ not in known], sightings, scores[~np.isin(ids, decided)])
+    return Scored(rows, [id_ for id_ in ids if id_ not in known], sightings, scores[~np.isin(ids, decided)])
 
 
 def _known(session: Session, ids: list[int]) -> dict[int, _Known]:
