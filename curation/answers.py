@@ -1,7 +1,7 @@
 """What a reviewer says about a candidate, through any way in."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from models.vocabulary import Kind, Manner, Verdict
 
@@ -17,9 +17,14 @@ class Answer:
         text: The corrected form of a term, or the name of a topic.
         keywords: A topic's seed keywords, when the reviewer was able to edit them.
         merge_into: The id of the topic that this one is merged into.
+        decided_at: When it was given, which sets its place among the others. By default it comes after them all.
+        clock_offset: How far the clock that told `decided_at` is ahead of this machine's.
         settles: Overrules what anyone said before, which ends a dispute. `Verdict.REOPEN`, or a withdrawal
             that settles, leaves the candidate pending.
+        seen: The highest id of the candidate's decisions that the reviewer saw, or 0. An answer that settles is
+            refused if it would overrule what someone else has said since.
         manner: What became of a suggestion. A skip that is `Manner.UNSURE` asks for a closer look.
+        origin: The table that it is a row of. A reviewer's row counts once, however often that table is recorded.
         place: Where an error message says that the answer is, such as a file and row.
     """
 
@@ -34,6 +39,9 @@ class Answer:
     keywords: list[str] | None = None
     merge_into: str | None = None
     decided_at: datetime | None = None
+    clock_offset: timedelta = timedelta()
     settles: bool = False
+    seen: int | None = None
     manner: Manner | None = None
+    origin: str | None = None
     place: str | None = None

@@ -5,6 +5,7 @@ from unicodedata import normalize
 from curation.answers import Answer
 from curation.errors import InputError
 from curation.spreadsheets import unguarding
+from curation.submissions import BY_NAME
 from curation.tables import File, Row, read_table
 from models.vocabulary import Kind, Verdict
 
@@ -12,6 +13,8 @@ CHOICES = {
     Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT, Verdict.CORRECT, Verdict.WITHDRAW, Verdict.REOPEN),
     Kind.TOPIC: (Verdict.ACCEPT, Verdict.REJECT, Verdict.MERGE, Verdict.WITHDRAW, Verdict.REOPEN),
 }
+# The column of a review workbook that holds its id, which so outlasts renaming, sorting and saving as CSV.
+WORKBOOK = "workbook"
 _DONE = {verdict: f"{verdict.removesuffix('e')}ed" for verdict in Verdict} | {Verdict.WITHDRAW: "withdrawn"}
 _DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into", Verdict.MERGE)}
 
@@ -19,12 +22,13 @@ _DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into",
 def read_answers(
     file: File, kind: Kind, reviewer: str, settles: bool, encoding: str | None = None
 ) -> tuple[list[Answer], str]:
-    """Rows whose decision is blank are left for later. Also gives any doubt about the encoding."""
+    """Return a table's answers, and any doubt about its encoding. Rows that decide nothing are left for later."""
     answers = []
     as_meant = unguarding(file.suffix)
     rows, doubt = read_table(file, "decision", encoding=encoding)
+    origin = min(filter(None, (row.text(WORKBOOK) for row in rows)), default=f"{BY_NAME}{file.name}")
     for row in rows:
-        if not row.text("decision"):
+        if not (row.text("decision") or row.text(_DETAIL[kind][0])):
             continue
         if not (row.text("id") or (kind is Kind.TERM and row.text("term"))):
             raise InputError(f"{row.place}: it has no {'id or term' if kind is Kind.TERM else 'id'}.")
@@ -41,6 +45,7 @@ def read_answers(
                 keywords=as_meant(row.text("keywords")).split(";") if row.text("keywords") else None,
                 merge_into=row.text("merge_into"),
                 settles=settles,
+                origin=row.text(WORKBOOK) or origin,
                 place=row.place,
             )
         )
@@ -49,11 +54,11 @@ def read_answers(
 
 def _verdict(row: Row, kind: Kind) -> Verdict:
     written, choices = row.text("decision"), CHOICES[kind]
-    word = normalize("NFKC", written).lower().rstrip(".")
+    column, needed = _DETAIL[kind]
+    word = normalize("NFKC", written or needed).lower().rstrip(".")
     verdict = next((one for one in choices if word in {one, _DONE[one]}), None)
     if verdict is None:
         raise InputError(f"{row.place}: the decision {written!r} is not one of {', '.join(choices)}.")
-    column, needed = _DETAIL[kind]
-    if row.text(column) and verdict in {Verdict.ACCEPT, Verdict.REJECT}:
+    if row.text(column) and verdict is not needed:
         raise InputError(f"{row.place}: {column!r} is filled in, so the decision must be {needed}, not {verdict}.")
     return verdict

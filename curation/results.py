@@ -189,12 +189,17 @@ class Dispute:
 
 @dataclass(frozen=True, slots=True)
 class Recorded:
-    """`doubt` says how a file was read whose encoding is not sure."""
+    """What became of some answers.
+
+    `repeated` counts those of the `unchanged` that came in the same table before. `doubt` says how a file was read
+    whose encoding is not sure.
+    """
 
     new: int
     unchanged: int
     disputed: list[str]
     doubt: str = ""
+    repeated: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,7 @@ from curation.learning import log
 from curation.learning.models import Models
 from curation.learning.reviewers import Reviewers
 from curation.progress import Progress, silently
+from curation.recording import record
 from curation.reports import listing as report_listing
 from curation.reports.batches import batch_id
 from curation.reports.incoming import summarised
@@ -43,9 +44,8 @@ from curation.retraining import retrain
 from curation.settings import Settings, read_settings
 from curation.tables import File
 from curation.terms import listing as term_listing
-from curation.terms.decisions import possible_ids, record_terms
+from curation.terms.decisions import possible_ids
 from curation.text.search import matching
-from curation.topics.decisions import record_topics
 from curation.topics.listing import list_topics
 from curation.topics.lookup import find_topic
 from models.database import Database
@@ -297,12 +297,8 @@ class Workspace:
     def record(self, answers: Iterable[Answer]) -> Recorded:
         """Stores all of the answers, or none if one is unusable."""
         answers = list(answers)
-        for answer in answers:
-            log.check_wording(answer)
         with self.database.write() as session:
-            terms = record_terms(session, [answer for answer in answers if answer.kind == Kind.TERM])
-            topics = record_topics(session, [answer for answer in answers if answer.kind == Kind.TOPIC])
-        return Recorded(terms.new + topics.new, terms.unchanged + topics.unchanged, terms.disputed + topics.disputed)
+            return record(session, answers)
 
     def decide(
         self,

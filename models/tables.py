@@ -149,6 +149,7 @@ class Decision(SQLModel, table=True):
     batch_id: int | None = Field(default=None, foreign_key="batch.id", ondelete="SET NULL")
     verdict: Verdict = Field(sa_type=choice(Verdict))
     reviewer: str
+    alias: str | None = Field(default=None, description="The name that was given, if it only stands for `reviewer`.")
     via: str
     source: str = Field(index=True)
     settles: bool = False
@@ -157,7 +158,10 @@ class Decision(SQLModel, table=True):
     keywords: list[str] | None = Field(default=None, sa_type=JSON)
     merge_into: int | None = None
     shown: dict[str, Any] = Field(sa_type=JSON)
-    decided_at: datetime = Field(sa_type=Moment)
+    decided_at: datetime = Field(sa_type=Moment, description="By the clock of the place where it was given.")
+    effective_at: datetime = Field(
+        default_factory=now, sa_type=Moment, description="That time by our clock. It orders a candidate's decisions."
+    )
     recorded_at: datetime = Field(default_factory=now, sa_type=Moment)
 
 

@@ -1,5 +1,8 @@
 """Keep full records."""
 
+import json
+from hashlib import sha256
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -15,6 +18,9 @@ def upgrade() -> None:
     _keep_what_batches_overwrite()
     _record_erasures()
     _keep_tasks_safe()
+    _order_decisions_as_given()
+    _know_reviewers_by_aliases()
+    _remember_submitted_rows()
 
 
 def _record_removed_reports() -> None:
@@ -131,3 +137,50 @@ def _keep_tasks_safe() -> None:
     # Empty for the topics that there are, so that their tasks in Label Studio go on naming them.
     op.add_column("topic", sa.Column("uid", sa.String(), nullable=False, server_default=""))
     op.add_column("reviewtask", sa.Column("archived", sa.Boolean(), nullable=False, server_default=sa.false()))
+
+
+def _order_decisions_as_given() -> None:
+    """Statuses followed the order of ids, so no decision is placed before a lower id of its candidate."""
+    op.add_column(
+        "decision", sa.Column("effective_at", sa.DateTime(), nullable=False, server_default="1970-01-01 00:00:00")
+    )
+    op.execute(
+        """UPDATE decision SET effective_at = (
+            SELECT max(CASE WHEN decided_at < recorded_at THEN decided_at ELSE recorded_at END) FROM decision AS other
+            WHERE other.kind = decision.kind AND other.candidate_id = decision.candidate_id AND other.id <= decision.id
+        )"""
+    )
+
+
+def _know_reviewers_by_aliases() -> None:
+    op.add_column("decision", sa.Column("alias", sa.String(), nullable=True))
+    op.create_table(
+        "alias",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_alias")),
+    )
+
+
+def _remember_submitted_rows() -> None:
+    """Note each reviewer's last word by table on each term, as `curation.submissions` would have."""
+    table = op.create_table(
+        "submittedrow",
+        sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(16), nullable=False),
+        sa.Column("candidate_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.Column("settles", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("origin", "reviewer", "kind", "candidate_id", name=op.f("pk_submittedrow")),
+    )
+    query = """SELECT reviewer, candidate_id, source, verdict, text, settles FROM decision
+        WHERE kind = 'term' AND via = 'file' ORDER BY id"""
+    rows = {}
+    for reviewer, id_, source, verdict, text, settles in op.get_bind().execute(sa.text(query)):
+        # The row that accepts a corrected form has the source of the correction.
+        if source.endswith(f"t{id_:015x}"):
+            content = sha256(json.dumps(["correct" if text else verdict, text, None, None]).encode()).hexdigest()
+            key = {"origin": "", "reviewer": reviewer, "kind": "term", "candidate_id": id_}
+            rows[reviewer, id_] = key | {"content": content, "settles": bool(settles)}
+    op.bulk_insert(table, list(rows.values()))

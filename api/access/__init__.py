@@ -11,6 +11,7 @@ class User:
     email: str
     role: Role
     created_at: datetime
+    aliases: list[str]
 
 
 @dataclass(frozen=True, slots=True)

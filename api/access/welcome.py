@@ -1,35 +1,32 @@
 """Telling a new user the way in."""
 
+import getpass
 import os
 import sys
+from contextlib import suppress
 
-from sqlmodel import select
+from sqlmodel import Session, select
 
 from api.access.tokens import issue
-from api.access.users import admins
+from api.access.users import FIRST_ADMIN, admins, assume_aliases
 from curation import Workspace
-from labeling.server import Credentials
 from models.access import Account
 from models.tables import Fact
 from models.vocabulary import Role
 
-# The first login of the local Label Studio, so that one person has one name in both.
-FIRST_ADMIN = Credentials.email
 FIRST_TOKEN_FILE = "first-sign-in.txt"
 SIGN_IN = "sign-in"
 _ADDRESS = "served at"
 
 
 def first_admin(workspace: Workspace, base_url: str) -> str | None:
-    """Notes the service's address. If there is no admin yet, creates one and gives the lines to print."""
+    """Note the service's address and who runs it. If there is no admin, create one and return the lines to print."""
     with workspace.database.write() as session:
         session.merge(Fact(name=_ADDRESS, value=base_url))
-        if admins(session):
+        account = None if admins(session) else _make_first_admin(session)
+        assume_aliases(session, _login_name())
+        if account is None:
             return None
-        known = session.exec(select(Account).where(Account.email == FIRST_ADMIN)).first()
-        session.add(account := known or Account(email=FIRST_ADMIN, role=Role.ADMIN))
-        account.role = Role.ADMIN
-        session.flush()
         link = _link(base_url, issue(session, account, SIGN_IN)[1])
         # Anything but a terminal may be a log.
         if sys.stderr.isatty():
@@ -39,6 +36,21 @@ def first_admin(workspace: Workspace, base_url: str) -> str | None:
         with open(file, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as private:
             private.write(f"{link}\n")
         return f"Sign in as {FIRST_ADMIN} with the link in {file}, then delete that file."
+
+
+def _make_first_admin(session: Session) -> Account:
+    known = session.exec(select(Account).where(Account.email == FIRST_ADMIN)).first()
+    session.add(account := known or Account(email=FIRST_ADMIN, role=Role.ADMIN))
+    account.role = Role.ADMIN
+    session.flush()
+    return account
+
+
+def _login_name() -> str | None:
+    # A container may run under a number that has no name.
+    with suppress(OSError):
+        return getpass.getuser()
+    return None
 
 
 def way_in(workspace: Workspace, secret: str) -> str:

@@ -29,19 +29,25 @@ def add_user(
     ctx: typer.Context,
     email: EmailArgument,
     role: Annotated[Role | None, typer.Option(case_sensitive=False, help="Default for a new user: curator.")] = None,
+    alias: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Each other name that they decide under, such as a login name. '' for none."),
+    ] = None,
     label_studio: StudioOption = True,
 ) -> None:
-    """Add a user and print their ways in, here and to Label Studio, or change a user's role."""
+    """Add a user and print their ways in, here and to Label Studio, or change a user's role or aliases."""
     from api.access import tokens, users, welcome
 
     workspace = open_workspace(ctx)
-    user, is_new = users.add_user(workspace.database, email, role)
+    user, is_new = users.add_user(workspace.database, email, role, alias)
     if is_new:
         _, secret = tokens.create_token(workspace.database, user.email, welcome.SIGN_IN)
         say(f"Added {user.email} as {user.role}. Pass on their way in, which is a secret and is shown only once:")
         show(welcome.way_in(workspace, secret))
     else:
         say(f"{user.email} is a user already, and has the role {user.role}.")
+    if user.aliases:
+        say(f"Decisions made as {' or '.join(user.aliases)} are theirs.")
     # Label Studio has no roles, so a reader with a login could decide.
     reviews = user.role.covers(Role.CURATOR)
     if label_studio and (reviews or not is_new):

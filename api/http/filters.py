@@ -68,6 +68,7 @@ class DecisionFilter(Paging):
     model: _Id | None = Field(None, description="The id of a model version that was trained on them.")
     first: _Id | None = Field(None, description="The lowest id.")
     last: _Id | None = Field(None, description="The highest id.")
+    decisive: bool = Field(False, description="Only the one decision that each candidate has its status from.")
 
 
 class CountFilter(Paging):

@@ -18,6 +18,7 @@ from api.http.parameters import (
     TheWorkspace,
     Via,
 )
+from api.http.reviewers import Seen
 from api.http.uploads import FilesField, TextColumnField, sent
 from api.jobs import Job
 from api.jobs.corpora import GENERAL_LANGUAGE, ask_with_corpus
@@ -47,6 +48,7 @@ class NewDecision(Strict):
     keywords: list[Text] | None = Field(None, max_length=200, description="An accepted topic's seed keywords.")
     merge_into: Text | None = Field(None, description="The id of the topic that this one is merged into.")
     settles: bool = Field(False, description="Overrules what anyone said before, which ends a dispute.")
+    seen: Seen = None
 
 
 @router.post("/decisions", dependencies=[IN_TURN])

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body
+from pydantic import Field
 
 from api.http.filters import CountQuery, PagingQuery
 from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
@@ -10,6 +11,8 @@ from curation.paging import Page, page_of
 from curation.results import Agreement, Dispute, PastDecision, Recorded, Reviewer
 
 router = APIRouter(tags=["reviewers"])
+_SEEN = "The highest id of the candidate's decisions that you saw, or 0. Overruling another's later one gives 409."
+Seen = Annotated[int | None, Field(ge=0, description=_SEEN)]
 
 
 @router.get("/reviewers")
@@ -45,9 +48,10 @@ def settle_dispute(
     via: Via,
     candidate_id: Text,
     side: Annotated[Text, Body(embed=True, description="The verdict, or the reviewer, that is upheld.")],
+    seen: Annotated[Seen, Body(description=_SEEN)] = None,
 ) -> Recorded:
-    """Posting the same again changes nothing."""
-    recorded = workspace.reviewers.settle(candidate_id, side, caller.email, via)
+    """Upholds one side. Posting the same again changes nothing, and reversing another's settlement gives 409."""
+    recorded = workspace.reviewers.settle(candidate_id, side, caller.email, via, seen)
     if recorded.new:
         jobs.decided()
     return recorded

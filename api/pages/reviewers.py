@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from api.http.filters import CountQuery, PagingQuery
 from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
-from api.http.reviewers import list_counted, list_disputes, settle_dispute
+from api.http.reviewers import Seen, list_counted, list_disputes, settle_dispute
 from api.pages.rendering import go_to, page
 
 router = APIRouter()
@@ -31,6 +31,7 @@ def settle_form(
     via: Via,
     candidate_id: Text,
     side: Annotated[Text, Form()],
+    seen: Annotated[Seen, Form()] = None,
 ) -> Response:
-    settle_dispute(workspace, jobs, caller, via, candidate_id, side)
+    settle_dispute(workspace, jobs, caller, via, candidate_id, side, seen)
     return go_to("/reviewers#disputes")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, union_all
 
 from curation.browsing import overview
 from curation.browsing.reports import found_reports, page_of_reports, whole_report
@@ -20,7 +20,7 @@ from curation.terms import listing as term_listing
 from curation.topics import listing as topic_listing
 from models.bulk import among, count_rows
 from models.database import Database
-from models.tables import Batch, Decision, Model
+from models.tables import Batch, Decision, Model, Term, Topic
 from models.vocabulary import Kind, Status, Verdict
 
 PAGE = 50
@@ -127,10 +127,15 @@ class Browser:
         model: int | None = None,
         first: int | None = None,
         last: int | None = None,
+        decisive: bool = False,
         offset: int = 0,
         limit: int = PAGE,
     ) -> Page[PastDecision]:
-        """Newest first. `model` keeps those that a version was trained on, and `first` and `last` bound the ids."""
+        """Return a page of the log, newest first.
+
+        `model` keeps those that a version was trained on, `first` and `last` bound the ids, and `decisive` keeps the
+        one decision that each candidate has its status from.
+        """
         with self._read() as session:
             equal = {"kind": kind, "reviewer": reviewer, "batch_id": batch_id(session, batch)}
             query = select(Decision).filter_by(**{name: value for name, value in equal.items() if value})
@@ -143,6 +148,9 @@ class Browser:
                 query = query.where(Decision.id >= first)
             if last:
                 query = query.where(Decision.id <= last)
+            if decisive:
+                ids = (select(table.decision_id).where(table.status != Status.PENDING) for table in (Term, Topic))
+                query = query.where(col(Decision.id).in_(union_all(*ids)))
             rows, total = _newest(session, query, Decision, offset, limit)
             return Page(log.described(session, rows), offset, total)
 

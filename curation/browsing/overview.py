@@ -8,13 +8,14 @@ from curation.browsing.results import BatchSummary, Overview, Stretch, Tally
 from curation.browsing.terms import STATUSES, count_terms
 from curation.learning.versions import lowest_recommended
 from curation.paging import Page
-from models.tables import Batch, Decision, Report, Topic
-from models.vocabulary import Kind, Status, Verdict
+from models.tables import Batch, Decision, Report, Term, Topic
+from models.vocabulary import Kind, Status
 
-FOR_OR_AGAINST = (Verdict.ACCEPT, Verdict.REJECT)
+_DECIDED = (Status.ACCEPTED, Status.REJECTED)
 _MOST_STRETCHES = 24
 _SHORTEST_STRETCH = 20
-_ON_TERMS = col(Decision.kind) == Kind.TERM, col(Decision.verdict).in_(FOR_OR_AGAINST)
+# Each accepted or rejected term, with the one decision that makes it so.
+_DECIDED_TERMS = col(Term.status).in_(_DECIDED), col(Decision.id) == Term.decision_id
 
 
 def overview(session: Session) -> Overview:
@@ -33,16 +34,16 @@ def page_of_batches(session: Session, offset: int, limit: int) -> Page[BatchSumm
     ids = [batch.id for batch in batches]
     sizes = select(Report.batch_id, func.count()).where(col(Report.batch_id).in_(ids)).group_by(col(Report.batch_id))
     reports = dict(session.exec(sizes).all())
-    pair = col(Decision.batch_id), col(Decision.verdict)
-    decided = select(*pair, func.count()).where(pair[0].in_(ids), *_ON_TERMS).group_by(*pair)
-    verdicts = {(id_, verdict): count for id_, verdict, count in session.exec(decided)}
+    pair = col(Decision.batch_id), col(Term.status)
+    decided = select(*pair, func.count()).where(pair[0].in_(ids), *_DECIDED_TERMS).group_by(*pair)
+    terms = {(id_, status): count for id_, status, count in session.exec(decided)}
     items = [
         BatchSummary(
             batch.name,
             batch.created_at,
             batch.has_topics,
             reports.get(batch.id, 0),
-            *(verdicts.get((batch.id, verdict), 0) for verdict in FOR_OR_AGAINST),
+            *(terms.get((batch.id, status), 0) for status in _DECIDED),
         )
         for batch in batches
     ]
@@ -54,12 +55,15 @@ def _count_topics(session: Session, status: Status, lowest: float | None = None)
 
 
 def _acceptance(session: Session) -> list[Stretch]:
-    """By runs of equal length, not by day or batch, so that the rate can be seen to move within one sitting."""
-    decisions = session.exec(select(func.count()).where(*_ON_TERMS)).one()
+    """Count the accepted among the decided terms, in runs of equal length.
+
+    Runs by day or batch would not show the rate moving within one sitting.
+    """
+    decisions = session.exec(select(func.count()).where(*_DECIDED_TERMS)).one()
     run = func.ntile(max(1, min(decisions // _SHORTEST_STRETCH, _MOST_STRETCHES))).over(order_by=col(Decision.id))
-    accepted = case((col(Decision.verdict) == Verdict.ACCEPT, 1), else_=0)
-    rows = select(Decision.id, Decision.decided_at, accepted.label("accepted"), run.label("run")).where(*_ON_TERMS)
-    of = rows.subquery().c
+    accepted = case((col(Term.status) == Status.ACCEPTED, 1), else_=0)
+    rows = select(Decision.id, Decision.decided_at, accepted.label("accepted"), run.label("run"))
+    of = rows.where(*_DECIDED_TERMS).subquery().c
     query = select_columns(
         func.min(of.id), func.max(of.id), func.min(of.decided_at), func.count(), func.sum(of.accepted)
     )

@@ -56,7 +56,7 @@ class History:
 
 @dataclass(frozen=True, slots=True)
 class BatchSummary:
-    """`accepted` and `rejected` count decisions on the terms that it offered."""
+    """A batch and its size. `accepted` and `rejected` count the terms that were decided as it offered them."""
 
     name: str
     created_at: datetime
@@ -80,7 +80,7 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """Decisions that accepted or rejected a term, one after another, from the id `first` to `last`."""
+    """A run of the decisions that make terms accepted or rejected, one a term, from the id `first` to `last`."""
 
     first: int
     last: int

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import permutations
 
-from curation.learning.verdicts import is_verdict, position, standing
+from curation.learning.verdicts import given_order, is_verdict, position, standing
 from curation.results import Agreement, Reviewer
 from models.tables import Decision
 from models.vocabulary import Count, Kind, Manner
@@ -38,13 +38,25 @@ def counted(log: list[Decision], reviewer: str, count: Count, other: str | None)
 
 
 def _pairs(log: list[Decision]) -> dict[tuple[Kind, str, str], list[Pair]]:
-    """By each reviewer's latest verdict. One that settles is left out, since it was given knowing the others."""
+    """Pair the latest verdicts of each two reviewers on each candidate, as if nothing had been settled."""
     pairs: dict[tuple[Kind, str, str], list[Pair]] = defaultdict(list)
-    for decisions in _verdicts(log):
-        said = {decision.reviewer: decision for decision in decisions if not decision.settles}
+    for decisions in _verdicts(_independent(log)):
+        said = {decision.reviewer: decision for decision in decisions}
         for one, other in permutations(said.values(), 2):
             pairs[one.kind, one.reviewer, other.reviewer].append((one, other))
     return pairs
+
+
+def _independent(log: list[Decision]) -> list[Decision]:
+    """Return the log without what overruled other reviewers, which was said knowing their verdicts."""
+    kept, heard = [], defaultdict[tuple[Kind, int], set[str]](set)
+    for decision in sorted(log, key=given_order):
+        reviewers = heard[decision.kind, decision.candidate_id]
+        if not (decision.settles and reviewers - {decision.reviewer}):
+            kept.append(decision)
+        if is_verdict(decision):
+            reviewers.add(decision.reviewer)
+    return kept
 
 
 def _differ(pair: Pair) -> bool:
@@ -64,12 +76,14 @@ def _kappa(pairs: list[Pair]) -> float | None:
 def _by_reviewer(log: list[Decision]) -> dict[str, dict[Count, list[Decision]]]:
     """A re-check counts for whoever left the suggestion unchanged, not for whoever looked again."""
     own: dict[str, dict[Count, list[Decision]]] = defaultdict(lambda: defaultdict(list))
-    for decision in standing(log):
+    independent = _independent(log)
+    for decision in standing(independent):
         if decision.manner in _MANNERS:
             own[decision.reviewer][_MANNERS[decision.manner]].append(decision)
     for decisions in _verdicts(log):
         for reviewer, latest in {decision.reviewer: decision for decision in decisions}.items():
             own[reviewer][Count.DECISIONS].append(latest)
+    for decisions in _verdicts(independent):
         for at, decision in enumerate(decisions):
             rechecks = [later for later in decisions[at:] if later.manner is Manner.RECHECK]
             if decision.manner is Manner.FOLLOWED and rechecks:

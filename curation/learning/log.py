@@ -3,25 +3,35 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, col, func, select
 
 from curation.answers import Answer
-from curation.errors import InputError
+from curation.errors import InputError, TermtideError
 from curation.ids import public_id
-from curation.learning.verdicts import Outcome, is_verdict, outcome, standing
+from curation.learning.aliases import Aliases
+from curation.learning.verdicts import (
+    OPINION,
+    Outcome,
+    can_be_withdrawn,
+    given_order,
+    latest_versions,
+    outcome,
+    standing,
+    withdraws_all,
+)
 from curation.results import PastDecision
 from models.bulk import chunks, insert_all
 from models.columns import now
 from models.tables import Batch, Decision
-from models.vocabulary import Kind, Status, Verdict
+from models.vocabulary import Kind, Verdict
 
-# The source of an answer that has none of its own.
-_OPINION = "reviewer:"
-# The source of a decision that a change of topics made. Undoing the change takes it back.
-CHANGE = "change:"
+# Until it is logged, the place of an answer that is being given now: after all others, whatever their clocks said.
+_LAST = datetime.max.replace(tzinfo=UTC)
 _CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "manner", "text", "keywords"}
 _AS_STORED = {"id", "kind", "verdict", "text", "keywords", "reviewer", "via", "source", "settles", "decided_at"}
 _LONGEST_WORDING = 1000
@@ -48,7 +58,7 @@ def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[s
     candidate = public_id(answer.kind, candidate_id)
     values: dict[str, Any] = {
         "verdict": answer.verdict,
-        "source": answer.source or f"{_OPINION}{answer.reviewer}:{candidate}",
+        "source": answer.source or f"{OPINION}{answer.reviewer}:{candidate}",
         "text": " ".join((answer.text or "").split()) or None,
         "settles": answer.settles,
         "manner": answer.manner,
@@ -56,6 +66,7 @@ def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[s
     if answer.verdict is Verdict.REOPEN or (answer.verdict is Verdict.WITHDRAW and answer.settles):
         # A source of its own, so that the reviewer's next verdict does not undo it.
         values |= {"verdict": Verdict.REOPEN, "source": f"reopening:{candidate}", "settles": True}
+    given = answer.decided_at and answer.decided_at.astimezone(UTC)
     return Decision(
         kind=answer.kind,
         candidate_id=candidate_id,
@@ -63,7 +74,8 @@ def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[s
         shown=shown,
         reviewer=answer.reviewer,
         via=answer.via,
-        decided_at=answer.decided_at or now(),
+        decided_at=given or now(),
+        effective_at=given - answer.clock_offset if given else _LAST,
         **values | changes,
     )
 
@@ -92,50 +104,119 @@ class Log:
     def __init__(self, session: Session, kind: Kind) -> None:
         self.session, self.kind = session, kind
 
+    @cached_property
+    def aliases(self) -> Aliases:
+        return Aliases(self.session)
+
     def append(self, answers: list[list[Decision]]) -> list[list[Decision]]:
-        """Takes each answer's rows, which share a source, and gives back the rows that each one added."""
-        earlier: dict[str, list[Decision]] = defaultdict(list)
-        for decision in standing(self._rows(Decision.source, {rows[0].source for rows in answers})):
-            earlier[decision.source].append(decision)
-        outcomes = self.outcomes(row.candidate_id for rows in answers for row in rows)
-        added: list[list[Decision]] = []
+        """Log each answer's rows, and return the rows that each one added.
+
+        An answer's rows share a source, and the last is about the candidate that was asked about.
+        """
+        by_source: dict[str, dict[int, Decision]] = defaultdict(dict)
+        for row in latest_versions(self._rows(Decision.source, {rows[0].source for rows in answers})):
+            by_source[row.source][row.candidate_id] = row
+        ids = {row.candidate_id for rows in answers for row in rows}
+        histories = self._histories(ids.union(*by_source.values()))
+        moment, added = now(), []
         for rows in answers:
-            before, after = earlier[rows[0].source], [row for row in rows if row.verdict is not Verdict.WITHDRAW]
-            same = [_content(row) for row in before] == [_content(row) for row in after]
-            elsewhere = [] if after else self._said_elsewhere(rows[0])
-            if same and not elsewhere and not any(_worth_repeating(row, outcomes[row.candidate_id]) for row in after):
-                added.append([])
-                continue
-            dropped = [row for row in before if row.candidate_id not in {new.candidate_id for new in after}]
-            added.append([*(_withdrawal(row, rows[0]) for row in dropped + elsewhere), *after])
-            earlier[rows[0].source] = after
-        if rows := [row for rows in added for row in rows]:
-            values = [{name: getattr(row, name) for name in Decision.model_fields if name != "id"} for row in rows]
-            insert_all(self.session, Decision, values)
+            for row in rows:
+                name, row.reviewer = row.reviewer, self.aliases.reviewer(row.reviewer)
+                row.alias = None if name == row.reviewer else name
+            said = by_source[rows[0].source]
+            added.append(_news(rows, said, histories))
+            for row in added[-1]:
+                _place(row, histories[row.candidate_id], said.get(row.candidate_id), moment)
+                said[row.candidate_id] = row
+        self._insert(row for rows in added for row in rows)
         return added
 
+    def follow_corrections(self, causes: Iterable[Decision]) -> list[Decision]:
+        """Keep a corrected form accepted for as long as its correction counts, and return the rows that this adds.
+
+        `causes` are the rows that were just logged, whose candidates' corrections may have lost, or count again.
+        """
+        cause_of, corrections = {row.candidate_id: row for row in causes}, {}
+        for id_, history in self._histories(cause_of).items():
+            for row in latest_versions(history):
+                if row.verdict is Verdict.CORRECT:
+                    corrections[row.source] = cause_of[id_], row in outcome(history).opinions
+        rows = self._rows(Decision.source, corrections)
+        accepts = {row.source: row for row in sorted(rows, key=lambda row: row.id) if row.verdict is Verdict.ACCEPT}
+        latest, added = {(row.source, row.candidate_id): row for row in latest_versions(rows)}, []
+        for source, accept in accepts.items():
+            (cause, counts), last = corrections[source], latest[source, accept.candidate_id]
+            if counts != (last is accept):
+                added.append(
+                    Decision(**accept.model_dump(exclude={"id", "recorded_at"}))
+                    if counts
+                    else _withdrawal(accept, cause)
+                )
+                added[-1].effective_at = max(added[-1].effective_at, last.effective_at)
+        self._insert(added)
+        return added
+
+    def refuse_stale(self, answer: Answer, row: Decision) -> None:
+        """Refuse a settlement that would overrule what someone else said after its reviewer last looked."""
+        if answer.seen is None or not row.settles:
+            return
+        history, reviewer = self.history([row.candidate_id]), self.aliases.reviewer(answer.reviewer)
+        counting = outcome(history).opinions or [one for one in standing(history) if one.verdict is Verdict.REOPEN]
+        for other in counting:
+            if other.id > answer.seen and other.reviewer != reviewer and _substance(other) != _substance(row):
+                raise TermtideError(
+                    f"{other.reviewer} has decided on {row.shown['label']!r} in the meantime: {other.verdict}. "
+                    "Nothing was changed. To overrule that, decide again on its page as it now stands."
+                )
+
     def outcomes(self, candidate_ids: Iterable[int]) -> dict[int, Outcome]:
+        return {id_: outcome(history) for id_, history in self._histories(candidate_ids).items()}
+
+    def history(self, candidate_ids: Iterable[int]) -> list[Decision]:
+        """Return the candidates' decisions, in the order given."""
+        return sorted(self._rows(Decision.candidate_id, candidate_ids), key=given_order)
+
+    def _histories(self, candidate_ids: Iterable[int]) -> dict[int, list[Decision]]:
         by_candidate: dict[int, list[Decision]] = {candidate_id: [] for candidate_id in candidate_ids}
         for decision in self.history(by_candidate):
             by_candidate[decision.candidate_id].append(decision)
-        return {candidate_id: outcome(decisions) for candidate_id, decisions in by_candidate.items()}
-
-    def history(self, candidate_ids: Iterable[int]) -> list[Decision]:
-        return self._rows(Decision.candidate_id, candidate_ids)
-
-    def _said_elsewhere(self, withdrawal: Decision) -> list[Decision]:
-        """A withdrawal that names no source covers all of the reviewer's verdicts, wherever they were given."""
-        if not withdrawal.source.startswith(_OPINION):
-            return []
-        said = filter(is_verdict, standing(self.history([withdrawal.candidate_id])))
-        own = [row for row in said if row.reviewer == withdrawal.reviewer and row.source != withdrawal.source]
-        own = [row for row in own if not row.source.startswith(CHANGE)]
-        corrections = {row.source for row in own if row.verdict is Verdict.CORRECT}
-        return standing([*own, *self._rows(Decision.source, corrections)])
+        return by_candidate
 
     def _rows(self, column: Any, values: Iterable[Any]) -> list[Decision]:
-        query = select(Decision).where(Decision.kind == self.kind).order_by(col(Decision.id))
+        query = select(Decision).where(Decision.kind == self.kind)
         return [row for some in chunks(values) for row in self.session.exec(query.where(column.in_(some)))]
+
+    def _insert(self, rows: Iterable[Decision]) -> None:
+        names = [name for name in Decision.model_fields if name != "id"]
+        insert_all(self.session, Decision, ({name: getattr(row, name) for name in names} for row in rows))
+
+
+def _news(rows: list[Decision], said: dict[int, Decision], histories: dict[int, list[Decision]]) -> list[Decision]:
+    """Return the rows that an answer adds to the log, given what its source last `said` about each candidate."""
+    asked, last = rows[-1], said.get(rows[-1].candidate_id)
+    if last and asked.effective_at != _LAST and asked.decided_at < last.decided_at:
+        return []
+    after = [row for row in rows if row.verdict is not Verdict.WITHDRAW]
+    before = [row for row in said.values() if row.verdict is not Verdict.WITHDRAW]
+    dropped = [row for row in before if row.candidate_id not in {new.candidate_id for new in after}]
+    if dropped:
+        return [*(_withdrawal(row, asked) for row in dropped), *after]
+    if withdraws_all(asked):
+        elsewhere = filter(can_be_withdrawn, standing(histories[asked.candidate_id]))
+        return rows if any(row.reviewer == asked.reviewer for row in elsewhere) else []
+    same = last is not None and _content(last) == _content(asked)
+    return after if not same or any(_worth_repeating(row, histories[row.candidate_id]) for row in after) else []
+
+
+def _place(row: Decision, history: list[Decision], edited: Decision | None, moment: datetime) -> None:
+    """Set a new row's `effective_at`: when it was given, unless the clocks tell what cannot be.
+
+    Nothing is given after it is logged, or before what it edits. Nor can a time be compared with one that a faster
+    clock left in the future, so those two keep the order in which they came.
+    """
+    follows = [other for other in history if row.effective_at >= moment or other.effective_at > moment]
+    follows += [edited] if edited else []
+    row.effective_at = max([min(row.effective_at, moment), *(other.effective_at for other in follows)])
 
 
 def _content(decision: Decision) -> dict[str, Any]:
@@ -152,19 +233,29 @@ def _opinion(decision: Decision) -> dict[str, Any]:
     return _content(decision) | ({"text": None} if accepts_term else {})
 
 
-def _worth_repeating(decision: Decision, outcome: Outcome) -> bool:
-    """Saying a thing again matters after a dispute or a reopening, or after one has said otherwise elsewhere."""
+def _substance(decision: Decision) -> dict[str, Any]:
+    """Return what a decision says about its candidate, whoever said it and how."""
+    return {name: value for name, value in _opinion(decision).items() if name not in {"reviewer", "settles", "manner"}}
+
+
+def _worth_repeating(decision: Decision, history: list[Decision]) -> bool:
+    """Tell whether saying a thing again matters: after a dispute or a reopening, or one's own word elsewhere."""
     if decision.verdict is Verdict.REOPEN:
-        return bool(outcome.opinions)
-    if decision.verdict is Verdict.SKIP or not decision.source.startswith(_OPINION):
+        return bool(outcome(history).opinions)
+    if decision.verdict is Verdict.SKIP or not decision.source.startswith(OPINION):
         return False
-    heard = [opinion for opinion in outcome.opinions if decision.settles or opinion.reviewer == decision.reviewer]
-    return outcome.status is Status.PENDING or any(_opinion(opinion) != _opinion(decision) for opinion in heard)
+    opinions = outcome(history).opinions
+    if not opinions or all(row.source != decision.source for row in standing(history)):
+        return True
+    heard = [opinion for opinion in opinions if decision.settles or opinion.reviewer == decision.reviewer]
+    return any(_opinion(opinion) != _opinion(decision) for opinion in heard)
 
 
 def _withdrawal(decision: Decision, cause: Decision) -> Decision:
-    kept = decision.model_dump(include={"kind", "candidate_id", "batch_id", "reviewer", "source", "shown"})
-    return Decision(**kept, verdict=Verdict.WITHDRAW, via=cause.via, decided_at=cause.decided_at)
+    kept = decision.model_dump(include={"kind", "candidate_id", "batch_id", "reviewer", "alias", "source", "shown"})
+    caused = cause.model_dump(include={"via", "settles", "effective_at"})
+    # A source's times never go back, or reading the withdrawn answer there again would pass for an edit.
+    return Decision(**kept, **caused, verdict=Verdict.WITHDRAW, decided_at=max(cause.decided_at, decision.decided_at))
 
 
 def is_telling(kind: Kind) -> ColumnElement[bool]:

@@ -33,8 +33,13 @@ class Reviewers:
         with self._database.read() as session:
             return disputes.list_disputes(session)
 
-    def settle(self, candidate: str, side: str, reviewer: str | None = None, via: str = "python") -> Recorded:
-        """Ends a dispute. `side` is a verdict, or the reviewer whose answer is upheld."""
+    def settle(
+        self, candidate: str, side: str, reviewer: str | None = None, via: str = "python", seen: int | None = None
+    ) -> Recorded:
+        """End a dispute, unless someone else has. `side` is a verdict, or the reviewer whose answer is upheld.
+
+        `seen` is the highest id of the opinions that the reviewer saw.
+        """
         with self._database.read() as session:
-            answer = disputes.settlement(session, candidate, side, reviewer or getpass.getuser(), via)
+            answer = disputes.settlement(session, candidate, side, reviewer or getpass.getuser(), via, seen)
         return self._record([answer])

@@ -2,10 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
+from curation.ids import public_id
 from models.tables import Decision
 from models.vocabulary import Status, Verdict
 
+# The source of an answer that has none of its own.
+OPINION = "reviewer:"
+# The source of a decision that a change of topics made. Undoing the change takes it back.
+CHANGE = "change:"
 _STATUSES = {
     Verdict.ACCEPT: Status.ACCEPTED,
     Verdict.REJECT: Status.REJECTED,
@@ -36,10 +42,38 @@ def is_verdict(decision: Decision) -> bool:
     return decision.verdict in _STATUSES
 
 
+def given_order(decision: Decision) -> tuple[datetime, int]:
+    """Return the key that sorts a candidate's decisions as they were given, whenever each reached the log."""
+    return decision.effective_at, decision.id
+
+
+def latest_versions(decisions: Iterable[Decision]) -> list[Decision]:
+    """Return what each source last said about each candidate, withdrawals included, in the order given."""
+    latest = {(decision.source, decision.candidate_id): decision for decision in sorted(decisions, key=given_order)}
+    return sorted(latest.values(), key=given_order)
+
+
 def standing(decisions: Iterable[Decision]) -> list[Decision]:
-    """The decisions that were neither edited nor withdrawn since. They come and go oldest first."""
-    latest = {(decision.source, decision.candidate_id): decision for decision in decisions}
-    return sorted((d for d in latest.values() if d.verdict is not Verdict.WITHDRAW), key=lambda d: d.id)
+    """Return the decisions that were neither edited nor withdrawn since, in the order given."""
+    kept, withdrawn = [], set()
+    for decision in reversed(latest_versions(decisions)):
+        whose = decision.reviewer, decision.kind, decision.candidate_id
+        if withdraws_all(decision):
+            withdrawn.add(whose)
+        elif decision.verdict is not Verdict.WITHDRAW and not (whose in withdrawn and can_be_withdrawn(decision)):
+            kept.append(decision)
+    return kept[::-1]
+
+
+def withdraws_all(decision: Decision) -> bool:
+    """Tell whether it takes back its reviewer's earlier verdicts wherever they were given, as it names no source."""
+    if decision.verdict is not Verdict.WITHDRAW or not decision.source.startswith(OPINION):
+        return False
+    return decision.source.endswith(public_id(decision.kind, decision.candidate_id))
+
+
+def can_be_withdrawn(decision: Decision) -> bool:
+    return is_verdict(decision) and not decision.source.startswith(CHANGE)
 
 
 def outcome(decisions: Iterable[Decision]) -> Outcome:

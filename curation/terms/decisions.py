@@ -1,6 +1,6 @@
 """Recording answers about terms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from sqlmodel import Session, col, select
 
@@ -23,18 +23,29 @@ def record_terms(session: Session, answers: list[Answer]) -> Recorded:
     log, terms = Log(session, Kind.TERM), _Terms(session, answers)
     drafts = [_drafts(answer, terms) for answer in answers]
     refuse_contradictions(answers, drafts)
+    for answer, rows in zip(answers, drafts, strict=True):
+        log.refuse_stale(answer, rows[-1])
     added = log.append(drafts)
-    outcomes = log.outcomes(row.candidate_id for rows in added for row in rows)
+    logged = [row for rows in added for row in rows]
+    logged += log.follow_corrections(logged)
+    disputed = follow_decisions(session, {row.candidate_id: row.reviewer for row in logged})
+    return Recorded(sum(map(bool, added)), added.count([]), disputed)
+
+
+def follow_decisions(session: Session, reviewers: Mapping[int, str]) -> list[str]:
+    """Bring some terms and the termbase in line with the log, and return the ids of the disputed ones.
+
+    `reviewers` has each term's id, with the name in which the termbase is changed.
+    """
+    outcomes = Log(session, Kind.TERM).outcomes(reviewers)
     session.flush()
     changes = ((id_, {"status": o.status, "decision_id": o.decision and o.decision.id}) for id_, o in outcomes.items())
     was_accepted = _accepted_among(session, outcomes)
     update_all(session, Term, changes)
     is_accepted = {id_ for id_, outcome in outcomes.items() if outcome.status is Status.ACCEPTED}
-    reviewers = {row.candidate_id: row.reviewer for rows in added for row in rows}
     follow_verdicts(session, sorted(is_accepted - was_accepted), sorted(was_accepted - is_accepted), reviewers)
     mark_listed(session, (id_ for id_, outcome in outcomes.items() if outcome.status is Status.PENDING))
-    disputed = [public_id(Kind.TERM, id_) for id_, outcome in outcomes.items() if outcome.status is Status.DISPUTED]
-    return Recorded(sum(map(bool, added)), added.count([]), disputed)
+    return [public_id(Kind.TERM, id_) for id_, outcome in outcomes.items() if outcome.status is Status.DISPUTED]
 
 
 def _accepted_among(session: Session, ids: Iterable[int]) -> set[int]:

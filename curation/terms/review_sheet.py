@@ -1,8 +1,9 @@
 """Term candidates as a workbook, to be filled in and read back as a table of decisions."""
 
+import secrets
 from collections.abc import Sequence
 
-from curation.decision_files import CHOICES
+from curation.decision_files import CHOICES, WORKBOOK
 from curation.results import TermCandidate
 from curation.spreadsheets import Column, as_xlsx
 from models.vocabulary import Kind
@@ -19,10 +20,15 @@ _LOOKS = {
 
 
 def review_sheet(terms: Sequence[TermCandidate]) -> bytes:
-    """No decision is filled in, or a row that nobody read would come back as the reviewer's own opinion."""
+    """Return a workbook of the terms, with an id of its own.
+
+    No decision is filled in, or a row that nobody read would come back as the reviewer's own opinion.
+    """
+    workbook_id = f"w{secrets.token_hex(6)}"
     rows = (
         [term.id, term.term, None, None, *[*term.contexts, *[None] * CONTEXTS][:CONTEXTS]]
         + [getattr(term, fact) for fact in _FACTS]
+        + [workbook_id]
         for term in terms
     )
-    return as_xlsx([*_LOOKS, *_FACTS], rows, _LOOKS, cut=True)
+    return as_xlsx([*_LOOKS, *_FACTS, WORKBOOK], rows, _LOOKS, cut=True)

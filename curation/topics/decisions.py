@@ -32,7 +32,10 @@ def record_topics(session: Session, answers: list[Answer]) -> Recorded:
         topic = _topic(session, answer, answer.candidate)
         coming.pop(topic.id, None)
         names = {id_: coming.get(id_, other.name) for id_, other in topics.items() if other.status is Status.ACCEPTED}
-        drafts.append([_draft(session, answer, topic, names, outcomes.get(topic.id))])
+        opinions = outcomes[topic.id].opinions if topic.id in outcomes else []
+        own = next((one for one in opinions if one.reviewer == log.aliases.reviewer(answer.reviewer)), None)
+        drafts.append([_draft(session, answer, topic, names, own)])
+        log.refuse_stale(answer, drafts[-1][0])
         if added := log.append(drafts[-1:])[0]:
             changed.append(topic)
             ids = {row.candidate_id for row in added}
@@ -74,7 +77,7 @@ def tidy_seeds(seeds: Iterable[str]) -> list[str]:
 
 
 def _draft(
-    session: Session, answer: Answer, topic: Topic, names: dict[int, str | None], so_far: Outcome | None
+    session: Session, answer: Answer, topic: Topic, names: dict[int, str | None], own: Decision | None
 ) -> Decision:
     decision = draft(answer, topic.id, topic.batch_id, shown_of(session, topic))
     if answer.verdict is Verdict.CORRECT:
@@ -95,9 +98,9 @@ def _draft(
     elif answer.verdict is Verdict.ACCEPT:
         if answer.keywords is not None:
             decision.keywords = tidy_seeds(answer.keywords)
-        elif so_far and not answer.source:
+        elif own and not answer.source:
             # This answer takes the place of the reviewer's last, and says nothing against the seeds in it.
-            decision.keywords = next((o.keywords for o in so_far.opinions if o.reviewer == answer.reviewer), None)
+            decision.keywords = own.keywords
         # Kept as a merge, so that it holds when the other topic is renamed.
         for other, name in names.items():
             if other != topic.id and _same(name, decision.text):

@@ -47,8 +47,10 @@ def test_pages_agree_with_the_whole_lists(reviewed, monkeypatch):
     for tally, listed in ((overview.terms, reviewed.terms), (overview.topics, reviewed.topics)):
         assert [getattr(tally, status) for status in statuses[1:]] == [len(listed(status=s)) for s in statuses[1:]]
         assert tally.recommended == sum(one.recommended for one in listed(status=Status.PENDING))
-    assert [(run.decisions, run.accepted) for run in overview.acceptance] == [(23, 8), (22, 8)]
-    assert sum(batch.accepted + batch.rejected for batch in browse.batches().items) == 43
+    assert [(run.decisions, run.accepted) for run in overview.acceptance] == [(21, 7), (21, 7)]
+    # Of the 42, one is disputed, and no batch offered the Éclair-grade pump.
+    assert sum(batch.accepted + batch.rejected for batch in browse.batches().items) == 41
+    assert browse.decisions(kind=Kind.TERM, decisive=True).total == 42
     assert browse.decisions(kind=Kind.TERM, verdict=[Verdict.REJECT], reviewer="first").total == 28
 
     for term in browse.terms(search="pump", limit=20).items:

@@ -7,7 +7,8 @@ from sqlmodel import Session, col, select
 from curation.answers import Answer
 from curation.errors import InputError
 from curation.ids import public_id
-from curation.learning.log import CHANGE, Log, all_decisions, check_wording, draft
+from curation.learning.log import Log, all_decisions, check_wording, draft
+from curation.learning.verdicts import CHANGE
 from curation.topics.decisions import follow_decisions, shown_of
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.lookup import find_topic, name_key

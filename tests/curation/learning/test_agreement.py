@@ -1,6 +1,6 @@
 import pytest
 
-from curation import InputError, Kind, Status
+from curation import InputError, Kind, Status, TermtideError
 from curation.results import Agreement, Reviewer
 from models.vocabulary import Count, Manner
 
@@ -56,3 +56,47 @@ def test_settling_upholds_a_side_whole_and_is_safe_to_repeat(workspace, answer):
     assert workspace.reviewers.settle(disputed.id, "first", "curator").new == 0
     [settled] = workspace.topics(ids=[disputed.id])
     assert (settled.status, settled.merged_into, workspace.reviewers.disputes()) == (Status.MERGED, one.id, [])
+
+
+@pytest.mark.parametrize(("settler", "side"), [("first", "accept"), ("first", "reject"), ("third", "reject")])
+def test_agreement_stays_as_it_was_whoever_settles(empty, answer, settler, side):
+    for term, verdicts in {"pump": ("accept", "accept"), "valve": ("accept", "reject")}.items():
+        for reviewer, verdict in zip(("first", "second"), verdicts, strict=True):
+            answer(empty, term, verdict, reviewer)
+    empty.reviewers.settle("valve", side, settler)
+    assert empty.reviewers.agreement() == [Agreement(Kind.TERM, "first", "second", 2, 1, 0)]
+
+
+def test_overruling_only_oneself_counts_towards_agreement(empty, answer):
+    answer(empty, "pump", "accept")
+    answer(empty, "pump", "reject", settles=True)
+    answer(empty, "pump", "reject", "second")
+    assert empty.reviewers.agreement() == [Agreement(Kind.TERM, "first", "second", 1, 0, None)]
+
+
+def test_only_whoever_settled_a_dispute_can_uphold_the_other_side(empty, answer):
+    answer(empty, "pump", "accept")
+    answer(empty, "pump", "reject", "second")
+    empty.reviewers.settle("pump", "accept", "third")
+    with pytest.raises(TermtideError, match="third has decided on 'pump' in the meantime: accept"):
+        empty.reviewers.settle("pump", "reject", "second")
+    assert empty.term("pump").status is Status.ACCEPTED
+    empty.reviewers.settle("pump", "reject", "third")
+    assert empty.term("pump").status is Status.REJECTED
+
+
+def test_a_corrected_form_is_accepted_while_its_correction_counts(workspace, answer):
+    def accepted():
+        return [term.term for term in workspace.terms(status=Status.ACCEPTED)]
+
+    answer(workspace, "seal", "correct", text="mechanical seal", source="studio")
+    answer(workspace, "seal", "accept", "second")
+    workspace.reviewers.settle("seal", "accept", "third")
+    assert answer(workspace, "seal", "correct", text="mechanical seal", source="studio").new == 0
+    assert accepted() == ["seal"]
+    answer(workspace, "seal", "withdraw", "third")
+    assert accepted() == ["mechanical seal"]
+    workspace.reviewers.settle("seal", "first", "third")
+    assert accepted() == ["mechanical seal"]
+    answer(workspace, "seal", "reopen")
+    assert accepted() == []

@@ -90,6 +90,8 @@ def test_a_table_of_decisions(workspace, write):
         (",Pumps,reject", r"row 3: reject for 'pump', but accept at .*row 2"),
         (",pump,reopen", r"row 3: reopen for 'pump', but accept at .*row 2"),
         (",valve,accept,gate valve", "row 3: 'corrected' is filled in, so the decision must be correct"),
+        (",valve,reopen,gate valve", "row 3: 'corrected' is filled in, so the decision must be correct"),
+        (",,,gate valve", "row 3: it has no id or term"),
         ("{valve},gate valve,accept", r"row 3: t\w+ is 'valve', not 'gate valve'"),
         (",seal,correct,shaft\n,shaft,reject", "row 4: reject for 'shaft', but correct to 'shaft' at .*row 3"),
         (",seal,correct,shaft\n,seal,correct,oil", "row 4: correct to 'oil' for 'seal', but correct to 'shaft' at"),

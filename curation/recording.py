@@ -1,0 +1,36 @@
+"""Changing the record of decisions, and bringing terms and topics in line with it."""
+
+from collections.abc import Mapping
+
+from sqlmodel import Session
+
+from curation.answers import Answer
+from curation.learning.aliases import Aliases
+from curation.learning.log import check_wording
+from curation.results import Recorded
+from curation.submissions import submit
+from curation.terms import decisions as term_decisions
+from curation.topics import decisions as topic_decisions
+from models.reviewing import Alias
+from models.vocabulary import Kind
+
+
+def record(session: Session, answers: list[Answer]) -> Recorded:
+    """Log what is new in the answers, or raise if one is unusable."""
+    for answer in answers:
+        check_wording(answer)
+    fresh = submit(session, answers)
+    terms = term_decisions.record_terms(session, [answer for answer in fresh if answer.kind == Kind.TERM])
+    topics = topic_decisions.record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])
+    new = terms.new + topics.new
+    return Recorded(new, len(answers) - new, terms.disputed + topics.disputed, repeated=len(answers) - len(fresh))
+
+
+def set_aliases(session: Session, reviewers: Mapping[str, str | None]) -> None:
+    """Make each name stand for that reviewer, or with None for itself, in past decisions too."""
+    for name, reviewer in reviewers.items():
+        session.merge(Alias(name=name, reviewer=reviewer))
+    moved = Aliases(session).reattribute()
+    term_decisions.follow_decisions(session, moved[Kind.TERM])
+    if moved[Kind.TOPIC]:
+        topic_decisions.follow_decisions(session)
