@@ -96,6 +96,9 @@ class Settings(BaseSettings):
     sync_seconds: float = Field(5, gt=0, description="How often Label Studio is polled, at most once a second.")
     retrain_after: int = Field(20, ge=1, description="`serve` retrains after this many new decisions.")
     retrain_seconds: float = Field(120, gt=0, description="`serve` retrains on fewer decisions after this long.")
+    hung_after_seconds: float = Field(
+        300, ge=1, description="A worker that is silent for so long has hung. After as long again, it is cut off."
+    )
     watch_folder: str | None = Field(
         None, description="A folder whose new files `serve` ingests. A relative path starts at the workspace."
     )
