@@ -1,8 +1,9 @@
-"""Copying every table from one database to another of the same revision, SQLite or PostgreSQL.
+"""Copying Termtide's tables from one database to another of the same revision, SQLite or PostgreSQL.
 
-Tables are read from the databases themselves, so this serves any revision and needs no list of them.
+Tables are read from the databases themselves, so this serves any revision. Anyone else's tables are left alone.
 """
 
+from collections.abc import Set
 from typing import Any
 
 from sqlalchemy import (
@@ -16,35 +17,55 @@ from sqlalchemy import (
     delete,
     func,
     insert,
+    inspect,
     null,
     select,
     update,
 )
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.types import NullType
 
 from models.bulk import chunks
+from models.revisions import revision_of, table_names
 
 # Few, since a row may hold a long report or an uploaded file.
 _ROWS_AT_ONCE = 1000
 
 
 def tables_of(connection: Connection) -> list[Table]:
-    """Termtide's own, each after those that it refers to."""
+    """Return Termtide's own tables, each after those that it refers to."""
     metadata = MetaData()
-    metadata.reflect(connection)
-    return [table for table in metadata.sorted_tables if table.name != "alembic_version"]
+    metadata.reflect(connection, only=table_names(revision_of(connection) or "base"))
+    return metadata.sorted_tables
 
 
 def copy_tables(source: Connection, target: Connection) -> None:
     """Replaces the target's rows, within the caller's transaction."""
     originals = tables_of(source)
     copies = {table.name: table for table in tables_of(target)}
+    _check_unreferenced(target, copies.keys())
     for original in reversed(originals):
         target.execute(delete(copies[original.name]))
     for original in originals:
         _copy(source, original, target, copies[original.name])
         if target.dialect.name == "postgresql":
             _advance_ids(target, copies[original.name])
+
+
+def _check_unreferenced(connection: Connection, own: Set[str]) -> None:
+    """Refuse if emptying those tables would delete or change someone else's rows, by way of a foreign key."""
+    inspector = inspect(connection)
+    for schema in [name for name in inspector.get_schema_names() if name != "information_schema"]:
+        is_ours = schema == inspector.default_schema_name
+        for (_, name), keys in inspector.get_multi_foreign_keys(schema=None if is_ours else schema).items():
+            inward = (key for key in keys if key["referred_schema"] in {None, inspector.default_schema_name})
+            referred = sorted(own & {key["referred_table"] for key in inward if key.get("options", {}).get("ondelete")})
+            if referred and not (is_ours and name in own):
+                cause = (
+                    f"the table {name!r} is not Termtide's, and its foreign key to {referred[0]} would "
+                    "delete or change its rows. Drop that key, or restore into another database."
+                )
+                raise IntegrityError(None, None, ValueError(cause))
 
 
 def _copy(source: Connection, original: Table, target: Connection, copy: Table) -> None:
