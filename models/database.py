@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlmodel import Session
 
 from models.backups import dated_file, writing_backup
-from models.locks import BusyError, Held
+from models.locks import BusyError
 from models.postgresql import PostgreSQL
 from models.revisions import newest_revision, revision_of, upgrade
 from models.sqlite import SQLite
@@ -22,7 +22,7 @@ class Database:
         self.file = file
         self.backend = PostgreSQL(url) if url else SQLite(file)
         self.engine = self.backend.engine
-        # Threads queue here, where they hold no connection and need not poll.
+        # Threads queue here, where they hold no connection.
         self._turn = threading.Lock()
 
     @contextmanager
@@ -34,15 +34,23 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One transaction, committed at the end. Writers take turns, so ids become visible in order. Keep it short."""
-        with self._turn, Session(self.backend.writer, expire_on_commit=False) as session, session.begin():
-            yield session
+        # In short waits, since a worker takes a thread that never runs for a hung one.
+        while not self._turn.acquire(timeout=0.05):
+            pass
+        try:
+            with Session(self.backend.writer, expire_on_commit=False) as session, session.begin():
+                yield session
+                self.backend.check_locks(session)
+        finally:
+            self._turn.release()
 
-    def lock(self, name: str, *, wait: bool = True) -> AbstractContextManager[Held]:
+    def lock(self, name: str, *, wait: bool = True, guards_writes: bool = True) -> AbstractContextManager[None]:
         """Keeps long work to one process or thread at a time, without blocking writers. It ends with its holder.
 
-        Without `wait`, a lock that is taken raises `BusyError`.
+        Without `wait`, a lock that is taken raises `BusyError`. If one that `guards_writes` is lost with its
+        connection, this process can write nothing until the block has ended.
         """
-        return self.backend.lock(name, wait)
+        return self.backend.lock(name, wait, guards_writes)
 
     @contextmanager
     def changing_reports(self) -> Iterator[None]:

@@ -1,13 +1,10 @@
 """What locks have in common, on either database."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-
-# Tells whether a lock is still held. A database server drops its locks when it restarts.
-type Held = Callable[[], bool]
 
 
 class BusyError(Exception):
@@ -15,13 +12,13 @@ class BusyError(Exception):
 
 
 @contextmanager
-def file_lock(file: Path, wait: bool) -> Iterator[Held]:
+def file_lock(file: Path, wait: bool) -> Iterator[None]:
     lock = FileLock(file)
     try:
         lock.acquire(blocking=wait)
     except Timeout:
         raise BusyError(file.name) from None
     try:
-        yield lambda: True
+        yield
     finally:
         lock.release()

@@ -1,17 +1,20 @@
 """A workspace in a PostgreSQL database, made to behave as one in SQLite does."""
 
+import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Integer, NullPool, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, Integer, NullPool, create_engine, event, func, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.orm import Session
 
 from models.columns import without_nul
 from models.copying import tables_of
-from models.locks import BusyError, Held
+from models.heartbeats import ServerHeartbeats
+from models.locks import BusyError
 
 # Each side notices within about a minute that the other's machine is gone. The server then frees its locks.
 _CLIENT = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3, "tcp_user_timeout": 60_000}
@@ -21,6 +24,16 @@ _SERVER = {
     "tcp_keepalives_count": 3,
     "tcp_user_timeout": 60_000,
 }
+# An administrator's limits would free a lock in mid-work, or end a long step. Older servers lack some of them.
+_NO_TIMEOUTS = """
+SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN (
+    'idle_session_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout', 'statement_timeout',
+    'lock_timeout'
+)"""
+_GRANTED = text(
+    "SELECT pid, CAST(classid AS bigint) << 32 | CAST(objid AS bigint) FROM pg_locks"
+    " WHERE locktype = 'advisory' AND granted"
+)
 _POLL_SECONDS = 0.05
 
 
@@ -32,6 +45,10 @@ class PostgreSQL:
     def __init__(self, url: str) -> None:
         self._url = _parsed(url)
         self.description = f"PostgreSQL's database {self._url.database} on {self._url.host or 'this machine'}"
+        # All connections of this process have one name, by which they are ended if it hangs.
+        self._application = f"{str(self._url.query.get('application_name', 'termtide'))[:50]} {secrets.token_hex(6)}"
+        # The locks that writes depend on, each as its connection's server process and its key.
+        self._relied_on: set[tuple[int, int]] = set()
         self.engine = self._engine(pool_pre_ping=True, max_overflow=20, isolation_level="READ COMMITTED")
         dialect = self.engine.dialect
         # A parameter would be cast to 32 bits, and a larger id or offset would fail instead of matching nothing.
@@ -42,22 +59,35 @@ class PostgreSQL:
         self.writer = self.engine.execution_options()
         event.listen(self.writer, "begin", _take_turn)
         self._locks = self._engine(poolclass=NullPool, isolation_level="AUTOCOMMIT")
+        self.heartbeats = ServerHeartbeats(self.engine, self._locks)
 
     @contextmanager
-    def lock(self, name: str, wait: bool) -> Iterator[Held]:
-        """An advisory lock, on a connection of its own."""
+    def lock(self, name: str, wait: bool, guards_writes: bool) -> Iterator[None]:
+        """Hold an advisory lock, on a connection of its own."""
         with self._locks.connect() as connection:
             # Waiting in a statement would hold a snapshot, which the holder's CREATE INDEX CONCURRENTLY waits out.
             while not connection.scalar(select(func.pg_try_advisory_lock(_key(name)))):
                 if not wait:
                     raise BusyError(name)
                 time.sleep(_POLL_SECONDS)
+            held = connection.scalar(select(func.pg_backend_pid())), _key(name)
             try:
-                yield lambda: _answers(connection)
+                if guards_writes:
+                    self._relied_on.add(held)
+                yield
             finally:
+                self._relied_on.discard(held)
                 # Closing frees it too, but only some time after `close` has returned.
-                if _answers(connection):
+                with suppress(DBAPIError):
                     connection.execute(select(func.pg_advisory_unlock(_key(name))))
+
+    def check_locks(self, session: Session) -> None:
+        """Raise if a lock of this process has gone with its connection, since another may be doing its work now."""
+        if relied_on := self._relied_on.copy():
+            missing = relied_on - {(pid, key) for pid, key in session.execute(_GRANTED)}
+            # Another thread may have given its lock back meanwhile.
+            if missing & self._relied_on:
+                raise OperationalError(None, None, ConnectionError("a connection was lost, and with it a lock"))
 
     def damage(self, connection: Connection) -> str | None:
         """The server checks its own pages as it reads them, and counts the failures if it has checksums."""
@@ -77,11 +107,10 @@ class PostgreSQL:
         return self._engine(pool_pre_ping=True)
 
     def _engine(self, **options: Any) -> Engine:
-        defaults = _CLIENT | {"connect_timeout": 10, "application_name": "termtide"}
+        defaults: dict[str, Any] = _CLIENT | {"connect_timeout": 10}
         arguments = {name: value for name, value in defaults.items() if name not in self._url.query}
-        engine = create_engine(
-            self._url, connect_args=arguments | {"client_encoding": "utf8"}, hide_parameters=True, **options
-        )
+        arguments |= {"client_encoding": "utf8", "application_name": self._application}
+        engine = create_engine(self._url, connect_args=arguments, hide_parameters=True, **options)
         event.listen(engine, "connect", _configure)
         return engine
 
@@ -100,6 +129,7 @@ def _configure(connection: Any, _record: Any) -> None:
         connection.close()
         raise UnsuitableDatabaseError(f"its database has the encoding {encoding}. Create one with UTF8.")
     connection.execute("; ".join(f"SET {name} = {value}" for name, value in _SERVER.items()))
+    connection.execute(_NO_TIMEOUTS)
     connection.commit()
 
 
@@ -109,12 +139,6 @@ def _take_turn(connection: Connection) -> None:
 
 def _key(name: str) -> int:
     return int.from_bytes(blake2b(f"termtide {name}".encode(), digest_size=8).digest()) >> 1
-
-
-def _answers(connection: Connection) -> bool:
-    with suppress(DBAPIError):
-        return not connection.invalidated and connection.scalar(select(1)) == 1
-    return False
 
 
 def _copy_in(cursor: Any, statement: str, _parameters: Any, context: Any) -> bool:

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event
+from sqlalchemy.orm import Session
 
-from models.locks import Held, file_lock
+from models.heartbeats import FileHeartbeats
+from models.locks import file_lock
 
 WRITER_PATIENCE_SECONDS = 600
 
@@ -21,9 +23,13 @@ class SQLite:
         )
         event.listen(self.engine, "begin", _begin)
         self.writer = self.engine.execution_options(writes=True)
+        self.heartbeats = FileHeartbeats(file.parent)
 
-    def lock(self, name: str, wait: bool) -> AbstractContextManager[Held]:
+    def lock(self, name: str, wait: bool, guards_writes: bool) -> AbstractContextManager[None]:
         return file_lock(self._file.with_name(f".{name}.lock"), wait)
+
+    def check_locks(self, session: Session) -> None:
+        """Do nothing, since a file's lock lasts as long as its process."""
 
     def damage(self, connection: Connection) -> str | None:
         """Reads the whole file."""

@@ -1,4 +1,4 @@
-"""A throwaway PostgreSQL server on loopback, for tests and benchmarks."""
+"""A throwaway PostgreSQL server, by default on loopback, for tests and benchmarks."""
 
 import os
 import secrets
@@ -19,6 +19,9 @@ def programs() -> Path | None:
 
 
 class Server:
+    def __init__(self, address: str = "127.0.0.1") -> None:
+        self._address = address
+
     def __enter__(self) -> Self:
         # PostgreSQL refuses to run as root, and another user cannot enter root's pytest folders.
         self._user = "nobody" if os.geteuid() == 0 else None
@@ -27,10 +30,11 @@ class Server:
         if self._user:
             for path in (self._folder, self._folder / "password"):
                 shutil.chown(path, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_server((self._address, 0)) as probe:
             self._port = probe.getsockname()[1]
         login = "--username=termtide", "--pwfile=password", "--auth=scram-sha-256"
         self._run("initdb", *login, "--encoding=UTF8", "--locale=C", "--no-sync")
+        (self._folder / "data" / "pg_hba.conf").write_text("host all all samenet scram-sha-256\n")
         self.control("start")
         return self
 
@@ -39,12 +43,12 @@ class Server:
         shutil.rmtree(self._folder)
 
     def control(self, action: str) -> None:
-        options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="
+        options = f"-p {self._port} -c listen_addresses={self._address} -c unix_socket_directories="
         self._run("pg_ctl", action, "--wait", "--mode=fast", "--log=log", f"--options={options}")
 
     def new_database(self, options: str = "") -> str:
         """Gives its URL."""
-        server, name = f"postgresql://termtide:{self.password}@127.0.0.1:{self._port}", f"d{secrets.token_hex(6)}"
+        server, name = f"postgresql://termtide:{self.password}@{self._address}:{self._port}", f"d{secrets.token_hex(6)}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name} {options}")
         return f"{server}/{name}"

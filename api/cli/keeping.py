@@ -61,7 +61,7 @@ def compact(ctx: typer.Context) -> None:
 
 
 def doctor(ctx: typer.Context) -> None:
-    """Check the database, the models and Label Studio, and say how to mend what is wrong."""
+    """Check the database, the models, the workers and Label Studio, and say how to mend what is wrong."""
     is_well = True
     for check in _checks(ctx):
         show(f"{'MEND' if check.remedy else 'ok':<5} {check.subject}: {check.finding}")
@@ -85,6 +85,7 @@ def save_models(
 
 
 def _checks(ctx: typer.Context) -> Iterator[Check]:
+    from api.jobs.hung_workers import check_workers
     from curation.keeping.checks import RESTORE, Check, check_database, check_models
     from labeling.checks import check_studio
 
@@ -100,4 +101,5 @@ def _checks(ctx: typer.Context) -> Iterator[Check]:
     yield from (of_database := list(check_database(workspace)))
     yield from check_models(workspace)
     if not of_database[0].remedy:
+        yield from check_workers(workspace)
         yield from check_studio(workspace)

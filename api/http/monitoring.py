@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -19,6 +19,7 @@ from api.http.errors import Problem, unavailable
 from api.http.gate import HEALTH
 from api.http.parameters import TheWorkspace
 from api.jobs import JobKind, Jobs, JobStatus
+from api.jobs.hung_workers import hung_workers
 from curation import Workspace
 from curation.browsing.terms import STATUSES
 from models.tables import Fact
@@ -35,12 +36,15 @@ class Health:
 
 @router.get(HEALTH, responses={503: {"model": Problem}}, openapi_extra={"security": []})
 def health(workspace: TheWorkspace) -> Health:
-    """Whether the service can read its database. It needs no token, and tells nothing else."""
+    """Whether the service can read its database, and no worker has hung. It needs no token, and tells nothing else."""
     try:
         with workspace.database.read() as session:
             session.exec(select(Fact.name).limit(1)).all()
+        hung = hung_workers(workspace)
     except SQLAlchemyError as error:
         raise unavailable() from error
+    if hung:
+        raise HTTPException(503, " ".join(f"{worker.name} has hung." for worker in hung))
     return Health("ok")
 
 
@@ -62,6 +66,7 @@ class _Gauges(Collector):
         yield GaugeMetricFamily("termtide_untrained_decisions", "Decisions since the last retraining.", untrained)
         trouble = self.jobs.label_studio_trouble()
         yield GaugeMetricFamily("termtide_label_studio_trouble", "1 while syncing fails.", trouble is not None)
+        yield GaugeMetricFamily("termtide_hung_workers", "Workers that have hung.", len(hung_workers(self.workspace)))
         candidates = GaugeMetricFamily("termtide_candidates", "Term and topic candidates.", labels=["kind", "status"])
         for tally, status in product([overview.terms, overview.topics], STATUSES):
             candidates.add_metric([tally.kind, status], getattr(tally, status))

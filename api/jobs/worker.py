@@ -1,8 +1,8 @@
-"""A worker: it hands jobs to the queues, runs their tasks, and takes over from workers that died."""
+"""A worker: it hands jobs to the queues, runs their tasks, and takes over from workers that died or hung."""
 
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from itertools import count
@@ -10,9 +10,11 @@ from time import time_ns
 from typing import Any, Self
 
 from api.jobs import records
+from api.jobs.hung_workers import Watchdog
 from api.jobs.queues import ACTIVE, ANALYSIS, GIVEN_UP, MOST_RECOVERIES, SCHEDULED, Queues
+from api.jobs.stalls import StallDetector
 from api.jobs.tasks import Tasks
-from curation import TermtideError, Workspace
+from curation import Workspace
 from labeling.reaching import Say
 from models.jobs import JobKind, JobRecord
 from models.locks import BusyError
@@ -20,17 +22,21 @@ from models.locks import BusyError
 COMPUTING = [JobKind.INGEST, JobKind.RETRAIN, JobKind.STUDY, ANALYSIS]
 # Only the service's own worker can see its Label Studio and its watched folder.
 SERVING = [*COMPUTING, JobKind.SYNC, SCHEDULED]
-_ROUND_SECONDS = 0.1
+_ROUND_SECONDS, _BEAT_SECONDS = 0.1, 1
 _ROUNDS_BETWEEN_CHECKS, _ROUNDS_BETWEEN_SWEEPS = 5, 100
 
 
 class Worker:
-    """Its name is that of a lock that it holds for life, so a free lock means a dead worker."""
+    """Its name is that of a lock that it holds for life, so a free lock means a dead worker.
+
+    Its heart beats only while all of its tasks are running, so silence means a hung one.
+    """
 
     def __init__(self, workspace: Workspace, listening: list[str], say: Say) -> None:
         self._workspace, self._database, self._listening = workspace, workspace.database, listening
         self.stop, self._launched = threading.Event(), threading.Event()
         self._tasks = Tasks(workspace, say, lambda: self._queues, self.stop)
+        self._stalls, self._watchdog = StallDetector(), Watchdog(workspace, say)
         self._stack, self._idle, self._running = ExitStack(), threading.Condition(), 0
 
     def __enter__(self) -> Self:
@@ -41,10 +47,11 @@ class Worker:
             for number in count(1):
                 with suppress(BusyError):
                     self.name = f"worker-{number}"
-                    self._held = stack.enter_context(self._database.lock(self.name, wait=False))
+                    stack.enter_context(self._database.lock(self.name, wait=False))
                     break
             with self._database.lock("migration"):
                 self._queues = Queues(self._database.backend.queue_engine(), self.name, self._listening, self._perform)
+            self._beat = stack.enter_context(self._database.backend.heartbeats.beating(self.name))
             self._stack = stack.pop_all()
         self._launched.set()
         return self
@@ -65,17 +72,37 @@ class Worker:
         self._queues.put(SCHEDULED, f"poll-{time_ns()}", "poll")
 
     def run(self) -> None:
-        """Until `stop` is set."""
-        for round_ in count():
-            if round_ % _ROUNDS_BETWEEN_CHECKS == 0:
-                if not self._held():
-                    raise TermtideError("The connection to the database was lost, and with it this worker's locks.")
-                self._take_over()
-            self._queue_jobs()
-            if round_ % _ROUNDS_BETWEEN_SWEEPS == 0:
-                self._queues.forget_old()
-            if self.stop.wait(_ROUND_SECONDS):
-                return
+        """Take jobs until `stop` is set. Raise as soon as this worker has lost its locks."""
+        # Apart, since the queues may be held up by the very worker that has hung.
+        queueing = (pool := ThreadPoolExecutor(1)).submit(self._keep_queueing)
+        pool.shutdown(wait=False)
+        try:
+            self._keep_watch(queueing)
+        except BaseException:
+            self.stop.set()
+            raise
+        queueing.result()
+
+    def _keep_watch(self, queueing: Future[None]) -> None:
+        last_moved_at = 0.0
+        while not wait([queueing], _BEAT_SECONDS).done:
+            with self._database.read() as session:
+                self._database.backend.check_locks(session)
+            if (moved_at := self._stalls.moved_at()) > last_moved_at:
+                self._beat()
+            last_moved_at = moved_at
+            self._watchdog.look()
+
+    def _keep_queueing(self) -> None:
+        with self._stalls.following():
+            for round_ in count():
+                if round_ % _ROUNDS_BETWEEN_CHECKS == 0:
+                    self._take_over()
+                self._queue_jobs()
+                if round_ % _ROUNDS_BETWEEN_SWEEPS == 0:
+                    self._queues.forget_old()
+                if self.stop.wait(_ROUND_SECONDS):
+                    return
 
     def _perform(self, *task: Any) -> None:
         self._launched.wait()
@@ -84,7 +111,8 @@ class Worker:
                 return
             self._running += 1
         try:
-            self._tasks.perform(*task)
+            with self._stalls.following():
+                self._tasks.perform(*task)
         finally:
             with self._idle:
                 self._running -= 1

@@ -27,13 +27,14 @@ def run_service(
     """Until it is interrupted. The `sample` files are ingested before reviewers are called."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(workspace.database.lock("serve", wait=False))
+            # The service outlives a restart of the database server, and so this lock.
+            stack.enter_context(workspace.database.lock("serve", wait=False, guards_writes=False))
         except BusyError:
             raise TermtideError(f"{workspace.folder} is already being served. Stop that process first.") from None
         listener, jobs = stack.enter_context(listen(host, port)), Jobs(workspace)
         own = workspace.settings.label_studio_url
         local = None if own else stack.enter_context(closing(LocalStudio(workspace, studio_port)))
-        stack.enter_context(supervised_worker(workspace.folder))
+        stack.enter_context(supervised_worker(workspace))
         web = stack.enter_context(answering(create_app(workspace, jobs), listener))
         url = workspace.settings.public_url or url_of(listener)
         say(f"Termtide is at {url}")

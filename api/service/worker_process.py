@@ -8,23 +8,26 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from api.messages import say
 from api.tuning import tune_for_long_work
 from curation.errors import without_text
 
+if TYPE_CHECKING:
+    from curation import Workspace
+
 _NICENESS = 5
-_LONGEST_PAUSE_SECONDS = 30
+_WATCH_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 30
 
 
 @contextmanager
-def supervised_worker(folder: Path) -> Iterator[None]:
-    """Starts the service's worker again whenever it dies."""
+def supervised_worker(workspace: Workspace) -> Iterator[None]:
+    """Run the service's worker during the block, and start another whenever it dies or hangs."""
     stop = threading.Event()
-    thread = threading.Thread(target=_supervise, args=(folder, stop), daemon=True)
+    thread = threading.Thread(target=_supervise, args=(workspace, stop), daemon=True)
     thread.start()
     try:
         yield
@@ -65,19 +68,34 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
         os._exit(code)
 
 
-def _supervise(folder: Path, stop: threading.Event) -> None:
+def _supervise(workspace: Workspace, stop: threading.Event) -> None:
     # Without -P, a folder called `api` or `models` in the current one would be imported.
-    command, pause = [sys.executable, "-P", "-m", __name__, str(folder)], 0.5
+    command, pause = [sys.executable, "-P", "-m", __name__, str(workspace.folder)], 0.5
     while True:
         started = time.monotonic()
         with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
-            while process.poll() is None and not stop.wait(0.2):
-                pass
+            _watch(workspace, process, stop)
             process.kill()
         pause = 1 if time.monotonic() - started > _LONGEST_PAUSE_SECONDS else min(2 * pause, _LONGEST_PAUSE_SECONDS)
         if stop.wait(pause):
             return
         say(f"The worker ended with status {process.returncode}. Starting another.")
+
+
+def _watch(workspace: Workspace, process: subprocess.Popen[bytes], stop: threading.Event) -> None:
+    """Cut off whichever worker hangs, until this one has ended or been cut off, or `stop` is set."""
+    from sqlalchemy.exc import SQLAlchemyError
+
+    from api.jobs.hung_workers import Watchdog
+
+    watchdog, has_begun = Watchdog(workspace, say), False
+    while process.poll() is None and not stop.wait(_WATCH_SECONDS):
+        with suppress(SQLAlchemyError, OSError):
+            watchdog.look()
+            is_listed = any(one.is_of(process.pid) for one in workspace.database.backend.heartbeats.all())
+            if has_begun and not is_listed:
+                return
+            has_begun = is_listed
 
 
 def _end_with_parent() -> None:

@@ -52,12 +52,13 @@ def test_a_reader_keeps_its_view_and_holds_up_no_writer(open_again):
 
 def test_a_lock_has_one_holder(open_again):
     first, second = open_again().database, open_again().database
-    with first.lock("work") as held, second.lock("other work", wait=False):
-        assert held()
+    with first.lock("work"):
+        with second.lock("other work", wait=False):
+            pass
         with pytest.raises(BusyError), second.lock("work", wait=False):
             pass
-    with second.lock("work", wait=False) as held:
-        assert held()
+    with second.lock("work", wait=False):
+        pass
 
 
 def test_a_file_that_is_no_database_is_named(write):

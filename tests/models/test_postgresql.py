@@ -1,13 +1,25 @@
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
 
+import psycopg
 import pytest
+from sqlalchemy.exc import OperationalError
 from sqlmodel import select
 
-from curation import Kind, Status, TermtideError, Workspace
+from curation import InputError, Kind, Status, TermtideError, Workspace
 from curation.settings import write_setting
 from models.bulk import among, insert_all
-from models.tables import Batch, Model
+from models.locks import BusyError
+from models.tables import Batch, Fact, Model
+from tests.contents import rows_of
+
+
+def as_administrator(workspace, statement):
+    with psycopg.connect(workspace.settings.database_url.get_secret_value(), autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else None
 
 
 def test_the_same_input_and_decisions_give_the_same_results(on_postgresql, workspace, sample, answer):
@@ -77,3 +89,79 @@ def test_a_database_that_cannot_be_used_is_explained_without_its_password(postgr
         with pytest.raises(TermtideError, match=cause) as refused:
             Workspace.open(tmp_path)
         assert postgresql_server.password not in str(refused.value)
+
+
+def test_the_servers_timeouts_end_no_lock_and_no_step(on_postgresql):
+    workspace = on_postgresql()
+    limits = "idle_session_timeout", "idle_in_transaction_session_timeout", "statement_timeout", "lock_timeout"
+    name = workspace.database.engine.url.database
+    as_administrator(workspace, "; ".join(f"ALTER DATABASE {name} SET {limit} = 500" for limit in limits))
+    first, second = on_postgresql("first").database, on_postgresql("second").database
+
+    def write(database):
+        with database.write() as session:
+            session.add(Fact(name="second", value=2))
+
+    with ThreadPoolExecutor(1) as pool, first.lock("ingest"), first.write() as session:
+        session.add(Fact(name="first", value=1))
+        session.flush()
+        waiting = pool.submit(write, second)
+        time.sleep(1.5)
+        with pytest.raises(BusyError), second.lock("ingest", wait=False):
+            pass
+    waiting.result()
+    assert rows_of(workspace)["fact"] == ["('first', 1)", "('second', 2)"]
+
+
+@pytest.mark.parametrize("guards_writes", [True, False])
+def test_work_that_has_lost_its_lock_stores_nothing(on_postgresql, guards_writes):
+    workspace = on_postgresql()
+    refused = pytest.raises(OperationalError, match="with it a lock") if guards_writes else nullcontext()
+    with workspace.database.lock("work", guards_writes=guards_writes):
+        holders = "pg_locks JOIN pg_database d ON d.oid = database AND datname = current_database()"
+        as_administrator(
+            workspace, f"SELECT pg_terminate_backend(pid, 60000) FROM {holders} WHERE locktype = 'advisory'"
+        )
+        with refused, workspace.database.write() as session:
+            session.add(Fact(name="during", value=1))
+    with workspace.database.write() as session:
+        session.add(Fact(name="after", value=2))
+    assert rows_of(workspace)["fact"] == ["('after', 2)", *["('during', 1)"] * (not guards_writes)]
+
+
+def test_someone_elses_table_is_neither_backed_up_nor_touched(on_postgresql, empty):
+    workspace = on_postgresql()
+    as_administrator(workspace, "CREATE TABLE shifts (at point); INSERT INTO shifts VALUES ('(1,2)')")
+    stored = "SELECT at::text, xmin::text, pg_relation_filenode('shifts') FROM shifts"
+    before = as_administrator(workspace, stored)
+    backup = workspace.keeping.back_up()
+
+    assert workspace.keeping.restore(backup) is None
+    workspace.keeping.compact()
+    assert as_administrator(workspace, stored) == before
+    assert b"shifts" not in backup.read_bytes()
+
+    with closing(sqlite3.connect(empty.database.file)) as connection:
+        connection.execute("CREATE TABLE notes (note)")
+    workspace.keeping.restore(empty.keeping.back_up(), replace=True)
+    assert as_administrator(workspace, stored) == before
+
+
+@pytest.mark.parametrize("table", ["notes", "theirs.report"])
+def test_a_restore_that_would_cascade_into_someone_elses_table_is_refused(on_postgresql, table):
+    workspace = on_postgresql()
+    with workspace.database.write() as session:
+        session.add(Batch(name="March"))
+    key = "batch int REFERENCES batch ON DELETE CASCADE"
+    as_administrator(workspace, f"CREATE SCHEMA theirs; CREATE TABLE {table} ({key}); INSERT INTO {table} VALUES (1)")
+    with pytest.raises(InputError, match=r"nothing has changed: the table '.*' is not Termtide's"):
+        workspace.keeping.restore(workspace.keeping.back_up(), replace=True)
+    assert as_administrator(workspace, f"SELECT * FROM {table}") == [(1,)]
+
+
+def test_another_programs_migrations_are_not_taken_for_a_newer_release(postgresql_server, tmp_path):
+    write_setting(tmp_path, "database_url", url := postgresql_server.new_database())
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE TABLE alembic_version AS SELECT 'ae1027a6acf' AS version_num")
+    with pytest.raises(TermtideError, match="alembic_version is another program's"):
+        Workspace.open(tmp_path)
