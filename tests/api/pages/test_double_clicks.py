@@ -2,6 +2,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from playwright.sync_api import expect
 
 from api.http import resubmissions
 from curation import Kind
@@ -69,6 +70,28 @@ def test_a_program_that_repeats_itself_makes_no_second_concept_or_rollback(servi
     versions = {admin.post(f"/api/models/{first}/roll-back").json()["id"] for _ in range(2)}
     assert [one.id for one in workspace.models.versions() if one.restores] == list(versions)
     assert len(versions) == 1
+
+
+def test_in_a_browser_a_double_click_adds_once_and_sweeping_changes_ask_first(service, browser, write):
+    termbase = service.workspace.termbase
+    termbase.by("editor").import_file(write("glossary.csv", "id,term\na,pump\nb,valve\nc,seal\n"))
+    page = browser.new_page(base_url=service.url)
+    page.goto(f"/termbase/concepts/a#{service.token('admin')}")
+    page.keyboard.press("Enter")
+    page.get_by_text("Undo…").click()
+    assert termbase.concepts().total == 3
+    with page.expect_navigation():
+        page.get_by_role("button", name="Undo it for all 3 concepts").dblclick()
+    expect(page.locator("h1")).to_contain_text("Changes")
+    assert [change.action for change in termbase.history().items] == ["undo", "import"]
+
+    page.goto("/data")
+    page.get_by_role("button", name="Rebuild…").click()
+    expect(page.locator("h2")).to_have_text("36 reports will be analysed anew")
+    assert service.jobs.list() == []
+    with page.expect_navigation():
+        page.get_by_role("button", name="Rebuild").dblclick()
+    assert [job.study for job in service.jobs.list()] == ["rebuild"]
 
 
 def test_a_terminal_is_asked_before_a_rebuild(workspace, termtide, monkeypatch):
