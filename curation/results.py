@@ -54,9 +54,21 @@ class Abbreviation:
 
 @dataclass(frozen=True, slots=True)
 class ImportedAbbreviations:
+    """How many of a file's meanings were new. `list_id` takes it back, and is None if it had been imported before."""
+
     new: int
     known: int
     doubt: str = ""
+    list_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedList:
+    """An imported list of abbreviations, under its file's name."""
+
+    id: int
+    name: str
+    meanings: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Self
 
 from sqlalchemy.exc import DatabaseError
 
-from curation.abbreviations.lists import add_list, read_list
+from curation.abbreviations.imports import add_list, imported_lists, remove_list
+from curation.abbreviations.lists import read_list
 from curation.abbreviations.meanings import list_abbreviations
 from curation.analysers import pinned
 from curation.answers import Answer
@@ -33,6 +34,7 @@ from curation.results import (
     Abbreviation,
     FiledReport,
     ImportedAbbreviations,
+    ImportedList,
     Ingested,
     ModelVersion,
     PastDecision,
@@ -50,6 +52,7 @@ from curation.topics.listing import list_topics
 from curation.topics.lookup import find_topic
 from models.database import Database
 from models.postgresql import UnsuitableDatabaseError
+from models.privacy import make_private
 from models.revisions import NewerSchemaError
 from models.search import Searched
 from models.vocabulary import Kind, Status
@@ -81,6 +84,7 @@ class Workspace:
         folder = Path(folder).expanduser().absolute()
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(folder)
             settings = read_settings(folder)
             url = settings.database_url.get_secret_value() if settings.database_url else None
             database = Database(folder / "termtide.sqlite", url)
@@ -239,9 +243,20 @@ class Workspace:
         encoding: str | None = None,
     ) -> ImportedAbbreviations:
         """Stores all of a table's rows, or none if one is unusable."""
-        meanings, doubt = read_list(Path(file) if isinstance(file, str) else file, short_column, long_column, encoding)
+        file = Path(file) if isinstance(file, str) else file
+        meanings, doubt = read_list(file, short_column, long_column, encoding)
         with self.database.write() as session:
-            return replace(add_list(session, meanings), doubt=doubt)
+            return replace(add_list(session, file.name, meanings), doubt=doubt)
+
+    def abbreviation_lists(self) -> list[ImportedList]:
+        """Return the imported lists, newest first."""
+        with self.database.read() as session:
+            return imported_lists(session)
+
+    def remove_abbreviation_list(self, list_id: int, author: str | None = None) -> int:
+        """Take an import back, and return how many meanings went. One that a report or another list has stays."""
+        with self.database.write() as session:
+            return remove_list(session, list_id, author or getpass.getuser())
 
     def set_reference(self, paths: Sequence[str | Path | Upload], text_column: str = "") -> int:
         """Makes these texts the general language for later batches, and counts them. With none, wordfreq serves."""

@@ -2,7 +2,7 @@
 
 from sqlmodel import Field, SQLModel
 
-from models.columns import WIDE_INTEGER
+from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER
 
 
 class Meaning(SQLModel, table=True):
@@ -17,3 +17,20 @@ class Meaning(SQLModel, table=True):
         default=None, foreign_key="report.id", ondelete="SET NULL", index=True, description="The first that does."
     )
     source: str | None = Field(default=None, description="The name of the first imported list that has it.")
+
+
+class AbbreviationList(SQLModel, table=True):
+    """One import of a list, under its file's name."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    name: str
+
+
+class ListedMeaning(SQLModel, table=True):
+    """A meaning that an imported list has. Several lists may have the same one."""
+
+    list_id: int = Field(foreign_key="abbreviationlist.id", primary_key=True, ondelete="CASCADE")
+    short_id: int = Field(primary_key=True, index=True, sa_type=WIDE_INTEGER)
+    long_id: int = Field(primary_key=True, sa_type=WIDE_INTEGER)

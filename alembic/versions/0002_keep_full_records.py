@@ -21,6 +21,8 @@ def upgrade() -> None:
     _order_decisions_as_given()
     _know_reviewers_by_aliases()
     _remember_submitted_rows()
+    _record_abbreviation_lists()
+    _void_failed_removals()
 
 
 def _record_removed_reports() -> None:
@@ -184,3 +186,43 @@ def _remember_submitted_rows() -> None:
             key = {"origin": "", "reviewer": reviewer, "kind": "term", "candidate_id": id_}
             rows[reviewer, id_] = key | {"content": content, "settles": bool(settles)}
     op.bulk_insert(table, list(rows.values()))
+
+
+def _record_abbreviation_lists() -> None:
+    wide = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "abbreviationlist",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_abbreviationlist")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "listedmeaning",
+        sa.Column("list_id", sa.Integer(), nullable=False),
+        sa.Column("short_id", wide, nullable=False),
+        sa.Column("long_id", wide, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["list_id"], ["abbreviationlist.id"], name=op.f("fk_listedmeaning_list_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("list_id", "short_id", "long_id", name=op.f("pk_listedmeaning")),
+    )
+    op.create_index(op.f("ix_listedmeaning_short_id"), "listedmeaning", ["short_id"])
+    op.execute(
+        "INSERT INTO abbreviationlist (name) "
+        "SELECT DISTINCT source FROM meaning WHERE source IS NOT NULL ORDER BY source"
+    )
+    op.execute(
+        "INSERT INTO listedmeaning (list_id, short_id, long_id) "
+        "SELECT id, short_id, long_id FROM meaning JOIN abbreviationlist ON name = source"
+    )
+
+
+def _void_failed_removals() -> None:
+    """Give each failed removal a digest that no reports have, since nothing tells which ones were confirmed."""
+    jobs = sa.table(
+        "jobrecord", sa.column("id"), sa.column("study"), sa.column("status"), sa.column("arguments", sa.JSON)
+    )
+    failed = sa.select(jobs.c.id, jobs.c.arguments).where(jobs.c.study == "removal", jobs.c.status == "failed")
+    for id_, arguments in op.get_bind().execute(failed).all():
+        op.get_bind().execute(jobs.update().where(jobs.c.id == id_).values(arguments=arguments | {"confirmed": ""}))

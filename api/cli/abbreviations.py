@@ -11,7 +11,7 @@ from api.cli.output import write_list
 from api.cli.session import open_workspace
 from api.messages import say
 from curation.plurals import counted
-from curation.results import Abbreviation
+from curation.results import Abbreviation, ImportedList
 
 app = typer.Typer(help="Abbreviations, and what they stand for.", no_args_is_help=True)
 
@@ -40,3 +40,19 @@ def import_abbreviations(
     say(f"Added {counted(imported.new, 'meaning')}.")
     if imported.known:
         say(f"The workspace had {counted(imported.known, 'meaning')} of the list already.")
+    if imported.list_id:
+        say(f"`termtide abbreviations remove {imported.list_id}` takes it back.")
+
+
+@app.command("imports")
+def list_imports(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the imported lists, newest first."""
+    write_list(open_workspace(ctx).abbreviation_lists(), limit, form, ImportedList)
+
+
+@app.command()
+def remove(
+    ctx: typer.Context, list_id: Annotated[int, typer.Argument(metavar="ID", help="As `abbreviations imports` has it.")]
+) -> None:
+    """Take an imported list back. A meaning that a report or another list has stays."""
+    say(f"Removed the list, and {counted(open_workspace(ctx).remove_abbreviation_list(list_id), 'meaning')} with it.")

@@ -38,7 +38,7 @@ def add_user(
     """Add a user and print their ways in, here and to Label Studio, or change a user's role or aliases."""
     from api.access import tokens, users, welcome
 
-    workspace = open_workspace(ctx)
+    workspace = open_workspace(ctx, create=True)
     user, is_new = users.add_user(workspace.database, email, role, alias)
     if is_new:
         _, secret = tokens.create_token(workspace.database, user.email, welcome.SIGN_IN)

@@ -6,10 +6,10 @@ from fastapi import APIRouter, File, Form, Query, UploadFile
 from pydantic import Field
 
 from api.http.filters import Paging
-from api.http.parameters import IN_TURN, Text, TheWorkspace
+from api.http.parameters import IN_TURN, Number, Text, TheCaller, TheWorkspace
 from api.http.uploads import EncodingField, sent
 from curation.paging import Page, page_of
-from curation.results import Abbreviation, ImportedAbbreviations
+from curation.results import Abbreviation, ImportedAbbreviations, ImportedList
 
 router = APIRouter(tags=["abbreviations"])
 
@@ -38,3 +38,15 @@ def import_abbreviations(
 ) -> ImportedAbbreviations:
     """Stores all of its rows, or none if one is unusable. Posting the same again changes nothing."""
     return workspace.import_abbreviations(sent(file), short_column, long_column, encoding)
+
+
+@router.get("/abbreviation-lists")
+def list_abbreviation_lists(workspace: TheWorkspace) -> list[ImportedList]:
+    """The imported lists, newest first."""
+    return workspace.abbreviation_lists()
+
+
+@router.delete("/abbreviation-lists/{list_id}", status_code=204, dependencies=[IN_TURN])
+def remove_abbreviation_list(workspace: TheWorkspace, caller: TheCaller, list_id: Number) -> None:
+    """Takes an import back. A meaning that a report or another list has stays."""
+    workspace.remove_abbreviation_list(list_id, caller.email)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from api.http.abbreviations import AbbreviationQuery, import_abbreviations, list_abbreviations
+from api.http.abbreviations import AbbreviationQuery, import_abbreviations, list_abbreviations, remove_abbreviation_list
 from api.http.parameters import IN_TURN, TheWorkspace
-from api.pages.rendering import page
+from api.pages.rendering import go_to, page
 from curation.results import ImportedAbbreviations
 
 router = APIRouter(prefix="/termbase/abbreviations")
@@ -14,7 +14,7 @@ router = APIRouter(prefix="/termbase/abbreviations")
 
 @router.get("")
 def abbreviations_page(request: Request, workspace: TheWorkspace, asked: AbbreviationQuery) -> Response:
-    return page(request, "termbase/abbreviations", asked=asked, meanings=list_abbreviations(workspace, asked))
+    return _page(request, workspace, asked)
 
 
 @router.post("", dependencies=[IN_TURN])
@@ -24,5 +24,14 @@ def abbreviations_form(
     asked: AbbreviationQuery,
     imported: Annotated[ImportedAbbreviations, Depends(import_abbreviations)],
 ) -> Response:
-    meanings = list_abbreviations(workspace, asked)
-    return page(request, "termbase/abbreviations", asked=asked, meanings=meanings, imported=imported)
+    return _page(request, workspace, asked, imported=imported)
+
+
+@router.post("/{list_id}/remove", dependencies=[IN_TURN, Depends(remove_abbreviation_list)])
+def remove_list_form() -> Response:
+    return go_to(router.prefix)
+
+
+def _page(request: Request, workspace: TheWorkspace, asked: AbbreviationQuery, **more: object) -> Response:
+    meanings, lists = list_abbreviations(workspace, asked), workspace.abbreviation_lists()
+    return page(request, "termbase/abbreviations", asked=asked, meanings=meanings, lists=lists, **more)

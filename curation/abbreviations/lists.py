@@ -1,11 +1,8 @@
-"""Importing a user's list of abbreviations."""
+"""Reading a user's list of abbreviations."""
 
-from sqlmodel import Session
-
-from curation.abbreviations.meanings import Meanings, stored_meanings
+from curation.abbreviations.meanings import Meanings
 from curation.errors import InputError
 from curation.ids import term_id
-from curation.results import ImportedAbbreviations
 from curation.spreadsheets import unguarding
 from curation.tables import File, Row, column_name, listed, read_table
 from curation.text.folding import fold
@@ -34,16 +31,6 @@ def read_list(
         meaning = _meaning(row, short, long, file)
         meanings.setdefault((meaning.short_id, meaning.long_id), meaning)
     return meanings, doubt
-
-
-def add_list(session: Session, meanings: Meanings) -> ImportedAbbreviations:
-    stored = stored_meanings(session, meanings)
-    for ids, meaning in meanings.items():
-        if known := stored.get(ids):
-            known.source = known.source or meaning.source
-        else:
-            session.add(meaning)
-    return ImportedAbbreviations(len(meanings.keys() - stored), len(meanings.keys() & stored))
 
 
 def _long_columns(columns: list[str], chosen: str | None) -> list[str]:

@@ -39,6 +39,18 @@ def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], re
             store.commit(session, Action.REVIEW, reviewer, ". ".join(said), drafts)
 
 
+def regroup(session: Session, unlinked: list[tuple[int, int]], author: str, summary: str) -> None:
+    """Part each abbreviation from a long form that it no longer stands for, where only verdicts put them together."""
+    homes = store.having(session, {id_ for ids in unlinked for id_ in ids})
+    shorts = sorted({short for short, long in unlinked if set(homes.get(short, ())) & set(homes.get(long, ()))})
+    concepts = _Concepts(session, shorts, shorts)
+    for short in shorts:
+        if concepts.leave(short):
+            concepts.enter(short)
+    if drafts := concepts.drafts():
+        store.commit(session, Action.REVIEW, author, summary, drafts)
+
+
 class _Concepts:
     """The automatic concepts that some verdicts bear on, as terms by id."""
 

@@ -14,7 +14,8 @@ def test_a_list_comes_in_by_route_or_page_and_is_searched_in_each_way(empty, ser
     files = {"file": ("list.csv", b"code,note,name\nPM,a,preventive maintenance\nEDG,b,<b>diesel generator\n")}
     assert client.post("/api/abbreviations", files=files).status_code == 422
     columns = {"short_column": "code", "long_column": "name"}
-    assert client.post("/api/abbreviations", files=files, data=columns).json() == {"new": 2, "known": 0, "doubt": ""}
+    imported = client.post("/api/abbreviations", files=files, data=columns).json()
+    assert imported == {"new": 2, "known": 0, "doubt": "", "list_id": 1}
     again = client.post("/termbase/abbreviations", files=files, data=columns | {"encoding": ""}).text
     assert "had 2 meanings of the list already" in again
     assert "<b>" not in again
@@ -25,3 +26,21 @@ def test_a_list_comes_in_by_route_or_page_and_is_searched_in_each_way(empty, ser
     assert ("preventive maintenance" in page, "EDG" in page, "listed in list.csv" in page) == (True, False, True)
     rows = termtide(empty.folder, "abbreviations", "list", "--search", "edg", "--format", "jsonl").rows
     assert [row["short"] for row in rows] == ["EDG"]
+
+
+def test_a_list_is_taken_back_by_command_route_or_page(empty, service_of, termtide, write):
+    client = service_of(empty).client()
+    for name in "abc":
+        said = termtide(
+            empty.folder, "abbreviations", "import", write(f"{name}.csv", f"short,long\nX,{name}x\n")
+        ).messages
+    assert "`termtide abbreviations remove 3` takes it back" in said
+    assert "1 meaning with it" in termtide(empty.folder, "abbreviations", "remove", 3).messages
+    assert client.delete("/api/abbreviation-lists/2").status_code == 204
+    assert "No list of abbreviations has the id 2" in client.delete("/api/abbreviation-lists/2").text
+    left = [{"id": 1, "name": "a.csv", "meanings": 1}]
+    assert termtide(empty.folder, "abbreviations", "imports", "--format", "jsonl").rows == left
+    assert client.get("/api/abbreviation-lists").json() == left
+    assert "/termbase/abbreviations/1/remove" in client.get("/termbase/abbreviations").text
+    assert client.post("/termbase/abbreviations/1/remove").status_code == 303
+    assert empty.abbreviations() == []

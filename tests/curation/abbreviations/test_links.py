@@ -4,6 +4,7 @@ import pytest
 from openpyxl import Workbook
 
 from curation import InputError
+from curation.termbase.requests import Edit
 
 FIRST = [
     {"id": "a", "text": "The preventive maintenance (PM) on the emergency diesel generators (EDGs) was late."},
@@ -98,3 +99,31 @@ def test_an_exported_list_comes_back_unchanged(empty, termtide, write):
     exported = write("out.csv", termtide(empty.folder, "abbreviations", "list", "--format", "csv").output)
     empty.import_abbreviations(exported)
     assert [(one.short, one.long) for one in empty.abbreviations()] == [("+VE", "a<b>c</b> lead")]
+
+
+@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
+def test_a_list_takes_back_only_what_nothing_else_has(request, write, database):
+    workspace = request.getfixturevalue("empty") if database == "SQLite" else request.getfixturevalue("on_postgresql")()
+    workspace.ingest([write("report.txt", "The preventive maintenance (PM) was late.")])
+    workspace.import_abbreviations(write("own.csv", "short,long\nTWR,tower\n"))
+    rows = "short,long\nTWR,tower\nRWY,runway\nPM,preventive maintenance\nPM,prime minister\n"
+    mistaken = workspace.import_abbreviations(write("own.csv", rows)).list_id
+    workspace.import_abbreviations(write("other.csv", "short,long\nRWY,runway\n"))
+    assert workspace.import_abbreviations(write("own.csv", rows)).list_id is None
+
+    assert workspace.remove_abbreviation_list(mistaken) == 1
+    assert [(one.long, one.source) for one in workspace.abbreviations()] == [
+        ("preventive maintenance", None),
+        ("runway", "other.csv"),
+        ("tower", "own.csv"),
+    ]
+
+
+def test_concepts_that_only_a_list_joined_part_when_it_is_taken_back(empty, write, answer):
+    mistaken = empty.import_abbreviations(write("list.csv", "short,long\nPM,pump motor\nCB,cable box\n")).list_id
+    for term in ("pump motor", "PM", "CB", "cable box"):
+        answer(empty, term, "accept")
+    empty.termbase.by("editor").edit("CB", Edit(definition="An editor has seen to this one."))
+    empty.remove_abbreviation_list(mistaken)
+    entries = (empty.termbase.concept(one.id).entry for one in empty.termbase.concepts().items)
+    assert [[term.text for term in entry.terms] for entry in entries] == [["cable box", "CB"], ["PM"], ["pump motor"]]
