@@ -216,13 +216,17 @@ class Recorded:
 
 @dataclass(frozen=True, slots=True)
 class Ingested:
-    """`reports` counts the new and the `revised`. There is no batch when every report was there already."""
+    """What an ingest did. `reports` counts the new and the `revised`, and without any there is no batch.
+
+    In the `updated`, only other columns changed.
+    """
 
     batches: list[str]
     reports: int
     revised: int
     known: int
     notes: list[str]
+    updated: int = 0
 
     @property
     def batch(self) -> str | None:
@@ -233,6 +237,7 @@ class Ingested:
     def summary(self) -> list[str]:
         added, known = counted(self.reports, "report"), counted(self.known, "report")
         sentences = [f"Added {added} as {batches_named(self.batches)}."] if self.batch else []
-        sentences += [f"That replaces the earlier version of {self.revised:,}."] if self.revised else []
+        sentences += [f"That revises {self.revised:,}. Earlier versions are kept."] if self.revised else []
+        sentences += [f"Updated the other columns of {counted(self.updated, 'report')}."] if self.updated else []
         sentences += [f"Left out {known} that the workspace has already."] if self.known else []
         return sentences + self.notes

@@ -48,8 +48,11 @@ def forget_batch(session: Session, batch_id: int) -> None:
     with _inheriting(session, rows):
         forget_rows(session, ids)
         _reinstate(session, [*rows.values()])
-    topics |= trim_keywords(session, revised_since | {row["id"] for row in rows.values()})
-    retract_topics(session, topics)
+    back = {row["id"] for row in rows.values()}
+    retract_topics(session, topics | trim_keywords(session, revised_since | back))
+    # A recurrence that only the revision joined is left, unless an analyst has ruled on that.
+    joined = col(Occurrence.batch_id) == batch_id, among(session, col(Occurrence.report_id), back)
+    session.exec(delete(Occurrence).where(*joined, ~col(Occurrence.confirmed), ~col(Occurrence.left_out)))
     drop_empty_batches(session)
 
 
@@ -68,18 +71,13 @@ def _forget_versions(session: Session, batch_id: int) -> set[int]:
 
 
 def _take_earlier_versions(session: Session, batch_id: int) -> dict[int, dict[str, Any]]:
-    """Take the latest earlier version out of the history of each of the batch's reports, and return it as a row.
-
-    What came of the revision goes: its excerpts in the termbase, and its place in recurrences that nobody ruled on.
-    """
+    """Take the latest earlier version out of the history of each of the batch's reports, and return it as a row."""
     query = select(Report, ReportVersion).join(ReportVersion).where(Report.batch_id == batch_id)
     pairs = {one.id: (one, version) for one, version in session.exec(query.order_by(col(ReportVersion.id)))}
     rows = {id_: old.model_dump(exclude={"report_id"}) | {"name": new.name} for id_, (new, old) in pairs.items()}
     forget_excerpts(session, {new.name: (new.content, old.content) for new, old in pairs.values()})
     taken = among(session, col(ReportVersion.id), (row["id"] for row in rows.values()))
     session.exec(delete(ReportVersion).where(taken))
-    joined = col(Occurrence.batch_id) == batch_id, among(session, col(Occurrence.report_id), rows)
-    session.exec(delete(Occurrence).where(*joined, ~col(Occurrence.confirmed), ~col(Occurrence.left_out)))
     return rows
 
 
