@@ -63,6 +63,13 @@ class Database:
                 held.enter_context(self.lock("ingest"))
             yield
 
+    def exists(self) -> bool:
+        """Tell whether the database has a workspace's tables, without creating anything."""
+        if isinstance(self.backend, SQLite) and not self.file.exists():
+            return False
+        with self.engine.connect() as connection:
+            return revision_of(connection) is not None
+
     def migrate(self) -> None:
         """A database that has tables is backed up first. One from a newer release is left as it is."""
         with self.lock("migration"):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from models.privacy import PRIVATE
+
 
 class BusyError(Exception):
     """Another process or thread holds the lock."""
@@ -13,7 +15,7 @@ class BusyError(Exception):
 
 @contextmanager
 def file_lock(file: Path, wait: bool) -> Iterator[None]:
-    lock = FileLock(file)
+    lock = FileLock(file, mode=PRIVATE)
     try:
         lock.acquire(blocking=wait)
     except Timeout:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from models.heartbeats import FileHeartbeats
 from models.locks import file_lock
+from models.privacy import create_private
 
 WRITER_PATIENCE_SECONDS = 600
 
@@ -72,6 +73,8 @@ def _engine(file: Path, isolation_level: str | None, *pragmas: str) -> Engine:
         # Errors would otherwise quote report text, and they end up in logs.
         hide_parameters=True,
     )
+    # SQLite would let everyone read a new file. It gives its other files the mode of this one.
+    event.listen(engine, "do_connect", lambda *_: create_private(file))
     event.listen(engine, "connect", configure)
     event.listen(engine, "handle_error", _keep_connection)
     return engine

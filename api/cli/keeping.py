@@ -31,7 +31,7 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Replace what is there, after backing it up.")] = False,
 ) -> None:
     """Fill the workspace from a backup. This also moves one between SQLite and PostgreSQL."""
-    workspace = open_workspace(ctx)
+    workspace = open_workspace(ctx, create=True)
     if before := workspace.keeping.restore(file, replace=replace):
         say(f"What was there is in {before}.")
     say(f"Restored {counted(workspace.browse.overview().reports, 'report')} into {workspace.folder}.")
