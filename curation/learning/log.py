@@ -137,7 +137,8 @@ class Log:
         `causes` are the rows that were just logged, whose candidates' corrections may have lost, or count again.
         """
         cause_of, corrections = {row.candidate_id: row for row in causes}, {}
-        for id_, history in self._histories(cause_of).items():
+        corrected = self._rows(Decision.candidate_id, cause_of, Decision.verdict == Verdict.CORRECT)
+        for id_, history in self._histories(row.candidate_id for row in corrected).items():
             for row in latest_versions(history):
                 if row.verdict is Verdict.CORRECT:
                     corrections[row.source] = cause_of[id_], row in outcome(history).opinions
@@ -182,8 +183,8 @@ class Log:
             by_candidate[decision.candidate_id].append(decision)
         return by_candidate
 
-    def _rows(self, column: Any, values: Iterable[Any]) -> list[Decision]:
-        query = select(Decision).where(Decision.kind == self.kind)
+    def _rows(self, column: Any, values: Iterable[Any], *conditions: Any) -> list[Decision]:
+        query = select(Decision).where(Decision.kind == self.kind, *conditions)
         return [row for some in chunks(values) for row in self.session.exec(query.where(column.in_(some)))]
 
     def _insert(self, rows: Iterable[Decision]) -> None:
