@@ -1,10 +1,12 @@
 """Changing the record of decisions, and bringing terms and topics in line with it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sqlmodel import Session
 
 from curation.answers import Answer
+from curation.keeping.masking import Mask
 from curation.learning.aliases import Aliases
 from curation.learning.log import check_wording
 from curation.results import Recorded
@@ -19,11 +21,17 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
     """Log what is new in the answers, or raise if one is unusable."""
     for answer in answers:
         check_wording(answer)
-    fresh = submit(session, answers)
+    mask = Mask.read(session)
+    fresh = [_masked(answer, mask) if mask else answer for answer in submit(session, answers)]
     terms = term_decisions.record_terms(session, [answer for answer in fresh if answer.kind == Kind.TERM])
     topics = topic_decisions.record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])
     new = terms.new + topics.new
     return Recorded(new, len(answers) - new, terms.disputed + topics.disputed, repeated=len(answers) - len(fresh))
+
+
+def _masked(answer: Answer, mask: Mask) -> Answer:
+    """Return the answer without erased wording, which a workbook or a screen from before may still have."""
+    return replace(answer, **mask.json({name: getattr(answer, name) for name in ("term", "text", "keywords")}))
 
 
 def set_aliases(session: Session, reviewers: Mapping[str, str | None]) -> None:

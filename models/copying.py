@@ -15,7 +15,6 @@ from sqlalchemy import (
     bindparam,
     cast,
     delete,
-    func,
     insert,
     inspect,
     null,
@@ -26,6 +25,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.types import NullType
 
 from models.bulk import chunks
+from models.counters import last_id, skip_ids
 from models.revisions import revision_of, table_names
 
 # Few, since a row may hold a long report or an uploaded file.
@@ -40,7 +40,7 @@ def tables_of(connection: Connection) -> list[Table]:
 
 
 def copy_tables(source: Connection, target: Connection) -> None:
-    """Replaces the target's rows, within the caller's transaction."""
+    """Replace the target's rows, within the caller's transaction. It gives out no id that either has had."""
     originals = tables_of(source)
     copies = {table.name: table for table in tables_of(target)}
     _check_unreferenced(target, copies.keys())
@@ -48,8 +48,7 @@ def copy_tables(source: Connection, target: Connection) -> None:
         target.execute(delete(copies[original.name]))
     for original in originals:
         _copy(source, original, target, copies[original.name])
-        if target.dialect.name == "postgresql":
-            _advance_ids(target, copies[original.name])
+        skip_ids(target, copies[original.name], last_id(source, original))
 
 
 def _check_unreferenced(connection: Connection, own: Set[str]) -> None:
@@ -84,11 +83,3 @@ def _copy(source: Connection, original: Table, target: Connection, copy: Table) 
         links = source.execute(select(original.c.id, column).where(column.is_not(None)))
         if changes := [{"row": id_, column.name: value} for id_, value in links]:
             target.execute(update(copy).where(copy.c.id == bindparam("row")), changes)
-
-
-def _advance_ids(target: Connection, table: Table) -> None:
-    """A row that brings its own id does not move PostgreSQL's sequence."""
-    if (column := table.autoincrement_column) is not None:
-        sequence = func.pg_get_serial_sequence(f'"{table.name}"', column.name)
-        highest = select(func.max(column)).scalar_subquery()
-        target.execute(select(func.setval(sequence, func.greatest(highest, func.nextval(sequence)))))

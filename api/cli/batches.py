@@ -1,4 +1,4 @@
-"""`batches` and `reports remove`."""
+"""`batches`, `reports remove`, `erase` and `erasures`."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -14,7 +14,6 @@ from curation.plurals import counted
 
 if TYPE_CHECKING:
     from curation import Workspace
-    from curation.keeping.removal import Removed
 
 app = typer.Typer(help="The batches that reports came in.", no_args_is_help=True)
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first. A script must give it.")]
@@ -36,10 +35,10 @@ def remove_batch(
     """Remove a batch's reports and all that was derived from them, in Label Studio too. Decisions stay."""
     workspace = open_workspace(ctx)
     selected = workspace.keeping.select(name, [])
-    _confirm(f"the batch {name!r}, with {counted(selected.reports, 'report')}", yes)
+    _confirm(f"remove the batch {name!r}, with {counted(selected.reports, 'report')}", yes)
     with showing_progress() as progress:
         removed = workspace.keeping.remove_batch(name, progress, confirmed=selected.digest)
-    _follow_up(workspace, removed)
+    _follow_up(workspace, removed.summary)
 
 
 def remove_reports(
@@ -50,29 +49,51 @@ def remove_reports(
     """Remove reports and all that was derived from them, in Label Studio too. Decisions stay."""
     workspace = open_workspace(ctx)
     selected = workspace.keeping.select(None, ids)
-    _confirm(counted(selected.reports, "report"), yes)
+    _confirm(f"remove {counted(selected.reports, 'report')}", yes)
     with showing_progress() as progress:
         removed = workspace.keeping.remove_reports(ids, progress, confirmed=selected.digest)
-    _follow_up(workspace, removed)
+    _follow_up(workspace, removed.summary)
+
+
+def erase(
+    ctx: typer.Context,
+    wordings: Annotated[list[str], typer.Argument(metavar="WORDING...", help="Each form, in quotes of its own.")],
+    by: Annotated[str | None, typer.Option(help="Who erases it. Default: your login name.")] = None,
+    yes: Yes = False,
+) -> None:
+    """Black out wording, such as a person's name, in reports, decisions, topics, the termbase and Label Studio."""
+    workspace = open_workspace(ctx)
+    if not yes:
+        _confirm(f"erase wording that is in {workspace.keeping.count_mentions(wordings).description}", yes)
+    with showing_progress() as progress:
+        erased = workspace.keeping.erase(wordings, by, progress)
+    _follow_up(workspace, erased.summary)
+
+
+def erasures(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List who erased something and when, newest first."""
+    from curation.keeping.erasure import PastErasure
+
+    write_list(open_workspace(ctx).keeping.erasures(), limit, form, PastErasure)
 
 
 def _confirm(what: str, yes: bool) -> None:
     if not yes and not sys.stdin.isatty():
-        raise InputError(f"This would remove {what}, for good. Give --yes to do so.")
+        raise InputError(f"This would {what}, for good. Give --yes to do so.")
     if not yes:
-        typer.confirm(f"Remove {what}, for good?", abort=True, err=True)
+        typer.confirm(f"{what[0].upper()}{what[1:]}, for good?", abort=True, err=True)
 
 
-def _follow_up(workspace: Workspace, removed: Removed) -> None:
+def _follow_up(workspace: Workspace, summary: list[str]) -> None:
     from labeling.reaching import reached
     from labeling.retractions import outbox
     from labeling.syncing import sync
 
-    say("\n".join(removed.summary))
+    say("\n".join(summary))
     if outbox(workspace):
         try:
             with reached(workspace, say) as (studio, _):
                 sync(workspace, studio)
         except TermtideError as error:
-            raise TermtideError(f"{error} Its tasks may quote the reports until the next `termtide sync`.") from error
-        say("Label Studio's tasks no longer quote them.")
+            raise TermtideError(f"{error} Its tasks may quote the text until the next `termtide sync`.") from error
+        say("Label Studio's tasks no longer quote the text.")

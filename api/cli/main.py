@@ -52,6 +52,8 @@ for command in (
     serve.demo,
     keeping.backup,
     keeping.restore,
+    batches.erase,
+    batches.erasures,
     keeping.rebuild,
     keeping.compact,
     keeping.doctor,

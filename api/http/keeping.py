@@ -1,4 +1,4 @@
-"""Routes for backups, removals and rebuilding. A backup is restored on the command line."""
+"""Routes for backups, removals, erasures and rebuilding. A backup is restored on the command line."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,10 +10,12 @@ from fastapi.responses import FileResponse
 from pydantic import Field
 
 from api.http.filters import BatchName
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Strict, Text, TheJobs, TheWorkspace
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Strict, Text, TheCaller, TheJobs, TheWorkspace
 from api.jobs import Job
-from api.jobs.records import REBUILD, REMOVAL
+from api.jobs.records import ERASURE, REBUILD, REMOVAL
 from curation import InputError
+from curation.keeping.erasure import PastErasure
+from curation.keeping.masking import digests_of
 from models.columns import now
 
 router = APIRouter(tags=["keeping"], dependencies=[ADMIN_ONLY])
@@ -24,6 +26,10 @@ class Removal(Strict):
     batch: BatchName = None
     reports: list[Text] = Field([], description="Or the ids of reports.")
     confirmed: Text | None = Field(None, description="The digest on the page that asked first, if one did.")
+
+
+class Erasure(Strict):
+    wordings: list[Text] = Field(description="Each form on its own, such as a full name and the surname.")
 
 
 def _scratch(workspace: TheWorkspace) -> Iterator[Path]:
@@ -46,6 +52,18 @@ def start_removal(workspace: TheWorkspace, jobs: TheJobs, removal: Removal) -> J
         raise InputError("Name either a batch or some reports.")
     selected = workspace.keeping.select(removal.batch, removal.reports, removal.confirmed)
     return jobs.study(REMOVAL, batch=removal.batch, reports=removal.reports, confirmed=selected.digest)
+
+
+@router.post("/erasures", status_code=202, dependencies=[IN_TURN])
+def start_erasure(jobs: TheJobs, caller: TheCaller, erasure: Erasure) -> Job:
+    """Admins only. Blacks wording out for good: in reports, decisions, topics, the termbase and Label Studio."""
+    return jobs.study(ERASURE, digests=digests_of(erasure.wordings), by=caller.email)
+
+
+@router.get("/erasures")
+def list_erasures(workspace: TheWorkspace) -> list[PastErasure]:
+    """Admins only. Who erased something and when, newest first."""
+    return workspace.keeping.erasures()
 
 
 @router.post("/rebuild", status_code=202, dependencies=[IN_TURN])

@@ -1,10 +1,11 @@
-"""Removals and rebuilds, as jobs."""
+"""Removals, erasures and rebuilds, as jobs."""
 
 from collections.abc import Sequence
 
 from api.jobs import records
-from curation import InputError, Workspace
+from curation import Workspace
 from curation.analysers import changed_model
+from curation.keeping import erasure
 from curation.keeping.state import stage
 from curation.progress import Progress
 
@@ -13,16 +14,16 @@ def remove(
     workspace: Workspace, progress: Progress, batch: str | None, reports: Sequence[str], confirmed: str | None = None
 ) -> str:
     keeping = workspace.keeping
-    try:
-        if batch is None:
-            removed = keeping.remove_reports(reports, progress, confirmed=confirmed)
-        else:
-            removed = keeping.remove_batch(batch, progress, confirmed=confirmed)
-    except InputError:
-        # An earlier attempt may have died just after the removal.
-        keeping.compact()
-        raise
+    if batch is None:
+        removed = keeping.remove_reports(reports, progress, confirmed=confirmed)
+    else:
+        removed = keeping.remove_batch(batch, progress, confirmed=confirmed)
     return " ".join(removed.summary)
+
+
+def erase(workspace: Workspace, progress: Progress, digests: Sequence[str], by: str) -> str:
+    """Erase the wordings with those digests. A job's arguments are stored, so it never has the wordings themselves."""
+    return " ".join(erasure.erase(workspace.database, workspace.settings, digests, by, progress).summary)
 
 
 def rebuild(workspace: Workspace, progress: Progress) -> str:

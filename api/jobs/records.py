@@ -19,8 +19,8 @@ from models.database import Database
 from models.jobs import JobFile, JobKind, JobRecord, JobStatus
 from models.vocabulary import Role
 
-REMOVAL, REBUILD = "removal", "rebuild"
-_STUDIES_FOR_ADMINS = {REMOVAL, REBUILD}
+REMOVAL, ERASURE, REBUILD = "removal", "erasure", "rebuild"
+_STUDIES_FOR_ADMINS = {REMOVAL, ERASURE, REBUILD}
 UNFINISHED = (JobStatus.WAITING, JobStatus.RUNNING)
 _KEPT = timedelta(days=30)
 _STUDIES_LOOKED_AT = 200

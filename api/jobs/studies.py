@@ -43,6 +43,7 @@ STUDIES: dict[str, Callable[..., str]] = {
     corpora.REFERENCE: corpora.reference,
     corpora.GENERAL_LANGUAGE: corpora.general_language,
     records.REMOVAL: keeping.remove,
+    records.ERASURE: keeping.erase,
     records.REBUILD: keeping.rebuild,
     "refile": _refile,
     "word vectors": _word_vectors,

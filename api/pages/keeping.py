@@ -1,12 +1,12 @@
-"""The admins' page for backups, removals and rebuilding."""
+"""The admins' page for backups, removals, erasures and rebuilding."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from api.http.keeping import Removal, start_rebuild, start_removal
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Text, TheJobs, TheWorkspace
-from api.jobs.records import REBUILD, REMOVAL
+from api.http.keeping import Erasure, Removal, start_erasure, start_rebuild, start_removal
+from api.http.parameters import ADMIN_ONLY, IN_TURN, Text, TheCaller, TheJobs, TheWorkspace
+from api.jobs.records import ERASURE, REBUILD, REMOVAL
 from api.pages.rendering import go_to, page
 
 router = APIRouter(prefix="/data", dependencies=[ADMIN_ONLY])
@@ -14,8 +14,9 @@ router = APIRouter(prefix="/data", dependencies=[ADMIN_ONLY])
 
 @router.get("")
 def data_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> Response:
-    batches, settings = workspace.browse.batch_names(), workspace.settings
-    return page(request, "data", batch_names=batches, settings=settings, jobs=jobs.open_studies(REMOVAL, REBUILD))
+    batches, erasures = workspace.browse.batch_names(), workspace.keeping.erasures()
+    running = jobs.open_studies(REMOVAL, ERASURE, REBUILD)
+    return page(request, "data", batch_names=batches, erasures=erasures, settings=workspace.settings, jobs=running)
 
 
 @router.get("/removal")
@@ -38,6 +39,19 @@ def removal_form(
     return go_to("/jobs")
 
 
+@router.post("/erasure/check")
+def erasure_page(request: Request, workspace: TheWorkspace, wordings: Annotated[Text, Form()] = "") -> Response:
+    """Ask before erasing. It is posted, since an address ends up in logs and in the browser's history."""
+    lines = _lines(wordings)
+    return page(request, "erasure", wordings=lines, mentions=workspace.keeping.count_mentions(lines))
+
+
+@router.post("/erasure", dependencies=[IN_TURN])
+def erasure_form(jobs: TheJobs, caller: TheCaller, wordings: Annotated[Text, Form()] = "") -> Response:
+    start_erasure(jobs, caller, Erasure(wordings=_lines(wordings)))
+    return go_to("/jobs")
+
+
 @router.get("/rebuild")
 def rebuild_page(request: Request, workspace: TheWorkspace) -> Response:
     return page(request, "rebuild", reports=workspace.browse.overview().reports)
@@ -47,3 +61,7 @@ def rebuild_page(request: Request, workspace: TheWorkspace) -> Response:
 def rebuild_form(jobs: TheJobs) -> Response:
     start_rebuild(jobs)
     return go_to("/jobs")
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]

@@ -1,5 +1,6 @@
 """Backing a workspace up, and restoring it into any workspace, on either database."""
 
+import logging
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, insert
@@ -7,8 +8,11 @@ from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError, TermtideError
+from curation.keeping.clearing import clear_up_after, is_clearing_due, taking_out
+from curation.keeping.restoring import keeping_access, keeping_ids_apart, keeping_out
 from curation.keeping.state import end_era, era
-from curation.settings import Settings, write_setting
+from curation.progress import silently
+from curation.settings import Settings, read_settings, write_setting
 from models.backups import UnusableBackupError, dated_file, reading_backup, writing_backup
 from models.copying import copy_tables, tables_of
 from models.database import Database
@@ -36,12 +40,14 @@ def back_up(database: Database, settings: Settings, file: Path) -> Path:
 
 
 def restore(database: Database, settings: Settings, folder: Path, file: Path, replace: bool) -> Path | None:
-    """All or nothing. Gives the backup of what was replaced, if anything was."""
+    """Restore all of the backup or nothing, and return the backup of what it replaced, if it did."""
     if not file.is_file():
         raise InputError(f"{file}: there is no such file.")
+    notes: list[str] = []
     try:
         with (
             reading_backup(file, folder) as backup,
+            Session(backup) as source,
             database.changing_reports(),
             database.lock("label-studio"),
             database.lock("ranking"),
@@ -52,14 +58,20 @@ def restore(database: Database, settings: Settings, folder: Path, file: Path, re
             # Taken while writers wait, so that no decision falls between the two.
             before = back_up(database, settings, dated_file(folder, "before-restore")) if occupied else None
             replaced = era(session)
-            copy_tables(backup, session.connection())
-            session.expunge_all()
-            end_era(session, replaced)
-            kept = _take_settings(session)
+            with keeping_out(session, notes), keeping_access(session, source), keeping_ids_apart(session, source):
+                copy_tables(backup, session.connection())
+                session.expunge_all()
+                end_era(session, replaced)
+            kept, is_due = _take_settings(session), is_clearing_due(session)
     except (OSError, DatabaseError, NewerSchemaError, UnusableBackupError) as error:
         raise InputError(f"{file} was not restored, and nothing has changed: {_cause(error)}") from error
     for name in sorted(kept.keys() & Settings.model_fields.keys() - settings.model_fields_set):
         write_setting(folder, name, kept[name])
+    if is_due:
+        with taking_out(database):
+            notes += clear_up_after("The backup is restored.", database, read_settings(folder), silently)
+    for note in notes:
+        logging.getLogger(__name__).warning(note)
     return before
 
 

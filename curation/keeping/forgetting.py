@@ -59,7 +59,7 @@ def revising(session: Session, report_ids: Iterable[int]) -> AbstractContextMana
 def retract_topics(session: Session, topic_ids: Collection[int]) -> None:
     """Have the next sync rewrite the topics' tasks, which may quote what is gone."""
     if topic_ids:
-        _retract(session, Kind.TOPIC, topic_ids)
+        retract(session, Kind.TOPIC, topic_ids)
 
 
 def drop_empty_batches(session: Session) -> None:
@@ -75,12 +75,13 @@ def drop_empty_batches(session: Session) -> None:
 def forget_the_untraced(session: Session) -> None:
     """Before a removal. A rebuild loses track of which reports the earlier terms, and their tasks, came from."""
     # Even with no terms this brings on a sync, at which the filing screen looks for tasks of reports that are gone.
-    _retract(session, Kind.TERM, session.exec(select(Term.id)).all() if take_rebuilt(session) else [])
+    retract(session, Kind.TERM, session.exec(select(Term.id)).all() if take_rebuilt(session) else [])
     if stage(session):
         drop_unsighted(session)
 
 
-def _retract(session: Session, kind: Kind, ids: Iterable[int]) -> None:
+def retract(session: Session, kind: Kind, ids: Iterable[int]) -> None:
+    """Have the next sync rewrite the candidates' tasks, if there are any projects."""
     if session.exec(select(ReviewProject)).first():
         session.add(Retraction(kind=kind, candidate_ids=pack_ids(sorted(ids))))
 
@@ -96,7 +97,7 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
         corpus = read_reports(session, contents, word_vectors=False)
         _forget_definitions(session, defined_meanings(corpus, contents))
         if terms := forget_terms(session, batch.id, corpus, contents):
-            _retract(session, Kind.TERM, terms)
+            retract(session, Kind.TERM, terms)
         make_outdated(session, Kind.TERM)
     else:
         # The batch will be cut into other shares now, and a share that has any passage counts as analysed.

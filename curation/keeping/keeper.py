@@ -1,12 +1,16 @@
 """What `Workspace.keeping` gives. Each of these is safe while the service runs."""
 
+import getpass
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curation import ingestion
-from curation.keeping import backups, removal
+from curation.keeping import backups, erasure, removal
+from curation.keeping.clearing import clear_up, taking_out
 from curation.keeping.confirmation import Selection, selection
+from curation.keeping.erasure import Erased, Mentions, PastErasure
+from curation.keeping.masking import digests_of
 from curation.keeping.removal import Removed
 from curation.progress import Progress, silently
 from curation.settings import read_settings
@@ -50,6 +54,24 @@ class Keeper:
         with self._database.read() as session:
             return selection(session, removal.chosen(session, batch, ids), confirmed)
 
+    def erase(self, wordings: Sequence[str], by: str | None = None, progress: Progress = silently) -> Erased:
+        """Black the wordings out for good, in reports, decisions, topics and the termbase, and record who did so.
+
+        That is the user who is logged in, unless `by` is given. Label Studio follows at the next sync.
+        """
+        author = getpass.getuser() if by is None else by
+        return erasure.erase(self._database, self._workspace.settings, digests_of(wordings), author, progress)
+
+    def count_mentions(self, wordings: Sequence[str]) -> Mentions:
+        """Return how many reports and decisions erasing the wordings would change."""
+        with self._database.read() as session:
+            return erasure.count_mentions(session, digests_of(wordings))
+
+    def erasures(self) -> list[PastErasure]:
+        """Return who erased something and when, newest first."""
+        with self._database.read() as session:
+            return erasure.past_erasures(session)
+
     def rebuild(self, progress: Progress = silently) -> list[str]:
         """Analyses all reports anew with the models in the settings, or goes on with that. Gives notes for the user."""
         from curation.keeping.rebuilding import follow_models
@@ -60,9 +82,9 @@ class Keeper:
             return ingestion.finish(self._database, self._workspace.settings, [], progress)
 
     def compact(self) -> None:
-        """Rewrites the database without its free space, where deleted text can linger."""
-        with self._database.changing_reports():
-            removal.compact(self._database)
+        """Rewrite the database without its free space, and finish a removal or an erasure that was cut short."""
+        with taking_out(self._database):
+            clear_up(self._database, self._workspace.settings, silently)
 
     def save_models(self, folder: str | Path, progress: Progress = silently, *, large: bool = True) -> dict[str, Path]:
         """Gives the settings that would use the copies. The `large` ones write summaries, answers and names."""

@@ -7,7 +7,7 @@ every word of a text at the cost of a look-up.
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import Any, Self
 
@@ -25,8 +25,14 @@ _WORD_ACROSS_LINES = re.compile(rf"{_LETTERS}(?:-[ \t\r]*\n\s*{_LETTERS})*")
 _KEYWORD_LISTS = {"keywords", "seeds", "terms"}
 
 
-def digest_of(wording: str) -> str:
-    """Return the digest by which a `Mask` finds those words, whatever their case, accents and punctuation."""
+def digests_of(wordings: Sequence[str]) -> list[str]:
+    """Return the digests by which a `Mask` finds the wordings, whatever their case, accents and punctuation."""
+    if not wordings:
+        raise InputError("Give the wording to erase.")
+    return sorted(set(map(_digest, [wordings] if isinstance(wordings, str) else wordings)))
+
+
+def _digest(wording: str) -> str:
     words = [_plain(word) for word in _WORD.findall(wording)]
     if len("".join(words)) < _FEWEST_LETTERS:
         raise InputError(f"{wording!r} is too short to erase. It takes {_FEWEST_LETTERS} letters or digits.")

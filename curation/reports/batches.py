@@ -6,6 +6,7 @@ from itertools import count
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
+from curation.keeping.masking import Mask
 from curation.reports.changes import LONGEST_NAME
 from curation.reports.incoming import FIELDS, Incoming, Reading
 from curation.reports.splitting import split
@@ -28,7 +29,7 @@ def plan_batches(
         raise InputError(f"There is a batch called {name!r} already, with other reports. Choose another name.")
     batches: dict[str, dict[str, Incoming]] = {}
     for ending, some in split(reports, reading.options.split).items():
-        wanted = (name or reading.name[:LONGEST_NAME]) + ending
+        wanted = Mask.read(session).text(name or reading.name[:LONGEST_NAME]) + ending
         names = (f"{wanted}-{n}" if n > 1 else wanted for n in count(1))
         batches[next(free for free in names if free not in batches and not _named(session, free))] = some
     return batches

@@ -8,6 +8,7 @@ from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
+from curation.keeping.masking import Mask
 from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import FIELDS, Incoming, Reading, Remark
 from curation.reports.removed import Removals
@@ -52,6 +53,9 @@ def find_changes(session: Session, reading: Reading) -> Changes:
     """Compare the reading with the workspace. Raise `InputError` if an id seems to stand for two reports."""
     _check_reading(reading)
     keys, changes = list(fingerprints(reading.reports)), Changes()
+    # After the fingerprints, which are those of the reports as they come, so that a masked one is still known.
+    if mask := Mask.read(session):
+        reading = replace(reading, reports=[_masked(report, mask) for report in reading.reports])
     stored = {row.fingerprint: row for row in _versions(session, Report, keys)}
     left_out = _leave_out(session, reading, keys, stored, changes)
     unique = _unique([pair for at, pair in enumerate(zip(keys, reading.reports, strict=True)) if at not in left_out])
@@ -76,6 +80,13 @@ def _check_reading(reading: Reading) -> None:
             raise InputError(f"{report.place}: the id is longer than {LONGEST_NAME} characters.")
     if absent := sorted(set(reading.options.bring_back) - {report.name for report in reading.reports}):
         raise InputError(f"No report in the files has the id {absent[0]!r} for --bring-back. A dry run lists the ids.")
+
+
+def _masked(report: Incoming, mask: Mask) -> Incoming:
+    """Return the report with erased wording blacked out, as it is in the stored ones."""
+    fields = report.fields | {name: mask.json(report.fields[name]) for name in report.fields.keys() - {"date"}}
+    texts = {name: mask.json(getattr(report, name)) for name in ("name", "source", "text", "columns")}
+    return replace(report, fields=fields, **texts)
 
 
 def _versions(session: Session, table: type[Report | ReportVersion], keys: list[str]) -> list[Any]:

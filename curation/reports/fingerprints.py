@@ -4,7 +4,9 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
+from pathlib import PurePath
 
+from curation.keeping.masking import BLOCK
 from curation.reports.incoming import Incoming
 from models.reports import ReportVersion
 from models.tables import Report
@@ -31,7 +33,12 @@ def fingerprints(reports: Iterable[Incoming]) -> Iterator[str]:
 
 
 def has_own_id(name: str, version: Report | ReportVersion) -> bool:
-    """Tell whether this version came with the report's id, or the id was made up from a file's name."""
+    """Tell whether this version came with the report's id, or the id was made up from a file's name.
+
+    An erasure changes a text under its fingerprint. The id then counts as its own, unless it has its file's name.
+    """
+    if BLOCK in name + version.text:
+        return PurePath(version.source).stem not in name
     return version.fingerprint == _with_id(name, version.text)
 
 

@@ -118,5 +118,5 @@ def _content_digest(report: Incoming) -> str:
 
 
 def _batch_digest(batch: Batch) -> str:
-    """Return a digest that tells the batch from any other, also from a later one with its name or its id."""
-    return digest(f"{batch.name} {batch.created_at.isoformat()}")
+    """Return a digest that tells the batch from any other, even after an erasure has changed its name."""
+    return digest(f"{batch.id} {batch.created_at.isoformat()}")

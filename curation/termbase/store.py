@@ -156,6 +156,16 @@ def commit(session: Session, action: Action, author: str, summary: str, drafts: 
     return change
 
 
+def overwrite(session: Session, concept_id: int, change_id: int, draft: Draft) -> None:
+    """Replace a stored revision, and what indexes it if it is the concept's present one. Only an erasure does so."""
+    session.get_one(Revision, (concept_id, change_id)).entry = draft.entry
+    if (concept := session.get_one(Concept, concept_id)).change_id == change_id:
+        terms = _unindex(session, [concept_id])
+        concept.sqlmodel_update(_columns(draft, change_id))
+        _index(session, [(concept_id, draft)])
+        mark_listed(session, terms)
+
+
 def _columns(draft: Draft, change_id: int) -> dict[str, Any]:
     shown = {"label": draft.label, "subject_field": draft.subject_field, "discourages": draft.discourages}
     sorted_as = draft.label and draft.label.casefold()[:_LONGEST_LABEL]
@@ -178,5 +188,9 @@ def _write(session: Session, change_id: int, drafts: list[tuple[int, Draft]]) ->
         for id_, draft in drafts
     )
     insert_all(session, Revision, revisions)
+    _index(session, drafts)
+
+
+def _index(session: Session, drafts: list[tuple[int, Draft]]) -> None:
     insert_all(session, Designation, ({"concept_id": id_, **key._asdict()} for id_, one in drafts for key in one.keys))
     insert_all(session, Broader, ({"concept_id": id_, "name": name} for id_, one in drafts for name in one.broader))
