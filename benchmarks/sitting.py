@@ -17,7 +17,7 @@ from api.jobs import Job, Jobs, JobStatus
 from benchmarks.corpora import REPORTS
 from curation import Status, Verdict, Workspace
 from curation.settings import write_setting
-from labeling.connection import Studio
+from labeling.connection import UNANSWERED, Studio, where
 from labeling.server import FOLDER, LocalServer
 from models.label_studio import ReviewProject, ReviewTask
 from models.vocabulary import Screen
@@ -75,7 +75,8 @@ class Sitting:
         """The terms that wait in Label Studio, in the order that it serves them."""
         with self.workspace.database.read() as session:
             project = session.get_one(ReviewProject, Screen.TERM).id
-        waiting = [task for task in self._studio.tasks(project) if task["predictions"] and not task["annotations"]]
+        queued = self._studio.tasks(project, UNANSWERED, where("is_labeled", "equal", False))
+        waiting = [task for task in queued if task["predictions"] and not task["annotations"]]
         return [task["data"]["candidate"] for task in sorted(waiting, key=lambda task: task["predictions"][0]["score"])]
 
     def follows_ranking(self) -> bool:

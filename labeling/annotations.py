@@ -1,4 +1,4 @@
-"""What an annotation says, as answers."""
+"""What an annotation says, as answers. It comes with the `author` that `pull` adds."""
 
 import re
 from datetime import datetime
@@ -72,7 +72,7 @@ def _read_sheet(task: Json, annotation: Json) -> list[Answer]:
                 candidate=candidate,
                 verdict=verdict,
                 manner=manner,
-                reviewer=email_of(annotation),
+                reviewer=annotation["author"],
                 via=QUICK_VIA,
                 source=source,
                 decided_at=moment(annotation["updated_at"]),
@@ -106,7 +106,7 @@ def _read_single(kind: Kind, task: Json, annotation: Json) -> Answer:
         candidate=candidate,
         verdict=verdict,
         manner=None if verdict is Verdict.SKIP else manner,
-        reviewer=email_of(annotation),
+        reviewer=annotation["author"],
         via=VIA,
         source=source_of(annotation),
         text=text if text and (new_topic or verdict is Verdict.CORRECT) else None,
@@ -120,11 +120,6 @@ def _manner(verdict: Verdict, suggested: Verdict | None) -> Manner | None:
     if suggested is None:
         return None
     return Manner.FOLLOWED if verdict is suggested else Manner.OVERRULED
-
-
-def email_of(annotation: Json) -> str:
-    # Written "First Last email, id". Unlike the list of users, it still has those who have left.
-    return str(annotation["created_username"]).rpartition(", ")[0].rpartition(" ")[2] or "unknown"
 
 
 def _keywords(fields: Json) -> list[str]:

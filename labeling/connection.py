@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from label_studio_sdk.core.api_error import ApiError
 from label_studio_sdk.core.parse_error import ParsingError
 
 from curation.errors import TermtideError
+from models.columns import now
 
 type Json = dict[str, Any]
 PAGE = 500
@@ -92,6 +94,27 @@ class Studio:
                 return
             last = tasks[-1]["id"]
 
+    def request(self, method: str, path: str, body: Json | None = None) -> Any:
+        """Call a route that the SDK lacks, and return its JSON. It fails as the SDK's calls do."""
+        response = self.http.request(method, self.url + path, json=body, headers=self.sdk.get_auth_headers())
+        if not response.is_success:
+            raise ApiError(status_code=response.status_code)
+        return response.json() if response.content else None
+
+    def clock_offset(self) -> timedelta:
+        """Return how far the server's clock is ahead of ours at the least, or behind. It tells whole seconds."""
+        before, response, after = now(), self.http.get(f"{self.url}/health"), now()
+        if "Date" not in response.headers:
+            return timedelta(0)
+        told = parsedate_to_datetime(response.headers["Date"])
+        return min(max(timedelta(0), told - after), told + timedelta(seconds=1) - before)
+
+    def email_of(self, user: int) -> str:
+        """Return a user's address, or a name made of their id if they have left."""
+        with unless_missing():
+            return str(self.sdk.users.get(user).email)
+        return f"Label Studio user {user}"
+
     def _not_label_studio(self) -> LabelStudioError:
         return LabelStudioError(f"{self.url} answers, but not as Label Studio does. Check label_studio_url.")
 
@@ -115,7 +138,7 @@ def where(column: str, operator: str, value: int | datetime) -> Json:
     if isinstance(value, datetime):
         # The server fails on any other way of writing a time.
         return condition | {"type": "Datetime", "value": value.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")}
-    return condition | {"type": "Number", "value": value}
+    return condition | {"type": "Boolean" if isinstance(value, bool) else "Number", "value": value}
 
 
 def all_of(*conditions: Json) -> Json:

@@ -1,6 +1,7 @@
 """Recording annotations as decisions, each exactly once."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from sqlmodel import col, select
 
@@ -9,37 +10,45 @@ from curation.errors import InputError
 from curation.keeping.terms import bring_back
 from labeling.annotations import (
     answer_sources,
+    fields_of,
     is_human,
     read_answers,
     source_of,
+    values_of,
     via,
 )
 from labeling.connection import Json, moment
 from labeling.pulling import Pulled, deleted_annotations, unusable
+from labeling.references import topic_ids
 from labeling.screens import sheet
+from labeling.screens.fields import terms_in_wording
 from models.columns import now
 from models.tables import Decision
 from models.vocabulary import Kind, Screen, Verdict
 
 
 def take_decisions(workspace: Workspace, screen: Screen, tasks: list[Json], pulled: Pulled) -> None:
+    """Record what is new in these tasks' annotations, in the order that it was said."""
     answers: list[Answer] = []
     for task in tasks:
-        answers += (news := list(_news(workspace, screen, task, pulled)))
+        news = list(_news(workspace, screen, task, pulled))
+        answers += (replace(answer, clock_offset=task["clock_offset"]) for answer in news)
         if news and screen.kind is Kind.TERM:
-            _bring_back(workspace, screen, task, news)
+            _bring_back(workspace, screen, task)
+    if answers and screen.kind is Kind.TOPIC:
+        answers = list(_with_topic_ids(workspace, answers, pulled))
     _record(workspace, sorted(answers, key=lambda answer: answer.decided_at or now()), pulled)
 
 
 def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> Iterator[Answer]:
     for annotation in filter(is_human, task["annotations"]):
         stored = _latest_decisions(workspace, answer_sources(screen, task, source_of(annotation)))
-        # A restored backup can bring back what was since edited or deleted.
-        known = {source for source, row in stored.items() if moment(annotation["updated_at"]) <= row.decided_at}
         try:
-            yield from (answer for answer in read_answers(screen, task, annotation) if answer.source not in known)
+            answers = read_answers(screen, task, annotation)
         except InputError as error:
             pulled.notes.append(unusable(source_of(annotation), error))
+        else:
+            yield from (answer for answer in answers if _is_news(screen, answer, stored.get(answer.source or "")))
     for receipt in deleted_annotations(task):
         candidates = answer_sources(screen, task, receipt)
         for source, decision in _latest_decisions(workspace, candidates).items():
@@ -54,11 +63,35 @@ def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> I
             )
 
 
-def _bring_back(workspace: Workspace, screen: Screen, task: Json, answers: list[Answer]) -> None:
-    """A term goes with its last report, but an answer that was given before then must still count."""
-    data, judged = task["data"], {answer.candidate for answer in answers if answer.verdict is not Verdict.SKIP}
+def _is_news(screen: Screen, answer: Answer, logged: Decision | None) -> bool:
+    if logged is None:
+        return True
+    # A restored backup can bring back what was since edited or deleted.
+    if (answer.decided_at or now()) <= logged.decided_at:
+        return False
+    # The rows of a sheet that an edit left alone keep their author and their time.
+    return screen is not Screen.QUICK or (answer.verdict, answer.manner) != (logged.verdict, logged.manner)
+
+
+def _with_topic_ids(workspace: Workspace, answers: list[Answer], pulled: Pulled) -> Iterator[Answer]:
+    """Yield the answers whose references all lead to topics of this workspace, with those topics' ids."""
+    ids = topic_ids(workspace)
+    for answer in answers:
+        if unknown := [one for one in (answer.candidate, answer.merge_into) if one and one not in ids]:
+            cause = f"This workspace has no topic {unknown[0]!r}. It may have been proposed since a restored backup."
+            pulled.notes.append(unusable(answer.source, InputError(cause)))
+        else:
+            yield replace(answer, candidate=ids[answer.candidate or ""], merge_into=ids.get(answer.merge_into or ""))
+
+
+def _bring_back(workspace: Workspace, screen: Screen, task: Json) -> None:
+    """Add the terms that went with their last report, since an answer counts whether it came before or after."""
+    data = task["data"]
     shown = sheet.terms_in(data) if screen is Screen.QUICK else {data["candidate"]: str(data.get("subject"))}
-    bring_back(workspace.database, {id_: text for id_, text in shown.items() if id_ in judged})
+    # After a removal, only the reviewer's browser still had the words.
+    carried = [terms_in_wording(values_of(fields_of(annotation), "wording")) for annotation in task["annotations"]]
+    for terms in (shown, *carried):
+        bring_back(workspace.database, terms)
 
 
 def _latest_decisions(workspace: Workspace, sources: Iterable[str]) -> dict[str, Decision]:

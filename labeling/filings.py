@@ -1,5 +1,7 @@
 """The least certain filings out to reviewers, and their answers in as experts' filings."""
 
+from dataclasses import replace
+
 from sqlmodel import Session, col, select
 
 from curation import Workspace
@@ -9,30 +11,25 @@ from curation.reports.batches import stored_ids
 from curation.topics.members import homes
 from curation.topics.steering.changes import Author, undo
 from curation.topics.steering.filing import file_reports
-from curation.topics.steering.results import UncertainFiling
-from labeling.annotations import VIA, email_of, fields_of, is_human, source_of, stamp, values_of
-from labeling.connection import Json, Studio, unless_missing
+from curation.topics.steering.results import Relative, UncertainFiling
+from labeling.annotations import VIA, fields_of, is_human, source_of, stamp, values_of
+from labeling.archive import archive, unarchive
+from labeling.connection import Json, Studio, moment, unless_missing
 from labeling.pulling import Pulled, deleted_annotations, unusable
-from labeling.retractions import GONE
-from labeling.screens.filing import prefilled, report_row, task_data
+from labeling.references import topic_ids, topic_references
+from labeling.screens.filing import prefilled, task_data
 from labeling.tasks import (
-    SPARE,
     Pushed,
     add,
-    maybe_open,
     one_per_candidate,
     predict,
     prediction,
     priorities,
-    remove,
     waiting_tasks,
 )
-from models.label_studio import ReviewProject, ReviewTask
+from models.label_studio import ReviewProject
 from models.steering import TopicChange
 from models.vocabulary import Kind, Screen
-
-# How far down the list a task that may be open is still found, and kept.
-_LOOKED_BEYOND = 200
 
 
 def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pushed:
@@ -40,16 +37,17 @@ def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -
     waiting, room = waiting_tasks(workspace, Screen.FILING), workspace.settings.filing_queue
     tasks = one_per_candidate(workspace, waiting)
     skipped = {report for report, task in tasks.items() if task.skipped_at}
-    spared = skipped | set(maybe_open(workspace, Screen.FILING, tasks)[:SPARE])
-    queue: list[UncertainFiling] = []
-    for filing in workspace.steering.uncertain(limit=room + len(tasks) + _LOOKED_BEYOND) if room else []:
-        if room or filing.id in spared:
+    uncertain, topics = _by_reference(workspace, room + len(skipped) if room else 0)
+    queue, new = [], []
+    for filing in uncertain:
+        if room or filing.id in skipped:
             queue.append(filing)
-            room -= room > 0 and filing.id not in skipped
-    topics, new = workspace.steering.accepted(), []
+            room -= filing.id not in skipped
     with workspace.database.read() as session:
         rows = stored_ids(session, (filing.id for filing in queue))
     places = priorities([task.priority if (task := tasks.get(filing.id)) else None for filing in queue])
+    absent = {filing.id for filing in queue} - tasks.keys()
+    tasks |= unarchive(workspace, studio, project, absent)
     for filing, place in zip(queue, places, strict=True):
         wanted, data = prediction(prefilled(filing), place), task_data(filing, topics, rows.get(filing.id))
         if (task := tasks.get(filing.id)) is None:
@@ -61,37 +59,35 @@ def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -
         predict(studio, task, wanted)
     add(studio, project, new)
     staying = {tasks[filing.id].id for filing in queue if filing.id in tasks}
-    leaving = [task for task in waiting if task.id not in staying]
-    remove(studio, project, leaving)
-    _retract(workspace, studio)
-    return Pushed(waiting=sum(filing.id not in skipped for filing in queue), added=len(new), removed=len(leaving))
+    leaving = [task.id for task in waiting if task.id not in staying]
+    archive(studio, leaving)
+    return Pushed(waiting=sum(filing.id not in skipped for filing in queue), added=len(absent), removed=len(leaving))
 
 
-def _retract(workspace: Workspace, studio: Studio) -> None:
-    """Takes the text of a removed or revised report out of its answered task."""
-    answered = select(ReviewTask).where(ReviewTask.screen == Screen.FILING, ~col(ReviewTask.waiting))
-    with workspace.database.read() as session:
-        tasks = [task for task in session.exec(answered.where(ReviewTask.edition != GONE)) if task.candidates]
-        rows = stored_ids(session, (task.candidates[0] for task in tasks))
-    for id_ in (task.id for task in tasks if str(rows.get(task.candidates[0])) != report_row(task.edition)):
-        with unless_missing():
-            data = studio.sdk.tasks.get(id_).data | {"edition": GONE, "subject": GONE, "evidence": "<p></p>"}
-            studio.sdk.tasks.update(id_, data=data)
+def _by_reference(workspace: Workspace, limit: int) -> tuple[list[UncertainFiling], list[Relative]]:
+    """Return the least certain filings and the accepted topics, with references for the topics' ids."""
+    filings, topics = workspace.steering.uncertain(limit=limit) if limit else [], workspace.steering.accepted()
+    references = topic_references(workspace)
+    return [
+        replace(filing, topics=[replace(one, topic_id=references[one.topic_id]) for one in filing.topics])
+        for filing in filings
+    ], [replace(topic, id=references[topic.id]) for topic in topics]
 
 
 def take_filings(workspace: Workspace, _: Screen, tasks: list[Json], pulled: Pulled) -> None:
-    """An edit replaces what the annotation said before, and a deletion takes it back."""
+    """Record these tasks' annotations. An edit replaces what one said before, and a deletion takes it back."""
+    ids = topic_ids(workspace)
     for task in tasks:
         answers = {source_of(one): one for one in filter(is_human, task["annotations"])}
         for source, annotation in [*dict.fromkeys(deleted_annotations(task)).items(), *answers.items()]:
             try:
                 with workspace.database.write() as session:
-                    pulled.decisions += _take(session, task, source, annotation)
+                    pulled.decisions += _take(session, ids, task, source, annotation)
             except InputError as error:
                 pulled.notes.append(unusable(source, error))
 
 
-def _take(session: Session, task: Json, source: str, annotation: Json | None) -> bool:
+def _take(session: Session, ids: dict[str, str], task: Json, source: str, annotation: Json | None) -> bool:
     own = select(TopicChange).where(col(TopicChange.source).startswith(f"{source}@", autoescape=True))
     earlier = session.exec(own.order_by(col(TopicChange.id))).all()
     version = f"{source}@{stamp(annotation['updated_at'])}" if annotation else ""
@@ -100,15 +96,19 @@ def _take(session: Session, task: Json, source: str, annotation: Json | None) ->
         return False
     standing = [change for change in earlier if change.undone_by is None]
     for change in standing:
-        undo(session, Author(change.reviewer, VIA), change.id)
+        undo(session, Author(annotation["author"] if annotation else change.reviewer, VIA), change.id)
     if annotation is None or annotation["was_cancelled"]:
         return bool(standing)
     report, fields = task["data"]["candidate"], fields_of(annotation)
-    if fields.get("suggestion", {}).get("id", report) != report:
+    # The screen cuts a field's id at a `#`.
+    if fields.get("suggestion", {}).get("id", report) not in (report, report.partition("#")[0]):
         raise InputError("It was made for another report, whose task had this id before.")
-    # A topic may have been merged or retired since the reviewer saw it.
-    now = {public_id(Kind.TOPIC, id_): public_id(Kind.TOPIC, home) for id_, home in homes(session).items()}
+    # A topic may have been merged or retired since the reviewer saw it, or be unknown to a restored backup.
+    home = {public_id(Kind.TOPIC, id_): public_id(Kind.TOPIC, into) for id_, into in homes(session).items()}
+    now = {reference: home[id_] for reference, id_ in ids.items() if id_ in home}
+    suggested = "".join(values_of(fields, "suggested")).split() or task["data"].get("suggested", [])
     ticked = [now[topic] for topic in values_of(fields, "topics") if topic in now]
-    unticked = [now[topic] for topic in task["data"].get("suggested", []) if topic in now and now[topic] not in ticked]
-    file_reports(session, Author(email_of(annotation), VIA), [report], ticked, unticked, version)
+    unticked = [now[topic] for topic in suggested if topic in now and now[topic] not in ticked]
+    given = moment(annotation["updated_at"]) - task["clock_offset"]
+    file_reports(session, Author(annotation["author"], VIA), [report], ticked, unticked, version, given)
     return True

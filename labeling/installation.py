@@ -18,6 +18,8 @@ from curation.errors import TermtideError
 VERSION = "1.23.2"
 _PINS = Path(__file__).with_name("server-pins.txt")
 DATABASE = "label_studio.sqlite3"
+# Where its data folder keeps a copy of every export, and the snapshots.
+EXPORTS = ("export", "media/export")
 
 # Label Studio obeys bare names such as HOST, DEBUG and DATABASE_NAME, so it inherits only these.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TEMP", "LD_LIBRARY_PATH", "SYSTEMROOT", "USERPROFILE")

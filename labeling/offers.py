@@ -8,6 +8,7 @@ from curation import Workspace
 from curation.learning.referrals import Referral, rechecks, undecided
 from curation.results import TopicCandidate
 from labeling.annotations import QUICK_VIA
+from labeling.references import topic_ids, topic_references
 from models.vocabulary import Kind, Ranking, Status
 
 # More would bury the queue of someone who seldom opens the detailed screen. The others follow as these are answered.
@@ -15,7 +16,7 @@ MOST_RECHECKS = 20
 
 
 class Offers:
-    """Made for one sync. Its candidates' `recommended` is what a screen suggests."""
+    """Made for one sync. Its candidates' `recommended` is what a screen suggests, and topics go by reference."""
 
     def __init__(self, workspace: Workspace, kind: Kind) -> None:
         self.workspace, self.kind, settings = workspace, kind, workspace.settings
@@ -26,6 +27,9 @@ class Offers:
             self.referred: dict[str, Referral] = undecided(session, kind, self.room)
             if kind is Kind.TERM:
                 self.referred |= rechecks(session, QUICK_VIA, settings.recheck_share, MOST_RECHECKS)
+        if kind is Kind.TOPIC:
+            references = topic_references(workspace)
+            self.referred = {references[id_]: why for id_, why in self.referred.items() if id_ in references}
 
     def best(self, limit: int) -> list[Any]:
         return self._listed(0, status=Status.PENDING, limit=limit)
@@ -46,7 +50,7 @@ class Offers:
 
     def targets(self) -> list[TopicCandidate]:
         """What one of them can be merged into."""
-        return self.workspace.topics(status=Status.ACCEPTED) if self.kind is Kind.TOPIC else []
+        return self._topics(0, status=Status.ACCEPTED) if self.kind is Kind.TOPIC else []
 
     def reasons(self, ids: list[str]) -> dict[str, list[str]]:
         """Why each scored as it did. This takes time, so ask only for what is about to be sent."""
@@ -58,6 +62,13 @@ class Offers:
         if self.kind is Kind.TERM:
             found = self.workspace.terms(contexts=quotes, **which)
         else:
-            found = self.workspace.topics(examples=quotes, **which)
+            found = self._topics(quotes, **which)
         # `recommended` is generous, to reach a recall. A suggestion should be the likelier answer.
         return [replace(c, recommended=c.score >= 0.5) if self._calibrated else c for c in found]
+
+    def _topics(self, quotes: int, ids: list[str] | None = None, **which: Any) -> list[TopicCandidate]:
+        if ids is not None:
+            known = topic_ids(self.workspace)
+            ids = [known[reference] for reference in ids if reference in known]
+        topics, references = self.workspace.topics(examples=quotes, ids=ids, **which), topic_references(self.workspace)
+        return [replace(topic, id=references[topic.id]) for topic in topics if topic.id in references]

@@ -10,14 +10,16 @@ from sqlmodel import col, delete, select
 
 from curation import Workspace
 from labeling.connection import PAGE, Json, Studio, moment, unless_missing
+from labeling.ownership import IfTaken, Owner, find_rival, refusal, remember_owner
 from labeling.screens import label_config
 from models.label_studio import ReviewProject, ReviewTask
-from models.tables import Fact
+from models.tables import Batch, Fact
 from models.vocabulary import Screen
 
 # Each task has one prediction, changed in place: a submission fails if the one that it started from was deleted.
 MODEL_VERSION = "termtide"
 TITLE_LENGTH = 50
+MARK = "label-studio-mark"
 COLORS = {Screen.TERM: "#1F8A8A", Screen.QUICK: "#5B6FD6", Screen.TOPIC: "#D9822B", Screen.FILING: "#9468C4"}
 
 
@@ -29,16 +31,38 @@ def screens_in_use(workspace: Workspace) -> list[Screen]:
     return [screen for screen in Screen if screen in existing or room.get(screen, 1)]
 
 
-def open_project(workspace: Workspace, studio: Studio, screen: Screen) -> ReviewProject:
+def open_projects(
+    workspace: Workspace, studio: Studio, if_taken: IfTaken = IfTaken.REFUSE
+) -> dict[Screen, ReviewProject]:
+    """Return the project of each screen in use, made or set up where need be, and marked as this workspace's."""
+    here, found = (
+        Owner.of(workspace),
+        {screen: _find(workspace, studio, screen) for screen in screens_in_use(workspace)},
+    )
+    if rival := find_rival(workspace, studio, here, [Owner.named_in(one.description) for one in found.values() if one]):
+        if if_taken is IfTaken.REFUSE:
+            raise refusal(rival)
+        if if_taken is IfTaken.NEW_PROJECTS:
+            _leave_projects(workspace)
+            return open_projects(workspace, studio)
+    projects = {
+        screen: _set_up(workspace, studio, screen, one or _create(workspace, studio, screen, here), here)
+        for screen, one in found.items()
+    }
+    remember_owner(workspace, here)
+    return projects
+
+
+def _set_up(workspace: Workspace, studio: Studio, screen: Screen, found: Any, here: Owner) -> ReviewProject:
+    if Owner.named_in(found.description) != here:
+        studio.sdk.projects.update(found.id, description=here.sign(found.description))
     with workspace.database.read() as session:
         project = session.get(ReviewProject, screen)
-    setup = _setup(workspace, screen)
-    found = project and _still_there(studio, project)
-    if not (project and found):
-        found = _find_or_create(workspace, studio, screen, setup)
+    if not (project and _is_same(project, found)):
         created_at = moment(found.created_at)
         project = ReviewProject(screen=screen, id=found.id, created_at=created_at, read_until=created_at)
     # The user's own changes to a project stay, until a setting or a release changes ours.
+    setup = _setup(workspace, screen)
     digest = hashlib.sha256(json.dumps(setup).encode()).hexdigest()
     if project.setup != digest:
         studio.sdk.projects.update(found.id, **setup)
@@ -74,16 +98,18 @@ def _setup(workspace: Workspace, screen: Screen) -> Json:
     }
 
 
-def _still_there(studio: Studio, project: ReviewProject) -> Any:
+def _is_same(project: ReviewProject, found: Any) -> bool:
+    return (project.id, project.created_at) == (found.id, moment(found.created_at))
+
+
+def _find(workspace: Workspace, studio: Studio, screen: Screen) -> Any:
+    """Return the project that was last used for this screen, or else one with its mark, or None."""
+    with workspace.database.read() as session:
+        project = session.get(ReviewProject, screen)
     with unless_missing():
-        found = studio.sdk.projects.get(project.id)
-        if moment(found.created_at) == project.created_at:
+        if project and _is_same(project, found := studio.sdk.projects.get(project.id)):
             return found
-    return None
-
-
-def _find_or_create(workspace: Workspace, studio: Studio, screen: Screen, setup: Json) -> Any:
-    mark = f"termtide:{lasting_token(workspace, 'label-studio-mark', 6)}:{screen}s"
+    mark = _mark(workspace, screen)
     for number in count(1):
         page = studio.sdk.projects.list(page=number, page_size=PAGE, ordering="id", include="id,description")
         for found in page.items or []:
@@ -91,20 +117,43 @@ def _find_or_create(workspace: Workspace, studio: Studio, screen: Screen, setup:
                 return studio.sdk.projects.get(found.id)
         if not page.response.next:
             break
+    return None
+
+
+def _create(workspace: Workspace, studio: Studio, screen: Screen, here: Owner) -> Any:
     what = "filings, least certain" if screen is Screen.FILING else f"{screen.kind} candidates, best"
     created = studio.sdk.projects.create(
         title=f"{screen.capitalize()}s: {workspace.folder.resolve().name}"[:TITLE_LENGTH],
-        description=f"Choose Label All Tasks to review {what} first. ({mark})",
+        description=here.sign(f"Choose Label All Tasks to review {what} first. ({_mark(workspace, screen)})"),
         color=COLORS[screen],
         model_version=MODEL_VERSION,
-        **setup,
+        **_setup(workspace, screen),
     )
     return studio.sdk.projects.get(created.id)
 
 
-def lasting_token(workspace: Workspace, name: str, size: int) -> str:
-    """Stored before Label Studio is told, so that what was made there just before a crash is recognised."""
+def _mark(workspace: Workspace, screen: Screen) -> str:
+    """Return what a project is recognised by. It comes from the first batch, which even the earliest backup has."""
+    with workspace.database.read() as session:
+        began = session.exec(select(Batch.created_at).order_by(col(Batch.id))).first()
+    token = hashlib.sha256(began.isoformat().encode()).hexdigest()[:12] if began else secrets.token_hex(6)
+    return f"termtide:{lasting_token(workspace, MARK, token)}:{screen}s"
+
+
+def _leave_projects(workspace: Workspace) -> None:
+    """Forget the projects and their mark, without touching them."""
     with workspace.database.write() as session:
-        fact = session.get(Fact, name) or Fact(name=name, value=secrets.token_hex(size))
+        session.exec(delete(ReviewTask))
+        session.exec(delete(ReviewProject))
+        session.merge(Fact(name=MARK, value=secrets.token_hex(6)))
+
+
+def lasting_token(workspace: Workspace, name: str, new: str) -> str:
+    """Return the token of this name, which is `new` the first time.
+
+    It is stored before Label Studio is told, so that what was made there just before a crash is recognised.
+    """
+    with workspace.database.write() as session:
+        fact = session.get(Fact, name) or Fact(name=name, value=new)
         session.add(fact)
         return str(fact.value)

@@ -1,10 +1,11 @@
 """Finding the tasks of a project that changed, and noting what was seen of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cache
 
-from sqlmodel import col, delete, or_, select
+from sqlmodel import Session, col, delete, or_, select
 
 from curation import Workspace
 from curation.errors import InputError
@@ -37,45 +38,63 @@ def pull(
     studio: Studio,
     project: ReviewProject,
     take: Callable[[Workspace, Screen, list[Json], Pulled], None],
-) -> Pulled:
-    """Has what changed recorded by `take`, and only then remembers having seen it."""
-    pulled = Pulled()
+    pulled: Pulled,
+) -> None:
+    """Have the tasks that changed recorded by `take`, which adds to `pulled`, and only then note them as seen."""
     changed, newest = _changed_tasks(workspace, studio, project)
     for ids in chunks(changed, 100):
         tasks = list(studio.tasks(project.id, ids=ids))
         ours = [task for task in tasks if candidates_of(project.screen, task)]
         for task in ours:
             _leave_receipts(studio, task)
+        _attribute(studio, ours)
         take(workspace, project.screen, ours, pulled)
         with workspace.database.write() as session:
-            session.exec(
-                delete(ReviewTask).where(col(ReviewTask.screen) == project.screen, col(ReviewTask.id).in_(ids))
-            )
+            forget_tasks(session, project, ids)
             session.add_all(_as_seen(project.screen, task) for task in tasks)
     if newest > project.read_until:
         project.read_until = newest
         with workspace.database.write() as session:
             session.merge(project)
-    return pulled
+
+
+def forget_tasks(session: Session, project: ReviewProject, ids: Iterable[int]) -> None:
+    """Delete what was noted of these tasks."""
+    session.exec(delete(ReviewTask).where(col(ReviewTask.screen) == project.screen, col(ReviewTask.id).in_(list(ids))))
 
 
 def _changed_tasks(workspace: Workspace, studio: Studio, project: ReviewProject) -> tuple[list[int], datetime]:
-    """Lists only recent and waiting tasks, so a poll costs the same however many were answered."""
+    """Return the ids of the tasks that differ from our notes, and the time of the latest change.
+
+    It lists only recent and waiting tasks, so a poll costs the same however many were answered or archived.
+    """
     since = project.read_until - OVERLAP
+    recent = where("updated_at", "greater", since)
     listed = {
-        task["id"]: moment(task["updated_at"])
-        for conditions in (
-            [UNANSWERED],
-            [where("updated_at", "greater", since), where("total_annotations", "greater", 0)],
+        task["id"]: (moment(task["updated_at"]), is_waiting)
+        for is_waiting, conditions in (
+            (True, [UNANSWERED, where("is_labeled", "equal", False)]),
+            (False, [recent, UNANSWERED, where("is_labeled", "equal", True)]),
+            (False, [recent, where("total_annotations", "greater", 0)]),
         )
         for task in studio.tasks(project.id, *conditions, fields="task_only", include="id,updated_at")
     }
     with workspace.database.read() as session:
         of_interest = or_(col(ReviewTask.waiting), col(ReviewTask.updated_at) > since)
         rows = session.exec(select(ReviewTask).where(ReviewTask.screen == project.screen, of_interest))
-        seen = {row.id: row.updated_at for row in rows}
+        seen = {row.id: (row.updated_at, row.waiting) for row in rows}
     changed = sorted(task for task in listed.keys() | seen.keys() if listed.get(task) != seen.get(task))
-    return changed, max([project.read_until, *listed.values()])
+    return changed, max([project.read_until, *(updated_at for updated_at, _ in listed.values())])
+
+
+def _attribute(studio: Studio, tasks: list[Json]) -> None:
+    """Add the `author` who last wrote each annotation, and the `clock_offset` of each task that has had any."""
+    offset, email_of = cache(studio.clock_offset), cache(studio.email_of)
+    for task in tasks:
+        if task["annotations"] or _receipts(task):
+            task["clock_offset"] = offset()
+        for annotation in filter(is_human, task["annotations"]):
+            annotation["author"] = email_of(annotation["updated_by"])
 
 
 def _leave_receipts(studio: Studio, task: Json) -> None:
@@ -106,13 +125,15 @@ def unusable(source: str | None, error: InputError) -> str:
 def _as_seen(screen: Screen, task: Json) -> ReviewTask:
     skips = [moment(annotation["created_at"]) for annotation in task["annotations"] if annotation["was_cancelled"]]
     prediction: Json = next((p for p in task["predictions"] if p["model_version"] == MODEL_VERSION), {})
+    unanswered = len(skips) == len(task["annotations"])
     return ReviewTask(
         screen=screen,
         id=task["id"],
         candidates=candidates_of(screen, task),
         created_at=moment(task["created_at"]),
         updated_at=moment(task["updated_at"]),
-        waiting=len(skips) == len(task["annotations"]),
+        waiting=unanswered and not task["is_labeled"],
+        archived=unanswered and task["is_labeled"],
         skipped_at=max(skips, default=None),
         edition=str(task["data"].get("edition")),
         prediction_id=prediction.get("id"),

@@ -4,6 +4,7 @@ from collections.abc import Set
 
 from curation.learning.referrals import Referral
 from curation.results import TopicCandidate
+from labeling.archive import archive, unarchive
 from labeling.connection import Json, Studio, unless_missing
 from labeling.offers import Offers
 from labeling.screens import edition_of, explained, prefilled, task_data
@@ -11,21 +12,17 @@ from labeling.screens.fields import Candidate
 from labeling.tasks import (
     IMPORT_SIZE,
     PLACES,
-    SPARE,
     Pushed,
     add,
     is_current,
-    maybe_open,
     one_per_candidate,
     predict,
     prediction,
     priorities,
-    remove,
     waiting_tasks,
 )
 from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
-from models.vocabulary import Screen
 
 # The places before this one are kept for referred candidates, so that one can go first without moving all others.
 FIRST_RANKED = 1000 / PLACES
@@ -36,9 +33,11 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
     workspace = offers.workspace
     waiting = waiting_tasks(workspace, project.screen)
     tasks = one_per_candidate(workspace, waiting)
-    queue = _choose(offers, project.screen, tasks, elsewhere)
+    queue = _choose(offers, tasks, elsewhere)
+    current = [_place(tasks.get(candidate.id), candidate.id in offers.referred) for candidate in queue]
+    absent = {candidate.id for candidate in queue} - tasks.keys()
+    tasks |= unarchive(workspace, studio, project, absent)
     kept = [tasks.get(candidate.id) for candidate in queue]
-    current = [_place(task, candidate.id in offers.referred) for candidate, task in zip(queue, kept, strict=True)]
     changed: dict[str, Json] = {}
     for candidate, task, priority in zip(queue, kept, priorities(current), strict=True):
         wanted = prediction(prefilled(candidate, offers.referred.get(candidate.id)), priority)
@@ -54,9 +53,9 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
     _import(offers, studio, project, new, targets)
     _renew(offers, studio, [(task, one) for task, one in zip(kept, queue, strict=True) if task], targets)
     staying = {task.id for task in kept if task}
-    leaving = [task for task in waiting if task.id not in staying]
-    remove(studio, project, leaving)
-    return Pushed(waiting=sum(not (task and task.skipped_at) for task in kept), added=len(new), removed=len(leaving))
+    leaving = [task.id for task in waiting if task.id not in staying]
+    archive(studio, leaving)
+    return Pushed(waiting=sum(not (task and task.skipped_at) for task in kept), added=len(absent), removed=len(leaving))
 
 
 def _place(task: ReviewTask | None, referred: bool) -> float:
@@ -66,7 +65,7 @@ def _place(task: ReviewTask | None, referred: bool) -> float:
     return max(place, FIRST_RANKED)
 
 
-def _choose(offers: Offers, screen: Screen, tasks: dict[str, ReviewTask], elsewhere: Set[str]) -> list[Candidate]:
+def _choose(offers: Offers, tasks: dict[str, ReviewTask], elsewhere: Set[str]) -> list[Candidate]:
     """Referred candidates go first. They take up no room, nor do skipped tasks, which stay for the other reviewers."""
     room, skipped = offers.room, {candidate for candidate, task in tasks.items() if task.skipped_at}
     best = offers.to_ask(id_ for id_ in offers.referred if id_ not in elsewhere)
@@ -74,9 +73,7 @@ def _choose(offers: Offers, screen: Screen, tasks: dict[str, ReviewTask], elsewh
         if room and candidate.id not in best and candidate.id not in elsewhere:
             best[candidate.id] = candidate
             room -= candidate.id not in skipped
-    fallen = offers.to_ask(id_ for id_ in tasks if id_ not in best and id_ not in elsewhere)
-    spared = [fallen[candidate] for candidate in maybe_open(offers.workspace, screen, tasks) if candidate in fallen]
-    return [*best.values(), *spared[:SPARE], *(fallen[candidate] for candidate in sorted(skipped & fallen.keys()))]
+    return [*best.values(), *offers.to_ask(sorted(skipped - best.keys() - elsewhere)).values()]
 
 
 def _import(

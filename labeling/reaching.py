@@ -20,6 +20,11 @@ def configured_address(workspace: Workspace) -> tuple[str, str] | None:
     return (url, token.get_secret_value() if token else "") if url else None
 
 
+def is_local(workspace: Workspace, studio: Studio) -> bool:
+    """Return whether this is the server that lies in the workspace's own folder."""
+    return not configured_address(workspace) and studio.url == local_server(workspace, 0, print).url
+
+
 @contextmanager
 def reached(workspace: Workspace, say: Say) -> Iterator[tuple[Studio, bool]]:
     """Also tells whether its address lasts, which it does not when the local server is started just for this."""

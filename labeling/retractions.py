@@ -1,89 +1,99 @@
-"""Taking the words of removed reports out of Label Studio's tasks. Annotations stay, so they can still be edited."""
+"""Taking removed reports and erased wording out of Label Studio: its tasks, drafts, exports and free space."""
 
-from typing import Any
+import shutil
 
 from sqlmodel import col, delete, select
 
 from curation import Workspace
 from curation.ids import public_id
-from curation.results import TermCandidate
-from curation.text.search import unpack_ids
+from curation.keeping.masking import Mask
+from curation.reports.batches import stored_ids
+from curation.text.search import pack_ids, unpack_ids
 from labeling.annotations import candidates_of
-from labeling.connection import Json, Studio, unless_missing
-from labeling.installation import DATABASE
-from labeling.offers import Offers
-from labeling.screens import sheet, task_data
+from labeling.connection import Json, Studio, all_of, unless_missing, where
+from labeling.installation import DATABASE, EXPORTS
+from labeling.references import topic_references
+from labeling.rewriting import GONE, has_wording, rewrite, shows_wording
+from labeling.screens.filing import report_row
 from labeling.server import FOLDER
 from models.bulk import chunks
 from models.label_studio import Retraction, ReviewProject, ReviewTask
 from models.sqlite import compact_file
-from models.vocabulary import Screen, Status
-
-GONE = "(removed)"
+from models.vocabulary import Kind, Screen
 
 
 def outbox(workspace: Workspace) -> list[Retraction]:
+    """Return the retractions that Label Studio has not followed yet."""
     with workspace.database.read() as session:
         return list(session.exec(select(Retraction)))
 
 
-def retract(workspace: Workspace, studio: Studio, project: ReviewProject, asked: list[Retraction]) -> None:
-    """Works from what the last `pull` saw. Tasks are changed in place, since one may be open in a browser."""
-    kind = project.screen.kind
-    ids = {public_id(kind, id_) for id_ in unpack_ids(one.candidate_ids for one in asked if one.kind is kind)}
-    # The filing screen's tasks are reports, and it sees to its own.
-    if not ids or project.screen is Screen.FILING:
-        return
+def note_erased_wording(workspace: Workspace, screen: Screen, tasks: list[Json]) -> None:
+    """Ask for a retraction if an answer has erased wording, as one from a screen that was open since before may."""
     with workspace.database.read() as session:
-        known = session.exec(select(ReviewTask.id, ReviewTask.candidates).where(ReviewTask.screen == project.screen))
-        quoting = [id_ for id_, candidates in known if not ids.isdisjoint(candidates)]
-    offers = Offers(workspace, kind)
-    targets = offers.targets()
-    for some in chunks(quoting, 100):
-        tasks = list(studio.tasks(project.id, ids=some))
-        shown = [id_ for task in tasks for id_ in candidates_of(project.screen, task)]
-        found = offers.named(shown, quotes=1 if project.screen is Screen.QUICK else 5)
-        for task in tasks:
-            candidates = [found.get(id_) or _gone(id_) for id_ in candidates_of(project.screen, task)]
-            with unless_missing():
-                if project.screen is Screen.QUICK:
-                    studio.sdk.tasks.update(task["id"], data=sheet.task_data(candidates))
-                elif candidates:
-                    _rewrite(studio, task, task_data(candidates[0], targets))
+        mask = Mask.read(session)
+    if any(has_wording(mask, screen, task["annotations"]) for task in tasks):
+        with workspace.database.write() as session:
+            session.add(Retraction(kind=screen.kind, candidate_ids=pack_ids([])))
+
+
+def retract(workspace: Workspace, studio: Studio, project: ReviewProject, asked: list[Retraction]) -> None:
+    """Rewrite the tasks that may quote what is gone, and delete the project's snapshots. Call `pull` first."""
+    screen = project.screen
+    with workspace.database.read() as session:
+        mask = Mask.read(session)
+        seen = {row.id: row for row in session.exec(select(ReviewTask).where(ReviewTask.screen == screen))}
+    quoting = _quoting(workspace, screen, [row for row in seen.values() if row.candidates], asked)
+    # Erased wording can be in any task, such as among the merge targets of one that was answered long ago.
+    for ids in chunks(sorted(seen if mask else quoting), 100):
+        outdated = []
+        for task in (task for task in studio.tasks(project.id, ids=ids) if candidates_of(screen, task)):
+            if task["annotations"] and has_wording(mask, screen, task["annotations"] + task["predictions"]):
+                _delete(studio, project, seen[task["id"]])
+            elif task["id"] in quoting or shows_wording(mask, task) or (mask and task["draft_exists"]):
+                outdated.append(task)
+        rewrite(workspace, studio, screen, outdated, mask)
+    # Its counts of choices would keep the keywords of drafts as they were before.
+    studio.request("POST", f"/api/projects/{project.id}/summary/reset/")
+    for snapshot in studio.sdk.projects.exports.list(project.id):
+        with unless_missing():
+            studio.sdk.projects.exports.delete(project.id, snapshot.id)
 
 
 def close(workspace: Workspace, asked: list[Retraction]) -> None:
-    """Once every project has followed. The free space of the user's own server is out of our reach."""
-    if not asked:
-        return
-    if (file := workspace.folder / FOLDER / DATABASE).exists():
-        compact_file(file)
+    """Clear the local server's exports and free space, once every project has followed, and empty the outbox."""
+    folder = workspace.folder / FOLDER
+    for export in (export for name in EXPORTS for export in (folder / name).glob("*")):
+        if export.is_dir():
+            shutil.rmtree(export)
+        else:
+            export.unlink(missing_ok=True)
+    if (folder / DATABASE).exists():
+        compact_file(folder / DATABASE)
     with workspace.database.write() as session:
         session.exec(delete(Retraction).where(col(Retraction.id).in_([one.id for one in asked])))
 
 
-def _rewrite(studio: Studio, task: Json, data: Json) -> None:
-    # An answer is read against the subject that its reviewer saw, which the decision has kept in any case.
-    answered = {"subject": task["data"].get("subject")} if task["annotations"] else {}
-    studio.sdk.tasks.update(task["id"], data=data | answered)
-    offered = [keyword["alias"] for keyword in data.get("keywords", [])]
-    for prediction in task["predictions"]:
-        result = [_without_others(field, offered) for field in prediction["result"]]
-        if result != prediction["result"]:
-            studio.sdk.predictions.update(prediction["id"], task=task["id"], result=[one for one in result if one])
+def _quoting(workspace: Workspace, screen: Screen, tasks: list[ReviewTask], asked: list[Retraction]) -> set[int]:
+    """Return the ids of those tasks that may quote a report that was removed or revised."""
+    if screen is Screen.FILING:
+        with workspace.database.read() as session:
+            rows = stored_ids(session, (task.candidates[0] for task in tasks))
+        return {task.id for task in tasks if report_row(task.edition) not in (GONE, str(rows.get(task.candidates[0])))}
+    kind = screen.kind
+    ids = {public_id(kind, id_) for id_ in unpack_ids(one.candidate_ids for one in asked if one.kind is kind)}
+    if kind is Kind.TERM:
+        return {task.id for task in tasks if not ids.isdisjoint(task.candidates)}
+    # Of a topic that a restore has lost, nothing tells which reports it quoted.
+    unchanged = {reference for id_, reference in topic_references(workspace).items() if id_ not in ids}
+    return {task.id for task in tasks if task.candidates[0] not in unchanged}
 
 
-def _without_others(field: Json, keywords: list[str]) -> Json | None:
-    if field.get("from_name") != "keywords":
-        return field
-    left = [keyword for keyword in field["value"]["choices"] if keyword in keywords]
-    return field | {"value": {"choices": left}} if left else None
-
-
-def _gone(id_: str) -> TermCandidate:
-    lists: dict[str, Any] = {
-        name: [] for name in ("variants", "long_forms", "abbreviations", "usage", "contexts", "reasons")
-    }
-    return TermCandidate(
-        id=id_, term=GONE, count=0, reports=0, score=0, recommended=False, status=Status.PENDING, **lists
+def _delete(studio: Studio, project: ReviewProject, task: ReviewTask) -> None:
+    """Delete a task whose answers have all been read. Changing an annotation instead would make it ours."""
+    studio.sdk.actions.create(
+        id="delete_tasks",
+        project=project.id,
+        filters=all_of(where("updated_at", "less_or_equal", task.updated_at)),
+        selected_items={"all": False, "included": [task.id]},
     )

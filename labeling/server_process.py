@@ -65,6 +65,19 @@ def configure(port: str) -> None:
     warnings.filterwarnings("ignore", "DateTimeField .* received a naive datetime")
 
 
+def keep_order() -> None:
+    """Serve the lowest prediction score first where Label Studio would draw lots.
+
+    It does so among the tasks that await a second reviewer, and among all once a project has several members.
+    """
+    serving: Any = import_module("projects.functions.next_task")
+
+    def first_unlocked(tasks: Any, user: Any, **_: Any) -> Any:
+        return serving._get_first_unlocked(tasks.order_by("predictions__score", "id"), user)
+
+    serving._get_random_unlocked = first_unlocked
+
+
 def admit(email: str, password: str, token: str) -> None:
     """Makes these credentials work, whatever the database had."""
     users, organizations = load("users.models.User").objects, load("organizations.models.Organization")
@@ -108,6 +121,7 @@ def main(port: str = "") -> None:
     if port:
         # Otherwise each answer on a kept connection waits 40 ms for an acknowledgement.
         load("django.core.servers.basehttp.WSGIRequestHandler").disable_nagle_algorithm = True
+        keep_order()
         listen(os.environ["TERMTIDE_ADDRESSES"].split(), int(port), application)
 
 

@@ -10,10 +10,11 @@ from sqlmodel import col, select
 
 from curation import Workspace
 from labeling.annotations import QUICK_VIA, VIA
+from labeling.archive import archive
 from labeling.connection import Studio
 from labeling.offers import Offers
 from labeling.screens import sheet
-from labeling.tasks import Pushed, add, has_rested, held, predict, prediction, priorities, remove, waiting_tasks
+from labeling.tasks import Pushed, add, has_rested, predict, prediction, priorities, waiting_tasks
 from models.bulk import chunks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
@@ -22,6 +23,8 @@ from models.vocabulary import Kind, Manner, Screen, Status
 
 # The quick screen is in use while it gave any of this many latest answers about terms.
 RECENT = 50
+# This many tasks at the front of the detailed queue keep their terms, or someone might be asked twice.
+FRONT = 5
 # After this long, a sheet must still be of the best. Label Studio keeps an open task for its reviewer as long.
 FRESH = timedelta(days=1)
 # After this long, a sheet that someone began counts as abandoned.
@@ -33,7 +36,7 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     workspace = offers.workspace
     waiting, room = waiting_tasks(workspace, Screen.QUICK), workspace.settings.quick_queue
     terms = offers.named(id_ for task in waiting for id_ in task.candidates)
-    unavailable = held(workspace, Screen.TERM) | offers.referred.keys()
+    unavailable = _held_in_detail(workspace) | offers.referred.keys()
     ranked = [term.id for term in offers.best(2 * offers.room + len(unavailable) + len(terms) + room * sheet.SIZE)]
     reserved = 0 if _in_use(workspace) else min(offers.room, len(ranked) // 2)
     available = [id_ for id_ in ranked[reserved:] if id_ not in unavailable]
@@ -66,9 +69,16 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     ]
     add(studio, project, tasks)
     leaving = [task for task in waiting if task not in kept]
-    remove(studio, project, leaving)
+    archive(studio, (task.id for task in leaving))
     unskipped = [task for task in kept if not task.skipped_at]
     return Pushed(_size(unskipped) + len(added), len(added), _size(leaving)), on_sheets | set(added)
+
+
+def _held_in_detail(workspace: Workspace) -> set[str]:
+    """Return the terms that the detailed screen keeps: its first, which may be open, and the skipped."""
+    tasks = [task for task in waiting_tasks(workspace, Screen.TERM) if not has_rested(workspace, task)]
+    later = [task for task in tasks if not task.skipped_at][FRONT:]
+    return {task.candidates[0] for task in tasks} - {task.candidates[0] for task in later}
 
 
 def _in_use(workspace: Workspace) -> bool:
@@ -79,7 +89,7 @@ def _in_use(workspace: Workspace) -> bool:
 
 
 def _begun(studio: Studio, project: ReviewProject, task: ReviewTask) -> bool:
-    """Label Studio saves a draft moments after a reviewer's first change, and would delete it with the task."""
+    """Return whether it has a draft, which its reviewer comes back to only while the sheet is in the queue."""
     return any(seen["draft_exists"] for seen in studio.tasks(project.id, ids=[task.id], include="id,draft_exists"))
 
 

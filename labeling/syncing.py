@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from curation import Workspace
 from labeling import retractions
-from labeling.connection import Studio
+from labeling.archive import delete_expired
+from labeling.connection import Json, Studio
 from labeling.decisions import take_decisions
 from labeling.filings import push_filings, take_filings
 from labeling.offers import Offers
-from labeling.projects import open_project, review_url, screens_in_use
+from labeling.ownership import IfTaken
+from labeling.projects import open_projects, review_url
 from labeling.pulling import Pulled, pull
 from labeling.queue import push
 from labeling.sheets import push_sheets
@@ -27,24 +29,32 @@ class Synced:
     pushed: Pushed
 
 
-def sync(workspace: Workspace, studio: Studio) -> list[Synced]:
-    """Safe to repeat, to interrupt at any point, and to call from several processes."""
+def sync(workspace: Workspace, studio: Studio, if_taken: IfTaken = IfTaken.REFUSE) -> list[Synced]:
+    """Record new answers and top up the queues. Safe to repeat, to interrupt, and to call from several processes."""
     with workspace.database.lock("label-studio"), studio.explaining():
-        projects = {screen: open_project(workspace, studio, screen) for screen in screens_in_use(workspace)}
-        pulled = {
-            screen: pull(workspace, studio, project, take_filings if screen is Screen.FILING else take_decisions)
-            for screen, project in projects.items()
-        }
-        asked = retractions.outbox(workspace)
-        for project in projects.values():
-            retractions.retract(workspace, studio, project, asked)
+        projects = open_projects(workspace, studio, if_taken)
+        pulled = {screen: Pulled() for screen in projects}
+        for screen, project in projects.items():
+            pull(workspace, studio, project, _take, pulled[screen])
+        if asked := retractions.outbox(workspace):
+            for screen, project in projects.items():
+                retractions.retract(workspace, studio, project, asked)
+                pull(workspace, studio, project, _take, pulled[screen])
         pushed = _push(workspace, studio, projects)
-        retractions.close(workspace, asked)
+        for project in projects.values():
+            delete_expired(workspace, studio, project)
+        if asked:
+            retractions.close(workspace, asked)
         pulled[Screen.TERM].notes += register_webhooks(workspace, studio, list(projects.values()))
         return [
             Synced(screen, project.id, review_url(workspace, studio, project), pulled[screen], pushed[screen])
             for screen, project in projects.items()
         ]
+
+
+def _take(workspace: Workspace, screen: Screen, tasks: list[Json], pulled: Pulled) -> None:
+    (take_filings if screen is Screen.FILING else take_decisions)(workspace, screen, tasks, pulled)
+    retractions.note_erased_wording(workspace, screen, tasks)
 
 
 def _push(workspace: Workspace, studio: Studio, projects: dict[Screen, ReviewProject]) -> dict[Screen, Pushed]:

@@ -1,5 +1,6 @@
 """Asking Label Studio to hint at new answers. It tries each hint once, so polling goes on regardless."""
 
+import secrets
 import time
 from collections.abc import Sequence
 
@@ -28,7 +29,7 @@ def register_webhooks(workspace: Workspace, studio: Studio, projects: Sequence[R
         tried, when = fact.value if (fact := session.get(Fact, _LAST_TRY)) else (None, 0)
     if tried == wanted and (not url or time.time() < when + RECHECK_SECONDS):
         return []
-    notes, headers = [], {HEADER: lasting_token(workspace, SECRET, 24)}
+    notes, headers = [], {HEADER: lasting_token(workspace, SECRET, secrets.token_hex(24))}
     try:
         for project in projects:
             _register(studio, project, url, headers)

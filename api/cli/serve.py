@@ -11,6 +11,7 @@ import typer
 
 from api.cli.session import open_workspace, workspace_folder
 from api.messages import say
+from curation import InputError
 
 SAMPLE = Path(__file__).parents[1] / "sample"
 HOST, PORT, STUDIO_PORT = "127.0.0.1", 8000, 8080
@@ -62,14 +63,26 @@ def worker(ctx: typer.Context) -> None:
         work(workspace_folder(ctx), serving=False)
 
 
-def sync(ctx: typer.Context) -> None:
+def sync(
+    ctx: typer.Context,
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="If a copy of this workspace has its projects, take them from it.")
+    ] = False,
+    new_projects: Annotated[
+        bool, typer.Option("--new-projects", help="If a copy of this workspace has its projects, make new ones.")
+    ] = False,
+) -> None:
     """Fetch decisions from Label Studio and top up its queues, once."""
     from api.jobs.syncing import sync_and_tell
+    from labeling.ownership import IfTaken
     from labeling.reaching import reached
 
+    if take_over and new_projects:
+        raise InputError("Give either --take-over or --new-projects, not both.")
+    if_taken = IfTaken.TAKE_OVER if take_over else IfTaken.NEW_PROJECTS if new_projects else IfTaken.REFUSE
     workspace = open_workspace(ctx)
     with reached(workspace, say) as (studio, _):
-        projects = sync_and_tell(workspace, studio, say)
+        projects = sync_and_tell(workspace, studio, say, if_taken)
     say(f"In step with Label Studio. Waiting: {', '.join(f'{p.screen}s {p.pushed.waiting}' for p in projects)}.")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from api.jobs import studio_state
 from curation import TermtideError, Workspace
 from labeling.connection import LabelStudioError, Studio
+from labeling.ownership import IfTaken
 from labeling.reaching import Say, configured_address, local_server
 from labeling.syncing import Synced, sync
 from models.locks import BusyError, file_lock
@@ -20,9 +21,9 @@ def up_file(workspace: Workspace) -> Path:
     return workspace.folder / ".label-studio-up.lock"
 
 
-def sync_and_tell(workspace: Workspace, studio: Studio, say: Say) -> list[Synced]:
-    """Says nothing when nothing changed."""
-    projects = sync(workspace, studio)
+def sync_and_tell(workspace: Workspace, studio: Studio, say: Say, if_taken: IfTaken = IfTaken.REFUSE) -> list[Synced]:
+    """Sync, and say what changed, if anything did."""
+    projects = sync(workspace, studio, if_taken)
     for project in projects:
         if project.pulled.decisions or project.pushed.added or project.pushed.removed:
             say(_summary(project))

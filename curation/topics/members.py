@@ -45,11 +45,11 @@ def expert_filings(
 ) -> dict[tuple[int, int], bool]:
     """By report and topic, whether an expert last put it in or took it out."""
     query = select(ExpertFiling.change_id, ExpertFiling.belongs, ExpertFiling.report_id, ExpertFiling.topic_id)
-    query = query.join(TopicChange).where(col(TopicChange.undone_by).is_(None))
+    query = query.add_columns(col(TopicChange.made_at)).join(TopicChange).where(col(TopicChange.undone_by).is_(None))
     column, values = (ExpertFiling.topic_id, home) if reports is None else (ExpertFiling.report_id, reports)
     # Having been taken out of a topic that later joined another does not undo being put into that other.
-    rows = sorted(select_in(session, query, col(column), values))
-    latest = {(report, topic): belongs for _, belongs, report, topic in rows if topic in home}
+    rows = sorted(select_in(session, query, col(column), values), key=lambda row: (row.made_at, *row))
+    latest = {(report, topic): belongs for _, belongs, report, topic, _ in rows if topic in home}
     said: dict[tuple[int, int], bool] = {}
     for (report, topic), belongs in latest.items():
         said[report, home[topic]] = belongs or said.get((report, home[topic]), False)

@@ -12,7 +12,7 @@ from curation.plurals import counted
 from curation.results import TermCandidate, TopicCandidate
 from curation.topics.steering.results import Relative
 from labeling.connection import Json
-from labeling.screens.fields import Candidate, advice, choice, field, suggested
+from labeling.screens.fields import Candidate, advice, choice, field, suggested, wording
 from models.vocabulary import Screen, Verdict
 
 RECHECK = "A second look, without a suggestion."
@@ -52,7 +52,9 @@ def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Js
     verdict = suggested(candidate)
     lines = [f"Suggested: {verdict} (score {candidate.score:.2f})", *([_REFERRALS[referral]] if referral else [])]
     result = [field("verdict", "choices", choices=[verdict.value]), advice(candidate.id, ["\n".join(lines)])]
-    if isinstance(candidate, TopicCandidate) and candidate.keywords:
+    if isinstance(candidate, TermCandidate):
+        result.append(wording([candidate]))
+    elif candidate.keywords:
         result.append(field("keywords", "choices", choices=candidate.keywords))
     return result
 

@@ -1,5 +1,8 @@
 """The pieces that every screen's tasks and predictions are made of."""
 
+import re
+from collections.abc import Sequence
+
 from curation.results import TermCandidate, TopicCandidate
 from labeling.connection import Json
 from models.vocabulary import Verdict
@@ -18,6 +21,17 @@ def field(name: str, control: str, **value: list[str]) -> Json:
 def advice(id_: str, lines: list[str]) -> Json:
     """An annotation inherits this field, and so tells what its reviewer was shown."""
     return field("suggestion", "textarea", text=lines) | {"id": id_, "readonly": True}
+
+
+def wording(terms: Sequence[TermCandidate]) -> Json:
+    """Return a hidden field with the terms as shown. An answer brings it along, even if they are gone by then."""
+    lines = "\n".join(f"{term.id} {term.term}" for term in terms)
+    return field("wording", "textarea", text=[lines]) | {"readonly": True}
+
+
+def terms_in_wording(texts: list[str]) -> dict[str, str]:
+    """Return each term of a `wording` field by its id."""
+    return dict(re.findall(r"^(\S+) (.+)$", "".join(texts), re.MULTILINE))
 
 
 def choice(stored: str, html: str) -> Json:

@@ -30,6 +30,8 @@ def report_row(task_edition: str) -> str:
 
 
 def prefilled(filing: UncertainFiling) -> list[Json]:
+    """Return a prediction's result. An answer inherits `suggested`, which may have changed in the task by then."""
     said = ", ".join(f"{one.name} ({one.confidence:.0%})" for one in filing.topics)
-    ticked = field("topics", "choices", choices=[one.topic_id for one in filing.topics])
-    return [ticked, advice(filing.id, [f"Suggested: {said}"])]
+    ids = [one.topic_id for one in filing.topics]
+    suggested = field("suggested", "textarea", text=[" ".join(ids)]) | {"readonly": True}
+    return [field("topics", "choices", choices=ids), advice(filing.id, [f"Suggested: {said}"]), suggested]

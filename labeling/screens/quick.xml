@@ -3,6 +3,7 @@
   <View className="tt-hidden">
     <View className="tt-subject"><Text name="subject" value="$subject"/></View>
     <View className="tt-suggestion"><TextArea name="suggestion" toName="subject" maxSubmissions="1"/></View>
+    <TextArea name="wording" toName="subject" maxSubmissions="1"/>
   </View>
   <View className="tt-heading">
     <Header value="Tick the terms. What is not ticked is rejected." size="5"/>

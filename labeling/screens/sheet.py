@@ -6,7 +6,7 @@ from html import escape, unescape
 
 from curation.results import TermCandidate
 from labeling.connection import Json
-from labeling.screens.fields import advice, choice, field, suggested
+from labeling.screens.fields import advice, choice, field, suggested, wording
 from models.vocabulary import Verdict
 
 # The keyboard's two top rows, in order.
@@ -32,8 +32,8 @@ def task_data(terms: Sequence[TermCandidate]) -> Json:
 
 
 def prefilled(terms: Sequence[TermCandidate]) -> list[Json]:
-    """The ticks change with the model, so the advice says which ones this reviewer started from."""
-    result = [advice("sheet", [" ".join(f"{term.id}:{suggested(term)}" for term in terms)])]
+    """Return a prediction's result. The ticks change with the model, so its advice says which were shown."""
+    result = [advice("sheet", [" ".join(f"{term.id}:{suggested(term)}" for term in terms)]), wording(terms)]
     if ticked := [term.id for term in terms if suggested(term) is Verdict.ACCEPT]:
         result.append(field("marks", "choices", choices=ticked))
     return result

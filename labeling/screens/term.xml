@@ -18,6 +18,7 @@
       <TextArea name="suggestion" toName="subject" maxSubmissions="1"/>
       <TextArea name="reasons" toName="subject" maxSubmissions="1"/>
     </View>
+    <View className="tt-hidden"><TextArea name="wording" toName="subject" maxSubmissions="1"/></View>
     <View className="tt-note tt-keys">
       <Text name="keys" value="Tab to type, Enter when done · Ctrl+Enter submits · Ctrl+Space skips"/>
     </View>

@@ -1,15 +1,21 @@
 import json
 import re
+import secrets
 import shutil
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from curation.settings import read_settings, write_setting
 from labeling.connection import Studio
+from labeling.invitations import invite
+from labeling.projects import MARK
+from labeling.references import topic_ids, topic_references
 from labeling.server import LocalServer
 from labeling.syncing import sync
+from models.tables import Fact
 from models.vocabulary import Kind
 
 
@@ -77,8 +83,8 @@ class Desk:
         self.workspace.settings = read_settings(self.workspace.folder)
         return self
 
-    def sync(self):
-        synced = sync(self.workspace, self.studio)
+    def sync(self, *choice):
+        synced = sync(self.workspace, self.studio, *choice)
         self.projects = {project.screen: project.project for project in synced}
         self.notes += [note for project in synced for note in project.pulled.notes]
         return synced
@@ -106,19 +112,26 @@ class Desk:
         return list(self.studio.tasks(self.projects[kind]))
 
     def waiting(self, kind=Kind.TERM):
-        tasks = [task for task in self.tasks(kind) if not task["annotations"]]
+        tasks = [task for task in self.tasks(kind) if not (task["annotations"] or task["is_labeled"])]
         return sorted(tasks, key=lambda task: task["predictions"][0]["score"])
 
     def queue(self, kind=Kind.TERM):
-        return [task["data"]["candidate"] for task in self.waiting(kind)]
+        return [self.id_of(task) for task in self.waiting(kind)]
+
+    def id_of(self, task):
+        candidate = task["data"]["candidate"]
+        return topic_ids(self.workspace).get(candidate, candidate)
+
+    def reference(self, topic):
+        return topic_references(self.workspace)[topic]
 
     def served(self, kind=Kind.TERM):
         return self.call("GET", f"/api/projects/{self.projects[kind]}/next")
 
-    def answer(self, task, verdict, by=None, skip=False, **fields):
-        suggestion = [field for field in task["predictions"][0]["result"] if field["from_name"] == "suggestion"]
+    def answer(self, task, verdict, skip=False, **fields):
+        suggestion = [field for field in task["predictions"][0]["result"] if field.get("readonly")]
         body = {"result": suggestion + self.result(verdict, **fields), "was_cancelled": skip}
-        return self.call("POST", f"/api/tasks/{task['id']}/annotations", body | ({"completed_by": by} if by else {}))
+        return self.call("POST", f"/api/tasks/{task['id']}/annotations", body)
 
     def edit(self, annotation, verdict, **fields):
         self.sdk.annotations.update(annotation["id"], result=self.result(verdict, **fields))
@@ -134,6 +147,21 @@ class Desk:
             .raise_for_status()
             .json()
         )
+
+    @contextmanager
+    def colleague(self):
+        """Gives the desk of someone else, with a login of their own."""
+        email = f"{secrets.token_hex(4)}@example.org"
+        password = re.search(r"Password: (\S+)", invite(self.workspace, email))[1]
+        with httpx.Client(base_url=self.studio.url, trust_env=False, timeout=60) as browser:
+            browser.get("/user/login/")
+            form = {"email": email, "password": password, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+            browser.post("/user/login/", data=form)
+            token = browser.post("/api/token/").json()["token"]
+        with Studio(self.studio.url, token) as studio:
+            desk = Desk(self.workspace, studio)
+            desk.projects, desk.email = self.projects, email
+            yield desk
 
     def status(self, task):
         [term] = self.workspace.terms(ids=[task["data"]["candidate"]])
@@ -185,7 +213,14 @@ def replace_data(server):
 
 @pytest.fixture
 def desk_for():
-    return lambda workspace, studio: Desk(workspace, studio).configure(term_queue=6, quick_queue=0)
+    def desk_for_(workspace, studio, apart=True):
+        # The tests' workspaces are copies of a few, on one server.
+        if apart:
+            with workspace.database.write() as session:
+                session.merge(Fact(name=MARK, value=secrets.token_hex(6)))
+        return Desk(workspace, studio).configure(term_queue=6, quick_queue=0)
+
+    return desk_for_
 
 
 @pytest.fixture
@@ -200,9 +235,16 @@ def desk(new_desk):
 
 
 @pytest.fixture
+def colleague(new_desk, server):
+    new_desk.configure(label_studio_url=server.url, label_studio_token=server.credentials.token).sync()
+    with new_desk.colleague() as desk:
+        yield desk
+
+
+@pytest.fixture
 def new_reviewer(tmp_path, browser):
     """Each has a browser profile of their own."""
-    return lambda: Reviewer(browser.new_page(viewport={"width": 1366, "height": 768}), tmp_path)
+    return lambda **options: Reviewer(browser.new_page(viewport={"width": 1366, "height": 768}, **options), tmp_path)
 
 
 @pytest.fixture

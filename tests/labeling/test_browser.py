@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from curation.results import Context, Example
 from labeling.connection import Studio
+from labeling.references import topic_ids
 from labeling.screens import task_data
 from labeling.server import LocalServer
 from models.vocabulary import Kind, Ranking, Status
@@ -66,6 +67,7 @@ def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatc
 
     serve.until(lambda: len(standing_answers(workspace)) == len(expected) + 4)
     decisions = {decision.candidate: decision for decision in workspace.decisions()}
+    accepted, rejected, merged = map(topic_ids(workspace).get, (accepted, rejected, merged))
     assert decisions[skipped].verdict == "skip"
     assert (decisions[accepted].text, decisions[accepted].keywords) == (
         "Worn parts",
@@ -74,7 +76,7 @@ def test_the_whole_loop(reviewer, workspace, sample, start, desk_for, monkeypatc
     assert (decisions[rejected].verdict, decisions[merged].merge_into) == ("reject", accepted)
     assert "anode bed 12" in [term.term for term in workspace.terms(status=Status.ACCEPTED)]
 
-    offered = {task["data"]["candidate"] for task in desk.tasks(Kind.TOPIC)}
+    offered = set(map(desk.id_of, desk.tasks(Kind.TOPIC)))
     workspace.ingest([sample[1]])
     serve.until(lambda: set(desk.queue(Kind.TOPIC)) - offered)
     serve.until(lambda: not set(desk.queue()) & expected.keys())

@@ -1,11 +1,15 @@
-import secrets
+import time
+from datetime import timedelta
 
 import pytest
 from sqlmodel import delete
 
 from curation import Answer
+from curation.learning import log
+from labeling import connection
+from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
-from models.vocabulary import Kind, Status, Verdict
+from models.vocabulary import Kind, Screen, Status, Verdict
 from tests.contents import standing_answers
 
 
@@ -88,20 +92,54 @@ def test_deleting_and_answering_again_between_two_polls(desk):
     assert desk.status(task) is Status.REJECTED
 
 
-def test_a_second_reviewer_gets_the_task_and_can_dispute_it(desk):
+def test_a_second_reviewer_gets_the_task_and_can_dispute_it(desk, colleague):
     desk.configure(reviewers_per_task=2).sync()
-    email = f"{secrets.token_hex(4)}@example.org"
-    colleague = desk.sdk.users.create(email=email, username=email, first_name="Second, Third", last_name="Reviewer")
     task = desk.waiting()[3]
-    desk.answer(task, "accept", by=colleague.id)
+    colleague.answer(task, "accept")
     desk.sync()
     assert desk.served()["id"] == task["id"]
 
     desk.answer(task, "reject")
     desk.sync()
     assert desk.status(task) is Status.DISPUTED
-    assert email in {decision.reviewer for decision in desk.workspace.decisions()}
+    assert colleague.email in {decision.reviewer for decision in desk.workspace.decisions()}
     assert "disagree" in desk.notes[0]
+
+
+def test_an_edit_is_logged_under_its_editor(desk, colleague, server):
+    desk.configure(quick_queue=1).sync()
+    [sheet], first = desk.waiting(Screen.QUICK), server.credentials.email
+    single, several = desk.answer(desk.waiting()[0], "accept"), desk.answer(sheet, "", marks=[])
+    desk.sync()
+    colleague.edit(single, "reject")
+    row = sheet["data"]["candidates"][3]
+    colleague.sdk.annotations.update(several["id"], result=several["result"] + desk.result("", marks=[row]))
+    desk.sync()
+
+    said = [(decision.reviewer, decision.verdict) for decision in desk.workspace.decisions()]
+    assert said == [
+        (first, "accept"),
+        *[(first, "reject")] * 20,
+        (colleague.email, "reject"),
+        (colleague.email, "accept"),
+    ]
+    assert desk.notes == []
+
+
+@pytest.mark.parametrize("ahead", [0, 3600, -3600])
+def test_the_later_answer_counts_however_the_clocks_differ(desk, server, answer, monkeypatch, ahead):
+    for module in (connection, log):
+        monkeypatch.setattr(module, "now", lambda: now() - timedelta(seconds=ahead))
+    page_last, studio_last = desk.waiting()[:2]
+    desk.answer(page_last, "accept")
+    # The server tells its time in whole seconds.
+    time.sleep(2 * bool(ahead))
+    for task in (page_last, studio_last):
+        answer(desk.workspace, desk.workspace.term(desk.id_of(task)), "reject", server.credentials.email)
+    time.sleep(2 * bool(ahead))
+    desk.answer(studio_last, "accept")
+    desk.sync()
+    assert (desk.status(page_last), desk.status(studio_last)) == (Status.REJECTED, Status.ACCEPTED)
 
 
 def test_predictions_turned_into_annotations_are_not_decisions(desk):
@@ -134,7 +172,7 @@ def test_an_unusable_annotation_is_reported_and_holds_nothing_up(desk, kind, ver
     assert desk.verdicts() == ["reject"]
     assert "was not recorded" in desk.notes[0]
     assert odd["id"] in [task["id"] for task in desk.tasks(kind)]
-    assert odd["data"]["candidate"] in desk.queue(kind)
+    assert desk.id_of(odd) in desk.queue(kind)
 
 
 def test_an_answer_from_a_tab_that_showed_another_candidate_is_refused(desk):
@@ -154,6 +192,6 @@ def test_a_topic_is_named_and_its_seeds_edited(desk):
     desk.sync()
 
     decisions = {decision.candidate: decision for decision in desk.workspace.decisions()}
-    assert decisions[edited["data"]["candidate"]].keywords == [kept, "galling", "fretting wear"]
-    assert decisions[emptied["data"]["candidate"]].keywords == []
+    assert decisions[desk.id_of(edited)].keywords == [kept, "galling", "fretting wear"]
+    assert decisions[desk.id_of(emptied)].keywords == []
     assert "Wear" in [topic.name for topic in desk.workspace.topics(status=Status.ACCEPTED)]

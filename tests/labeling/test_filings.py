@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
+from sqlmodel import update
 
+from models.tables import Report
 from models.vocabulary import Screen
 
 FILING = Screen.FILING
@@ -17,18 +19,21 @@ def test_the_least_certain_filings_are_reviewed_edited_and_taken_back(new_desk):
         desk.sync()
         return {topic.topic_id for topic in workspace.browse.report(report).topics if topic.origin == "expert"}
 
-    first, second, _ = desk.waiting(FILING)
-    annotation = desk.answer(first, "", topics=[power, fire])
+    first, second, third = desk.waiting(FILING)
+    annotation = desk.answer(first, "", topics=[desk.reference(power), desk.reference(fire)])
     desk.answer(second, "")
     assert experts(least[0]) == {power, fire}
     assert not {power, fire} & {topic.topic_id for topic in workspace.browse.report(least[1]).topics}
     assert desk.queue(FILING) == least[2:]
-    desk.edit(annotation, "", topics=[fire])
+    desk.edit(annotation, "", topics=[desk.reference(fire)])
     assert experts(least[0]) == {fire}
     changes = workspace.steering.changes()
     assert (experts(least[0]), workspace.steering.changes()) == ({fire}, changes)
     desk.sdk.annotations.delete(annotation["id"])
     assert experts(least[0]) == set()
+    desk.answer(third, "", topics=[desk.reference(power), desk.reference(fire)])
+    workspace.steering.file([least[2]], out_of=[fire])
+    assert experts(least[2]) == {power}
 
     workspace.keeping.remove_reports([least[1]])
     desk.sync()
@@ -42,6 +47,8 @@ def test_a_reviewer_sees_every_topic_and_answers_by_keyboard(new_desk, reviewer,
     names = ["Diesel generator", "Fire", *(f"Zebra {number}" for number in range(21)), last]
     workspace.steering.import_table(write("list.csv", "\n".join(["topic", *names])))
     workspace.retrain()
+    with workspace.database.write() as session:
+        session.exec(update(Report).values(name="WO#" + Report.name))
     desk.sync()
     none, more, _ = workspace.steering.uncertain(limit=3)
     reviewer.log_in(server.url, server.credentials.email, server.credentials.password)

@@ -1,13 +1,17 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from curation import Answer
 from labeling import connection
 from labeling.decisions import take_decisions
+from labeling.installation import DATABASE
 from labeling.offers import Offers
-from labeling.projects import open_project
-from labeling.pulling import pull
+from labeling.projects import open_projects
+from labeling.pulling import Pulled, pull
 from labeling.queue import push
-from labeling.tasks import FRONT, PLACES, SPARE, priorities
+from labeling.tasks import PLACES, priorities
 from models.vocabulary import Kind, Screen, Status, Verdict
 
 
@@ -47,6 +51,22 @@ def test_the_best_candidates_are_served_first_and_topped_up(desk):
     assert desk.queue() == best(desk)
 
 
+def test_the_order_holds_for_second_reviewers_and_with_several_members(desk, colleague, server):
+    desk.configure(reviewers_per_task=2, term_queue=8).sync()
+    with closing(sqlite3.connect(server.folder / DATABASE)) as database, database:
+        database.execute(
+            "INSERT INTO projects_projectmember (user_id, project_id, enabled, created_at, updated_at) "
+            "SELECT id, ?, 1, date_joined, date_joined FROM htx_user",
+            [desk.projects[Kind.TERM]],
+        )
+    ranking = best(desk, 5)
+    for reviewer in (desk, colleague):
+        for candidate in ranking:
+            task = reviewer.served()
+            assert task["data"]["candidate"] == candidate
+            reviewer.answer(task, "accept")
+
+
 def test_a_poll_without_news_writes_nothing(desk):
     desk.answer(desk.waiting()[0], "accept")
     desk.sync()
@@ -68,7 +88,7 @@ def test_retraining_reorders_the_queue_and_renews_its_suggestions(desk):
     assert desk.served()["data"]["candidate"] == best(desk)[0]
     for task in desk.waiting():
         [term], [prediction] = desk.workspace.terms(ids=[task["data"]["candidate"]]), task["predictions"]
-        verdict, suggestion, reasons = (field["value"] for field in prediction["result"])
+        verdict, suggestion, _, reasons = (field["value"] for field in prediction["result"])
         assert verdict["choices"] == ["accept" if term.score >= 0.5 else "reject"]
         assert f"{term.score:.2f}" in suggestion["text"][0]
         assert reasons["text"][0].splitlines() == desk.workspace.term(term.id).reasons
@@ -79,8 +99,8 @@ def test_an_open_task_outlasts_several_reorderings(desk, monkeypatch):
     for fallen in (20, 40):
         monkeypatch.setattr(Offers, "best", lambda offers, limit, by=fallen: ranked(offers, limit + by)[by:])
         desk.sync()
-        assert desk.queue()[:6] == best(desk, fallen + 6)[fallen:]
-        assert len(desk.queue()) <= 6 + SPARE
+        assert desk.queue() == best(desk, fallen + 6)[fallen:]
+        assert desk.served()["data"]["candidate"] == desk.queue()[0]
 
     body = {"result": desk.result("accept"), "parent_prediction": task["predictions"][0]["id"]}
     desk.call("POST", f"/api/tasks/{task['id']}/annotations", body)
@@ -93,7 +113,7 @@ def test_the_queue_is_bounded_however_many_pages_it_has(new_desk, monkeypatch):
     new_desk.configure(term_queue=40).sync()
     assert new_desk.queue() == best(new_desk, 40)
     new_desk.configure(term_queue=3).sync()
-    assert new_desk.queue() == best(new_desk, FRONT)
+    assert new_desk.queue() == best(new_desk, 3)
 
 
 def test_a_candidate_decided_elsewhere_leaves(desk):
@@ -105,14 +125,14 @@ def test_a_candidate_decided_elsewhere_leaves(desk):
 @pytest.mark.parametrize("kind", Kind)
 def test_a_reopened_candidate_is_asked_again_first(desk, kind):
     task = desk.waiting(kind)[-1]
-    candidate = task["data"]["candidate"]
+    candidate = desk.id_of(task)
     desk.answer(task, "reject")
     desk.sync()
     decide_elsewhere(desk, kind, Verdict.REOPEN, candidate)
     desk.sync()
     desk.sync()
     again = desk.served(kind)
-    assert (again["data"]["candidate"], desk.verdicts()) == (candidate, ["reject", "reopen"])
+    assert (desk.id_of(again), desk.verdicts()) == (candidate, ["reject", "reopen"])
 
     desk.answer(again, "reject")
     desk.sync()
@@ -128,15 +148,15 @@ def test_superseded_topics_leave(desk, sample):
     assert desk.queue(Kind.TOPIC) == [topic.id for topic in desk.workspace.topics(status=Status.PENDING)]
 
 
-def test_a_task_answered_just_before_its_removal_is_spared(desk):
+def test_a_task_answered_just_before_it_leaves_the_queue_counts(desk):
     answered, skipped, untouched = tasks = desk.waiting()[:3]
     decide_elsewhere(desk, Kind.TERM, Verdict.ACCEPT, *(task["data"]["candidate"] for task in tasks))
-    project = open_project(desk.workspace, desk.studio, Screen.TERM)
-    pull(desk.workspace, desk.studio, project, take_decisions)
+    project = open_projects(desk.workspace, desk.studio)[Screen.TERM]
+    pull(desk.workspace, desk.studio, project, take_decisions, Pulled())
     desk.answer(answered, "accept")
     desk.answer(skipped, "accept", skip=True)
     push(Offers(desk.workspace, Kind.TERM), desk.studio, project)
-    assert untouched["id"] not in [task["id"] for task in desk.tasks()]
+    assert desk.id_of(untouched) not in desk.queue()
 
     desk.sync()
     assert desk.verdicts()[3:] == ["accept", "skip"]
@@ -166,8 +186,8 @@ def test_waiting_topics_can_be_merged_into_one_accepted_since(desk):
 
     desk.answer(second, "merge", target=[target])
     desk.sync()
-    [merged] = desk.workspace.topics(ids=[second["data"]["candidate"]])
-    assert merged.merged_into == target
+    [merged] = desk.workspace.topics(ids=[desk.id_of(second)])
+    assert merged.merged_into == desk.id_of(first)
 
 
 def test_lost_predictions_and_doubled_tasks_are_mended(desk):

@@ -4,6 +4,7 @@ import pytest
 
 from curation import Kind, Status
 from labeling.retractions import outbox
+from labeling.screens import sheet
 from labeling.server import FOLDER
 from models.tables import Fact
 from models.vocabulary import Screen
@@ -33,12 +34,20 @@ def test_no_task_and_no_file_of_label_studio_quotes_a_removed_report(desk, serve
     annotation = desk.answer(seal, "accept")
     assert "Zorblatt" in seal["data"]["evidence"]
     assert quoting(desk) == set(Screen)
+    [quick], topic = desk.waiting(Screen.QUICK), next(t for t in desk.waiting(Kind.TOPIC) if "Zorblatt" in str(t))
+    for task in (quick, topic):
+        desk.call("POST", f"/api/tasks/{task['id']}/drafts", {"result": task["predictions"][0]["result"]})
+    desk.call("GET", f"/api/projects/{desk.projects[Kind.TERM]}/export?download_all_tasks=true")
+    desk.sdk.projects.exports.create(desk.projects[Kind.TOPIC])
+    assert files_with(server.folder / "export", "zorblatt")
+    assert files_with(server.folder / "media", "zorblatt")
 
     ended = termtide(desk.workspace.folder, "reports", "remove", *SECRETS, "--yes")
     assert (ended.code, outbox(desk.workspace)) == (0, []), ended.messages
     assert quoting(desk) == set()
     assert files_with(server.folder, "zorblatt") == tables_with(desk.workspace, "zorblatt") == set()
     assert desk.status(seal) is Status.ACCEPTED
+    assert [len(desk.call("GET", f"/api/tasks/{task['id']}/drafts")) for task in (quick, topic)] == [1, 1]
 
     desk.edit(annotation, "reject")
     desk.sync()
@@ -48,17 +57,31 @@ def test_no_task_and_no_file_of_label_studio_quotes_a_removed_report(desk, serve
 def test_answers_that_were_on_their_way_are_kept(desk):
     task = next(task for task in desk.waiting() if "Zorblatt" in task["data"]["subject"])
     topic = next(task for task in desk.waiting(Kind.TOPIC) if "Zorblatt" in json.dumps(task["data"]))
-    [sheet] = desk.waiting(Screen.QUICK)
+    [quick] = desk.waiting(Screen.QUICK)
     desk.answer(task, "accept")
     desk.answer(topic, "reject")
-    desk.call("POST", f"/api/tasks/{sheet['id']}/annotations", {"result": sheet["predictions"][0]["result"]})
+    desk.call("POST", f"/api/tasks/{quick['id']}/annotations", {"result": quick["predictions"][0]["result"]})
     desk.workspace.keeping.remove_batch("second")
     desk.sync()
 
     assert desk.notes == []
-    assert len(desk.workspace.decisions()) == 3 + len(sheet["data"]["candidates"])
+    assert len(desk.workspace.decisions()) == 3 + len(quick["data"]["candidates"])
     assert desk.status(task) is Status.ACCEPTED
     assert "had cracked, and" not in json.dumps([desk.tasks(screen) for screen in Screen], default=str)
+
+
+def test_a_screen_that_was_open_during_a_removal_takes_its_answer(desk, reviewer, server):
+    reviewer.log_in(server.url, server.credentials.email, server.credentials.password)
+    reviewer.open(f"{server.url}/projects/{desk.projects[Screen.QUICK]}/data")
+    shown = sheet.terms_in(reviewer.task["data"])
+    desk.workspace.keeping.remove_batch("second")
+    desk.sync()
+    assert len(desk.workspace.terms(ids=list(shown))) < len(shown)
+
+    reviewer.finish()
+    desk.sync()
+    said = {decision.candidate: decision.label for decision in desk.workspace.decisions() if decision.kind is Kind.TERM}
+    assert (said, desk.notes) == (shown, [])
 
 
 @pytest.mark.usefixtures("no_large_models")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from sqlmodel import Session, select
 
@@ -28,7 +29,9 @@ def file_reports(
     under: Sequence[str],
     out_of: Sequence[str],
     source: str | None = None,
+    made_at: datetime | None = None,
 ) -> Change:
+    """File reports under some topics and take them out of others. A filing that was made later overrules this one."""
     into, away = ({t.id: t for t in (live_topic(session, one) for one in some)} for some in (under, out_of))
     if not (ids := report_ids(session, reports)):
         raise InputError("No report was named.")
@@ -37,6 +40,8 @@ def file_reports(
     if both := into.keys() & away.keys():
         raise InputError(f"A report cannot be both filed under {into[min(both)].name!r} and taken out of it.")
     step, told = Step(session, author, Action.FILE, source), []
+    if made_at:
+        step.row.made_at = min(made_at, step.row.made_at)
     what = counted(len(ids), "report")
     for topics, belongs, words in ((into, True, f"Filed {what} under"), (away, False, f"Took {what} out of")):
         for topic in topics.values():
