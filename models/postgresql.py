@@ -99,8 +99,14 @@ class PostgreSQL:
     def compact(self) -> None:
         """Rewrites each table without its dead rows, and takes new samples of it. Its users wait meanwhile."""
         with self._locks.connect() as connection:
-            for table in tables_of(connection):
-                connection.exec_driver_sql(f'VACUUM (FULL, ANALYZE) "{table.name}"')
+            tables = tables_of(connection)
+        self.wipe_deleted(*(table.name for table in tables))
+
+    def wipe_deleted(self, *tables: str) -> None:
+        """Rewrite these tables without their deleted rows."""
+        with self._locks.connect() as connection:
+            for table in tables:
+                connection.exec_driver_sql(f'VACUUM (FULL, ANALYZE) "{table}"')
 
     def queue_engine(self) -> Engine:
         """For the job queues, which keep to a schema of their own."""

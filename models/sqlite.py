@@ -42,17 +42,22 @@ class SQLite:
     def compact(self) -> None:
         compact_file(self._file)
 
+    def wipe_deleted(self, *_tables: str) -> None:
+        """Empty the write-ahead log, which is all that still holds deleted rows."""
+        compact_file(self._file, rewrite=False)
+
     def queue_engine(self) -> Engine:
         """For the job queues. They get a file of their own, so that they never wait for a long write."""
         return _engine(self._file.with_name("queues.sqlite"), "IMMEDIATE", "synchronous = NORMAL")
 
 
-def compact_file(file: Path) -> None:
+def compact_file(file: Path, *, rewrite: bool = True) -> None:
     """Rewrites it without its free space, and empties its write-ahead log. Writers wait meanwhile."""
     engine = _engine(file, None)
     try:
         with engine.connect() as connection:
-            connection.exec_driver_sql("VACUUM")
+            if rewrite:
+                connection.exec_driver_sql("VACUUM")
             # It waits for readers and writers, but gives up at once beside another checkpoint.
             while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 time.sleep(0.1)

@@ -75,6 +75,7 @@ class Jobs:
         """Delete a failed job, with its cause and any files that it holds."""
         with self._database.write() as session:
             records.discard(session, job_id)
+        self._database.backend.wipe_deleted("jobfile", "jobrecord")
 
     def label_studio_trouble(self) -> str | None:
         return studio_state.read(self._database).trouble

@@ -7,8 +7,14 @@ from sqlmodel import select
 from api.jobs import records
 from curation import InputError, Workspace
 from models.jobs import JobFile, JobRecord
+from tests.contents import files_with
 
 UNREADABLE = {"files": ("notes.csv", b'id,Zorblatt\n1,"The Zorblatt pump' + b" leaked" * 2000)}
+
+
+@pytest.fixture(params=["SQLite", "PostgreSQL"])
+def either(request):
+    return request.getfixturevalue("empty") if request.param == "SQLite" else request.getfixturevalue("on_postgresql")()
 
 
 def failed(service, answer):
@@ -63,13 +69,11 @@ def test_the_command_removes_only_what_it_asked_about(empty, termtide, write, mo
     assert len(empty.reports()) == 1
 
 
-@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
-def test_a_backup_has_the_waiting_uploads_and_nothing_of_the_failed(request, service_of, tmp_path, database):
-    workspace = request.getfixturevalue("empty") if database == "SQLite" else request.getfixturevalue("on_postgresql")()
-    service = service_of(workspace)
+def test_a_backup_has_the_waiting_uploads_and_nothing_of_the_failed(either, service_of, tmp_path):
+    service = service_of(either)
     jobs = [failed(service, service.client().post(f"/api/{to}", files=UNREADABLE)) for to in ("batches", "reference")]
     waiting = service.jobs.ingest([("door.txt", b"The door was stuck.")])
-    file = workspace.keeping.back_up()
+    file = either.keeping.back_up()
     assert b"Zorblatt" not in file.read_bytes()
 
     (restored := Workspace.open(tmp_path / "restored")).keeping.restore(file)
@@ -80,15 +84,16 @@ def test_a_backup_has_the_waiting_uploads_and_nothing_of_the_failed(request, ser
         assert service.jobs.retry(job).status == "waiting"
 
 
-def test_a_failed_upload_is_discarded_with_its_files(empty, service_of, termtide):
-    service = service_of(empty)
+def test_a_failed_upload_is_discarded_with_its_files(either, service_of, termtide):
+    service = service_of(either)
     curator = service.client()
     by_page, by_route, by_command = (failed(service, curator.post("/api/batches", files=UNREADABLE)) for _ in range(3))
     waiting = service.jobs.ingest([("door.txt", b"The door was stuck.")])
     assert f"/jobs/{by_page}/discard" in curator.get("/").text
     assert curator.post(f"/jobs/{by_page}/discard").status_code == 303
     assert curator.delete(f"/api/jobs/{by_route}").status_code == 204
-    assert termtide(empty.folder, "jobs", "discard", by_command).code == 0
+    assert termtide(either.folder, "jobs", "discard", by_command).code == 0
     assert "Only one that failed can be discarded" in curator.delete(f"/api/jobs/{waiting.id}").text
-    with empty.database.read() as session:
+    assert files_with(either.folder, "zorblatt") == set()
+    with either.database.read() as session:
         assert (service.jobs.list(), session.exec(select(JobFile.name)).all()) == ([waiting], ["door.txt"])
