@@ -40,7 +40,7 @@ def serve(
     with _until_stopped():
         from api.service.running import run_service
 
-        run_service(open_workspace(ctx), host, port, label_studio_port)
+        run_service(open_workspace(ctx, create=True), host, port, label_studio_port)
 
 
 def demo(ctx: typer.Context, host: Host = HOST, port: Port = PORT, label_studio_port: StudioPort = STUDIO_PORT) -> None:
@@ -49,7 +49,7 @@ def demo(ctx: typer.Context, host: Host = HOST, port: Port = PORT, label_studio_
         from api.access.welcome import FIRST_ADMIN
         from api.service.running import run_service
 
-        workspace = open_workspace(ctx, default="termtide-demo")
+        workspace = open_workspace(ctx, default="termtide-demo", create=True)
         say(f"Loading the sample into {workspace.folder}. It is synthetic: none of its events happened.")
         advice = NEXT_STEPS.format(folder=shlex.quote(str(workspace.folder)), admin=FIRST_ADMIN)
         run_service(workspace, host, port, label_studio_port, sorted(SAMPLE.glob("batch-*.jsonl")), advice)
