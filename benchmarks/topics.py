@@ -2,6 +2,8 @@
 
 python -m benchmarks.topics compare DATA/nrc-findings/reports.jsonl.gz DATA/asrs/reports.jsonl.gz
 python -m benchmarks.topics withhold DATA/nrc-findings/reports.jsonl.gz "Fire protection" "Flood protection"
+
+Stock BERTopic needs UMAP, which the pinned environment leaves out: .venv/bin/pip install umap-learn
 """
 
 import argparse

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curation import ingestion
+from curation.analysers import pinned
+from curation.host import reproducible
 from curation.keeping import backups, erasure, removal
 from curation.keeping.clearing import clear_up, taking_out
 from curation.keeping.confirmation import Selection, selection
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from curation.workspace import Workspace
 
 
+@reproducible
 class Keeper:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._database, self._folder = workspace, workspace.database, workspace.folder
@@ -33,7 +36,7 @@ class Keeper:
         """Into an empty workspace, unless `replace` is given. Then it gives the backup of what was there."""
         source = Path(file).expanduser()
         before = backups.restore(self._database, self._workspace.settings, self._folder, source, replace)
-        self._workspace.settings = read_settings(self._folder)
+        self._workspace.settings = pinned(self._database, read_settings(self._folder))
         return before
 
     def remove_reports(

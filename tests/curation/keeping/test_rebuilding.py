@@ -19,7 +19,13 @@ from tests.encoders import save_encoder
 def _no_exports(monkeypatch):
     """Each would take longer than all these tests, and stay in the user's cache."""
     export = encoder_choice._export
-    monkeypatch.setattr(encoder_choice, "_export", lambda name, to: Path(name).is_absolute() or export(name, to))
+
+    def only_from_the_hub(source, folder):
+        if Path(source.path).is_absolute():
+            raise OSError("Not in these tests.")
+        export(source, folder)
+
+    monkeypatch.setattr(encoder_choice, "_export", only_from_the_hub)
 
 
 @pytest.fixture(scope="module")
