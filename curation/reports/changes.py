@@ -11,6 +11,7 @@ from curation.errors import InputError
 from curation.keeping.masking import Mask
 from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import FIELDS, Incoming, Reading, Remark
+from curation.reports.lookalikes import tell_apart
 from curation.reports.removed import Removals
 from curation.reports.revisions import NO_IDS, find_revised
 from models.bulk import select_in
@@ -52,7 +53,7 @@ class Changes:
 def find_changes(session: Session, reading: Reading) -> Changes:
     """Compare the reading with the workspace. Raise `InputError` if an id seems to stand for two reports."""
     _check_reading(reading)
-    keys, changes = list(fingerprints(reading.reports)), Changes()
+    keys, changes = tell_apart(session, reading.reports, list(fingerprints(reading.reports))), Changes()
     # After the fingerprints, which are those of the reports as they come, so that a masked one is still known.
     if mask := Mask.read(session):
         reading = replace(reading, reports=[_masked(report, mask) for report in reading.reports])
