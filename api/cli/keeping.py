@@ -56,7 +56,7 @@ def rebuild(
 
 
 def compact(ctx: typer.Context) -> None:
-    """Rewrite the database without its free space. A removal does so by itself."""
+    """Rewrite the database without its free space, and finish a removal or an erasure that was cut short."""
     open_workspace(ctx).keeping.compact()
 
 

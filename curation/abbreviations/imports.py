@@ -4,6 +4,7 @@ from sqlmodel import Session, col, func, select
 
 from curation.abbreviations.meanings import Meanings, stored_meanings
 from curation.errors import InputError
+from curation.keeping.masking import Mask
 from curation.results import ImportedAbbreviations, ImportedList
 from curation.termbase.verdicts import regroup
 from models.abbreviations import AbbreviationList, ListedMeaning, Meaning
@@ -12,6 +13,7 @@ from models.bulk import insert_all, select_in
 
 def add_list(session: Session, name: str, meanings: Meanings) -> ImportedAbbreviations:
     """Store a file's meanings as a new list, unless the lists of that name have them all."""
+    Mask.read(session).refuse(f"{meaning.short}: {meaning.long}" for meaning in meanings.values())
     stored, list_id = stored_meanings(session, meanings), None
     for ids, meaning in meanings.items():
         if known := stored.get(ids):

@@ -62,6 +62,11 @@ class Mask:
         """Tell whether a text, or any text in a JSON value, has one of the wordings."""
         return bool(self.json(value) != value)
 
+    def refuse(self, texts: Iterable[str | None]) -> None:
+        """Raise `InputError` if any of the texts, which someone is about to store, has one of the wordings."""
+        if self and (text := next(filter(self.finds, texts), None)):
+            raise InputError(f"{self.text(text)!r} has wording that an admin has erased. Leave that out.")
+
     def text(self, text: str) -> str:
         """Return the text with a block for each character of the wordings, so that offsets into it still hold."""
         for start, end in list(self._spans(text)) if self else []:

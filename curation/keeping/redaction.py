@@ -21,7 +21,7 @@ from curation.keeping.terms import drop_terms, forget_terms
 from curation.keeping.topics import trim_keywords
 from curation.learning.versions import make_outdated
 from curation.recurrences.snapshots import drop_snapshots
-from curation.termbase.redaction import mask_entries
+from curation.termbase.store import mask_revisions
 from curation.terms.reference import read_reference, set_reference
 from curation.text.corpus import Corpus
 from curation.text.passages import Words, without_word_vectors
@@ -46,7 +46,7 @@ _COLUMNS_LEFT = {
     *("id", "uid", "fingerprint", "digest", "basis", "model", "date", "date_order", "event_date"),
     *("reviewer", "alias", "author", "via"),
     *("decision.source", "topicchange.source", "jobrecord.study", "jobfile.job_id"),
-    # It is packed, and `mask_entries` sees to it.
+    # It is packed, and `mask_revisions` sees to it.
     "revision.entry",
 }
 # A row of these is of no use once its text is masked.
@@ -63,7 +63,7 @@ def count_rows_with(session: Session, mask: Mask, *names: str) -> Counter[str]:
 def redact(session: Session, mask: Mask) -> Counter[str]:
     """Mask the wording wherever it is stored, and count the rows that had it, by table."""
     tables = {table.name: table for table in tables_of(session.connection()) if table.name not in _TABLES_LEFT}
-    mask_entries(session, mask)
+    mask_revisions(session, mask)
     reports = [row.id for row, _ in _masked_rows(session, tables["report"], mask)]
     _redact_analyses(session, reports, mask)
     terms = _drop_terms_with(session, mask)

@@ -109,6 +109,7 @@ def take_out(session: Session, ids: Collection[int], batch: int | None) -> Taken
     from curation.keeping.forgetting import forget_reports, forget_the_untraced
     from curation.keeping.revising import forget_batch, revisions_in
     from curation.keeping.topics import worded_after
+    from curation.recurrences.snapshots import drop_snapshots
 
     forget_the_untraced(session)
     reverted = set() if batch is None else revisions_in(session, batch)
@@ -121,6 +122,8 @@ def take_out(session: Session, ids: Collection[int], batch: int | None) -> Taken
         forget_reports(session, ids)
     else:
         forget_batch(session, batch)
+        # Later snapshots may tell of it even if it had only earlier versions left.
+        drop_snapshots(session, batch)
     forget_labels(session)
     return TakenOut(names, versions - stored_fingerprints(session, versions), len(reverted), worded)
 

@@ -1,30 +1,34 @@
-"""Taking erased wording out of the termbase, and out of its history."""
+"""Finding erased wording in the termbase's entries, and taking it out."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
-from sqlmodel import Session, col, select
-
 from curation.keeping.masking import Mask
-from curation.termbase import store
-from curation.termbase.entries import unpack
-from models.termbase import Revision
+from curation.termbase.entries import Entry, unpack
 
 _CHOICES = {"language", "status", "type", "part_of_speech", "element", "category"}
 
 
-def mask_entries(session: Session, mask: Mask) -> None:
-    """Mask the wording in every revision. A term that has it goes whole, as does a concept that is left with none."""
-    query = select(Revision.concept_id, Revision.change_id, Revision.entry, Revision.automatic)
-    changes = []
-    for concept_id, change_id, packed, automatic in session.exec(query.where(col(Revision.entry).is_not(None))):
-        if mask.finds(fields := json.loads(packed or "")):
-            fields["terms"] = [term for term in fields["terms"] if not mask.finds(term["text"])]
-            entry = unpack(json.dumps(_masked(fields, mask)))
-            draft = store.drafted(entry) if entry.terms else store.Draft()
-            changes.append((concept_id, change_id, draft._replace(automatic=automatic)))
-    for change in changes:
-        store.overwrite(session, *change)
+def texts_in(packed: str | None) -> Iterator[str]:
+    """Yield all the free text of a packed entry."""
+    return _texts(json.loads(packed or "{}"))
+
+
+def masked_entry(packed: str, mask: Mask) -> Entry:
+    """Return the entry with the wording masked. A term that has it goes whole."""
+    fields = json.loads(packed)
+    fields["terms"] = [term for term in fields["terms"] if not mask.finds(term["text"])]
+    return unpack(json.dumps(_masked(fields, mask)))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [one for name, one in value.items() if name not in _CHOICES]
+    if isinstance(value, list):
+        yield from (text for one in value for text in _texts(one))
+    elif isinstance(value, str):
+        yield value
 
 
 def _masked(value: Any, mask: Mask) -> Any:

@@ -9,8 +9,10 @@ from sqlmodel import Session, and_, col, delete, func, select
 
 from curation.errors import InputError
 from curation.ids import term_id
+from curation.keeping.masking import Mask
 from curation.termbase.entries import SHORTENED, Entry, EntryTerm, one_line, pack, unpack
 from curation.termbase.listed import mark_listed
+from curation.termbase.redaction import masked_entry, texts_in
 from curation.text.folding import fold
 from models.bulk import among, chunks, insert_all, select_in, update_all
 from models.termbase import Action, Broader, Change, Concept, Designation, Revision
@@ -140,6 +142,9 @@ def name_of_equal(session: Session, entry: Entry) -> str | None:
 def commit(session: Session, action: Action, author: str, summary: str, drafts: Mapping[str, Draft]) -> Change:
     if not one_line(author):
         raise InputError("The author's name is empty.")
+    mask = Mask.read(session)
+    mask.refuse(text for draft in drafts.values() for text in texts_in(draft.entry))
+    summary = mask.text(summary)
     session.add(change := Change(action=action, author=one_line(author), summary=summary, concepts=len(drafts)))
     session.flush()
     new_ids, terms = count((session.exec(select(func.max(Concept.id))).one() or 0) + 1), set[int]()
@@ -156,14 +161,18 @@ def commit(session: Session, action: Action, author: str, summary: str, drafts: 
     return change
 
 
-def overwrite(session: Session, concept_id: int, change_id: int, draft: Draft) -> None:
-    """Replace a stored revision, and what indexes it if it is the concept's present one. Only an erasure does so."""
-    session.get_one(Revision, (concept_id, change_id)).entry = draft.entry
-    if (concept := session.get_one(Concept, concept_id)).change_id == change_id:
-        terms = _unindex(session, [concept_id])
-        concept.sqlmodel_update(_columns(draft, change_id))
-        _index(session, [(concept_id, draft)])
-        mark_listed(session, terms)
+def mask_revisions(session: Session, mask: Mask) -> None:
+    """Take erased wording out of every revision. A concept that is left with no term is gone as of that revision."""
+    revisions = session.exec(select(Revision.concept_id, Revision.change_id, Revision.entry))
+    for concept_id, change_id, packed in [row for row in revisions if any(map(mask.finds, texts_in(row[2])))]:
+        entry = masked_entry(packed or "", mask)
+        draft = drafted(entry) if entry.terms else Draft()
+        session.get_one(Revision, (concept_id, change_id)).entry = draft.entry
+        if (concept := session.get_one(Concept, concept_id)).change_id == change_id:
+            terms = _unindex(session, [concept_id])
+            concept.sqlmodel_update(_columns(draft, change_id))
+            _index(session, [(concept_id, draft)])
+            mark_listed(session, terms)
 
 
 def _columns(draft: Draft, change_id: int) -> dict[str, Any]:

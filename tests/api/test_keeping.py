@@ -1,3 +1,4 @@
+import errno
 import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -7,7 +8,10 @@ import pytest
 from sqlalchemy import event
 from sqlalchemy.engine import Engine
 
+from api.jobs import keeping
 from curation import Workspace
+from curation.keeping.checks import check_database
+from curation.progress import silently
 from curation.settings import read_settings, write_setting
 from tests.contents import SECRETS, files_with, rows_of
 
@@ -152,3 +156,46 @@ def test_an_admin_backs_up_removes_and_rebuilds_through_the_service(with_secret,
 
     (restored := Workspace.open(tmp_path / "restored")).keeping.restore(file)
     assert (len(restored.reports()), len(with_secret.reports())) == (51, 46)
+
+
+def test_a_fault_after_the_removal_is_told_as_it_is(termtide, with_secret, workspace, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("curation.recurrences.finding.find_recurrences", full)
+        ended = termtide(with_secret.folder, "batches", "remove", "second", "--yes")
+    assert "Removed 15 reports.\nClearing up failed: No space left on device." in ended.messages
+    assert "undone" not in ended.messages
+    assert "termtide compact" in termtide(with_secret.folder, "reports", "remove", SECRETS[0], "--yes").messages
+    assert termtide(with_secret.folder, "compact").code == 0
+    assert [topic.id for topic in with_secret.topics()] == [topic.id for topic in workspace.topics()]
+    assert [check for check in check_database(with_secret) if check.remedy] == []
+
+
+def test_a_removal_that_is_taken_up_again_says_that_it_was_done(with_secret):
+    confirmed = with_secret.keeping.select(None, SECRETS).digest
+    with ctrl_c_at("VACUUM"), pytest.raises(KeyboardInterrupt):
+        keeping.remove(with_secret, silently, None, SECRETS, confirmed)
+    said = keeping.remove(with_secret, silently, None, SECRETS, confirmed)
+    assert said == "Removed 5 reports. That was done by an earlier attempt."
+    assert files_with(with_secret.folder, "zorblatt") == set()
+
+
+def test_an_admin_erases_wording_by_page_api_and_command(with_secret, service_of, ended, termtide):
+    service, folder = service_of(with_secret), with_secret.folder
+    admin, form = service.client("admin"), {"wordings": "Zorblatt\r\n\r\nZFP"}
+    assert admin.post("/api/erasures", json={"wordings": ["?"]}).status_code == 422
+    assert "It is in 5 reports and 0 decisions" in admin.post("/data/erasure/check", data=form).text
+    assert admin.post("/data/erasure", data=form).status_code == 303
+    with service.jobs:
+        [job] = [ended(service.jobs, job) for job in service.jobs.list()]
+    assert (job.role, job.result) == ("admin", "Erased the wording. It was in 5 reports and 0 decisions.")
+    assert files_with(folder, "zorblatt") == set()
+
+    assert "This would erase wording that is in 1 report" in termtide(folder, "erase", "brine at").messages
+    assert "It was in 1 report" in termtide(folder, "erase", "brine at", "--by", "officer", "--yes").messages
+    listed = [(row["erased_by"], row["wordings"]) for row in termtide(folder, "erasures", "--format", "jsonl").rows]
+    assert listed == [("officer", 1), ("admin@example.org", 2)]
+    assert [(row["erased_by"], row["wordings"]) for row in admin.get("/api/erasures").json()] == listed
+    assert "<td>officer</td>" in admin.get("/data").text

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 from curation.answers import Answer
 from curation.errors import InputError
 from curation.ids import public_id
+from curation.keeping.masking import Mask
 from curation.learning.log import Log, all_decisions, check_wording, draft
 from curation.learning.verdicts import CHANGE
 from curation.topics.decisions import follow_decisions, shown_of
@@ -35,6 +36,7 @@ class Step:
             raise InputError("The reviewer's name is empty.")
         self.session, self._drafts, self._touched = session, list[Decision](), dict[int, None]()
         self.row = TopicChange(action=action, summary="", reviewer=author.reviewer, via=author.via, source=source)
+        self._mask = Mask.read(session)
         session.add(self.row)
         session.flush()
 
@@ -55,6 +57,7 @@ class Step:
         answer = Answer(kind=Kind.TOPIC, verdict=verdict, reviewer=self.row.reviewer, via=self.row.via, settles=True)
         answer = replace(answer, source=f"{_source(self.row.id)}{topic.id}", text=name, keywords=seeds)
         check_wording(answer)
+        self._mask.refuse([name, *(seeds or [])])
         shown = shown_of(self.session, topic) | ({"label": name} if name and topic.batch_id is None else {})
         self._drafts.append(draft(answer, topic.id, topic.batch_id, shown, keywords=seeds, merge_into=into and into.id))
         self.touch(topic)
@@ -63,7 +66,7 @@ class Step:
         if self._drafts:
             Log(self.session, Kind.TOPIC).append([[row] for row in self._drafts])
             follow_decisions(self.session)
-        self.row.summary, self.row.topic_ids = summary, list(self._touched)
+        self.row.summary, self.row.topic_ids = self._mask.text(summary), list(self._touched)
         return described(self.row)
 
 

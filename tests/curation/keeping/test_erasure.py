@@ -63,6 +63,10 @@ def test_a_name_goes_from_every_table_and_nothing_brings_it_back(
     rows = rows_in(secret_folder.with_name("second.jsonl"))
     assert workspace.ingest([write("all.jsonl", [*rows, {"id": "new", "text": "Mr Zorblatt slipped."}])]).known == 15
     answer(workspace, workspace.topics(status=Status.PENDING)[0], "accept", text="Zorblatt again")
+    with pytest.raises(InputError, match="'████████ unit' has wording that an admin has erased"):
+        workspace.termbase.by("expert").add(Edit([TermEdit("Zorblatt unit")]))
+    with pytest.raises(InputError, match="'████████' has wording that an admin has erased"):
+        workspace.steering.by("expert").create("Units", seeds=["Zorblatt"])
     assert tables_with(workspace, "zorblatt") == set()
     workspace.keeping.restore(file, replace=True)
     assert tables_with(workspace, "zorblatt") == files_with(workspace.folder, "zorblatt") == set()

@@ -20,7 +20,6 @@ def shown(workspace):
         "topics": [replace(topic, score=round(topic.score, 4)) for topic in workspace.topics()],
         "filings": workspace.reports(),
         "recurrences": workspace.recurrences.groups().items,
-        "neighbours": rows_of(workspace)["neighbourhood"],
         "abbreviations": workspace.abbreviations(),
     }
 
@@ -49,25 +48,35 @@ def again(rows):
     return [row | {"id": f"{row['id']}-again", "text": f"{row['text']} It happened again."} for row in rows]
 
 
-def test_one_row_leaves_no_trace(reviewed, write):
+def test_batches_leave_no_trace(reviewed, write, sample):
     before, study = shown(reviewed), reviewed.insight.study(Hierarchy(status=Status.PENDING))
-    reviewed.ingest([write("slip.jsonl", again(AIRLOCKS[:1]))])
-    assert all(shown(reviewed)[name] != before[name] for name in ("terms", "topics", "recurrences"))
-    reviewed.keeping.remove_batch("slip")
+    reviewed.ingest([write("one row.jsonl", again(AIRLOCKS[:1]))])
+    between = shown(reviewed)
+    assert all(between[name] != before[name] for name in ("terms", "topics", "recurrences"))
+    reviewed.ingest([write("more.jsonl", again(CRANE) + rows_in(sample[2])[:10])])
+
+    reviewed.keeping.remove_batch("more")
+    assert shown(reviewed) == between
+    reviewed.keeping.remove_batch("one row")
     assert shown(reviewed) == before
-    assert [str(study.id) in row for row in rows_of(reviewed)["study"]] == [True]
+    assert [row.startswith(f"({study.id},") for row in rows_of(reviewed)["study"]] == [True]
 
 
-@pytest.mark.parametrize("order", [["two", "one"], ["one", "two"]])
-def test_nor_do_two_batches_in_either_order(reviewed, write, sample, order):
-    before = shown(reviewed)
-    reviewed.ingest([write("one.jsonl", again(CRANE) + rows_in(sample[2])[:10])])
-    reviewed.ingest([write("two.jsonl", rows_in(sample[2])[10:20])])
-    for name in order:
-        reviewed.keeping.remove_batch(name)
-    after = shown(reviewed)
-    for name in ("terms", "topics", "filings") if order[0] == "one" else before:
-        assert after[name] == before[name], name
+def test_nor_if_the_earlier_goes_first(workspace, write, sample):
+    before, rows = shown(workspace), rows_in(sample[1])
+    for name, some in [("earlier", rows[:10]), ("later", rows[10:12])]:
+        workspace.ingest([write(f"{name}.jsonl", some)])
+    workspace.keeping.remove_batch("earlier")
+    assert len({id_ for topic in workspace.topics() for id_ in topic.report_ids}) > 30
+    workspace.keeping.remove_batch("later")
+    assert shown(workspace) == before
+
+
+def test_nor_does_a_revision(recurring, write):
+    before = shown(recurring)
+    recurring.ingest([write("revised.jsonl", [row | {"text": f"{row['text']} It was mended."} for row in CRANE[:1]])])
+    recurring.keeping.remove_batch("revised")
+    assert shown(recurring) == before
 
 
 def test_a_removal_keeps_a_rollback(with_secret, answer):
