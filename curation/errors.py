@@ -11,8 +11,8 @@ class InputError(TermtideError):
     """A file, option or answer that cannot be used. Nothing of it was stored."""
 
 
-class StuckBatchError(TermtideError):
-    """A stored batch met a fault of ours, which is this error's `__cause__`. The message may quote a report."""
+class BatchError(TermtideError):
+    """A stored batch could not be analysed. The message may quote a report, and so may the `__cause__`."""
 
 
 def without_text(error: BaseException) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 
 from sqlmodel import Session
@@ -14,13 +15,14 @@ from curation.progress import Progress
 from curation.reports.batches import add_batch, plan_batches, unfinished_batches
 from curation.reports.changes import Changes, find_changes
 from curation.reports.choosing import remember
+from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import Incoming, Reading, summarised
 from curation.reports.removed import lift_removals
 from curation.results import Ingested
 from curation.retraining import retrain
+from curation.set_aside import Attempts, set_aside_batches, unfinished_holding
 from curation.settings import Settings
 from curation.shares import Spread, analyse_batch
-from curation.stuck_batches import way_out
 from models.database import Database
 from models.tables import Batch
 
@@ -29,9 +31,9 @@ LOADING = "Loading the models, which are fetched on first use"
 
 def ingest(database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress) -> Ingested:
     with database.changing_reports():
-        with storing(database, settings, reading, name, progress) as (_, stored):
-            pass
-        return replace(stored, notes=stored.notes + finish(database, settings, stored.batches, progress))
+        with storing(database, settings, reading, name, progress) as (session, stored):
+            again = asked_again(session, reading)
+        return replace(stored, notes=stored.notes + finish(database, settings, stored.batches, progress, again=again))
 
 
 @contextmanager
@@ -66,31 +68,53 @@ def _store(session: Session, changes: Changes, batches: dict[str, dict[str, Inco
         update_columns(session, changes.updated, added[-1].id if added else None)
 
 
+def asked_again(session: Session, reading: Reading) -> list[str]:
+    """Return the unfinished batches that hold reports of the reading. The watched folder asks for none of them."""
+    return [] if reading.is_watched else unfinished_holding(session, fingerprints(reading.reports))
+
+
 def finish(
-    database: Database, settings: Settings, added: Collection[str], progress: Progress, spread: Spread | None = None
+    database: Database,
+    settings: Settings,
+    added: Collection[str],
+    progress: Progress,
+    spread: Spread | None = None,
+    again: Collection[str] = (),
 ) -> list[str]:
-    """Analyses and scores each batch that is stored but not finished, and gives notes for the user."""
+    """Analyse and score each batch that is stored but not finished, and return notes for the user.
+
+    One that cannot be analysed is set aside. If the caller has `added` it or asks for it `again`, a `BatchError` is
+    raised once the others are finished. Only those, and a rebuild, take up a batch that was set aside before.
+    """
+    own = {*added, *again}
     with database.read() as session:
-        if not (stage(session) or unfinished_batches(session)):
-            return []
+        if not (stage(session) or _due(session, own)):
+            return Attempts(database, own).conclude([])
     from curation.keeping import rebuilding
 
     rebuilding.follow_models(database, settings)
     with database.read() as session:
-        unfinished, reached, notes = unfinished_batches(session), stage(session), []
+        due, reached, notes = _due(session, own), stage(session), []
+    attempts = Attempts(database, {batch.name for batch in due} if reached and not own else own)
     if reached is Stage.ANALYSING:
-        rebuilding.analyse_all(database, lambda batch: analyse_batch(database, settings, batch, progress, spread))
-    for batch in unfinished:
-        if interrupted := batch.name not in added and not reached:
+        analyse = partial(analyse_batch, database, settings, progress=progress, spread=spread)
+        rebuilding.analyse_all(database, partial(attempts.make, analyse))
+    for batch in due:
+        if resumed := batch.name not in added and not reached:
             # Said first, since a process that runs out of memory says nothing more.
-            progress(f"Finishing the batch {batch.name!r}. {way_out(batch)}", 0, 0)
-        found = _finish_batch(database, settings, batch, progress, spread)
-        notes += found if batch.name in added or not reached else []
-        if interrupted:
-            notes.append(f"Finished the batch {batch.name!r}, whose ingest had been interrupted.")
+            progress(f"Finishing the batch {batch.name!r}", 0, 0)
+        found = attempts.make(partial(_finish_batch, database, settings, progress=progress, spread=spread), batch)
+        if found is not None and (batch.name in added or not reached):
+            why = "which had been set aside" if batch.fault else "whose ingest had been interrupted"
+            notes += found + [f"Finished the batch {batch.name!r}, {why}."] * resumed
     if reached:
         notes.append(rebuilding.conclude(database, settings, progress))
-    return notes
+    return attempts.conclude(notes)
+
+
+def _due(session: Session, own: Collection[str]) -> list[Batch]:
+    retried = (batch for batch in set_aside_batches(session) if batch.name in own or stage(session))
+    return sorted([*unfinished_batches(session), *retried], key=lambda batch: batch.id)
 
 
 def _finish_batch(

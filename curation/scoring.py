@@ -2,17 +2,18 @@
 
 from sqlmodel import select
 
-from curation.categories.assigning import classify_new
+from curation.categories.assigning import classify_new, classify_passed_over
 from curation.meanwhile import afterwards, meanwhile
 from curation.progress import Progress
 from curation.recurrences.finding import find_recurrences
 from curation.recurrences.shared_terms import add_shared_terms
+from curation.reports.batches import newest_batch_id
 from curation.retraining import learn_from_termbase, retrain
+from curation.set_aside import blaming_the_batch
 from curation.settings import Settings
-from curation.stuck_batches import naming_the_way_out
 from curation.terms.extraction import extract_terms
 from curation.topics.proposals import propose_topics, store_topics
-from curation.topics.refiling import file_recent
+from curation.topics.refiling import file_recent, refile
 from models.bulk import count_rows
 from models.database import Database
 from models.tables import Batch, Passage, Report
@@ -24,22 +25,32 @@ def score_batch(database: Database, settings: Settings, batch: Batch, progress: 
     """Gives notes for the user. The caller holds the ingest lock and the ranking lock."""
     progress("Retraining", 0, 0)
     retrain(database, settings, before_new_batch=True)
+    with blaming_the_batch():
+        notes = _find_candidates(database, settings, batch, progress)
+    with database.read() as session:
+        newest = newest_batch_id(session)
+    if newest and newest > batch.id:
+        # It had been set aside, so the filing that it did was not that of the newest reports.
+        refile(database, settings, newest)
+    return notes
+
+
+def _find_candidates(database: Database, settings: Settings, batch: Batch, progress: Progress) -> list[str]:
     progress("Finding terms", 0, 0)
     beside = meanwhile if _passages(database, batch) <= _MOST_PASSAGES_SIDE_BY_SIDE else afterwards
     with (
-        naming_the_way_out(batch),
         beside(find_recurrences, database, batch.id) as grouping,
         beside(file_recent, database, settings, batch.id) as filing,
     ):
         if not batch.has_terms:
             extract_terms(database, batch, settings.target_recall)
+    classify_passed_over(database, batch.id)
     classify_new(database)
     learn_from_termbase(database, settings, batch.id)
     progress("Finding topics", 0, 0)
-    with naming_the_way_out(batch):
-        with meanwhile(add_shared_terms, database, grouping.result()):
-            proposed = propose_topics(database, batch, filing.result(), settings, progress)
-        store_topics(database, batch, filing.result(), proposed, settings.target_recall)
+    with meanwhile(add_shared_terms, database, grouping.result()):
+        proposed = propose_topics(database, batch, filing.result(), settings, progress)
+    store_topics(database, batch, filing.result(), proposed, settings.target_recall)
     return proposed.notes
 
 

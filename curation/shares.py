@@ -8,8 +8,8 @@ from sqlmodel import Session, col, select
 from curation.analysers import analyser_for, check_models
 from curation.keeping.state import check_era, era
 from curation.progress import Progress
+from curation.set_aside import blaming_the_batch
 from curation.settings import Settings
-from curation.stuck_batches import naming_the_way_out
 from models.bulk import chunks, update_all
 from models.database import Database
 from models.tables import Batch, Passage, Report
@@ -37,7 +37,8 @@ def analyse_batch(
     database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
 ) -> None:
     with database.read() as session:
-        later = select(Batch.id).where(Batch.id > batch.id).order_by(col(Batch.id))
+        waiting = ~col(Batch.has_terms), col(Batch.fault).is_(None)
+        later = select(Batch.id).where(Batch.id > batch.id, *waiting).order_by(col(Batch.id))
         ahead = session.exec(later.limit(_BATCHES_AHEAD)).all()
     if spread:
         spread(_waiting(database, batch.id), [share for id_ in ahead for share in _waiting(database, id_)])
@@ -46,7 +47,7 @@ def analyse_batch(
     done, total = 0, sum(share.reports for share in shares)
     for share in shares:
         progress(ANALYSING, done, total)
-        with naming_the_way_out(batch):
+        with blaming_the_batch():
             analyse(database, settings, share)
         done += share.reports
     _put_in_order(database, [batch.id, *ahead])

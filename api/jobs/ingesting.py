@@ -19,7 +19,8 @@ def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: Spread
             check_models(session, workspace.settings)
         if job.stored is None:
             job = _store(workspace, job, progress)
-        notes = ingestion.finish(database, workspace.settings, job.arguments.get("batches", []), progress, spread)
+        added, again = job.arguments.get("batches", []), job.arguments.get("again", [])
+        notes = ingestion.finish(database, workspace.settings, added, progress, spread, again)
     return " ".join([job.stored or "", *notes])
 
 
@@ -32,7 +33,8 @@ def _store(workspace: Workspace, job: JobRecord, progress: Progress) -> JobRecor
     reading.is_watched = is_watched
     with ingestion.storing(database, workspace.settings, reading, job.batch, progress) as (session, stored):
         job = session.get_one(JobRecord, job.id)
-        job.batch, job.arguments = stored.batch, {"batches": stored.batches}
+        job.batch = stored.batch
+        job.arguments = {"batches": stored.batches, "again": ingestion.asked_again(session, reading)}
         job.stored = job.result = storable(" ".join(stored.summary + reading.summary))
         session.exec(delete(JobFile).where(its_files))
     return job

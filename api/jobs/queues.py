@@ -49,6 +49,11 @@ class Queues:
         def task(*arguments: Any) -> None:
             step(*arguments)
 
+        # A share that kills workers is soon left to its batch's own ingest, so that no other batch gets the blame.
+        @DBOS.workflow(name="share", max_recovery_attempts=1)
+        def share(*arguments: Any) -> None:
+            step(*arguments)
+
         @DBOS.workflow(name="tick")
         def tick(_due: datetime, name: Any) -> None:
             step(name)
@@ -76,7 +81,8 @@ class Queues:
 
     def put(self, queue: str, task_id: str, *arguments: Any) -> None:
         """Does nothing if there is a task with that id."""
-        options: EnqueueOptions = {"workflow_name": "task", "queue_name": str(queue), "workflow_id": task_id}
+        workflow = "share" if queue == ANALYSIS else "task"
+        options: EnqueueOptions = {"workflow_name": workflow, "queue_name": str(queue), "workflow_id": task_id}
         self._client.enqueue(options | {"app_version": _VERSION}, *arguments)
         if queue in self._listening:
             DBOS.wake_queue(queue)

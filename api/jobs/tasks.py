@@ -12,7 +12,7 @@ from api.jobs.queues import ACTIVE, ANALYSIS, SCHEDULED, Queues
 from api.jobs.studies import STUDIES
 from api.jobs.syncing import Syncer
 from curation import TermtideError, Workspace
-from curation.errors import StuckBatchError, without_text
+from curation.errors import BatchError, without_text
 from curation.progress import Progress
 from curation.shares import ANALYSING, Share, analyse
 from labeling.reaching import Say
@@ -88,7 +88,7 @@ class Tasks:
     def _fail(self, job: JobRecord, error: Exception) -> None:
         expected = isinstance(error, TermtideError)
         records.end(self._database, job, error=str(error) if expected else f"{type(error).__name__}: {error}")
-        if not expected or isinstance(error, StuckBatchError):
+        if not expected or isinstance(error, BatchError):
             self._say(without_text(error.__cause__ or error))
         if not expected or job.kind is not JobKind.SYNC:
             self._say(f"The {job.kind} job {job.id} failed. `termtide jobs list` has the cause.")

@@ -44,6 +44,7 @@ def page_of_batches(session: Session, offset: int, limit: int) -> Page[BatchSumm
             batch.has_topics,
             reports.get(batch.id, 0),
             *(terms.get((batch.id, status), 0) for status in _DECIDED),
+            batch.fault,
         )
         for batch in batches
     ]

@@ -56,7 +56,10 @@ class History:
 
 @dataclass(frozen=True, slots=True)
 class BatchSummary:
-    """A batch and its size. `accepted` and `rejected` count the terms that were decided as it offered them."""
+    """A batch and its size. `accepted` and `rejected` count the terms that were decided as it offered them.
+
+    `set_aside` says why it could not be analysed, if so.
+    """
 
     name: str
     created_at: datetime
@@ -64,6 +67,7 @@ class BatchSummary:
     reports: int
     accepted: int
     rejected: int
+    set_aside: str | None
 
 
 @dataclass(frozen=True, slots=True)

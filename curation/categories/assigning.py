@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, func, select
 
 from curation.categories import LOCK
 from curation.categories.labels import read_labels
@@ -89,6 +89,18 @@ def classify_new(database: Database) -> None:
             with database.write() as session:
                 store_assignments(session, scheme := session.get_one(Scheme, id_), rows)
                 scheme.last_report_id = last
+
+
+def classify_passed_over(database: Database, batch_id: int) -> None:
+    """Classify those of the batch's reports that the classifiers went past while it was set aside."""
+    passed = Report.id <= select(func.max(Scheme.last_report_id)).scalar_subquery()
+    unassigned = ~select(Assignment.report_id).where(Assignment.report_id == Report.id).exists()
+    with database.lock(LOCK):
+        with database.read() as session:
+            ids = session.exec(select(Report.id).where(Report.batch_id == batch_id, passed, unassigned)).all()
+        if ids:
+            with database.write() as session:
+                classify_unlabelled(session, ids)
 
 
 def _classified(session: Session, scheme: Scheme) -> tuple[int, list[tuple[int, str, Outcome, float]]]:

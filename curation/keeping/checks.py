@@ -13,6 +13,7 @@ from curation.errors import TermtideError
 from curation.keeping.removal import UNWIPED
 from curation.keeping.state import stage
 from curation.reports.batches import unfinished_batches
+from curation.set_aside import set_aside_batches, way_out, what_happened
 from models.tables import Fact
 
 if TYPE_CHECKING:
@@ -78,7 +79,8 @@ def _loose_ends(session: Session, workspace: Workspace) -> Iterator[Check]:
     elif stage(session):
         yield Check("Analysis", "A rebuild is unfinished.", "If none is running, go on with `termtide rebuild`.")
     elif batches := unfinished_batches(session):
-        remedy = "If no ingest is running, ingest its files again. If that fails, use `termtide batches remove`."
+        remedy = "If no ingest is running, ingest its files again."
         yield Check("Analysis", f"The batch {batches[0].name!r} is unfinished.", remedy)
+    yield from (Check("Analysis", what_happened(batch), way_out(batch)) for batch in set_aside_batches(session))
     if session.get(Fact, UNWIPED):
         yield Check("Removal", "Removed text may remain in the database's free space.", "Run `termtide compact`.")

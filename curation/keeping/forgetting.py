@@ -5,7 +5,7 @@ The caller holds the ingest lock and the ranking lock, or work under way would s
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -24,13 +24,15 @@ from curation.words import forget_words
 from models.bulk import among, count_rows
 from models.insight import Study
 from models.label_studio import Retraction, ReviewProject
-from models.recurrences import Occurrence, Recurrence
+from models.recurrences import Citation, Cue, Neighbourhood, Occurrence, Profile, Recurrence
 from models.reports import ReportVersion
 from models.search import Searched
+from models.steering import Capture
 from models.tables import Batch, Passage, Report, Term
 from models.vocabulary import Kind
 
 _HELD_BY_BATCHES: list[Any] = [Report, ReportVersion]
+_ANALYSIS: list[Any] = [Passage, Profile, Neighbourhood, Cue, Citation, Capture]
 
 
 def forget_reports(session: Session, report_ids: Collection[int]) -> None:
@@ -47,6 +49,16 @@ def forget_rows(session: Session, report_ids: Collection[int]) -> None:
         by_batch[report.batch_id].append(report)
     for batch_id, reports in sorted(by_batch.items()):
         _forget(session, session.get_one(Batch, batch_id), reports)
+
+
+def forget_analysis(session: Session, batch_id: int) -> None:
+    """Take an unfinished batch back to how it was stored. What experts have said of its reports stays."""
+    batch, in_batch = session.get_one(Batch, batch_id), Report.batch_id == batch_id
+    if reports := session.exec(select(Report).where(in_batch)).all():
+        _subtract(session, batch, reports)
+    for table in _ANALYSIS:
+        session.exec(delete(table).where(col(table.report_id).in_(select(Report.id).where(in_batch))))
+    batch.has_terms = False
 
 
 def revising(session: Session, report_ids: Iterable[int]) -> AbstractContextManager[None]:
@@ -87,6 +99,15 @@ def retract(session: Session, kind: Kind, ids: Iterable[int]) -> None:
 
 
 def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
+    _subtract(session, batch, reports)
+    unindex(session, Searched.REPORTS, ((one.id, one.searched) for one in reports))
+    session.exec(delete(Report).where(among(session, col(Report.id), (one.id for one in reports))))
+    session.flush()
+    session.expire_all()
+
+
+def _subtract(session: Session, batch: Batch, reports: Sequence[Report]) -> None:
+    """Take some reports of one batch out of all that several reports add up to."""
     contents = {report.id: report.content for report in reports}
     in_batch = select(Report.id).where(Report.batch_id == batch.id)
     is_emptied = count_rows(session, in_batch) == len(reports)
@@ -104,14 +125,10 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
         session.exec(delete(Passage).where(col(Passage.report_id).in_(in_batch)))
     holding = select(Occurrence.recurrence_id).where(among(session, col(Occurrence.report_id), contents))
     session.exec(update(Recurrence).where(col(Recurrence.id).in_(holding)).values(terms=[]))
-    unindex(session, Searched.REPORTS, ((one.id, one.searched) for one in reports))
     forget_words(session, min(contents))
     session.exec(delete(Study).where(col(Study.made_at) >= batch.created_at))
     end_era(session)
-    session.exec(delete(Report).where(among(session, col(Report.id), contents)))
     make_outdated(session, Kind.TOPIC)
-    session.flush()
-    session.expire_all()
 
 
 def _forget_definitions(session: Session, meanings: Meanings) -> None:

@@ -60,7 +60,7 @@ def follow_models(database: Database, settings: Settings, *, anyway: bool = Fals
             _remember(session, settings, signature)
 
 
-def analyse_all(database: Database, analyse: Callable[[Batch], None]) -> None:
+def analyse_all(database: Database, analyse: Callable[[Batch], object]) -> None:
     """Before any candidates, since a topic's members may be in any batch."""
     with database.read() as session:
         batches = session.exec(select(Batch).order_by(col(Batch.id))).all()

@@ -17,7 +17,7 @@ from models.database import Database
 from models.search import Searched
 from models.snapshots import Supersession
 from models.steering import Capture, ExpertFiling
-from models.tables import Membership, Report, Topic
+from models.tables import Membership, Passage, Report, Topic
 from models.vocabulary import Kind, Status
 
 _TIES: list[Any] = [Membership, ExpertFiling, Capture]
@@ -106,9 +106,12 @@ def measure_again(database: Database) -> None:
     with database.read() as session:
         batches = dict(session.exec(select(Topic.id, Topic.batch_id).where(col(Topic.features) != b"")).all())
         members, by_batch = proposed_members(session, batches), defaultdict[int, dict[int, list[int]]](dict)
+        # The reports of a batch that is set aside have no passages.
+        analysed = set(session.exec(select(Passage.report_id).distinct()))
         for id_, batch_id in batches.items():
-            if batch_id is not None and len(members[id_]) >= SMALLEST_TOPIC:
-                by_batch[batch_id][id_] = members[id_]
+            left = [member for member in members[id_] if member in analysed]
+            if batch_id is not None and len(left) >= SMALLEST_TOPIC:
+                by_batch[batch_id][id_] = left
         features: dict[int, bytes] = {}
         for batch_id, topics in by_batch.items():
             features |= _measured(session, batch_id, topics)

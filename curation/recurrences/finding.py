@@ -15,6 +15,7 @@ from curation.recurrences.weighing import Weighing
 from models.database import Database
 from models.recurrence_choices import Mark, Tie
 from models.recurrences import Citation, Cue, Occurrence, Profile
+from models.tables import Batch, Report
 
 FINDING = "Finding recurrences"
 # Up to this many reports, as many old ones are compared again as there are new ones.
@@ -69,6 +70,8 @@ def read_evidence(session: Session, history: History, neighbours: Neighbours) ->
 def _is_whole(session: Session) -> bool:
     """While a workspace is analysed anew, groups would fall apart for want of members, and lose their ids."""
     unprofiled = select(Occurrence.report_id).where(col(Occurrence.report_id).not_in(select(Profile.report_id)))
+    # A batch that is set aside may never have its profiles.
+    unprofiled = unprofiled.join(Report).join(Batch, col(Batch.id) == Report.batch_id).where(col(Batch.fault).is_(None))
     return session.exec(unprofiled.limit(1)).first() is None
 
 

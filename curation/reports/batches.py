@@ -98,8 +98,10 @@ def newest_batch_id(session: Session) -> int | None:
 
 
 def unfinished_batches(session: Session) -> Sequence[Batch]:
-    """Oldest first."""
-    return session.exec(select(Batch).where(~col(Batch.has_topics)).order_by(col(Batch.id))).all()
+    """Return those that wait for analysis or scoring, oldest first. One that is set aside does not."""
+    return session.exec(
+        select(Batch).where(~col(Batch.has_topics), col(Batch.fault).is_(None)).order_by(col(Batch.id))
+    ).all()
 
 
 def _named(session: Session, name: str) -> Batch | None:

@@ -6,11 +6,12 @@ from itertools import chain, compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select, update
 
 from curation.abbreviations.definitions import add_definitions, defined_meanings
 from curation.abbreviations.meanings import Meanings
 from curation.ids import term_id
+from curation.reports.batches import newest_batch_id
 from curation.termbase.listed import listed_among, mark_listed
 from curation.terms.candidates import Occurrences, find_candidates
 from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against_history
@@ -93,8 +94,14 @@ def extract_terms(database: Database, batch: Batch, target_recall: float) -> Non
     measured = measure_terms(database, batch.id)
     with database.write() as session:
         store_terms(session, measured)
-        model = session.get_one(Model, measured.model_id)
-        set_outlook(session, model, measured.scored.pending, batch.id, target_recall)
+        if (newest_batch_id(session) or 0) < batch.id:
+            model = session.get_one(Model, measured.model_id)
+            set_outlook(session, model, measured.scored.pending, batch.id, target_recall)
+        else:
+            # It had been set aside. A term still belongs to the latest batch that it occurs in.
+            latest = select(func.max(Sighting.batch_id)).where(Sighting.term_id == Term.id).scalar_subquery()
+            session.exec(update(Term).where(col(Term.batch_id) == batch.id).values(batch_id=latest))
+            arrange_queue(session)
         session.get_one(Batch, batch.id).has_terms = True
 
 

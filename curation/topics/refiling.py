@@ -94,7 +94,7 @@ def refile_all(database: Database, settings: Settings, progress: Progress) -> in
                 capture(database, settings, reports)
             filed = _file(database, reports)
             with database.write() as session:
-                store_filings(session, *filed, continues=number > 0)
+                store_filings(session, *filed)
     return len(ids)
 
 
@@ -104,8 +104,11 @@ def _file(database: Database, reports: Set[int]) -> tuple[Shelf, Filings]:
     return shelf, shelf.file()
 
 
-def store_filings(session: Session, shelf: Shelf, filings: Filings, continues: bool = False) -> None:
-    """A retired topic keeps what it has. A shelf that `continues` another does not have the newest reports."""
+def store_filings(session: Session, shelf: Shelf, filings: Filings) -> None:
+    """Replace the model's filings of the shelf's reports. A retired topic keeps what it has."""
+    # A shelf that lacks the newest reports continues the one that has them.
+    newer = select(Report.id).join(Batch).where(Batch.has_topics, Report.id > max(shelf.reports, default=0))
+    continues = session.exec(newer.limit(1)).first() is not None
     read = among(session, col(Membership.report_id), shelf.documents.ids.tolist())
     retired = among(session, col(Membership.topic_id), homes(session, Status.RETIRED))
     session.exec(delete(Membership).where(read, col(Membership.origin) == Origin.MODEL, ~retired))

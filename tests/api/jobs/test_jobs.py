@@ -186,3 +186,20 @@ def test_requests_coalesce_and_old_jobs_are_forgotten(empty):
 )
 def test_periods_become_schedules(seconds, expected):
     assert cron(seconds) == expected
+
+
+def test_an_upload_that_cannot_be_analysed_shows_as_set_aside_and_holds_up_no_other(
+    empty, service_of, ended, monkeypatch
+):
+    service, analyse = service_of(empty), Analyser.analyse
+    monkeypatch.setattr(
+        Analyser, "analyse", lambda self, some: 1 / 0 if "poison" in some[0].text else analyse(self, some)
+    )
+    with service.jobs as jobs:
+        bad, good = (jobs.ingest([(f"{word}.txt", f"The {word} tank leaked.".encode())]) for word in ("poison", "oil"))
+        assert ended(jobs, bad).error.startswith("The batch 'poison' could not be analysed (ZeroDivisionError")
+        assert ended(jobs, good).status == "done"
+    client = service.client()
+    assert ">set aside<" in client.get("/").text
+    assert [batch["set_aside"] for batch in client.get("/api/batches").json()["items"]] == [None, "ZeroDivisionError"]
+    assert client.get("/reports/poison").status_code == 200

@@ -13,7 +13,6 @@ from curation.keeping.removal import chosen
 from curation.shares import ANALYSING
 from curation.termbase.entries import report_source
 from curation.termbase.requests import Edit, TermEdit
-from curation.text.analysis import Analyser
 from curation.text.search import unpack_ids
 from labeling.retractions import outbox
 from models.columns import now
@@ -148,24 +147,6 @@ def test_an_unknown_id_removes_nothing(workspace):
     with pytest.raises(InputError, match="No report has the id 'MR-0002'"):
         workspace.keeping.remove_reports(["MR-001", "MR-0002"])
     assert len(workspace.reports()) == 36
-
-
-def test_a_batch_that_cannot_be_analysed_names_its_way_out(empty, write, monkeypatch):
-    analyse = Analyser.analyse
-
-    def failing(self, reports):
-        if any("poison" in report.text for report in reports):
-            raise MemoryError
-        return analyse(self, reports)
-
-    monkeypatch.setattr(Analyser, "analyse", failing)
-    files = write("bad one.txt", "The poison tank was full."), write("good.txt", "The strainer clogged.")
-    for file in files:
-        with pytest.raises(TermtideError, match=r"'bad one' .*MemoryError.*`termtide batches remove 'bad one'`"):
-            empty.ingest([file])
-    assert "'good' is unfinished" in empty.keeping.remove_batch("bad one").notes[0]
-    empty.ingest(files[1:])
-    assert empty.term("strainer").count == 1
 
 
 def test_every_row_that_refers_to_a_report_says_what_becomes_of_it(empty):
