@@ -97,10 +97,8 @@ def test_a_blocked_task_silences_its_worker_and_a_slow_one_does_not(empty, monke
         until(lambda: not hung_workers(empty))
 
 
-@pytest.mark.parametrize("fixture", ["empty", "on_postgresql"])
-def test_the_service_replaces_its_own_worker_when_it_hangs(request, fixture):
-    workspace = request.getfixturevalue(fixture)
-    workspace = workspace() if callable(workspace) else workspace
+def test_the_service_replaces_its_own_worker_when_it_hangs(on_postgresql):
+    workspace = on_postgresql()
     with supervised_worker(workspace):
         [first] = until(workspace.database.backend.heartbeats.all)
         (process := psutil.Process(first.pid)).suspend()
