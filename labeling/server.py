@@ -17,6 +17,7 @@ from curation.errors import TermtideError
 from curation.settings import read_settings
 from labeling.addresses import HOST, free_port, network_variables
 from labeling.installation import DATABASE, failure, install
+from models.privacy import PRIVATE
 
 FOLDER = "label-studio"
 START_PATIENCE_SECONDS = 600
@@ -40,7 +41,7 @@ class LocalServer:
         self.folder, self.port, self._say = folder, port, say
         self.credentials_file = folder / "credentials.json"
         self._port_file = folder / "port"
-        self._lock = FileLock(folder.with_name(f".{folder.name}-server.lock"))
+        self._lock = FileLock(folder.with_name(f".{folder.name}-server.lock"), mode=PRIVATE)
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -66,7 +67,7 @@ class LocalServer:
     def is_taken(self) -> bool:
         """Whether any process runs it."""
         try:
-            with FileLock(self._lock.lock_file, blocking=False):
+            with FileLock(self._lock.lock_file, mode=PRIVATE, blocking=False):
                 return False
         except Timeout:
             return True

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 PRIVATE = 0o600
-_OWN_FILES = "termtide.sqlite*", "queues.sqlite*", "termtide.toml", ".*.lock", "backups", "label-studio"
+_OWN_FILES = "termtide.sqlite*", "queues.sqlite*", "termtide.toml", ".*.lock", ".*.heartbeat", "backups", "label-studio"
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 # Closing a file ends the whole process's POSIX locks on it, so no thread may open a database that is being created.
 _creating = threading.Lock()
