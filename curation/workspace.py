@@ -72,6 +72,10 @@ if TYPE_CHECKING:
 
 
 @reproducible
+class NoWorkspaceError(TermtideError):
+    """There is no workspace where one was looked for, and none was created."""
+
+
 class Workspace:
     """One subject field's reports, candidates, decisions and models. Threads and processes may share one."""
 
@@ -79,15 +83,24 @@ class Workspace:
         self.folder, self.settings, self.database = folder, settings, database
 
     @classmethod
-    def open(cls, folder: str | Path) -> Self:
-        """Creates the workspace if it is new, and migrates it if it is older than this release."""
+    def open(cls, folder: str | Path, *, create: bool = True) -> Self:
+        """Open a workspace, migrate it if it is older than this release, and make its files private.
+
+        If there is none, create it, or without `create` raise `NoWorkspaceError`.
+        """
         folder = Path(folder).expanduser().absolute()
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            make_private(folder)
             settings = read_settings(folder)
             url = settings.database_url.get_secret_value() if settings.database_url else None
             database = Database(folder / "termtide.sqlite", url)
+            if not create and not database.exists():
+                database.engine.dispose()
+                raise NoWorkspaceError(
+                    f"There is no workspace in {'the database at database_url' if url else folder}. Check --workspace, "
+                    "or start one with `termtide ingest`, `serve` or `restore`."
+                )
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(folder)
             database.migrate()
             settings = pinned(database, settings)
         except (OSError, DatabaseError, NewerSchemaError, UnsuitableDatabaseError) as error:

@@ -8,7 +8,7 @@ import typer
 
 from api.cli.options import NO_LIMIT, Format, FormatOption, TextColumnOption
 from api.cli.output import write_file, write_list
-from api.cli.session import open_workspace, showing_progress
+from api.cli.session import open_for_trial, open_workspace, showing_progress
 from api.messages import say
 from curation import InputError
 from curation.plurals import counted
@@ -35,8 +35,9 @@ def evaluate(
 
     if not plot.parent.is_dir():
         raise InputError(f"{plot}: its folder does not exist.")
+    workspace = open_for_trial(ctx) if corpus else open_workspace(ctx)
     with showing_progress() as progress:
-        rows = evaluating.evaluate(open_workspace(ctx), corpus or (), gold, k or (1, 4), text_column, progress)
+        rows = evaluating.evaluate(workspace, corpus or (), gold, k or (1, 4), text_column, progress)
     shown = [replace(row, batch=row.batch or "mean") for row in rows] if form is Format.TABLE else rows
     write_list(shown, NO_LIMIT, form, measures.Measured)
     write_file(plot, plotted(rows))
@@ -50,7 +51,8 @@ def import_reference(
     text_column: TextColumnOption = "",
 ) -> None:
     """Use your own corpus in place of wordfreq's word lists, from the next batch on."""
-    say(f"The reference corpus has {counted(open_workspace(ctx).set_reference(paths, text_column), 'word')}.")
+    words = open_workspace(ctx, create=True).set_reference(paths, text_column)
+    say(f"The reference corpus has {counted(words, 'word')}.")
 
 
 @reference.command("reset")

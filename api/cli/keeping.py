@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.session import open_workspace, showing_progress
+from api.cli.session import check_named_folder, open_for_trial, open_workspace, showing_progress
 from api.messages import say, show
 from curation import InputError, TermtideError
 from curation.plurals import counted
@@ -77,8 +77,10 @@ def save_models(
     small: Annotated[bool, typer.Option("--small", help="Omit the answer, summary and generation models.")] = False,
 ) -> None:
     """Copy every model that the settings name to a folder, for a machine that has no network."""
+    check_named_folder(ctx)
+    workspace = open_for_trial(ctx)
     with showing_progress() as progress:
-        places = open_workspace(ctx).keeping.save_models(folder, progress, large=not small)
+        places = workspace.keeping.save_models(folder, progress, large=not small)
     say("Saved. To use the copies, here or wherever you take them:")
     for setting, place in places.items():
         show(shlex.join(["termtide", "settings", "set", setting, str(place)]))
@@ -87,12 +89,17 @@ def save_models(
 def _checks(ctx: typer.Context) -> Iterator[Check]:
     from api.jobs.hung_workers import check_workers
     from curation.keeping.checks import RESTORE, Check, check_database, check_models
+    from curation.workspace import NoWorkspaceError
     from labeling.checks import check_studio
 
     try:
         workspace = open_workspace(ctx)
     except InputError as error:
         yield Check("Settings", str(error), "Mend it there, or with `termtide settings set`.")
+        return
+    except NoWorkspaceError as error:
+        yield Check("Workspace", str(error), "If this is a new installation, nothing else needs doing.")
+        yield from check_models(open_for_trial(ctx))
         return
     except TermtideError as error:
         remedy = "Check the folder's permissions, or that PostgreSQL runs and database_url is right. If it is damaged:"

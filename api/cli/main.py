@@ -95,7 +95,7 @@ def termtide(
         typer.Option(
             envvar="TERMTIDE_WORKSPACE",
             metavar="DIR",
-            help=f"The workspace's folder, created on first use. Default: {DEFAULT_FOLDER}.",
+            help=f"The workspace's folder. Default: {DEFAULT_FOLDER}.",
         ),
     ] = None,
 ) -> None:

@@ -17,7 +17,7 @@ from api.cli.options import (
     TopicOption,
 )
 from api.cli.output import write_list
-from api.cli.session import open_workspace, showing_progress
+from api.cli.session import open_for_trial, open_workspace, showing_progress
 from api.messages import say, show
 from api.reading_options import spread_options
 from curation import InputError, Kind
@@ -57,7 +57,7 @@ def ingest(
 
     Columns are found where that is plain, and remembered for tables with the same header.
     """
-    workspace = open_workspace(ctx)
+    workspace = open_for_trial(ctx) if dry_run else open_workspace(ctx, create=True)
     reading = workspace.intake.read(paths, options)
     if dry_run:
         _show(workspace.intake.preview(reading, batch), form, limit)

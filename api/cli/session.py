@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import typer
 
 from api.messages import say
+from curation import TermtideError
 from curation.progress import Progress
 
 if TYPE_CHECKING:
@@ -22,11 +24,41 @@ def workspace_folder(ctx: typer.Context, default: str = DEFAULT_FOLDER) -> Path:
     return Path(ctx.obj or default).expanduser()
 
 
-def open_workspace(ctx: typer.Context, default: str = DEFAULT_FOLDER, *, create: bool = False) -> Workspace:
-    from curation import Workspace
+def check_named_folder(ctx: typer.Context) -> None:
+    """Raise if --workspace names no folder. For commands that need only settings, and would go on with the defaults."""
+    if ctx.obj and not (folder := workspace_folder(ctx)).is_dir():
+        raise TermtideError(f"There is no workspace in {folder.absolute()}. Check --workspace.")
 
-    workspace = Workspace.open(workspace_folder(ctx, default))
+
+def open_workspace(ctx: typer.Context, default: str = DEFAULT_FOLDER, *, create: bool = False) -> Workspace:
+    """Open the workspace until the command ends. Only a command that adds something may `create` it."""
+    from curation.workspace import NoWorkspaceError, Workspace
+
+    folder = workspace_folder(ctx, default)
+    try:
+        workspace = Workspace.open(folder, create=False)
+    except NoWorkspaceError:
+        if not create:
+            raise
+        workspace = Workspace.open(folder)
+        say(f"Created the workspace {workspace.folder}.")
     ctx.call_on_close(workspace.close)
+    return workspace
+
+
+def open_for_trial(ctx: typer.Context) -> Workspace:
+    """Open the workspace for a command that stores nothing. If there is none yet, open a temporary, empty one."""
+    from curation.settings import read_settings
+    from curation.workspace import NoWorkspaceError, Workspace
+    from models.database import Database
+
+    with suppress(NoWorkspaceError):
+        return open_workspace(ctx)
+    say(f"There is no workspace in {(folder := workspace_folder(ctx).absolute())} yet, so this is as for an empty one.")
+    scratch = Path(ctx.with_resource(TemporaryDirectory(prefix="termtide-")))
+    workspace = Workspace(scratch, read_settings(folder), Database(scratch / "trial.sqlite"))
+    ctx.call_on_close(workspace.close)
+    workspace.database.migrate()
     return workspace
 
 

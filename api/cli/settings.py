@@ -7,7 +7,8 @@ import typer
 
 from api.cli.options import Format, FormatOption, LimitOption
 from api.cli.output import write_list
-from api.cli.session import workspace_folder
+from api.cli.session import check_named_folder, workspace_folder
+from api.messages import say
 
 app = typer.Typer(help="The workspace's settings.", no_args_is_help=True)
 
@@ -17,6 +18,7 @@ def list_settings(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: 
     """List each setting, with the value in force."""
     from curation.settings import Settings, read_settings
 
+    check_named_folder(ctx)
     values = read_settings(workspace_folder(ctx)).model_dump(mode="json")
     rows = [SimpleNamespace(name=n, value=values[n], meaning=f.description) for n, f in Settings.model_fields.items()]
     write_list(rows, limit, form, ["name", "value", "meaning"])
@@ -31,4 +33,7 @@ def set_setting(
     """Write a setting to the workspace's termtide.toml."""
     from curation.settings import write_setting
 
-    write_setting(workspace_folder(ctx), name, value)
+    is_new = not (folder := workspace_folder(ctx).absolute()).exists()
+    write_setting(folder, name, value)
+    if is_new:
+        say(f"Created the folder {folder}, for a new workspace.")

@@ -46,7 +46,7 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
 
     code = 1
     try:
-        workspace = Workspace.open(folder)
+        workspace = Workspace.open(folder, create=False)
         if not serving:
             with workspace.database.read() as session:
                 check_models(session, workspace.settings)

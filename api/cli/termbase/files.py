@@ -7,7 +7,7 @@ import typer
 
 from api.cli.options import EncodingOption, Format, FormatOption, LimitOption
 from api.cli.output import write_list
-from api.cli.session import open_workspace
+from api.cli.session import open_for_trial, open_workspace
 from api.cli.termbase.editing import AuthorOption
 from api.messages import say
 from curation import Kind
@@ -31,7 +31,7 @@ def import_termbase(
     """Add a file's concepts, and list where it conflicts with the termbase."""
     from curation.termbase.results import Conflict
 
-    workspace = open_workspace(ctx)
+    workspace = open_for_trial(ctx) if preview else open_workspace(ctx, create=True)
     imported = workspace.termbase.by(author).import_file(
         file, preview=preview, prefer_file=prefer_file, encoding=encoding
     )
