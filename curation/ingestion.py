@@ -9,7 +9,7 @@ from importlib import import_module
 from sqlmodel import Session
 
 from curation.analysers import analyser_for
-from curation.keeping.state import Stage, stage
+from curation.keeping.state import Stage, reinstated, stage
 from curation.meanwhile import meanwhile
 from curation.progress import Progress
 from curation.reports.batches import add_batch, plan_batches, unfinished_batches
@@ -51,13 +51,13 @@ def storing(
         remember(session, reading.choices)
         _store(session, changes, batches)
         counts = len(changes.reports), len(changes.replaced), changes.count("known")
-        yield session, Ingested([*batches], *counts, summarised([], changes.remarks))
+        yield session, Ingested([*batches], *counts, summarised([], changes.remarks), changes.count("updated"))
 
 
 def _store(session: Session, changes: Changes, batches: dict[str, dict[str, Incoming]]) -> None:
     added = []
     if batches:
-        from curation.keeping.forgetting import revising
+        from curation.keeping.revising import revising
 
         with revising(session, changes.replaced.values()):
             added = [add_batch(session, reports, name) for name, reports in batches.items()]
@@ -88,7 +88,7 @@ def finish(
     """
     own = {*added, *again}
     with database.read() as session:
-        if not (stage(session) or _due(session, own)):
+        if not (stage(session) or _due(session, own) or reinstated(session)):
             return Attempts(database, own).conclude([])
     from curation.keeping import rebuilding
 
@@ -96,6 +96,8 @@ def finish(
     with database.read() as session:
         due, reached, notes = _due(session, own), stage(session), []
     attempts = Attempts(database, {batch.name for batch in due} if reached and not own else own)
+    if not reached:
+        _finish_reinstated(database, settings, progress)
     if reached is Stage.ANALYSING:
         analyse = partial(analyse_batch, database, settings, progress=progress, spread=spread)
         rebuilding.analyse_all(database, partial(attempts.make, analyse))
@@ -108,6 +110,7 @@ def finish(
             why = "which had been set aside" if batch.fault else "whose ingest had been interrupted"
             notes += found + [f"Finished the batch {batch.name!r}, {why}."] * resumed
     if reached:
+        _finish_reinstated(database, settings, progress)
         notes.append(rebuilding.conclude(database, settings, progress))
     return attempts.conclude(notes)
 
@@ -115,6 +118,18 @@ def finish(
 def _due(session: Session, own: Collection[str]) -> list[Batch]:
     retried = (batch for batch in set_aside_batches(session) if batch.name in own or stage(session))
     return sorted([*unfinished_batches(session), *retried], key=lambda batch: batch.id)
+
+
+def _finish_reinstated(database: Database, settings: Settings, progress: Progress) -> None:
+    """Analyse the earlier versions that a removal put back, if it could not do so itself."""
+    with database.read() as session:
+        if not reinstated(session):
+            return
+    from curation import categories
+    from curation.keeping.reinstating import analyse_reinstated
+
+    with database.lock("ranking"), database.lock(categories.LOCK):
+        analyse_reinstated(database, settings, progress)
 
 
 def _finish_batch(

@@ -9,6 +9,7 @@ from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, select
 
 from curation.errors import BatchError, TermtideError
+from curation.reports.batches import HAS_REPORTS
 from models.bulk import select_in
 from models.database import Database
 from models.tables import Batch, Report
@@ -85,7 +86,7 @@ class Attempts:
 
 def set_aside_batches(session: Session) -> Sequence[Batch]:
     """Return them, oldest first."""
-    return session.exec(select(Batch).where(col(Batch.fault).is_not(None)).order_by(col(Batch.id))).all()
+    return session.exec(select(Batch).where(col(Batch.fault).is_not(None), HAS_REPORTS).order_by(col(Batch.id))).all()
 
 
 def unfinished_holding(session: Session, fingerprints: Iterable[str]) -> list[str]:

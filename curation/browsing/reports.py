@@ -5,7 +5,7 @@ from dataclasses import asdict
 from sqlmodel import Session, col, select
 
 from curation.browsing.mentions import mentions_in
-from curation.browsing.results import Filing, FoundReport, WholeReport
+from curation.browsing.results import EarlierVersion, Filing, FoundReport, WholeReport
 from curation.ids import public_id
 from curation.paging import Page
 from curation.reports.headings import opening
@@ -15,7 +15,8 @@ from curation.terms.contexts import context_at
 from curation.text.search import first_match
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.members import filings, homes
-from models.tables import Membership, Report, Topic
+from models.reports import ReportVersion
+from models.tables import Batch, Membership, Report, Topic
 from models.vocabulary import Kind, Origin, Status
 
 _OPENING = 240
@@ -55,7 +56,16 @@ def whole_report(session: Session, name: str) -> WholeReport | None:
         content=report.content,
         mentions=mentions_in(session, report.id),
         topics=_filings(session, report.id),
+        earlier_versions=_earlier_versions(session, report.id),
     )
+
+
+def _earlier_versions(session: Session, report_id: int) -> list[EarlierVersion]:
+    query = select(Batch.name, ReportVersion).join(ReportVersion).where(ReportVersion.report_id == report_id)
+    return [
+        EarlierVersion(batch, one.source, one.date, one.site, one.columns, one.content)
+        for batch, one in session.exec(query.order_by(col(ReportVersion.id).desc()))
+    ]
 
 
 def _excerpt(report: Report, search: str | None) -> Context:

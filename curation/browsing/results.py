@@ -36,14 +36,30 @@ class Filing:
 
 
 @dataclass(frozen=True, slots=True)
+class EarlierVersion:
+    """A report as it was before a revision, with the batch and the file that it came in."""
+
+    batch: str
+    source: str
+    date: str | None
+    site: str | None
+    columns: dict[str, Any]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
 class WholeReport(FiledReport):
-    """`content` is the title, a blank line and the text. `topics` has the candidates that it is in, too."""
+    """One report in full. `content` is the title, a blank line and the text.
+
+    `topics` has the candidates that it is in, too. Its `earlier_versions` come newest first.
+    """
 
     source: str
     columns: dict[str, Any]
     content: str
     mentions: list[Mention]
     topics: list[Filing]
+    earlier_versions: list[EarlierVersion]
 
 
 @dataclass(frozen=True, slots=True)

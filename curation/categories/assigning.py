@@ -46,8 +46,10 @@ def classify_unlabelled(session: Session, report_ids: Collection[int]) -> None:
     """Classify those of some earlier reports that have no label. A classifier may have been trained on the others."""
     for scheme in session.exec(select(Scheme)).all():
         labels = read_labels(session, report_ids, scheme.label_column, scheme.separator)
+        theirs = col(Assignment.scheme_id) == scheme.id, among(session, col(Assignment.report_id), report_ids)
+        done = {*labels, *session.exec(select(Assignment.report_id).where(*theirs))}
         # `classify_new` takes the later ones.
-        ids = sorted(id_ for id_ in report_ids if id_ not in labels and id_ <= scheme.last_report_id)
+        ids = sorted(id_ for id_ in report_ids if id_ not in done and id_ <= scheme.last_report_id)
         classifier = Classifier.unpack(scheme.categories[: scheme.learnt], scheme.weights, scheme.cutoff)
         reports = read_terms(session, ids, read_concepts(session))
         store_assignments(session, scheme, list(assignments(classifier, reports, {})))

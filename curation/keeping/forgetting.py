@@ -6,7 +6,6 @@ The caller holds the ingest lock and the ranking lock, or work under way would s
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import AbstractContextManager
 from typing import Any
 
 from sqlmodel import Session, col, delete, func, or_, select, update
@@ -59,13 +58,6 @@ def forget_analysis(session: Session, batch_id: int) -> None:
     for table in _ANALYSIS:
         session.exec(delete(table).where(col(table.report_id).in_(select(Report.id).where(in_batch))))
     batch.has_terms = False
-
-
-def revising(session: Session, report_ids: Iterable[int]) -> AbstractContextManager[None]:
-    """Keep the reports as earlier versions of those that the block stores under the same names."""
-    from curation.keeping import revising
-
-    return revising.revising(session, report_ids)
 
 
 def retract_topics(session: Session, topic_ids: Collection[int]) -> None:

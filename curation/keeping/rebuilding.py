@@ -17,6 +17,7 @@ from curation.keeping.topics import measure_again, supersede
 from curation.learning.versions import make_outdated
 from curation.progress import Progress
 from curation.recurrences.snapshots import drop_snapshots
+from curation.reports.batches import HAS_REPORTS
 from curation.retraining import retrain
 from curation.settings import Settings
 from curation.topics.members import homes
@@ -99,7 +100,7 @@ def _discard(session: Session) -> None:
     session.exec(update(Term).values(UNSIGHTED))
     supersede(session.exec(select(Topic).where(Topic.status == Status.PENDING)))
     drop_snapshots(session)
-    session.exec(update(Batch).values(has_terms=False, has_topics=False))
+    session.exec(update(Batch).where(HAS_REPORTS).values(has_terms=False, has_topics=False))
     end_era(session)
     set_stage(session, Stage.ANALYSING)
 

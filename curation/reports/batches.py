@@ -16,6 +16,9 @@ from models.reports import ReportVersion
 from models.search import Searched
 from models.tables import Batch, Report
 
+# A batch whose reports were all revised stays for their earlier versions, and has nothing to analyse.
+HAS_REPORTS = select(Report.id).where(Report.batch_id == Batch.id).exists()
+
 
 def plan_batches(
     session: Session, reports: dict[str, Incoming], name: str | None, reading: Reading
@@ -92,16 +95,14 @@ def report_names(session: Session, ids: Iterable[int]) -> dict[int, str]:
 
 
 def newest_batch_id(session: Session) -> int | None:
-    """Return the newest finished batch that has a report. One whose reports were all revised has none."""
-    has_reports = select(Report.id).where(Report.batch_id == Batch.id).exists()
-    return session.scalar(select(Batch.id).where(Batch.has_topics, has_reports).order_by(col(Batch.id).desc()).limit(1))
+    """Return the newest finished batch that has a report."""
+    return session.scalar(select(Batch.id).where(Batch.has_topics, HAS_REPORTS).order_by(col(Batch.id).desc()).limit(1))
 
 
 def unfinished_batches(session: Session) -> Sequence[Batch]:
     """Return those that wait for analysis or scoring, oldest first. One that is set aside does not."""
-    return session.exec(
-        select(Batch).where(~col(Batch.has_topics), col(Batch.fault).is_(None)).order_by(col(Batch.id))
-    ).all()
+    query = select(Batch).where(~col(Batch.has_topics), col(Batch.fault).is_(None), HAS_REPORTS)
+    return session.exec(query.order_by(col(Batch.id))).all()
 
 
 def _named(session: Session, name: str) -> Batch | None:

@@ -3,6 +3,7 @@
 import pytest
 
 from curation import ReadingOptions
+from curation.errors import BatchError
 from tests.contents import files_with, tables_with
 from tests.files import rows_in
 
@@ -64,6 +65,8 @@ def test_each_version_goes_with_its_own_batch(database, request, write):
     before = standing(workspace)
     workspace.ingest(files[1:2])
     workspace.ingest(files[2:])
+    shown = workspace.browse.report("R-1").earlier_versions
+    assert [(one.batch, one.content) for one in shown] == [("b", SECOND["text"]), ("a", FIRST["text"])]
     assert fates(workspace, *files) == ["outdated", "outdated", "known"]
     assert fates(workspace, files[0], bring_back="R-1") == ["revised"]
 
@@ -77,6 +80,8 @@ def test_each_version_goes_with_its_own_batch(database, request, write):
 def test_removing_a_report_removes_its_earlier_versions(empty, write):
     empty.ingest([first := write("a.csv", [FIRST])])
     empty.ingest([write("b.csv", [SECOND, OTHER])])
+    empty.keeping.rebuild()
+    assert [(one.name, one.reports) for one in empty.browse.batches().items] == [("b", 2), ("a", 0)]
     empty.keeping.remove_reports(["R-1"])
     assert tables_with(empty, "zorblatt") == files_with(empty.folder, "zorblatt") == set()
     assert empty.browse.batch_names() == ["b"]
@@ -91,3 +96,35 @@ def test_removing_the_first_batch_leaves_the_revision(empty, write):
     assert [(one.id, one.batch) for one in empty.reports()] == [("R-1", "b")]
     assert tables_with(empty, "zorblatt") == set()
     assert backup.name in removed.notes[-1]
+
+
+def test_the_next_ingest_analyses_a_version_that_came_back_without_a_model(empty, write, monkeypatch):
+    empty.ingest([first := write("a.csv", [FIRST, OTHER])])
+    before = standing(empty)
+    empty.ingest([write("b.csv", [SECOND])])
+    with monkeypatch.context() as patch:
+        patch.setattr("curation.keeping.reinstating.analyser_for", None)
+        assert empty.keeping.remove_batch("b").notes[0].startswith("Clearing up failed")
+    assert empty.browse.report("R-1").content == FIRST["text"]
+    empty.ingest([first])
+    assert standing(empty) == before
+
+
+def test_a_restore_takes_back_a_revision_that_was_taken_back_since(empty, write):
+    empty.ingest([write("a.csv", [FIRST])])
+    before = standing(empty)
+    empty.ingest([write("b.csv", [SECOND])])
+    backup = empty.keeping.back_up()
+    empty.keeping.remove_batch("b")
+    empty.keeping.restore(backup, replace=True)
+    assert standing(empty) == before
+
+
+def test_a_batch_that_was_set_aside_is_mended_by_revising_it(empty, write, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("curation.shares.analyse", None)
+        with pytest.raises(BatchError):
+            empty.ingest([write("a.csv", [FIRST])])
+    assert "set aside" not in " ".join(empty.ingest([write("b.csv", [SECOND])]).notes)
+    empty.keeping.remove_batch("b")
+    assert [bool(batch.set_aside) for batch in empty.browse.batches().items] == [True]

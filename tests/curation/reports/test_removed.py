@@ -72,3 +72,16 @@ def test_the_watched_folder_leaves_a_removed_batch_that_can_be_ingested_by_hand(
     write("inbox/log.csv", [LEAK, JAM, CRACK])
     watch(empty)
     assert ids(empty) == ["case-7", "case-9"]
+
+
+def test_the_watched_folder_undoes_neither_a_revision_nor_its_taking_back(empty, write):
+    empty.ingest([write("march.csv", [LEAK])])
+    empty.ingest([write("fix.csv", [corrected := LEAK | {"date": "2024-03-04"}])])
+    write("inbox/log.csv", [LEAK])
+    assert "row 2: it is an earlier version" in watch(empty)
+    assert empty.reports()[0].date == "2024-03-04"
+
+    empty.keeping.remove_batch("fix")
+    write("inbox/log.csv", [corrected])
+    assert "row 2: it was removed with its batch" in watch(empty)
+    assert empty.reports()[0].date == "2024-03-05"
