@@ -56,7 +56,7 @@ def follow_models(database: Database, settings: Settings, *, anyway: bool = Fals
         with database.lock("ranking"), database.write() as session:
             _discard(session)
             _remember(session, settings, signature)
-    elif renamed or not stored:
+    elif renamed or not stored or stored.value.get("revision") != signature["revision"]:
         with database.write() as session:
             _remember(session, settings, signature)
 
@@ -115,6 +115,8 @@ def _signature(settings: Settings) -> dict[str, Any]:
     (vector,), meta = analyser.encoder.vectors([_PROBE]), analyser.pipeline.meta
     return {
         "spacy_model": f"{meta['name']} {meta['version']}",
+        "prompts": [prompt for prompt in analyser.encoder.network.prompts.values() if prompt],
+        "revision": analyser.encoder.network.revision,
         "vector": vector.astype(float).round(4).tolist(),
     }
 
@@ -122,4 +124,7 @@ def _signature(settings: Settings) -> dict[str, Any]:
 def _alike(one: dict[str, Any], other: dict[str, Any], renamed: bool) -> bool:
     if one["spacy_model"] != other["spacy_model"] or len(one["vector"]) != len(other["vector"]):
         return False
+    if one.get("prompts", []) != other["prompts"]:
+        return False
+    renamed = renamed or one.get("revision", other["revision"]) != other["revision"]
     return bool(np.dot(one["vector"], other["vector"]) >= (_SAME_ENCODER_RENAMED if renamed else _SAME_ENCODER))
