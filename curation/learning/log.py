@@ -205,7 +205,8 @@ def _news(rows: list[Decision], said: dict[int, Decision], histories: dict[int, 
     if withdraws_all(asked):
         elsewhere = filter(can_be_withdrawn, standing(histories[asked.candidate_id]))
         return rows if any(row.reviewer == asked.reviewer for row in elsewhere) else []
-    same = last is not None and _content(last) == _content(asked)
+    # Agreeing with one's own settlement must not take its place, which would bring the dispute back.
+    same = last is not None and _content(last) == _content(asked) | {"settles": asked.settles or last.settles}
     return after if not same or any(_worth_repeating(row, histories[row.candidate_id]) for row in after) else []
 
 
@@ -248,8 +249,9 @@ def _worth_repeating(decision: Decision, history: list[Decision]) -> bool:
     opinions = outcome(history).opinions
     if not opinions or all(row.source != decision.source for row in standing(history)):
         return True
-    heard = [opinion for opinion in opinions if decision.settles or opinion.reviewer == decision.reviewer]
-    return any(_opinion(opinion) != _opinion(decision) for opinion in heard)
+    if decision.settles:
+        return any(_opinion(opinion) != _opinion(decision) for opinion in opinions)
+    return any(one.reviewer == decision.reviewer and _substance(one) != _substance(decision) for one in opinions)
 
 
 def _withdrawal(decision: Decision, cause: Decision) -> Decision:

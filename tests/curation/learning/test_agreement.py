@@ -85,6 +85,13 @@ def test_only_whoever_settled_a_dispute_can_uphold_the_other_side(empty, answer)
     assert empty.term("pump").status is Status.REJECTED
 
 
+def test_agreeing_with_ones_own_settlement_leaves_it_standing(empty, answer):
+    answer(empty, "pump", "accept")
+    answer(empty, "pump", "reject", "second")
+    empty.reviewers.settle("pump", "accept", "first")
+    assert (answer(empty, "pump", "accept").new, empty.term("pump").status) == (0, Status.ACCEPTED)
+
+
 def test_a_corrected_form_is_accepted_while_its_correction_counts(workspace, answer):
     def accepted():
         return [term.term for term in workspace.terms(status=Status.ACCEPTED)]
