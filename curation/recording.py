@@ -9,6 +9,7 @@ from curation.answers import Answer
 from curation.keeping.masking import Mask
 from curation.learning.aliases import Aliases
 from curation.learning.log import check_wording
+from curation.learning.versions import make_outdated
 from curation.results import Recorded
 from curation.submissions import submit
 from curation.terms import decisions as term_decisions
@@ -42,3 +43,6 @@ def set_aliases(session: Session, reviewers: Mapping[str, str | None]) -> None:
     term_decisions.follow_decisions(session, moved[Kind.TERM])
     if moved[Kind.TOPIC]:
         topic_decisions.follow_decisions(session)
+    for kind in Kind:
+        if moved[kind]:
+            make_outdated(session, kind)

@@ -88,3 +88,16 @@ def test_an_old_address_becomes_an_alias_with_its_own(empty):
     remove_user(empty.database, "old@example.org")
     add_user(empty.database, ADDRESS, None, ["old@example.org"])
     assert [user.aliases for user in list_users(empty.database)] == [["old", "old@example.org"]]
+
+
+def test_a_model_learns_from_a_dispute_that_an_alias_ended(workspace, answer):
+    for term, verdict, reviewer in (
+        ("valve", "accept", ADDRESS),
+        ("door", "reject", ADDRESS),
+        ("pump", "reject", "login"),
+    ):
+        answer(workspace, term, verdict, reviewer)
+    answer(workspace, "pump", "accept", ADDRESS)
+    workspace.retrain()
+    add_user(workspace.database, ADDRESS, None, ["login"])
+    assert [model.accepted for model in workspace.retrain() if model.kind is Kind.TERM] == [2]
