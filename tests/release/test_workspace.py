@@ -8,6 +8,14 @@ import tomllib
 import pytest
 
 ROLES = {"curator": "admin", "second": "curator", "first": "reader", "lesser": "reader", "revoked": None}
+# What a release counted wrongly, by list and row, with the right values. 0.1.0 counted overruled and doubled decisions.
+CORRECTED = {
+    "0.1.0": {
+        ("batches list", 2): {"accepted": 13, "rejected": 19},
+        # Of the 17 accepted terms, two came with a termbase and have no decision.
+        ("/api/overview", 0): {"acceptance": [{"decisions": 37, "accepted": 15}]},
+    }
+}
 
 
 @pytest.fixture(params=["opened", "restored into SQLite", "restored into PostgreSQL"])
@@ -43,8 +51,10 @@ def bearer(token):
 
 def test_every_list_shows_what_it_showed(release, folder, listed, client_of):
     client, admin = client_of(folder), bearer(release.tokens["curator"])
-    changed = []
-    for name, then in release.lists.items():
+    changed, lists = [], release.lists
+    for (name, row), values in CORRECTED.get(release.folder.name, {}).items():
+        lists[name][row] |= values
+    for name, then in lists.items():
         now = [client.get(name, headers=admin).json()] if name.startswith("/") else listed(folder, name)
         changed += differences(then, now, name)
     assert not changed, "\n".join(changed[:30])
