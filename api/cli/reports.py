@@ -102,10 +102,13 @@ def list_reports(
 
 @app.command("show")
 def show_report(ctx: typer.Context, report: Annotated[str, typer.Argument(metavar="ID")]) -> None:
-    """Show a report's topics and its whole text."""
+    """Show a report's topics, its whole text and its earlier versions."""
     if (found := open_workspace(ctx).browse.report(report)) is None:
         raise InputError(f"No report has the id {report!r}.")
     show(", ".join(filter(None, [found.id, found.date, found.site, f"batch {found.batch}"])))
     for filing in found.topics:
         show(f"In {filing.name} ({filing.topic_id}): {filing.status}, confidence {filing.confidence:.2f}")
     show("\n".join(["", *found.content.splitlines()]))
+    for version in found.earlier_versions:
+        about = ", ".join(filter(None, ["Earlier version", version.date, version.site, f"batch {version.batch}"]))
+        show("\n".join(["", about, "", *version.content.splitlines()]))
