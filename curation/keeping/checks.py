@@ -10,11 +10,10 @@ from sqlmodel import Session
 
 from curation.analysers import changed_model
 from curation.errors import TermtideError
-from curation.keeping.removal import UNWIPED
+from curation.keeping.clearing import CUT_SHORT, is_clearing_due
 from curation.keeping.state import stage
 from curation.reports.batches import unfinished_batches
 from curation.set_aside import set_aside_batches, way_out, what_happened
-from models.tables import Fact
 
 if TYPE_CHECKING:
     from curation.workspace import Workspace
@@ -82,5 +81,5 @@ def _loose_ends(session: Session, workspace: Workspace) -> Iterator[Check]:
         remedy = "If no ingest is running, ingest its files again."
         yield Check("Analysis", f"The batch {batches[0].name!r} is unfinished.", remedy)
     yield from (Check("Analysis", what_happened(batch), way_out(batch)) for batch in set_aside_batches(session))
-    if session.get(Fact, UNWIPED):
-        yield Check("Removal", "Removed text may remain in the database's free space.", "Run `termtide compact`.")
+    if is_clearing_due(session):
+        yield Check("Removal", CUT_SHORT, "Run `termtide compact`.")

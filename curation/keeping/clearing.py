@@ -21,7 +21,7 @@ from models.jobs import JobFile, JobRecord, JobStatus
 from models.tables import Fact
 
 CUT_SHORT = "Removed text may remain in the database's free space, and lists may be out of date."
-UNWIPED = "removed text in free space"
+_DUE = "removed text in free space"
 _CLEARED = "It failed. Its cause and its files were deleted since, as they may have quoted text that was removed."
 
 
@@ -34,7 +34,7 @@ def taking_out(database: Database) -> Iterator[None]:
 
 def make_clearing_due(session: Session) -> list[str]:
     """Note that text has been taken out, delete what failed jobs may keep of it, and return notes for the user."""
-    session.merge(Fact(name=UNWIPED, value=True))
+    session.merge(Fact(name=_DUE, value=True))
     # All of them, since a file that could not be read cannot be searched either.
     failed = col(JobRecord.status) == JobStatus.FAILED
     session.exec(update(JobRecord).where(failed).values(error=_CLEARED))
@@ -43,7 +43,8 @@ def make_clearing_due(session: Session) -> list[str]:
 
 
 def is_clearing_due(session: Session) -> bool:
-    return session.get(Fact, UNWIPED) is not None
+    """Tell whether a removal or an erasure has yet to be cleared up after."""
+    return session.get(Fact, _DUE) is not None
 
 
 def clear_up(database: Database, settings: Settings, progress: Progress) -> list[str]:
@@ -55,7 +56,7 @@ def clear_up(database: Database, settings: Settings, progress: Progress) -> list
     if is_due and not unfinished:
         _catch_up(database, settings, progress)
     with database.write() as session:
-        session.exec(delete(Fact).where(col(Fact.name) == UNWIPED))
+        session.exec(delete(Fact).where(col(Fact.name) == _DUE))
     return [unfinished] if unfinished else []
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
-from curation.keeping.clearing import UNWIPED, clear_up_after, make_clearing_due, taking_out
+from curation.keeping.clearing import clear_up_after, is_clearing_due, make_clearing_due, taking_out
 from curation.keeping.confirmation import selection
 from curation.keeping.copies import copies_with, name_copies
 from curation.plurals import counted
@@ -61,7 +61,7 @@ def chosen(session: Session, batch: str | None, names: Sequence[str]) -> list[in
     if batch is not None:
         return list(session.exec(select(Report.id).where(Report.batch_id == batch_id(session, batch))))
     unfinished = " If an earlier removal took it, finish that with `termtide compact`."
-    consequence = "Nothing was removed now." + unfinished * bool(session.get(Fact, UNWIPED))
+    consequence = "Nothing was removed now." + unfinished * is_clearing_due(session)
     return list(report_ids(session, names, consequence).values())
 
 
