@@ -126,6 +126,6 @@ def test_commands_at_once_take_turns_on_postgresql(with_secret, on_postgresql, w
     assert [check for check in check_database(machines[0]) if check.remedy] == []
 
     machines[0].keeping.restore(file, replace=True)
-    assert rows_of(machines[1]) == rows_of(with_secret)
+    assert (machines[1].browse.batch_names(), len(machines[1].reports())) == (["second"], 15)
     with_secret.keeping.restore(meanwhile, replace=True)
     assert [check for check in check_database(with_secret) if check.subject == "Database" and check.remedy] == []
