@@ -40,12 +40,12 @@ from models.vocabulary import Kind
 # These have identifiers, digests, dates, and the names of users, which say who may do what and who did it.
 _TABLES_LEFT = {
     *("account", "token", "login", "alias", "erasure", "removedreport", "submittedrow"),
-    *("reviewproject", "reviewtask", "watchedfile", "fact"),
+    *("reviewproject", "watchedfile", "fact"),
 }
 _COLUMNS_LEFT = {
     *("id", "uid", "fingerprint", "digest", "basis", "model", "date", "date_order", "event_date"),
     *("reviewer", "alias", "author", "via"),
-    *("decision.source", "topicchange.source", "jobrecord.study", "jobfile.job_id"),
+    *("decision.source", "topicchange.source", "jobrecord.study", "jobfile.job_id", "reviewtask.edition"),
     # It is packed, and `mask_revisions` sees to it.
     "revision.entry",
 }

@@ -3,6 +3,9 @@ import pytest
 from curation import InputError, Status
 from curation.keeping.masking import Mask, digests_of
 from curation.termbase.requests import Edit, TermEdit
+from models.columns import now
+from models.label_studio import ReviewTask
+from models.vocabulary import Screen
 from tests.contents import SECRETS, files_with, tables_with
 from tests.curation.keeping.test_removal import spread_the_secret
 from tests.files import rows_in
@@ -43,6 +46,19 @@ def test_a_name_goes_from_every_table_and_nothing_brings_it_back(
     answer(workspace, "feed pump", "correct", text="Zorblatt pump")
     editor = workspace.termbase.by("expert")
     editor.add(Edit([TermEdit("drive coupling"), TermEdit("Zorblatt drive")], "Named after Dr Zorblatt."))
+    with workspace.database.write() as session:
+        times = {"created_at": now(), "updated_at": now()}
+        session.add(
+            ReviewTask(
+                screen=Screen.FILING,
+                id=1,
+                candidates=[],
+                waiting=True,
+                edition="",
+                **times,
+                suggestion="Zorblatt faults",
+            )
+        )
     file = workspace.keeping.back_up(tmp_path / "before.sqlite")
     if database == "PostgreSQL":
         (workspace := request.getfixturevalue("on_postgresql")()).keeping.restore(file)
