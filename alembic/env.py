@@ -1,11 +1,12 @@
 """Runs migrations on the connection that `Database.migrate` hands over."""
 
 from alembic import context
-from sqlmodel import SQLModel
+
+from models.columns import Base
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=SQLModel.metadata,
+    target_metadata=Base.metadata,
     render_as_batch=True,
     transactional_ddl=True,
 )

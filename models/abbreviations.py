@@ -1,11 +1,11 @@
 """What abbreviations stand for."""
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER
+from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Base
 
 
-class Meaning(SQLModel, table=True):
+class Meaning(Base, table=True):
     """One long form of one abbreviation. The ids are those that they have as terms, or will once a report has them."""
 
     short_id: int = Field(primary_key=True, sa_type=WIDE_INTEGER)
@@ -19,7 +19,7 @@ class Meaning(SQLModel, table=True):
     source: str | None = Field(default=None, description="The name of the first imported list that has it.")
 
 
-class AbbreviationList(SQLModel, table=True):
+class AbbreviationList(Base, table=True):
     """One import of a list, under its file's name."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -28,7 +28,7 @@ class AbbreviationList(SQLModel, table=True):
     name: str
 
 
-class ListedMeaning(SQLModel, table=True):
+class ListedMeaning(Base, table=True):
     """A meaning that an imported list has. Several lists may have the same one."""
 
     list_id: int = Field(foreign_key="abbreviationlist.id", primary_key=True, ondelete="CASCADE")

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, Moment, choice, now
+from models.columns import NEVER_REUSE_IDS, Base, Moment, choice, now
 from models.vocabulary import Role
 
 
-class Account(SQLModel, table=True):
+class Account(Base, table=True):
     """A user. Decisions name them by email, so removing one leaves their decisions as they are."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -19,7 +19,7 @@ class Account(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now, sa_type=Moment)
 
 
-class Token(SQLModel, table=True):
+class Token(Base, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
@@ -31,7 +31,7 @@ class Token(SQLModel, table=True):
     expires_at: datetime | None = Field(default=None, sa_type=Moment)
 
 
-class Login(SQLModel, table=True):
+class Login(Base, table=True):
     """A browser that signed in with a token. It ends with that token."""
 
     digest: str = Field(primary_key=True)

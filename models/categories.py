@@ -3,13 +3,13 @@
 from datetime import datetime
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, Moment, choice, now
+from models.columns import NEVER_REUSE_IDS, Base, Moment, choice, now
 from models.vocabulary import Learner, Outcome
 
 
-class Scheme(SQLModel, table=True):
+class Scheme(Base, table=True):
     """The categories of one label column, and their classifier. `curation.categories.model` has its format."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -28,7 +28,7 @@ class Scheme(SQLModel, table=True):
     weights: bytes
 
 
-class Assignment(SQLModel, table=True):
+class Assignment(Base, table=True):
     """A category that a report was given, or should have been, by a classifier that had not seen it."""
 
     scheme_id: int = Field(foreign_key="scheme.id", ondelete="CASCADE", primary_key=True)

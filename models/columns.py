@@ -4,11 +4,12 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Enum, Integer, TypeDecorator
+from sqlalchemy import BigInteger, DateTime, Dialect, Enum, Integer, MetaData, TypeDecorator
+from sqlalchemy.orm import registry
 from sqlmodel import SQLModel
 
 # SQLite can only alter a constraint that has a name.
-SQLModel.metadata.naming_convention = {
+_NAMING_CONVENTION = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     "uq": "uq_%(table_name)s_%(column_0_N_name)s",
     "fk": "fk_%(table_name)s_%(column_0_name)s",
@@ -17,6 +18,10 @@ SQLModel.metadata.naming_convention = {
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 # On SQLite only INTEGER makes a key the row id, and it has 64 bits there.
 WIDE_INTEGER: Any = BigInteger().with_variant(Integer(), "sqlite")
+
+
+class Base(SQLModel, registry=registry(metadata=MetaData(naming_convention=_NAMING_CONVENTION))):
+    """The base of Termtide's tables. Its own registry keeps them apart from those of a program that imports it."""
 
 
 class Moment(TypeDecorator[datetime]):

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import Moment, now
+from models.columns import Base, Moment, now
 
 
-class Erasure(SQLModel, table=True):
+class Erasure(Base, table=True):
     """Who erased a wording and when, with a digest to recognise it by. `curation.keeping.masking` has that format."""
 
     digest: str = Field(primary_key=True)

@@ -3,12 +3,12 @@
 from datetime import datetime
 
 from sqlalchemy import UniqueConstraint
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Moment, now
+from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Base, Moment, now
 
 
-class ReportGist(SQLModel, table=True):
+class ReportGist(Base, table=True):
     """A report's answer to a question. Without a question, its summary."""
 
     __table_args__ = (UniqueConstraint("report_id", "question", "generated", "model"), NEVER_REUSE_IDS)
@@ -24,7 +24,7 @@ class ReportGist(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now, sa_type=Moment)
 
 
-class TopicLine(SQLModel, table=True):
+class TopicLine(Base, table=True):
     """What one report gives to the summary of a topic."""
 
     topic_id: int = Field(foreign_key="topic.id", ondelete="CASCADE", primary_key=True)
@@ -36,14 +36,14 @@ class TopicLine(SQLModel, table=True):
     text: str
 
 
-class EntityScan(SQLModel, table=True):
+class EntityScan(Base, table=True):
     """A report that was searched for entities, whether or not it had any."""
 
     report_id: int = Field(foreign_key="report.id", ondelete="CASCADE", primary_key=True)
     model: str
 
 
-class EntityMention(SQLModel, table=True):
+class EntityMention(Base, table=True):
     """An entity in one report, as it is most often written and labelled there. Its id is a hash of its folded form."""
 
     entity_id: int = Field(primary_key=True, sa_type=WIDE_INTEGER)

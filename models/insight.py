@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, Moment, now
+from models.columns import NEVER_REUSE_IDS, Base, Moment, now
 
 
-class Study(SQLModel, table=True):
+class Study(Base, table=True):
     """The latest answer to a question. It holds words and ids of reports, and can be made again."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -22,7 +22,7 @@ class Study(SQLModel, table=True):
     result: Any = Field(sa_type=JSON)
 
 
-class ReferenceText(SQLModel, table=True):
+class ReferenceText(Base, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)

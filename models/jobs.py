@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import Moment, choice, now
+from models.columns import Base, Moment, choice, now
 
 
 class JobKind(StrEnum):
@@ -24,7 +24,7 @@ class JobStatus(StrEnum):
     FAILED = "failed"
 
 
-class JobRecord(SQLModel, table=True):
+class JobRecord(Base, table=True):
     id: str = Field(primary_key=True)
     kind: JobKind = Field(sa_type=choice(JobKind))
     status: JobStatus = Field(default=JobStatus.WAITING, sa_type=choice(JobStatus), index=True)
@@ -42,7 +42,7 @@ class JobRecord(SQLModel, table=True):
     stored: str | None = Field(default=None, description="What became of an ingest's files, once they are stored.")
 
 
-class JobFile(SQLModel, table=True):
+class JobFile(Base, table=True):
     """Deleted in the transaction that stores its reports."""
 
     job_id: str = Field(foreign_key="jobrecord.id", primary_key=True)
@@ -51,7 +51,7 @@ class JobFile(SQLModel, table=True):
     content: bytes
 
 
-class WatchedFile(SQLModel, table=True):
+class WatchedFile(Base, table=True):
     """A file in the watched folder, as it was last seen."""
 
     name: str = Field(primary_key=True)

@@ -3,13 +3,13 @@
 from datetime import datetime
 
 from sqlalchemy import JSON, Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, Moment, choice
+from models.columns import NEVER_REUSE_IDS, Base, Moment, choice
 from models.vocabulary import Kind, Screen
 
 
-class ReviewProject(SQLModel, table=True):
+class ReviewProject(Base, table=True):
     """Times here and in `ReviewTask` are by Label Studio's clock."""
 
     screen: Screen = Field(primary_key=True, sa_type=choice(Screen))
@@ -19,7 +19,7 @@ class ReviewProject(SQLModel, table=True):
     read_until: datetime = Field(sa_type=Moment)
 
 
-class ReviewTask(SQLModel, table=True):
+class ReviewTask(Base, table=True):
     __table_args__ = (Index(None, "screen", "waiting"),)
 
     screen: Screen = Field(primary_key=True, sa_type=choice(Screen))
@@ -36,7 +36,7 @@ class ReviewTask(SQLModel, table=True):
     suggestion: str
 
 
-class Retraction(SQLModel, table=True):
+class Retraction(Base, table=True):
     """The outbox: candidates whose tasks may quote a report that is gone. The next sync rewrites those tasks."""
 
     __table_args__ = NEVER_REUSE_IDS

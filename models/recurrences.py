@@ -3,13 +3,13 @@
 from datetime import datetime
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, Moment, choice, now
+from models.columns import NEVER_REUSE_IDS, Base, Moment, choice, now
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing, Tie
 
 
-class Profile(SQLModel, table=True):
+class Profile(Base, table=True):
     """What a report is compared by. `curation.recurrences.profiles` has the formats."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -22,7 +22,7 @@ class Profile(SQLModel, table=True):
     vector: bytes
 
 
-class Neighbourhood(SQLModel, table=True):
+class Neighbourhood(Base, table=True):
     """The reports most like one. It is apart from the profile, since later batches rewrite it."""
 
     report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
@@ -30,7 +30,7 @@ class Neighbourhood(SQLModel, table=True):
     history: int = Field(description="How many reports there were when it was last compared with all of them.")
 
 
-class Cue(SQLModel, table=True):
+class Cue(Base, table=True):
     """A sentence that bears a mark."""
 
     report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
@@ -40,7 +40,7 @@ class Cue(SQLModel, table=True):
     suffices: bool = Field(description="If not, it counts only beside another report's: one waiver is no repeat.")
 
 
-class Citation(SQLModel, table=True):
+class Citation(Base, table=True):
     """What may be another report's id, and its sentence. That report may come in a later batch."""
 
     report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
@@ -50,7 +50,7 @@ class Citation(SQLModel, table=True):
     repeats: bool = Field(description="Whether the sentence says that it has happened before.")
 
 
-class Recurrence(SQLModel, table=True):
+class Recurrence(Base, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
@@ -61,7 +61,7 @@ class Recurrence(SQLModel, table=True):
     terms: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
-class Occurrence(SQLModel, table=True):
+class Occurrence(Base, table=True):
     """A report in a recurrence."""
 
     recurrence_id: int = Field(foreign_key="recurrence.id", primary_key=True)
@@ -73,7 +73,7 @@ class Occurrence(SQLModel, table=True):
     left_out: bool = Field(default=False, description="An analyst said that it does not belong, so it is no member.")
 
 
-class Link(SQLModel, table=True):
+class Link(Base, table=True):
     """Two reports of a recurrence. In a citation the first cites the second."""
 
     recurrence_id: int = Field(foreign_key="recurrence.id", primary_key=True)
@@ -83,7 +83,7 @@ class Link(SQLModel, table=True):
     similarity: float
 
 
-class RecurrenceDecision(SQLModel, table=True):
+class RecurrenceDecision(Base, table=True):
     """Append-only."""
 
     __table_args__ = NEVER_REUSE_IDS

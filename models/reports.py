@@ -3,10 +3,12 @@
 from typing import Any
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
+
+from models.columns import Base
 
 
-class RemovedReport(SQLModel, table=True):
+class RemovedReport(Base, table=True):
     """Digests by which one version of a removed report is recognised. They hold none of its wording."""
 
     fingerprint: str = Field(primary_key=True)
@@ -15,7 +17,7 @@ class RemovedReport(SQLModel, table=True):
     id_digest: str = Field(description="Of its own id. Empty if its id was made up from its file.")
 
 
-class ReportVersion(SQLModel, table=True):
+class ReportVersion(Base, table=True):
     """A report as it was before a revision. It goes with the report, or with the batch that it came in."""
 
     id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False}, description="The row that it had.")
@@ -37,7 +39,7 @@ class ReportVersion(SQLModel, table=True):
         return f"{self.title}\n\n{self.text}" if self.title else self.text
 
 
-class ColumnUpdate(SQLModel, table=True):
+class ColumnUpdate(Base, table=True):
     """A change to a stored report's other columns, kept so that removing its batch can take it back."""
 
     batch_id: int = Field(foreign_key="batch.id", primary_key=True, ondelete="CASCADE")

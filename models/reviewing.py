@@ -1,19 +1,19 @@
 """What is kept beside the log of decisions: who is who, and what each has submitted by table."""
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import WIDE_INTEGER, choice
+from models.columns import WIDE_INTEGER, Base, choice
 from models.vocabulary import Kind
 
 
-class Alias(SQLModel, table=True):
+class Alias(Base, table=True):
     """Another name that a reviewer decides under, such as their login name."""
 
     name: str = Field(primary_key=True, description="In lower case.")
     reviewer: str | None = Field(description="Their address. None if an admin said that it is nobody's alias.")
 
 
-class SubmittedRow(SQLModel, table=True):
+class SubmittedRow(Base, table=True):
     """What a table of decisions said about a candidate when a reviewer last submitted it, as digests."""
 
     origin: str = Field(primary_key=True, description="The table's. Empty for those of the first release.")

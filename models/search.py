@@ -3,9 +3,9 @@
 from enum import StrEnum
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import choice
+from models.columns import Base, choice
 
 
 class Searched(StrEnum):
@@ -13,7 +13,7 @@ class Searched(StrEnum):
     REPORTS = "reports"
 
 
-class Posting(SQLModel, table=True):
+class Posting(Base, table=True):
     """The terms or reports, of those stored together, that have a word. `curation.text.search` has the format."""
 
     __table_args__ = (Index(None, "searched", "word"),)

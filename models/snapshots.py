@@ -3,17 +3,19 @@
 from typing import Any
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
+
+from models.columns import Base
 
 
-class Supersession(SQLModel, table=True):
+class Supersession(Base, table=True):
     """A topic candidate that a batch's own candidates replaced."""
 
     batch_id: int = Field(foreign_key="batch.id", primary_key=True, ondelete="CASCADE")
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)
 
 
-class NeighbourhoodSnapshot(SQLModel, table=True):
+class NeighbourhoodSnapshot(Base, table=True):
     """A report's neighbours as they were before a batch changed them."""
 
     batch_id: int = Field(foreign_key="batch.id", primary_key=True, ondelete="CASCADE")
@@ -22,7 +24,7 @@ class NeighbourhoodSnapshot(SQLModel, table=True):
     history: int
 
 
-class RecurrenceSnapshot(SQLModel, table=True):
+class RecurrenceSnapshot(Base, table=True):
     """The rows of a recurrence as they were before a batch changed them."""
 
     batch_id: int = Field(foreign_key="batch.id", primary_key=True, ondelete="CASCADE")

@@ -4,9 +4,9 @@ from datetime import datetime
 from enum import StrEnum
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, Moment, choice, now
+from models.columns import NEVER_REUSE_IDS, Base, Moment, choice, now
 
 
 class Action(StrEnum):
@@ -20,7 +20,7 @@ class Action(StrEnum):
     UNDO = "undo"
 
 
-class TopicChange(SQLModel, table=True):
+class TopicChange(Base, table=True):
     """One step that can be undone whole. Its decisions have its id in their source."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -37,7 +37,7 @@ class TopicChange(SQLModel, table=True):
     applied: bool = Field(default=False, index=True, description="Whether the model's filings have followed it.")
 
 
-class ExpertFiling(SQLModel, table=True):
+class ExpertFiling(Base, table=True):
     """The latest word on a report and a topic counts, unless its change was undone."""
 
     change_id: int = Field(foreign_key="topicchange.id", primary_key=True)
@@ -46,7 +46,7 @@ class ExpertFiling(SQLModel, table=True):
     belongs: bool
 
 
-class Capture(SQLModel, table=True):
+class Capture(Base, table=True):
     """A report that a seed drew into its topic, as an example to file others by."""
 
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)
@@ -54,7 +54,7 @@ class Capture(SQLModel, table=True):
     report_id: int = Field(foreign_key="report.id", ondelete="CASCADE", primary_key=True, index=True)
 
 
-class SeedVectors(SQLModel, table=True):
+class SeedVectors(Base, table=True):
     """A topic's seeds as they were last encoded, so that retraining seldom needs the encoder."""
 
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)

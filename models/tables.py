@@ -5,20 +5,20 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import JSON, Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Moment, choice, now
+from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Base, Moment, choice, now
 from models.vocabulary import Kind, Manner, Origin, Ranking, Status, Verdict
 
 
-class Fact(SQLModel, table=True):
+class Fact(Base, table=True):
     """A single value that the workspace remembers."""
 
     name: str = Field(primary_key=True)
     value: Any = Field(sa_type=JSON)
 
 
-class Batch(SQLModel, table=True):
+class Batch(Base, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
@@ -31,7 +31,7 @@ class Batch(SQLModel, table=True):
     fault: str | None = Field(default=None, description="Why it is set aside, if it is. It quotes no report.")
 
 
-class Report(SQLModel, table=True):
+class Report(Base, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
@@ -58,7 +58,7 @@ class Report(SQLModel, table=True):
         return f"{self.name} {self.site or ''} {self.content}"
 
 
-class Passage(SQLModel, table=True):
+class Passage(Base, table=True):
     """A stretch of a report, as analysed. `curation.text.passages` has the formats."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -72,7 +72,7 @@ class Passage(SQLModel, table=True):
     word_vectors: bytes
 
 
-class Term(SQLModel, table=True):
+class Term(Base, table=True):
     """A term candidate. Its id is a hash of its folded form."""
 
     __table_args__ = (Index(None, "status", "score"),)
@@ -89,7 +89,7 @@ class Term(SQLModel, table=True):
     model_id: int | None = Field(default=None, description="The version that scored it, which may be gone.")
 
 
-class Sighting(SQLModel, table=True):
+class Sighting(Base, table=True):
     """How a term occurs in one batch. `curation.terms.places` and `statistics` have the formats."""
 
     __table_args__ = ({"sqlite_with_rowid": False},)
@@ -101,7 +101,7 @@ class Sighting(SQLModel, table=True):
     statistics: bytes
 
 
-class Topic(SQLModel, table=True):
+class Topic(Base, table=True):
     """A topic candidate. What was proposed never changes; `name`, `seeds` and `status` follow the decisions."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -131,14 +131,14 @@ class Topic(SQLModel, table=True):
     model_id: int | None = Field(default=None, description="The version that scored it, which may be gone.")
 
 
-class Membership(SQLModel, table=True):
+class Membership(Base, table=True):
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)
     report_id: int = Field(foreign_key="report.id", primary_key=True, index=True, ondelete="CASCADE")
     origin: Origin = Field(sa_type=choice(Origin))
     confidence: float
 
 
-class Decision(SQLModel, table=True):
+class Decision(Base, table=True):
     """Append-only. A later row with the same source and candidate edits or withdraws an earlier one."""
 
     __table_args__ = (Index(None, "kind", "candidate_id"), NEVER_REUSE_IDS)
@@ -165,7 +165,7 @@ class Decision(SQLModel, table=True):
     recorded_at: datetime = Field(default_factory=now, sa_type=Moment)
 
 
-class Model(SQLModel, table=True):
+class Model(Base, table=True):
     """One version of the ranking of terms or of topics. The newest of its kind serves."""
 
     __table_args__ = NEVER_REUSE_IDS

@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import JSON
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Moment, choice, now
+from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Base, Moment, choice, now
 from models.vocabulary import TermStatus
 
 
@@ -22,7 +22,7 @@ class Action(StrEnum):
     UNDO = "undo"
 
 
-class Change(SQLModel, table=True):
+class Change(Base, table=True):
     """What one person did to the termbase at one time."""
 
     __table_args__ = NEVER_REUSE_IDS
@@ -38,7 +38,7 @@ class Change(SQLModel, table=True):
     back_matter: list[Any] | None = Field(default=None, sa_type=JSON, description="What a TBX file's entries cite.")
 
 
-class Concept(SQLModel, table=True):
+class Concept(Base, table=True):
     """It stays after a removal or a merge, so that its name is never given to another."""
 
     id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
@@ -51,7 +51,7 @@ class Concept(SQLModel, table=True):
     discourages: bool = Field(default=False, description="Whether it has a deprecated or superseded term.")
 
 
-class Revision(SQLModel, table=True):
+class Revision(Base, table=True):
     """A concept as a change left it."""
 
     concept_id: int = Field(foreign_key="concept.id", primary_key=True)
@@ -61,7 +61,7 @@ class Revision(SQLModel, table=True):
     automatic: bool = Field(default=False, description="Verdicts made it, and nobody has worked on it.")
 
 
-class Designation(SQLModel, table=True):
+class Designation(Base, table=True):
     """An English term of a concept. `term_id` is the id that it has as a candidate, or will once a report has it."""
 
     __table_args__ = ({"sqlite_with_rowid": False},)
@@ -73,6 +73,6 @@ class Designation(SQLModel, table=True):
     status: TermStatus | None = Field(default=None, sa_type=choice(TermStatus))
 
 
-class Broader(SQLModel, table=True):
+class Broader(Base, table=True):
     concept_id: int = Field(foreign_key="concept.id", primary_key=True)
     name: str = Field(primary_key=True, index=True, description="The broader concept's.")

@@ -1,11 +1,11 @@
 """What the workspace's own reports say of how its words are related."""
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from models.columns import WIDE_INTEGER
+from models.columns import WIDE_INTEGER, Base
 
 
-class WordVector(SQLModel, table=True):
+class WordVector(Base, table=True):
     """A word or a phrase. The id is a hash of its folded form."""
 
     id: int = Field(primary_key=True, sa_type=WIDE_INTEGER, sa_column_kwargs={"autoincrement": False})

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlmodel import SQLModel
 
 import models
 from curation import TermtideError, Workspace
+from models.columns import Base
 from models.locks import BusyError
 from models.tables import Fact
 
@@ -17,7 +17,7 @@ def test_the_migrations_make_the_tables(open_again):
     for module in pkgutil.iter_modules(models.__path__):
         importlib.import_module(f"models.{module.name}")
     with open_again().database.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
 def test_several_may_open_a_new_workspace_at_once(tmp_path):

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 from sqlalchemy import text
-from sqlmodel import SQLModel
 
 from api.jobs import Jobs, records
 from curation import InputError, Kind, Status, TermtideError
@@ -15,7 +14,7 @@ from curation.termbase.entries import report_source
 from curation.termbase.requests import Edit, TermEdit
 from curation.text.search import unpack_ids
 from labeling.retractions import outbox
-from models.columns import now
+from models.columns import Base, now
 from models.jobs import JobRecord
 from models.label_studio import ReviewProject
 from models.vocabulary import Screen
@@ -150,7 +149,7 @@ def test_an_unknown_id_removes_nothing(workspace):
 
 
 def test_every_row_that_refers_to_a_report_says_what_becomes_of_it(empty):
-    keys = [key for table in SQLModel.metadata.tables.values() for key in table.foreign_keys]
+    keys = [key for table in Base.metadata.tables.values() for key in table.foreign_keys]
     assert [str(key.parent) for key in keys if key.column.table.name == "report" and not key.ondelete] == []
 
 
