@@ -121,7 +121,7 @@ def test_a_subject_that_was_rejected_or_is_pending_is_not_offered_twice_with_oth
         before = session.exec(select(Topic).order_by(Topic.id)).all()
         proposals = [Proposal({1000 + t.id: 1.0}, t.keywords, t.features) for t in before]
     with workspace.database.write() as session:
-        assert len(unseen(session, proposals, {1000 + topic.id for topic in before})) == len(before) - 1
+        assert len(unseen(session, proposals, {1000 + topic.id for topic in before}, 1)) == len(before) - 1
     assert workspace.topics(ids=[diesel.id])[0].status is Status.SUPERSEDED
     workspace.ingest([write("again.jsonl", again)])
     leading = [" ".join(topic.keywords[:3]) for topic in workspace.topics(status=Status.PENDING)]
