@@ -7,7 +7,6 @@ from sqlmodel import Session, col, select
 from curation import Workspace
 from curation.errors import InputError
 from curation.ids import public_id
-from curation.reports.batches import stored_ids
 from curation.topics.members import homes
 from curation.topics.steering.changes import Author, undo
 from curation.topics.steering.filing import file_reports
@@ -27,8 +26,11 @@ from labeling.tasks import (
     priorities,
     waiting_tasks,
 )
+from models.bulk import select_in
 from models.label_studio import ReviewProject
+from models.reports import ReportVersion
 from models.steering import TopicChange
+from models.tables import Report
 from models.vocabulary import Kind, Screen
 
 
@@ -44,19 +46,21 @@ def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -
             queue.append(filing)
             room -= filing.id not in skipped
     with workspace.database.read() as session:
-        rows = stored_ids(session, (filing.id for filing in queue))
+        query = select(Report.name, Report.fingerprint)
+        fingerprints = dict(select_in(session, query, col(Report.name), [filing.id for filing in queue]))
     places = priorities([task.priority if (task := tasks.get(filing.id)) else None for filing in queue])
     absent = {filing.id for filing in queue} - tasks.keys()
     tasks |= unarchive(workspace, studio, project, absent)
     for filing, place in zip(queue, places, strict=True):
-        wanted, data = prediction(prefilled(filing), place), task_data(filing, topics, rows.get(filing.id))
+        fingerprint = fingerprints.get(filing.id, "")
+        wanted, data = prediction(prefilled(filing, fingerprint), place), task_data(filing, topics, fingerprint)
         if (task := tasks.get(filing.id)) is None:
             new.append({"data": data, "predictions": [wanted]})
             continue
+        predict(studio, task, wanted, anew=task.edition != data["edition"])
         if task.edition != data["edition"]:
             with unless_missing():
                 studio.sdk.tasks.update(task.id, data=data)
-        predict(studio, task, wanted)
     add(studio, project, new)
     staying = {tasks[filing.id].id for filing in queue if filing.id in tasks}
     leaving = [task.id for task in waiting if task.id not in staying]
@@ -103,12 +107,21 @@ def _take(session: Session, ids: dict[str, str], task: Json, source: str, annota
     # The screen cuts a field's id at a `#`.
     if fields.get("suggestion", {}).get("id", report) not in (report, report.partition("#")[0]):
         raise InputError("It was made for another report, whose task had this id before.")
+    shown = "".join(values_of(fields, "shown")).split()
+    if shown and not _is_version_of(session, report, shown[0]):
+        raise InputError(f"The report {report!r} that it was made for is gone.")
+    suggested = shown[1:] or task["data"].get("suggested", [])
     # A topic may have been merged or retired since the reviewer saw it, or be unknown to a restored backup.
     home = {public_id(Kind.TOPIC, id_): public_id(Kind.TOPIC, into) for id_, into in homes(session).items()}
     now = {reference: home[id_] for reference, id_ in ids.items() if id_ in home}
-    suggested = "".join(values_of(fields, "suggested")).split() or task["data"].get("suggested", [])
     ticked = [now[topic] for topic in values_of(fields, "topics") if topic in now]
     unticked = [now[topic] for topic in suggested if topic in now and now[topic] not in ticked]
     given = moment(annotation["updated_at"]) - task["clock_offset"]
     file_reports(session, Author(annotation["author"], VIA), [report], ticked, unticked, version, given)
     return True
+
+
+def _is_version_of(session: Session, name: str, fingerprint: str) -> bool:
+    """Return whether the report with this id has, or once had, this fingerprint."""
+    query = select(Report.fingerprint, ReportVersion.fingerprint).outerjoin(ReportVersion).where(Report.name == name)
+    return any(fingerprint in row for row in session.exec(query))

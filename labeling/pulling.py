@@ -94,7 +94,10 @@ def _attribute(studio: Studio, tasks: list[Json]) -> None:
         if task["annotations"] or _receipts(task):
             task["clock_offset"] = offset()
         for annotation in filter(is_human, task["annotations"]):
-            annotation["author"] = email_of(annotation["updated_by"])
+            # Written "First Last email, id". Unlike the list of users, it still has those who have left.
+            creator, _, id_ = str(annotation["created_username"]).rpartition(", ")
+            editor = annotation["updated_by"]
+            annotation["author"] = creator.rpartition(" ")[2] if id_ == str(editor) else email_of(editor)
 
 
 def _leave_receipts(studio: Studio, task: Json) -> None:

@@ -7,18 +7,18 @@ from sqlmodel import col, delete, select
 from curation import Workspace
 from curation.ids import public_id
 from curation.keeping.masking import Mask
-from curation.reports.batches import stored_ids
 from curation.text.search import pack_ids, unpack_ids
 from labeling.annotations import candidates_of
-from labeling.connection import Json, Studio, all_of, unless_missing, where
+from labeling.connection import Json, Studio, all_of, moment, unless_missing, where
 from labeling.installation import DATABASE, EXPORTS
 from labeling.references import topic_references
 from labeling.rewriting import GONE, has_wording, rewrite, shows_wording
-from labeling.screens.filing import report_row
+from labeling.screens.filing import version_in
 from labeling.server import FOLDER
-from models.bulk import chunks
+from models.bulk import chunks, select_in
 from models.label_studio import Retraction, ReviewProject, ReviewTask
 from models.sqlite import compact_file
+from models.tables import Report
 from models.vocabulary import Kind, Screen
 
 
@@ -49,7 +49,7 @@ def retract(workspace: Workspace, studio: Studio, project: ReviewProject, asked:
         outdated = []
         for task in (task for task in studio.tasks(project.id, ids=ids) if candidates_of(screen, task)):
             if task["annotations"] and has_wording(mask, screen, task["annotations"] + task["predictions"]):
-                _delete(studio, project, seen[task["id"]])
+                _delete_if_read(studio, project, task, seen[task["id"]])
             elif task["id"] in quoting or shows_wording(mask, task) or (mask and task["draft_exists"]):
                 outdated.append(task)
         rewrite(workspace, studio, screen, outdated, mask)
@@ -78,8 +78,11 @@ def _quoting(workspace: Workspace, screen: Screen, tasks: list[ReviewTask], aske
     """Return the ids of those tasks that may quote a report that was removed or revised."""
     if screen is Screen.FILING:
         with workspace.database.read() as session:
-            rows = stored_ids(session, (task.candidates[0] for task in tasks))
-        return {task.id for task in tasks if report_row(task.edition) not in (GONE, str(rows.get(task.candidates[0])))}
+            query = select(Report.name, Report.fingerprint, Report.id)
+            reports = select_in(session, query, col(Report.name), {task.candidates[0] for task in tasks})
+        current = {(name, str(version)) for name, *versions in reports for version in versions}
+        quoting = (task for task in tasks if task.edition != GONE)
+        return {task.id for task in quoting if (task.candidates[0], version_in(task.edition)) not in current}
     kind = screen.kind
     ids = {public_id(kind, id_) for id_ in unpack_ids(one.candidate_ids for one in asked if one.kind is kind)}
     if kind is Kind.TERM:
@@ -89,11 +92,13 @@ def _quoting(workspace: Workspace, screen: Screen, tasks: list[ReviewTask], aske
     return {task.id for task in tasks if task.candidates[0] not in unchanged}
 
 
-def _delete(studio: Studio, project: ReviewProject, task: ReviewTask) -> None:
-    """Delete a task whose answers have all been read. Changing an annotation instead would make it ours."""
+def _delete_if_read(studio: Studio, project: ReviewProject, task: Json, seen: ReviewTask) -> None:
+    """Delete a task, unless it has an answer that is newer than the last pull. Editing one would make it ours."""
+    if any(moment(annotation["updated_at"]) > seen.updated_at for annotation in task["annotations"]):
+        return
     studio.sdk.actions.create(
         id="delete_tasks",
         project=project.id,
-        filters=all_of(where("updated_at", "less_or_equal", task.updated_at)),
-        selected_items={"all": False, "included": [task.id]},
+        filters=all_of(where("updated_at", "less_or_equal", moment(task["updated_at"]))),
+        selected_items={"all": False, "included": [task["id"]]},
     )

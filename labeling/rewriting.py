@@ -45,9 +45,8 @@ def rewrite(workspace: Workspace, studio: Studio, screen: Screen, tasks: list[Js
     if not tasks:
         return
     offers = Offers(workspace, screen.kind)
-    for task, data, terms in (
-        _blanked(offers, tasks, mask) if screen is Screen.FILING else _renewed(offers, screen, tasks)
-    ):
+    rewritten = _blanked(offers, tasks, mask) if screen is Screen.FILING else _renewed(offers, screen, tasks)
+    for task, data, terms in rewritten:
         # An answer is read against the subject that its reviewer saw, which the decision has kept in any case.
         if task["annotations"] and screen in (Screen.TERM, Screen.TOPIC):
             data["subject"] = mask.text(str(task["data"].get("subject")))
@@ -91,9 +90,7 @@ def _cleaned(holder: Json, data: Json, terms: list[Any], mask: Mask) -> list[Jso
         left = [keyword for keyword in values_of(fields, "keywords") if keyword in offered]
         fields["keywords"] = fields["keywords"] | {"value": {"choices": left}} if left else None
     for name in fields.keys() & {"text", "more_keywords", *(["suggestion"] if "suggested" in data else [])}:
-        fields[name] = fields[name] | {
-            key: mask.json(fields[name][key]) for key in fields[name].keys() & {"id", "value"}
-        }
+        fields[name] = {key: mask.json(one) if key in ("id", "value") else one for key, one in fields[name].items()}
     return [field for field in fields.values() if field]
 
 

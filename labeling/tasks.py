@@ -66,8 +66,9 @@ def is_current(task: ReviewTask, wanted: Json) -> bool:
     return (task.priority, task.suggestion) == (wanted["score"], " ".join(values_of(fields_of(wanted), "suggestion")))
 
 
-def predict(studio: Studio, task: ReviewTask, wanted: Json) -> None:
-    if is_current(task, wanted):
+def predict(studio: Studio, task: ReviewTask, wanted: Json, *, anew: bool = False) -> None:
+    """Give the task this prediction, unless its place and its suggestion are the same and `anew` is not set."""
+    if is_current(task, wanted) and not anew:
         return
     with unless_missing():
         if task.prediction_id:

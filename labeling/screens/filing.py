@@ -9,14 +9,14 @@ from labeling.screens import edition, quote
 from labeling.screens.fields import advice, choice, field
 
 
-def task_data(filing: UncertainFiling, topics: Sequence[Relative], row: int | None) -> Json:
-    """`row` is the report's number in the database, which a revised text does not keep."""
+def task_data(filing: UncertainFiling, topics: Sequence[Relative], fingerprint: str) -> Json:
+    """Return what the screen shows. The fingerprint tells the report from a revision, or from another with its id."""
     suggested = [one.topic_id for one in filing.topics]
     # The suggested come first, where Label Studio still has keys to give out.
     offered = sorted(topics, key=lambda topic: topic.id not in suggested)
     return {
         "candidate": filing.id,
-        "edition": " ".join([str(row), edition(topics), *suggested]),
+        "edition": " ".join([fingerprint, edition(topics), *suggested]),
         "suggested": suggested,
         "subject": filing.title or filing.id,
         "facts": f"Report {filing.id}",
@@ -25,13 +25,14 @@ def task_data(filing: UncertainFiling, topics: Sequence[Relative], row: int | No
     }
 
 
-def report_row(task_edition: str) -> str:
+def version_in(task_edition: str) -> str:
+    """Return the fingerprint of the report that a task shows. A task of the first release has its row instead."""
     return task_edition.partition(" ")[0]
 
 
-def prefilled(filing: UncertainFiling) -> list[Json]:
-    """Return a prediction's result. An answer inherits `suggested`, which may have changed in the task by then."""
+def prefilled(filing: UncertainFiling, fingerprint: str) -> list[Json]:
+    """Return a prediction's result. An answer inherits `shown`, since the task may have changed by then."""
     said = ", ".join(f"{one.name} ({one.confidence:.0%})" for one in filing.topics)
     ids = [one.topic_id for one in filing.topics]
-    suggested = field("suggested", "textarea", text=[" ".join(ids)]) | {"readonly": True}
-    return [field("topics", "choices", choices=ids), advice(filing.id, [f"Suggested: {said}"]), suggested]
+    shown = field("shown", "textarea", text=[" ".join([fingerprint, *ids])]) | {"readonly": True}
+    return [field("topics", "choices", choices=ids), advice(filing.id, [f"Suggested: {said}"]), shown]

@@ -4,7 +4,7 @@
     <View className="tt-subject"><Text name="subject" value="$subject"/></View>
     <View className="tt-note"><Text name="facts" value="$facts"/></View>
     <View className="tt-suggestion"><TextArea name="suggestion" toName="subject" maxSubmissions="1"/></View>
-    <View className="tt-hidden"><TextArea name="suggested" toName="subject" maxSubmissions="1"/></View>
+    <View className="tt-hidden"><TextArea name="shown" toName="subject" maxSubmissions="1"/></View>
     <Header value="Which topics is this report under?" size="5"/>
     <View className="tt-note">
       <Text name="keys" value="Untick all if it fits none · Ctrl+Enter submits · Ctrl+Space skips"/>

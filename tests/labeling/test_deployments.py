@@ -92,7 +92,7 @@ def test_the_pages_and_label_studio_work_behind_an_https_proxy(proxy, workspace,
     reviewer.choose("Accept")
     term = reviewer.finish()
     serve.until(workspace.decisions)
-    page.goto(f"{pages}/terms/{term}/")
+    page.goto(f"{pages}/terms/{term}")
     with page.expect_event("load"):
         page.get_by_role("button", name="Reject").click()
 

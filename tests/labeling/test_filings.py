@@ -40,6 +40,12 @@ def test_the_least_certain_filings_are_reviewed_edited_and_taken_back(new_desk):
     assert desk.sdk.tasks.get(second["id"]).data["evidence"] == "<p></p>"
     assert desk.notes == []
 
+    fourth = desk.waiting(FILING)[0]
+    with workspace.database.write() as session:
+        session.exec(update(Report).where(Report.name == desk.id_of(fourth)).values(fingerprint="of a namesake"))
+    desk.answer(fourth, "", topics=[desk.reference(fire)])
+    assert (experts(desk.id_of(fourth)), "is gone" in desk.notes[0]) == (set(), True)
+
 
 def test_a_reviewer_sees_every_topic_and_answers_by_keyboard(new_desk, reviewer, server, write):
     desk, workspace = new_desk.configure(filing_queue=3), new_desk.workspace

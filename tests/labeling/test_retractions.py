@@ -84,6 +84,36 @@ def test_a_screen_that_was_open_during_a_removal_takes_its_answer(desk, reviewer
     assert (said, desk.notes) == (shown, [])
 
 
+def test_erased_wording_leaves_targets_answers_and_screens_that_were_open(new_desk, server):
+    desk, workspace = new_desk.configure(filing_queue=2), new_desk.workspace
+    (workspace.folder / FOLDER).symlink_to(server.folder)
+    desk.sync()
+    (named, other, *_), (corrected, drafted, late, *_) = desk.waiting(Kind.TOPIC), desk.waiting()
+    desk.answer(named, "accept", text="Faults of Ines O'Quillby")
+    desk.answer(corrected, "accept", text="O'Quillby valve")
+    desk.call("POST", f"/api/tasks/{drafted['id']}/drafts", {"result": desk.result("accept", text="O'Quillby nut")})
+    workspace.steering.create("Diesel generator")
+    workspace.steering.create("Fire")
+    desk.sync()
+    workspace.retrain()
+    desk.sync()
+    desk.answer(other, "reject")
+    desk.answer(desk.waiting(Screen.FILING)[0], "", topics=[named["data"]["candidate"]])
+    assert "Quillby" in str(desk.sdk.tasks.get(other["id"]).data["targets"])
+
+    workspace.keeping.erase(["O'Quillby"], "admin")
+    desk.sync()
+    assert files_with(server.folder, "quillby") == set()
+    offered = {target["html"] for task in desk.waiting(Kind.TOPIC) for target in task["data"]["targets"]}
+    assert offered == {"Faults of Ines █████████", "Diesel generator", "Fire"}
+    assert len(desk.sdk.tasks.get(other["id"]).annotations) == 1
+
+    desk.answer(late, "accept", text="O'Quillby bolt")
+    desk.sync()
+    assert files_with(server.folder, "quillby") == tables_with(workspace, "quillby") == set()
+    assert (desk.status(late), outbox(workspace), desk.notes) == (Status.REJECTED, [], [])
+
+
 @pytest.mark.usefixtures("no_large_models")
 def test_a_label_studio_that_refuses_follows_later(desk, server, termtide):
     desk.configure(label_studio_token="revoked")
