@@ -1,6 +1,6 @@
 """What topics are called in Label Studio, whose tasks outlive a restore.
 
-A restored workspace gives `topic-N` out a second time. A reference adds the topic's `uid`, which never comes again.
+A workspace that was set back can give `topic-N` out again. A reference adds the topic's `uid`, which it cannot.
 Tasks, choices and annotations hold only references. A term's id is a hash of the term, and needs none.
 """
 

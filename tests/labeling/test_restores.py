@@ -30,7 +30,9 @@ def desk_at(desk_for, studio):
 def test_answers_never_land_on_topics_that_got_the_same_ids(new_desk, desk_at, tmp_path, sample):
     desk, lost = new_desk.configure(filing_queue=1), new_desk.workspace
     desk.sync()
-    backup, older, (old, kept, *_) = lost.keeping.back_up(), desk.queue(Kind.TOPIC), desk.waiting(Kind.TOPIC)
+    # A snapshot of the folder, which unlike `restore` cannot skip any ids.
+    snapshot = shutil.copytree(lost.folder, tmp_path / "snapshot")
+    older, (old, kept, *_) = desk.queue(Kind.TOPIC), desk.waiting(Kind.TOPIC)
     [fire] = lost.steering.create("Fire").topics
     lost.ingest([sample[1]])
     desk.sync()
@@ -41,12 +43,10 @@ def test_answers_never_land_on_topics_that_got_the_same_ids(new_desk, desk_at, t
     desk.answer(filing, "", topics=[desk.reference(fire)])
     desk.answer(kept, "reject")
     lost.close()
-    shutil.move(backup, backup := tmp_path / "backup.sqlite")
     shutil.rmtree(lost.folder)
 
-    restored = desk_at(tmp_path / "restored")
+    restored = desk_at(snapshot)
     workspace = restored.workspace
-    workspace.keeping.restore(backup)
     assert workspace.steering.create("Cranes").topics == [fire]
     workspace.ingest([sample[2]])
     before = len(workspace.decisions())

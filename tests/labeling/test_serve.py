@@ -101,7 +101,7 @@ def test_the_demo_serves_the_sample_and_restarts_its_server(start, tmp_path, mon
     assert not re.search("naive datetime|deprecated method", kept)
     project = re.search(r"Terms: +\S+/projects/(\d+)", demo.output)[1]
     with studio:
-        assert studio.sdk.projects.get(project).task_number == 200
+        assert sum(not task["is_labeled"] for task in studio.tasks(project, include="id,is_labeled")) == 200
 
     sync = start(folder, "sync")
     assert sync.exit_code() == 0
