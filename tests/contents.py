@@ -16,16 +16,17 @@ def rows_of(workspace):
     return rows | {"fact": [row for row in rows["fact"] if not row.startswith("('era',")]}
 
 
-def tables_with(workspace, word):
-    """Looks into packed values too."""
+def text_of_tables(workspace):
+    """Each table's values as one text in lower case, packed ones too."""
     with workspace.database.read() as session:
         return {
-            table.name
+            table.name: repr([_unpacked(value) for row in session.execute(table.select()) for value in row]).lower()
             for table in tables_of(session.connection())
-            for row in session.execute(table.select())
-            for value in row
-            if word in repr(_unpacked(value)).lower()
         }
+
+
+def tables_with(workspace, word):
+    return {name for name, text in text_of_tables(workspace).items() if word in text}
 
 
 def files_with(folder, word):

@@ -46,7 +46,7 @@ def serve(
 def demo(ctx: typer.Context, host: Host = HOST, port: Port = PORT, label_studio_port: StudioPort = STUDIO_PORT) -> None:
     """Try Termtide on a small synthetic sample, in a workspace of its own."""
     with _until_stopped():
-        from api.access.welcome import FIRST_ADMIN
+        from api.access.users import FIRST_ADMIN
         from api.service.running import run_service
 
         workspace = open_workspace(ctx, default="termtide-demo", create=True)

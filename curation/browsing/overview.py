@@ -43,7 +43,8 @@ def page_of_batches(session: Session, offset: int, limit: int) -> Page[BatchSumm
             batch.created_at,
             batch.has_topics,
             reports.get(batch.id, 0),
-            *(terms.get((batch.id, status), 0) for status in _DECIDED),
+            terms.get((batch.id, Status.ACCEPTED), 0),
+            terms.get((batch.id, Status.REJECTED), 0),
             batch.fault,
         )
         for batch in batches

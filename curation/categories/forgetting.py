@@ -29,7 +29,7 @@ def _keep_only(session: Session, scheme: Scheme, used: Collection[str]) -> None:
     """Cut the other categories out of the classifier, and classify again the reports that it had given one."""
     own = col(Assignment.scheme_id) == scheme.id
     stored = select(Assignment.report_id, Assignment.category, Assignment.outcome, Assignment.confidence).where(own)
-    rows = [(id_, scheme.categories[at], outcome, sure) for id_, at, outcome, sure in session.exec(stored)]
+    rows = [(id_, scheme.categories[at], Outcome(outcome), sure) for id_, at, outcome, sure in session.exec(stored)]
     again = {id_ for id_, category, outcome, _ in rows if category not in used and outcome is Outcome.PREDICTED}
     rows = [row for row in rows if row[1] in used and row[0] not in again]
 

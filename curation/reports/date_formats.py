@@ -108,10 +108,10 @@ def _single(value: str, asked: DateOrder | None) -> Readings:
     for found in filter(None, (form.fullmatch(value) for form in _IN_A_CELL)):
         if readings := _readings(found, asked):
             return readings
-    if found := _SERIAL.fullmatch(value):
-        day = _EXCEL_EPOCH + timedelta(int(found[1]))
-    elif found := _UNIX_TIME.fullmatch(value):
-        day = _UNIX_EPOCH + timedelta(seconds=int(found[1]))
+    if days := _SERIAL.fullmatch(value):
+        day = _EXCEL_EPOCH + timedelta(int(days[1]))
+    elif seconds := _UNIX_TIME.fullmatch(value):
+        day = _UNIX_EPOCH + timedelta(seconds=int(seconds[1]))
     else:
         return {}
     return {None: day.isoformat()} if day.year in _YEARS else {}

@@ -54,7 +54,8 @@ def record_removal(session: Session, report_ids: Iterable[int], batch_id: int | 
     going = ReportVersion.batch_id == batch_id if batch else among(session, col(ReportVersion.report_id), ids)
     reports = session.exec(select(Report.name, Report).where(among(session, col(Report.id), ids))).all()
     earlier = session.exec(select(Report.name, ReportVersion).join(ReportVersion).where(going)).all()
-    removals = [_removal_of(name, version, batch) for name, version in (*reports, *earlier)]
+    versions: list[tuple[str, Report | ReportVersion]] = [*reports, *earlier]
+    removals = [_removal_of(name, version, batch) for name, version in versions]
     add_removals(session, removals)
     return {one.fingerprint for one in removals}
 

@@ -71,6 +71,7 @@ def _load(
 
 def _prompts(model: SentenceTransformer) -> dict[str, str]:
     """Gives what the model expects before a query and before a document, under any of the usual names."""
-    names = {"query": ["query"], "document": ["document", "passage", "corpus"]}
-    default = model.prompts.get(model.default_prompt_name or "", "")
-    return {use: next(filter(None, map(model.prompts.get, its)), default) for use, its in names.items()}
+    own = {name: prompt for name, prompt in model.prompts.items() if prompt}
+    default = own.get(model.default_prompt_name or "", "")
+    document = own.get("document") or own.get("passage") or own.get("corpus")
+    return {"query": own.get("query", default), "document": document or default}

@@ -67,6 +67,7 @@ class _Reader:
         self._prompt = tokenizer.encode(prompt.rstrip(" "), add_special_tokens=False).ids
         self._opening = tokenizer.encode("a").special_tokens_mask.index(0)
         self._tokenizer = copy(tokenizer) if self._prompt else tokenizer
+        assert tokenizer.truncation, "a network sets the length of its windows"
         self._tokenizer.enable_truncation(tokenizer.truncation["max_length"] - len(self._prompt))
 
     def windows(self, texts: list[str]) -> list[list[_Window]]:

@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
@@ -99,7 +101,7 @@ class Classifier[Label: Hashable]:
 
     def _confidences(self, scores: Floats) -> Floats:
         """Each label's odds against the other labels and against none. Two that fit outright are no rivals."""
-        odds = np.exp(_SHARPNESS * scores)
+        odds: NDArray[Any] = np.exp(_SHARPNESS * scores)
         rivals = np.minimum(odds, np.exp(_SHARPNESS * _OUTRIGHT))
         leading = np.sort(rivals, axis=1)[:, -_RIVALS:]
         others = leading.sum(axis=1, keepdims=True) - np.maximum(rivals, leading[:, :1])

@@ -44,8 +44,8 @@ def expert_filings(
     session: Session, home: Mapping[int, int], reports: Iterable[int] | None = None
 ) -> dict[tuple[int, int], bool]:
     """By report and topic, whether an expert last put it in or took it out."""
-    query = select(ExpertFiling.change_id, ExpertFiling.belongs, ExpertFiling.report_id, ExpertFiling.topic_id)
-    query = query.add_columns(col(TopicChange.made_at)).join(TopicChange).where(col(TopicChange.undone_by).is_(None))
+    filings = select(ExpertFiling.change_id, ExpertFiling.belongs, ExpertFiling.report_id, ExpertFiling.topic_id)
+    query = filings.add_columns(col(TopicChange.made_at)).join(TopicChange).where(col(TopicChange.undone_by).is_(None))
     column, values = (ExpertFiling.topic_id, home) if reports is None else (ExpertFiling.report_id, reports)
     # Having been taken out of a topic that later joined another does not undo being put into that other.
     rows = sorted(select_in(session, query, col(column), values), key=lambda row: (row.made_at, *row))

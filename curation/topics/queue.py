@@ -4,6 +4,7 @@ from collections.abc import Set
 
 import numpy as np
 
+from curation.learning.svm import Doubles
 from curation.text.passages import Floats
 from curation.topics.documents import Documents
 from curation.topics.likeness import neighbours
@@ -29,7 +30,7 @@ def emergence(of_members: list[float]) -> float:
     return float(np.interp(np.mean(of_members), _NEWNESS, (0, 1)))
 
 
-def places(scores: Floats, covered: Floats, directions: Floats) -> Floats:
+def places(scores: Doubles, covered: Doubles, directions: Floats) -> Doubles:
     """Each score times the share that is new, after the accepted topics and the candidates that go before it."""
     worth, waiting = np.zeros_like(scores), np.ones(len(scores), bool)
     for _ in range(min(_ORDERED, len(scores))):
