@@ -3,9 +3,11 @@
 import hashlib
 import json
 import secrets
+from http import HTTPStatus
 from itertools import count
 from typing import Any
 
+from label_studio_sdk.core.api_error import ApiError
 from sqlmodel import col, delete, select
 
 from curation import Workspace
@@ -65,7 +67,7 @@ def _set_up(workspace: Workspace, studio: Studio, screen: Screen, found: Any, he
     setup = _setup(workspace, screen)
     digest = hashlib.sha256(json.dumps(setup).encode()).hexdigest()
     if project.setup != digest:
-        studio.sdk.projects.update(found.id, **setup)
+        _apply(studio, found.id, setup)
         with workspace.database.write() as session:
             if not project.setup:
                 session.exec(delete(ReviewTask).where(col(ReviewTask.screen) == screen))
@@ -96,6 +98,16 @@ def _setup(workspace: Workspace, screen: Screen) -> Json:
         "show_collab_predictions": True,
         "enable_empty_annotation": False,
     }
+
+
+def _apply(studio: Studio, project: int, setup: Json) -> None:
+    """Give a project our screen and settings. It keeps its screen if answers use a field that someone added to it."""
+    try:
+        studio.sdk.projects.update(project, **setup)
+    except ApiError as error:
+        if error.status_code != HTTPStatus.BAD_REQUEST:
+            raise
+        studio.sdk.projects.update(project, **{name: one for name, one in setup.items() if name != "label_config"})
 
 
 def _is_same(project: ReviewProject, found: Any) -> bool:

@@ -11,6 +11,7 @@ from labeling.offers import Offers
 from labeling.projects import open_projects
 from labeling.pulling import Pulled, pull
 from labeling.queue import push
+from labeling.screens import label_config
 from labeling.tasks import PLACES, priorities
 from models.vocabulary import Kind, Screen, Status, Verdict
 
@@ -65,6 +66,15 @@ def test_the_order_holds_for_second_reviewers_and_with_several_members(desk, col
             task = reviewer.served()
             assert task["data"]["candidate"] == candidate
             reviewer.answer(task, "accept")
+
+
+def test_a_field_that_someone_added_to_a_screen_stops_no_sync(desk):
+    project = desk.projects[Kind.TERM]
+    added = '<Choices name="urgent" toName="subject"><Choice value="yes"/></Choices><Style>'
+    desk.sdk.projects.update(project, label_config=label_config(Screen.TERM).replace("<Style>", added))
+    desk.answer(desk.waiting()[0], "accept", urgent=["yes"])
+    desk.configure(reviewers_per_task=2).sync()
+    assert (desk.verdicts(), desk.sdk.projects.get(project).maximum_annotations) == (["accept"], 2)
 
 
 def test_a_poll_without_news_writes_nothing(desk):
