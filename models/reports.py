@@ -46,3 +46,10 @@ class ColumnUpdate(Base, table=True):
     report_id: int = Field(foreign_key="report.id", primary_key=True, index=True, ondelete="CASCADE")
     before: dict[str, Any] = Field(sa_type=JSON, description="The changed columns. An empty one is None.")
     after: dict[str, Any] = Field(sa_type=JSON)
+
+
+class ReplacedValue(Base, table=True):
+    """A value that one of a report's other columns had before an update, by which an older export is recognised."""
+
+    report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
+    digest: str = Field(primary_key=True, description="Of the column's name and the value, which may be empty.")

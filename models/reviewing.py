@@ -1,8 +1,10 @@
-"""What is kept beside the log of decisions: who is who, and what each has submitted by table."""
+"""What is kept beside the log of decisions: who is who, what each has said again, and what they submitted by table."""
+
+from datetime import datetime
 
 from sqlmodel import Field
 
-from models.columns import WIDE_INTEGER, Base, choice
+from models.columns import WIDE_INTEGER, Base, Moment, choice
 from models.vocabulary import Kind
 
 
@@ -11,6 +13,19 @@ class Alias(Base, table=True):
 
     name: str = Field(primary_key=True, description="In lower case.")
     reviewer: str | None = Field(description="Their address. None if an admin said that it is nobody's alias.")
+
+
+class Restatement(Base, table=True):
+    """When a reviewer last gave an answer that changed nothing. It is logged after all if an earlier one comes late."""
+
+    candidate_id: int = Field(primary_key=True, sa_type=WIDE_INTEGER)
+    source: str = Field(primary_key=True)
+    settles: bool = Field(primary_key=True)
+    kind: Kind = Field(sa_type=choice(Kind))
+    repeats: datetime | None = Field(sa_type=Moment, description="The time of its decision. None for a withdrawal.")
+    reviewer: str = Field(description="The name as it was given.")
+    via: str
+    effective_at: datetime = Field(sa_type=Moment)
 
 
 class SubmittedRow(Base, table=True):

@@ -13,12 +13,14 @@ down_revision = "0001"
 def upgrade() -> None:
     _record_removed_reports()
     _keep_earlier_versions()
+    _remember_replaced_values()
     _record_how_dates_are_written()
     _set_batches_aside()
     _keep_what_batches_overwrite()
     _record_erasures()
     _keep_tasks_safe()
     _order_decisions_as_given()
+    _note_restatements()
     _know_reviewers_by_aliases()
     _remember_submitted_rows()
     _record_abbreviation_lists()
@@ -73,6 +75,16 @@ def _going_with_batch_and_report(table: str) -> list[sa.ForeignKeyConstraint]:
         sa.ForeignKeyConstraint([f"{owner}_id"], [f"{owner}.id"], op.f(f"fk_{table}_{owner}_id"), ondelete="CASCADE")
         for owner in ("batch", "report")
     ]
+
+
+def _remember_replaced_values() -> None:
+    op.create_table(
+        "replacedvalue",
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["report_id"], ["report.id"], op.f("fk_replacedvalue_report_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("report_id", "digest", name=op.f("pk_replacedvalue")),
+    )
 
 
 def _record_how_dates_are_written() -> None:
@@ -151,6 +163,21 @@ def _order_decisions_as_given() -> None:
             SELECT max(CASE WHEN decided_at < recorded_at THEN decided_at ELSE recorded_at END) FROM decision AS other
             WHERE other.kind = decision.kind AND other.candidate_id = decision.candidate_id AND other.id <= decision.id
         )"""
+    )
+
+
+def _note_restatements() -> None:
+    op.create_table(
+        "restatement",
+        sa.Column("candidate_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("settles", sa.Boolean(), nullable=False),
+        sa.Column("kind", sa.String(16), nullable=False),
+        sa.Column("repeats", sa.DateTime(), nullable=True),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("via", sa.String(), nullable=False),
+        sa.Column("effective_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("candidate_id", "source", "settles", name=op.f("pk_restatement")),
     )
 
 

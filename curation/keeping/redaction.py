@@ -39,7 +39,7 @@ from models.vocabulary import Kind
 
 # These have identifiers, digests, dates, and the names of users, which say who may do what and who did it.
 _TABLES_LEFT = {
-    *("account", "token", "login", "alias", "erasure", "removedreport", "submittedrow"),
+    *("account", "token", "login", "alias", "erasure", "removedreport", "restatement", "submittedrow"),
     *("reviewproject", "watchedfile", "fact"),
 }
 _COLUMNS_LEFT = {
