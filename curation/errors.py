@@ -15,6 +15,16 @@ class BatchError(TermtideError):
     """A stored batch could not be analysed. The message may quote a report, and so may the `__cause__`."""
 
 
+class StaleError(TermtideError):
+    """Someone else has acted since the user last looked, and would be overruled unawares."""
+
+    def __init__(self, who: str, subject: str, what: str) -> None:
+        super().__init__(
+            f"{who} has decided on {subject!r} in the meantime: {what}. "
+            "Nothing was changed. To overrule that, decide again on its page as it now stands."
+        )
+
+
 def without_text(error: BaseException) -> str:
     """Where an error arose and its type, for a log. Its message may quote a report or a secret."""
     return f"Traceback:\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}"

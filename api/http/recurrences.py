@@ -49,6 +49,9 @@ class RecurrenceVerdict(Strict):
     seen: int | None = Field(
         None, ge=0, le=LARGEST_NUMBER, description="How many reports you saw in it. If that has changed, it is a 409."
     )
+    seen_ruling: int | None = Field(
+        None, ge=0, description="The id of the latest ruling that you saw, or 0. To replace another's since is a 409."
+    )
 
 
 FlagQuery = Annotated[FlagFilter, Query()]

@@ -28,6 +28,7 @@ def reports_page(request: Request, workspace: TheWorkspace, asked: ReportQuery) 
 
 @router.get("/reports/{report_id:path}")
 def report_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, report_id: Text) -> Response:
+    seen = workspace.steering.latest_change()
     report = found(workspace.browse.report(report_id), "report", report_id)
     title_ends = len(report.title or "")
     title, text = _pieces(report, 0, title_ends), _pieces(report, title_ends and title_ends + 2, len(report.content))
@@ -39,6 +40,7 @@ def report_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, report
         "report",
         report=report,
         topics=topics,
+        seen=seen,
         recurrences=recurring,
         tools=tools,
         title=list(title),

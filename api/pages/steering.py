@@ -3,10 +3,11 @@
 import re
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from api.http.filters import Paging
 from api.http.parameters import IN_TURN, NO_NUL, Number, Text, TheJobs, TheTopic, TheWorkspace, found
+from api.http.reviewers import Seen
 from api.http.steering import REFILE, ImportedCategories, TheSteering, TopicId, followed
 from api.http.steering_requests import ChangeQuery, UncertainQuery
 from api.jobs import Jobs
@@ -14,12 +15,20 @@ from api.pages.rendering import go_to, link, page
 from curation import InputError, Status, Workspace
 from curation.paging import Page, uncounted_page
 from curation.results import TopicCandidate
+from curation.topics.steering import Steering
 from curation.topics.steering.results import Change
 from models.vocabulary import Screen
 
 router = APIRouter()
 _Field = Annotated[Text, Form()]
 _Lines = Annotated[str, Form(max_length=100_000, pattern=NO_NUL)]
+
+
+def _as_seen(steering: TheSteering, topic: TopicId, seen: Annotated[Seen, Form()] = None) -> Steering:
+    return steering.as_seen(topic, seen)
+
+
+_AsSeen = Annotated[Steering, Depends(_as_seen)]
 
 
 class SeedFilter(Paging):
@@ -72,10 +81,18 @@ def undo_form(steering: TheSteering, jobs: TheJobs, change_id: Number, back: _Fi
 
 @router.get("/topics/uncertain")
 def uncertain_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, asked: UncertainQuery) -> Response:
+    seen = workspace.steering.latest_change()
     filings, topics = workspace.steering.uncertain(**dict(asked)), workspace.steering.accepted()
     names, studio = workspace.browse.batch_names(), jobs.review_urls().get(Screen.FILING)
     return page(
-        request, "steering/uncertain", asked=asked, filings=filings, topics=topics, batch_names=names, studio=studio
+        request,
+        "steering/uncertain",
+        asked=asked,
+        filings=filings,
+        topics=topics,
+        batch_names=names,
+        studio=studio,
+        seen=seen,
     )
 
 
@@ -87,10 +104,11 @@ def filing_form(
     out_of: Annotated[list[Text], Form(default_factory=list)],
     under: Annotated[list[Text], Form(default_factory=list)],
     back: _Field = "/",
+    seen: Annotated[Seen, Form()] = None,
 ) -> Response:
     """The report leaves each topic of `out_of`, but those that it is put under."""
     into, away = [topic for topic in under if topic], [topic for topic in out_of if topic not in {"", *under}]
-    followed(jobs, steering.file([report], into, away))
+    followed(jobs, steering.file([report], into, away, seen=seen))
     return go_to(back)
 
 
@@ -113,30 +131,30 @@ def captured_page(
 
 
 @router.post("/topics/{topic_id}/seeds", dependencies=[IN_TURN])
-def seeds_form(steering: TheSteering, jobs: TheJobs, topic: TopicId, seeds: _Lines = "") -> Response:
+def seeds_form(steering: _AsSeen, jobs: TheJobs, topic: TopicId, seeds: _Lines = "") -> Response:
     return _to_topic(followed(jobs, steering.edit(topic, seeds=_parted(seeds)), refile=True))
 
 
 @router.post("/topics/{topic_id}/rename", dependencies=[IN_TURN])
-def rename_form(steering: TheSteering, jobs: TheJobs, topic: TopicId, name: _Field = "") -> Response:
+def rename_form(steering: _AsSeen, jobs: TheJobs, topic: TopicId, name: _Field = "") -> Response:
     return _to_topic(followed(jobs, steering.edit(topic, name)))
 
 
 @router.post("/topics/{topic_id}/merge", dependencies=[IN_TURN])
-def merge_form(steering: TheSteering, jobs: TheJobs, topic: TopicId, into: _Field) -> Response:
+def merge_form(steering: _AsSeen, jobs: TheJobs, topic: TopicId, into: _Field) -> Response:
     return _to_topic(followed(jobs, steering.merge([into, topic])))
 
 
 @router.post("/topics/{topic_id}/split")
 def split_form(
-    steering: TheSteering, jobs: TheJobs, topic: TopicId, parts: Annotated[int, Form(ge=2, le=50)] = 2, by: _Field = ""
+    steering: _AsSeen, jobs: TheJobs, topic: TopicId, parts: Annotated[int, Form(ge=2, le=50)] = 2, by: _Field = ""
 ) -> Response:
     followed(jobs, steering.split(topic, parts, _parted(by)))
     return go_to(link("/topics", topic))
 
 
 @router.post("/topics/{topic_id}/retire", dependencies=[IN_TURN])
-def retire_form(steering: TheSteering, jobs: TheJobs, topic: TopicId) -> Response:
+def retire_form(steering: _AsSeen, jobs: TheJobs, topic: TopicId) -> Response:
     return _to_topic(followed(jobs, steering.retire(topic)))
 
 

@@ -71,12 +71,17 @@ class Recurrences:
         kind: RecurrenceKind | None = None,
         without: Collection[str] = (),
         seen: int | None = None,
+        seen_ruling: int | None = None,
         reviewer: str | None = None,
         via: str = "python",
     ) -> RecurrenceGroup:
-        """A confirmation may give the other `kind`, and leave reports out. It fails if the group is not `seen` long."""
+        """A confirmation may give the other `kind`, and leave reports out.
+
+        A ruling fails if the group is not `seen` reports long, or if it would replace someone else's ruling with a
+        higher id than `seen_ruling`.
+        """
         kind = kind and RecurrenceKind(kind)
-        verdict = deciding.Verdict(Ruling(ruling), reviewer or getpass.getuser(), via, kind, without, seen)
+        verdict = deciding.Verdict(Ruling(ruling), reviewer or getpass.getuser(), via, kind, without, seen, seen_ruling)
         with self._database.write() as session:
             if (group := listing.resolved(session, id_)) is None:
                 raise InputError(f"No recurrence has the id {id_!r}.")

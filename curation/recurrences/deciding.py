@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
-from curation.errors import InputError, TermtideError
+from curation.errors import InputError, StaleError, TermtideError
+from curation.learning.aliases import Aliases
 from curation.recurrences.listing import recurrence_id
 from models.bulk import among
 from models.recurrence_choices import RecurrenceKind, Ruling, Standing
@@ -17,7 +18,7 @@ _STANDING = {Ruling.CONFIRM: Standing.CONFIRMED, Ruling.DISMISS: Standing.DISMIS
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """`seen` is how many reports the analyst saw in the group."""
+    """`seen` is how many reports the analyst saw in the group, and `seen_ruling` the id of its latest ruling, or 0."""
 
     ruling: Ruling
     reviewer: str
@@ -25,6 +26,7 @@ class Verdict:
     kind: RecurrenceKind | None
     without: Collection[str]
     seen: int | None
+    seen_ruling: int | None
 
 
 def decide(session: Session, group: Recurrence, verdict: Verdict) -> None:
@@ -41,6 +43,7 @@ def decide(session: Session, group: Recurrence, verdict: Verdict) -> None:
     if confirms:
         _check_members(session, group, members)
     if _state(group, occurrences.values()) != before:
+        _refuse_stale(session, group, verdict)
         decision = RecurrenceDecision(
             recurrence_id=group.id,
             ruling=verdict.ruling,
@@ -66,6 +69,16 @@ def _check(group: Recurrence, occurrences: dict[str, Occurrence], verdict: Verdi
         raise InputError(f"{name} has no report {strangers[0]!r}.")
     if verdict.seen not in (None, size):
         raise TermtideError(f"{name} has {size} reports now, not {verdict.seen}. Look at it again before you decide.")
+
+
+def _refuse_stale(session: Session, group: Recurrence, verdict: Verdict) -> None:
+    """Refuse to replace a ruling that someone else gave after the analyst last looked."""
+    query = select(RecurrenceDecision).filter_by(recurrence_id=group.id).order_by(col(RecurrenceDecision.id).desc())
+    if verdict.seen_ruling is None or (latest := session.exec(query).first()) is None:
+        return
+    whose = Aliases(session).reviewer
+    if latest.id > verdict.seen_ruling and whose(latest.reviewer) != whose(verdict.reviewer):
+        raise StaleError(latest.reviewer, recurrence_id(group.id), latest.ruling)
 
 
 def _check_members(session: Session, group: Recurrence, members: list[int]) -> None:

@@ -73,6 +73,7 @@ class Flag:
 
 @dataclass(frozen=True, slots=True)
 class PastRuling:
+    id: int
     ruling: Ruling
     kind: RecurrenceKind
     reviewer: str

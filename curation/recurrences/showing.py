@@ -30,7 +30,7 @@ def whole_recurrence(session: Session, row: Recurrence) -> WholeRecurrence:
         links=[_connection(session, link, group.terms) for link in links.all()[:_MOST_LINKS]],
         flags=listing.flags(session, cues),
         left_out=sorted(session.exec(left_out)),
-        decisions=[PastRuling(**one.model_dump(exclude={"id", "recurrence_id"})) for one in session.exec(decisions)],
+        decisions=[PastRuling(**one.model_dump(exclude={"recurrence_id"})) for one in session.exec(decisions)],
     )
 
 

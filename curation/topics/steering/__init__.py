@@ -1,8 +1,12 @@
 """Experts' changes to topics. Each is stored whole or not at all, and can be undone."""
 
 import getpass
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
+
+from sqlmodel import Session
 
 from curation.host import reproducible
 from curation.progress import Progress, silently
@@ -23,10 +27,27 @@ class Steering:
 
     def __init__(self, database: Database, settings: Settings, author: changes.Author | None = None) -> None:
         self._database, self._settings, self._named = database, settings, author
+        self._seen: dict[str, int] = {}
 
     def by(self, reviewer: str | None, via: str = "python") -> Steering:
         """The same, in that reviewer's name. The default is the user who is logged in."""
         return Steering(self._database, self._settings, changes.Author(reviewer or getpass.getuser(), via))
+
+    def as_seen(self, topic: str, seen: int | None) -> Steering:
+        """The same, but refusing to reshape topics once someone else has decided on this one, or changed it.
+
+        `seen` is the highest id of the topic's decisions that the reviewer saw, or 0.
+        """
+        guarded = copy(self)
+        guarded._seen = self._seen | ({} if seen is None else {topic: seen})
+        return guarded
+
+    @contextmanager
+    def _reshaping(self) -> Iterator[Session]:
+        with self._database.write() as session:
+            for topic, seen in self._seen.items():
+                changes.refuse_stale(session, self._author, find_topic(session, topic), seen)
+            yield session
 
     @property
     def _author(self) -> changes.Author:
@@ -56,19 +77,24 @@ class Steering:
             categories = making.categories_by_column(session, column)
             return making.adopt(session, self._author, categories, f"the column “{column}”")
 
-    def file(self, reports: Sequence[str], under: Sequence[str] = (), out_of: Sequence[str] = ()) -> Change:
-        """No model overrules this, and it learns from it."""
+    def file(
+        self, reports: Sequence[str], under: Sequence[str] = (), out_of: Sequence[str] = (), *, seen: int | None = None
+    ) -> Change:
+        """File reports by hand. No model overrules this, and it learns from it.
+
+        Given the `latest_change` that the reviewer has `seen`, it refuses to reverse someone else's later filing.
+        """
         with self._database.write() as session:
-            return filing.file_reports(session, self._author, reports, under, out_of)
+            return filing.file_reports(session, self._author, reports, under, out_of, seen=seen)
 
     def merge(self, topics: Sequence[str], name: str | None = None) -> Change:
         """Topics and candidates become one accepted topic: the first that is accepted, or else the first."""
-        with self._database.write() as session:
+        with self._reshaping() as session:
             return reshaping.merge(session, self._author, [topics], name)
 
     def merge_groups(self, groups: Sequence[Sequence[str]]) -> Change:
         """Several merges as one change."""
-        with self._database.write() as session:
+        with self._reshaping() as session:
             return reshaping.merge(session, self._author, groups, None)
 
     def split(self, topic: str, parts: int = 2, by: Sequence[str] = ()) -> Change:
@@ -77,17 +103,17 @@ class Steering:
 
         with self._database.read() as session:
             planned = splitting.plan(session, topic, parts, by)
-        with self._database.write() as session:
+        with self._reshaping() as session:
             return splitting.split(session, self._author, topic, planned)
 
     def edit(self, topic: str, name: str | None = None, seeds: Sequence[str] | None = None) -> Change:
         """Renames a topic, or replaces its seeds."""
-        with self._database.write() as session:
+        with self._reshaping() as session:
             return reshaping.edit(session, self._author, topic, name, seeds)
 
     def retire(self, topic: str) -> Change:
         """It keeps the reports that it has, and takes no more."""
-        with self._database.write() as session:
+        with self._reshaping() as session:
             return reshaping.retire(session, self._author, topic)
 
     def undo(self, change: int | None = None) -> Change:
@@ -123,6 +149,10 @@ class Steering:
         """Newest first."""
         with self._database.read() as session:
             return tracing.list_changes(session, find_topic(session, topic) if topic else None, offset, limit)
+
+    def latest_change(self) -> int:
+        """Return the id of the latest change to any topic, or 0."""
+        return next((change.id for change in self.changes(limit=1)), 0)
 
     def uncertain(self, batch: str | None = None, limit: int | None = None) -> list[UncertainFiling]:
         """The model's filings in a batch, by default the newest, that no expert has checked. Least certain first."""

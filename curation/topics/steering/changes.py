@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from sqlmodel import Session, col, select
 
 from curation.answers import Answer
-from curation.errors import InputError
+from curation.errors import InputError, StaleError
 from curation.ids import public_id
 from curation.keeping.masking import Mask
 from curation.learning.log import Log, all_decisions, check_wording, draft
@@ -68,6 +68,23 @@ class Step:
             follow_decisions(self.session)
         self.row.summary, self.row.topic_ids = self._mask.text(summary), list(self._touched)
         return described(self.row)
+
+
+def refuse_stale(session: Session, author: Author, topic: Topic, seen: int) -> None:
+    """Refuse to change a topic that someone else has decided on, or changed, since its decision `seen`."""
+    log = Log(session, Kind.TOPIC)
+    for other in reversed(log.history([topic.id])):
+        is_own = other.reviewer == log.aliases.reviewer(author.reviewer)
+        if other.id > seen and other.verdict is not Verdict.SKIP and not is_own:
+            raise StaleError(other.reviewer, other.shown["label"], _told(session, other))
+
+
+def _told(session: Session, decision: Decision) -> str:
+    """Return what a decision did: its verdict, or the summary of the change that it is a part of."""
+    if not decision.source.startswith(CHANGE):
+        return decision.verdict
+    change = session.get_one(TopicChange, int(decision.source.split(":")[1]))
+    return f"undid change {change.id}" if decision.verdict is Verdict.WITHDRAW else change.summary.removesuffix(".")
 
 
 def undo(session: Session, author: Author, change_id: int | None) -> Change:

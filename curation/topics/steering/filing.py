@@ -3,19 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import product
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
-from curation.errors import InputError
+from curation.errors import InputError, StaleError
 from curation.ids import public_id
+from curation.learning.aliases import Aliases
 from curation.plurals import counted
 from curation.reports.batches import report_ids
 from curation.topics.members import Filed, filings, homes
 from curation.topics.steering.changes import Author, Step, live_topic
 from curation.topics.steering.reshaping import listed
 from curation.topics.steering.results import Change, Suggestion, UncertainFiling
-from models.bulk import insert_all
-from models.steering import Action, ExpertFiling
+from models.bulk import among, insert_all
+from models.steering import Action, ExpertFiling, TopicChange
 from models.tables import Report, Topic
 from models.vocabulary import Kind, Origin
 
@@ -30,6 +32,8 @@ def file_reports(
     out_of: Sequence[str],
     source: str | None = None,
     made_at: datetime | None = None,
+    *,
+    seen: int | None = None,
 ) -> Change:
     """File reports under some topics and take them out of others. A filing that was made later overrules this one."""
     into, away = ({t.id: t for t in (live_topic(session, one) for one in some)} for some in (under, out_of))
@@ -39,6 +43,8 @@ def file_reports(
         raise InputError("No topic was named to file the reports under, or to take them out of.")
     if both := into.keys() & away.keys():
         raise InputError(f"A report cannot be both filed under {into[min(both)].name!r} and taken out of it.")
+    if seen is not None:
+        _refuse_stale(session, author, ids, dict.fromkeys(into, True) | dict.fromkeys(away, False), seen)
     step, told = Step(session, author, Action.FILE, source), []
     if made_at:
         step.row.made_at = min(made_at, step.row.made_at)
@@ -48,6 +54,20 @@ def file_reports(
             pin(step, topic, ids.values(), belongs)
         told += [f"{words} {listed([topic.name or '' for topic in topics.values()])}."] * bool(topics)
     return step.finish(" ".join(told))
+
+
+def _refuse_stale(session: Session, author: Author, ids: dict[str, int], wanted: dict[int, bool], seen: int) -> None:
+    """Refuse to reverse a filing that someone else made after the change `seen`. `wanted` is by topic."""
+    query = select(ExpertFiling, TopicChange).join(TopicChange).order_by(col(TopicChange.made_at), col(TopicChange.id))
+    query = query.where(among(session, col(ExpertFiling.report_id), ids.values()), col(TopicChange.undone_by).is_(None))
+    home, whose = homes(session), Aliases(session).reviewer
+    latest = {(one.report_id, home.get(one.topic_id)): (one, change) for one, change in session.exec(query)}
+    for (name, id_), (topic, belongs) in product(ids.items(), wanted.items()):
+        if (id_, topic) not in latest:
+            continue
+        filed, change = latest[id_, topic]
+        if filed.belongs != belongs and change.id > seen and whose(change.reviewer) != whose(author.reviewer):
+            raise StaleError(change.reviewer, name, change.summary.removesuffix("."))
 
 
 def pin(step: Step, topic: Topic, reports: Iterable[int], belongs: bool = True) -> None:
