@@ -11,11 +11,13 @@ from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, col, func, select
 
 from curation.answers import Answer
-from curation.errors import InputError, TermtideError
+from curation.errors import InputError, StaleError
 from curation.ids import public_id
 from curation.learning.aliases import Aliases
+from curation.learning.restatements import as_decision, note_restatements, restatements_after
 from curation.learning.verdicts import (
     OPINION,
+    REOPENING,
     Outcome,
     can_be_withdrawn,
     given_order,
@@ -65,7 +67,7 @@ def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[s
     }
     if answer.verdict is Verdict.REOPEN or (answer.verdict is Verdict.WITHDRAW and answer.settles):
         # A source of its own, so that the reviewer's next verdict does not undo it.
-        values |= {"verdict": Verdict.REOPEN, "source": f"reopening:{candidate}", "settles": True}
+        values |= {"verdict": Verdict.REOPEN, "source": f"{REOPENING}{candidate}", "settles": True}
     given = answer.decided_at and answer.decided_at.astimezone(UTC)
     return Decision(
         kind=answer.kind,
@@ -111,24 +113,49 @@ class Log:
     def append(self, answers: list[list[Decision]]) -> list[list[Decision]]:
         """Log each answer's rows, and return the rows that each one added.
 
-        An answer's rows share a source, and the last is about the candidate that was asked about.
+        An answer's rows share a source, and the last is about the candidate that was asked about. One that comes
+        late also adds what was said after it, where that changed nothing then and does now.
         """
         by_source: dict[str, dict[int, Decision]] = defaultdict(dict)
         for row in latest_versions(self._rows(Decision.source, {rows[0].source for rows in answers})):
             by_source[row.source][row.candidate_id] = row
         ids = {row.candidate_id for rows in answers for row in rows}
         histories = self._histories(ids.union(*by_source.values()))
-        moment, added = now(), []
+        moment, added, unlogged = now(), [], []
         for rows in answers:
             for row in rows:
-                name, row.reviewer = row.reviewer, self.aliases.reviewer(row.reviewer)
-                row.alias = None if name == row.reviewer else name
+                self._attribute(row)
             said = by_source[rows[0].source]
             added.append(_news(rows, said, histories))
             for row in added[-1]:
                 _place(row, histories[row.candidate_id], said.get(row.candidate_id), moment)
                 said[row.candidate_id] = row
+                histories[row.candidate_id].append(row)
+            for row in [] if added[-1] else rows:
+                row.effective_at = min(row.effective_at, moment)
+                unlogged.append((row, said.get(row.candidate_id)))
         self._insert(row for rows in added for row in rows)
+        note_restatements(self.session, unlogged)
+        added_to = {row.candidate_id: rows for rows in added for row in rows}
+        for row in self._log_restatements([row for rows in added for row in rows], moment):
+            added_to[row.candidate_id].append(row)
+        return added
+
+    def _attribute(self, row: Decision) -> None:
+        name, row.reviewer = row.reviewer, self.aliases.reviewer(row.reviewer)
+        row.alias = None if name == row.reviewer else name
+
+    def _log_restatements(self, logged: list[Decision], moment: datetime) -> list[Decision]:
+        """Log and return the restatements that would have been news, had the `logged` rows come in time."""
+        added = []
+        for restated in restatements_after(self.session, self.kind, logged, moment):
+            history = self.history([restated.candidate_id])
+            self._attribute(row := as_decision(restated, history))
+            before = [other for other in history if other.effective_at < row.effective_at]
+            is_edited = any(other.source == row.source for other in history[len(before) :])
+            if not is_edited and _worth_repeating(row, before):
+                self._insert([row])
+                added.append(row)
         return added
 
     def follow_corrections(self, causes: Iterable[Decision]) -> list[Decision]:
@@ -165,10 +192,7 @@ class Log:
         counting = outcome(history).opinions or [one for one in standing(history) if one.verdict is Verdict.REOPEN]
         for other in counting:
             if other.id > answer.seen and other.reviewer != reviewer and _substance(other) != _substance(row):
-                raise TermtideError(
-                    f"{other.reviewer} has decided on {row.shown['label']!r} in the meantime: {other.verdict}. "
-                    "Nothing was changed. To overrule that, decide again on its page as it now stands."
-                )
+                raise StaleError(other.reviewer, row.shown["label"], other.verdict)
 
     def outcomes(self, candidate_ids: Iterable[int]) -> dict[int, Outcome]:
         return {id_: outcome(history) for id_, history in self._histories(candidate_ids).items()}
@@ -203,8 +227,7 @@ def _news(rows: list[Decision], said: dict[int, Decision], histories: dict[int, 
     if dropped:
         return [*(_withdrawal(row, asked) for row in dropped), *after]
     if withdraws_all(asked):
-        elsewhere = filter(can_be_withdrawn, standing(histories[asked.candidate_id]))
-        return rows if any(row.reviewer == asked.reviewer for row in elsewhere) else []
+        return rows if _worth_repeating(asked, histories[asked.candidate_id]) else []
     # Agreeing with one's own settlement must not take its place, which would bring the dispute back.
     same = last is not None and _content(last) == _content(asked) | {"settles": asked.settles or last.settles}
     return after if not same or any(_worth_repeating(row, histories[row.candidate_id]) for row in after) else []
@@ -242,6 +265,8 @@ def _substance(decision: Decision) -> dict[str, Any]:
 
 def _worth_repeating(decision: Decision, history: list[Decision]) -> bool:
     """Tell whether saying a thing again matters: after a dispute or a reopening, or one's own word elsewhere."""
+    if withdraws_all(decision):
+        return any(row.reviewer == decision.reviewer and can_be_withdrawn(row) for row in standing(history))
     if decision.verdict is Verdict.REOPEN:
         return bool(outcome(history).opinions)
     if decision.verdict is Verdict.SKIP or not decision.source.startswith(OPINION):

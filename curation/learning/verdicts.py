@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from math import inf
 
 from curation.ids import public_id
 from models.tables import Decision
@@ -12,6 +13,8 @@ from models.vocabulary import Status, Verdict
 OPINION = "reviewer:"
 # The source of a decision that a change of topics made. Undoing the change takes it back.
 CHANGE = "change:"
+# The source of a reopening, whoever gave it.
+REOPENING = "reopening:"
 _STATUSES = {
     Verdict.ACCEPT: Status.ACCEPTED,
     Verdict.REJECT: Status.REJECTED,
@@ -42,9 +45,10 @@ def is_verdict(decision: Decision) -> bool:
     return decision.verdict in _STATUSES
 
 
-def given_order(decision: Decision) -> tuple[datetime, int]:
+def given_order(decision: Decision) -> tuple[datetime, float]:
     """Return the key that sorts a candidate's decisions as they were given, whenever each reached the log."""
-    return decision.effective_at, decision.id
+    # One that is about to be logged has no id yet.
+    return decision.effective_at, decision.id or inf
 
 
 def latest_versions(decisions: Iterable[Decision]) -> list[Decision]:

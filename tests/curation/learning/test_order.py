@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from curation import Kind
+from curation import Answer, Kind, Verdict
 
 HOUR = timedelta(hours=1)
 
@@ -102,3 +102,70 @@ def test_a_correction_that_comes_too_late_accepts_nothing(workspace, answer):
     answer(workspace, "seal", "accept")
     answer(workspace, "seal", "correct", text="mechanical seal", source="studio", decided_at=given)
     assert [term.term for term in workspace.terms(status="accepted")] == ["seal"]
+
+
+def say(answer, workspace, steps, **details):
+    """Return how many of the answers were new. One that settles ends in an exclamation mark."""
+    said = [(*step.rstrip("!").split(":"), step.endswith("!")) for step in steps.split()]
+    return sum(answer(workspace, "pump", verdict, who, settles=s, **details).new for who, verdict, s in said)
+
+
+@pytest.mark.parametrize(
+    ("before", "late", "again", "status", "rows"),
+    [
+        ("a:accept", "a:reject", "a:accept", "accepted", 3),
+        ("", "a:accept", "a:withdraw", "pending", 2),
+        ("a:accept a:withdraw", "a:reject", "a:withdraw", "pending", 4),
+        ("b:accept a:reopen", "b:reject", "a:reopen", "pending", 4),
+        ("a:accept!", "b:reject", "a:accept! a:accept", "accepted", 3),
+        ("a:accept", "a:accept", "a:accept", "accepted", 2),
+        ("a:accept", "b:reject", "a:accept", "disputed", 2),
+        ("", "b:accept", "a:withdraw", "accepted", 1),
+    ],
+)
+def test_saying_a_thing_again_changes_nothing_but_outlasts_an_answer_that_comes_late(
+    either, answer, before, late, again, status, rows
+):
+    say(answer, either, before)
+    logged, given = either.decisions(), now()
+    assert (say(answer, either, again), either.decisions()) == (0, logged)
+
+    assert [say(answer, either, late, source="studio", decided_at=given) for _ in range(2)] == [1, 0]
+    assert (either.term("pump").status, len(either.decisions())) == (status, rows)
+
+
+def test_saying_a_thing_again_does_not_outlast_what_is_said_after_that(empty, answer):
+    say(answer, empty, "a:accept a:accept")
+    say(answer, empty, "a:reject", source="studio", decided_at=now())
+    assert empty.term("pump").status == "rejected"
+
+    say(answer, empty, "a:accept")
+    given = now()
+    say(answer, empty, "a:accept a:withdraw")
+    say(answer, empty, "a:reject", source="sheet", decided_at=given)
+    assert (empty.term("pump").status, len(empty.decisions())) == ("pending", 5)
+
+
+def test_saying_a_correction_or_a_name_again_outlasts_a_late_answer_and_asks_for_no_retraining(workspace, answer):
+    def decide():
+        answer(workspace, "seal", "correct", text="mechanical seal")
+        answer(workspace, topic, "accept", text="Seals")
+
+    topic = workspace.topics()[0]
+    decide()
+    workspace.retrain()
+    given = now()
+    decide()
+    assert workspace.retrain() == []
+
+    answer(workspace, "seal", "accept", source="studio:1", decided_at=given)
+    answer(workspace, topic, "accept", text="Leaks", source="studio:2", decided_at=given)
+    assert [term.term for term in workspace.terms(status="accepted")] == ["mechanical seal"]
+    assert workspace.topic(topic.id).name == "Seals"
+
+
+def test_an_answer_that_is_given_twice_in_one_go_counts_from_the_later_time(empty, answer):
+    given, accepts = now(), {"kind": Kind.TERM, "term": "pump", "verdict": Verdict.ACCEPT, "reviewer": "first"}
+    assert empty.record(Answer(**accepts, decided_at=given - hours * HOUR) for hours in (3, 1)).new == 1
+    answer(empty, "pump", "reject", source="studio", decided_at=given - 2 * HOUR)
+    assert empty.term("pump").status == "accepted"
