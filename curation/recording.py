@@ -11,7 +11,7 @@ from curation.learning.aliases import Aliases
 from curation.learning.log import check_wording
 from curation.learning.versions import make_outdated
 from curation.results import Recorded
-from curation.submissions import submit
+from curation.submissions import passed_over, submit
 from curation.terms import decisions as term_decisions
 from curation.topics import decisions as topic_decisions
 from models.reviewing import Alias
@@ -23,11 +23,13 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
     for answer in answers:
         check_wording(answer)
     mask = Mask.read(session)
-    fresh = [_masked(answer, mask) if mask else answer for answer in submit(session, answers)]
+    fresh, repeated = ([_masked(one, mask) if mask else one for one in some] for some in submit(session, answers))
     terms = term_decisions.record_terms(session, [answer for answer in fresh if answer.kind == Kind.TERM])
     topics = topic_decisions.record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])
-    new = terms.new + topics.new
-    return Recorded(new, len(answers) - new, terms.disputed + topics.disputed, repeated=len(answers) - len(fresh))
+    new, disputed = terms.new + topics.new, terms.disputed + topics.disputed
+    return Recorded(
+        new, len(answers) - new, disputed, repeated=len(repeated), passed_over=passed_over(session, repeated)
+    )
 
 
 def _masked(answer: Answer, mask: Mask) -> Answer:

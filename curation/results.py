@@ -1,6 +1,6 @@
 """What a workspace answers with: plain values that hold no connection to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from curation.plurals import batches_named, counted
@@ -200,11 +200,31 @@ class Dispute:
 
 
 @dataclass(frozen=True, slots=True)
+class PassedOver:
+    """A row that was not recorded, since its table gave it before, although its candidate now stands otherwise.
+
+    `text` is the corrected form or the name that the candidate has now, if any.
+    """
+
+    place: str | None
+    candidate: str
+    label: str
+    verdict: Verdict
+    status: Status
+    text: str | None
+
+    @property
+    def sentence(self) -> str:
+        now = f"{self.status} ({self.text!r})" if self.text else self.status
+        return f"Passed over {self.place or 'a row'}: {self.verdict} for {self.label!r}, which stays {now}."
+
+
+@dataclass(frozen=True, slots=True)
 class Recorded:
     """What became of some answers.
 
-    `repeated` counts those of the `unchanged` that came in the same table before. `doubt` says how a file was read
-    whose encoding is not sure.
+    `repeated` counts those of the `unchanged` that came in the same table before, and `passed_over` names any of
+    these that no longer hold. `doubt` says how a file was read whose encoding is not sure.
     """
 
     new: int
@@ -212,6 +232,15 @@ class Recorded:
     disputed: list[str]
     doubt: str = ""
     repeated: int = 0
+    passed_over: list[PassedOver] = field(default_factory=list)
+
+    @property
+    def repeats(self) -> list[str]:
+        """What to tell the user about the repeated rows."""
+        counts = f"You gave {counted(self.repeated, 'row')} in this table before. What was decided since stands."
+        remedy = "To give such a row anew, put it in a new workbook, or in a table with another file name."
+        named = [row.sentence for row in self.passed_over]
+        return [counts] * bool(self.repeated) + named + [remedy] * bool(named)
 
 
 @dataclass(frozen=True, slots=True)

@@ -118,8 +118,8 @@ def _deciding(kind: Kind) -> Callable[..., None]:
         say(f"Recorded {counted(recorded.new, 'decision')}.")
         if recorded.unchanged:
             say(f"{counted(recorded.unchanged, 'row')} said nothing new.")
-        if recorded.repeated:
-            say(f"You gave {counted(recorded.repeated, 'row')} in this table before. What was decided since stands.")
+        for sentence in recorded.repeats:
+            say(sentence)
         if recorded.disputed:
             named = ", ".join(recorded.disputed[:_DISPUTES_NAMED])
             say(f"{counted(len(recorded.disputed), kind)} now disputed: {named}. To overrule others, use --settle.")

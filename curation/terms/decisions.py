@@ -58,6 +58,11 @@ def possible_ids(text: str) -> Iterator[int]:
     return (term_id(fold(reading)) for reading in readings(text))
 
 
+def written_id(session: Session, text: str) -> int:
+    """Return the id of the stored term that the text spells, or else the id that it would get."""
+    return next((id_ for id_ in possible_ids(text) if session.get(Term, id_)), term_id(fold(text)))
+
+
 def rejected_among(session: Session, texts: set[str]) -> set[str]:
     ids = {text: term_id(fold(text)) for text in texts}
     rows = session.exec(select(Term.id, Term.status).where(among(session, col(Term.id), ids.values())))
@@ -87,9 +92,8 @@ class _Terms:
         """A term that no report has yet is added, so that it is not asked about when one does."""
         if not any(map(str.isalnum, text)):
             raise refusal(answer, f"{text!r} is not a term." if text.strip() else "the term is missing.")
-        term = next(filter(None, (self.session.get(Term, id_) for id_ in possible_ids(text))), None)
-        if term is None:
-            self.session.add(term := Term(id=term_id(fold(text)), text=" ".join(text.split())))
+        if (term := self.session.get(Term, id_ := written_id(self.session, text))) is None:
+            self.session.add(term := Term(id=id_, text=" ".join(text.split())))
             index(self.session, Searched.TERMS, [(term.id, term.text)])
         return term
 

@@ -47,6 +47,7 @@ def test_a_workbook_submitted_again_reverses_nothing(workspace, answer, filled, 
     again = workspace.decide(Kind.TERM, filled(row, "reject", workbook=workbook, name="terms (1).xlsx"), "first")
     assert (again.new, again.unchanged, again.repeated) == (1, 1, 1)
     assert [workspace.term(term).status for term in ("pump", "valve")] == [status, "rejected"]
+    assert [(one.label, one.verdict, one.status) for one in again.passed_over] == [("pump", row, status)]
 
 
 def test_a_changed_row_a_new_workbook_and_another_reviewers_copy_all_count(workspace, filled):
@@ -91,5 +92,25 @@ def test_a_table_of_topics_submitted_again_takes_back_no_renaming_or_merge(works
     assert workspace.decide(Kind.TOPIC, table, "first").new == 3
     assert workspace.topic(third).merged_into == one
     workspace.steering.by("first").edit(one, "Worn seals")
-    assert workspace.decide(Kind.TOPIC, table, "first").new == 0
+    again = workspace.decide(Kind.TOPIC, table, "first")
+    assert (again.new, [(row.candidate, row.text) for row in again.passed_over]) == (0, [(one, "Worn seals")])
     assert workspace.topic(one).name == "Worn seals"
+
+
+@pytest.mark.parametrize("spellings", [["pump"] * 3, ["PUMP", "pump", "PUMP"], ["Pumps", "PUMP", "Pumps"]])
+def test_a_script_may_change_its_mind_in_one_file(workspace, termtide, write, spellings):
+    statuses = []
+    for term, decision in zip(spellings, ["accept", "reject", "accept"], strict=True):
+        termtide(workspace.folder, "terms", "decide", write("decisions.csv", f"term,decision\n{term},{decision}\n"))
+        statuses.append(workspace.term("pump").status)
+    assert statuses == ["accepted", "rejected", "accepted"]
+
+
+def test_the_command_names_only_the_repeated_rows_that_no_longer_hold(workspace, termtide, answer, write):
+    table = "term,decision,corrected\nvalve,reject,\npump,accept,\nseal,,mechanical seal\ndoor,withdraw,\n"
+    command = workspace.folder, "terms", "decide", write("decisions.csv", table), "--reviewer", "first"
+    termtide(*command)
+    assert "Passed over" not in termtide(*command).messages
+    answer(workspace, "pump", "reject")
+    (named,) = (line for line in termtide(*command).messages.splitlines() if line.startswith("Passed over"))
+    assert named.endswith("decisions.csv, row 3: accept for 'pump', which stays rejected.")
