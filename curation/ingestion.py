@@ -18,6 +18,7 @@ from curation.reports.choosing import remember
 from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import Incoming, Reading, summarised
 from curation.reports.removed import lift_removals
+from curation.reports.replaced_values import remember_replaced
 from curation.results import Ingested
 from curation.retraining import retrain
 from curation.set_aside import Attempts, set_aside_batches, unfinished_holding
@@ -66,6 +67,7 @@ def _store(session: Session, changes: Changes, batches: dict[str, dict[str, Inco
         from curation.reports.column_updates import update_columns
 
         update_columns(session, changes.updated, added[-1].id if added else None)
+    remember_replaced(session, changes.replaced_values)
 
 
 def asked_again(session: Session, reading: Reading) -> list[str]:

@@ -1,18 +1,22 @@
 """What an ingest makes of each incoming report, given what the workspace has and what was removed from it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from functools import reduce
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.keeping.masking import Mask
+from curation.plurals import a_few
 from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import FIELDS, Incoming, Reading, Remark
 from curation.reports.lookalikes import tell_apart
 from curation.reports.removed import Removals
+from curation.reports.replaced_values import replaced_values, value_digest
 from curation.reports.revisions import NO_IDS, find_revised
 from models.bulk import select_in
 from models.reports import RemovedReport, ReportVersion
@@ -27,6 +31,8 @@ _BY_ID = "To have it back, give its id to --bring-back."
 _REMOVED = f"it was removed. {_BY_ID}"
 _REMOVED_WITH_BATCH = "it was removed with its batch. To have it back, ingest or upload the file yourself."
 _OUTDATED = f"it is an earlier version of a report that was revised. {_BY_ID}"
+_KEPT = "it has an earlier value of {}, so the later one stays. To change it back, ingest the file with --revise."
+_PUT_BACK = "an earlier value of {} is put back."
 _NAMESAKE = "another report has its name, so it is a report of its own. A new version of that one takes --revise."
 
 
@@ -36,18 +42,28 @@ class Changes:
 
     `reports` are the new and the revised as they will be stored, by fingerprint. `replaced` has the row of each revised
     one, and `updated` the other columns of each row in which only those change. `lifted` are the removals that end.
+    `replaced_values` has the digests of the values that give way, by fingerprint.
     `fates` has each incoming report's fingerprint and fate, in the order of the reading.
     """
 
     reports: dict[str, Incoming] = field(default_factory=dict)
     replaced: dict[str, int] = field(default_factory=dict)
     updated: dict[int, dict[str, Any]] = field(default_factory=dict)
+    replaced_values: dict[str, set[str]] = field(default_factory=dict)
     lifted: list[RemovedReport] = field(default_factory=list)
     fates: list[tuple[str, Fate]] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
 
     def count(self, fate: Fate) -> int:
         return sum(its == fate for _, its in self.fates)
+
+
+class _Update(NamedTuple):
+    """A report's other columns as they will be, and the digests of the values that are `replaced` on the way."""
+
+    columns: dict[str, Any]
+    replaced: set[str]
+    remarks: list[Remark]
 
 
 def find_changes(session: Session, reading: Reading) -> Changes:
@@ -59,16 +75,28 @@ def find_changes(session: Session, reading: Reading) -> Changes:
         reading = replace(reading, reports=[_masked(report, mask) for report in reading.reports])
     stored = {row.fingerprint: row for row in _versions(session, Report, keys)}
     left_out = _leave_out(session, reading, keys, stored, changes)
-    unique = _unique([pair for at, pair in enumerate(zip(keys, reading.reports, strict=True)) if at not in left_out])
+    rows = _by_fingerprint((keys[at], report) for at, report in enumerate(reading.reports) if at not in left_out)
+    earlier, may_go_back = replaced_values(session, stored), reading.options.revise and not reading.is_watched
     fates: dict[str, Fate] = {}
-    for key, report in unique.items():
+    for key in rows:
+        report = reduce(_joined, rows[key])
         if key not in stored or not _has_same_fields(stored[key], report):
-            changes.reports[key], fates[key] = report, "new"
-        elif (columns := _columns_over(stored[key].columns, report)) != stored[key].columns:
-            changes.updated[stored[key].id], fates[key] = columns, "updated"
+            update = _update(rows[key][0].columns, rows[key][1:], set(), may_go_back)
+            changes.reports[key], fates[key] = replace(report, columns=update.columns), "new"
+        else:
+            update = _update(stored[key].columns, rows[key], earlier[key], may_go_back)
+            if update.columns != stored[key].columns:
+                changes.updated[stored[key].id], fates[key] = update.columns, "updated"
+            elif update.remarks and not may_go_back:
+                fates[key] = "outdated"
+        changes.remarks += update.remarks
+        if update.replaced:
+            changes.replaced_values[key] = update.replaced
     for key, old in find_revised(session, changes.reports, stored.keys(), reading.options).items():
-        changes.reports[key] = replace(_over(old, unique[key]), name=old.name)
+        changes.reports[key] = replace(_over(old, changes.reports[key]), name=old.name)
         changes.replaced[key], fates[key] = old.id, "revised"
+        values = _replaced_in(old.columns, changes.reports[key].columns)
+        changes.replaced_values.setdefault(key, set()).update(values.values())
     _make_names_unique(session, changes)
     # A report that comes again within the reading is known by then.
     changes.fates = [(key, left_out.get(at) or fates.pop(key, "known")) for at, key in enumerate(keys)]
@@ -87,7 +115,7 @@ def _masked(report: Incoming, mask: Mask) -> Incoming:
     """Return the report with erased wording blacked out, as it is in the stored ones."""
     fields = report.fields | {name: mask.json(report.fields[name]) for name in report.fields.keys() - {"date"}}
     texts = {name: mask.json(getattr(report, name)) for name in ("name", "source", "text", "columns")}
-    return replace(report, fields=fields, **texts)
+    return replace(report, fields=fields, unmasked=report.columns, **texts)
 
 
 def _versions(session: Session, table: type[Report | ReportVersion], keys: list[str]) -> list[Any]:
@@ -122,25 +150,48 @@ def _leave_out(
     return left_out
 
 
-def _unique(reports: list[tuple[str, Incoming]]) -> dict[str, Incoming]:
-    """Return one report for each fingerprint. Where it comes again, the later values count, as in a later ingest."""
-    unique: dict[str, Incoming] = {}
+def _by_fingerprint(reports: Iterable[tuple[str, Incoming]]) -> dict[str, list[Incoming]]:
+    """Gather the rows of each report, which has several if several exports are read at once."""
+    rows: dict[str, list[Incoming]] = defaultdict(list)
     first_with: dict[str, tuple[str, str]] = {}
     for key, report in reports:
         first_key, place = first_with.setdefault(report.name, (key, report.place)) if report.has_id else (key, "")
         if first_key != key:
             raise InputError(f"{report.place}: the id {report.name!r} is used for another text at {place}. {NO_IDS}.")
-        if first := unique.get(key):
-            unique[key] = replace(
-                first,
-                fields=first.fields | {name: report.fields[name] for name in report.roles},
-                columns=_columns_over(first.columns, report),
-                roles=first.roles | report.roles,
-                headings=first.headings | report.headings,
-            )
-        else:
-            unique[key] = report
-    return unique
+        rows[key].append(report)
+    return rows
+
+
+def _joined(first: Incoming, later: Incoming) -> Incoming:
+    """Return the report with a later row's title, date and site, as after a later ingest."""
+    fields = first.fields | {name: later.fields[name] for name in later.roles}
+    return replace(first, fields=fields, roles=first.roles | later.roles, headings=first.headings | later.headings)
+
+
+def _update(columns: dict[str, Any], rows: list[Incoming], earlier: set[str], may_go_back: bool) -> _Update:
+    """Give a report's other columns the values of each row in turn. No value that was replaced comes back unasked."""
+    replaced, remarks = set[str](), []
+    for row in rows:
+        new = _columns_over(columns, row)
+        changed = _replaced_in(columns, new)
+        if back := [name for name in changed if _digests(row, name) & (earlier | replaced)]:
+            remarks.append(Remark(row.place, (_PUT_BACK if may_go_back else _KEPT).format(a_few([*map(repr, back)]))))
+        kept = [] if may_go_back else back
+        replaced |= {one for name, one in changed.items() if name not in kept}
+        sources = {name: columns if name in kept else new for name in columns | new}
+        columns = {name: source[name] for name, source in sources.items() if name in source}
+    return _Update(columns, replaced, remarks)
+
+
+def _replaced_in(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
+    """Return the digest of the old value of each column that differs."""
+    return {name: value_digest(name, old.get(name)) for name in old | new if old.get(name) != new.get(name)}
+
+
+def _digests(row: Incoming, column: str) -> set[str]:
+    """Return the digests of a row's value, which may have been replaced before its wording was erased."""
+    value = row.columns.get(column)
+    return {value_digest(column, value), value_digest(column, row.unmasked.get(column, value))}
 
 
 def _has_same_fields(version: Any, report: Incoming) -> bool:

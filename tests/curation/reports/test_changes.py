@@ -81,6 +81,54 @@ def test_other_columns_are_updated_and_counted_with_no_analysis(empty, write, mo
     assert fates(empty, file) == ["known"] * 4
 
 
+def export(write, name, **columns):
+    return write(f"{name}.csv", [{"id": "A", "text": STORY, **columns}])
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+@pytest.mark.parametrize("is_watched", [False, True])
+def test_an_older_export_undoes_no_correction(empty, write, at_once, is_watched):
+    older = export(write, "march", state="open", cause="", crew="red")
+    newer = export(write, "april", state="closed", cause="wear", crew="")
+    for files in [[older, newer]] if at_once else [[older], [newer]]:
+        empty.ingest(files)
+    assert fates(empty, older) == ["outdated"]
+
+    reading = empty.intake.read([export(write, "copy", state="open", cause="", crew="red", cost="low")])
+    reading.is_watched = is_watched
+    (note,) = empty.intake.ingest(reading).notes
+    assert "row 2: it has an earlier value of 'state', 'cause', 'crew', so the later one stays" in note
+    assert empty.browse.report("A").columns == {"state": "closed", "cause": "wear", "cost": "low"}
+
+
+def test_an_older_export_is_still_known_after_a_revision_and_an_erasure(empty, write):
+    empty.ingest([older := export(write, "march", owner="Zorblatt")])
+    assert empty.ingest([export(write, "april", owner="night shift", title="Leak")]).revised == 1
+    empty.keeping.erase(["Zorblatt"])
+    assert fates(empty, older) == ["outdated"]
+
+
+def test_a_column_goes_back_to_an_earlier_value_on_request(empty, write):
+    for state in ("open", "closed"):
+        empty.ingest([export(write, state, state=state)])
+    reopened = empty.ingest([export(write, "reopened", state="open")], options=ReadingOptions(revise=True))
+    assert (reopened.updated, empty.browse.report("A").columns) == (1, {"state": "open"})
+    assert reopened.notes[0].endswith("row 2: an earlier value of 'state' is put back.")
+
+
+def test_the_values_that_came_with_a_removed_batch_can_come_again(empty, write):
+    def ingest(state, story):
+        rows = [{"id": "A", "text": STORY, "state": state}, {"id": state, "text": story, "state": ""}]
+        return empty.ingest([write(f"{state}.csv", rows)])
+
+    empty.ingest([export(write, "open", state="open")])
+    ingest("closed", FORM)
+    ingest("filed", "The door of the pump room was stuck.")
+    for batch in ("filed", "closed"):
+        empty.keeping.remove_batch(batch)
+    assert (ingest("closed", FORM).updated, empty.browse.report("A").columns) == (1, {"state": "closed"})
+
+
 def test_a_stock_phrase_does_not_make_one_row_an_update_of_another(empty, write):
     def week(number, unit, finding):
         return write(f"{number}/log.csv", [{"text": "No defects.", "unit": unit}, {"text": finding, "unit": "hoist"}])
