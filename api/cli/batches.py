@@ -10,7 +10,6 @@ from api.cli.output import write_list
 from api.cli.session import open_workspace, showing_progress
 from api.messages import say
 from curation import InputError, TermtideError
-from curation.plurals import counted
 
 if TYPE_CHECKING:
     from curation import Workspace
@@ -35,7 +34,7 @@ def remove_batch(
     """Remove a batch's reports and all that was derived from them, in Label Studio too. Decisions stay."""
     workspace = open_workspace(ctx)
     selected = workspace.keeping.select(name, [])
-    _confirm(f"remove the batch {name!r}, with {counted(selected.reports, 'report')}", yes)
+    _confirm(f"remove the batch {name!r}, with {selected.description}", yes)
     with showing_progress() as progress:
         removed = workspace.keeping.remove_batch(name, progress, confirmed=selected.digest)
     _follow_up(workspace, removed.summary)
@@ -49,7 +48,7 @@ def remove_reports(
     """Remove reports and all that was derived from them, in Label Studio too. Decisions stay."""
     workspace = open_workspace(ctx)
     selected = workspace.keeping.select(None, ids)
-    _confirm(f"remove {counted(selected.reports, 'report')}", yes)
+    _confirm(f"remove {selected.description}", yes)
     with showing_progress() as progress:
         removed = workspace.keeping.remove_reports(ids, progress, confirmed=selected.digest)
     _follow_up(workspace, removed.summary)

@@ -1,12 +1,14 @@
 """Uploaded files, and the form that brings reports to the API and to the pages."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, File, Form, UploadFile
 
-from api.http.parameters import Text, TheJobs
+from api.http.gate import check_role
+from api.http.parameters import Text, TheCaller, TheJobs
 from api.jobs import Job
+from api.jobs.records import role_for
 from api.reading_options import spread_options
 from curation import Workspace
 from curation.files.sources import Upload
@@ -40,10 +42,12 @@ TextColumnField = Annotated[Text, Form(description="The column that holds each t
 
 @spread_options(_field, Text)
 def _uploaded(
+    caller: TheCaller,
     files: FilesField,
     batch: Annotated[Text | None, _field("batch")] = None,
     options: ReadingOptions = AS_FOUND,
 ) -> Uploaded:
+    check_role(caller, role_for(None, asdict(options)))
     return Uploaded([(file.filename or "", file.file.read()) for file in files], batch, options)
 
 

@@ -34,7 +34,9 @@ def _store(workspace: Workspace, job: JobRecord, progress: Progress) -> JobRecor
     with ingestion.storing(database, workspace.settings, reading, job.batch, progress) as (session, stored):
         job = session.get_one(JobRecord, job.id)
         job.batch = stored.batch
-        job.arguments = {"batches": stored.batches, "again": ingestion.asked_again(session, reading)}
+        again = ingestion.asked_again(session, reading)
+        # The job keeps its role, but no report's id.
+        job.arguments = {"batches": stored.batches, "again": again, "bring_back": bool(reading.options.bring_back)}
         job.stored = job.result = storable(" ".join(stored.summary + reading.summary))
         session.exec(delete(JobFile).where(its_files))
     return job

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any
@@ -44,6 +44,11 @@ class Job:
     batch: str | None
     study: str | None
     role: Role
+
+
+def role_for(study: str | None, arguments: Mapping[str, Any]) -> Role:
+    """Return the role that a job takes. Bringing back what was removed takes the same as removing it."""
+    return Role.ADMIN if study in _STUDIES_FOR_ADMINS or arguments.get("bring_back") else Role.CURATOR
 
 
 def add_ingest(
@@ -179,5 +184,5 @@ def _newest() -> SelectOfScalar[JobRecord]:
 
 
 def _described(record: JobRecord) -> Job:
-    role = Role.ADMIN if record.study in _STUDIES_FOR_ADMINS else Role.CURATOR
+    role = role_for(record.study, record.arguments)
     return Job(role=role, **{field.name: getattr(record, field.name) for field in fields(Job) if field.name != "role"})

@@ -15,6 +15,7 @@ from curation.keeping.erasure import Erased, Mentions, PastErasure
 from curation.keeping.masking import digests_of
 from curation.keeping.removal import Removed
 from curation.progress import Progress, silently
+from curation.reports.batches import batch_id
 from curation.settings import read_settings
 from models.backups import dated_file
 
@@ -55,7 +56,7 @@ class Keeper:
         Given the result's digest as `confirmed`, this and the removals refuse any other reports under those names.
         """
         with self._database.read() as session:
-            return selection(session, removal.chosen(session, batch, ids), confirmed)
+            return selection(session, removal.chosen(session, batch, ids), batch_id(session, batch), confirmed)
 
     def erase(self, wordings: Sequence[str], by: str | None = None, progress: Progress = silently) -> Erased:
         """Black the wordings out for good, in reports, decisions, topics and the termbase, and record who did so.

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
 from curation.keeping.clearing import clear_up_after, is_clearing_due, make_clearing_due, taking_out
-from curation.keeping.confirmation import selection
+from curation.keeping.confirmation import revisions_in, selection
 from curation.keeping.copies import copies_with, name_copies
 from curation.plurals import counted
 from curation.progress import Progress
@@ -52,7 +52,6 @@ class TakenOut(NamedTuple):
 
     names: Sequence[str]
     versions: set[str]
-    reverted: int
     worded: list[str]
 
 
@@ -83,12 +82,12 @@ def remove(
             except InputError:
                 if confirmed not in latest:
                     raise
-                (reports, reverted), taken, notes = latest[confirmed], TakenOut([], set(), 0, []), [_REPEATED]
+                (reports, reverted), taken, notes = latest[confirmed], TakenOut([], set(), []), [_REPEATED]
             else:
-                digest = selection(session, ids, confirmed).digest
+                selected = selection(session, ids, batch_id(session, batch), confirmed)
                 taken = take_out(session, ids, batch_id(session, batch))
-                reports, reverted, notes = len(taken.names), taken.reverted, make_clearing_due(session)
-                latest = latest | ({digest: [reports, reverted]} if ids else {})
+                reports, reverted, notes = selected.reports, selected.reverted, make_clearing_due(session)
+                latest = latest | ({selected.digest: [reports, reverted]} if ids else {})
                 session.merge(Fact(name=_LATEST, value=dict([*latest.items()][-_LATEST_KEPT:])))
             kept = _unsighted(session) - before
         notes += clear_up_after("The reports are removed.", database, settings, progress)
@@ -107,13 +106,12 @@ def take_out(session: Session, ids: Collection[int], batch: int | None) -> Taken
     """Delete the reports, which are all of the batch's if one is given, and record that they were removed."""
     from curation.categories.forgetting import forget_labels
     from curation.keeping.forgetting import forget_reports, forget_the_untraced
-    from curation.keeping.revising import forget_batch, revisions_in
+    from curation.keeping.revising import forget_batch
     from curation.keeping.topics import worded_after
     from curation.recurrences.snapshots import drop_snapshots
 
     forget_the_untraced(session)
-    reverted = set() if batch is None else revisions_in(session, batch)
-    gone = set(ids) - reverted
+    gone = set(ids) - revisions_in(session, batch)
     names = session.exec(select(Report.name).where(among(session, col(Report.id), gone))).all()
     worded, versions = worded_after(session, gone), record_removal(session, ids, batch)
     # Not part of forgetting, since a definition or a category should outlive a mere revision of its report.
@@ -125,7 +123,7 @@ def take_out(session: Session, ids: Collection[int], batch: int | None) -> Taken
         # Later snapshots may tell of it even if it had only earlier versions left.
         drop_snapshots(session, batch)
     forget_labels(session)
-    return TakenOut(names, versions - stored_fingerprints(session, versions), len(reverted), worded)
+    return TakenOut(names, versions - stored_fingerprints(session, versions), worded)
 
 
 def _unsighted(session: Session) -> int:

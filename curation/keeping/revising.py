@@ -19,12 +19,12 @@ from curation.termbase.forgetting import forget_excerpts
 from curation.text.search import index
 from models.bulk import among, insert_all
 from models.recurrences import Occurrence
-from models.reports import ColumnUpdate, ReportVersion
+from models.reports import ColumnUpdate, ReplacedValue, ReportVersion
 from models.search import Searched
 from models.steering import ExpertFiling
 from models.tables import Batch, Membership, Passage, Report
 
-_INHERITED: list[Any] = [Membership, ExpertFiling, Occurrence, ReportVersion, ColumnUpdate]
+_INHERITED: list[Any] = [Membership, ExpertFiling, Occurrence, ReportVersion, ColumnUpdate, ReplacedValue]
 
 
 @contextmanager
@@ -54,11 +54,6 @@ def forget_batch(session: Session, batch_id: int) -> None:
     joined = col(Occurrence.batch_id) == batch_id, among(session, col(Occurrence.report_id), back)
     session.exec(delete(Occurrence).where(*joined, ~col(Occurrence.confirmed), ~col(Occurrence.left_out)))
     drop_empty_batches(session)
-
-
-def revisions_in(session: Session, batch_id: int) -> set[int]:
-    """Return the batch's reports that have an earlier version."""
-    return set(session.exec(select(Report.id).join(ReportVersion).where(Report.batch_id == batch_id)))
 
 
 def _forget_versions(session: Session, batch_id: int) -> set[int]:

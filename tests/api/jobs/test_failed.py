@@ -39,6 +39,22 @@ def test_only_an_admin_retries_or_discards_an_admins_job(service, route, body):
     assert admin.post(f"/api/jobs/{job}/retry").json()["status"] == "waiting"
 
 
+def test_only_an_admin_brings_a_removed_report_back(service, sample, ended):
+    admin, curator = service.client("admin"), service.client("curator")
+    service.workspace.keeping.remove_reports(["MR-001"])
+    form = {"files": {"files": (sample[0].name, sample[0].read_bytes())}, "data": {"bring_back": "MR-001"}}
+    paths = "/api/batches", "/api/batches/preview", "/batches", "/batches/preview"
+    assert [curator.post(path, **form).status_code for path in paths] == [403] * 4
+    assert ['name="bring_back"' in client.get("/").text for client in (curator, admin)] == [False, True]
+    assert curator.post("/api/batches", **form | {"data": {"bring_back": " "}}).json()["role"] == "curator"
+
+    job = failed(service, admin.post("/api/batches", **form))
+    assert [client.post(f"/api/jobs/{job}/retry").status_code for client in (curator, admin)] == [403, 202]
+    with service.jobs:
+        assert ended(service.jobs, service.jobs.get(job)).role == "admin"
+    assert service.workspace.browse.report("MR-001")
+
+
 def test_a_removal_spares_reports_that_got_the_name_after_it_was_confirmed(empty, service_of, write, ended):
     service = service_of(empty)
     admin = service.client("admin")
@@ -55,6 +71,19 @@ def test_a_removal_spares_reports_that_got_the_name_after_it_was_confirmed(empty
         jobs = [ended(service.jobs, job) for job in service.jobs.list()]
     assert ["no longer the reports whose removal was confirmed" in job.error for job in jobs] == [True, True]
     assert [report.id for report in empty.reports()] == ["late-1"]
+
+
+def test_the_prompt_and_the_page_count_what_a_batch_takes_with_it(empty, service_of, termtide, write):
+    text = "The door of the pump room {} was stuck during the night shift."
+    for batch, ids in {"first": "abc", "second": "abcd", "third": "c"}.items():
+        empty.ingest(
+            [write(f"{batch}.jsonl", [{"id": id_, "text": f"{text.format(id_)} See {batch}."} for id_ in ids])]
+        )
+    going = "1 report, the revision of 2 other reports and 1 earlier version"
+    assert f"with {going}, for good" in termtide(empty.folder, "batches", "remove", "second").messages
+    assert f"{going}</a> will go" in service_of(empty).client("admin").get("/data/removal?batch=second").text
+    removed = empty.keeping.remove_batch("second")
+    assert (removed.reports, removed.reverted, len(empty.reports())) == (1, 2, 3)
 
 
 def test_the_command_removes_only_what_it_asked_about(empty, termtide, write, monkeypatch):
