@@ -29,6 +29,30 @@ def test_the_python_example_runs(tmp_path, sample, monkeypatch):
     assert names["best"].term.lower() in Path("termbase.tbx").read_text("utf-8").lower()
 
 
+def test_the_tutorial_gives_what_it_says(workspace, sample, termtide, tmp_path, monkeypatch):
+    """The steps between starting the demo and turning to one's own reports."""
+    monkeypatch.chdir(tmp_path)
+    for batch in sample[1:]:
+        workspace.ingest([batch])
+    script = "".join(blocks(ROOT / "docs" / "tutorial.md", "sh")[1:-1])
+    name, table = re.search(r"cat > (\S+) <<END\n(.*?)END", script, re.DOTALL).groups()
+    Path(name).write_text(table, "utf-8")
+    printed = {}
+    for line in re.findall(r"^termtide (.*)", script, re.MULTILINE):
+        finished = termtide(workspace.folder, *shlex.split(line))
+        assert finished.code == 0, (line, finished.messages)
+        printed[line] = finished.output.decode()
+    assert re.search(r"uninterruptible power supply +UPS", printed["termbase list"])
+    assert "battery backup" in printed["termbase check"]
+    assert "Fire door wedged open" in printed["recurrences show rec-3"]
+
+
+def test_every_page_and_image_can_be_reached():
+    assert all(f"(docs/{page.name})" in PAGES[0].read_text("utf-8") for page in PAGES[1:])
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    assert all(f"images/{image.name})" in text for image in (ROOT / "docs" / "images").iterdir())
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
