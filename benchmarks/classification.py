@@ -18,12 +18,10 @@ from sqlmodel import select
 
 from benchmarks.corpora import REPORTS, add, read
 from curation import Workspace
-from curation.categories.assigning import assignments
+from curation.categories.assigning import assignments, earlier_and_later
 from curation.categories.fitting import fit
-from curation.categories.labels import earlier_and_later
-from curation.categories.model import Terms
-from curation.categories.scores import mean_f, pooled, scores_of
-from curation.categories.terms import read_concepts, read_terms
+from curation.categories.model import Terms, read_concepts, read_terms
+from curation.categories.results import mean_f, pooled, scores_of
 from curation.ids import term_id
 from models.tables import Report
 from models.vocabulary import Learner, Outcome

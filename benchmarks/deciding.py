@@ -11,7 +11,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from api.jobs import JobStatus
+from api.jobs.client import JobStatus
 from benchmarks.clients import client_of, spread
 from benchmarks.sitting import Sitting, batches, label_studio, sitting, verdict_on
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from curation import Workspace
-from curation.progress import Progress
+from curation.messages import Progress
 
 
 def timed(name: str, work: Callable[[Progress], object]) -> None:

@@ -16,11 +16,11 @@ from typing import Any
 
 import psutil
 
-from api.jobs import Job, JobStatus
+from api.jobs.client import Job, JobStatus
 from benchmarks.sitting import Sitting, batches, label_studio, sitting
 from curation import Workspace
-from curation.ingestion import LOADING
-from curation.shares import ANALYSING
+from curation.pipeline.ingest import LOADING
+from curation.pipeline.shards import ANALYSING
 from tests.postgresql import Server
 
 # A job's step, and whether any of it is done.

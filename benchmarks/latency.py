@@ -18,7 +18,7 @@ from pathlib import Path
 
 import httpx
 
-from api.jobs import JobStatus
+from api.jobs.client import JobStatus
 from benchmarks.clients import client_of, spread
 from benchmarks.sitting import batches, label_studio, sitting, verdict_on
 from curation import Answer, Kind, Status, Workspace

@@ -27,11 +27,10 @@ from sqlmodel import col, select
 from benchmarks.clients import spread
 from benchmarks.corpora import REPORTS, Reports, add, read
 from curation import Workspace
-from curation.recurrences.finding import find_recurrences, read_evidence
+from curation.recurrences.finding import add_shared_terms, find_recurrences, read_evidence
 from curation.recurrences.grouping import find_groups
 from curation.recurrences.history import History
 from curation.recurrences.neighbours import NEIGHBOURS
-from curation.recurrences.shared_terms import add_shared_terms
 from curation.recurrences.similarity import Space
 from curation.recurrences.weighing import SHARES, Texts
 from models.database import Database
@@ -53,7 +52,7 @@ def ingest(workspace: Workspace, reports: Reports, size: int) -> None:
 
     for start in range(workspace.browse.reports(limit=1).total, len(reports), size):
         batch, started = f"batch-{start // size + 1}", time.process_time()
-        with patch("curation.scoring.find_recurrences", timed):
+        with patch("curation.pipeline.scoring.find_recurrences", timed):
             add(workspace, reports[start:][:size], batch, ("id", "date", "site", "title", "text"))
         own, whole = taken.pop(), time.process_time() - started
         print(f"{batch}: recurrences {own:.1f} s, the rest {whole - own:.1f} s, {own / (whole - own):.1%} more")

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 from sqlmodel import select
 
-from api.jobs import Job, Jobs, JobStatus
+from api.jobs.client import Job, Jobs, JobStatus
 from benchmarks.corpora import REPORTS
 from curation import Status, Verdict, Workspace
 from curation.settings import write_setting

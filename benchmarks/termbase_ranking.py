@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.corpora import REPORTS, Reports, add, read
 from curation import Status, Workspace
+from curation.files.spreadsheets import as_csv
 from curation.results import TermCandidate
-from curation.spreadsheets import as_csv
 from curation.terms.spans import LONGEST_TERM
 from curation.text.folding import fold
 

@@ -27,7 +27,7 @@ from curation.text.stored import read_reports
 from curation.topics.documents import Documents
 from curation.topics.keywords import KEYWORDS_SHOWN, distinct
 from curation.topics.library import BERTopic
-from curation.topics.telling import read_phrases, telling_phrases
+from curation.topics.phrases import keywords_by_keyness, read_phrases
 from models.tables import Report
 
 # Each report's topic, or -1, and each topic's keywords.
@@ -86,7 +86,7 @@ def _filed(workspace: Workspace, labels: list[str]) -> Topics:
         phrases = read_phrases(session, read_reports(session, session.exec(select(Report.id)), word_vectors=False))
     ids = np.array(sorted(phrases.of_report))
     groups = [ids[np.equal(assigned, topic)].tolist() for topic in sorted(set(assigned) - {-1})]
-    return assigned, [distinct(keywords) for keywords in telling_phrases(groups, phrases.of_report)]
+    return assigned, [distinct(keywords) for keywords in keywords_by_keyness(groups, phrases.of_report)]
 
 
 def _show(method: str, topics: Topics, reports: Reports) -> None:

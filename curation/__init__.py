@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from curation.workspace import Workspace
 
-from curation.answers import Answer
 from curation.errors import InputError, TermtideError
+from curation.learning.answers import Answer
 from curation.reports.options import ReadingOptions
 from models.vocabulary import Kind, Status, Verdict
 

@@ -1,9 +1,13 @@
-"""What a workspace answers with: plain values that hold no connection to it."""
+"""What a workspace answers with: plain values that hold no connection to it.
 
+A long list, a page at a time.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from curation.plurals import batches_named, counted
+from curation.messages import batches_named, counted
 from models.vocabulary import Kind, Ranking, Status, TermStatus, Verdict
 
 
@@ -270,3 +274,22 @@ class Ingested:
         sentences += [f"Updated the other columns of {counted(self.updated, 'report')}."] if self.updated else []
         sentences += [f"Left out {known} that the workspace has already."] if self.known else []
         return sentences + self.notes
+
+
+@dataclass(frozen=True, slots=True)
+class Page[T]:
+    """`total` is how many there are on all pages. Unless it is `exact`, there are at least that many."""
+
+    items: list[T]
+    offset: int
+    total: int
+    exact: bool = True
+
+
+def page_of[T](everything: Sequence[T], offset: int, limit: int | None) -> Page[T]:
+    return Page(list(everything[offset:][:limit]), offset, len(everything))
+
+
+def uncounted_page[T](read: Sequence[T], offset: int, limit: int) -> Page[T]:
+    """`read` starts at the offset, and has one more than the limit if there is a next page."""
+    return Page(list(read[:limit]), offset, offset + len(read), exact=len(read) <= limit)

@@ -11,9 +11,8 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from tomlkit.exceptions import TOMLKitError
 
 from curation.errors import InputError
-from curation.reports.options import SPLIT, DateOrder
 from models.replacing import replacing
-from models.vocabulary import Clusterer, TopicInput, WordMethod
+from models.vocabulary import SPLIT, Clusterer, DateOrder, TopicInput, WordMethod
 
 FILE_NAME = "termtide.toml"
 LONGEST_QUESTION = 200

@@ -4,29 +4,23 @@ import getpass
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from sqlalchemy.exc import DatabaseError
 
-from curation.abbreviations.imports import add_list, imported_lists, remove_list
-from curation.abbreviations.lists import read_list
-from curation.abbreviations.meanings import list_abbreviations
-from curation.analysers import pinned
-from curation.answers import Answer
-from curation.decision_files import read_answers
+from curation.browsing import report_lists as report_listing
 from curation.errors import TermtideError
 from curation.files.sources import Upload
+from curation.files.tables import File
 from curation.host import reproducible
 from curation.ids import parse_id, public_id
 from curation.learning import log
-from curation.learning.models import Models
-from curation.learning.reviewers import Reviewers
-from curation.progress import Progress, silently
-from curation.recording import record
-from curation.reports import listing as report_listing
+from curation.learning.answers import Answer
+from curation.messages import Progress, silently
+from curation.pipeline.retrain import retrain
 from curation.reports.batches import batch_id
 from curation.reports.incoming import summarised
 from curation.reports.options import AS_FOUND, ReadingOptions
@@ -42,11 +36,16 @@ from curation.results import (
     TermCandidate,
     TopicCandidate,
 )
-from curation.retraining import retrain
+from curation.review.decision_files import read_answers
+from curation.review.recording import record
+from curation.services.models import Models
+from curation.services.reviewers import Reviewers
 from curation.settings import Settings, read_settings
-from curation.tables import File
+from curation.termbase.abbreviation_lists import add_list, imported_lists, read_list, remove_list
 from curation.terms import listing as term_listing
-from curation.terms.decisions import possible_ids
+from curation.terms.abbreviations import list_abbreviations
+from curation.terms.lookup import possible_ids
+from curation.text.analysers import pinned
 from curation.text.search import matching
 from curation.topics.listing import list_topics
 from curation.topics.lookup import find_topic
@@ -58,17 +57,17 @@ from models.search import Searched
 from models.vocabulary import Kind, Status
 
 if TYPE_CHECKING:
-    from curation.browsing import Browser
-    from curation.categories import Categories
-    from curation.entities import Entities
-    from curation.gists import Gists
-    from curation.insight import Insight
-    from curation.keeping.keeper import Keeper
-    from curation.recurrences import Recurrences
-    from curation.reports.intake import Intake
-    from curation.termbase.termbase import Termbase
-    from curation.topics.steering import Steering
-    from curation.words import Words
+    from curation.services.browser import Browser
+    from curation.services.categories import Categories
+    from curation.services.entities import Entities
+    from curation.services.insight import Insight
+    from curation.services.intake import Intake
+    from curation.services.maintenance import Maintenance
+    from curation.services.recurrences import Recurrences
+    from curation.services.steering import Steering
+    from curation.services.summaries import Summaries
+    from curation.services.termbase import Termbase
+    from curation.services.words import Words
 
 
 @reproducible
@@ -110,7 +109,7 @@ class Workspace:
     @property
     def browse(self) -> Browser:
         """The workspace as it stands, a page at a time."""
-        from curation.browsing import Browser
+        from curation.services.browser import Browser
 
         return Browser(self.database)
 
@@ -127,70 +126,70 @@ class Workspace:
     @property
     def termbase(self) -> Termbase:
         """The concepts that accepted and imported terms make up."""
-        from curation.termbase.termbase import Termbase
+        from curation.services.termbase import Termbase
 
         return Termbase(self.database)
 
     @property
     def steering(self) -> Steering:
         """Making, merging, splitting and retiring topics, and filing reports by hand."""
-        from curation.topics.steering import Steering
+        from curation.services.steering import Steering
 
         return Steering(self.database, self.settings)
 
     @property
     def insight(self) -> Insight:
         """Trends, quality, keywords, names, the hierarchy and the map of the topics."""
-        from curation.insight import Insight
+        from curation.services.insight import Insight
 
         return Insight(self.database, self.settings)
 
     @property
     def words(self) -> Words:
         """Words that the reports use alike."""
-        from curation.words import Words
+        from curation.services.words import Words
 
         return Words(self.database, self.settings)
 
     @property
     def intake(self) -> Intake:
         """An ingest step by step: reading files, seeing what would become of them, and adding them."""
-        from curation.reports.intake import Intake
+        from curation.services.intake import Intake
 
         return Intake(self.database, self.settings)
 
     @property
-    def gists(self) -> Gists:
+    def gists(self) -> Summaries:
         """Summaries of reports and topics, and answers to questions."""
-        from curation.gists import Gists
+        from curation.services.summaries import Summaries
 
-        return Gists(self.database, self.settings)
+        return Summaries(self.database, self.settings)
 
     @property
     def entities(self) -> Entities:
         """Named entities, and the topics that they group."""
-        from curation.entities import Entities
+        from curation.services.entities import Entities
 
         return Entities(self.database, self.settings)
 
     @property
     def categories(self) -> Categories:
         """Classifying reports into the categories of a label column."""
-        from curation.categories import Categories
+        from curation.services.categories import Categories
 
         return Categories(self.database)
 
     @property
-    def keeping(self) -> Keeper:
+    def keeping(self) -> Maintenance:
         """Backups, removals and rebuilding."""
-        from curation.keeping.keeper import Keeper
+        from curation.services.maintenance import Maintenance
 
-        return Keeper(self)
+        return Maintenance(self.folder, self.database, self.settings, partial(setattr, self, "settings"))
 
     @cached_property
     def recurrences(self) -> Recurrences:
         """Recurring problems, accounts of one event, similar reports, and each batch's digest."""
-        from curation.recurrences import Recurrences
+        from curation.services.recurrences import Recurrences
 
         return Recurrences(self.database, self.settings)
 
@@ -273,7 +272,7 @@ class Workspace:
 
     def set_reference(self, paths: Sequence[str | Path | Upload], text_column: str = "") -> int:
         """Makes these texts the general language for later batches, and counts them. With none, wordfreq serves."""
-        from curation.terms.reference import count_words, set_reference
+        from curation.terms.contrast import count_words, set_reference
 
         reports = self.intake.read(paths, ReadingOptions(text_column=text_column)).reports if paths else []
         counts = count_words(report.text for report in reports) if paths else Counter[str]()
@@ -283,7 +282,7 @@ class Workspace:
 
     def reference_words(self) -> int:
         """The size of that corpus, or 0 while wordfreq serves."""
-        from curation.terms.reference import read_reference
+        from curation.terms.contrast import read_reference
 
         with self.database.read() as session:
             return read_reference(session).total()

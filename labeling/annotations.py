@@ -6,7 +6,8 @@ from datetime import datetime
 from curation import Answer
 from curation.errors import InputError
 from labeling.connection import Json, moment
-from labeling.screens import RECHECK, sheet, suggested_in
+from labeling.screens import sheet
+from labeling.screens.candidates import RECHECK, suggested_in
 from models.vocabulary import Kind, Manner, Screen, Verdict
 
 VIA = "label-studio"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from curation import TermtideError, Workspace
-from curation.keeping.checks import Check
+from curation.doctor import Check
 from labeling.connection import Studio
 from labeling.installation import VERSION, cached, log_file
 from labeling.reaching import configured_address, local_server

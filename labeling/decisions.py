@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from curation import Answer, Workspace
 from curation.errors import InputError
-from curation.keeping.terms import bring_back
+from curation.maintenance.terms import bring_back
 from labeling.annotations import (
     answer_sources,
     fields_of,

@@ -13,7 +13,7 @@ from sqlmodel import col, delete, select
 from curation import Workspace
 from labeling.connection import PAGE, Json, Studio, moment, unless_missing
 from labeling.ownership import IfTaken, Owner, find_rival, refusal, remember_owner
-from labeling.screens import label_config
+from labeling.screens.candidates import label_config
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Batch, Fact
 from models.vocabulary import Screen

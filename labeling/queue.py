@@ -7,7 +7,7 @@ from curation.results import TopicCandidate
 from labeling.archive import archive, unarchive
 from labeling.connection import Json, Studio, unless_missing
 from labeling.offers import Offers
-from labeling.screens import edition_of, explained, prefilled, task_data
+from labeling.screens.candidates import edition_of, explained, prefilled, task_data
 from labeling.screens.fields import Candidate
 from labeling.tasks import (
     IMPORT_SIZE,

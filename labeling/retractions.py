@@ -6,7 +6,7 @@ from sqlmodel import col, delete, select
 
 from curation import Workspace
 from curation.ids import public_id
-from curation.keeping.masking import Mask
+from curation.text.masking import Mask
 from curation.text.search import pack_ids, unpack_ids
 from labeling.annotations import candidates_of
 from labeling.connection import Json, Studio, all_of, moment, unless_missing, where

@@ -6,12 +6,13 @@ from html import escape, unescape
 from typing import Any
 
 from curation import Workspace
-from curation.keeping.masking import Mask
 from curation.results import TermCandidate, TopicCandidate
+from curation.text.masking import Mask
 from labeling.annotations import candidates_of, fields_of, values_of
 from labeling.connection import Json, Studio, unless_missing
 from labeling.offers import Offers
-from labeling.screens import sheet, task_data
+from labeling.screens import sheet
+from labeling.screens.candidates import task_data
 from labeling.screens.fields import choice, wording
 from models.vocabulary import Kind, Screen, Status
 
@@ -68,7 +69,7 @@ def _renewed(offers: Offers, screen: Screen, tasks: list[Json]) -> Iterator[tupl
     shown = [id_ for task in tasks for id_ in candidates_of(screen, task)]
     found, targets = offers.named(shown, quotes=1 if screen is Screen.QUICK else 5), offers.targets()
     for task in tasks:
-        now = [found.get(id_) or _gone(screen.kind, id_) for id_ in candidates_of(screen, task)]
+        now: list[Any] = [found.get(id_) or _gone(screen.kind, id_) for id_ in candidates_of(screen, task)]
         yield task, sheet.task_data(now) if screen is Screen.QUICK else task_data(now[0], targets), now
 
 

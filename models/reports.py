@@ -6,6 +6,7 @@ from sqlalchemy import JSON
 from sqlmodel import Field
 
 from models.columns import Base
+from models.tables import content_of
 
 
 class RemovedReport(Base, table=True):
@@ -36,7 +37,7 @@ class ReportVersion(Base, table=True):
     @property
     def content(self) -> str:
         """The title, a blank line and the text, as a report has them."""
-        return f"{self.title}\n\n{self.text}" if self.title else self.text
+        return content_of(self.title, self.text)
 
 
 class ColumnUpdate(Base, table=True):

@@ -31,6 +31,11 @@ class Batch(Base, table=True):
     fault: str | None = Field(default=None, description="Why it is set aside, if it is. It quotes no report.")
 
 
+def content_of(title: str | None, text: str) -> str:
+    """Join a report's title and text, with a blank line between them."""
+    return f"{title}\n\n{text}" if title else text
+
+
 class Report(Base, table=True):
     __table_args__ = NEVER_REUSE_IDS
 
@@ -50,7 +55,7 @@ class Report(Base, table=True):
     @property
     def content(self) -> str:
         """What is analysed, and what offsets point into."""
-        return f"{self.title}\n\n{self.text}" if self.title else self.text
+        return content_of(self.title, self.text)
 
     @property
     def searched(self) -> str:

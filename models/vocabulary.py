@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+SPLIT = r"^(month|quarter|year|[1-9][0-9]{0,8})$"
+
 
 class Kind(StrEnum):
     TERM = "term"
@@ -156,3 +158,9 @@ class Outcome(StrEnum):
     RIGHT = "right"
     WRONG = "wrong"
     MISSED = "missed"
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+    YEAR_FIRST = "year-first"

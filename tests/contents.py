@@ -9,7 +9,7 @@ SECRETS = [f"secret-{number}" for number in range(1, 6)]
 
 
 def rows_of(workspace):
-    """All but the era, which a restore moves on."""
+    """All but the generation, which a restore moves on."""
     with workspace.database.read() as session:
         tables = tables_of(session.connection())
         rows = {table.name: sorted(map(repr, session.execute(table.select()))) for table in tables}

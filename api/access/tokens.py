@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlmodel import Session, col, delete, or_, select
 
-from api.access import Caller, IssuedToken
+from api.access.callers import Caller, IssuedToken
 from api.access.users import account_of
 from curation import InputError
 from models.access import Account, Login, Token

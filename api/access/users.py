@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from sqlmodel import Session, col, delete, select
 
-from api.access import User
+from api.access.callers import User
 from curation import InputError
-from curation.recording import set_aliases
+from curation.review.recording import set_aliases
 from labeling.server import Credentials
 from models.access import Account
 from models.database import Database

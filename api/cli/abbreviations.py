@@ -10,7 +10,7 @@ from api.cli.options import EncodingOption, Format, FormatOption, LimitOption, S
 from api.cli.output import write_list
 from api.cli.session import open_workspace
 from api.messages import say
-from curation.plurals import counted
+from curation.messages import counted
 from curation.results import Abbreviation, ImportedList
 
 app = typer.Typer(help="Abbreviations, and what they stand for.", no_args_is_help=True)

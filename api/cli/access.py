@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.access import IssuedToken, User
+from api.access.callers import IssuedToken, User
 from api.cli.options import Format, FormatOption, LimitOption
 from api.cli.output import write_list
 from api.cli.session import open_workspace

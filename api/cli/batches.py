@@ -71,7 +71,7 @@ def erase(
 
 def erasures(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List who erased something and when, newest first."""
-    from curation.keeping.erasure import PastErasure
+    from curation.pipeline.erase import PastErasure
 
     write_list(open_workspace(ctx).keeping.erasures(), limit, form, PastErasure)
 

@@ -21,7 +21,7 @@ from api.cli.output import columns_of, in_brackets, refuse_terminal, write_bytes
 from api.cli.session import open_workspace
 from api.messages import say, show
 from curation import InputError, Kind, Status
-from curation.plurals import counted
+from curation.messages import counted
 from curation.results import TermCandidate, TopicCandidate
 
 terms = typer.Typer(help="Term candidates, and decisions on them.", no_args_is_help=True)
@@ -44,7 +44,7 @@ def list_terms(
     workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status", "usage"]
     read = partial(workspace.terms, batch=batch, status=status, search=search)
     if form is Format.XLSX:
-        from curation.terms.review_sheet import CONTEXTS, review_sheet
+        from curation.review.review_sheet import CONTEXTS, review_sheet
 
         refuse_terminal()
         write_bytes(review_sheet(read(limit=limit, contexts=CONTEXTS)))

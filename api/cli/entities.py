@@ -21,7 +21,7 @@ from api.cli.output import write_list
 from api.cli.session import open_workspace, showing_progress
 from api.messages import say
 from curation import Status
-from curation.plurals import counted
+from curation.messages import counted
 
 app = typer.Typer(help="Named entities: places, organisations, products, laws and the like.", no_args_is_help=True)
 _Label = Annotated[str | None, typer.Option(help="Only entities of this kind, such as place or law.")]

@@ -11,7 +11,7 @@ from api.cli.output import write_file, write_list
 from api.cli.session import open_for_trial, open_workspace, showing_progress
 from api.messages import say
 from curation import InputError
-from curation.plurals import counted
+from curation.messages import counted
 
 reference = typer.Typer(help="The general language that terms are to stand out from.", no_args_is_help=True)
 
@@ -30,14 +30,15 @@ def evaluate(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Compare term rankings batch by batch, on a corpus with a gold list or on this workspace's decisions."""
-    from curation.evaluation import evaluating, measures
+    from curation.evaluation import measures
+    from curation.evaluation.evaluating import evaluate
     from curation.evaluation.plot import plot as plotted
 
     if not plot.parent.is_dir():
         raise InputError(f"{plot}: its folder does not exist.")
     workspace = open_for_trial(ctx) if corpus else open_workspace(ctx)
     with showing_progress() as progress:
-        rows = evaluating.evaluate(workspace, corpus or (), gold, k or (1, 4), text_column, progress)
+        rows = evaluate(workspace, corpus or (), gold, k or (1, 4), text_column, progress)
     shown = [replace(row, batch=row.batch or "mean") for row in rows] if form is Format.TABLE else rows
     write_list(shown, NO_LIMIT, form, measures.Measured)
     write_file(plot, plotted(rows))

@@ -19,7 +19,7 @@ from api.cli.options import (
 from api.cli.output import write_list
 from api.cli.session import open_workspace, showing_progress
 from api.messages import say
-from curation.plurals import counted
+from curation.messages import counted
 
 app = typer.Typer(help="The summaries and answers that are stored.", no_args_is_help=True)
 

@@ -16,7 +16,7 @@ JobArgument = Annotated[str, typer.Argument(help="Its id, as `jobs list` has it.
 @app.command("list")
 def list_jobs(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List jobs, newest first, with the cause of each that failed."""
-    from api.jobs import Job, Jobs
+    from api.jobs.client import Job, Jobs
 
     brief = ["id", "kind", "status", "created_at", "batch", "step", "error"]
     write_list(Jobs(open_workspace(ctx)).list, limit, form, Job, brief)
@@ -25,7 +25,7 @@ def list_jobs(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Limi
 @app.command()
 def retry(ctx: typer.Context, job: JobArgument) -> None:
     """Queue a failed job again. It goes on from where it stopped."""
-    from api.jobs import Jobs
+    from api.jobs.client import Jobs
 
     say(f"The {Jobs(open_workspace(ctx)).retry(job).kind} job {job} waits for `serve` or a `worker` to take it.")
 
@@ -33,7 +33,7 @@ def retry(ctx: typer.Context, job: JobArgument) -> None:
 @app.command()
 def discard(ctx: typer.Context, job: JobArgument) -> None:
     """Delete a failed job, with its cause and any uploaded files that it holds."""
-    from api.jobs import Jobs
+    from api.jobs.client import Jobs
 
     Jobs(open_workspace(ctx)).discard(job)
     say(f"Discarded the job {job}.")

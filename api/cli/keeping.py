@@ -11,10 +11,10 @@ import typer
 from api.cli.session import check_named_folder, open_for_trial, open_workspace, showing_progress
 from api.messages import say, show
 from curation import InputError, TermtideError
-from curation.plurals import counted
+from curation.messages import counted
 
 if TYPE_CHECKING:
-    from curation.keeping.checks import Check
+    from curation.doctor import Check
 
 
 def backup(
@@ -88,7 +88,7 @@ def save_models(
 
 def _checks(ctx: typer.Context) -> Iterator[Check]:
     from api.jobs.hung_workers import check_workers
-    from curation.keeping.checks import RESTORE, Check, check_database, check_models
+    from curation.doctor import RESTORE, Check, check_database, check_models
     from curation.workspace import NoWorkspaceError
     from labeling.checks import check_studio
 

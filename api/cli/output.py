@@ -11,9 +11,8 @@ from typing import Any
 from api.cli.options import SCREENFUL, Format
 from api.messages import printable, say
 from curation import InputError
-from curation.paging import Page
-from curation.results import Context
-from curation.spreadsheets import as_csv, as_xlsx, plain
+from curation.files.spreadsheets import as_csv, as_xlsx, plain
+from curation.results import Context, Page
 
 # Their names, or the dataclass whose fields they are.
 type Columns = list[str] | type

@@ -18,7 +18,7 @@ from api.cli.output import refuse_terminal, write_bytes, write_file, write_list
 from api.cli.session import VIA, open_workspace
 from api.messages import say, show
 from curation import InputError
-from curation.plurals import counted
+from curation.messages import counted
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
 
 if TYPE_CHECKING:

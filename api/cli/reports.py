@@ -26,7 +26,7 @@ from curation.reports.options import AS_FOUND, HELP, ReadingOptions
 from curation.results import FiledReport
 
 if TYPE_CHECKING:
-    from curation.reports.intake import Preview
+    from curation.services.intake import Preview
 
 app = typer.Typer(help="Reports, and the topics that they are filed under.", no_args_is_help=True)
 _METAVARS = {

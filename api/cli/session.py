@@ -11,7 +11,7 @@ import typer
 
 from api.messages import say
 from curation import TermtideError
-from curation.progress import Progress
+from curation.messages import Progress
 
 if TYPE_CHECKING:
     from curation import Workspace

@@ -18,10 +18,10 @@ from api.cli.output import write_list
 from api.cli.session import VIA, open_workspace, showing_progress
 from api.messages import say, show
 from curation import InputError
-from curation.plurals import counted
+from curation.messages import counted
 
 if TYPE_CHECKING:
-    from curation.topics.steering import Steering
+    from curation.services.steering import Steering
     from curation.topics.steering.results import Change
 
 topics = typer.Typer()

@@ -5,11 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, File, Form, Query, UploadFile
 from pydantic import Field
 
-from api.http.filters import Paging
-from api.http.parameters import IN_TURN, Number, Text, TheCaller, TheWorkspace
 from api.http.uploads import EncodingField, sent
-from curation.paging import Page, page_of
-from curation.results import Abbreviation, ImportedAbbreviations, ImportedList
+from api.web.filters import Paging
+from api.web.parameters import IN_TURN, Number, Text, TheCaller, TheWorkspace
+from curation.results import Abbreviation, ImportedAbbreviations, ImportedList, Page, page_of
 
 router = APIRouter(tags=["abbreviations"])
 

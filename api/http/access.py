@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from pydantic import Field
 
-from api.access import Caller, IssuedToken, User, tokens, users
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, Strict, Text, TheCaller, TheWorkspace
+from api.access import tokens, users
+from api.access.callers import Caller, IssuedToken, User
+from api.web.parameters import ADMIN_ONLY, IN_TURN, Number, Strict, Text, TheCaller, TheWorkspace
 from models.vocabulary import Role
 
 router = APIRouter(tags=["access"])

@@ -2,12 +2,11 @@
 
 from fastapi import APIRouter
 
-from api.http.filters import CandidateQuery, TermQuery
-from api.http.parameters import Text, TheTopic, TheWorkspace, found
+from api.web.filters import CandidateQuery, TermQuery
+from api.web.parameters import Text, TheTopic, TheWorkspace, found
 from curation import Kind
 from curation.browsing.results import History
-from curation.paging import Page
-from curation.results import TermCandidate, TopicCandidate
+from curation.results import Page, TermCandidate, TopicCandidate
 
 router = APIRouter(tags=["candidates"])
 

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from api.http.filters import BatchName, Paging, ReportId
-from api.http.parameters import IN_TURN, Strict, Text, TheJobs, TheWorkspace
-from api.jobs import Job
+from api.jobs.client import Job
+from api.web.filters import BatchName, Paging, ReportId
+from api.web.parameters import IN_TURN, Strict, Text, TheJobs, TheWorkspace
 from curation.categories.results import Classified, ClassifierSummary
-from curation.paging import Page
+from curation.results import Page
 from models.vocabulary import Learner, Outcome
 
 router = APIRouter(tags=["categories"])

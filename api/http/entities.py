@@ -5,14 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from api.http.filters import Paging
 from api.http.gists import ChosenReports, ReportScope
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
-from api.jobs import Job
+from api.jobs.client import Job
+from api.web.filters import Paging
+from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
 from curation import Status
 from curation.browsing.results import FoundReport
 from curation.entities.results import Coverage, Entity, EntityGroup
-from curation.paging import Page
+from curation.results import Page
 
 router = APIRouter(tags=["entities"])
 _Label = Annotated[Text | None, Field(description="A kind of entity, such as `place` or `law`.")]

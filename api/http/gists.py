@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from api.http.filters import BatchName, Paging, ReportId
-from api.http.parameters import IN_TURN, Strict, Text, TheJobs, TheTopic, TheWorkspace
-from api.jobs import Job
-from curation.gists.results import Gist, TopicSummary
-from curation.paging import Page
+from api.jobs.client import Job
+from api.web.filters import BatchName, Paging, ReportId
+from api.web.parameters import IN_TURN, Strict, Text, TheJobs, TheTopic, TheWorkspace
+from curation.results import Page
+from curation.summaries.results import Gist, TopicSummary
 
 router = APIRouter(tags=["summaries and answers"])
 _MOST_NAMED = 1000

@@ -5,26 +5,17 @@ from typing import Annotated, Any, Literal, cast
 from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import Field
 
-from api.http.filters import Filter, Paging
-from api.http.parameters import (
-    IN_TURN,
-    LARGEST_NUMBER,
-    Number,
-    Strict,
-    Text,
-    TheCaller,
-    TheJobs,
-    TheWorkspace,
-    Via,
-)
 from api.http.uploads import FilesField, TextColumnField, sent
-from api.jobs import Job, corpora
+from api.jobs import corpora
 from api.jobs import insight as studies
+from api.jobs.client import Job
+from api.web.filters import Filter, Paging
+from api.web.parameters import IN_TURN, LARGEST_NUMBER, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace, Via
 from curation.browsing.results import FoundReport
 from curation.insight.findings import Studied
 from curation.insight.questions import QUESTIONS, By, Which
 from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
-from curation.paging import Page
+from curation.results import Page
 from curation.topics.steering.results import Change
 
 router = APIRouter(prefix="/insight", tags=["insight"])

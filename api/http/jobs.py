@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from api.http.filters import PagingQuery
-from api.http.gate import check_role
-from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, found
-from api.jobs import Job
+from api.jobs.client import Job
+from api.web.filters import PagingQuery
+from api.web.gate import check_role
+from api.web.parameters import IN_TURN, Text, TheCaller, TheJobs, found
 from labeling import webhooks
 
 router = APIRouter(tags=["jobs"])

@@ -9,13 +9,13 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import FileResponse
 from pydantic import Field
 
-from api.http.filters import BatchName
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Strict, Text, TheCaller, TheJobs, TheWorkspace
-from api.jobs import Job
+from api.jobs.client import Job
 from api.jobs.records import ERASURE, REBUILD, REMOVAL
+from api.web.filters import BatchName
+from api.web.parameters import ADMIN_ONLY, IN_TURN, Strict, Text, TheCaller, TheJobs, TheWorkspace
 from curation import InputError
-from curation.keeping.erasure import PastErasure
-from curation.keeping.masking import digests_of
+from curation.pipeline.erase import PastErasure
+from curation.text.masking import digests_of
 from models.columns import now
 
 router = APIRouter(tags=["keeping"], dependencies=[ADMIN_ONLY])

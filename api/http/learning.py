@@ -6,25 +6,14 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import Field
 
-from api.http.filters import DecisionQuery, ModelQuery
-from api.http.parameters import (
-    ADMIN_ONLY,
-    IN_TURN,
-    Number,
-    Strict,
-    Text,
-    TheCaller,
-    TheJobs,
-    TheWorkspace,
-    Via,
-)
 from api.http.reviewers import Seen
 from api.http.uploads import FilesField, TextColumnField, sent
-from api.jobs import Job
+from api.jobs.client import Job
 from api.jobs.corpora import GENERAL_LANGUAGE, ask_with_corpus
+from api.web.filters import DecisionQuery, ModelQuery
+from api.web.parameters import ADMIN_ONLY, IN_TURN, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace, Via
 from curation import Answer, Kind, Verdict
-from curation.paging import Page
-from curation.results import ModelVersion, PastDecision, Recorded
+from curation.results import ModelVersion, Page, PastDecision, Recorded
 
 router = APIRouter(tags=["learning"])
 _MOST_DECISIONS = 5000

@@ -15,11 +15,11 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import select
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.http.errors import Problem, unavailable
-from api.http.gate import HEALTH
-from api.http.parameters import TheWorkspace
-from api.jobs import JobKind, Jobs, JobStatus
+from api.jobs.client import JobKind, Jobs, JobStatus
 from api.jobs.hung_workers import hung_workers
+from api.web.errors import Problem, unavailable
+from api.web.gate import HEALTH
+from api.web.parameters import TheWorkspace
 from curation import Workspace
 from curation.browsing.terms import STATUSES
 from models.tables import Fact

@@ -6,12 +6,13 @@ from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 from pydantic import Field, StringConstraints
 
-from api.http.filters import BatchName, BatchOrNewest, Paging, ReportId
-from api.http.parameters import IN_TURN, LARGEST_NUMBER, NO_NUL, Strict, Text, TheCaller, TheWorkspace, Via, found
 from api.pages.digests import digest_file
-from curation.paging import Page
-from curation.recurrences import SIMILAR
-from curation.recurrences.results import Digest, Flag, RecurrenceGroup, Similar, WholeRecurrence
+from api.web.filters import BatchName, BatchOrNewest, Paging, ReportId
+from api.web.parameters import IN_TURN, LARGEST_NUMBER, NO_NUL, Strict, Text, TheCaller, TheWorkspace, Via, found
+from curation.browsing.results import Digest
+from curation.recurrences.results import Flag, RecurrenceGroup, Similar, WholeRecurrence
+from curation.results import Page
+from curation.services.recurrences import SIMILAR
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
 
 router = APIRouter(tags=["recurrences"])

@@ -5,15 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from api.http.filters import PagingQuery, ReportChoice, ReportQuery
-from api.http.parameters import IN_TURN, Text, TheWorkspace, found
 from api.http.uploads import StartedIngest, TheUpload
-from api.jobs import Job
+from api.jobs.client import Job
+from api.web.filters import PagingQuery, ReportChoice, ReportQuery
+from api.web.parameters import IN_TURN, Text, TheWorkspace, found
 from curation.browsing.results import BatchSummary, FoundReport, Overview, WholeReport
-from curation.paging import Page
-from curation.reports.intake import Preview
-from curation.results import FiledReport
-from curation.spreadsheets import XLSX, as_xlsx
+from curation.files.spreadsheets import XLSX, as_xlsx
+from curation.results import FiledReport, Page
+from curation.services.intake import Preview
 
 router = APIRouter(tags=["reports"])
 

@@ -10,7 +10,7 @@ from time import monotonic
 from fastapi import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from api.http.gate import SIGN_IN, cookie_name
+from api.web.gate import SIGN_IN, cookie_name
 
 # Long enough for an impatient second click while the next page loads.
 _REPEAT_SECONDS = 10

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
-from api.http.filters import SheetQuery
-from api.http.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
 from api.http.uploads import EncodingField, sent
+from api.web.filters import SheetQuery
+from api.web.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
 from curation import Kind
+from curation.files.spreadsheets import XLSX
 from curation.results import Recorded
-from curation.spreadsheets import XLSX
-from curation.terms.review_sheet import CONTEXTS, review_sheet
+from curation.review.review_sheet import CONTEXTS, review_sheet
 
 router = APIRouter(tags=["learning"])
 

@@ -5,10 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 from pydantic import Field
 
-from api.http.filters import CountQuery, PagingQuery
-from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
-from curation.paging import Page, page_of
-from curation.results import Agreement, Dispute, PastDecision, Recorded, Reviewer
+from api.web.filters import CountQuery, PagingQuery
+from api.web.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
+from curation.results import Agreement, Dispute, Page, PastDecision, Recorded, Reviewer, page_of
 
 router = APIRouter(tags=["reviewers"])
 _SEEN = "The highest id of the candidate's decisions that you saw, or 0. Overruling another's later one gives 409."

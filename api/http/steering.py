@@ -5,16 +5,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, File, Form, UploadFile
 
-from api.http.parameters import (
-    IN_TURN,
-    Number,
-    Text,
-    TheCaller,
-    TheJobs,
-    TheTopic,
-    TheWorkspace,
-    Via,
-)
 from api.http.steering_requests import (
     ChangeQuery,
     NewFiling,
@@ -25,9 +15,10 @@ from api.http.steering_requests import (
     UncertainQuery,
 )
 from api.http.uploads import EncodingField, sent
-from api.jobs import Job, Jobs
+from api.jobs.client import Job, Jobs
+from api.web.parameters import IN_TURN, Number, Text, TheCaller, TheJobs, TheTopic, TheWorkspace, Via
 from curation import InputError
-from curation.topics.steering import Steering
+from curation.services.steering import Steering
 from curation.topics.steering.results import Change, Lineage, Seed, UncertainFiling
 
 router = APIRouter(tags=["steering"])

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from api.http.filters import BatchOrNewest, Filter, Paging
-from api.http.parameters import Strict, Text
+from api.web.filters import BatchOrNewest, Filter, Paging
+from api.web.parameters import Strict, Text
 
 _Seeds = Annotated[list[Text], Field(max_length=200, description="Words and phrases.")]
 _Topics = Annotated[list[Text], Field(max_length=1000, description="Their ids, or the names of accepted ones.")]

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
 from api.http import termbase_requests as asking
-from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace, found
 from api.http.uploads import EncodingField, sent
-from curation.paging import Page
+from api.web.parameters import IN_TURN, Text, TheCaller, TheWorkspace, found
+from curation.results import Page
+from curation.services.termbase_editor import Editor
 from curation.termbase import results
-from curation.termbase.editor import Editor
 from curation.termbase.exporting import SUFFIXES
 
 router = APIRouter(tags=["termbase"])

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field, StringConstraints
 
-from api.http.filters import BatchOrNewest, Paging
-from api.http.parameters import LARGEST_NUMBER, NO_NUL, Strict, Text
+from api.web.filters import BatchOrNewest, Paging
+from api.web.parameters import LARGEST_NUMBER, NO_NUL, Strict, Text
 from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
 from curation.termbase.requests import Edit, Form, TermEdit
 from models.vocabulary import TermStatus

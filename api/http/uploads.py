@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 from fastapi import Depends, File, Form, UploadFile
 
-from api.http.gate import check_role
-from api.http.parameters import Text, TheCaller, TheJobs
-from api.jobs import Job
+from api.jobs.client import Job
 from api.jobs.records import role_for
 from api.reading_options import spread_options
+from api.web.gate import check_role
+from api.web.parameters import Text, TheCaller, TheJobs
 from curation import Workspace
 from curation.files.sources import Upload
-from curation.reports.intake import Preview
 from curation.reports.options import AS_FOUND, HELP, ReadingOptions
+from curation.services.intake import Preview
 
 
 @dataclass(frozen=True, slots=True)

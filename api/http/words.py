@@ -5,9 +5,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
-from api.jobs import Job
-from curation.words import WordTraining
+from api.jobs.client import Job
+from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace
+from curation.services.words import WordTraining
 from curation.words.vectors import RelatedWord
 
 router = APIRouter(tags=["words"])

@@ -9,7 +9,7 @@ from api.jobs.insight import study
 from curation import Workspace
 from curation.files.sources import Upload
 from curation.insight.questions import Quality
-from curation.progress import Progress
+from curation.messages import Progress
 from models.jobs import JobFile, JobKind, JobRecord
 
 REFERENCE, GENERAL_LANGUAGE = "reference corpus", "general language"

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from curation import Workspace
-from curation.keeping.checks import Check
+from curation.doctor import Check
 from labeling.reaching import Say
 from models.heartbeats import Heartbeat
 from models.locks import BusyError

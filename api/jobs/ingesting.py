@@ -3,10 +3,11 @@
 from sqlmodel import col, delete
 
 from api.jobs.records import attached, storable
-from curation import ReadingOptions, Workspace, ingestion
-from curation.analysers import check_models
-from curation.progress import Progress
-from curation.shares import Spread
+from curation import ReadingOptions, Workspace
+from curation.messages import Progress
+from curation.pipeline import ingest as ingestion
+from curation.pipeline.shards import Spread
+from curation.text.analysers import check_models
 from models.jobs import JobFile, JobRecord
 
 

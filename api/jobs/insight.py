@@ -7,7 +7,7 @@ from typing import Any
 from api.jobs import records
 from curation import Workspace
 from curation.insight.questions import QUESTIONS, Question
-from curation.progress import Progress
+from curation.messages import Progress
 
 
 def study_name(question: Question[Any] | type[Question[Any]]) -> str:

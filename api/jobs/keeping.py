@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from api.jobs import records
 from curation import Workspace
-from curation.analysers import changed_model
-from curation.keeping import erasure
-from curation.keeping.state import stage
-from curation.progress import Progress
+from curation.messages import Progress
+from curation.pipeline import erase as erasure
+from curation.reports.state import stage
+from curation.text.analysers import changed_model
 
 
 def remove(

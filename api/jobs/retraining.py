@@ -8,7 +8,7 @@ from sqlmodel import Session, func, select
 from api.jobs import records
 from curation.learning.versions import serving, untrained_decisions
 from curation.settings import Settings
-from curation.termbase.listed import has_news_for
+from curation.terms.listed import has_news_for
 from models.columns import now
 from models.jobs import JobKind, JobStatus
 from models.tables import Model

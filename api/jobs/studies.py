@@ -6,8 +6,7 @@ from typing import Any
 from api.jobs import corpora, keeping, records
 from api.jobs.insight import TOPIC_STUDIES
 from curation import Workspace
-from curation.plurals import counted
-from curation.progress import Progress
+from curation.messages import Progress, counted
 
 
 def _word_vectors(workspace: Workspace, progress: Progress) -> str:

@@ -13,8 +13,8 @@ from api.jobs.studies import STUDIES
 from api.jobs.syncing import Syncer
 from curation import TermtideError, Workspace
 from curation.errors import BatchError, without_text
-from curation.progress import Progress
-from curation.shares import ANALYSING, Share, analyse
+from curation.messages import Progress
+from curation.pipeline.shards import ANALYSING, Shard, analyse
 from labeling.reaching import Say
 from models.jobs import JobKind, JobRecord, JobStatus
 from models.locks import BusyError
@@ -93,15 +93,15 @@ class Tasks:
         if not expected or job.kind is not JobKind.SYNC:
             self._say(f"The {job.kind} job {job.id} failed. `termtide jobs list` has the cause.")
 
-    def _spread(self, job: JobRecord, shares: list[Share], ahead: list[Share]) -> None:
-        if len(shares) == 1 and not ahead:
+    def _spread(self, job: JobRecord, shards: list[Shard], ahead: list[Shard]) -> None:
+        if len(shards) == 1 and not ahead:
             return
         queues = self._queues()
-        ids = {share: f"{job.id}-{job.attempt}-{share.era}-reports-{share.first}" for share in shares + ahead}
-        for share, task_id in ids.items():
-            queues.put(ANALYSIS, task_id, "analysis", *share)
-        tasks = {ids[share]: share for share in shares}
-        total, reported = sum(share.reports for share in shares), None
+        ids = {shard: f"{job.id}-{job.attempt}-{shard.generation}-reports-{shard.first}" for shard in shards + ahead}
+        for shard, task_id in ids.items():
+            queues.put(ANALYSIS, task_id, "analysis", *shard)
+        tasks = {ids[shard]: shard for shard in shards}
+        total, reported = sum(shard.reports for shard in shards), None
         while left := sum(tasks[id_].reports for id_, status in queues.statuses(tasks).items() if status in ACTIVE):
             if left != reported:
                 self._report(job, ANALYSING, total - left, total)
@@ -109,8 +109,8 @@ class Tasks:
             if self._stop.wait(0.1):
                 raise Stopping
 
-    def _analyse(self, *share: int) -> None:
-        analyse(self._database, self._workspace.settings, Share(*share))
+    def _analyse(self, *shard: int) -> None:
+        analyse(self._database, self._workspace.settings, Shard(*shard))
 
     def _poll(self, after_job: bool = False) -> None:
         """Retraining is looked at first too, so that it goes on while Label Studio hangs."""

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 
 from api.http.abbreviations import AbbreviationQuery, import_abbreviations, list_abbreviations, remove_abbreviation_list
-from api.http.parameters import IN_TURN, TheWorkspace
 from api.pages.rendering import go_to, page
+from api.web.parameters import IN_TURN, TheWorkspace
 from curation.results import ImportedAbbreviations
 
 router = APIRouter(prefix="/termbase/abbreviations")

@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
-from api.http.filters import CandidateQuery
-from api.http.parameters import Text, TheJobs, TheTopic, TheWorkspace, found
 from api.pages.gists import tools_of_topic
 from api.pages.rendering import page
 from api.pages.steering import steering_of
+from api.web.filters import CandidateQuery
+from api.web.parameters import Text, TheJobs, TheTopic, TheWorkspace, found
 from curation import Kind
 
 router = APIRouter()

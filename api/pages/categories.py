@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http.categories import ClassifiedQuery, NewClassifier, train_classifier
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
 from api.pages.rendering import go_to, page
+from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace
 from models.vocabulary import Learner
 
 router = APIRouter()

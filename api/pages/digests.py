@@ -2,7 +2,7 @@
 
 from api.pages.rendering import link, rendered
 from curation import Workspace
-from curation.recurrences.results import Digest
+from curation.browsing.results import Digest
 
 
 def digest_file(workspace: Workspace, digest: Digest) -> str:

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
-from api.http.filters import DecisionQuery, ModelQuery
 from api.http.learning import NewDecision, post_decisions, reset_reference, upload_reference
-from api.http.parameters import ADMIN_ONLY, IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
 from api.jobs.corpora import GENERAL_LANGUAGE
 from api.pages.rendering import go_to, link, page
+from api.web.filters import DecisionQuery, ModelQuery
+from api.web.parameters import ADMIN_ONLY, IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
 from curation import Kind
 
 router = APIRouter()

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from api.http.filters import PagingQuery
 from api.http.jobs import PermittedJob
-from api.http.parameters import IN_TURN, TheJobs, TheWorkspace
 from api.http.uploads import StartedIngest, TheUpload
 from api.pages.rendering import go_to, page
+from api.web.filters import PagingQuery
+from api.web.parameters import IN_TURN, TheJobs, TheWorkspace
 from curation import InputError, Kind
-from curation.paging import uncounted_page
+from curation.results import uncounted_page
 
 router = APIRouter()
 _LATEST = 6

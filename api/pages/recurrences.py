@@ -4,8 +4,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from api.http.filters import BatchOrNewest
-from api.http.parameters import IN_TURN, Text, TheCaller, TheWorkspace, Via
 from api.http.recurrences import (
     LONGEST_QUERY,
     FlagQuery,
@@ -18,6 +16,8 @@ from api.http.recurrences import (
 )
 from api.pages.recurrence_drawings import along_time, graph_of
 from api.pages.rendering import go_to, link, page
+from api.web.filters import BatchOrNewest
+from api.web.parameters import IN_TURN, Text, TheCaller, TheWorkspace, Via
 
 router = APIRouter()
 

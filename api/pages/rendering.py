@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from curation.plurals import counted
+from curation.messages import counted
 from models.vocabulary import Role
 
 _HERE = Path(__file__).parent

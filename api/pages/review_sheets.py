@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Request, Response
 
-from api.http.filters import LONGEST_SHEET, SheetFilter
-from api.http.parameters import IN_TURN, TheWorkspace
 from api.http.review_sheets import RecordedSheet
 from api.pages.rendering import page
+from api.web.filters import LONGEST_SHEET, SheetFilter
+from api.web.parameters import IN_TURN, TheWorkspace
 from curation import Workspace
 from curation.results import Recorded
 

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from api.http.filters import CountQuery, PagingQuery
-from api.http.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
 from api.http.reviewers import Seen, list_counted, list_disputes, settle_dispute
 from api.pages.rendering import go_to, page
+from api.web.filters import CountQuery, PagingQuery
+from api.web.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
 
 router = APIRouter()
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from api.access import tokens
-from api.http.gate import SIGN_IN, SIGN_OUT, cookie_name
-from api.http.parameters import TheWorkspace
 from api.pages.rendering import go_to, page
+from api.web.gate import SIGN_IN, SIGN_OUT, cookie_name
+from api.web.parameters import TheWorkspace
 
 router = APIRouter()
 

@@ -5,17 +5,16 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
-from api.http.filters import Paging
-from api.http.parameters import IN_TURN, NO_NUL, Number, Text, TheJobs, TheTopic, TheWorkspace, found
 from api.http.reviewers import Seen
 from api.http.steering import REFILE, ImportedCategories, TheSteering, TopicId, followed
 from api.http.steering_requests import ChangeQuery, UncertainQuery
-from api.jobs import Jobs
+from api.jobs.client import Jobs
 from api.pages.rendering import go_to, link, page
+from api.web.filters import Paging
+from api.web.parameters import IN_TURN, NO_NUL, Number, Text, TheJobs, TheTopic, TheWorkspace, found
 from curation import InputError, Status, Workspace
-from curation.paging import Page, uncounted_page
-from curation.results import TopicCandidate
-from curation.topics.steering import Steering
+from curation.results import Page, TopicCandidate, uncounted_page
+from curation.services.steering import Steering
 from curation.topics.steering.results import Change
 from models.vocabulary import Screen
 

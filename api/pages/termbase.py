@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http import termbase_requests as asking
-from api.http.parameters import TheWorkspace
 from api.http.termbase import ConceptId, ImportedUpload
 from api.pages.rendering import go_to, link, page
+from api.web.parameters import TheWorkspace
 from curation.termbase.entries import PartOfSpeech, TermType, report_source
 from models.vocabulary import TermStatus
 

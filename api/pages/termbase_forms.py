@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 from pydantic import BaseModel, Field, field_validator
 
-from api.http.parameters import IN_TURN, Text, TheWorkspace
 from api.http.termbase import TheEditor
 from api.http.termbase_requests import ChangeNumber, Merging, Prose, Splitting, TermChange
 from api.pages.rendering import go_to, link
+from api.web.parameters import IN_TURN, Text, TheWorkspace
 from curation.termbase.entries import ENGLISH
 from curation.termbase.requests import Edit, TermEdit
 from curation.termbase.results import Changed

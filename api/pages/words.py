@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Request, Response
 
-from api.http.parameters import IN_TURN, Text, TheJobs, TheWorkspace
 from api.http.words import get_related_words, train_words
 from api.pages.rendering import go_to, page
+from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace
 
 router = APIRouter()
 _SHOWN = 20

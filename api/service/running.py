@@ -10,13 +10,14 @@ from typing import NoReturn
 from sqlalchemy.exc import OperationalError
 
 from api.access.welcome import first_admin
-from api.http.app import create_app
-from api.jobs import Job, Jobs, keeping, records, studio_state
+from api.jobs import keeping, records, studio_state
+from api.jobs.client import Job, Jobs
 from api.jobs.records import REBUILD
 from api.messages import say
 from api.service.local_studio import LocalStudio
 from api.service.web import answering, listen, url_of
 from api.service.worker_process import supervised_worker
+from api.web.app import create_app
 from curation import Kind, TermtideError, Workspace
 from models.locks import BusyError
 

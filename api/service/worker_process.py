@@ -42,7 +42,7 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
 
     from api.jobs.worker import COMPUTING, SERVING, Worker
     from curation import TermtideError, Workspace
-    from curation.analysers import check_models
+    from curation.text.analysers import check_models
 
     code = 1
     try:

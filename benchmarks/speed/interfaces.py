@@ -12,7 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import httpx
 
-from api.jobs import Job
+from api.jobs.client import Job
 from benchmarks.clients import client_of
 from benchmarks.sitting import Sitting, label_studio, sitting
 from benchmarks.speed.commands import ingest, review, termtide

@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from api.jobs import Jobs, JobStatus
+from api.jobs.client import Jobs, JobStatus
 from benchmarks.sitting import TERMTIDE, batches
 from benchmarks.speed.ingests import BATCH
 from curation import ReadingOptions, Workspace

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, func, select
 from curation.browsing.results import BatchSummary, Overview, Stretch, Tally
 from curation.browsing.terms import STATUSES, count_terms
 from curation.learning.versions import lowest_recommended
-from curation.paging import Page
+from curation.results import Page
 from models.tables import Batch, Decision, Report, Term, Topic
 from models.vocabulary import Kind, Status
 

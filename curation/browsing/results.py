@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from curation.results import Context, FiledReport, PastDecision
+from curation.insight.results import Rising
+from curation.recurrences.results import RecurrenceGroup
+from curation.results import Context, FiledReport, PastDecision, TermCandidate, TopicCandidate
 from models.vocabulary import Kind, Origin, Status
 
 
@@ -115,3 +117,25 @@ class Overview:
     terms: Tally
     topics: Tally
     acceptance: list[Stretch]
+
+
+@dataclass(frozen=True, slots=True)
+class Growth:
+    """`added` are the reports that joined with the batch."""
+
+    group: RecurrenceGroup
+    added: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    """What a batch brought, as things stand now. `new_terms` are the best of those that no earlier batch has."""
+
+    batch: str
+    created_at: datetime
+    reports: int
+    new_terms: list[TermCandidate]
+    new_topics: list[TopicCandidate]
+    rising_topics: list[Rising]
+    appeared: list[Growth]
+    grew: list[Growth]

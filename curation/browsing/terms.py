@@ -7,8 +7,7 @@ from sqlalchemy import union_all
 from sqlmodel import Session, col, func, or_, select
 
 from curation.learning.versions import lowest_recommended
-from curation.paging import Page
-from curation.results import TermCandidate
+from curation.results import Page, TermCandidate
 from curation.terms.listing import described, term_rows, unwritten_scores
 from curation.text.search import matching
 from models.bulk import among, count_rows

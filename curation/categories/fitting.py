@@ -1,18 +1,26 @@
-"""Training a classifier on the terms of labelled reports."""
+"""Training a classifier on the terms of labelled reports.
+
+The linear models, each for one category against the rest.
+
+Choosing terms by information gain (Yang and Pedersen, 1997).
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.special import entr, expit, logit
+from sklearn.naive_bayes import MultinomialNB
 
-from curation.categories.learners import learn
 from curation.categories.model import Classifier, Terms, counted
 from curation.errors import InputError
-from curation.learning.svm import Doubles
-from curation.text.weighting import rarities, weighted
+from curation.learning.svm import Doubles, linear_svm
+from curation.text.passages import Floats, Integers
+from curation.text.weighting import idf_of, weighted
+from curation.topics.classifier import example_weights, spread
 from models.vocabulary import Learner
 
 FEWEST_EXAMPLES = 3
@@ -20,6 +28,8 @@ _MOST_CATEGORIES = 500
 _MOST_TERMS = 30_000
 _FOLDS = 3
 _CUTOFFS = np.arange(0.15, 0.51, 0.05)
+_COST = 0.3
+_SMOOTHING = 0.1
 
 
 def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Learner, most: int | None) -> Classifier:
@@ -30,7 +40,7 @@ def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Lear
     vocabulary = np.array(sorted(term for term, count in having.most_common(_MOST_TERMS) if count > 1), np.int64)
     if not len(vocabulary):
         raise InputError("The labelled reports have no word in common to learn from.")
-    rarity = rarities(counts := counted(reports, vocabulary))
+    rarity = idf_of(counts := counted(reports, vocabulary))
     columns = weighted(counts, rarity)
     # A margin is no probability. Those of reports that a model did not see show what it is worth.
     margins, folds = np.zeros(truth.shape), np.arange(len(truth)) % _FOLDS
@@ -77,3 +87,64 @@ def _best_cutoff(confidences: Doubles, truth: NDArray[np.bool_]) -> float:
         return float((given & truth).sum() / (given.sum() + truth.sum()))
 
     return float(max(_CUTOFFS[::-1], key=f))
+
+
+def learn(
+    columns: sparse.csr_array, truth: NDArray[np.bool_], learner: Learner, most: int | None
+) -> tuple[Floats, Floats]:
+    """The weights, with a row a term and a column a category, and the intercepts. Rows are oldest first."""
+    weights, intercepts = np.zeros((columns.shape[1], truth.shape[1]), np.float32), np.zeros(truth.shape[1], np.float32)
+    told_apart = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
+    if learner is not Learner.FILING:
+        fit = _svm if learner is Learner.SVM else _naive_bayes
+        for at in told_apart:
+            chosen = by_information_gain(columns, truth[:, [at]], most)
+            weights[chosen, at], intercepts[at] = fit(columns[:, chosen] if most else columns, truth[:, at])
+    elif len(told_apart):
+        # It solves for all categories at once, so they share their terms.
+        chosen = by_information_gain(columns, truth, most)
+        weights[np.ix_(chosen, told_apart)] = _as_topics_are_filed(columns[:, chosen], truth[:, told_apart])
+    return weights, intercepts
+
+
+def _svm(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> tuple[Floats, float]:
+    svm = linear_svm(columns, wanted, C=_COST, class_weight="balanced", tol=0.01)
+    return svm.coef_[0], float(svm.intercept_[0])
+
+
+def _naive_bayes(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> tuple[Floats, float]:
+    """The two classes count alike, whatever their sizes."""
+    share = wanted.mean()
+    bayes = MultinomialNB(alpha=_SMOOTHING).fit(columns, wanted, np.where(wanted, 0.5 / share, 0.5 / (1 - share)))
+    return np.diff(bayes.feature_log_prob_, axis=0)[0], 0.0
+
+
+def _as_topics_are_filed(columns: sparse.csr_array, truth: NDArray[np.bool_]) -> Floats:
+    """It takes only so many examples: the latest of each category."""
+    rows = sorted(spread({row: np.flatnonzero(truth[row]).tolist() for row in reversed(range(len(truth)))}))
+    examples = columns[rows]
+    weights: Floats = examples.T @ example_weights((examples @ examples.T).toarray(), truth[rows].astype(np.float32))
+    return weights
+
+
+def information_gain(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> Doubles:
+    """For each column, how many bits it tells of whether a row is wanted, to know if the column is zero there."""
+    rows, width = columns.shape
+    having, both = (np.bincount(some.indices, minlength=width) for some in (columns, columns[np.flatnonzero(wanted)]))
+    left = having * _entropy(both, having) + (rows - having) * _entropy(wanted.sum() - both, rows - having)
+    gain: Doubles = _entropy(np.array(wanted.sum()), np.array(rows)) - left / rows
+    return gain
+
+
+def by_information_gain(columns: sparse.csr_array, truth: NDArray[np.bool_], most: int | None) -> Integers:
+    """The columns that tell most of the categories in `truth` together. Without `most`, all of them."""
+    if most is None:
+        return np.arange(columns.shape[1])
+    gain = np.sum([information_gain(columns, wanted) for wanted in truth.T], axis=0)
+    return np.sort(np.argsort(-gain, kind="stable")[:most])
+
+
+def _entropy(part: Integers, whole: Integers) -> Doubles:
+    share = part / np.maximum(whole, 1)
+    bits: Doubles = (entr(share) + entr(1 - share)) / np.log(2)
+    return bits

@@ -5,10 +5,8 @@ from dataclasses import replace
 
 from sqlmodel import Session, col, delete, select
 
-from curation.categories.assigning import assignments, store_assignments
-from curation.categories.labels import read_labels
-from curation.categories.model import Classifier
-from curation.categories.terms import read_concepts, read_terms
+from curation.categories.assigning import assignments, read_labels, store_assignments
+from curation.categories.model import Classifier, read_concepts, read_terms
 from models.categories import Assignment, Scheme
 from models.tables import Report
 from models.vocabulary import Outcome

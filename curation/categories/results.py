@@ -1,9 +1,15 @@
-"""Classifiers and their work, as users see them."""
+"""Classifiers and their work, as users see them.
 
+Precision, recall and F, from what became of each category.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from statistics import fmean
+from typing import Self
 
-from curation.categories.scores import Score
 from models.vocabulary import Learner, Outcome
 
 
@@ -39,3 +45,48 @@ class Classified:
     category: str
     confidence: float
     outcome: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """On labelled reports that the classifier had not seen. A figure is None where it would be 0 of 0.
+
+    `predicted` counts the reports without labels that were given the category.
+    """
+
+    category: str
+    precision: float | None
+    recall: float | None
+    f: float | None
+    right: int
+    wrong: int
+    missed: int
+    predicted: int
+
+    @classmethod
+    def of(cls, category: str, counts: Counter[Outcome]) -> Self:
+        right, wrong, missed = counts[Outcome.RIGHT], counts[Outcome.WRONG], counts[Outcome.MISSED]
+        precision, recall = _share(right, right + wrong), _share(right, right + missed)
+        f = _share(2 * right, 2 * right + wrong + missed)
+        return cls(category, precision, recall, f, right, wrong, missed, counts[Outcome.PREDICTED])
+
+
+def scores_of(counts: Mapping[str, Counter[Outcome]]) -> list[Score]:
+    """The largest category first."""
+    scores = (Score.of(category, outcomes) for category, outcomes in counts.items())
+    return sorted(scores, key=lambda score: (-score.right - score.missed, score.category))
+
+
+def pooled(counts: Mapping[str, Counter[Outcome]]) -> Score:
+    """The micro-average, in which each label counts alike."""
+    return Score.of("all", sum(counts.values(), Counter()))
+
+
+def mean_f(scores: Iterable[Score]) -> float | None:
+    """The macro-average, over the categories that some tested report has."""
+    tested = [score.f or 0 for score in scores if score.recall is not None]
+    return fmean(tested) if tested else None
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

@@ -3,14 +3,22 @@
 from sqlmodel import col, delete
 
 from curation.categories import LOCK
-from curation.categories.assigning import analysed_reports, assignments, classify_new, store_assignments
+from curation.categories.assigning import (
+    analysed_reports,
+    assignments,
+    classify_new,
+    earlier_and_later,
+    no_labels,
+    read_labels,
+    store_assignments,
+)
 from curation.categories.fitting import fit
-from curation.categories.labels import earlier_and_later, no_labels, read_labels
-from curation.categories.terms import read_concepts, read_terms
-from curation.keeping.state import check_era, era
-from curation.progress import Progress
+from curation.categories.model import read_concepts, read_terms
+from curation.messages import Progress
+from curation.reports.state import check_generation
 from models.categories import Scheme
 from models.database import Database
+from models.generations import generation
 from models.vocabulary import Learner
 
 
@@ -20,7 +28,7 @@ def train(
     """The test's classifier is thrown away. The one that is kept has learnt from the latest reports too."""
     progress("Reading the reports", 0, 0)
     with database.read() as session:
-        ids, read_in = analysed_reports(session), era(session)
+        ids, read_in = analysed_reports(session), generation(session)
         labels = read_labels(session, ids, column, separator)
         reports = read_terms(session, ids if labels else [], read_concepts(session))
         if not (labelled := [id_ for id_ in labels if id_ in reports]):
@@ -45,7 +53,7 @@ def train(
         weights=kept.pack(),
     )
     with database.lock(LOCK), database.write() as session:
-        check_era(session, read_in)
+        check_generation(session, read_in)
         session.exec(delete(Scheme).where(col(Scheme.label_column) == column))
         session.add(scheme)
         session.flush()

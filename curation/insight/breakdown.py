@@ -3,9 +3,9 @@
 from functools import cache
 
 from curation.insight.census import Census
-from curation.insight.grouping import PERIODS
 from curation.insight.results import Breakdown, Group, Series
-from curation.insight.scope import Scope
+from curation.reports.grouping import PERIODS
+from curation.topics.scope import Scope
 
 MOST_GROUPS = 1000
 

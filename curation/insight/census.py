@@ -1,14 +1,18 @@
-"""What is counted: reports by group and by topic, with each event once."""
+"""What is counted: reports by group and by topic, with each event once.
+
+Counting an event once, however many reports tell of it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
-from curation.insight.grouping import group_reports
-from curation.insight.scope import Scope, Subject
-from curation.recurrences.events import repeated_accounts
+from curation.reports.grouping import group_reports
+from curation.topics.scope import Scope, Subject
+from models.recurrence_choices import RecurrenceKind
+from models.recurrences import Occurrence, Recurrence
 from models.tables import Report
 
 
@@ -50,3 +54,15 @@ class Census:
         if groups:
             ids = ids & set[int]().union(*(self.of_group.get(group, ()) for group in groups))
         return sorted(ids & (self.unfiled if unfiled else ids) & (self.ungrouped if ungrouped else ids), reverse=True)
+
+
+def repeated_accounts(session: Session) -> dict[int, int]:
+    """Each later account of a confirmed event, with that event's first report. Both are values of `Report.id`.
+
+    A report that joined after the analyst confirmed the group is not among them until it is confirmed too.
+    """
+    query = select(Occurrence.recurrence_id, Occurrence.report_id).join(Recurrence)
+    query = query.where(Recurrence.kind == RecurrenceKind.SAME_EVENT, Occurrence.confirmed)
+    firsts: dict[int, int] = {}
+    accounts = session.exec(query.order_by(col(Occurrence.report_id)))
+    return {report: first for event, report in accounts if (first := firsts.setdefault(event, report)) != report}

@@ -8,7 +8,7 @@ from curation.errors import InputError
 from curation.insight.breakdown import MOST_GROUPS
 from curation.insight.census import Census
 from curation.insight.results import Category, Comparison, Overlap
-from curation.insight.scope import Scope
+from curation.topics.scope import Scope
 
 _TOPICS_OF_CATEGORY = 3
 

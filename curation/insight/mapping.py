@@ -9,12 +9,12 @@ from threadpoolctl import threadpool_limits
 
 from curation.errors import InputError
 from curation.insight.findings import Point
-from curation.insight.scope import Scope, analysed_reports
 from curation.reports.batches import report_names
 from curation.text.passages import Floats
 from curation.text.stored import read_reports
 from curation.topics.documents import Documents
 from curation.topics.listing import spread
+from curation.topics.scope import Scope, analysed_reports
 
 _MOST_POINTS, _FEWEST_POINTS = 2000, 4
 _DIMENSIONS, _NEIGHBOURS = 50, 30

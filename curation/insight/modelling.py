@@ -4,20 +4,17 @@ from typing import Any
 
 from sqlmodel import Session
 
-from curation.analysers import check_models
 from curation.errors import InputError
 from curation.insight import naming, questions
 from curation.insight.distribution import distributions
-from curation.insight.fitted import Fitted
-from curation.insight.grouping import group_reports
-from curation.insight.hierarchy import hierarchy
-from curation.insight.reduction import propose
-from curation.insight.refinement import refine
-from curation.insight.sample import Sample
-from curation.insight.scope import Scope, named_reports, topic_id
-from curation.insight.wording import wordings
+from curation.insight.fitted import Fitted, Sample
+from curation.insight.reduction import hierarchy, propose
+from curation.insight.refinement import refine, wordings
+from curation.reports.grouping import group_reports
 from curation.settings import Settings
+from curation.text.analysers import check_models
 from curation.text.encoding import load_encoder
+from curation.topics.scope import Scope, named_reports, topic_id
 from models.vocabulary import Naming, Refinement
 
 

@@ -7,8 +7,7 @@ from itertools import islice
 import numpy as np
 
 from curation.insight.findings import SuggestedName
-from curation.insight.fitted import Fitted
-from curation.insight.sample import Sample
+from curation.insight.fitted import Fitted, Sample
 from curation.text.encoding import Encoder
 from curation.topics.keywords import distinct
 

@@ -7,10 +7,10 @@ from curation.insight.coherence import coherence, words_of
 from curation.insight.diversity import centroid_distance, inverted_rbo, overall, pairwise_distance
 from curation.insight.findings import Assessment, Measures
 from curation.insight.reference import reference_texts
-from curation.insight.scope import Scope, analysed_reports
 from curation.text.encoding import load_encoder
 from curation.text.stored import read_reports
 from curation.topics.listing import spread
+from curation.topics.scope import Scope, analysed_reports
 
 _MOST_REPORTS = 20_000
 

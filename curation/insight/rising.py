@@ -11,9 +11,9 @@ from curation.errors import InputError
 from curation.insight.alarms import History, alarms, periods_alarmed_by_chance
 from curation.insight.census import Census
 from curation.insight.founding import foundings
-from curation.insight.grouping import PERIODS
 from curation.insight.results import BASELINE_PERIODS, SUPPORT, FalseAlarms, Rising, Risings
-from curation.insight.scope import Scope
+from curation.reports.grouping import PERIODS
+from curation.topics.scope import Scope
 from models.vocabulary import Status
 
 

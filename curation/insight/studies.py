@@ -1,4 +1,7 @@
-"""Keeping the answers to questions, and knowing whether they still hold."""
+"""Keeping the answers to questions, and knowing whether they still hold.
+
+Working out the answer to each kind of question. Each imports only the libraries that it needs.
+"""
 
 import json
 from hashlib import blake2b
@@ -8,10 +11,11 @@ from pydantic import TypeAdapter
 from sqlmodel import Session, col, delete, func, select
 
 from curation.errors import InputError
+from curation.insight import questions
 from curation.insight.findings import Proposal, Studied
 from curation.insight.questions import Quality, Question, Reduction
-from curation.insight.scope import Scope, scope_status
 from curation.settings import Settings
+from curation.topics.scope import Scope, scope_status
 from models.insight import ReferenceText, Study
 from models.tables import Decision, Report
 
@@ -56,3 +60,19 @@ def _key(question: Question[Any], status: str) -> str:
 
 def _hash(value: object) -> str:
     return blake2b(json.dumps(value).encode(), digest_size=16).hexdigest()
+
+
+def answer(session: Session, settings: Settings, scope: Scope, question: questions.Question[Any]) -> Any:
+    if isinstance(question, questions.Map):
+        from curation.insight.mapping import report_map
+
+        return report_map(session, scope)
+    if not any(one.reports for one in scope.topics):
+        raise InputError(f"No {scope.status} topic has any report yet.")
+    if isinstance(question, questions.Quality):
+        from curation.insight.quality import assess
+
+        return assess(session, scope, question.reference, settings.pinned_encoder)
+    from curation.insight.modelling import answer_by_model
+
+    return answer_by_model(session, settings, scope, question)

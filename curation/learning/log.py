@@ -10,10 +10,10 @@ from typing import Any
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, col, func, select
 
-from curation.answers import Answer
 from curation.errors import InputError, StaleError
 from curation.ids import public_id
 from curation.learning.aliases import Aliases
+from curation.learning.answers import Answer
 from curation.learning.restatements import as_decision, note_restatements, restatements_after
 from curation.learning.verdicts import (
     OPINION,

@@ -53,4 +53,6 @@ def as_decision(restated: Restatement, history: list[Decision]) -> Decision:
         content = repeated[-1].model_dump(exclude={"id", "recorded_at"})
     else:
         content = history[-1].model_dump(include={"batch_id", "shown"}) | {"verdict": Verdict.WITHDRAW}
-    return Decision(**content | restated.model_dump(exclude={"repeats"}) | {"decided_at": restated.effective_at})
+    content |= restated.model_dump(exclude={"repeats"})
+    content["decided_at"] = restated.effective_at
+    return Decision(**content)

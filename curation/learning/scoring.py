@@ -1,14 +1,17 @@
-"""From features to probabilities, and from probabilities to a recommendation."""
+"""From features to probabilities, and from probabilities to a recommendation.
+
+Candidates as rows of numbers.
+"""
 
 import io
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit
 
-from curation.learning.features import Features
-from curation.text.passages import Floats
+from curation.text.passages import Floats, Integers
 
 # The share of the allowed misses that is kept for calibration's errors, and for terms that never were candidates.
 _SAFETY = 0.2
@@ -63,3 +66,28 @@ def cutoff(scores: Floats, target_recall: float, found: int = 0) -> float:
     share = target_recall + _SAFETY * (1 - target_recall)
     needed = share * (ranked.sum() + found) - found
     return float(ranked[np.searchsorted(np.cumsum(ranked), needed)]) if needed > 0 else 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """Dense and sparse columns side by side, and the statistical ranking's log odds."""
+
+    dense: Floats
+    sparse: sparse.csr_array
+    prior: Floats
+
+    def __getitem__(self, rows: Integers) -> Self:
+        return type(self)(self.dense[rows], self.sparse[rows], self.prior[rows])
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        width = self.dense.shape[1]
+        product: Floats = self.dense @ weights[:width] + self.sparse @ weights[width:]
+        return product
+
+    @classmethod
+    def stack(cls, parts: list[Self]) -> Self:
+        return cls(
+            np.concatenate([part.dense for part in parts]),
+            sparse.vstack([part.sparse for part in parts], format="csr"),
+            np.concatenate([part.prior for part in parts]),
+        )

@@ -14,8 +14,7 @@ from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from curation.learning.features import Features
-from curation.learning.scoring import Scorer
+from curation.learning.scoring import Features, Scorer
 from curation.text.passages import Floats, Integers
 
 type Doubles = NDArray[np.float64]

@@ -9,7 +9,6 @@ from curation.learning.log import is_telling, last_decision_id
 from curation.learning.window import Window
 from curation.reports.batches import newest_batch_id
 from curation.results import ModelVersion
-from curation.termbase.listed import has_news_for
 from models.steering import Action, TopicChange
 from models.tables import Batch, Decision, Fact, Model, Term
 from models.vocabulary import Kind, Ranking
@@ -30,7 +29,7 @@ def is_outdated(session: Session, kind: Kind, window: int, target_recall: float)
         return True
     made_for = model.last_decision_id, model.window, target.value
     wanted = last_decision_id(session, kind), window, target_recall
-    return made_for != wanted or _lacks_early_ones(session, model) or has_news_for(session, model)
+    return made_for != wanted or _lacks_early_ones(session, model)
 
 
 def standing_rollback(session: Session, kind: Kind, window: int) -> Model | None:

@@ -29,7 +29,7 @@ _PARTS = 3
 _MIXER = 2_654_435_761
 
 
-def telling_words(text: str) -> list[str]:
+def content_lemmas(text: str) -> list[str]:
     return [word for word in words_in_order(text) if word not in STOP_WORDS]
 
 
@@ -46,7 +46,7 @@ def pair_columns(columns: Integers) -> Integers:
 
 def features_of(text: str, also: Sequence[Sequence[str]] = (), *, is_story: bool = True) -> Features:
     """`also` has further runs of telling words. In a few keywords, which are no story, a word's place means nothing."""
-    runs = [word_columns(words) for words in (telling_words(text), *also)]
+    runs = [word_columns(words) for words in (content_lemmas(text), *also)]
     story = runs[0] if is_story else runs[0][:0]
     placed = PAIRS + (story * _PARTS + np.arange(len(story)) * _PARTS // max(len(story), 1)) % (PLACED - PAIRS)
     written = (figure.lstrip("0") for figure in _FIGURE.findall(_THOUSANDS.sub("", text)))

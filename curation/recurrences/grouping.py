@@ -1,4 +1,10 @@
-"""From neighbours, citations and occasions to groups of reports. Reports are rows here."""
+"""From neighbours, citations and occasions to groups of reports. Reports are rows here.
+
+Reports that are far nearer to each other than chance makes a report's nearest neighbours.
+
+Chance similarities have a tail that falls off exponentially. The gap after the i-th nearest, times i, is then
+exponential with one scale for every i (Renyi, 1953), so the far gaps give the scale by which the first is tested.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,16 +13,19 @@ from itertools import combinations, repeat
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammainccinv
 
+from curation.recurrences.event_dates import EventDate, are_dated_alike, are_separate
 from curation.recurrences.linkage import Edge, clusters
-from curation.recurrences.neighbours import Neighbours
-from curation.recurrences.occasions import Occasion, are_dated_alike, are_separate
-from curation.recurrences.outliers import SIGNIFICANCE, outlying_circles
+from curation.recurrences.neighbours import NEIGHBOURS, Neighbours
 from curation.text.passages import Floats
 from models.recurrence_choices import RecurrenceKind, Tie
 
 # Reports with this much in common are alike whatever their neighbours are. A report's own word asks for less.
 ALIKE, ALIKE_IF_SAID = 1 / 3, 1 / 4
+SIGNIFICANCE = 0.05
+_MOST_ACCOUNTS = 4
+_FAR_RANKS = np.arange(2, 11)
 
 
 class Cited(NamedTuple):
@@ -31,7 +40,7 @@ class Evidence:
     """`past` is each report's share of verbs in the past tense. `said` are those that say it has happened before."""
 
     neighbours: Neighbours
-    occasions: Sequence[Occasion]
+    occasions: Sequence[EventDate]
     past: Floats
     said: Sequence[int] = ()
     citations: Sequence[Cited] = ()
@@ -77,7 +86,7 @@ def _agree(evidence: Evidence, rows: frozenset[int]) -> bool:
     return not any(are_separate(*pair) for pair in combinations({evidence.occasions[row] for row in rows}, 2))
 
 
-def _occasions(evidence: Evidence, edge: Edge) -> tuple[Occasion, Occasion]:
+def _occasions(evidence: Evidence, edge: Edge) -> tuple[EventDate, EventDate]:
     return evidence.occasions[edge.first], evidence.occasions[edge.second]
 
 
@@ -124,3 +133,27 @@ def _with_citations(groups: list[Group], cited: list[Edge]) -> list[Group]:
         if edge.first in group_of and group_of[edge.first] == group_of.get(edge.second):
             edges[group_of[edge.first]][frozenset(edge[1:3])] = edge
     return [Group(group.kind, list(own.values())) for group, own in zip(groups, edges, strict=True)]
+
+
+def outlying_circles(neighbours: Neighbours, priors: Floats, significance: float = SIGNIFICANCE) -> list[list[int]]:
+    """Rows that are all each other's nearest, with gaps behind them that Fisher's method finds significant.
+
+    Each p-value is divided by its report's prior, over the mean prior (Genovese, Roeder and Wasserman, 2006).
+    With too few reports to tell what chance does, there are no circles.
+    """
+    if len(neighbours.rows) <= NEIGHBOURS:
+        return []
+    # A report that is near to everything must not be everything's nearest (CSLS: Conneau and others, 2018).
+    adjusted = neighbours.similarities.clip(-1) - neighbours.crowding()[neighbours.rows] / 2
+    order = np.argsort(-adjusted, axis=1, kind="stable")
+    rows, gaps = np.take_along_axis(neighbours.rows, order, 1), -np.diff(np.take_along_axis(adjusted, order, 1))
+    scale = (gaps[:, _FAR_RANKS - 1] * _FAR_RANKS).mean()
+    surprises = gaps / max(scale, 1e-6) + np.log(priors / priors.mean())[:, None]
+    circles = []
+    for size in range(2, _MOST_ACCOUNTS + 1):
+        members = np.sort(np.column_stack([np.arange(len(rows)), rows[:, : size - 1]]))
+        closed = (members[members] == members[:, None]).all(axis=(1, 2)) & (members[:, 0] == np.arange(len(rows)))
+        # A wider circle's gaps are not multiplied by their rank, since a few reports are often alike by subject.
+        significant = surprises[members, size - 2].sum(axis=1) > gammainccinv(size, significance)
+        circles += members[closed & significant].tolist()
+    return circles

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby, product
 
-from curation.recurrences.features import telling_words
+from curation.recurrences.features import content_lemmas
 from curation.recurrences.results import Stretch
 from curation.text.sentences import sentence_spans
 
@@ -16,7 +16,7 @@ _WRITTEN = re.compile(r"(\w(?:\S*\w)?)")
 
 def linking(first: str, second: str, terms: Collection[str]) -> tuple[str, str]:
     """The sentence of each that has most in common with one of the other. The words of `terms` count thrice."""
-    stressed = {word for term in terms for word in telling_words(term)}
+    stressed = {word for term in terms for word in content_lemmas(term)}
     pairs = product(_sentences(first), _sentences(second))
 
     def overlap(pair: tuple[tuple[str, set[str]], ...]) -> float:
@@ -35,7 +35,7 @@ def weightiest(text: str, weights: Mapping[str, float]) -> str:
 
 def marked(sentence: str, words: Collection[str]) -> list[Stretch]:
     pieces = [piece for piece in _WRITTEN.split(" ".join(sentence.split())) if piece]
-    shared = [any(word in words for word in telling_words(piece)) for piece in pieces]
+    shared = [any(word in words for word in content_lemmas(piece)) for piece in pieces]
     for at in range(1, len(pieces) - 1):
         shared[at] = shared[at] or (pieces[at] == " " and shared[at - 1] and shared[at + 1])
     runs = groupby(zip(pieces, shared, strict=True), key=lambda piece: piece[1])
@@ -46,10 +46,10 @@ def as_written(text: str, words: list[str]) -> list[str]:
     """The first spelling of each word. Those of one compound give it once."""
     spellings: dict[str, str] = {}
     for written in dict.fromkeys(_WRITTEN.findall(text, 0, READ)):
-        for word in telling_words(written):
+        for word in content_lemmas(written):
             spellings.setdefault(word, written)
     return list(dict.fromkeys(spellings[word] for word in words if word in spellings))
 
 
 def _sentences(text: str) -> Iterator[tuple[str, set[str]]]:
-    return ((text[start:end], set(telling_words(text[start:end]))) for start, end in sentence_spans(text[:READ]))
+    return ((text[start:end], set(content_lemmas(text[start:end]))) for start, end in sentence_spans(text[:READ]))

@@ -10,7 +10,6 @@ from curation.recurrences.citations import find_references
 from curation.recurrences.features import features_of
 from curation.recurrences.marks import find_marks, says_it_happened_before
 from curation.reports.dates import event_date
-from curation.reports.options import DateOrder
 from curation.text.corpus import Corpus
 from curation.text.passages import Integers, pack_vector, unpack_vectors
 from curation.text.sentences import sentence_spans
@@ -19,6 +18,7 @@ from models.bulk import among, chunks, insert_all
 from models.database import Database
 from models.recurrences import Citation, Cue, Profile
 from models.tables import Passage, Report
+from models.vocabulary import DateOrder
 
 _REPORTS_AT_ONCE = 500
 # Auxiliaries have a tag of their own, which does not tell their tense.

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from curation.insight.results import Rising
-from curation.results import TermCandidate, TopicCandidate
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing, Tie
 
 
@@ -117,25 +115,3 @@ class Similar:
     reports: list[SimilarReport]
     corrected: dict[str, str]
     widened: dict[str, list[str]]
-
-
-@dataclass(frozen=True, slots=True)
-class Growth:
-    """`added` are the reports that joined with the batch."""
-
-    group: RecurrenceGroup
-    added: list[str]
-
-
-@dataclass(frozen=True, slots=True)
-class Digest:
-    """What a batch brought, as things stand now. `new_terms` are the best of those that no earlier batch has."""
-
-    batch: str
-    created_at: datetime
-    reports: int
-    new_terms: list[TermCandidate]
-    new_topics: list[TopicCandidate]
-    rising_topics: list[Rising]
-    appeared: list[Growth]
-    grew: list[Growth]

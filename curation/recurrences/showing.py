@@ -4,7 +4,7 @@ from sqlmodel import Session, col, select
 
 from curation.recurrences import listing
 from curation.recurrences.citations import Register
-from curation.recurrences.features import telling_words
+from curation.recurrences.features import content_lemmas
 from curation.recurrences.passages import linking, marked
 from curation.recurrences.results import Account, Connection, PastRuling, WholeRecurrence
 from models.bulk import among
@@ -40,7 +40,7 @@ def _connection(session: Session, link: Link, terms: list[str]) -> Connection:
     for side, report in enumerate(reports):
         if said := _saying(session, link.tie, report, reports[1 - side]):
             passages[side] = report.content[said.start : said.end]
-    shared = set(telling_words(passages[0])) & set(telling_words(passages[1]))
+    shared = set(content_lemmas(passages[0])) & set(content_lemmas(passages[1]))
     similarity = round(link.similarity, 3)
     return Connection(first.name, second.name, link.tie, similarity, *(marked(one, shared) for one in passages))
 

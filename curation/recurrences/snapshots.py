@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import insert, literal
 from sqlmodel import Session, col, delete, select
 
-from curation.keeping.state import stage
+from curation.reports.state import stage
 from models.bulk import among, insert_all, update_all
 from models.recurrences import Link, Neighbourhood, Occurrence, Recurrence, RecurrenceDecision
 from models.snapshots import NeighbourhoodSnapshot, RecurrenceSnapshot

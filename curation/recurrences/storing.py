@@ -1,17 +1,24 @@
-"""Writing the groups that were found, and touching only those that changed."""
+"""Writing the groups that were found, and touching only those that changed.
 
-from collections.abc import Sequence
+Giving the groups that were just found the ids of those found before, under what analysts have decided.
+"""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, delete, select
 
 from curation.recurrences.grouping import Group
-from curation.recurrences.lasting import Stored, reconcile
-from curation.recurrences.linkage import Edge
+from curation.recurrences.linkage import Edge, clusters
 from curation.recurrences.snapshots import save_groups
 from models.bulk import among, insert_all, update_all
-from models.recurrence_choices import Standing
+from models.recurrence_choices import RecurrenceKind, Standing
 from models.recurrences import Link, Occurrence, Recurrence
+
+_PRECEDENCE = [Standing.CONFIRMED, Standing.PENDING, Standing.LAPSED]
 
 
 def store_groups(session: Session, groups: Sequence[Group], batch_id: int | None) -> None:
@@ -71,3 +78,94 @@ def _rewrite(session: Session, changed: list[tuple[Stored, list[Edge]]], batch_i
     insert_all(session, Link, links)
     update_all(session, Recurrence, scores)
     update_all(session, Recurrence, regrouped)
+
+
+@dataclass(slots=True)
+class Stored:
+    id: int
+    kind: RecurrenceKind
+    status: Standing
+    members: set[int] = field(default_factory=set)
+    confirmed: set[int] = field(default_factory=set)
+    left_out: set[int] = field(default_factory=set)
+    edges: list[Edge] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Outcome:
+    """`kept` has the links of each group that goes on, and `ended` the group that took over from one, if any did."""
+
+    kept: dict[int, list[Edge]] = field(default_factory=dict)
+    new: list[Group] = field(default_factory=list)
+    ended: dict[int, int | None] = field(default_factory=dict)
+
+
+def reconcile(found: Sequence[Group], stored: Sequence[Stored]) -> Outcome:
+    """A confirmed group keeps its reports and may gain others. A dismissed one's reports are not grouped so again."""
+    by_report: dict[int, list[Stored]] = defaultdict(list)
+    for known in stored:
+        for report in known.members | known.left_out:
+            by_report[report].append(known)
+
+    def near(group: Group) -> list[Stored]:
+        return sorted({one.id: one for id_ in group.members for one in by_report[id_]}.values(), key=lambda k: k.id)
+
+    groups = [part for group in found for part in _allowed(group, near(group))]
+    outcome = Outcome({known.id: _settled_edges(known) for known in stored if known.status is Standing.CONFIRMED})
+    confirmed = set(outcome.kept)
+    claims = [
+        (_PRECEDENCE.index(known.status), -shared, known.id, number)
+        for number, group in enumerate(groups)
+        for known in near(group)
+        if (shared := _shared(group, known))
+    ]
+    heirs: dict[int, int] = {}
+    for _, _, id_, number in sorted(claims):
+        if number not in heirs and (id_ in confirmed or id_ not in outcome.kept):
+            heirs[number] = id_
+            others = [one for one in near(groups[number]) if one.id != id_ and one.kind == groups[number].kind]
+            taken = set[int]().union(*(one.confirmed for one in others))
+            outcome.kept[id_] = _joined(outcome.kept.get(id_, []), _without(groups[number].edges, taken))
+    outcome.new = [group for number, group in enumerate(groups) if number not in heirs]
+    successors = {id_: heirs[number] for *_, id_, number in sorted(claims, reverse=True) if number in heirs}
+    waiting = (known.id for known in stored if known.status is Standing.PENDING and known.id not in outcome.kept)
+    outcome.ended = {id_: successors.get(id_) for id_ in waiting}
+    return outcome
+
+
+def _allowed(group: Group, near: list[Stored]) -> Iterator[Group]:
+    members, refused = group.members, set[int]()
+    for known in near:
+        if known.kind != group.kind:
+            # The analyst has ruled on these very reports, under the other kind.
+            if known.status in (Standing.CONFIRMED, Standing.DISMISSED) and members == known.members | known.left_out:
+                return
+        elif known.status is Standing.DISMISSED and len(members & known.members) > 1:
+            refused |= members & known.members
+        elif members & known.confirmed:
+            refused |= members & known.left_out
+    if refused:
+        yield from (Group(group.kind, tree) for tree in clusters(_without(group.edges, refused), np.inf))
+    else:
+        yield group
+
+
+def _shared(group: Group, known: Stored) -> int:
+    """One report in common does not make it the same group, unless that report's group is settled."""
+    if known.kind != group.kind or known.status is Standing.DISMISSED:
+        return 0
+    if known.status is Standing.CONFIRMED:
+        return len(group.members & known.confirmed)
+    return shared if (shared := len(group.members & known.members)) > 1 else 0
+
+
+def _settled_edges(known: Stored) -> list[Edge]:
+    return [edge for edge in known.edges if {edge.first, edge.second} <= known.confirmed]
+
+
+def _without(edges: list[Edge], reports: set[int]) -> list[Edge]:
+    return [edge for edge in edges if reports.isdisjoint((edge.first, edge.second))]
+
+
+def _joined(old: list[Edge], new: list[Edge]) -> list[Edge]:
+    return list({frozenset((edge.first, edge.second)): edge for edge in (*old, *new)}.values())

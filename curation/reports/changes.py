@@ -10,14 +10,13 @@ from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
-from curation.keeping.masking import Mask
-from curation.plurals import a_few
+from curation.messages import a_few
 from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import FIELDS, Incoming, Reading, Remark
-from curation.reports.lookalikes import tell_apart
 from curation.reports.removed import Removals
 from curation.reports.replaced_values import replaced_values, value_digest
-from curation.reports.revisions import NO_IDS, find_revised
+from curation.reports.revisions import NO_IDS, find_revised, tell_apart
+from curation.text.masking import Mask
 from models.bulk import select_in
 from models.reports import RemovedReport, ReportVersion
 from models.tables import Report

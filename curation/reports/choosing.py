@@ -8,10 +8,10 @@ from typing import Any
 from sqlmodel import Session
 
 from curation.errors import InputError
+from curation.files.tables import Row, column_name, listed
 from curation.reports import columns
 from curation.reports.incoming import Remark
 from curation.reports.options import NO_COLUMN, ROLES, ReadingOptions
-from curation.tables import Row, column_name, listed
 from models.tables import Fact
 
 # By header, oldest first: the text's headings, a column or NO_COLUMN for some roles, and the order of dates.

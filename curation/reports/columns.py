@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from curation.errors import InputError
+from curation.files.tables import listed
 from curation.reports.dates import is_date
-from curation.tables import listed
 
 # Each column's filled cells, in some of the rows.
 type Sample = Mapping[str, Sequence[str]]

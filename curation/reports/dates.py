@@ -1,12 +1,18 @@
-"""Which date is meant: by a column's values, and by the day that a report's text gives for its event."""
+"""Which date is meant: by a column's values, and by the day that a report's text gives for its event.
+
+The ways in which people write a date, in a cell or within a text. A range of dates stands for its start.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import date, timedelta
+from unicodedata import normalize
 
 from curation.errors import InputError
-from curation.reports.date_formats import find_dates, read_date
-from curation.reports.options import DateOrder
+from models.columns import now
+from models.vocabulary import DateOrder
 
 # A report says early when its event was.
 _OPENING = 600
@@ -20,6 +26,77 @@ _ANOTHER_OCCASION = re.compile(
 )
 # A follow-up may be filed years after its event. An older date is history.
 _MOST_YEARS_BEFORE = 5
+# A date as YYYY, YYYY-MM or YYYY-MM-DD under each order that gives one, or under None if it needs no order.
+type Readings = dict[DateOrder | None, str]
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAME = (
+    r"(?a:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_MONTH, _LAST_MONTH = f"(?P<month>{_MONTH_NAME})", f"(?P<last_month>{_MONTH_NAME})"
+_DAY, _LAST_DAY = (rf"(?P<{name}>\d\d?)(?:st|nd|rd|th|\.)?" for name in ("day", "last_day"))
+_YEAR, _ANY_YEAR = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)"
+_TO = r"(?:\s*[-–—/&~]\s*|\s+(?:to|and|through|thru|until|till)\s+)"
+_GAP = r"(?:[,;]?\s+(?:of\s+)?|[-/,])"
+_DAYS_IN_WORDS = (
+    rf"{_DAY}{_GAP}?{_MONTH}{_GAP}?{_YEAR}",
+    rf"{_DAY}(?P<mark>[-/]?){_MONTH}(?P=mark)(?P<year>\d\d)",
+    rf"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}",
+    rf"{_DAY}{_GAP}{_MONTH}{_TO}{_LAST_DAY}{_GAP}{_LAST_MONTH}{_GAP}{_YEAR}",
+    rf"{_MONTH}\s+{_DAY}{_TO}(?:{_LAST_MONTH}\s+)?{_LAST_DAY}{_GAP}{_YEAR}",
+)
+_DAYS_OF_A_MONTH = rf"{_DAY}{_TO}{_LAST_DAY}{_GAP}{_MONTH}{_GAP}"
+_NUMBERS = r"(?P<first>\d\d?)(?P<mark>[{}]) ?(?P<second>\d\d?)(?P=mark) ?"
+_RANGES_IN_NUMBERS = (
+    r"(?P<day>\d\d?)\.?[-–](?P<last_day>\d\d?)(?P<mark>[/.])(?P<month>\d\d?)(?P=mark)",
+    r"(?P<month>\d\d?)/(?P<day>\d\d?)[-–](?P<last_day>\d\d?)/",
+    (
+        r"(?P<first>\d\d?)(?P<mark>[/.])(?P<second>\d\d?)\.?\s*(?:[-–]|to)\s*"
+        r"(?P<last_first>\d\d?)(?P=mark)(?P<last_second>\d\d?)(?P=mark)"
+    ),
+)
+_CLOCK = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
+_WEEKDAY = re.compile(r"(?i)\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[.,]*")
+_BEFORE = rf"(?:{_CLOCK},? )?(?:(?:on|from|between) )?(?:the )?"
+_AFTER = r"(?:(?:T|(?<=\d{4}):|,? (?:at |- |@ )?)(?:\d\d?[:.h]\d\d|\d{3,6}\b|\d\d? ?[ap]\.?m).*|[.Z]|\.0+)?"
+_IN_A_CELL = [
+    re.compile(f"(?i){_BEFORE}{form}{_AFTER}")
+    for form in (
+        _NUMBERS.format("-/. ") + _ANY_YEAR,
+        rf"{_YEAR}(?:[-/.年] ?(?P<month>0?[1-9]|1[0-2])月?(?:[-/.]? ?(?<!\d)(?P<day>\d\d?)日?)?)?",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?:(?P<day>\d\d)(?:\d{4}|\d{6})?)?",
+        rf"(?P<month>\d\d?)[-/.]{_YEAR}",
+        *_DAYS_IN_WORDS,
+        _DAYS_OF_A_MONTH + _ANY_YEAR,
+        *(form + _ANY_YEAR for form in _RANGES_IN_NUMBERS),
+        rf"{_DAY}[ .]?{_MONTH},? ?['’]?(?P<year>\d\d)",
+        rf"{_MONTH}(?:(?P<mark>[-/])| ){_DAY}(?(mark)(?P=mark)|,? ['’]?)(?P<year>\d\d)",
+        rf"{_MONTH} {_DAY} {_CLOCK}(?: [a-z]+| [-+]\d+)? {_YEAR}",
+        rf"{_YEAR}{_GAP}?{_MONTH}(?:{_GAP}?{_DAY})?",
+        rf"{_MONTH}(?:{_TO}{_LAST_MONTH})?{_GAP}?{_YEAR}",
+        # "March 24" is a day without a year, but "Mar-24" is how Excel shows a month.
+        rf"{_MONTH}(?:-| ?['’]| (?=3[2-9]|[4-9]))(?P<year>\d\d)",
+    )
+]
+# Fewer forms, since a text has other numbers: "section 3.4.12", "Unit 2 - 5 March 2024", "on 5 March 24 workers".
+_IN_A_TEXT = [
+    re.compile(rf"(?i)(?<![\w/-])(?<!\d\.){form}(?![\w/]|\.\d|-(?!\d+[/.]\d))")
+    for form in (
+        _NUMBERS.format("/") + _ANY_YEAR,
+        _NUMBERS.format("-.") + _YEAR,
+        rf"{_YEAR}(?P<mark>[-/])(?P<month>\d\d)(?P=mark)(?P<day>\d\d)(?:T[\d:]+Z?)?",
+        *_DAYS_IN_WORDS,
+        rf"(?:(?<=\bon )|(?<=from )|(?<=between )|(?=\w+[-–]\d)){_DAYS_OF_A_MONTH}{_YEAR}",
+        *(form + _YEAR for form in _RANGES_IN_NUMBERS),
+    )
+]
+_FIRST_WORD = re.compile(rf"(?i)\b(?:\d(?!\d\d\b)|{'|'.join(_MONTHS)})")
+_JOINT = re.compile(f"(?i){_TO}")
+_SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
+_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
+_EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
+_YEARS = range(1800, 2200)
+_LONGEST = 80
 
 
 def iso_dates(
@@ -77,4 +154,91 @@ def event_date(text: str, date: str | None = None, order: DateOrder | None = Non
             days = {day for day in days if day.startswith(date)} or days
         if days:
             return days.pop() if len(days) == 1 else None
+    return None
+
+
+def read_date(value: str, asked: DateOrder | None = None) -> Readings:
+    """Return the dates that a whole cell may mean, or none if it is no date. `asked` is the order that a user gave."""
+    if len(value) > _LONGEST:
+        return {}
+    value = " ".join(_WEEKDAY.sub("", normalize("NFKC", value)).replace("\u2013", "-").split())
+    return _single(value, asked) or _between_two(value, asked)
+
+
+def find_dates(text: str, order: DateOrder | None = None) -> Iterator[tuple[int, Readings]]:
+    """Yield each day that the text names with its year: where it starts, and what it may mean."""
+    end = 0
+    for word in _FIRST_WORD.finditer(text):
+        matches = (form.match(text, word.start()) for form in _IN_A_TEXT) if word.start() >= end else ()
+        for found in filter(None, matches):
+            if readings := _readings(found, order):
+                end = found.end()
+                yield found.start(), readings
+                break
+
+
+def _single(value: str, asked: DateOrder | None) -> Readings:
+    for found in filter(None, (form.fullmatch(value) for form in _IN_A_CELL)):
+        if readings := _readings(found, asked):
+            return readings
+    if days := _SERIAL.fullmatch(value):
+        day = _EXCEL_EPOCH + timedelta(int(days[1]))
+    elif seconds := _UNIX_TIME.fullmatch(value):
+        day = _UNIX_EPOCH + timedelta(seconds=int(seconds[1]))
+    else:
+        return {}
+    return {None: day.isoformat()} if day.year in _YEARS else {}
+
+
+def _between_two(value: str, asked: DateOrder | None) -> Readings:
+    """Read a range whose start and end are both written in full. The end may rule an order out."""
+    for joint in _JOINT.finditer(value):
+        starts, ends = _single(value[: joint.start()], asked), _single(value[joint.end() :], asked)
+        if found := {order: start for order, start in starts.items() if start <= ends.get(order, ends.get(None, ""))}:
+            return found
+    return {}
+
+
+def _readings(found: re.Match[str], asked: DateOrder | None) -> Readings:
+    parts = found.groupdict()
+    year, month, day = map(parts.get, ("year", "month", "day"))
+    orders: dict[DateOrder | None, tuple[str | None, ...]]
+    if first := parts.get("first"):
+        second, last = parts["second"], (parts.get("last_first"), parts.get("last_second"))
+        orders = {
+            DateOrder.DAY_FIRST: (year, second, first, *reversed(last)),
+            DateOrder.MONTH_FIRST: (year, first, second, *last),
+        }
+        if len(first) == len(parts["year"]) and (parts["mark"] == "-" or asked is DateOrder.YEAR_FIRST):
+            orders[DateOrder.YEAR_FIRST] = first, second, year
+    elif (
+        asked is DateOrder.YEAR_FIRST and day and len(day) == len(parts["year"]) and found.start("day") == found.start()
+    ):
+        orders = {None: (day, month, year)}
+    else:
+        orders = {None: (year, month, day, parts.get("last_month"), parts.get("last_day"))}
+    return {order: iso for order, written in orders.items() if (iso := _iso(*map(_number, written)))}
+
+
+def _number(written: str | None) -> int | None:
+    if written is None:
+        return None
+    return int(written) if written.isdigit() else _MONTHS.index(written[:3].lower()) + 1
+
+
+def _iso(
+    year: int | None, month: int | None, day: int | None, last_month: int | None = None, last_day: int | None = None
+) -> str | None:
+    """Return the date, or the start of the range that ends in that year, if there is such a day."""
+    if year is not None and year < 100:
+        # Reports tell of the past. Next year is allowed, for dates that are planned.
+        latest = now().year + 1
+        year = latest - (latest - year) % 100
+    if year is None or year not in _YEARS or 0 in (month, day):
+        return None
+    with suppress(ValueError):
+        spans_new_year = bool(month and last_month and last_month < month)
+        start = date(year - spans_new_year, month or 1, day or 1)
+        if start <= date(year, last_month or start.month, last_day or start.day):
+            return start.isoformat()[: 10 if day else 7 if month else 4]
     return None

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import PurePath
 
-from curation.keeping.masking import BLOCK
 from curation.reports.incoming import Incoming
+from curation.text.masking import BLOCK
 from models.reports import ReportVersion
 from models.tables import Report
 

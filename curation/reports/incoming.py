@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from curation.reports.options import ROLES, DateOrder, ReadingOptions
-from curation.tables import listed
+from curation.files.tables import listed
+from curation.reports.options import ROLES, ReadingOptions
+from models.vocabulary import DateOrder
 
 FIELDS = ("title", "date", "site")
 _PLACES_NAMED = 10

@@ -3,20 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 from curation.errors import InputError
 from curation.files.decoding import check_encoding
+from models.vocabulary import SPLIT, DateOrder
 
 NO_COLUMN = "none"
 ROLES = ("id", "date", "site", "title")
-SPLIT = r"^(month|quarter|year|[1-9][0-9]{0,8})$"
-
-
-class DateOrder(StrEnum):
-    DAY_FIRST = "day-first"
-    MONTH_FIRST = "month-first"
-    YEAR_FIRST = "year-first"
 
 
 HELP = {

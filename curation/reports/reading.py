@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePath, PurePosixPath
 
-from curation import tables
 from curation.errors import InputError
-from curation.files import archives, documents, limits
+from curation.files import archives, documents, limits, tables
 from curation.files.sources import File, Upload
 from curation.reports.choosing import Memory
 from curation.reports.incoming import Incoming, Reading, Remark, summarised

@@ -7,12 +7,13 @@ from typing import Any
 
 from curation.errors import InputError
 from curation.files import limits
+from curation.files.tables import File, Row, Table, column_name, listed, read_tables
 from curation.reports.choosing import Memory, choose, header_key, text_columns
 from curation.reports.columns import is_event_date, is_usual
 from curation.reports.dates import iso_dates, order_shown_by
 from curation.reports.incoming import FIELDS, Incoming, Layout, Reading, Remark
-from curation.reports.options import NO_COLUMN, ROLES, DateOrder
-from curation.tables import File, Row, Table, column_name, listed, read_tables
+from curation.reports.options import NO_COLUMN, ROLES
+from models.vocabulary import DateOrder
 
 # What becomes of whole numbers in a column that pandas has read with a gap.
 _NEEDLESS_POINT = re.compile(r"\d{4,}\.0")

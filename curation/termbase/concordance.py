@@ -1,17 +1,37 @@
-"""Every use of a term in the reports, and how often each batch has it."""
+"""Every use of a term in the reports, and how often each batch has it.
+
+Where a batch uses deprecated and superseded terms.
+
+Where given terms stand in analysed reports. Unlike a candidate, a term here may be any run of words.
+"""
 
 from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
 
+import numpy as np
 from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
-from curation.paging import Page
-from curation.reports.batches import batch_id
-from curation.termbase.occurrences import Occurrence, in_context, occurrences, reports_that_may_have
-from curation.termbase.results import Concordance, Frequency
-from curation.text.folding import fold
-from models.bulk import select_in
-from models.tables import Batch, Report
+from curation.ids import term_id
+from curation.reports.batches import batch_id, newest_batch_id
+from curation.results import Context, Page
+from curation.termbase import store
+from curation.termbase.entries import Entry, EntryTerm, one_line, unpack
+from curation.termbase.results import Concordance, DeprecatedUse, Frequency
+from curation.terms.contexts import context_at
+from curation.text.corpus import Corpus
+from curation.text.folding import fold, fold_alone
+from curation.text.search import matching, unpack_ids
+from curation.text.stored import read_reports
+from models.bulk import chunks, select_in
+from models.search import Searched
+from models.tables import Batch, Report, Sighting
+from models.termbase import Concept, Designation, Revision
+from models.vocabulary import DISCOURAGED
+
+_REPORTS_AT_ONCE = 500
 
 
 def concordance(session: Session, term: str, batch: str | None, offset: int, limit: int | None) -> Concordance:
@@ -36,4 +56,129 @@ def _frequencies(session: Session, counts: Counter[int], batch_of: dict[int, int
     sizes = select(Batch.id, Batch.name, func.count()).join(Report).group_by(col(Batch.id)).order_by(col(Batch.id))
     return [
         Frequency(name, uses[id_], reports[id_], 100 * reports[id_] / size) for id_, name, size in session.exec(sizes)
+    ]
+
+
+class _Warning(NamedTuple):
+    entry: Entry
+    term: EntryTerm
+
+
+def deprecated_uses(session: Session, batch: str | None, offset: int, limit: int | None) -> Page[DeprecatedUse]:
+    number = newest_batch_id(session) if batch is None else batch_id(session, batch)
+    if not (bad := _warnings(session)):
+        return Page([], offset, 0)
+    words = {word for key in bad for word in key.lower().split()}
+    keys = session.exec(select(Designation.key, Designation.status))
+    good = Counter(
+        key for key, status in keys if status not in DISCOURAGED and not words.isdisjoint(key.lower().split())
+    )
+    reports = session.exec(select(Report.id).where(Report.batch_id == number).order_by(col(Report.id))).all()
+    by_report = groupby(occurrences(session, reports, good.keys() | bad.keys()), lambda one: one.report_id)
+    suspects = [one for _, some in by_report for one in _outermost(list(some)) if one.key in bad]
+    texts = {id_: report.content for id_, report in reports_with(session, suspects).items()}
+    found = [
+        (one, warning)
+        for one in suspects
+        if (warning := _warning_for(texts[one.report_id][one.start : one.end], one.key, bad[one.key]))
+    ]
+    shown, uses = found[offset:][:limit], []
+    for (one, (entry, term)), context in zip(shown, in_context(session, [one for one, _ in shown]), strict=True):
+        assert term.status is not None
+        is_ambiguous = good[one.key] > bool(_good_spellings(entry, one.key))
+        about = term.text, term.status, entry.id, _instead(entry), is_ambiguous
+        uses.append(DeprecatedUse(context.report_id, context.before, context.term, context.after, *about))
+    return Page(uses, offset, len(found))
+
+
+def _warnings(session: Session) -> dict[str, list[_Warning]]:
+    """By folded term, oldest concept first. The index will not do: there a good spelling stands for the others."""
+    found: dict[str, list[_Warning]] = {}
+    query = store.present(Revision.entry).where(Concept.discourages).order_by(col(Concept.id))
+    for entry in map(unpack, session.exec(query)):
+        for term in entry.terms:
+            for key in store.folded(entry, term) if term.discouraged else ():
+                found.setdefault(key, []).append(_Warning(entry, term))
+    return found
+
+
+def _warning_for(written: str, key: str, warnings: list[_Warning]) -> _Warning | None:
+    """Beside `check valve`, a deprecated `check-valve` is found only as it is spelled."""
+    written = one_line(written)
+    for entry, term in warnings:
+        form = str if entry.is_told_by_case(term) else str.casefold
+        if not (good := _good_spellings(entry, key)):
+            return _Warning(entry, term)
+        if form(written) in {form(term.text), form(f"{term.text}s")} - set(map(form, good)):
+            return _Warning(entry, term)
+    return None
+
+
+def _good_spellings(entry: Entry, key: str) -> list[str]:
+    return [term.text for term in entry.terms if not term.discouraged and key in store.folded(entry, term)]
+
+
+def _outermost(found: list[Occurrence]) -> list[Occurrence]:
+    """A deprecated word is no fault inside a longer term of the termbase."""
+    kept: list[Occurrence] = []
+    for one in sorted(found, key=lambda one: (one.start, -one.end)):
+        if not kept or one.end > kept[-1].end:
+            kept.append(one)
+    return kept
+
+
+def _instead(entry: Entry) -> str | None:
+    return entry.label if any(term.is_english and not term.discouraged for term in entry.terms) else None
+
+
+class Occurrence(NamedTuple):
+    """The offsets are into the report's content."""
+
+    report_id: int
+    start: int
+    end: int
+    key: str
+
+
+def reports_that_may_have(session: Session, text: str, key: str) -> set[int]:
+    """The search index knows words as they are written, and a sighting as they were read."""
+    sighted = session.exec(select(Sighting.report_ids).where(Sighting.term_id == term_id(key)))
+    return unpack_ids(sighted) | matching(session, Searched.REPORTS, text)
+
+
+def occurrences(session: Session, report_ids: Iterable[int], keys: Collection[str]) -> Iterator[Occurrence]:
+    """Takes folded terms. Each 500 reports come in reading order."""
+    openings = {" ".join(words[:end]) for words in map(str.split, keys) for end in range(1, len(words) + 1)}
+    for some in chunks(report_ids, _REPORTS_AT_ONCE):
+        yield from sorted(_found_in(read_reports(session, some, word_vectors=False), keys, openings))
+
+
+def _found_in(corpus: Corpus, keys: Collection[str], openings: set[str]) -> Iterator[Occurrence]:
+    folded, alone = corpus.keys, [fold_alone(form) for form in corpus.forms]
+    opens = corpus.by_position([key in openings or lone in keys for key, lone in zip(folded, alone, strict=True)])
+    form_at, firsts = corpus.form_at.tolist(), np.flatnonzero(opens)
+    for first, at in zip(firsts.tolist(), corpus.passage_at(firsts).tolist(), strict=True):
+        passage, run, end = corpus.passages[at], folded[form_at[first]], corpus.firsts[at + 1] - 1
+        found = [(first, alone[form_at[first]])]
+        for last in range(first + 1, end):
+            if run not in openings or corpus.forms[form_at[last]] == "\n":
+                break
+            # A hyphen that stands alone folds to nothing.
+            if word := folded[form_at[last]]:
+                found.append((last, run := f"{run} {word}"))
+        for last, key in found:
+            if key in keys:
+                start, stop = int(corpus.starts[first]), int(corpus.ends[last])
+                yield Occurrence(passage.report_id, passage.start + start, passage.start + stop, key)
+
+
+def reports_with(session: Session, found: Iterable[Occurrence]) -> dict[int, Report]:
+    ids = {one.report_id for one in found}
+    return {report.id: report for (report,) in select_in(session, select(Report), col(Report.id), ids)}
+
+
+def in_context(session: Session, found: list[Occurrence]) -> list[Context]:
+    reports = reports_with(session, found)
+    return [
+        context_at(reports[one.report_id].name, reports[one.report_id].content, one.start, one.end) for one in found
     ]

@@ -13,8 +13,8 @@ from curation.termbase.entries import Entry, Quote, one_line, report_source, unp
 from curation.termbase.forgetting import drop_quotations
 from curation.termbase.formats.parcels import Outgoing
 from curation.termbase.importing import back_matter
+from curation.termbase.reading import topics_of
 from curation.termbase.requests import Form
-from curation.termbase.topics import topics_of
 from curation.terms.variants import read_variants, whole
 from models.bulk import chunks
 from models.replacing import replacing

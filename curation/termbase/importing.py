@@ -7,9 +7,9 @@ from typing import NamedTuple
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
+from curation.files.tables import SUFFIXES, File
 from curation.ids import term_id
-from curation.plurals import a_few
-from curation.tables import SUFFIXES, File
+from curation.messages import a_few
 from curation.termbase import store
 from curation.termbase.combining import combined, union
 from curation.termbase.entries import Entry, report_source, unpack

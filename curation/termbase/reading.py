@@ -1,24 +1,33 @@
-"""Finding concepts, and reading them with what the reports say of them."""
+"""Finding concepts, and reading them with what the reports say of them.
 
+A concept's topics: the accepted ones whose reports use it far more often than the other reports do.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from sqlmodel import Session, and_, col, or_, select, true
+from sqlmodel import Session, and_, col, func, or_, select, true
 
 from curation.errors import InputError
 from curation.ids import public_id, term_id
-from curation.paging import Page
+from curation.results import Page
 from curation.termbase import store
 from curation.termbase.entries import Entry, unpack
 from curation.termbase.results import ConceptSummary, Named, Usage, WholeConcept
 from curation.text.folding import fold
+from curation.text.search import unpack_ids
+from curation.topics.members import filed_under_accepted
 from models.bulk import count_rows, select_in
-from models.tables import Term
+from models.tables import Report, Sighting, Term, Topic
 from models.termbase import Broader, Concept, Designation, Revision
 from models.vocabulary import Kind, Status
 
 _CONTEXTS = 3
 _MOST_WORDS_ASKED = 32
 _LIVE = col(Concept.sorted_as).is_not(None)
+_FEWEST_REPORTS = 2
+_OVER_REPRESENTED = 3
+_MOST_TOPICS = 5
 
 
 def named(session: Session, id_or_term: str) -> Entry:
@@ -103,7 +112,6 @@ def _summary(entry: Entry) -> ConceptSummary:
 
 
 def whole(session: Session, entry: Entry) -> WholeConcept:
-    from curation.termbase.topics import topics_of
 
     keys = store.keys_of(entry)
     its_ids = [entry.id, *(old for old, now in store.redirects(session).items() if now == entry.id)]
@@ -136,3 +144,29 @@ def _usage(session: Session, keys: tuple[store.Key, ...]) -> list[Usage]:
         for key in keys
         if (term := terms.get(key.term_id))
     ]
+
+
+def topics_of(session: Session, concept: str | None = None) -> dict[str, list[Named]]:
+    """For one concept or for all, by id. The topic with most of its reports comes first."""
+    names = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
+    if not names:
+        return {}
+    query = select(Concept.name, Sighting.report_ids).select_from(Concept).join(Designation)
+    query = query.join(Sighting, Sighting.term_id == Designation.term_id)  # type: ignore[arg-type]
+    packed, filed = defaultdict(list), defaultdict(list)
+    for name, report_ids in session.exec(query.where(Concept.name == concept) if concept else query):
+        packed[name].append(report_ids)
+    for report, topic, _ in filed_under_accepted(session) if packed else ():
+        filed[report].append(topic)
+    sizes = Counter(topic for topics in filed.values() for topic in topics)
+    total, found = session.exec(select(func.count()).select_from(Report)).one(), {}
+    for name, some in packed.items():
+        reports = unpack_ids(some)
+        inside = Counter(topic for report in sorted(reports) for topic in filed.get(report, ()))
+        found[name] = [
+            Named(public_id(Kind.TOPIC, topic), names[topic] or "")
+            for topic, count in inside.most_common()
+            if count >= _FEWEST_REPORTS
+            and count * (total - sizes[topic]) >= _OVER_REPRESENTED * (len(reports) - count) * sizes[topic]
+        ][:_MOST_TOPICS]
+    return found

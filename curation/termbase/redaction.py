@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from curation.keeping.masking import Mask
 from curation.termbase.entries import Entry, unpack
+from curation.text.masking import Mask
 
 _CHOICES = {"language", "status", "type", "part_of_speech", "element", "category"}
 

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from curation.paging import Page
-from curation.results import Context
+from curation.results import Context, Page
 from curation.termbase.entries import Entry
 from models.termbase import Action
 from models.vocabulary import Status, TermStatus

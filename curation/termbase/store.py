@@ -9,11 +9,11 @@ from sqlmodel import Session, and_, col, delete, func, select
 
 from curation.errors import InputError
 from curation.ids import term_id
-from curation.keeping.masking import Mask
 from curation.termbase.entries import SHORTENED, Entry, EntryTerm, one_line, pack, unpack
-from curation.termbase.listed import mark_listed
 from curation.termbase.redaction import masked_entry, texts_in
+from curation.terms.listed import mark_listed
 from curation.text.folding import fold
+from curation.text.masking import Mask
 from models.bulk import among, chunks, insert_all, select_in, update_all
 from models.termbase import Action, Broader, Change, Concept, Designation, Revision
 from models.vocabulary import TermStatus

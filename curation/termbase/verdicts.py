@@ -2,24 +2,37 @@
 
 Only concepts that nobody has worked on are changed. An abbreviation shares a concept with each accepted long form
 that a report or an imported list gives it.
+
+A newly accepted term's part of speech and type.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 
 from sqlmodel import Session, col, or_, select
 
 from curation.ids import term_id
-from curation.plurals import a_few
+from curation.messages import a_few
 from curation.termbase import store
-from curation.termbase.entries import SHORTENED, Entry, EntryTerm, TermType, one_line, unpack
-from curation.termbase.grammar import parts_of_speech, type_of_short
+from curation.termbase.entries import SHORTENED, Entry, EntryTerm, PartOfSpeech, TermType, one_line, unpack
 from curation.terms.variants import read_variants, readings
-from curation.text.folding import fold
+from curation.text.folding import fold, is_acronym
 from models.abbreviations import Meaning
 from models.bulk import among, select_in
-from models.tables import Decision, Term
+from models.tables import Decision, Sighting, Term
 from models.termbase import Action
 from models.vocabulary import TermStatus
+
+_PLACES_READ = 3
+_BY_TAG = {
+    "NN": PartOfSpeech.NOUN,
+    "VBG": PartOfSpeech.NOUN,
+    "XX": PartOfSpeech.NOUN,
+    "JJ": PartOfSpeech.ADJECTIVE,
+    "VBN": PartOfSpeech.ADJECTIVE,
+    "VB": PartOfSpeech.VERB,
+    "RB": PartOfSpeech.ADVERB,
+}
 
 
 def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], reviewers: Mapping[int, str]) -> None:
@@ -146,3 +159,31 @@ def _accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:
         text = one_line(next((one for one in readings(corrected or written) if term_id(fold(one)) == id_), written))
         terms[id_] = EntryTerm(text, type=type_of_short(text, TermType.FULL_FORM), part_of_speech=parts.get(id_))
     return terms
+
+
+def type_of_short(text: str, otherwise: TermType = TermType.ABBREVIATION) -> TermType:
+    return TermType.ACRONYM if " " not in text and is_acronym(text.removesuffix("s")) else otherwise
+
+
+def part_of_speech(tags: list[str]) -> PartOfSpeech:
+    """A phrase has that of its head: the word before any preposition, or a verb that a particle follows."""
+    head = tags[: tags.index("IN")] if "IN" in tags else tags
+    if head and head[0].startswith("VB") and tags[1:] in (["IN"], ["RP"]):
+        return PartOfSpeech.VERB
+    known = [_BY_TAG[tag] for tag in head if tag in _BY_TAG]
+    return known[-1] if known else PartOfSpeech.OTHER
+
+
+def parts_of_speech(session: Session, term_ids: list[int]) -> dict[int, PartOfSpeech]:
+    """As the tagger mostly read each term in its latest batch."""
+    from curation.terms.places import PLACE, read_places
+
+    latest = select(Sighting.term_id, Sighting.places).join(Term).where(Sighting.batch_id == Term.batch_id)
+    rows = select_in(session, latest, col(Term.id), term_ids)
+    if not (places := {id_: packed[: _PLACES_READ * PLACE.itemsize] for id_, packed in rows if packed}):
+        return {}
+    found = read_places(session, list(places.values()), word_vectors=False)
+    votes = [Counter[PartOfSpeech]() for _ in places]
+    for owner, pattern in zip(found.owners.tolist(), found.spans.patterns(found.corpus), strict=True):
+        votes[owner][part_of_speech(pattern.split())] += 1
+    return {id_: counted.most_common(1)[0][0] for id_, counted in zip(places, votes, strict=True)}

@@ -1,23 +1,34 @@
 """Domain Relevance and Term Cohesion, against the general language and against clusters of earlier reports.
 
 Both contrasts are those of Maldonado and Lewis (2016). Rates are uses per word.
+
+The general language that terms stand out from: wordfreq's, or a corpus of the user's.
 """
 
-from math import ceil
+from collections import Counter
+from collections.abc import Iterable
+from math import ceil, log10
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sqlmodel import Session
 
+from curation.errors import InputError
 from curation.terms.candidates import Occurrences, find_candidates
 from curation.text.corpus import Corpus
+from curation.text.folding import fold
 from curation.text.passages import Floats, numbered, unpack_vectors
+from models.tables import Fact
 
 type Numbers = NDArray[Any]
-
 REPORTS_IN_HISTORY = 400
 _REPORTS_IN_CLUSTER = 40
+FEWEST_WORDS = 10_000
+_FACT = "reference corpus"
+# Below this, wordfreq's lists are mostly noise, and every typing error would look like a term.
+_RAREST = 2
 
 
 def domain_relevance(rate: Numbers, rates_elsewhere: Numbers) -> Numbers:
@@ -82,3 +93,32 @@ def _clusters(history: Corpus) -> Numbers:
     count = min(ceil(len(history.reports[0]) / _REPORTS_IN_CLUSTER), len(np.unique(vectors, axis=0)))
     clusters: Numbers = KMeans(count, n_init=1, random_state=0).fit_predict(vectors)
     return clusters
+
+
+def count_words(texts: Iterable[str]) -> Counter[str]:
+    counts = Counter(word for text in texts for word in fold(text).split() if word[0].isalnum())
+    if counts.total() < FEWEST_WORDS:
+        raise InputError(f"A reference corpus needs {FEWEST_WORDS:,} words or more, and this has {counts.total():,}.")
+    return counts
+
+
+def set_reference(session: Session, counts: Counter[str]) -> None:
+    """With no counts, wordfreq serves again."""
+    session.merge(Fact(name=_FACT, value=dict(counts)))
+
+
+def read_reference(session: Session) -> Counter[str]:
+    fact = session.get(Fact, _FACT)
+    return Counter(fact.value if fact else {})
+
+
+def commonness(corpus: Corpus, reference: Counter[str]) -> Floats:
+    """The Zipf value of the word at each position."""
+    if total := reference.total():
+        rarest = (min((reference[part] for part in key.split()), default=0) for key in corpus.keys)
+        values = [log10((count + 0.5) / total * 1e9) for count in rarest]
+    else:
+        from wordfreq import zipf_frequency
+
+        values = [max(zipf_frequency(form, "en"), _RAREST) for form in corpus.forms]
+    return corpus.by_position(values).astype(np.float32)

@@ -8,18 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlmodel import Session, col, func, select, update
 
-from curation.abbreviations.definitions import add_definitions, defined_meanings
-from curation.abbreviations.meanings import Meanings
 from curation.ids import term_id
 from curation.reports.batches import newest_batch_id
-from curation.termbase.listed import listed_among, mark_listed
+from curation.terms.abbreviations import Meanings
 from curation.terms.candidates import Occurrences, find_candidates
-from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against_history
+from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against_history, commonness, read_reference
+from curation.terms.definitions import add_definitions, defined_meanings
+from curation.terms.listed import listed_among, mark_listed
 from curation.terms.patterns import worth_offering
 from curation.terms.places import pack_places, pack_reports
 from curation.terms.queue import arrange_queue
 from curation.terms.ranking import TermRanker
-from curation.terms.reference import commonness, read_reference
 from curation.terms.rescoring import set_outlook
 from curation.terms.statistics import STATISTICS, Statistics, centrality, counted, fill
 from curation.terms.termhood import termhood

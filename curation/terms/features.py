@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from curation.learning.features import Features
+from curation.learning.scoring import Features
 from curation.terms.candidates import Occurrences
 from curation.terms.precedents import Precedents
-from curation.terms.reasons import Aspect
 from curation.terms.statistics import Statistics, columns_of
-from curation.terms.termhood import termhood
+from curation.terms.termhood import Aspect, termhood
 from curation.terms.vectors import ContextVectors, project
 from curation.text.passages import Floats, Integers
 

@@ -6,12 +6,12 @@ from typing import Any
 from sqlalchemy import inspect, select
 from sqlmodel import Session, col
 
-from curation.abbreviations.meanings import links
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended, serving_id
 from curation.reports.batches import newest_batch_id
 from curation.results import TermCandidate
-from curation.termbase.listed import statuses_of
+from curation.terms.abbreviations import links
+from curation.terms.listed import statuses_of
 from curation.terms.queue import ARRANGED, places
 from curation.terms.variants import read_variants
 from models.bulk import among, select_in

@@ -12,14 +12,13 @@ from scipy.optimize import brentq
 from scipy.special import expit
 from sqlmodel import Session, col
 
-from curation.learning.features import Features
-from curation.learning.scoring import Scorer
+from curation.learning.scoring import Features, Scorer
 from curation.learning.svm import Examples, fit
-from curation.termbase.listed import FEWEST_TO_LEARN_FROM, IS_LISTED, count_listed
 from curation.terms import sightings
 from curation.terms.features import describe
+from curation.terms.listed import FEWEST_TO_LEARN_FROM, IS_LISTED, count_listed
 from curation.terms.precedents import Precedents
-from curation.terms.reasons import Aspect
+from curation.terms.termhood import Aspect
 from curation.terms.training import COST
 from models.tables import Model, Sighting, Term
 from models.vocabulary import Ranking, Status

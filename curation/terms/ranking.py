@@ -13,9 +13,8 @@ from curation.terms import sightings
 from curation.terms.candidates import Occurrences
 from curation.terms.features import Describe, describe, streamlined
 from curation.terms.precedents import Precedents, taught_by
-from curation.terms.reasons import reasons
 from curation.terms.statistics import Statistics
-from curation.terms.termhood import evidence, termhood
+from curation.terms.termhood import evidence, reasons, termhood
 from curation.text.passages import Floats
 from models.tables import Model
 from models.vocabulary import Kind

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from curation.terms.candidates import Occurrences
 from curation.terms.vectors import ContextVectors
 from curation.text.abbreviations import defined
-from curation.text.content_words import NOUNS
+from curation.text.corpus import NOUNS
 from curation.text.directions import lengths, unit
 from curation.text.passages import Floats, Integers, numbered, unpack_vectors
 

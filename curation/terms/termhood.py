@@ -1,13 +1,17 @@
-"""The statistical ranking, which needs no decisions."""
+"""The statistical ranking, which needs no decisions.
+
+Why a candidate scored as it did, in words.
+"""
 
 import calendar
 import re
+from collections.abc import Mapping
+from enum import Enum
 from functools import lru_cache
 
 import numpy as np
 
 from curation.terms.candidates import Occurrences
-from curation.terms.reasons import Aspect
 from curation.terms.statistics import Statistics, columns_of
 from curation.text.passages import Floats
 
@@ -17,6 +21,9 @@ _WITH_PREPOSITION = re.compile(rf"{_NOUN_PHRASE.pattern} IN {_NOUN_PHRASE.patter
 _DATE_WORDS = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name}
 _MOST_FOR_FREQUENCY = 4
 _ODDS_OF_A_PLAIN_CANDIDATE = -2.5
+_MOST_REASONS = 4
+# In log odds.
+_WORTH_SAYING = 0.15
 
 
 def termhood(found: Occurrences, statistics: Statistics) -> Floats:
@@ -50,3 +57,24 @@ def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]
 def _is_odd(form: str) -> bool:
     """Letters, numbers, codes and dates name a thing, not a kind of thing."""
     return len(form) < len("oil") - form.isupper() or not form.replace("-", "").isalpha() or form in _DATE_WORDS
+
+
+class Aspect(Enum):
+    """What is said when it speaks for a candidate, and when against."""
+
+    FREQUENCY = "how often it is used", "how often it is used"
+    RARITY = "its words' use here, beside their use elsewhere", "its words' use here, beside their use elsewhere"
+    BOUNDS = "it holds together as a phrase", "it seems a piece of a longer phrase, or a loose one"
+    SUBJECT = "its bearing on the batch's subject", "its bearing on the batch's subject"
+    DEFINITION = "a report defines it or its abbreviation", "what was decided on abbreviations"
+    PRECEDENTS = "its words are in accepted terms", "its words are in rejected candidates"
+    MEANING = "it is like accepted terms in meaning", "it is like rejected candidates in meaning"
+    CONTEXT = "the words around it", "the words around it"
+    PATTERN = "its parts of speech and length", "its parts of speech and length"
+    SPELLING = "its spelling", "its spelling, or a number, code or date in it"
+
+
+def reasons(parts: Mapping[Aspect, float]) -> list[str]:
+    """The weightiest parts of the log odds, each with its size."""
+    weightiest = sorted(parts.items(), key=lambda part: -abs(part[1]))[:_MOST_REASONS]
+    return [f"{part:+.1f} {aspect.value[part < 0]}" for aspect, part in weightiest if abs(part) >= _WORTH_SAYING]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sqlmodel import Session, col
 
-from curation.learning.features import Features
+from curation.learning.scoring import Features
 from curation.learning.svm import Examples, train
 from curation.learning.versions import new_version
 from curation.learning.window import Example, Window

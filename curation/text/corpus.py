@@ -1,4 +1,7 @@
-"""Analysed passages laid end to end, as arrays with one position a word."""
+"""Analysed passages laid end to end, as arrays with one position a word.
+
+The words that say what a report is about.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,9 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from curation.text.folding import fold_word
+from curation.text.folding import fold_word, lemma
 from curation.text.passages import BREAK, STORED_WORD, Floats, Integers, numbered, unpack_word_vectors, unpack_words
+from curation.text.stop_words import STOP_WORDS
 from models.tables import Passage
+
+NOUNS = {"NN", "NNS", "NNP", "NNPS"}
+CONTENT = NOUNS | {"JJ", "JJR", "JJS", "XX", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ"}
 
 
 class Excerpts(NamedTuple):
@@ -117,3 +124,11 @@ def _merged(first: bytes, lists: list[bytes], owners: Integers, numbers: Integer
     kept = np.frombuffer(joined, np.uint8)[np.repeat(used, np.diff(ends, prepend=-1))]
     values, value_at = numbered(kept.tobytes().decode().split(" ")[:-1])
     return values, value_at[np.cumsum(used)[wanted] - 1]
+
+
+def content_words(corpus: Corpus) -> tuple[Integers, list[str]]:
+    """The positions and lemmas of nouns, verbs and adjectives. Numbers, links and stop words are left out."""
+    lemmas = [lemma(form) for form in corpus.forms]
+    telling = corpus.by_position([word not in STOP_WORDS for word in lemmas])
+    positions = np.flatnonzero(corpus.has_tag(CONTENT) & telling)
+    return positions, np.array(lemmas, object)[corpus.form_at[positions]].tolist()

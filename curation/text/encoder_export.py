@@ -1,12 +1,17 @@
-"""The program that exports an encoder to 8 bits. The exporter is noisy and not safe in threads, hence a process."""
+"""The program that exports an encoder to 8 bits. The exporter is noisy and not safe in threads, hence a process.
+
+A cheaper form of an exported encoder's attention.
+"""
 
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import torch
+from onnxscript import ir, rewriter
+from onnxscript.rewriter import pattern
 
-from curation.text.encoder_attention import streamline
 from curation.text.encoder_model import LONGEST_WINDOW, TorchNetwork
 from curation.text.encoder_runtime import DETAILS, NETWORK, REFUSALS, TOKENIZER, OnnxNetwork
 
@@ -15,6 +20,7 @@ _PROBES = [
     "The valve stuck.",
     "At night, 2 inspectors found that a cable tray had corroded through. " * 9,
 ]
+_HEADS_FIRST = [0, 2, 1, 3]
 
 
 def export(name: str, folder: Path) -> None:
@@ -61,3 +67,20 @@ def _agrees(network: TorchNetwork, folder: Path, probes: list[list[int]], least_
 
 if __name__ == "__main__":
     export(sys.argv[1], Path(sys.argv[2]))
+
+
+def streamline(model: ir.Model) -> None:
+    """Attention splits the heads itself, and has no mask. The caller checks that the mask was only for padding."""
+    rewriter.rewrite(model, [pattern.RewriteRule(_as_exported, _streamlined)])
+
+
+def _as_exported(op: Any, queries: Any, keys: Any, values: Any) -> Any:
+    split = [op.Transpose(op.Reshape(one, pattern.ANY_VALUE), perm=_HEADS_FIRST) for one in (queries, keys, values)]
+    attended = op.Attention(*split, pattern.ANY_VALUE, _outputs=["attended"])
+    return op.Reshape(op.Transpose(attended, perm=_HEADS_FIRST), pattern.ANY_VALUE)
+
+
+def _streamlined(op: Any, queries: Any, keys: Any, values: Any, attended: Any) -> Any:
+    step = attended.producer()
+    heads = {"q_num_heads": step.inputs[0].shape[1], "kv_num_heads": step.inputs[1].shape[1]}
+    return op.Attention(queries, keys, values, **heads, **step.attributes)

@@ -10,14 +10,14 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from curation.text.passages import Floats
 
 
-def rarities(counts: sparse.csr_array) -> Floats:
+def idf_of(counts: sparse.csr_array) -> Floats:
     """Each column's inverse document frequency."""
     found: Floats = TfidfTransformer().fit(counts).idf_
     return found
 
 
-def weighted(counts: sparse.csr_array, rarity: Floats) -> sparse.csr_array:
+def weighted(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
     """Rows of unit length."""
     weighting = TfidfTransformer(sublinear_tf=True)
-    weighting.idf_ = rarity
+    weighting.idf_ = idf
     return sparse.csr_array(weighting.transform(counts))

@@ -11,8 +11,7 @@ from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
 from curation.text.passages import Floats
-from curation.topics.documents import Documents
-from curation.topics.likeness import likeness, meaning, neighbours
+from curation.topics.documents import Documents, likeness, meaning, neighbours
 
 MOST_EXAMPLES = 3000
 _SHARPNESS = 6

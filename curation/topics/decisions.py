@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from curation.answers import Answer
 from curation.ids import parse_id, public_id
+from curation.learning.answers import Answer
 from curation.learning.log import Log, draft, refusal, refuse_contradictions
 from curation.learning.verdicts import Outcome
 from curation.results import Recorded

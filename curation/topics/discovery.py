@@ -1,11 +1,18 @@
-"""Guided BERTopic."""
+"""Guided BERTopic.
 
+The seed lists that guide BERTopic.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.cluster import AgglomerativeClustering
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
 
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats, Integers
@@ -18,10 +25,15 @@ from curation.topics.library import (
     keyword_weighting,
     phrases_of,
 )
-from curation.topics.telling import KEYWORDS_KEPT
+from curation.topics.phrases import KEYWORDS_KEPT, Phrases
 from models.vocabulary import Clusterer
 
 _SEPARATOR = "\x01"
+_TERMS_PER_SEED = 10
+_FEWEST_REPORTS = 2
+_OVER_REPRESENTED = 3
+_MOST_FREE_TERMS = 2000
+_RELATED = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +85,48 @@ def discover(
         keywords = [str(word) for word, _ in model.get_topic(label) if word]
         clusters.append(Cluster(rows, reducer.points_[rows], keywords))
     return clusters
+
+
+def seed_lists(topics: Iterable[tuple[list[str], set[int]]], phrases: Phrases, pool: Documents) -> list[list[str]]:
+    """One list for each accepted topic, given its keywords and members, and one for each group of other terms."""
+    reports_with: dict[str, set[int]] = defaultdict(set)
+    terms_of = {report: phrases.terms.intersection(found) for report, found in phrases.of_report.items()}
+    for report, terms in terms_of.items():
+        for term in terms:
+            reports_with[term].add(report)
+    seeds, taken = [], set[str]()
+    for keywords, members in topics:
+        typical = _over_represented(terms_of, reports_with, members)
+        seeds.append(list(dict.fromkeys([*keywords, *typical[:_TERMS_PER_SEED]])))
+        taken.update(keywords, typical)
+    in_pool = set(pool.ids.tolist())
+    free = {term: reports & in_pool for term, reports in reports_with.items() if term not in taken}
+    return [seed for seed in [*seeds, *_related_groups(free, pool)] if seed]
+
+
+def _over_represented(terms_of: dict[int, set[str]], reports_with: dict[str, set[int]], members: set[int]) -> list[str]:
+    """Commonest first."""
+    inside = Counter(term for report in members for term in terms_of.get(report, ()))
+    others = max(len(terms_of) - len(members), 1)
+    return [
+        term
+        for term, count in sorted(inside.items(), key=lambda pair: (-pair[1], pair[0]))
+        if count >= _FEWEST_REPORTS
+        and count / max(len(members), 1) >= _OVER_REPRESENTED * (len(reports_with[term]) - count) / others
+    ]
+
+
+def _related_groups(reports_with: dict[str, set[int]], pool: Documents) -> list[list[str]]:
+    """Terms are related when the reports that use them differ from the rest in the same way."""
+    recurring = (term for term, reports in reports_with.items() if len(reports) >= _FEWEST_REPORTS)
+    terms = sorted(recurring, key=lambda term: (-len(reports_with[term]), term))[:_MOST_FREE_TERMS]
+    if len(terms) <= 1:
+        return []
+    centred = pool.vectors - pool.vectors.mean(axis=0)
+    rows = (np.searchsorted(pool.ids, sorted(reports_with[term])) for term in terms)
+    leanings = normalize([centred[of_term].mean(axis=0) for of_term in rows])
+    clusterer = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=1 - _RELATED)
+    groups: dict[int, list[str]] = defaultdict(list)
+    for term, group in zip(terms, clusterer.fit_predict(np.maximum(1 - leanings @ leanings.T, 0)), strict=True):
+        groups[group].append(term)
+    return [group[:_TERMS_PER_SEED] for group in groups.values() if len(group) > 1]

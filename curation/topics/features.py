@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from curation.learning.features import Features
+from curation.learning.scoring import Features
 from curation.text.passages import Floats, Integers, pack_vector, unpack_vectors
 from curation.topics.documents import Documents
 

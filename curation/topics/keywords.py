@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlmodel import Session
 
 from curation.ids import public_id
-from curation.terms.decisions import rejected_among
+from curation.terms.lookup import rejected_among
 from models.tables import Topic
 from models.vocabulary import Kind
 

@@ -1,19 +1,27 @@
-"""What can be a topic's keyword."""
+"""What can be a topic's keyword.
 
-from collections import defaultdict
-from collections.abc import Collection
+Keywords for topics whose reports an expert chose.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlmodel import Session, col, select
 
 from curation.terms.spans import BARRIERS, LONGEST_TERM, Spans
-from curation.text.content_words import CONTENT, NOUNS
-from curation.text.corpus import Corpus
+from curation.text.corpus import CONTENT, NOUNS, Corpus
+from curation.text.folding import fold
 from curation.topics.boilerplate import boilerplate
+from models.tables import Term, Topic
+from models.vocabulary import Status
 
 _COMPOUND_LENGTHS = (3, 4)
+KEYWORDS_KEPT = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,3 +85,35 @@ def _phrase_spans(corpus: Corpus, accepted: Collection[str]) -> Spans:
     return Spans(
         np.r_[terms.starts, singles, pairs, first[compound]], np.r_[terms.ends, singles + 1, pairs + 2, end[compound]]
     )
+
+
+def read_phrases(session: Session, corpus: Corpus) -> Phrases:
+    accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
+    return find_phrases(corpus, {fold(text).lower(): text for text in accepted})
+
+
+def keywords_by_keyness(groups: list[Collection[int]], of_report: Mapping[int, list[str]]) -> list[list[str]]:
+    """Each group's phrases by their part in its divergence from all the reports. It needs no model to be loaded."""
+    everywhere = Counter(phrase for phrases in of_report.values() for phrase in set(phrases))
+    telling = []
+    for group in groups:
+        inside = Counter(phrase for id_ in group for phrase in set(of_report[id_]))
+        lifts = {phrase: count / len(group) * len(of_report) / everywhere[phrase] for phrase, count in inside.items()}
+        # In a group of all the reports no phrase diverges, and the commonest say most.
+        ranked = sorted(lifts, key=lambda one: (-(inside[one] - 0.5) * log(lifts[one]), -inside[one], one))
+        telling.append([phrase for phrase in ranked if lifts[phrase] >= 1][:KEYWORDS_KEPT])
+    return telling
+
+
+def describe_made_topics(session: Session, corpus: Corpus, examples: Mapping[int, set[int]]) -> None:
+    """A topic that has examples but no seeds takes its keywords from them."""
+    groups = defaultdict(list)
+    for report, topics in examples.items():
+        for topic_id in topics:
+            groups[topic_id].append(report)
+    made = select(Topic).where(col(Topic.batch_id).is_(None), col(Topic.split_from).is_(None))
+    accepted = session.exec(made.where(Topic.status == Status.ACCEPTED))
+    if bare := [topic for topic in accepted if not topic.features and topic.seeds is None and topic.id in groups]:
+        found = keywords_by_keyness([groups[topic.id] for topic in bare], read_phrases(session, corpus).of_report)
+        for topic, keywords in zip(bare, found, strict=True):
+            topic.keywords = keywords

@@ -1,40 +1,46 @@
-"""Proposing topic candidates from the reports that fit no accepted topic well."""
+"""Proposing topic candidates from the reports that fit no accepted topic well.
+
+Keeping candidates from repeating what was proposed before.
+"""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, select
 
-from curation.analysers import analyser_for
-from curation.gists.stand_ins import stand_ins
 from curation.learning.versions import serving
-from curation.progress import Progress
 from curation.settings import Settings
-from curation.terms.decisions import rejected_among
+from curation.terms.lookup import rejected_among
+from curation.text.analysers import analyser_for
 from curation.text.corpus import Corpus
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats, pack_vector
-from curation.topics.discovery import Cluster, discover
+from curation.topics.discovery import Cluster, discover, seed_lists
 from curation.topics.documents import Documents
-from curation.topics.features import measure
+from curation.topics.features import measure, subjects
 from curation.topics.keywords import keywords_of
-from curation.topics.members import SMALLEST_TOPIC
-from curation.topics.queue import emergence, newness
-from curation.topics.ranking import score_pending
+from curation.topics.members import SMALLEST_TOPIC, proposed_members
+from curation.topics.phrases import read_phrases
+from curation.topics.ranking import emergence, newness, score_pending
 from curation.topics.refiling import Filings, Shelf, store_filings
-from curation.topics.repeats import Proposal, unseen
-from curation.topics.seeds import seed_lists
-from curation.topics.telling import read_phrases
 from models.bulk import insert_all
 from models.database import Database
+from models.snapshots import Supersession
 from models.tables import Batch, Membership, Report, Topic
 from models.vocabulary import Kind, Origin, Status
 
 FEWEST_REPORTS = 3 * SMALLEST_TOPIC
 _BACKLOG = 1000
 _WELL_FILED = 0.85
+_SAME_AS_DECIDED = 0.35
+_SAME_AS_PENDING = 0.8
+_SAME_SUBJECT = 0.85
+_KEYWORDS_COMPARED = 10
+_KEYWORDS_SHARED = 3
 
 
 class Proposed(NamedTuple):
@@ -46,16 +52,23 @@ class Proposed(NamedTuple):
 
 
 def propose_topics(
-    database: Database, batch: Batch, filed: tuple[Shelf, Filings], settings: Settings, progress: Progress
+    database: Database,
+    batch: Batch,
+    filed: tuple[Shelf, Filings],
+    settings: Settings,
+    stand_ins: Callable[[list[int]], Corpus | None],
 ) -> Proposed:
-    """Takes what `file_recent` gave."""
+    """Cluster the reports that `file_recent` found no good topic for.
+
+    `stand_ins` gives what is clustered in place of some reports' texts, such as their summaries, or else None.
+    """
     (shelf, filings), encoder = filed, analyser_for(settings).encoder
     with database.read() as session:
         new = set(session.exec(select(Report.id).where(Report.batch_id == batch.id)))
         pool = shelf.documents.only(_pool(new, shelf, filings))
         different = len(np.unique(pool.vectors.round(2), axis=0))
         enough = different >= FEWEST_REPORTS
-        stand_in = stand_ins(database, settings, pool.ids.tolist(), progress) if enough else None
+        stand_in = stand_ins(pool.ids.tolist()) if enough else None
         clusters = _discover(session, shelf, pool, stand_in, encoder, settings) if enough else []
     centre, fresh = shelf.documents.vectors.mean(axis=0), newness(shelf.documents, new)
     proposals = [_proposal(cluster, pool, centre, fresh) for cluster in clusters]
@@ -127,3 +140,61 @@ def _add(session: Session, batch: Batch, proposal: Proposal) -> None:
         for report_id, confidence in proposal.typical.items()
     )
     insert_all(session, Membership, rows)
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """`typical` says for each of its reports how typical it is."""
+
+    typical: dict[int, float]
+    keywords: list[str]
+    features: bytes
+    emergence: float = 0.0
+
+
+def unseen(session: Session, proposals: Sequence[Proposal], pool: Set[int], batch_id: int) -> list[Proposal]:
+    """Return the batch's proposals that are new, and supersede the pending candidates that they replace.
+
+    A candidate repeats another if it has much the same reports, or other reports on the same subject.
+    """
+    query = select(Topic).where(Topic.status != Status.SUPERSEDED).order_by(col(Topic.id))
+    earlier = [topic for topic in session.exec(query) if topic.features]
+    if not (earlier and proposals):
+        return list(proposals)
+    members = {id_: set(ids) for id_, ids in proposed_members(session, (topic.id for topic in earlier)).items()}
+    near = [topic for topic in earlier if not pool.isdisjoint(members.get(topic.id, ()))]
+    closeness = subjects([one.features for one in proposals]) @ subjects([topic.features for topic in earlier]).T
+    kept, repeated, outdone, regrouped = [], set[int](), set[int](), set[int]()
+    for proposal, cosines in zip(proposals, closeness, strict=True):
+        twins = {topic.id for topic in near if _has_same_reports(proposal, topic, members[topic.id])}
+        alike = _on_same_subject(proposal, earlier, cosines)
+        repeated |= twins
+        if not twins and all(topic.status is Status.PENDING for topic in alike):
+            kept.append(proposal)
+            outdone |= {topic.id for topic in alike}
+            regrouped |= proposal.typical.keys()
+    outdone |= {t.id for t in near if 2 * len(members[t.id] & regrouped) > len(members[t.id] & pool)}
+    for topic in earlier:
+        if topic.status is Status.PENDING and topic.id in outdone and topic.id not in repeated:
+            topic.superseded, topic.status = True, Status.SUPERSEDED
+            session.add(Supersession(batch_id=batch_id, topic_id=topic.id))
+    return kept
+
+
+def _has_same_reports(proposal: Proposal, topic: Topic, members: set[int]) -> bool:
+    shared = len(proposal.typical.keys() & members)
+    # Part of a rejected mixture may be a topic, but not under the same keywords.
+    if topic.status is Status.REJECTED and 2 * shared >= len(proposal.typical) and _has_same_keywords(proposal, topic):
+        return True
+    enough = _SAME_AS_PENDING if topic.status is Status.PENDING else _SAME_AS_DECIDED
+    return shared >= enough * len(proposal.typical.keys() | members)
+
+
+def _on_same_subject(proposal: Proposal, earlier: list[Topic], cosines: Floats) -> list[Topic]:
+    near = (earlier[at] for at in np.flatnonzero(cosines >= _SAME_SUBJECT))
+    return [topic for topic in near if _has_same_keywords(proposal, topic)]
+
+
+def _has_same_keywords(proposal: Proposal, topic: Topic) -> bool:
+    ours, theirs = (set(map(str.lower, one.keywords[:_KEYWORDS_COMPARED])) for one in (proposal, topic))
+    return len(ours & theirs) >= _KEYWORDS_SHARED

@@ -1,18 +1,21 @@
-"""Training the topic model, and scoring with it."""
+"""Training the topic model, and scoring with it.
 
-from collections.abc import Sequence
+The order in which topic candidates are reviewed: first those that are likely to add most.
+"""
+
+from collections.abc import Sequence, Set
 
 import numpy as np
 from sqlmodel import Session, col, select
 
 from curation.learning.scoring import Scorer, cutoff
-from curation.learning.svm import Examples, train
+from curation.learning.svm import Doubles, Examples, train
 from curation.learning.versions import new_version
 from curation.learning.window import read_window
 from curation.text.passages import Floats
+from curation.topics.documents import Documents, neighbours
 from curation.topics.features import Standing, describe, standing, subjects, with_standing
 from curation.topics.members import filed_under_accepted, homes, proposed_members
-from curation.topics.queue import places
 from models.bulk import select_in
 from models.database import Database
 from models.tables import Membership, Model, Topic
@@ -22,6 +25,10 @@ _COST = 0.3
 _PRIOR_ALONE = 0.3
 _AGREEING = 0.4
 _NEAR = 0.7
+_ORDERED = 300
+_NEIGHBOURS = 10
+# Up to the first, a candidate is no newer than chance makes some. From the second, it is surely new.
+_NEWNESS = 0.15, 0.45
 
 
 def trained(session: Session, window_size: int) -> Model:
@@ -62,7 +69,7 @@ def score_pending(session: Session, model: Model, target_recall: float) -> None:
 
 
 def _nearest_accepted(session: Session, packed: list[bytes]) -> tuple[list[int | None], Floats]:
-    """For each candidate, the accepted topic with the likest subject, and the cosine."""
+    """For each candidate, the accepted topic with the nearest subject, and the cosine."""
     home = homes(session)
     rows = sorted(select_in(session, select(Topic.id, Topic.features), col(Topic.id), home))
     if not (rows := [row for row in rows if row.features]):
@@ -80,3 +87,29 @@ def _standings(session: Session, pending: Sequence[Topic]) -> list[Standing]:
     in_rejected = in_rejected.where(Membership.origin == Origin.CLUSTER)
     rejected = {report for (report,) in select_in(session, in_rejected, col(Membership.report_id), reports)}
     return [standing(members[topic.id], best, rejected) for topic in pending]
+
+
+def newness(documents: Documents, batch: Set[int]) -> dict[int, float]:
+    """How far each of a batch's reports is like others of the batch, rather than earlier ones: 0 as by chance, to 1."""
+    new = documents.only(batch)
+    if not len(documents) - len(new) >= _NEIGHBOURS or not len(new):
+        return {}
+    in_batch = np.isin(documents.ids, new.ids)
+    shares = in_batch[neighbours(new, documents, _NEIGHBOURS)[0]].mean(axis=1)
+    return dict(zip(new.ids.tolist(), ((shares - in_batch.mean()) / (1 - in_batch.mean())).tolist(), strict=True))
+
+
+def emergence(of_members: list[float]) -> float:
+    """How sure it is, from 0 to 1, that a candidate's subject came with its batch."""
+    return float(np.interp(np.mean(of_members), _NEWNESS, (0, 1)))
+
+
+def places(scores: Doubles, covered: Doubles, directions: Floats) -> Doubles:
+    """Each score times the share that is new, after the accepted topics and the candidates that go before it."""
+    worth, waiting = np.zeros_like(scores), np.ones(len(scores), bool)
+    for _ in range(min(_ORDERED, len(scores))):
+        worth[waiting] = (scores * (1 - covered))[waiting]
+        first = int(np.where(waiting, worth, -np.inf).argmax())
+        waiting[first] = False
+        covered = np.maximum(covered, np.minimum(directions @ directions[first], 1))
+    return worth

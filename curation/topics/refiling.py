@@ -6,17 +6,15 @@ from typing import Self
 
 from sqlmodel import Session, col, delete, func, select, update
 
-from curation.progress import Progress
+from curation.messages import Progress
 from curation.settings import Settings
 from curation.text.corpus import Corpus
 from curation.text.stored import read_reports
-from curation.topics.captures import capture
 from curation.topics.classifier import Classifier, spread
 from curation.topics.documents import Documents
-from curation.topics.examples import read_examples
+from curation.topics.examples import capture, mentions, read_examples
 from curation.topics.members import homes
-from curation.topics.mentions import mentions
-from curation.topics.telling import describe_made_topics
+from curation.topics.phrases import describe_made_topics
 from models.bulk import among, chunks, insert_all
 from models.database import Database
 from models.steering import TopicChange

@@ -13,8 +13,7 @@ import fasttext
 import numpy as np
 
 from curation.terms.spans import LONGEST_TERM
-from curation.text.content_words import content_words
-from curation.text.corpus import Corpus
+from curation.text.corpus import Corpus, content_words
 from curation.text.passages import Floats
 from models.vocabulary import WordMethod
 

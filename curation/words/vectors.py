@@ -5,14 +5,17 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, delete, select
 
 from curation.ids import term_id
 from curation.text.directions import unit
 from curation.text.folding import fold
 from curation.text.passages import Floats, unpack_vectors
 from curation.text.stop_words import STOP_WORDS
+from models.tables import Fact
 from models.words import WordVector
+
+TRAINING = "word vectors"
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +76,12 @@ class WordVectors:
 
 def word_id(key: str) -> int:
     return term_id(key.lower())
+
+
+def forget_words(session: Session, first_report_id: int = 0) -> None:
+    """Delete the word vectors, unless they were trained before that report came, and so hold none of its words."""
+    fact = session.get(Fact, TRAINING)
+    if fact and fact.value.get("last_report_id", first_report_id) < first_report_id:
+        return
+    session.exec(delete(WordVector))
+    session.exec(delete(Fact).where(col(Fact.name) == TRAINING))

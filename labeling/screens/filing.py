@@ -5,7 +5,7 @@ from html import escape
 
 from curation.topics.steering.results import Relative, UncertainFiling
 from labeling.connection import Json
-from labeling.screens import edition, quote
+from labeling.screens.candidates import edition, quote
 from labeling.screens.fields import advice, choice, field
 
 

@@ -9,8 +9,8 @@ import uvicorn
 
 from api.access.tokens import create_token
 from api.access.users import add_user
-from api.http.app import create_app
-from api.jobs import Jobs, JobStatus
+from api.jobs.client import Jobs, JobStatus
+from api.web.app import create_app
 from models.vocabulary import Role
 
 

@@ -9,7 +9,7 @@ from sqlmodel import select
 from typer.main import get_group
 
 from api.cli.main import app
-from curation.spreadsheets import as_csv, guarded, unguarded
+from curation.files.spreadsheets import as_csv, guarded, unguarded
 from curation.termbase.requests import Edit, TermEdit
 from models.tables import Batch, Report
 

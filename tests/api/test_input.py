@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from api.jobs import ingesting, watching
-from curation.progress import silently
+from curation.messages import silently
 from curation.reports.options import ReadingOptions
 from tests.files import zipped
 

@@ -10,8 +10,8 @@ from sqlalchemy.engine import Engine
 
 from api.jobs import keeping
 from curation import Workspace
-from curation.keeping.checks import check_database
-from curation.progress import silently
+from curation.doctor import check_database
+from curation.messages import silently
 from curation.settings import read_settings, write_setting
 from tests.contents import SECRETS, files_with, rows_of
 

@@ -8,7 +8,7 @@ from sqlmodel import select
 
 from api.jobs.studies import STUDIES
 from curation import Workspace
-from curation.progress import silently
+from curation.messages import silently
 from curation.settings import write_setting
 from models.jobs import JobRecord
 from tests.files import rows_in

@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import insert
 
-from api.jobs import Jobs
+from api.jobs.client import Jobs
 from curation import Workspace
 from curation.settings import write_setting
 from models.abbreviations import Meaning

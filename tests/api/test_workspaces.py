@@ -5,7 +5,7 @@ import pytest
 from typer.main import get_group
 
 from api.cli.main import app
-from api.jobs import Jobs
+from api.jobs.client import Jobs
 from curation import Workspace
 from curation.settings import write_setting
 

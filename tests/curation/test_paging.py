@@ -1,6 +1,6 @@
 import pytest
 
-from curation.paging import Page, page_of, uncounted_page
+from curation.results import Page, page_of, uncounted_page
 
 
 @pytest.mark.parametrize(("offset", "limit", "items"), [(0, 2, "ab"), (2, 2, "c"), (1, None, "bc"), (5, 2, "")])

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from curation.results import Context, Example
 from labeling.connection import Studio
 from labeling.references import topic_ids
-from labeling.screens import task_data
+from labeling.screens.candidates import task_data
 from labeling.server import LocalServer
 from models.vocabulary import Kind, Ranking, Status
 from tests.contents import standing_answers

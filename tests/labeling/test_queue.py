@@ -11,7 +11,7 @@ from labeling.offers import Offers
 from labeling.projects import open_projects
 from labeling.pulling import Pulled, pull
 from labeling.queue import push
-from labeling.screens import label_config
+from labeling.screens.candidates import label_config
 from labeling.tasks import PLACES, priorities
 from models.vocabulary import Kind, Screen, Status, Verdict
 

@@ -7,7 +7,7 @@ import httpx
 import psutil
 import pytest
 
-from api.jobs import Jobs
+from api.jobs.client import Jobs
 from curation import Workspace
 from curation.settings import write_setting
 from labeling.connection import Studio

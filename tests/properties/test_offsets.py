@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curation.analysers import analyser_for
 from curation.settings import Settings
+from curation.text.analysers import analyser_for
 from curation.text.corpus import Corpus
 from curation.text.normalising import normalise
 from curation.text.passages import BREAK, LONGEST_PASSAGE, split

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from starlette.testclient import TestClient
 
-from api.http.app import create_app
-from api.jobs import Jobs
+from api.jobs.client import Jobs
+from api.web.app import create_app
 from curation import Workspace
 
 HERE = Path(__file__).parent

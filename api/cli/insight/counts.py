@@ -8,7 +8,7 @@ from api.cli.insight.options import ByOption, TopicOption, WhichOption, write_ro
 from api.cli.options import Format, FormatOption, LimitOption
 from api.cli.session import open_workspace
 from api.messages import say
-from curation.plurals import counted
+from curation.messages import counted
 
 app = typer.Typer()
 PeriodOption = Annotated[str | None, typer.Option(help="month, quarter, year or batch. Default: what suits the dates.")]

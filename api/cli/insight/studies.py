@@ -10,7 +10,7 @@ from api.cli.options import NO_LIMIT, Format, FormatOption, LimitOption, Reviewe
 from api.cli.output import write_list
 from api.cli.session import VIA, open_workspace
 from api.messages import say, show
-from curation.plurals import counted
+from curation.messages import counted
 from models.vocabulary import Naming, Refinement
 
 app = typer.Typer()

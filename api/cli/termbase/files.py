@@ -11,7 +11,7 @@ from api.cli.session import open_for_trial, open_workspace
 from api.cli.termbase.editing import AuthorOption
 from api.messages import say
 from curation import Kind
-from curation.plurals import counted
+from curation.messages import counted
 from curation.termbase.requests import Form
 
 app = typer.Typer()

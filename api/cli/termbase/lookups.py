@@ -16,7 +16,7 @@ from api.cli.output import in_brackets, write_list
 from api.cli.session import open_workspace
 from api.cli.termbase.editing import ConceptArgument
 from api.messages import show
-from curation.plurals import counted
+from curation.messages import counted
 from curation.results import Context
 from curation.termbase.entries import Quote
 

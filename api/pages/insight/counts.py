@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from api.http.filters import Paging
 from api.http.insight import BreakdownFilter, ComparisonFilter, CountedFilter, RisingFilter
-from api.http.parameters import TheWorkspace
 from api.pages.rendering import page
-from curation.insight.grouping import PERIODS
+from api.web.filters import Paging
+from api.web.parameters import TheWorkspace
 from curation.insight.results import BASELINE_PERIODS
-from curation.paging import page_of
+from curation.reports.grouping import PERIODS
+from curation.results import page_of
 
 router = APIRouter(prefix="/insight")
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from api.http.insight import Acceptance, accept_proposal, start_reference
-from api.http.parameters import IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
 from api.jobs import corpora
 from api.jobs import insight as studies
 from api.pages.insight.drawing import drawn
 from api.pages.rendering import go_to, link, page
+from api.web.parameters import IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
 from curation import Status
 from curation.insight.questions import QUESTIONS, Map, Quality, Question, Wording
 

@@ -1,4 +1,7 @@
-"""Reading TBX 2019, in both styles, and TBX 2008, one entry at a time."""
+"""Reading TBX 2019, in both styles, and TBX 2008, one entry at a time.
+
+From a TBX entry's elements to an `Entry`. What has no place in one is kept as an extra.
+"""
 
 import io
 from collections.abc import Iterator
@@ -9,15 +12,25 @@ from typing import IO, Any
 from lxml import etree
 
 from curation.errors import InputError
-from curation.tables import File
-from curation.termbase.entries import one_line
+from curation.files.tables import File
+from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, language_tag, one_line, prose, term_text
 from curation.termbase.formats.parcels import Cited, Incoming, Placed
-from curation.termbase.formats.tbx_entries import MisplacedError, read_entry, text_of
-from curation.termbase.formats.tbx_fields import plain_id
+from curation.termbase.formats.picklists import CATEGORIES, STATUS, heed_warnings, pick, squeezed
+from curation.termbase.formats.tbx_fields import BASIC, BROADER, ELEMENTS, TOPIC, add_note, plain_id
 
 _ENTRIES = ("{*}conceptEntry", "{*}termEntry")
 _ROOTS = ("tbx", "martif")
 _PROLOG = 2**16
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_LANGUAGE_SECTIONS, _TERM_SECTIONS = {"langSec", "langSet"}, {"termSec", "tig", "ntig"}
+_STRUCTURE = {*_LANGUAGE_SECTIONS, *_TERM_SECTIONS, "term", "termGrp"}
+# These hold another format's tags, and not the text.
+_CODES = {"bpt", "ept", "sc", "ec", "ph"}
+_PLAIN = ELEMENTS - {"note"}
+_GROUPS = {"adminGrp", "descripGrp", "termNoteGrp", "transacGrp"}
+_BROADER = {"broaderconceptgeneric", "superordinateconceptgeneric", "superordinateconcept", "broaderconcept"}
+# Of the DCT elements that are not TBX-Basic's, those that are said of a term.
+_TERM_NOTES = {"usageStatus", "normativeAuthorization", "grammaticalNumber", "register", "transferComment"}
 
 
 def read_tbx(file: File) -> Incoming:
@@ -89,3 +102,161 @@ def _cited(element: Any) -> Cited:
         "id": one_line(plain_id(element.get("id", ""))),
         "items": [[item.get("type"), text_of(item)] for item in element.iter("{*}item")],
     }
+
+
+class MisplacedError(Exception):
+    """Its arguments are the line and the cause."""
+
+
+def read_entry(element: Any) -> Entry:
+    entry = Entry(one_line(plain_id(element.get("id", ""))))
+    fields, sections = _parts(element, _LANGUAGE_SECTIONS)
+    for field in fields:
+        _add_to_concept(entry, field)
+    for section in sections:
+        language = _language(section, section.get(_LANGUAGE) or section.get("lang"))
+        fields, terms = _parts(section, _TERM_SECTIONS)
+        for field in fields:
+            if _is(field, "definition"):
+                entry.definitions.append(_quote(field, language))
+            else:
+                field.language = language
+                entry.extras.append(field)
+        for term in terms:
+            _add_term(entry, term, language)
+    if not entry.terms:
+        raise MisplacedError(element.sourceline, "The entry has no term.")
+    heed_warnings(entry.terms, entry.extras)
+    return entry
+
+
+def text_of(element: Any) -> str:
+    return prose(_marked_up(element) if len(element) else element.text or "")
+
+
+def _marked_up(element: Any) -> str:
+    parts = (("" if _name(child.tag) in _CODES else _marked_up(child)) + (child.tail or "") for child in element)
+    return (element.text or "") + "".join(parts)
+
+
+def _add_to_concept(entry: Entry, field: Extra) -> None:
+    category, target = squeezed(field.category or ""), (field.attributes or {}).get("target")
+    if _is(field, "definition"):
+        entry.definitions.append(_quote(field, None))
+    elif _is(field, "subjectfield") and not entry.subject_field:
+        entry.subject_field = one_line(field.text)
+        entry.extras += field.group or ()
+    elif target and (category in _BROADER or (category == "crossreference" and field.text.startswith(BROADER))):
+        entry.broader.append(target)
+        entry.extras += field.group or ()
+    elif category == "projectsubset" and field.text.startswith(TOPIC) and not field.group:
+        entry.topics.append(field.text.removeprefix(TOPIC))
+    else:
+        _keep(entry, field)
+
+
+def _add_term(entry: Entry, section: Any, language: str) -> None:
+    fields, inner = _parts(section, {"term", "termGrp"})
+    if len(inner) == 1 and _name(inner[0].tag) == "termGrp":
+        grouped, inner = _parts(inner[0], {"term"})
+        fields = grouped + fields
+    if len(inner) != 1:
+        raise MisplacedError(section.sourceline, f"<{_name(section.tag)}> must hold one <term>, not {len(inner)}.")
+    # Translation tools write an empty term where there is no translation yet.
+    if not (text := text_of(inner[0])):
+        return
+    try:
+        term = EntryTerm(term_text(text), language, id=plain_id(section.get("id", "")) or None)
+        term.attributes = _attributes(inner[0])
+        for field in fields:
+            _add_to_term(entry, term, field)
+    except InputError as error:
+        raise MisplacedError(section.sourceline, str(error)) from error
+    heed_warnings([term], term.extras)
+    entry.terms.append(term)
+
+
+def _add_to_term(entry: Entry, term: EntryTerm, field: Extra) -> None:
+    name = squeezed(field.category or "")
+    # A field that is only called Status or Type is a tool's own, and may be about something else.
+    if name in CATEGORIES and field.text and pick(term, CATEGORIES[name], field.text, strict=name != "status"):
+        term.extras += field.group or ()
+    elif _is(field, "context"):
+        term.contexts.append(_quote(field, None))
+    elif _is(field, "definition"):
+        entry.definitions.append(_quote(field, term.language))
+    elif name == "forbidden" and field.text.lower() in {"true", "yes", "1"}:
+        pick(term, STATUS, name)
+    else:
+        _keep(term, field)
+
+
+def _is(field: Extra, category: str) -> bool:
+    return field.element == "descrip" and squeezed(field.category or "") == category and bool(field.text)
+
+
+def _keep(owner: Entry | EntryTerm, field: Extra) -> None:
+    if field.element == "note" and not (field.attributes or field.group):
+        owner.notes += filter(None, [field.text])
+    else:
+        owner.extras.append(field)
+
+
+def _quote(field: Extra, language: str | None) -> Quote:
+    attributes, others = field.attributes or {}, field.group or []
+    source = next((one for one in others if one.category == "source" and not (one.attributes or one.group)), None)
+    language = attributes.pop("xml:lang", language) if field.category != "context" else None
+    extras = [one for one in others if one is not source]
+    return Quote(field.text, (source and source.text) or None, language, attributes or None, extras or None)
+
+
+def _parts(element: Any, inner: set[str]) -> tuple[list[Extra], list[Any]]:
+    """An element's fields, and those of its children that are the next level down."""
+    fields: list[Extra] = []
+    sections = []
+    for child in element:
+        if (name := _name(child.tag)) in inner:
+            sections.append(child)
+        elif name in _PLAIN:
+            fields.append(Extra(name, child.get("type"), text_of(child), _attributes(child)))
+        elif name in _STRUCTURE:
+            raise MisplacedError(child.sourceline, f"<{name}> cannot stand in <{_name(element.tag)}>.")
+        elif name == "note":
+            add_note(fields, Extra(name, None, text_of(child), _attributes(child)))
+        elif name in _GROUPS:
+            if members := _parts(child, set())[0]:
+                # Drafts of TBX 2019 had this word for it.
+                if members[0].element == "transac" and members[0].text == "creation":
+                    members[0].text = "origination"
+                members[0].group = members[1:] or None
+                fields.append(members[0])
+        elif name == "termCompList":
+            fields.append(Extra(name, child.get("type"), " | ".join(map(text_of, child.iter("{*}termComp")))))
+        else:
+            kind = BASIC[name][0] if name in BASIC else "termNote" if name in _TERM_NOTES else "descrip"
+            fields.append(Extra(kind, name, text_of(child), _attributes(child)))
+    return fields, sections
+
+
+def _attributes(element: Any) -> dict[str, str] | None:
+    kept = {}
+    for name, value in element.items():
+        if name == _LANGUAGE:
+            kept["xml:lang"] = _language(element, value)
+        elif name in {"id", "target", "datatype"} and value:
+            kept[name] = plain_id(value)
+    return kept or None
+
+
+def _language(element: Any, tag: str | None) -> str:
+    if not tag:
+        raise MisplacedError(element.sourceline, f"<{_name(element.tag)}> has no language in xml:lang.")
+    try:
+        return language_tag(tag)
+    except InputError as error:
+        raise MisplacedError(element.sourceline, str(error)) from error
+
+
+@lru_cache(maxsize=1024)
+def _name(tag: object) -> str:
+    return str(tag).rpartition("}")[2]

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from sqlmodel import Session, col, select
 
-from curation.answers import Answer
 from curation.errors import InputError, StaleError
 from curation.ids import public_id
-from curation.keeping.masking import Mask
+from curation.learning.answers import Answer
 from curation.learning.log import Log, all_decisions, check_wording, draft
 from curation.learning.verdicts import CHANGE
+from curation.text.masking import Mask
 from curation.topics.decisions import follow_decisions, shown_of
 from curation.topics.keywords import keywords_of, name_of
 from curation.topics.lookup import find_topic, name_key

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from curation.errors import InputError, StaleError
 from curation.ids import public_id
 from curation.learning.aliases import Aliases
-from curation.plurals import counted
+from curation.messages import counted
 from curation.reports.batches import report_ids
 from curation.topics.members import Filed, filings, homes
 from curation.topics.steering.changes import Author, Step, live_topic

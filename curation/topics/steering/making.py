@@ -7,10 +7,10 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
+from curation.files.spreadsheets import unguarded
+from curation.files.tables import File, Row, column_name, listed, read_table
 from curation.ids import parse_id
 from curation.reports.batches import report_ids, stored_ids
-from curation.spreadsheets import unguarded
-from curation.tables import File, Row, column_name, listed, read_table
 from curation.topics.decisions import tidy_seeds
 from curation.topics.keywords import keywords_of
 from curation.topics.lookup import accepted_by_name, name_key

@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from curation.errors import InputError
 from curation.ids import public_id
-from curation.plurals import a_few
+from curation.messages import a_few
 from curation.topics.decisions import tidy_seeds
 from curation.topics.steering.changes import Author, Step, free_name, label, live_topic
 from curation.topics.steering.results import Change

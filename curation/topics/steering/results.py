@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from curation.plurals import counted
+from curation.messages import counted
 from curation.reports.headings import heading
 from models.steering import Action
 from models.vocabulary import Status

@@ -18,12 +18,12 @@ from curation.topics.decisions import tidy_seeds
 from curation.topics.documents import Documents
 from curation.topics.lookup import accepted_by_name, name_key
 from curation.topics.members import Filed, expert_filings, filings, homes
+from curation.topics.phrases import keywords_by_keyness, read_phrases
 from curation.topics.steering.changes import Author, Step, free_name, label, live_topic
 from curation.topics.steering.filing import pin
 from curation.topics.steering.making import new_topic
 from curation.topics.steering.reshaping import listed, put_to_rest
 from curation.topics.steering.results import Change
-from curation.topics.telling import read_phrases, telling_phrases
 from models.bulk import insert_all
 from models.search import Searched
 from models.steering import Action
@@ -61,7 +61,7 @@ def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> li
     else:
         labels = KMeans(count, n_init=10, random_state=0).fit_predict(points)
     groups = [documents.ids[labels == part].tolist() for part in range(count)]
-    keywords = telling_phrases(list(groups), read_phrases(session, corpus).of_report)
+    keywords = keywords_by_keyness(list(groups), read_phrases(session, corpus).of_report)
     return [Part(by[at] if by else None, keywords[at], [members[id_] for id_ in groups[at]]) for at in range(count)]
 
 

@@ -9,11 +9,11 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from api.jobs import Jobs
+from api.jobs.client import Jobs
 from api.jobs.hung_workers import hung_workers
 from api.service.worker_process import supervised_worker
 from curation import Workspace
-from curation.meanwhile import meanwhile
+from curation.pipeline.threads import in_background
 from tests.processes import runs
 
 
@@ -71,7 +71,7 @@ def test_a_blocked_task_silences_its_worker_and_a_slow_one_does_not(empty, monke
             sum(range(100_000))
 
     def retrain(_):
-        with meanwhile(compute):
+        with in_background(compute):
             pass
         blocked.wait()
         return []

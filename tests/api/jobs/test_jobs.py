@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 from sqlmodel import select
 
-from api.jobs import JobKind, Jobs, records
+from api.jobs import records
+from api.jobs.client import JobKind, Jobs
 from api.jobs.queues import cron
 from curation import InputError, Kind, Workspace
 from curation.reports.options import AS_FOUND
@@ -130,7 +131,7 @@ def test_a_worker_that_stops_amid_a_step_leaves_its_job_to_the_next(workspace, e
             time.sleep(0.05)
 
     with monkeypatch.context() as patch:
-        patch.setattr("curation.topics.proposals.stand_ins", until_the_worker_stops)
+        patch.setattr("curation.pipeline.scoring.stand_ins", until_the_worker_stops)
         with Jobs(workspace) as jobs:
             job = jobs.ingest([("note.txt", b"The strainer clogged.")])
             assert began.wait(240)

@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 from sqlmodel import select
 
-from api.jobs import Jobs, watching
+from api.jobs import watching
+from api.jobs.client import Jobs
 from curation import TermtideError
 from curation.files import limits
 from models.columns import now

@@ -2,7 +2,8 @@ import signal
 
 from sqlalchemy import text
 
-from api.jobs import Jobs, queues, worker
+from api.jobs import queues, worker
+from api.jobs.client import Jobs
 from curation import Workspace
 from tests.files import rows_in
 

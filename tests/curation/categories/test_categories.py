@@ -4,8 +4,8 @@ import pytest
 from sqlmodel import select
 
 from curation import InputError
-from curation.categories.labels import read_labels
-from curation.categories.terms import read_concepts, read_terms
+from curation.categories.assigning import read_labels
+from curation.categories.model import read_concepts, read_terms
 from curation.ids import term_id
 from models.tables import Report
 from models.vocabulary import Outcome

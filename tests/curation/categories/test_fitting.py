@@ -7,10 +7,9 @@ from sklearn.metrics import mutual_info_score, precision_recall_fscore_support
 
 from curation import InputError
 from curation.categories.assigning import assignments
-from curation.categories.fitting import fit
+from curation.categories.fitting import fit, information_gain
 from curation.categories.model import Classifier
-from curation.categories.scores import mean_f, pooled, scores_of
-from curation.categories.selection import information_gain
+from curation.categories.results import mean_f, pooled, scores_of
 from models.vocabulary import Learner
 
 NAMES = ["fire", "leak", "noise"]

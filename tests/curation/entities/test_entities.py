@@ -3,7 +3,7 @@ import spacy
 
 from curation import InputError, TermtideError, Workspace
 from curation.entities.finding import find_entities, load_recogniser
-from curation.entities.grouping import marked_topics
+from curation.entities.listing import marked_topics
 from curation.settings import write_setting
 from models.tables import Report
 

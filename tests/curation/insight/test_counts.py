@@ -2,8 +2,8 @@ import pytest
 from sqlmodel import select, update
 
 from curation import InputError, Status
-from curation.insight.grouping import fitting_period
 from curation.insight.rising import rising_in_batch
+from curation.reports.grouping import fitting_period
 from models.recurrences import Occurrence, Recurrence, RecurrenceKind
 from models.tables import Batch, Membership, Report
 from models.vocabulary import Origin

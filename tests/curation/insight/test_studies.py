@@ -5,11 +5,10 @@ import pytest
 
 from curation import InputError, Status
 from curation.insight.distribution import distributions
-from curation.insight.fitted import Fitted
+from curation.insight.fitted import Fitted, Sample
 from curation.insight.questions import Distribution, Hierarchy, Keywords, Map, Names, Quality, Reduction, Wording
 from curation.insight.reduction import grow, propose
-from curation.insight.sample import Sample
-from curation.insight.scope import Scope
+from curation.topics.scope import Scope
 from models.vocabulary import Refinement
 
 

@@ -3,8 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.special import expit
 
-from curation.learning.features import Features
-from curation.learning.scoring import Scorer, cutoff
+from curation.learning.scoring import Features, Scorer, cutoff
 from curation.learning.svm import Examples, train
 
 

@@ -5,18 +5,18 @@ import numpy as np
 import pytest
 from scipy.cluster import hierarchy
 
+from curation.recurrences.event_dates import EventDate
 from curation.recurrences.features import features_of
 from curation.recurrences.grouping import Evidence, Group, find_groups
-from curation.recurrences.lasting import Stored, reconcile
 from curation.recurrences.linkage import Edge, clusters, inconsistency
 from curation.recurrences.neighbours import NEIGHBOURS, Neighbours, updated
-from curation.recurrences.occasions import Occasion
 from curation.recurrences.similarity import Space
+from curation.recurrences.storing import Stored, reconcile
 from curation.recurrences.weighing import Texts
 from curation.text.passages import pack_vector
 from models.recurrence_choices import RecurrenceKind, Standing, Tie
 
-UNKNOWN = Occasion(None, None, None)
+UNKNOWN = EventDate(None, None, None)
 
 
 def texts(count, words=40):
@@ -111,8 +111,8 @@ def test_a_weak_link_between_tight_groups_is_cut_but_not_one_to_a_single_report(
     [
         (UNKNOWN, UNKNOWN, 0.9, ["same-event"]),
         (UNKNOWN, UNKNOWN, 0.2, []),
-        (Occasion("East", None, None), Occasion("West", None, None), 0.9, ["recurring"]),
-        (Occasion(None, "2020", None), Occasion(None, "2021", None), 0.9, ["recurring"]),
+        (EventDate("East", None, None), EventDate("West", None, None), 0.9, ["recurring"]),
+        (EventDate(None, "2020", None), EventDate(None, "2021", None), 0.9, ["recurring"]),
     ],
 )
 def test_two_reports_that_stand_out_are_one_event_unless_their_occasions_differ(first, second, past, kinds):

@@ -1,8 +1,8 @@
 import pytest
 
 from curation.recurrences.citations import Register, find_references
+from curation.recurrences.event_dates import EventDate, are_separate
 from curation.recurrences.marks import find_marks
-from curation.recurrences.occasions import Occasion, are_separate
 from curation.text.sentences import sentence_spans
 
 
@@ -71,5 +71,5 @@ def test_a_citation_may_shorten_the_id(text, cited):
     ],
 )
 def test_occasions_are_separate_only_if_known_to_be(first, second, separate):
-    assert are_separate(Occasion(*first), Occasion(*second)) is separate
-    assert are_separate(Occasion(*second), Occasion(*first)) is separate
+    assert are_separate(EventDate(*first), EventDate(*second)) is separate
+    assert are_separate(EventDate(*second), EventDate(*first)) is separate

@@ -2,16 +2,15 @@ import numpy as np
 import pytest
 
 from curation import Workspace
-from curation.recurrences import settling
-from curation.recurrences.history import History
-from curation.recurrences.settling import settled_batches
+from curation.recurrences import history
+from curation.recurrences.history import History, _kept, release, settled_batches
 from tests.recurring import AIRLOCKS, airlock
 
 
 @pytest.fixture
 def other(recurring, monkeypatch):
     """The same workspace as another process would have it. One more report leaves these few settled."""
-    monkeypatch.setattr(settling, "_GROWTH", 1 / 10)
+    monkeypatch.setattr(history, "_GROWTH", 1 / 10)
     opened = Workspace.open(recurring.folder)
     yield opened
     opened.close()
@@ -24,7 +23,7 @@ def read(workspace):
 
 
 def afresh(workspace):
-    settling.release(workspace.database)
+    release(workspace.database)
     return read(workspace)
 
 
@@ -38,17 +37,17 @@ def test_reports_are_weighed_anew_when_the_history_has_grown(sizes, settled):
 
 def test_what_is_kept_gives_the_same_as_reading_all_anew(recurring, other, write):
     names, *_ = read(recurring)
-    kept = dict(settling._kept[recurring.database])
+    kept = dict(_kept[recurring.database])
     recurring.ingest([write("later.jsonl", [airlock(4, "2025-07-01", "A painter")])])
     assert read(recurring) == afresh(other)
-    assert [*map(id, settling._kept[recurring.database].values())] == [*map(id, kept.values())]
+    assert [*map(id, _kept[recurring.database].values())] == [*map(id, kept.values())]
     other.keeping.remove_reports(names[:1])
     assert read(recurring) == afresh(other)
 
 
 def test_nothing_is_held_through_the_rest_of_a_batch_that_is_most_of_the_history(empty, write):
     empty.ingest([write("first.jsonl", AIRLOCKS)])
-    assert empty.database not in settling._kept
+    assert empty.database not in _kept
 
 
 def test_a_restore_is_noticed_though_it_leaves_as_many_reports(recurring, other, tmp_path):

@@ -64,7 +64,7 @@ def test_other_columns_are_updated_and_counted_with_no_analysis(empty, write, mo
         return [{"id": id_, "text": f"{STORY} Case {n}.", **cells[n]} for n, id_ in enumerate(ids)]
 
     empty.ingest([write("a.csv", table(*[{"state": "open", "crew": "red"}] * 4))])
-    monkeypatch.setattr("curation.ingestion.analyser_for", None)
+    monkeypatch.setattr("curation.pipeline.ingest.analyser_for", None)
     changes = ("closed", ""), ("open", "wear"), ("", ""), ("open", "")
     file = write("b.csv", table(*({"state": state, "cause": cause} for state, cause in changes)))
     assert fates(empty, file) == ["updated", "updated", "updated", "known"]

@@ -4,11 +4,12 @@ import pytest
 from sqlmodel import select
 
 from curation import InputError
-from curation.reports import date_formats
+from curation.reports import dates as date_formats
 from curation.reports.dates import event_date, iso_dates, order_shown_by
-from curation.reports.options import DateOrder, ReadingOptions
+from curation.reports.options import ReadingOptions
 from models.recurrences import Profile
 from models.tables import Report
+from models.vocabulary import DateOrder
 
 
 def read(*values, **orders):

@@ -2,9 +2,10 @@
 
 import pytest
 
-from api.jobs import Jobs, ingesting, watching
+from api.jobs import ingesting, watching
+from api.jobs.client import Jobs
 from curation import InputError, ReadingOptions
-from curation.progress import silently
+from curation.messages import silently
 from tests.contents import tables_with
 
 LEAK = {"id": "case-7", "date": "2024-03-05", "text": "The gland packing of the Zorblatt pump leaked onto the floor."}

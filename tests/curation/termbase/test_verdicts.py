@@ -1,8 +1,8 @@
 import pytest
 
 from curation import Answer, Kind, Verdict
-from curation.termbase.grammar import part_of_speech
 from curation.termbase.requests import Edit
+from curation.termbase.verdicts import part_of_speech
 
 FORMS = ["PM", "planned maintenance", "project manager"]
 BOTH_MEANINGS = [("planned maintenance", ["PM"]), ("project manager", ["PM"])]

@@ -5,7 +5,7 @@ from sklearn.preprocessing import normalize
 
 from curation.topics.classifier import Classifier, spread
 from curation.topics.documents import Documents
-from curation.topics.queue import emergence, newness, places
+from curation.topics.ranking import emergence, newness, places
 
 
 @pytest.fixture

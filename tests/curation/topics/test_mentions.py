@@ -1,6 +1,6 @@
 import pytest
 
-from curation.topics.mentions import says
+from curation.topics.examples import says
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from sqlmodel import select
 
 from curation import Status
-from curation.topics.repeats import Proposal, unseen
+from curation.topics.proposals import Proposal, unseen
 from models.tables import Topic
 from tests.files import rows_in, texts_in
 

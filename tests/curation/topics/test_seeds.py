@@ -1,9 +1,9 @@
 import numpy as np
 from scipy import sparse
 
+from curation.topics.discovery import seed_lists
 from curation.topics.documents import Documents
 from curation.topics.phrases import Phrases
-from curation.topics.seeds import seed_lists
 
 
 def test_a_term_joins_the_topic_where_it_is_over_represented_and_related_others_form_a_seed():

@@ -7,8 +7,8 @@ from curation import Workspace
 from curation.settings import write_setting
 from curation.text.corpus import Corpus
 from curation.text.passages import Words
-from curation.words import forget_words
 from curation.words.training import train_vectors
+from curation.words.vectors import forget_words
 from models.tables import Passage
 from models.vocabulary import WordMethod
 

@@ -1,0 +1,92 @@
+"""What the lists can be asked for. The API and the pages take the same."""
+
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import Field, model_validator
+
+from api.web.parameters import LARGEST_NUMBER, Strict, Text
+from curation.services.browser import PAGE
+from models.vocabulary import Count, Kind, Status, Verdict
+
+LONGEST_SHEET = 5000
+_Id = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+Search = Annotated[Text | None, Field(description="Words that must all be there, in any order, case or number.")]
+BatchName = Annotated[Text | None, Field(description="A batch's name.")]
+BatchOrNewest = Annotated[Text | None, Field(description="A batch's name. Default: the newest.")]
+ReportId = Annotated[Text | None, Field(description="A report's id.")]
+
+
+class Filter(Strict):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A form sends its empty fields too."""
+        return {name: value for name, value in given.items() if not (isinstance(value, str) and not value.strip())}
+
+
+class Paging(Filter):
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(PAGE, ge=1, le=1000)
+
+
+class SheetFilter(Filter):
+    search: Search = None
+    batch: BatchName = None
+    status: Status | None = None
+    limit: int = Field(default=200, ge=1, le=LONGEST_SHEET)
+
+
+class CandidateFilter(Paging):
+    search: Search = None
+    batch: BatchName = None
+    status: Status | None = None
+    recommended: bool = Field(False, description="Only those that the model recommends.")
+
+
+class TermFilter(CandidateFilter):
+    contexts: int = Field(0, ge=0, le=8, description="How many contexts each term comes with.")
+
+
+class ReportChoice(Filter):
+    search: Search = None
+    batch: BatchName = None
+    term: Text | None = Field(None, description="The id of a term that occurs in them.")
+    topic: Text | None = Field(None, description="The id or name of a topic that they are in.")
+    site: Text | None = None
+
+
+class ReportFilter(ReportChoice, Paging):
+    pass
+
+
+class DecisionFilter(Paging):
+    kind: Kind | None = None
+    verdict: list[Verdict] = Field([], description="May be given several times.")
+    reviewer: Text | None = None
+    batch: BatchName = None
+    model: _Id | None = Field(None, description="The id of a model version that was trained on them.")
+    first: _Id | None = Field(None, description="The lowest id.")
+    last: _Id | None = Field(None, description="The highest id.")
+    decisive: bool = Field(False, description="Only the one decision that each candidate has its status from.")
+
+
+class CountFilter(Paging):
+    reviewer: Text = ""
+    count: Count = Count.DECISIONS
+    other: Text | None = Field(None, description="The second reviewer, for `shared` and `disagreed`.")
+    kind: Kind | None = None
+
+
+class ModelFilter(Paging):
+    kind: Kind | None = None
+
+
+PagingQuery = Annotated[Paging, Query()]
+CandidateQuery = Annotated[CandidateFilter, Query()]
+SheetQuery = Annotated[SheetFilter, Query()]
+TermQuery = Annotated[TermFilter, Query()]
+ReportQuery = Annotated[ReportFilter, Query()]
+DecisionQuery = Annotated[DecisionFilter, Query()]
+CountQuery = Annotated[CountFilter, Query()]
+ModelQuery = Annotated[ModelFilter, Query()]

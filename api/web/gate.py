@@ -1,0 +1,102 @@
+"""Every request passes here before its body is read, so a route is closed unless this file opens it."""
+
+import hmac
+
+from fastapi import HTTPException, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from api.access import tokens
+from api.access.callers import Caller
+from api.web.errors import refused
+from labeling import webhooks
+from models.database import Database
+from models.tables import Fact
+from models.vocabulary import Role
+
+HEALTH, SIGN_IN, SIGN_OUT = "/health", "/sign-in", "/sign-out"
+_READING = {"GET", "HEAD", "OPTIONS"}
+_LARGEST_SIGN_IN = 16 * 1024
+
+
+class Gate:
+    """Reading takes a reader, and anything else a curator. A route that takes an admin says so itself."""
+
+    def __init__(self, app: ASGIApp, database: Database) -> None:
+        self.app, self.database = app, database
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self.app
+        if scope["type"] == "websocket":
+            return await send({"type": "websocket.close"})
+        if scope["type"] == "http" and scope["path"] != HEALTH:
+            request = Request(scope)
+            try:
+                request.state.caller = await run_in_threadpool(self._admit, request)
+            except HTTPException as refusal:
+                app = refused(request, refusal)
+            if scope["path"] == SIGN_IN:
+                app = RequestBodyLimitMiddleware(app, _LARGEST_SIGN_IN)
+        return await app(scope, receive, send)
+
+    def _admit(self, request: Request) -> Caller | None:
+        route = request.method, request.scope["path"]
+        if route == ("POST", webhooks.ROUTE):
+            self._check_secret(request.headers.get(webhooks.HEADER, ""))
+            return None
+        if route == ("POST", SIGN_IN):
+            _check_origin(request)
+            return None
+        caller = request.state.caller = self._identify(request)
+        if request.method not in _READING and route != ("POST", SIGN_OUT):
+            check_role(caller, Role.CURATOR)
+        return caller
+
+    def _identify(self, request: Request) -> Caller:
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            if caller := tokens.bearer_of(self.database, secret):
+                return caller
+            raise unknown("The token is unknown, revoked or expired.")
+        if (cookie := request.cookies.get(cookie_name(request))) and (
+            caller := tokens.logged_in(self.database, cookie)
+        ):
+            if request.method not in _READING:
+                _check_origin(request)
+            return caller
+        raise unknown("Sign in, or send a token in the header `Authorization: Bearer TOKEN`.")
+
+    def _check_secret(self, given: str) -> None:
+        with self.database.read() as session:
+            secret = session.get(Fact, webhooks.SECRET)
+        if not (secret and secret.value and hmac.compare_digest(given.encode(), secret.value.encode())):
+            raise HTTPException(401, f"The header {webhooks.HEADER} is missing or wrong.")
+
+
+def check_role(caller: Caller, needed: Role) -> None:
+    if not caller.role.covers(needed):
+        raise HTTPException(403, f"This takes the role {needed}, and you are here as {caller.role}.")
+
+
+def unknown(cause: str) -> HTTPException:
+    return HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
+
+
+def cookie_name(request: Request) -> str:
+    """Cookies know no ports, and two workspaces may be served by one machine."""
+    port = request.headers.get("Host", "").rpartition(":")[2]
+    return f"termtide-{port}" if port.isascii() and port.isdigit() else "termtide"
+
+
+def _check_origin(request: Request) -> None:
+    """SameSite is not enough: any other port of this machine, Label Studio's too, is the same site.
+
+    Browsers send Sec-Fetch-Site only to HTTPS and loopback addresses, and Origin with every POST.
+    """
+    if site := request.headers.get("Sec-Fetch-Site"):
+        ours = site == "same-origin"
+    else:
+        ours = request.headers.get("Origin", "").partition("://")[2] == request.headers.get("Host")
+    if not ours:
+        raise HTTPException(403, "This request did not come from one of Termtide's own pages.")

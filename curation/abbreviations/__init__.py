@@ -1,1 +1,0 @@
-"""Abbreviations and their long forms, from the reports and from users' lists."""

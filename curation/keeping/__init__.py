@@ -1,1 +1,0 @@
-"""Keeping a workspace whole: backups, removals, rebuilding and checks."""

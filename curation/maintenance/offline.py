@@ -1,0 +1,72 @@
+"""Every model that the settings name: loading it as its user would, and copying it for a machine with no network."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from safetensors import SafetensorError
+
+from curation.entities.finding import load_recogniser
+from curation.errors import InputError
+from curation.messages import Progress
+from curation.pretrained.answering import Reader
+from curation.pretrained.generating import Generator
+from curation.pretrained.hub import Source
+from curation.pretrained.loading import quietly
+from curation.settings import Settings
+from curation.text.encoder_choice import load_network
+from curation.text.pipelines import load_pipeline
+
+
+class ModelUse(NamedTuple):
+    """A `large` model takes hundreds of megabytes, and only summaries, answers and generated names need it."""
+
+    subject: str
+    load: Callable[[str], Any]
+    save: Callable[[str, Path], None]
+    large: bool = False
+
+
+def _save_encoder(name: str, folder: Path) -> None:
+    from curation.text.encoder_model import TorchNetwork
+
+    with quietly:
+        TorchNetwork(name).model.save(str(folder), create_model_card=False)
+
+
+MODELS = {
+    "spacy_model": ModelUse("spaCy model", load_pipeline, lambda name, to: load_pipeline(name).to_disk(to)),
+    "encoder": ModelUse("Encoder", load_network, _save_encoder),
+    "entity_model": ModelUse("Entity model", load_recogniser, lambda name, to: load_recogniser(name).to_disk(to)),
+    "answer_model": ModelUse("Answer model", Reader, lambda name, to: Reader(name).save(to), large=True),
+    "summary_model": ModelUse("Summary model", Generator, lambda name, to: Generator(name).save(to), large=True),
+    "generation_model": ModelUse("Generation model", Generator, lambda name, to: Generator(name).save(to), large=True),
+}
+
+
+def model_name(settings: Settings, setting: str) -> str:
+    return settings.pinned_encoder if setting == "encoder" else str(getattr(settings, setting))
+
+
+def awaits_fetching(name: str) -> bool:
+    """Tells whether it is neither a folder nor in the hub's cache."""
+    return not Path(name).exists() and not Source.of(name).snapshot()
+
+
+def save_models(settings: Settings, folder: Path, large: bool, progress: Progress) -> dict[str, Path]:
+    """All or none. Gives each one's folder, by the name of its setting."""
+    places = {setting: folder.absolute() / setting for setting, use in MODELS.items() if large or not use.large}
+    if taken := [place for place in places.values() if place.exists()]:
+        raise InputError(f"{taken[0]} exists already. Choose another folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder, prefix=".saving-") as scratch:
+            for setting in places:
+                progress(f"Saving {getattr(settings, setting)} as {setting}", 0, 0)
+                MODELS[setting].save(model_name(settings, setting), Path(scratch, setting))
+            for setting, place in places.items():
+                Path(scratch, setting).rename(place)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"{folder} cannot be written: {getattr(error, 'strerror', None) or error}.") from error
+    return places

@@ -1,0 +1,131 @@
+"""Making anew all that the spaCy model and the encoder gave.
+
+One transaction deletes it all and marks each batch as unfinished. Ingestion's own steps then bring it back, so old
+vectors never meet new ones, and a rebuild that is interrupted goes on like an ingest that is.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sqlmodel import Session, col, delete, select, update
+
+from curation.learning.versions import make_outdated
+from curation.maintenance.terms import UNSIGHTED, drop_unsighted
+from curation.maintenance.topics import measure_again, supersede
+from curation.messages import Progress
+from curation.pipeline.retrain import retrain
+from curation.recurrences.snapshots import drop_snapshots
+from curation.reports.batches import HAS_REPORTS
+from curation.reports.state import Stage, set_stage, stage
+from curation.settings import Settings
+from curation.text.analysers import analyser_for, changed_model, remember_models
+from curation.topics.members import homes
+from curation.words.vectors import forget_words
+from models.abbreviations import Meaning
+from models.bulk import among
+from models.database import Database
+from models.generations import next_generation
+from models.insight import Study
+from models.recurrences import Citation, Cue, Neighbourhood, Profile
+from models.snapshots import Supersession
+from models.steering import Capture, SeedVectors
+from models.tables import Batch, Fact, Membership, Model, Passage, Sighting, Term, Topic
+from models.vocabulary import Kind, Origin, Status
+
+_DERIVED = Sighting, Passage, Model, Capture, SeedVectors, Profile, Neighbourhood, Cue, Citation, Study, Supersession
+_SIGNATURE = "signature of the models"
+_PROBE = (
+    "During the night shift an operator noticed water under the second pump. The seal had worn through, "
+    "so the crew isolated the line, fitted a spare, and wrote to the supplier about the early failure."
+)
+# One model stays above the first in 8 bits and in 32. Under another name it may be a tuned one, so more is asked.
+_SAME_ENCODER, _SAME_ENCODER_RENAMED = 0.95, 0.999
+
+
+def follow_models(database: Database, settings: Settings, *, anyway: bool = False) -> None:
+    """Begins a rebuild if other models analysed the reports. The caller holds the ingest lock.
+
+    Models are told apart by what they give, since a folder's content can change, and one model can have two names.
+    """
+    signature = _signature(settings)
+    with database.read() as session:
+        stored, begun = session.get(Fact, _SIGNATURE), stage(session) is not None
+        renamed = changed_model(session, settings) is not None
+        due = not _alike(stored.value, signature, renamed) if stored else renamed
+    if due or (anyway and not begun):
+        with database.lock("ranking"), database.write() as session:
+            _discard(session)
+            _remember(session, settings, signature)
+    elif renamed or not stored or stored.value.get("revision") != signature["revision"]:
+        with database.write() as session:
+            _remember(session, settings, signature)
+
+
+def analyse_all(database: Database, analyse: Callable[[Batch], object]) -> None:
+    """Before any candidates, since a topic's members may be in any batch."""
+    with database.read() as session:
+        batches = session.exec(select(Batch).order_by(col(Batch.id))).all()
+    for batch in batches:
+        analyse(batch)
+    measure_again(database)
+    with database.write() as session:
+        set_stage(session, Stage.FINDING)
+
+
+def conclude(database: Database, settings: Settings, progress: Progress) -> str:
+    """Gives a note for the user."""
+    progress("Retraining", 0, 0)
+    with database.lock("ranking"):
+        with database.write() as session:
+            drop_unsighted(session)
+            for kind in Kind:
+                make_outdated(session, kind)
+        retrain(database, settings)
+        with database.write() as session:
+            set_stage(session, None)
+    return f"Analysed all reports anew, with {settings.spacy_model} and {settings.encoder}."
+
+
+def _discard(session: Session) -> None:
+    for table in _DERIVED:
+        session.exec(delete(table))
+    forget_words(session)
+    # A retired topic is never filed under again, so what it has is its history.
+    retired = among(session, col(Membership.topic_id), homes(session, Status.RETIRED))
+    session.exec(delete(Membership).where(col(Membership.origin) == Origin.MODEL, ~retired))
+    session.exec(update(Topic).values(filed_from=None))
+    session.exec(delete(Meaning).where(col(Meaning.source).is_(None)))
+    session.exec(update(Meaning).values(count=0, report_id=None))
+    # Terms stay until the end, so that reviewers' answers about them are taken meanwhile.
+    session.exec(update(Term).values(UNSIGHTED))
+    supersede(session.exec(select(Topic).where(Topic.status == Status.PENDING)))
+    drop_snapshots(session)
+    session.exec(update(Batch).where(HAS_REPORTS).values(has_terms=False, has_topics=False))
+    next_generation(session)
+    set_stage(session, Stage.ANALYSING)
+
+
+def _remember(session: Session, settings: Settings, signature: dict[str, Any]) -> None:
+    remember_models(session, settings)
+    session.merge(Fact(name=_SIGNATURE, value=signature))
+
+
+def _signature(settings: Settings) -> dict[str, Any]:
+    analyser = analyser_for(settings)
+    (vector,), meta = analyser.encoder.vectors([_PROBE]), analyser.pipeline.meta
+    return {
+        "spacy_model": f"{meta['name']} {meta['version']}",
+        "prompts": [prompt for prompt in analyser.encoder.network.prompts.values() if prompt],
+        "revision": analyser.encoder.network.revision,
+        "vector": vector.astype(float).round(4).tolist(),
+    }
+
+
+def _alike(one: dict[str, Any], other: dict[str, Any], renamed: bool) -> bool:
+    if one["spacy_model"] != other["spacy_model"] or len(one["vector"]) != len(other["vector"]):
+        return False
+    if one.get("prompts", []) != other["prompts"]:
+        return False
+    renamed = renamed or one.get("revision", other["revision"]) != other["revision"]
+    return bool(np.dot(one["vector"], other["vector"]) >= (_SAME_ENCODER_RENAMED if renamed else _SAME_ENCODER))

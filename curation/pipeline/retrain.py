@@ -1,0 +1,87 @@
+"""Bringing both models up to date with the decisions."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+from curation.learning.versions import is_outdated, prune, remember_target, restored, serving, standing_rollback
+from curation.learning.window import read_window
+from curation.pipeline.threads import in_background
+from curation.reports.batches import newest_batch_id
+from curation.reports.state import check_analysed
+from curation.settings import Settings
+from curation.terms.listed import has_news_for
+from models.database import Database
+from models.tables import Model
+from models.vocabulary import Kind
+
+
+def retrain(database: Database, settings: Settings, *, before_new_batch: bool = False) -> list[Kind]:
+    """Gives the kinds that had anything new. The caller holds the ranking lock.
+
+    Before a new batch, the one that was newest is only backlog, and filing is left to the batch's own topic work.
+    """
+    with database.read() as session:
+        check_analysed(session)
+        outdated = [
+            kind
+            for kind in Kind
+            if is_outdated(session, kind, settings.window, settings.target_recall)
+            or has_news_for(session, serving(session, kind))
+        ]
+        newest = None if before_new_batch else newest_batch_id(session)
+    with _refiling(database, settings, newest) if Kind.TOPIC in outdated and newest is not None else nullcontext():
+        if Kind.TERM in outdated:
+            _serve(database, settings, Kind.TERM, newest)
+    # After the filing, so that a retraining that dies there is still due.
+    if Kind.TOPIC in outdated:
+        _serve(database, settings, Kind.TOPIC, newest)
+    return outdated
+
+
+def learn_from_termbase(database: Database, settings: Settings, batch_id: int) -> None:
+    """The termbase's terms can teach only once a batch has shown them in use, and that batch should gain by it."""
+    with database.read() as session:
+        has_news = has_news_for(session, serving(session, Kind.TERM))
+    if has_news:
+        _serve(database, settings, Kind.TERM, batch_id)
+
+
+def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
+    """The caller holds the ranking lock."""
+    with database.read() as session:
+        model, newest = restored(session, version_id, settings.window), newest_batch_id(session)
+    _serve(database, settings, model.kind, newest, model)
+    return model.kind
+
+
+def _refiling(database: Database, settings: Settings, batch_id: int) -> AbstractContextManager[object]:
+    from curation.topics.refiling import refile
+
+    return in_background(refile, database, settings, batch_id)
+
+
+def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
+    """Put the given model in service, or else a newly trained one. A rollback that stands only scores again."""
+    from curation.terms import rescoring
+    from curation.terms.positives import add_termbase
+    from curation.terms.ranking import TermRanker
+    from curation.terms.training import train_terms
+    from curation.topics.ranking import put_in_service, trained
+
+    with database.read() as session:
+        given = given or standing_rollback(session, kind, settings.window)
+    if kind is Kind.TERM:
+        with in_background(rescoring.read_pending, database, newest) as pending, database.read() as session:
+            if given:
+                ranker = TermRanker.of(session, given)
+            else:
+                model, precedents = train_terms(session, read_window(session, kind, settings.window))
+                add_termbase(session, model, precedents)
+                ranker = TermRanker(model, precedents)
+        rescoring.put_in_service(database, ranker, pending.result(), settings.target_recall)
+    else:
+        with database.read() as session:
+            model = given or trained(session, settings.window)
+        put_in_service(database, model, settings.target_recall)
+    with database.write() as session:
+        remember_target(session, kind, settings.target_recall)
+        prune(session, kind)

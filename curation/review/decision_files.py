@@ -1,0 +1,64 @@
+"""Reading a table of decisions."""
+
+from unicodedata import normalize
+
+from curation.errors import InputError
+from curation.files.spreadsheets import unguarding
+from curation.files.tables import File, Row, read_table
+from curation.learning.answers import Answer
+from curation.review.submissions import BY_NAME
+from models.vocabulary import Kind, Verdict
+
+CHOICES = {
+    Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT, Verdict.CORRECT, Verdict.WITHDRAW, Verdict.REOPEN),
+    Kind.TOPIC: (Verdict.ACCEPT, Verdict.REJECT, Verdict.MERGE, Verdict.WITHDRAW, Verdict.REOPEN),
+}
+# The column of a review workbook that holds its id, which so outlasts renaming, sorting and saving as CSV.
+WORKBOOK = "workbook"
+_DONE = {verdict: f"{verdict.removesuffix('e')}ed" for verdict in Verdict} | {Verdict.WITHDRAW: "withdrawn"}
+_DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into", Verdict.MERGE)}
+
+
+def read_answers(
+    file: File, kind: Kind, reviewer: str, settles: bool, encoding: str | None = None
+) -> tuple[list[Answer], str]:
+    """Return a table's answers, and any doubt about its encoding. Rows that decide nothing are left for later."""
+    answers = []
+    as_meant = unguarding(file.suffix)
+    rows, doubt = read_table(file, "decision", encoding=encoding)
+    origin = min(filter(None, (row.text(WORKBOOK) for row in rows)), default=f"{BY_NAME}{file.name}")
+    for row in rows:
+        if not (row.text("decision") or row.text(_DETAIL[kind][0])):
+            continue
+        if not (row.text("id") or (kind is Kind.TERM and row.text("term"))):
+            raise InputError(f"{row.place}: it has no {'id or term' if kind is Kind.TERM else 'id'}.")
+        answers.append(
+            Answer(
+                kind=kind,
+                verdict=_verdict(row, kind),
+                reviewer=reviewer,
+                via="file",
+                candidate=row.text("id"),
+                # In a list that Termtide wrote, what looks like HTML is part of the term.
+                term=as_meant(row.text("term") if "variants" in row.cells else row.words("term")),
+                text=as_meant(row.text("corrected" if kind is Kind.TERM else "name")),
+                keywords=as_meant(row.text("keywords")).split(";") if row.text("keywords") else None,
+                merge_into=row.text("merge_into"),
+                settles=settles,
+                origin=row.text(WORKBOOK) or origin,
+                place=row.place,
+            )
+        )
+    return answers, doubt
+
+
+def _verdict(row: Row, kind: Kind) -> Verdict:
+    written, choices = row.text("decision"), CHOICES[kind]
+    column, needed = _DETAIL[kind]
+    word = normalize("NFKC", written or needed).lower().rstrip(".")
+    verdict = next((one for one in choices if word in {one, _DONE[one]}), None)
+    if verdict is None:
+        raise InputError(f"{row.place}: the decision {written!r} is not one of {', '.join(choices)}.")
+    if row.text(column) and verdict is not needed:
+        raise InputError(f"{row.place}: {column!r} is filled in, so the decision must be {needed}, not {verdict}.")
+    return verdict

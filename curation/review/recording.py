@@ -1,0 +1,50 @@
+"""Changing the record of decisions, and bringing terms and topics in line with it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sqlmodel import Session
+
+from curation.learning.aliases import Aliases
+from curation.learning.answers import Answer
+from curation.learning.log import check_wording
+from curation.learning.versions import make_outdated
+from curation.results import Recorded
+from curation.review import terms as term_decisions
+from curation.review.submissions import passed_over, submit
+from curation.text.masking import Mask
+from curation.topics import decisions as topic_decisions
+from models.reviewing import Alias
+from models.vocabulary import Kind
+
+
+def record(session: Session, answers: list[Answer]) -> Recorded:
+    """Log what is new in the answers, or raise if one is unusable."""
+    for answer in answers:
+        check_wording(answer)
+    mask = Mask.read(session)
+    fresh, repeated = ([_masked(one, mask) if mask else one for one in some] for some in submit(session, answers))
+    terms = term_decisions.record_terms(session, [answer for answer in fresh if answer.kind == Kind.TERM])
+    topics = topic_decisions.record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])
+    new, disputed = terms.new + topics.new, terms.disputed + topics.disputed
+    return Recorded(
+        new, len(answers) - new, disputed, repeated=len(repeated), passed_over=passed_over(session, repeated)
+    )
+
+
+def _masked(answer: Answer, mask: Mask) -> Answer:
+    """Return the answer without erased wording, which a workbook or a screen from before may still have."""
+    return replace(answer, **mask.json({name: getattr(answer, name) for name in ("term", "text", "keywords")}))
+
+
+def set_aliases(session: Session, reviewers: Mapping[str, str | None]) -> None:
+    """Make each name stand for that reviewer, or with None for itself, in past decisions too."""
+    for name, reviewer in reviewers.items():
+        session.merge(Alias(name=name, reviewer=reviewer))
+    moved = Aliases(session).reattribute()
+    term_decisions.follow_decisions(session, moved[Kind.TERM])
+    if moved[Kind.TOPIC]:
+        topic_decisions.follow_decisions(session)
+    for kind in Kind:
+        if moved[kind]:
+            make_outdated(session, kind)

@@ -1,0 +1,1 @@
+"""The use cases: a module for each accessor of `Workspace`."""

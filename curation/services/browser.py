@@ -1,0 +1,171 @@
+"""Reading a workspace a page at a time. Nothing here trains or writes, so it answers at once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlmodel import Session, col, select, union_all
+
+from curation.browsing import overview
+from curation.browsing.reports import found_reports, page_of_reports, whole_report
+from curation.browsing.results import BatchSummary, FoundReport, History, Overview, WholeReport
+from curation.browsing.terms import page_of_terms
+from curation.host import reproducible
+from curation.ids import parse_id
+from curation.learning import log, versions
+from curation.learning.verdicts import outcome
+from curation.reports.batches import batch_id, stored_ids
+from curation.results import ModelVersion, Page, PastDecision, TermCandidate, TopicCandidate
+from curation.terms import listing as term_listing
+from curation.topics import listing as topic_listing
+from models.bulk import among, count_rows
+from models.database import Database
+from models.tables import Batch, Decision, Model, Term, Topic
+from models.vocabulary import Kind, Status, Verdict
+
+PAGE = 50
+
+
+@reproducible
+class Browser:
+    """Far down a list, a candidate that the last retraining passed over has the score of an earlier model."""
+
+    def __init__(self, database: Database) -> None:
+        self._read = database.read
+
+    def overview(self) -> Overview:
+        with self._read() as session:
+            return overview.overview(session)
+
+    def batches(self, *, offset: int = 0, limit: int = PAGE) -> Page[BatchSummary]:
+        """Newest first."""
+        with self._read() as session:
+            return overview.page_of_batches(session, offset, limit)
+
+    def batch_names(self) -> list[str]:
+        """Newest first."""
+        with self._read() as session:
+            return list(session.exec(select(Batch.name).order_by(col(Batch.id).desc())))
+
+    def terms(
+        self,
+        *,
+        search: str | None = None,
+        batch: str | None = None,
+        status: Status | None = None,
+        recommended: bool = False,
+        contexts: int = 0,
+        offset: int = 0,
+        limit: int = PAGE,
+    ) -> Page[TermCandidate]:
+        """Best first."""
+        with self._read() as session:
+            number = batch_id(session, batch)
+            return page_of_terms(session, number, status, recommended, search, offset, limit, contexts)
+
+    def term(self, id_: str, contexts: int = 12) -> TermCandidate | None:
+        with self._read() as session:
+            rows = term_listing.term_rows(session, None, None, [parse_id(Kind.TERM, id_) or 0], None)
+            unwritten = term_listing.unwritten_scores(session, [row.id for row in rows], any_batch=True)
+            return next(iter(term_listing.described(session, rows, contexts, contexts > 0, unwritten)), None)
+
+    def topics(
+        self,
+        *,
+        search: str | None = None,
+        batch: str | None = None,
+        status: Status | None = None,
+        recommended: bool = False,
+        offset: int = 0,
+        limit: int = PAGE,
+    ) -> Page[TopicCandidate]:
+        """Best first. Merged and superseded candidates are left out, unless asked for by status."""
+        with self._read() as session:
+            topics = topic_listing.chosen_topics(session, batch_id(session, batch), status, None, search)
+            if recommended:
+                lowest = versions.lowest_recommended(session, Kind.TOPIC)
+                topics = [topic for topic in topics if topic.score >= lowest]
+            return Page(topic_listing.described(session, topics[offset : offset + limit], 0), offset, len(topics))
+
+    def topic(self, id_: str, examples: int = 5) -> TopicCandidate | None:
+        with self._read() as session:
+            topics = topic_listing.chosen_topics(session, None, None, [parse_id(Kind.TOPIC, id_) or 0], None)
+            return next(iter(topic_listing.described(session, topics, examples)), None)
+
+    def reports(
+        self,
+        *,
+        search: str | None = None,
+        batch: str | None = None,
+        term: str | None = None,
+        topic: str | None = None,
+        site: str | None = None,
+        offset: int = 0,
+        limit: int = PAGE,
+    ) -> Page[FoundReport]:
+        """Newest first, or most typical of the `topic`. That and `term` are ids."""
+        with self._read() as session:
+            return page_of_reports(session, batch_id(session, batch), search, term, topic, site, offset, limit)
+
+    def named_reports(self, ids: Sequence[str], marked: str | None = None) -> list[FoundReport]:
+        """In the order given. The excerpts are around the `marked` words."""
+        with self._read() as session:
+            rows = stored_ids(session, ids)
+            return found_reports(session, [rows[id_] for id_ in ids if id_ in rows], marked)
+
+    def report(self, id_: str) -> WholeReport | None:
+        with self._read() as session:
+            return whole_report(session, id_)
+
+    def decisions(
+        self,
+        *,
+        kind: Kind | None = None,
+        verdict: Sequence[Verdict] = (),
+        reviewer: str | None = None,
+        batch: str | None = None,
+        model: int | None = None,
+        first: int | None = None,
+        last: int | None = None,
+        decisive: bool = False,
+        offset: int = 0,
+        limit: int = PAGE,
+    ) -> Page[PastDecision]:
+        """Return a page of the log, newest first.
+
+        `model` keeps those that a version was trained on, `first` and `last` bound the ids, and `decisive` keeps the
+        one decision that each candidate has its status from.
+        """
+        with self._read() as session:
+            equal = {"kind": kind, "reviewer": reviewer, "batch_id": batch_id(session, batch)}
+            query = select(Decision).filter_by(**{name: value for name, value in equal.items() if value})
+            if verdict:
+                query = query.where(col(Decision.verdict).in_(verdict))
+            if model:
+                trained_on = session.exec(select(Model.decision_ids).where(Model.id == model)).first()
+                query = query.where(among(session, col(Decision.id), trained_on or []))
+            if first:
+                query = query.where(Decision.id >= first)
+            if last:
+                query = query.where(Decision.id <= last)
+            if decisive:
+                ids = (select(table.decision_id).where(table.status != Status.PENDING) for table in (Term, Topic))
+                query = query.where(col(Decision.id).in_(union_all(*ids)))
+            rows, total = _newest(session, query, Decision, offset, limit)
+            return Page(log.described(session, rows), offset, total)
+
+    def history(self, kind: Kind, id_: str) -> History:
+        with self._read() as session:
+            rows = log.Log(session, kind).history([parse_id(kind, id_) or 0])
+            return History(log.described(session, rows[::-1]), [opinion.id for opinion in outcome(rows).opinions])
+
+    def models(self, *, kind: Kind | None = None, offset: int = 0, limit: int = PAGE) -> Page[ModelVersion]:
+        """Newest first. The newest of each kind serves."""
+        with self._read() as session:
+            query = select(Model).where(Model.kind == kind) if kind else select(Model)
+            rows, total = _newest(session, query, Model, offset, limit)
+            return Page([versions.described(session, model) for model in rows], offset, total)
+
+
+def _newest(session: Session, query: Any, table: Any, offset: int, limit: int) -> tuple[Sequence[Any], int]:
+    total = count_rows(session, query)
+    return session.exec(query.order_by(table.id.desc()).offset(offset).limit(limit)).all(), total

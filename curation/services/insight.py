@@ -1,0 +1,133 @@
+"""Understanding the topics: how many, how good, where, when, and which are rising."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from curation.browsing.reports import found_reports
+from curation.browsing.results import FoundReport
+from curation.errors import InputError
+from curation.files.sources import Upload
+from curation.host import reproducible
+from curation.insight import studies
+from curation.insight.breakdown import break_down
+from curation.insight.census import Census
+from curation.insight.findings import Studied
+from curation.insight.questions import Distribution, Question, Wording
+from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
+from curation.reports.grouping import group_reports, groupings
+from curation.reports.options import ReadingOptions
+from curation.reports.state import check_generation
+from curation.results import Page
+from curation.services.browser import PAGE
+from curation.services.steering import Steering
+from curation.settings import Settings
+from curation.topics.scope import Scope, named_reports, scope_status, topic_id
+from curation.topics.steering.results import Change
+from models.database import Database
+from models.generations import generation
+from models.vocabulary import Status
+
+
+@reproducible
+class Insight:
+    """Counts are taken when they are asked for. A study takes models, so its answer is stored.
+
+    `status` picks accepted topics or pending candidates: by default the accepted, if there are any.
+    `by` is one of `groupings`: by default, periods that suit the reports' dates.
+    """
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
+
+    def groupings(self) -> list[str]:
+        with self._database.read() as session:
+            return groupings(session)
+
+    def breakdown(self, by: str | None = None, *, status: Status | None = None, topic: str | None = None) -> Breakdown:
+        with self._database.read() as session:
+            scope = Scope.read(session, status, topic)
+            return break_down(scope, Census.take(session, scope, by), topic_id(session, topic))
+
+    def comparison(self, by: str, *, status: Status | None = None) -> Comparison:
+        from curation.insight.comparison import compare
+
+        with self._database.read() as session:
+            scope = Scope.read(session, status)
+            return compare(scope, Census.take(session, scope, by))
+
+    def rising(self, by: str | None = None, *, support: int = SUPPORT) -> Risings:
+        """Accepted topics with `support` reports or more in a period, and a share well above their own baseline."""
+        from curation.insight.rising import rising_topics
+
+        with self._database.read() as session:
+            return rising_topics(session, by, support)
+
+    def false_alarms(self, by: str | None = None, *, support: int = SUPPORT, shuffles: int = 100) -> FalseAlarms:
+        """How often `rising` flags a topic when the dates are dealt out to the reports at random."""
+        from curation.insight.rising import false_alarms
+
+        with self._database.read() as session:
+            return false_alarms(session, by, support, shuffles)
+
+    def counted(
+        self,
+        by: str | None = None,
+        *,
+        status: Status | None = None,
+        topic: str | None = None,
+        group: Sequence[str] = (),
+        unfiled: bool = False,
+        ungrouped: bool = False,
+        offset: int = 0,
+        limit: int = PAGE,
+    ) -> Page[FoundReport]:
+        """The reports behind a count, newest first: those in the `topic`, and in any of the groups."""
+        with self._database.read() as session:
+            census = Census.take(session, Scope.read(session, status, topic), by)
+            ids = census.chosen(topic_id(session, topic), group, unfiled, ungrouped)
+            return Page(found_reports(session, ids[offset : offset + limit], None), offset, len(ids))
+
+    def stored[T](self, question: Question[T]) -> Studied[T] | None:
+        """The last answer, at once. A question about something that does not exist is refused."""
+        with self._database.read() as session:
+            scope_status(session, question.status, question.subject)
+            if isinstance(question, Distribution):
+                named_reports(session, question.report, question.batch)
+            if isinstance(question, Wording):
+                group_reports(session, question.by)
+            return studies.stored(session, self._settings, question)
+
+    def study[T](self, question: Question[T]) -> Studied[T]:
+        """The stored answer if it is current, or else a new one. It changes no topic."""
+        if (known := self.stored(question)) and known.current:
+            return known
+        with self._database.read() as session:
+            scope = Scope.read(session, question.status, question.subject)
+            basis = studies.basis(session, self._settings, question, scope)
+            result, read_in = studies.answer(session, self._settings, scope, question), generation(session)
+        with self._database.write() as session:
+            check_generation(session, read_in)
+            return studies.store(session, question, scope, basis, result)
+
+    def accept(
+        self, proposal: int, mergers: Sequence[int] | None = None, reviewer: str | None = None, via: str = "python"
+    ) -> Change:
+        """Makes the merges of a studied `Reduction`, or those with these numbers, as one change that can be undone."""
+        with self._database.read() as session:
+            proposed = {merger.number: merger.topic_ids for merger in studies.proposal(session, proposal).mergers}
+        chosen = sorted(proposed if mergers is None else set(mergers))
+        if unknown := [number for number in chosen if number not in proposed]:
+            raise InputError(f"The proposal {proposal} has no merger {unknown[0]}. It has {len(proposed)}.")
+        steering = Steering(self._database, self._settings).by(reviewer, via)
+        return steering.merge_groups([proposed[number] for number in chosen])
+
+    def set_reference(self, sources: Sequence[str | Path | Upload], text_column: str = "") -> list[str]:
+        """Replaces the corpus that `Quality(reference=True)` measures coherence on, and says how it was read."""
+        from curation.insight.reference import folded, replace_reference
+        from curation.reports.reading import read_reports
+
+        reading = read_reports(sources, ReadingOptions(text_column=text_column))
+        texts = folded(report.text for report in reading.reports)
+        with self._database.write() as session:
+            replace_reference(session, texts)
+        return reading.summary

@@ -1,0 +1,97 @@
+"""What `Workspace.keeping` gives. Each of these is safe while the service runs."""
+
+import getpass
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from curation.host import reproducible
+from curation.maintenance.confirmation import Selection, selection
+from curation.messages import Progress, silently
+from curation.pipeline import erase as erasure
+from curation.pipeline import ingest, remove
+from curation.pipeline.clearing import clear_up, taking_out
+from curation.pipeline.erase import Erased, Mentions, PastErasure
+from curation.pipeline.remove import Removed
+from curation.pipeline.restore import back_up, restore
+from curation.reports.batches import batch_id
+from curation.settings import Settings, read_settings
+from curation.text.analysers import pinned
+from curation.text.masking import digests_of
+from models.backups import dated_file
+from models.database import Database
+
+
+@reproducible
+class Maintenance:
+    def __init__(self, folder: Path, database: Database, settings: Settings, adopt: Callable[[Settings], None]) -> None:
+        """`adopt` is given the new settings after a restore, which may bring some."""
+        self._folder, self._database, self._settings, self._adopt = folder, database, settings, adopt
+
+    def back_up(self, file: str | Path | None = None) -> Path:
+        """To a new file, by default a dated one in the workspace's `backups` folder."""
+        target = Path(file).expanduser() if file else dated_file(self._folder, "termtide")
+        return back_up(self._database, self._settings, target)
+
+    def restore(self, file: str | Path, *, replace: bool = False) -> Path | None:
+        """Into an empty workspace, unless `replace` is given. Then it gives the backup of what was there."""
+        source = Path(file).expanduser()
+        before = restore(self._database, self._settings, self._folder, source, replace)
+        self._settings = pinned(self._database, read_settings(self._folder))
+        self._adopt(self._settings)
+        return before
+
+    def remove_reports(
+        self, ids: Sequence[str], progress: Progress = silently, *, confirmed: str | None = None
+    ) -> Removed:
+        """All of them, or none if one is unknown. Label Studio follows at the next sync."""
+        return remove.remove(self._database, self._settings, None, ids, progress, confirmed)
+
+    def remove_batch(self, name: str, progress: Progress = silently, *, confirmed: str | None = None) -> Removed:
+        """Needs no model, so it also takes a batch that cannot be analysed."""
+        return remove.remove(self._database, self._settings, name, [], progress, confirmed)
+
+    def select(self, batch: str | None, ids: Sequence[str], confirmed: str | None = None) -> Selection:
+        """Return what a removal of the batch, or else of those reports, would take now.
+
+        Given the result's digest as `confirmed`, this and the removals refuse any other reports under those names.
+        """
+        with self._database.read() as session:
+            return selection(session, remove.chosen(session, batch, ids), batch_id(session, batch), confirmed)
+
+    def erase(self, wordings: Sequence[str], by: str | None = None, progress: Progress = silently) -> Erased:
+        """Black the wordings out for good, in reports, decisions, topics and the termbase, and record who did so.
+
+        That is the user who is logged in, unless `by` is given. Label Studio follows at the next sync.
+        """
+        author = getpass.getuser() if by is None else by
+        return erasure.erase(self._database, self._settings, digests_of(wordings), author, progress)
+
+    def count_mentions(self, wordings: Sequence[str]) -> Mentions:
+        """Return how many reports and decisions erasing the wordings would change."""
+        with self._database.read() as session:
+            return erasure.count_mentions(session, digests_of(wordings))
+
+    def erasures(self) -> list[PastErasure]:
+        """Return who erased something and when, newest first."""
+        with self._database.read() as session:
+            return erasure.past_erasures(session)
+
+    def rebuild(self, progress: Progress = silently) -> list[str]:
+        """Analyses all reports anew with the models in the settings, or goes on with that. Gives notes for the user."""
+        from curation.pipeline.rebuild import follow_models
+
+        with self._database.changing_reports():
+            progress(ingest.LOADING, 0, 0)
+            follow_models(self._database, self._settings, anyway=True)
+            return ingest.finish(self._database, self._settings, [], progress)
+
+    def compact(self) -> None:
+        """Rewrite the database without its free space, and finish a removal or an erasure that was cut short."""
+        with taking_out(self._database):
+            clear_up(self._database, self._settings, silently)
+
+    def save_models(self, folder: str | Path, progress: Progress = silently, *, large: bool = True) -> dict[str, Path]:
+        """Gives the settings that would use the copies. The `large` ones write summaries, answers and names."""
+        from curation.maintenance.offline import save_models
+
+        return save_models(self._settings, Path(folder).expanduser(), large, progress)

@@ -1,0 +1,160 @@
+"""Experts' changes to topics. Each is stored whole or not at all, and can be undone."""
+
+import getpass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
+from pathlib import Path
+
+from sqlmodel import Session
+
+from curation.files.tables import File
+from curation.host import reproducible
+from curation.messages import Progress, silently
+from curation.reports.batches import batch_id, newest_batch_id
+from curation.settings import Settings
+from curation.topics.lookup import find_topic
+from curation.topics.steering import changes, filing, making, reshaping, tracing
+from curation.topics.steering.results import Change, Lineage, Relative, Seed, UncertainFiling
+from models.database import Database
+from models.tables import Topic
+from models.vocabulary import Status
+
+
+@reproducible
+class Steering:
+    """A topic is given by its id, or by its name if it is accepted. Filings follow at the next retraining."""
+
+    def __init__(self, database: Database, settings: Settings, author: changes.Author | None = None) -> None:
+        self._database, self._settings, self._named = database, settings, author
+        self._seen: dict[str, int] = {}
+
+    def by(self, reviewer: str | None, via: str = "python") -> Steering:
+        """The same, in that reviewer's name. The default is the user who is logged in."""
+        return Steering(self._database, self._settings, changes.Author(reviewer or getpass.getuser(), via))
+
+    def as_seen(self, topic: str, seen: int | None) -> Steering:
+        """The same, but refusing to reshape topics once someone else has decided on this one, or changed it.
+
+        `seen` is the highest id of the topic's decisions that the reviewer saw, or 0.
+        """
+        guarded = copy(self)
+        guarded._seen = self._seen | ({} if seen is None else {topic: seen})
+        return guarded
+
+    @contextmanager
+    def _reshaping(self) -> Iterator[Session]:
+        with self._database.write() as session:
+            for topic, seen in self._seen.items():
+                changes.refuse_stale(session, self._author, find_topic(session, topic), seen)
+            yield session
+
+    @property
+    def _author(self) -> changes.Author:
+        return self._named or changes.Author(getpass.getuser(), "python")
+
+    def create(self, name: str, seeds: Sequence[str] = (), examples: Sequence[str] = ()) -> Change:
+        """`examples` are the ids of reports, which stay in the topic. Without any, the name is a seed too."""
+        with self._database.write() as session:
+            return making.create(session, self._author, name, seeds, examples)
+
+    def import_table(
+        self,
+        file: str | File,
+        name_column: str | None = None,
+        report_column: str | None = None,
+        encoding: str | None = None,
+    ) -> Change | None:
+        """A list of categories, with seeds or without, or of reports and their labels. None if nothing was new."""
+        table = Path(file) if isinstance(file, str) else file
+        rows, doubt = making.read_rows(table, name_column, report_column, encoding)
+        with self._database.write() as session:
+            return making.adopt(session, self._author, making.categories_in(session, rows), f"“{table.name}”", doubt)
+
+    def import_column(self, column: str) -> Change | None:
+        """Files reports by the labels that they were ingested with. None if nothing was new."""
+        with self._database.write() as session:
+            categories = making.categories_by_column(session, column)
+            return making.adopt(session, self._author, categories, f"the column “{column}”")
+
+    def file(
+        self, reports: Sequence[str], under: Sequence[str] = (), out_of: Sequence[str] = (), *, seen: int | None = None
+    ) -> Change:
+        """File reports by hand. No model overrules this, and it learns from it.
+
+        Given the `latest_change` that the reviewer has `seen`, it refuses to reverse someone else's later filing.
+        """
+        with self._database.write() as session:
+            return filing.file_reports(session, self._author, reports, under, out_of, seen=seen)
+
+    def merge(self, topics: Sequence[str], name: str | None = None) -> Change:
+        """Topics and candidates become one accepted topic: the first that is accepted, or else the first."""
+        with self._reshaping() as session:
+            return reshaping.merge(session, self._author, [topics], name)
+
+    def merge_groups(self, groups: Sequence[Sequence[str]]) -> Change:
+        """Several merges as one change."""
+        with self._reshaping() as session:
+            return reshaping.merge(session, self._author, groups, None)
+
+    def split(self, topic: str, parts: int = 2, by: Sequence[str] = ()) -> Change:
+        """Into that many parts of like reports, or into one for each phrase of `by`, which names it."""
+        from curation.topics.steering import splitting
+
+        with self._database.read() as session:
+            planned = splitting.plan(session, topic, parts, by)
+        with self._reshaping() as session:
+            return splitting.split(session, self._author, topic, planned)
+
+    def edit(self, topic: str, name: str | None = None, seeds: Sequence[str] | None = None) -> Change:
+        """Renames a topic, or replaces its seeds."""
+        with self._reshaping() as session:
+            return reshaping.edit(session, self._author, topic, name, seeds)
+
+    def retire(self, topic: str) -> Change:
+        """It keeps the reports that it has, and takes no more."""
+        with self._reshaping() as session:
+            return reshaping.retire(session, self._author, topic)
+
+    def undo(self, change: int | None = None) -> Change:
+        """By default, the reviewer's latest change."""
+        with self._database.write() as session:
+            return changes.undo(session, self._author, change)
+
+    def refile(self, progress: Progress = silently) -> int:
+        """Files every report again, however old, and gives their number. Retraining files only the latest."""
+        from curation.topics.refiling import refile_all
+
+        return refile_all(self._database, self._settings, progress)
+
+    def unconsidered(self, topic: str | None = None) -> int:
+        """How many older reports only `refile` would try on this topic, or on any."""
+        with self._database.read() as session:
+            return tracing.unconsidered(session, find_topic(session, topic) if topic else None)
+
+    def accepted(self) -> list[Relative]:
+        """By name."""
+        with self._database.read() as session:
+            return sorted(tracing.relatives(session, Topic.status == Status.ACCEPTED), key=lambda t: t.name.casefold())
+
+    def seeds(self, topic: str) -> list[Seed]:
+        with self._database.read() as session:
+            return tracing.seeds(session, find_topic(session, topic))
+
+    def lineage(self, topic: str) -> Lineage:
+        with self._database.read() as session:
+            return tracing.lineage(session, find_topic(session, topic))
+
+    def changes(self, topic: str | None = None, *, offset: int = 0, limit: int | None = None) -> list[Change]:
+        """Newest first."""
+        with self._database.read() as session:
+            return tracing.list_changes(session, find_topic(session, topic) if topic else None, offset, limit)
+
+    def latest_change(self) -> int:
+        """Return the id of the latest change to any topic, or 0."""
+        return next((change.id for change in self.changes(limit=1)), 0)
+
+    def uncertain(self, batch: str | None = None, limit: int | None = None) -> list[UncertainFiling]:
+        """The model's filings in a batch, by default the newest, that no expert has checked. Least certain first."""
+        with self._database.read() as session:
+            return filing.uncertain(session, batch_id(session, batch) or newest_batch_id(session), limit)

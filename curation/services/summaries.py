@@ -1,0 +1,132 @@
+"""Summaries of reports and topics, and answers to questions. Each is made when first asked for, and stored."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, func, select
+
+from curation.errors import InputError
+from curation.host import reproducible
+from curation.messages import Progress, silently
+from curation.results import Page
+from curation.settings import Settings
+from curation.summaries.requests import Request, chosen_reports, tidied
+from curation.summaries.results import Gist, Question, TopicSummary
+from curation.summaries.storing import gists_of
+from curation.summaries.topics import stored_summary, summarise_topic
+from curation.text.analysers import check_models
+from curation.topics.lookup import current_topic
+from models.bulk import among
+from models.database import Database
+from models.gists import ReportGist
+from models.tables import Report
+
+# Below about this, the reading model finds "no answer" likelier than its best one.
+_LEAST_CONFIDENCE = 0.1
+
+
+@reproducible
+class Summaries:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
+
+    def make(
+        self,
+        question: str | None = None,
+        *,
+        reports: Sequence[str] = (),
+        batch: str | None = None,
+        topic: str | None = None,
+        generated: bool = False,
+        limit: int | None = None,
+        progress: Progress = silently,
+    ) -> list[Gist]:
+        """Each report's answer, or without a question its summary. A topic's reports come most typical first."""
+        ids = self.check(question, reports=reports, batch=batch, topic=topic)[:limit]
+        request = Request.of(self._settings, question, generated)
+        gists = gists_of(self._database, ids, request, self._settings.pinned_encoder, progress)
+        with self._database.read() as session:
+            return _described(session, gists)
+
+    def check(
+        self, question: str | None, *, reports: Sequence[str] = (), batch: str | None = None, topic: str | None = None
+    ) -> list[int]:
+        """Refuses what `make` would refuse, at once. Gives the database's ids of the reports."""
+        if question is not None:
+            tidied(question)
+        with self._database.read() as session:
+            if (ids := chosen_reports(session, reports, batch, topic)) is None:
+                raise InputError("Name some reports, a batch or a topic.")
+        return ids
+
+    def stored(
+        self,
+        *,
+        question: str | None = None,
+        summaries: bool = False,
+        report: str | None = None,
+        batch: str | None = None,
+        topic: str | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> Page[Gist]:
+        """Newest first. It loads no model."""
+        conditions = [ReportGist.question == ""] * summaries
+        conditions += [ReportGist.question == tidied(question)] if question else []
+        with self._database.read() as session:
+            if (ids := chosen_reports(session, [report] if report else [], batch, topic)) is not None:
+                conditions.append(among(session, col(ReportGist.report_id), ids))
+            query = select(ReportGist).where(*conditions).order_by(col(ReportGist.id).desc())
+            total = session.exec(select(func.count()).select_from(ReportGist).where(*conditions)).one()
+            return Page(_described(session, session.exec(query.offset(offset).limit(limit)).all()), offset, total)
+
+    def questions(self, topic: str | None = None) -> list[Question]:
+        """Those that were asked, of any report or of the topic's, the latest first."""
+        query = select(ReportGist.question, func.count()).where(ReportGist.question != "")
+        with self._database.read() as session:
+            if (ids := chosen_reports(session, [], None, topic)) is not None:
+                query = query.where(among(session, col(ReportGist.report_id), ids))
+            query = query.group_by(col(ReportGist.question)).order_by(func.max(ReportGist.id).desc())
+            return [Question(*row) for row in session.exec(query)]
+
+    def summarise_topic(self, topic: str, *, generated: bool = False, progress: Progress = silently) -> TopicSummary:
+        """The stored one, unless it is outdated."""
+        request = Request.of(self._settings, None, generated)
+        with self._database.read() as session:
+            found = current_topic(session, topic)
+            if (summary := stored_summary(session, found, request)) and not summary.outdated:
+                return summary
+            check_models(session, self._settings)
+        summarise_topic(self._database, found, request, self._settings.pinned_encoder, progress)
+        with self._database.read() as session:
+            if (summary := stored_summary(session, found, request)) is None:
+                raise InputError(f"The topic {topic} has no report to summarise.")
+        return summary
+
+    def topic_summaries(self, topic: str) -> list[TopicSummary]:
+        """Those that are stored: the quoted one, then the generated one."""
+        requests = [Request.of(self._settings, None, generated) for generated in (False, True)]
+        with self._database.read() as session:
+            found = current_topic(session, topic)
+            return [summary for request in requests if (summary := stored_summary(session, found, request))]
+
+
+def _described(session: Session, gists: Sequence[ReportGist]) -> list[Gist]:
+    wanted = among(session, col(Report.id), {gist.report_id for gist in gists})
+    rows = session.exec(select(Report.id, Report.name, Report.title).where(wanted))
+    reports = {id_: (name, title) for id_, name, title in rows}
+    return [
+        Gist(
+            report_id=reports[gist.report_id][0],
+            title=reports[gist.report_id][1],
+            question=gist.question or None,
+            text=None if _is_guess(gist) else gist.text,
+            guess=gist.text if _is_guess(gist) else None,
+            **gist.model_dump(include={"generated", "model", "evidence", "confidence", "created_at"}),
+        )
+        for gist in gists
+        if gist.report_id in reports
+    ]
+
+
+def _is_guess(gist: ReportGist) -> bool:
+    return gist.confidence is not None and gist.confidence < _LEAST_CONFIDENCE

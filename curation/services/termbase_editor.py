@@ -1,0 +1,115 @@
+"""Changing the termbase, in one person's name."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+
+from sqlmodel import Session
+
+from curation.errors import InputError, TermtideError
+from curation.files.tables import File
+from curation.termbase import editing, store
+from curation.termbase.entries import Entry
+from curation.termbase.history import undo
+from curation.termbase.reading import named, resolved, version, with_ancestors
+from curation.termbase.requests import Edit
+from curation.termbase.results import Changed, Imported, PastChange
+from models.database import Database
+from models.termbase import Action
+
+
+class Editor:
+    """Each call is one change, which `undo` takes back. A concept is given by its id, or by a term that only it has."""
+
+    def __init__(self, database: Database, author: str) -> None:
+        self._database, self._author = database, author
+
+    def add(self, edit: Edit) -> Changed:
+        """Add a concept, even if another has one of its terms. If one is the same in every way, return that one."""
+        with self._database.write() as session:
+            entry = editing.edited(Entry(""), _with_ids(session, edit))
+            if same := store.name_of_equal(session, entry):
+                return Changed(same, None)
+            entry.id = store.free_name(session, entry)
+            return self._commit(session, Action.ADD, f"Added {entry.label!r}", [entry])
+
+    def edit(self, concept: str, edit: Edit) -> Changed:
+        with self._database.write() as session:
+            before = named(session, concept)
+            if edit.version not in {None, version(session, before.id)}:
+                raise TermtideError(f"{before.label!r} has been changed meanwhile. Look at it again, and then edit it.")
+            if (entry := editing.edited(before, _with_ids(session, edit))) == before:
+                return Changed(entry.id, None)
+            if edit.broader:
+                _refuse_circle(session, entry, {entry.id})
+            return self._commit(session, Action.EDIT, f"Edited {entry.label!r}", [entry])
+
+    def merge(self, concepts: Sequence[str]) -> Changed:
+        """The first one keeps its id, and the others' ids lead to it."""
+        with self._database.write() as session:
+            found = {entry.id: entry for entry in (named(session, concept) for concept in concepts)}
+            if len(found) <= 1:
+                raise InputError("A merge takes two different concepts, or more.")
+            first, *others = found.values()
+            entry = reduce(editing.merged, others, first)
+            entry.broader = [one.id for one in resolved(session, entry.broader) if one.id not in found]
+            _refuse_circle(session, entry, set(found))
+            summary = f"Merged {', '.join(repr(one.label) for one in others)} into {first.label!r}"
+            gone = {other.id: store.Draft(merged_into=entry.id) for other in others}
+            return self._commit(session, Action.MERGE, summary, [entry], gone)
+
+    def split(self, concept: str, terms: Sequence[str], shared: Sequence[str] = ()) -> Changed:
+        """Moves the `terms` to a new concept, which it gives. The `shared` ones have both meanings."""
+        with self._database.write() as session:
+            old, new = editing.split(named(session, concept), list(terms), list(shared))
+            new.id = store.free_name(session, new)
+            return self._commit(session, Action.SPLIT, f"Split {new.label!r} from {old.label!r}", [new, old])
+
+    def remove(self, concept: str) -> Changed:
+        """The verdicts on its terms stay."""
+        with self._database.write() as session:
+            entry = named(session, concept)
+            gone = {entry.id: store.Draft()}
+            return Changed(
+                entry.id, store.commit(session, Action.REMOVE, self._author, f"Removed {entry.label!r}", gone).id
+            )
+
+    def undo(self, change: int | None = None) -> PastChange:
+        """By default one's own latest. Undoing an undo does the thing again."""
+        with self._database.write() as session:
+            return undo(session, change, self._author)
+
+    def import_file(
+        self, file: str | File, *, preview: bool = False, prefer_file: bool = False, encoding: str | None = None
+    ) -> Imported:
+        """TBX, or a table. Where it disagrees with the termbase, the termbase's value stays, unless `prefer_file`."""
+        from curation.termbase.importing import import_file
+
+        file = Path(file) if isinstance(file, str) else file
+        return import_file(
+            self._database, file, self._author, preview=preview, prefer_file=prefer_file, encoding=encoding
+        )
+
+    def _commit(
+        self,
+        session: Session,
+        action: Action,
+        summary: str,
+        entries: list[Entry],
+        gone: dict[str, store.Draft] | None = None,
+    ) -> Changed:
+        drafts = {entry.id: store.drafted(entry) for entry in entries} | (gone or {})
+        return Changed(entries[0].id, store.commit(session, action, self._author, summary, drafts).id)
+
+
+def _with_ids(session: Session, edit: Edit) -> Edit:
+    if edit.broader is None:
+        return edit
+    return replace(edit, broader=[named(session, concept).id for concept in edit.broader if concept.strip()])
+
+
+def _refuse_circle(session: Session, entry: Entry, its_ids: set[str]) -> None:
+    for id_ in entry.broader:
+        if its_ids & with_ancestors(session, id_):
+            raise InputError(f"{entry.label!r} would be broader than itself, by way of the concept {id_}.")

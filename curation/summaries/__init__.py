@@ -1,0 +1,1 @@
+"""Summaries of reports and topics, and answers to questions."""

@@ -1,0 +1,42 @@
+"""One report's summary, or its answer to a question. Each way imports only the models that it needs."""
+
+from curation.summaries.extracting import Sentences, summary_of
+from curation.summaries.requests import Request
+from curation.text.capitals import without_shouting
+from curation.text.sentences import sentence_spans
+from models.gists import ReportGist
+from models.tables import Report
+
+
+def make_gist(report: Report, request: Request, encoder: str) -> ReportGist:
+    """A summary leaves out the title, which is shown beside it."""
+    question, model = request.question, request.model
+    gist = ReportGist(report_id=report.id, question=question, generated=request.generated, model=model, text=None)
+    if request.generated:
+        from curation.summaries.writing import written_answer, written_summary
+
+        if question:
+            gist.text = written_answer(question, _readable(report.content), model, encoder) or None
+        else:
+            gist.text = written_summary(_readable(report.text), model, encoder) or None
+    elif question:
+        gist.text, gist.evidence, gist.confidence = _quoted_answer(question, report.content, model)
+    else:
+        gist.text = summary_of(Sentences.of(report.text, encoder))
+    return gist
+
+
+def _quoted_answer(question: str, text: str, model: str) -> tuple[str, str, float] | tuple[None, None, None]:
+    """The answer, the sentences that it is in, and the confidence."""
+    from curation.pretrained.answering import load_reader
+
+    span = load_reader(model).answer(question, _readable(text))
+    if span is None or not (answer := " ".join(text[span.start : span.end].split())):
+        return None, None, None
+    ends = [at for start, end in sentence_spans(text) if start < span.end and span.start < end for at in (start, end)]
+    return answer, " ".join(text[min([span.start, *ends]) : max([span.end, *ends])].split()), span.confidence
+
+
+def _readable(text: str) -> str:
+    """The models know few words in capitals. Changing the case moves no offset."""
+    return without_shouting(text) if sum(map(str.isupper, text)) > sum(map(str.islower, text)) else text

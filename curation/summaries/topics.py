@@ -1,0 +1,78 @@
+"""A topic's summary: a line from each of a few of its most typical reports, so that every statement has a source."""
+
+from hashlib import blake2b
+from typing import Any
+
+from sqlmodel import Session, col, delete, select
+
+from curation.ids import public_id
+from curation.messages import Progress
+from curation.summaries.requests import Request
+from curation.summaries.results import Line, TopicSummary
+from curation.summaries.storing import gists_of
+from curation.text.passages import unpack_vectors
+from curation.topics.listing import members_of
+from models.database import Database
+from models.gists import TopicLine
+from models.tables import Passage, Report, Topic
+from models.vocabulary import Kind
+
+_REPORTS_READ = 12
+_LINES = 3
+_PASSAGES_FOR_BACKGROUND = 2000
+
+
+def stored_summary(session: Session, topic: Topic, request: Request) -> TopicSummary | None:
+    query = select(TopicLine, Report.name).join(Report).where(*_lines(topic, request)).order_by(col(TopicLine.position))
+    if not (rows := session.exec(query).all()):
+        return None
+    first = rows[0][0]
+    outdated = (first.model, first.basis) != (request.model, _basis(_typical(session, topic, request)))
+    lines = [Line(name, line.text) for line, name in rows]
+    return TopicSummary(public_id(Kind.TOPIC, topic.id), request.generated, first.model, outdated, lines)
+
+
+def summarise_topic(database: Database, topic: Topic, request: Request, encoder: str, progress: Progress) -> None:
+    with database.read() as session:
+        ids = _typical(session, topic, request)
+    if request.generated:
+        lines = [(gist.report_id, gist.text) for gist in gists_of(database, ids, request, encoder, progress)]
+    else:
+        progress("Summarising", 0, 0)
+        lines = list(_quoted(database, ids, encoder))
+    shared: dict[str, Any] = {
+        "topic_id": topic.id,
+        "generated": request.generated,
+        "model": request.model,
+        "basis": _basis(ids),
+    }
+    with database.write() as session:
+        session.exec(delete(TopicLine).where(*_lines(topic, request)))
+        for position, (id_, text) in enumerate(lines):
+            if text and session.get(Report, id_):
+                session.add(TopicLine(**shared, position=position, report_id=id_, text=text))
+
+
+def _quoted(database: Database, ids: list[int], encoder: str) -> list[tuple[int, str]]:
+    from curation.summaries.extracting import Sentences, lines_of
+
+    with database.read() as session:
+        reports = [report for id_ in ids if (report := session.get(Report, id_))]
+        newest = select(Passage.vector).order_by(col(Passage.id).desc()).limit(_PASSAGES_FOR_BACKGROUND)
+        vectors = list(session.exec(newest))
+    if not (reports and vectors):
+        return []
+    parts = [Sentences.of(report.text, encoder) for report in reports]
+    return [(reports[at].id, text) for at, text in lines_of(parts, unpack_vectors(vectors).mean(axis=0), _LINES)]
+
+
+def _typical(session: Session, topic: Topic, request: Request) -> list[int]:
+    return members_of(session, [topic])[topic.id][: _LINES if request.generated else _REPORTS_READ]
+
+
+def _basis(report_ids: list[int]) -> str:
+    return blake2b(str(sorted(report_ids)).encode(), digest_size=8).hexdigest()
+
+
+def _lines(topic: Topic, request: Request) -> list[Any]:
+    return [TopicLine.topic_id == topic.id, TopicLine.generated == request.generated]

@@ -1,0 +1,112 @@
+"""The screens of a term and of a topic: their label configs, task data and suggestions."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+
+from curation.learning.referrals import Referral
+from curation.messages import counted
+from curation.results import TermCandidate, TopicCandidate
+from curation.topics.steering.results import Relative
+from labeling.connection import Json
+from labeling.screens.fields import Candidate, advice, choice, field, suggested, wording
+from models.vocabulary import Screen, Verdict
+
+RECHECK = "A second look, without a suggestion."
+_REFERRALS = {Referral.UNSURE: "A reviewer was unsure on the quick screen.", Referral.REOPENED: "It was reopened."}
+
+
+def label_config(screen: Screen) -> str:
+    folder = files(__package__)
+    sheets = ["screen.css", "quick.css"] if screen is Screen.QUICK else ["screen.css"]
+    style = "".join((folder / name).read_text("utf-8") for name in sheets)
+    return (folder / f"{screen.name.lower()}.xml").read_text("utf-8").replace("<Style/>", f"<Style>\n{style}</Style>")
+
+
+def task_data(candidate: Candidate, targets: Sequence[TopicCandidate]) -> Json:
+    """`targets` are the topics that a topic can be merged into."""
+    shown = _term(candidate) if isinstance(candidate, TermCandidate) else _topic(candidate, targets)
+    return shown | {"candidate": candidate.id, "edition": edition_of(candidate, targets)}
+
+
+def edition(targets: Sequence[TopicCandidate] | Sequence[Relative]) -> str:
+    return _digest(sorted((t.id, t.name) for t in targets))
+
+
+def edition_of(candidate: Candidate, targets: Sequence[TopicCandidate]) -> str:
+    """A later batch or list of abbreviations can change what a waiting term's screen should say."""
+    return _digest(_facts(candidate)) if isinstance(candidate, TermCandidate) else edition(targets)
+
+
+def _digest(shown: object) -> str:
+    return hashlib.sha256(json.dumps(shown).encode()).hexdigest()[:12]
+
+
+def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Json]:
+    """A prediction's result. The suggestion's wording is in it, so that one request keeps it and the choice in step."""
+    if referral is Referral.RECHECK:
+        return [advice(candidate.id, [RECHECK])]
+    verdict = suggested(candidate)
+    lines = [f"Suggested: {verdict} (score {candidate.score:.2f})", *([_REFERRALS[referral]] if referral else [])]
+    result = [field("verdict", "choices", choices=[verdict.value]), advice(candidate.id, ["\n".join(lines)])]
+    if isinstance(candidate, TermCandidate):
+        result.append(wording([candidate]))
+    elif candidate.keywords:
+        result.append(field("keywords", "choices", choices=candidate.keywords))
+    return result
+
+
+def explained(reasons: list[str]) -> list[Json]:
+    """More of a term's prediction, so that the reasons change with the score."""
+    return [field("reasons", "textarea", text=["\n".join(reasons)]) | {"readonly": True}] if reasons else []
+
+
+def suggested_in(lines: list[str]) -> Verdict | None:
+    found = re.match(r"Suggested: (accept|reject)\b", " ".join(lines))
+    return Verdict(found[1]) if found else None
+
+
+def _facts(term: TermCandidate) -> str:
+    facts = f"{counted(term.count, 'time')} in {counted(term.reports, 'report')}"
+    if term.long_forms:
+        facts += f" · short for {' or '.join(term.long_forms)}"
+    if term.abbreviations:
+        facts += f" · abbreviated {', '.join(term.abbreviations)}"
+    if others := [variant for variant in term.variants if variant != term.term]:
+        facts += f" · also written {', '.join(others)}"
+    return facts
+
+
+def _term(term: TermCandidate) -> Json:
+    contexts = (
+        quote(c.report_id, f"{escape(c.before)}<mark>{escape(c.term)}</mark>{escape(c.after)}") for c in term.contexts
+    )
+    return {"subject": term.term, "facts": _facts(term), "evidence": "".join(contexts) or "<p></p>"}
+
+
+def _topic(topic: TopicCandidate, targets: Sequence[TopicCandidate]) -> Json:
+    words = _words(topic)
+    # The likeliest targets come first, where Label Studio still has keys to give out.
+    targets = sorted(targets, key=lambda target: (-len(words & _words(target)), target.name))
+    examples = (
+        quote(e.report_id, (f"<b>{escape(e.title)}</b><br>" if e.title else "") + escape(e.excerpt))
+        for e in topic.examples
+    )
+    return {
+        "subject": topic.name,
+        "facts": counted(len(topic.report_ids), "report"),
+        "evidence": "".join(examples) or "<p></p>",
+        "keywords": [choice(keyword, escape(keyword)) for keyword in topic.keywords],
+        "targets": [choice(target.id, escape(target.name)) for target in targets],
+    }
+
+
+def _words(topic: TopicCandidate) -> set[str]:
+    return set(" ".join([topic.name, *topic.keywords]).casefold().split())
+
+
+def quote(report: str, html: str) -> str:
+    return f'<div class="tt-quote"><span class="tt-report">{escape(report)}</span><p>{html}</p></div>'
