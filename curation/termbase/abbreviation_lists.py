@@ -1,7 +1,4 @@
-"""The imported lists of abbreviations: storing one, and taking one back.
-
-Reading a user's list of abbreviations.
-"""
+"""Reading, storing and removing the lists of abbreviations that users import."""
 
 from sqlmodel import Session, col, func, select
 
@@ -49,7 +46,10 @@ def imported_lists(session: Session) -> list[ImportedList]:
 
 
 def remove_list(session: Session, list_id: int, author: str) -> int:
-    """Take a list back, and return how many meanings went. One that a report or another list has stays."""
+    """Remove a list, and return how many meanings were deleted.
+
+    A meaning that a report or another list also has is kept.
+    """
     if not 0 < list_id < 2**31 or (found := session.get(AbbreviationList, list_id)) is None:
         raise InputError(f"No list of abbreviations has the id {list_id}.")
     is_listed = (col(ListedMeaning.short_id) == Meaning.short_id) & (col(ListedMeaning.long_id) == Meaning.long_id)
@@ -78,7 +78,7 @@ def _first_sources(session: Session, short_ids: set[int]) -> dict[tuple[int, int
 def read_list(
     file: File, short_column: str | None, long_column: str | None, encoding: str | None
 ) -> tuple[Meanings, str]:
-    """Also gives any doubt about the encoding."""
+    """Return the meanings in a table of abbreviations, and any warning about the file's encoding."""
     headings = [column_name(short_column)] if short_column else _SHORT_HEADINGS
     rows, doubt = read_table(file, headings, "Say which holds the abbreviations with --short-column.", encoding)
     if not rows:
@@ -95,6 +95,7 @@ def read_list(
 
 
 def _long_columns(columns: list[str], chosen: str | None) -> list[str]:
+    """Return the columns that may hold the long forms, or all of them if no heading tells."""
     if chosen or "long" in columns:
         return [name for name in columns if name == column_name(chosen or "long")]
     named = ([name for name in columns if name.startswith(openings)] for openings in _LONG_HEADINGS)
@@ -102,6 +103,7 @@ def _long_columns(columns: list[str], chosen: str | None) -> list[str]:
 
 
 def _only(file: File, fitting: list[str], columns: list[str], form: str) -> str:
+    """Return the one fitting column, or raise an error that asks the user to choose."""
     if len(fitting) != 1:
         names = listed(fitting or columns)
         raise InputError(f"{file}: which column holds the {form} forms? Choose with --{form}-column, from: {names}.")

@@ -1,4 +1,4 @@
-"""Two entries for one concept, made one."""
+"""Combining two entries for the same concept into one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,13 +9,18 @@ from models.vocabulary import TermStatus
 
 
 class Clash(NamedTuple):
+    """A field to which two entries give different values."""
+
     field: str
     ours: str
     theirs: str
 
 
 def combined(ours: Entry, theirs: Entry, *, theirs_wins: bool = False) -> tuple[Entry, list[Clash]]:
-    """Ours with all that theirs adds. Nothing is taken away, but for a value that loses a clash."""
+    """Return our entry with all that theirs adds, and the clashes between them.
+
+    Nothing is dropped except a value that loses a clash.
+    """
     clashes: list[Clash] = []
 
     def one_of[T](field: str, our: T, their: T) -> T:
@@ -59,11 +64,12 @@ def combined(ours: Entry, theirs: Entry, *, theirs_wins: bool = False) -> tuple[
 
 
 def union[T](first: list[T], second: list[T]) -> list[T]:
+    """Return the first list, followed by the items of the second that it lacks."""
     return first + [one for one in second if one not in first]
 
 
 def _paired(ours: list[EntryTerm], theirs: list[EntryTerm]) -> Iterator[tuple[EntryTerm | None, EntryTerm]]:
-    """Each of theirs with the one of ours that is spelled alike. Exact matches choose first."""
+    """Pair each of their terms with the one of ours that is spelled alike, if any. Exact matches are paired first."""
     free, pairs = dict(enumerate(ours)), dict[int, EntryTerm]()
     for key in (
         lambda term: (term.language, term.text, term.part_of_speech),
@@ -77,13 +83,14 @@ def _paired(ours: list[EntryTerm], theirs: list[EntryTerm]) -> Iterator[tuple[En
 
 
 def _quotes(ours: list[Quote], theirs: list[Quote]) -> list[Quote]:
+    """Return our quotes, with missing sources taken from theirs, followed by those that only they have."""
     sources, had = {_identity(one): one.source for one in theirs}, set(map(_identity, ours))
     sourced = [replace(one, source=one.source or sources.get(_identity(one))) for one in ours]
     return sourced + [one for one in theirs if _identity(one) not in had]
 
 
 def _identity(quote: Quote) -> tuple[str, str]:
-    """Spreadsheets and editors change spaces and line ends, which makes no other definition."""
+    """Return the key by which quotes are compared. It ignores spacing, which spreadsheets and editors change."""
     return _language(quote), one_line(quote.text)
 
 

@@ -1,8 +1,6 @@
-"""Every use of a term in the reports, and how often each batch has it.
+"""Finding where the reports use a term: its concordance, and the uses of deprecated terms.
 
-Where a batch uses deprecated and superseded terms.
-
-Where given terms stand in analysed reports. Unlike a candidate, a term here may be any run of words.
+Unlike a candidate, a term here may be any run of words.
 """
 
 from collections import Counter
@@ -35,6 +33,7 @@ _REPORTS_AT_ONCE = 500
 
 
 def concordance(session: Session, term: str, batch: str | None, offset: int, limit: int | None) -> Concordance:
+    """Return a term's frequency in every batch, and a page of its uses in context, newest report first."""
     if not any(map(str.isalnum, term)):
         raise InputError(f"{term!r} is not a term.")
     number, found = batch_id(session, batch), list[Occurrence]()
@@ -60,11 +59,14 @@ def _frequencies(session: Session, counts: Counter[int], batch_of: dict[int, int
 
 
 class _Warning(NamedTuple):
+    """A deprecated or superseded term, with its concept's entry."""
+
     entry: Entry
     term: EntryTerm
 
 
 def deprecated_uses(session: Session, batch: str | None, offset: int, limit: int | None) -> Page[DeprecatedUse]:
+    """Return a page of the uses of deprecated and superseded terms in a batch, by default the newest."""
     number = newest_batch_id(session) if batch is None else batch_id(session, batch)
     if not (bad := _warnings(session)):
         return Page([], offset, 0)
@@ -92,7 +94,10 @@ def deprecated_uses(session: Session, batch: str | None, offset: int, limit: int
 
 
 def _warnings(session: Session) -> dict[str, list[_Warning]]:
-    """By folded term, oldest concept first. The index will not do: there a good spelling stands for the others."""
+    """Return the discouraged terms by folded form, oldest concept first.
+
+    They are read from the entries, since the index keeps only the approved one of two spellings that fold alike.
+    """
     found: dict[str, list[_Warning]] = {}
     query = store.present(Revision.entry).where(Concept.discourages).order_by(col(Concept.id))
     for entry in map(unpack, session.exec(query)):
@@ -103,7 +108,10 @@ def _warnings(session: Session) -> dict[str, list[_Warning]]:
 
 
 def _warning_for(written: str, key: str, warnings: list[_Warning]) -> _Warning | None:
-    """Beside `check valve`, a deprecated `check-valve` is found only as it is spelled."""
+    """Return the first warning that applies to the text as it is written, if any.
+
+    Beside an approved `check valve`, a deprecated `check-valve` matches only in its own spelling.
+    """
     written = one_line(written)
     for entry, term in warnings:
         form = str if entry.is_told_by_case(term) else str.casefold
@@ -115,11 +123,12 @@ def _warning_for(written: str, key: str, warnings: list[_Warning]) -> _Warning |
 
 
 def _good_spellings(entry: Entry, key: str) -> list[str]:
+    """Return the entry's terms that fold to `key` and are not discouraged."""
     return [term.text for term in entry.terms if not term.discouraged and key in store.folded(entry, term)]
 
 
 def _outermost(found: list[Occurrence]) -> list[Occurrence]:
-    """A deprecated word is no fault inside a longer term of the termbase."""
+    """Drop the occurrences that lie within a longer one. A deprecated word is no fault inside a longer term."""
     kept: list[Occurrence] = []
     for one in sorted(found, key=lambda one: (one.start, -one.end)):
         if not kept or one.end > kept[-1].end:
@@ -128,11 +137,12 @@ def _outermost(found: list[Occurrence]) -> list[Occurrence]:
 
 
 def _instead(entry: Entry) -> str | None:
+    """Return the English term to use instead, if the concept has one."""
     return entry.label if any(term.is_english and not term.discouraged for term in entry.terms) else None
 
 
 class Occurrence(NamedTuple):
-    """The offsets are into the report's content."""
+    """One use of a folded term, with its offsets into the report's content."""
 
     report_id: int
     start: int
@@ -141,19 +151,23 @@ class Occurrence(NamedTuple):
 
 
 def reports_that_may_have(session: Session, text: str, key: str) -> set[int]:
-    """The search index knows words as they are written, and a sighting as they were read."""
+    """Return the ids of the reports that may contain a term.
+
+    Both sources are needed: the search index has words as they were written, and sightings as they were normalised.
+    """
     sighted = session.exec(select(Sighting.report_ids).where(Sighting.term_id == term_id(key)))
     return unpack_ids(sighted) | matching(session, Searched.REPORTS, text)
 
 
 def occurrences(session: Session, report_ids: Iterable[int], keys: Collection[str]) -> Iterator[Occurrence]:
-    """Takes folded terms. Each 500 reports come in reading order."""
+    """Yield the occurrences of these folded terms in the reports, in reading order within each chunk of reports."""
     openings = {" ".join(words[:end]) for words in map(str.split, keys) for end in range(1, len(words) + 1)}
     for some in chunks(report_ids, _REPORTS_AT_ONCE):
         yield from sorted(_found_in(read_reports(session, some, word_vectors=False), keys, openings))
 
 
 def _found_in(corpus: Corpus, keys: Collection[str], openings: set[str]) -> Iterator[Occurrence]:
+    """Yield the occurrences of `keys` in a corpus. `openings` holds every prefix of a key, in whole words."""
     folded, alone = corpus.keys, [fold_alone(form) for form in corpus.forms]
     opens = corpus.by_position([key in openings or lone in keys for key, lone in zip(folded, alone, strict=True)])
     form_at, firsts = corpus.form_at.tolist(), np.flatnonzero(opens)
@@ -173,11 +187,13 @@ def _found_in(corpus: Corpus, keys: Collection[str], openings: set[str]) -> Iter
 
 
 def reports_with(session: Session, found: Iterable[Occurrence]) -> dict[int, Report]:
+    """Return the reports that the occurrences are in, by id."""
     ids = {one.report_id for one in found}
     return {report.id: report for (report,) in select_in(session, select(Report), col(Report.id), ids)}
 
 
 def in_context(session: Session, found: list[Occurrence]) -> list[Context]:
+    """Return each occurrence with the text around it."""
     reports = reports_with(session, found)
     return [
         context_at(reports[one.report_id].name, reports[one.report_id].content, one.start, one.end) for one in found

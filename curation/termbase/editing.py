@@ -1,4 +1,4 @@
-"""What a terminologist does to entries. These functions change no argument, and know no database."""
+"""Editing, merging and splitting entries. The public functions change no argument and know no database."""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -22,7 +22,7 @@ from models.vocabulary import TermStatus
 
 
 def edited(entry: Entry, edit: Edit) -> Entry:
-    """`edit.broader` has ids by now."""
+    """Return a copy of the entry with the edit applied. `edit.broader` must already be resolved to ids."""
     entry = deepcopy(entry)
     for change in edit.terms:
         _edit_term(entry, change)
@@ -40,7 +40,10 @@ def edited(entry: Entry, edit: Edit) -> Entry:
 
 
 def merged(first: Entry, second: Entry) -> Entry:
-    """The first one's choices hold. Every definition is kept, and so is a term's having been deprecated."""
+    """Return the two entries as one, in which the first wins any clash.
+
+    Every definition is kept, and a term that either entry discourages stays discouraged.
+    """
     entry, _ = combined(first, replace(second, definitions=[]))
     # An imported concept may prefer no term, and would take the name of the other.
     named = {term.language for term in first.terms if not term.discouraged}
@@ -57,7 +60,10 @@ def merged(first: Entry, second: Entry) -> Entry:
 
 
 def split(entry: Entry, moved: list[str], shared: list[str]) -> tuple[Entry, Entry]:
-    """The entry without the `moved` terms, and a new one with those and the `shared`, which has no id yet."""
+    """Return the entry without the `moved` terms, and a new entry with those and the `shared` terms.
+
+    The new entry has no id yet.
+    """
     for text in [*moved, *shared]:
         if all(term.text != text for term in entry.terms):
             raise _no_term(entry, text)
@@ -76,6 +82,7 @@ def split(entry: Entry, moved: list[str], shared: list[str]) -> tuple[Entry, Ent
 
 
 def _edit_term(entry: Entry, change: TermEdit) -> None:
+    """Add, change or remove one term of the entry, in place."""
     text, language = term_text(change.text), language_tag(change.language)
     theirs = [term for term in entry.terms if term.language == language]
     if (term := next((term for term in theirs if term.text == text), None)) is None:
@@ -102,7 +109,10 @@ def _edit_term(entry: Entry, change: TermEdit) -> None:
 
 
 def _define(entry: Entry, text: str | None, source: str | None, language: str) -> None:
-    """It takes the place of the first in that language. A new wording does not inherit the old one's source."""
+    """Set or clear the entry's first definition in a language, in place.
+
+    A new wording does not inherit the old one's source.
+    """
     old = (
         entry.definition
         if language == ENGLISH

@@ -1,4 +1,4 @@
-"""A concept's entry, as plain values."""
+"""A concept's entry as plain values, and the cleaning of its text."""
 
 import re
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ class PartOfSpeech(StrEnum):
 class Extra:
     """An imported field that Termtide has no use for, kept for the next export.
 
-    `element` is the kind of TBX element, or "column" for a table's. `group` is what was said about it.
+    `element` is the kind of TBX element, or "column" for a table's. `group` holds the fields that were grouped with it.
     """
 
     element: str
@@ -66,6 +66,8 @@ class Quote:
 
 @dataclass(slots=True)
 class EntryTerm:
+    """One term of a concept, in one language."""
+
     text: str
     language: str = ENGLISH
     status: TermStatus | None = None
@@ -88,7 +90,7 @@ class EntryTerm:
 
 @dataclass(slots=True)
 class Entry:
-    """One concept. `broader` has concepts' ids, and `topics` has names."""
+    """All that the termbase says of one concept. `broader` holds concept ids, and `topics` holds topic names."""
 
     id: str
     terms: list[EntryTerm] = field(default_factory=list)
@@ -101,20 +103,21 @@ class Entry:
 
     @property
     def label(self) -> str:
+        """The term that names the concept: an English one if possible, and the preferred one among those."""
         return min(self.terms, key=_rank).text
 
     @property
     def definition(self) -> Quote | None:
-        """The one that a reader of English is shown."""
+        """The first definition that is in English or has no language."""
         return next((one for one in self.definitions if is_english(one.language or ENGLISH)), None)
 
     def is_told_by_case(self, term: EntryTerm) -> bool:
-        """Whether only capitals tell a good term from a deprecated one, as with WiFi and Wifi."""
+        """Return whether only letter case separates the term from one of opposite standing, as with WiFi and Wifi."""
         others = (one for one in self.terms if one.language == term.language and one.discouraged != term.discouraged)
         return any(one.text.casefold() == term.text.casefold() for one in others)
 
     def by_language(self) -> dict[str, list[EntryTerm]]:
-        """English first, and the best term first, since many tools read no further."""
+        """Group the terms by language, English first and the best term first, since many tools read no further."""
         grouped: dict[str, list[EntryTerm]] = {}
         for term in sorted(self.terms, key=_rank):
             grouped.setdefault(term.language, []).append(term)
@@ -130,17 +133,22 @@ def _rank(term: EntryTerm) -> tuple[bool, bool, bool]:
 
 
 def prose(text: str) -> str:
-    """Text that every format can hold. A line's end stays, unless indentation shows that it was only wrapping."""
+    """Return the text in a form that every export format can hold.
+
+    A line break is kept, unless indentation shows that it only wrapped the line.
+    """
     if not text.isprintable():
         text = _WRAPPING.sub(" ", _UNWRITABLE.sub(" ", text.replace("\r\n", "\n")))
     return normalize("NFC", text.strip())
 
 
 def one_line(text: str) -> str:
+    """Clean the text as `prose` does, and collapse its whitespace to single spaces."""
     return " ".join(prose(text).split())
 
 
 def term_text(text: str) -> str:
+    """Return a term's text on one line, or raise `InputError` if it is empty or too long."""
     if not (text := one_line(text)):
         raise InputError("The term is empty.")
     if len(text) > LONGEST_TERM:
@@ -149,12 +157,13 @@ def term_text(text: str) -> str:
 
 
 def is_tag(text: str) -> bool:
+    """Return whether the text has the form of a language tag."""
     return bool(_TAG.fullmatch(text.lower()))
 
 
 @lru_cache(maxsize=1024)
 def language_tag(text: str) -> str:
-    """In BCP 47's letter case, so that EN_us and en-US are one language."""
+    """Validate a language tag and return it in BCP 47's letter case, so that EN_us and en-US are one language."""
     if not is_tag(tag := text.strip().replace("_", "-").lower()):
         raise InputError(f"{text!r} is not a language tag, such as en or de-CH.")
     first, *others = tag.split("-")
@@ -162,17 +171,18 @@ def language_tag(text: str) -> str:
 
 
 def report_source(report_id: str) -> str:
-    """The source of a quotation from one of the workspace's reports."""
+    """Return the source that is cited for a quotation from one of the workspace's reports."""
     return f"Report {report_id}"
 
 
 def pack(entry: Entry) -> str:
-    """As ASCII, since one curly quote would double the memory that the whole of it takes."""
+    """Serialise an entry as JSON. It is ASCII, since one curly quote would double the string's size in memory."""
     packed: str = _adapter().dump_json(entry, exclude_none=True, ensure_ascii=True).decode()
     return packed
 
 
 def unpack(packed: str) -> Entry:
+    """Parse an entry that `pack` serialised."""
     entry: Entry = _adapter().validate_json(packed)
     return entry
 

@@ -35,6 +35,7 @@ _AT_ONCE = 1000
 
 
 def form_of(file: Path) -> Form:
+    """Return the export format that a file's suffix stands for."""
     for form, suffix in SUFFIXES.items():
         if file.suffix.lower() == suffix:
             return form
@@ -42,6 +43,7 @@ def form_of(file: Path) -> Form:
 
 
 def save(file: Path, parts: Iterable[bytes]) -> None:
+    """Write the parts to a file, replacing any earlier one only when all are written."""
     try:
         with replacing(file, ".export-") as unfinished, unfinished.open("wb") as written:
             written.writelines(parts)
@@ -50,7 +52,10 @@ def save(file: Path, parts: Iterable[bytes]) -> None:
 
 
 def exported(session: Session, form: Form, contexts: int, base: str | None) -> Iterator[bytes]:
-    """Write the termbase in parts. Without `contexts` nothing is quoted from a report, not even as a definition."""
+    """Return the termbase in an export format, as a stream of parts.
+
+    `contexts` is the most to add to each term. At 0 nothing is quoted from a report, not even as a definition.
+    """
     from curation.termbase.formats import entity_ruler, skos, table_writing, tbx_writing
 
     named = session.execute(select(Concept.name, Concept.label).where(col(Concept.label) > ""))
@@ -67,7 +72,7 @@ def exported(session: Session, form: Form, contexts: int, base: str | None) -> I
 
 
 def _entries(session: Session, labels: dict[str, str], contexts: int) -> Iterator[Entry]:
-    """In the order that they came in."""
+    """Yield every entry, oldest first, with its topics and contexts added and its broader concepts resolved."""
     redirects, topics = store.redirects(session), topics_of(session)
     withheld = set() if contexts else set(map(report_source, session.exec(select(Report.name))))
     live = session.exec(select(Concept.id).where(col(Concept.label) > "").order_by(col(Concept.id))).all()
@@ -85,7 +90,10 @@ def _entries(session: Session, labels: dict[str, str], contexts: int) -> Iterato
 
 
 def _contexts(session: Session, first: int, last: int, most: int) -> dict[tuple[int, str], list[Quote]]:
-    """By concept and term. A term with two meanings gets none, since nothing tells which meaning a report has."""
+    """Return contexts from the reports for the concepts `first` to `last`, by concept and term.
+
+    A term of several concepts gets none, since nothing tells which meaning a report has.
+    """
     query = select(Designation.concept_id, Designation.text, Term.id).join(Term, col(Term.id) == Designation.term_id)
     if not (rows := session.exec(query.where(col(Designation.concept_id).between(first, last))).all()):
         return {}
@@ -101,6 +109,7 @@ def _contexts(session: Session, first: int, last: int, most: int) -> dict[tuple[
 
 
 def _spellings(session: Session) -> dict[str, list[str]]:
+    """Return the spellings that the reports have for each term of the termbase."""
     query = select(Designation.text, Term.text, Term.variants).join(Term, col(Term.id) == Designation.term_id)
     return {
         text: list(map(whole, read_variants(written, variants, 1))) for text, written, variants in session.exec(query)

@@ -16,7 +16,10 @@ def forget_quotations(session: Session, report_names: Iterable[str]) -> None:
 
 
 def forget_excerpts(session: Session, texts: Mapping[str, tuple[str, str]]) -> None:
-    """Drop what quotes only a removed version of a report. `texts` has that version and the one that stays, by id."""
+    """Drop the quotations found only in a removed version of a report.
+
+    `texts` maps each report's id to the text of that version and of the one that stays.
+    """
     by_source: dict[str | None, tuple[str, str]] = {report_source(name): pair for name, pair in texts.items()}
 
     def is_gone(quote: Quote) -> bool:
@@ -33,6 +36,7 @@ def drop_quotations(entry: Entry, sources: Container[str | None]) -> None:
 
 
 def _forget(session: Session, is_gone: Callable[[Quote], bool]) -> None:
+    """Drop the matching definitions and contexts from every revision that quotes a report."""
     quoting = col(Revision.entry).contains(f'"source":"{report_source("")}', autoescape=True)
     for revision in session.exec(select(Revision).where(quoting)).all():
         _drop(entry := unpack(revision.entry or ""), is_gone)

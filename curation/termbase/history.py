@@ -1,7 +1,4 @@
-"""Who changed what, and taking a change back.
-
-How one revision of an entry differs from the one before, in words.
-"""
+"""The termbase's history: listing changes, describing them in words, and undoing them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,12 +19,14 @@ from models.vocabulary import Status
 
 
 def page_of_changes(session: Session, offset: int, limit: int | None) -> Page[PastChange]:
+    """Return a page of the changes to the termbase, newest first."""
     changes = session.exec(select(Change).order_by(col(Change.id).desc()).offset(offset).limit(limit))
     total = session.exec(select(func.count()).select_from(Change)).one()
     return Page([_described(change, []) for change in changes], offset, total)
 
 
 def changes_to(session: Session, name: str) -> list[PastChange]:
+    """Return the changes to one concept, newest first, each with the differences that it made."""
     query = select(Change, Revision).select_from(Change).join(Revision)
     query = query.join(Concept, col(Concept.id) == Revision.concept_id).where(Concept.name == name)
     changes, before = [], None
@@ -40,6 +39,7 @@ def changes_to(session: Session, name: str) -> list[PastChange]:
 
 
 def undo(session: Session, change_id: int | None, author: str) -> PastChange:
+    """Undo a change, by default the author's latest, and return the new change that records this."""
     change = _chosen(session, change_id, author)
     drafts = dict(_as_before(session, change))
     its_terms = select(Designation.term_id).join(Revision, col(Revision.concept_id) == Designation.concept_id)
@@ -59,6 +59,7 @@ def undo(session: Session, change_id: int | None, author: str) -> PastChange:
 
 
 def _chosen(session: Session, change_id: int | None, author: str) -> Change:
+    """Return the change to undo, or raise an error that says why it cannot be undone."""
     if change_id is None:
         own = select(Change).where(Change.author == one_line(author), col(Change.undone_by).is_(None))
         own = own.where(col(Change.action).not_in([Action.REVIEW, Action.UNDO])).order_by(col(Change.id).desc())
@@ -75,7 +76,10 @@ def _chosen(session: Session, change_id: int | None, author: str) -> Change:
 
 
 def _as_before(session: Session, change: Change) -> Iterator[tuple[str, store.Draft]]:
-    """Refused where a concept is no longer as the change left it, since that later work would be lost."""
+    """Yield each concept that the change touched, with a draft of its earlier state.
+
+    Raises if a concept has changed since, because that later work would be lost.
+    """
     made, old, any_ = aliased(Revision), aliased(Revision), aliased(Revision)
     earlier = select(func.max(any_.change_id)).where(any_.concept_id == Concept.id, any_.change_id < change.id)
     is_same = col(Revision.entry).is_not_distinct_from(made.entry)
@@ -98,6 +102,7 @@ def _described(change: Change, told: list[str]) -> PastChange:
 
 
 def differences(before: Entry | None, after: Entry | None) -> list[str]:
+    """Describe how one revision of an entry differs from the one before, a line for each difference."""
     if after is None:
         return ["Removed"]
     before = before or Entry(after.id)

@@ -1,4 +1,4 @@
-"""Which concept of the termbase each entry of a file is."""
+"""Matching the entries of an imported file to the concepts of the termbase."""
 
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -13,7 +13,10 @@ from models.termbase import Concept
 
 
 class Arrival(NamedTuple):
-    """An entry without an id has one made of its terms and definitions, so that it is known when it comes again."""
+    """An entry read from a file, with its place there.
+
+    An entry without an id gets a hash of its terms and definitions, so that a second import recognises it.
+    """
 
     place: str
     id: str
@@ -27,7 +30,11 @@ class Arrival(NamedTuple):
 
 
 class Identities:
-    """`names` has a concept's id for each arrival, and `homes` the concepts that have each of their terms already."""
+    """The concept that each imported entry belongs to.
+
+    `names` holds a concept id for each arrival, in order. `homes` maps each of their terms' ids to the concepts that
+    already have the term.
+    """
 
     def __init__(self, session: Session, arrivals: list[Arrival]) -> None:
         self._session, self._arrivals, self._redirects = session, arrivals, store.redirects(session)
@@ -42,14 +49,15 @@ class Identities:
         self._by_id = {one.id: name for one, name in zip(arrivals, self.names, strict=True)}
 
     def is_taken(self, arrival: Arrival) -> bool:
-        """Whether its id is that of quite another concept here."""
+        """Return whether the entry's id already belongs to an unrelated concept."""
         return arrival.place in self._taken
 
     def label(self, id_: str) -> str:
+        """Return the label of the stored concept with this id, following merges."""
         return unpack(self.stored[self._now(id_)].entry or "").label
 
     def broader(self, reference: str) -> str | None:
-        """Takes an id or a concept's best term, in the file or else in the termbase."""
+        """Return the id of the concept that an id or a label refers to, looking in the file and then the termbase."""
         if found := self._by_id.get(reference):
             return found
         if (stored := self.stored.get(name := self._now(reference))) and stored.entry:
@@ -59,6 +67,7 @@ class Identities:
 
     @cached_property
     def _labelled(self) -> dict[str, set[str]]:
+        """Concept ids by case-folded label. The file's labels hide the termbase's."""
         in_file, here = dict[str, set[str]](), dict[str, set[str]]()
         for arrival, name in zip(self._arrivals, self.names, strict=True):
             in_file.setdefault((arrival.draft.label or "").casefold(), set()).add(name)
@@ -67,9 +76,11 @@ class Identities:
         return here | in_file
 
     def _now(self, name: str) -> str:
+        """Return the id that a concept has after any merges."""
         return self._redirects.get(name, name)
 
     def _name(self, arrival: Arrival) -> str:
+        """Choose the concept id for an entry, and mark it as claimed."""
         name = self._now(arrival.id)
         packed = found.entry if (found := self.stored.get(name)) else None
         if not packed and not arrival.has_id:
@@ -83,7 +94,10 @@ class Identities:
         return name
 
     def _by_terms(self, arrival: Arrival) -> str | None:
-        """The one concept that has all its terms, or only terms of its, and no other definition."""
+        """Return the id of the concept that matches an entry by its terms, unless none or several do.
+
+        The terms of one must include all those of the other, and their definitions must not clash.
+        """
         names = dict.fromkeys(name for key in arrival.draft.keys for name in self.homes.get(key.term_id, ()))
         fitting, theirs = [], arrival.draft.unpacked() if names else Entry("")
         for name in names:
@@ -98,6 +112,7 @@ class Identities:
 
 
 def _related(ours: str, theirs: store.Draft) -> bool:
+    """Return whether two entries share a term or a definition."""
     return ours == theirs.entry or not _marks(unpack(ours)).isdisjoint(_marks(theirs.unpacked()))
 
 
@@ -106,5 +121,6 @@ def _marks(entry: Entry) -> set[str]:
 
 
 def _made_up(entry: Entry) -> str:
+    """Return an id hashed from the entry's terms and definitions."""
     terms = sorted((term.language, term.text) for term in entry.terms)
     return f"c{term_id(ascii([terms, sorted(one.text for one in entry.definitions)])):015x}"

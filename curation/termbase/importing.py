@@ -1,4 +1,4 @@
-"""Bringing a file's concepts into the termbase: all of them, or none."""
+"""Importing a file's concepts into the termbase, in one transaction."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -37,6 +37,10 @@ class _Read(NamedTuple):
 def import_file(
     database: Database, file: File, author: str, *, preview: bool, prefer_file: bool, encoding: str | None
 ) -> Imported:
+    """Import a TBX file or a table as one change, and return the counts and conflicts.
+
+    A preview stores nothing. With `prefer_file`, the file's value wins a conflict.
+    """
     arrivals, back_matter, doubt = _read(database, file, encoding)
     with database.read() if preview else database.write() as session:
         plan = _Plan(Identities(session, arrivals), prefer_file)
@@ -52,13 +56,14 @@ def import_file(
 
 
 def back_matter(session: Session) -> list[Cited]:
-    """What the imports that stand have brought. Of two with one id, the later."""
+    """Return the TBX back matter of the imports that were not undone. Of two items with one id, the later wins."""
     query = select(Change.back_matter).where(Change.action == Action.IMPORT, col(Change.undone_by).is_(None))
     brought = (cited for some in session.exec(query.order_by(col(Change.id))) for cited in some or ())
     return list({cited["id"] or str(cited): cited for cited in brought}.values())
 
 
 def _read(database: Database, file: File, encoding: str | None) -> _Read:
+    """Read and check the file's entries, leaving out the topics and contexts that this workspace derives itself."""
     with database.read() as session:
         reports = set(map(report_source, session.exec(select(Report.name))))
         topics = set(session.exec(select(Topic.name).where(Topic.status == Status.ACCEPTED)))
@@ -84,7 +89,10 @@ def _read(database: Database, file: File, encoding: str | None) -> _Read:
 
 
 def _told_of(unknown: dict[str, list[str]]) -> str:
-    """Refusing would be wrong, since a tool's own field may well be about its workflow."""
+    """Return a warning about unknown statuses, or "" if there are none.
+
+    They are not refused, since another tool's status field may well be about its workflow.
+    """
     said = a_few([f"{word[:40]!r} (of {a_few([*map(repr, terms)])})" for word, terms in unknown.items()], 10)
     remedy = "If one forbids its term, write deprecated in its place and import the file again."
     return said and f"These statuses are not known, and leave their terms with none: {said}. {remedy}"
@@ -104,6 +112,8 @@ def _incoming(file: File, encoding: str | None) -> Incoming:
 
 @dataclass
 class _Plan:
+    """The drafts, outcomes and conflicts of an import, gathered before anything is stored."""
+
     identities: Identities
     prefer_file: bool
 
@@ -112,6 +122,7 @@ class _Plan:
         self._clashes, self._shared = list[Conflict](), list[tuple[Arrival, str, str, str]]()
 
     def take(self, arrival: Arrival, name: str) -> None:
+        """Plan what one entry does to the concept `name`: add it, update it or leave it unchanged."""
         stored, draft = self.identities.stored.get(name), self._placed(arrival, name)
         before = self.drafts[name].entry if name in self.drafts else stored and stored.entry
         if arrival.id != name and self.identities.is_taken(arrival) and not before:
@@ -133,7 +144,10 @@ class _Plan:
         self.drafts[name] = self._absorbing(arrival, name, draft)
 
     def conflicts(self) -> list[Conflict]:
-        """A shared term is told of only at the end, since its other concept may have been absorbed since."""
+        """Return the clashes, and the terms that are left in two concepts.
+
+        Shared terms are checked only now, since a later entry may have absorbed the other concept.
+        """
         return self._clashes + [
             Conflict(arrival.place, name, f"term {text!r}", f"in {other}", f"in {name}", "both concepts have it")
             for arrival, name, other, text in self._shared
@@ -141,7 +155,10 @@ class _Plan:
         ]
 
     def _placed(self, arrival: Arrival, name: str) -> store.Draft:
-        """With the ids that it and its broader concepts have here. A broader one that is nowhere becomes a note."""
+        """Return the entry's draft with the ids that it and its broader concepts have in this termbase.
+
+        A broader concept that cannot be found becomes a note.
+        """
         found = {one: self.identities.broader(one) for one in arrival.draft.broader}
         if name == arrival.id and all(one == id_ != name for one, id_ in found.items()):
             return arrival.draft
@@ -151,14 +168,17 @@ class _Plan:
         return store.drafted(entry)
 
     def _combined(self, arrival: Arrival, ours: Entry, theirs: Entry, automatic: bool) -> Entry:
-        """What a verdict filled in by default is no match for what a terminologist wrote."""
+        """Combine the stored entry with the file's, and record their clashes.
+
+        An automatic concept holds only defaults, so the file wins over it without a conflict.
+        """
         entry, clashes = combined(ours, theirs, theirs_wins=self.prefer_file or automatic)
         outcome = "the file's is taken" if self.prefer_file else "the termbase's is kept"
         self._clashes += [Conflict(arrival.place, ours.id, *clash, outcome) for clash in clashes if not automatic]
         return entry
 
     def _absorbing(self, arrival: Arrival, name: str, draft: store.Draft) -> store.Draft:
-        """An automatic concept goes into the imported one that has its full form."""
+        """Merge into the draft each automatic concept whose full form it has, and note other shared terms."""
         for key in draft.keys:
             for other in self.identities.homes.get(key.term_id, ()):
                 found = self.identities.stored[other]

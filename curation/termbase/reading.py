@@ -1,7 +1,4 @@
-"""Finding concepts, and reading them with what the reports say of them.
-
-A concept's topics: the accepted ones whose reports use it far more often than the other reports do.
-"""
+"""Finding concepts, and reading them with their usage and topics in the reports."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -25,12 +22,15 @@ from models.vocabulary import Kind, Status
 _CONTEXTS = 3
 _MOST_WORDS_ASKED = 32
 _LIVE = col(Concept.sorted_as).is_not(None)
+# A concept belongs to a topic if at least this many of the topic's reports use it,
 _FEWEST_REPORTS = 2
+# and at this many times the rate of the other reports.
 _OVER_REPRESENTED = 3
 _MOST_TOPICS = 5
 
 
 def named(session: Session, id_or_term: str) -> Entry:
+    """Return the entry that an id or a term names. Raises `InputError` if none does, or several."""
     if entry := store.find(session, id_or_term):
         return entry
     found = with_term(session, id_or_term) or with_term(session, id_or_term.lower()) or _abroad(session, id_or_term)
@@ -43,16 +43,18 @@ def named(session: Session, id_or_term: str) -> Entry:
 
 
 def with_term(session: Session, text: str) -> list[Named]:
+    """Return the concepts that have this English term, oldest first."""
     return with_terms(session, [term_id(fold(text))])
 
 
 def with_terms(session: Session, term_ids: Iterable[int]) -> list[Named]:
+    """Return the concepts that have any of these terms, each once."""
     query = select(Concept.name, Concept.label).join(Designation).order_by(col(Concept.id))
     return list(dict.fromkeys(Named(*row) for row in select_in(session, query, col(Designation.term_id), term_ids)))
 
 
 def _abroad(session: Session, text: str) -> list[Named]:
-    """Terms in other languages have no index."""
+    """Return the concepts that have this term in any language. It scans them, since only English terms are indexed."""
     has_it = col(Concept.words).contains(text := text.casefold(), autoescape=True)
     rows = session.exec(
         select(Concept.name, Concept.label, Concept.words).where(has_it, _LIVE).order_by(col(Concept.id))
@@ -61,15 +63,17 @@ def _abroad(session: Session, text: str) -> list[Named]:
 
 
 def version(session: Session, name: str) -> int:
+    """Return a concept's version, which is the id of its latest change."""
     return session.exec(select(Concept.change_id).where(Concept.name == name)).one()
 
 
 def resolved(session: Session, names: Iterable[str]) -> list[Entry]:
-    """Each once, after merges, and without those that were removed."""
+    """Return the entries for these ids, each once, following merges and skipping removed concepts."""
     return list({entry.id: entry for name in names if (entry := store.find(session, name))}.values())
 
 
 def with_ancestors(session: Session, name: str) -> set[str]:
+    """Return the ids of a concept and of all the concepts above it."""
     seen, names = set[str](), [name]
     while found := [entry for entry in resolved(session, names) if entry.id not in seen]:
         seen.update(entry.id for entry in found)
@@ -86,6 +90,7 @@ def page_of_concepts(
     offset: int,
     limit: int | None,
 ) -> Page[ConceptSummary]:
+    """Return a page of the concepts that match the filters, in alphabetical order."""
     query = select(Concept.name).where(_LIVE)
     if search:
         words = (col(Concept.words).contains(w, autoescape=True) for w in search.casefold().split()[:_MOST_WORDS_ASKED])
@@ -112,6 +117,7 @@ def _summary(entry: Entry) -> ConceptSummary:
 
 
 def whole(session: Session, entry: Entry) -> WholeConcept:
+    """Return an entry with its version, its usage in the reports, its related concepts and its topics."""
 
     keys = store.keys_of(entry)
     its_ids = [entry.id, *(old for old, now in store.redirects(session).items() if now == entry.id)]
@@ -147,7 +153,10 @@ def _usage(session: Session, keys: tuple[store.Key, ...]) -> list[Usage]:
 
 
 def topics_of(session: Session, concept: str | None = None) -> dict[str, list[Named]]:
-    """For one concept or for all, by id. The topic with most of its reports comes first."""
+    """Return, by concept id, the accepted topics whose reports use the concept far more often than others do.
+
+    It covers one concept or all. The topic with most of a concept's reports comes first.
+    """
     names = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
     if not names:
         return {}

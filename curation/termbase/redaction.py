@@ -16,7 +16,7 @@ def texts_in(packed: str | None) -> Iterator[str]:
 
 
 def masked_entry(packed: str, mask: Mask) -> Entry:
-    """Return the entry with the wording masked. A term that has it goes whole."""
+    """Return the entry with the erased wording masked. A term that contains it is dropped altogether."""
     fields = json.loads(packed)
     fields["terms"] = [term for term in fields["terms"] if not mask.finds(term["text"])]
     return unpack(json.dumps(_masked(fields, mask)))

@@ -1,4 +1,4 @@
-"""What the termbase can be asked for. It is light enough for the command line to load at its start."""
+"""The edits and export formats that callers ask for. It is light enough for the command line to load at its start."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,7 +9,10 @@ from models.vocabulary import TermStatus
 
 @dataclass(frozen=True, slots=True)
 class TermEdit:
-    """It is added if the concept has no such term. What is None stays as it is. A `context` is added to the others."""
+    """A change to one term, which is added if the concept lacks it.
+
+    A field that is None stays as it is. A `context` is added to the others.
+    """
 
     text: str
     language: str = ENGLISH
@@ -25,9 +28,10 @@ class TermEdit:
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """What is None stays as it is, and what is empty is cleared. `language` is the definition's.
+    """A change to one concept. A field that is None stays as it is, and an empty one is cleared.
 
-    `broader` takes concepts' ids or terms. With a `version`, the edit is refused if the concept has changed since.
+    `language` is the definition's. `broader` takes concepts' ids or terms. With a `version`, the edit is refused if the
+    concept has changed since.
     """
 
     terms: list[TermEdit] = field(default_factory=list)
@@ -41,6 +45,8 @@ class Edit:
 
 
 class Form(StrEnum):
+    """A format that the termbase can be exported in."""
+
     TBX = "tbx"
     TBX_2008 = "tbx-2008"
     SKOS = "skos"

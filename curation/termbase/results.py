@@ -1,4 +1,4 @@
-"""What the termbase answers with."""
+"""The values that the termbase's use cases return."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,13 +12,15 @@ from models.vocabulary import Status, TermStatus
 
 @dataclass(frozen=True, slots=True)
 class Named:
+    """The id and name of a concept or a topic."""
+
     id: str
     name: str
 
 
 @dataclass(frozen=True, slots=True)
 class ConceptSummary:
-    """`term` is its best one. `synonyms` and `deprecated` are the others in that language."""
+    """A concept in a list. `term` is its best term, and `synonyms` and `deprecated` the others in that language."""
 
     id: str
     term: str
@@ -43,7 +45,10 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class WholeConcept:
-    """`topics` are those whose reports use it far more than others do. `homographs` share a term with it."""
+    """A concept's entry, with its usage and its relations.
+
+    `topics` are those whose reports use it far more than others do. `homographs` share a term with it.
+    """
 
     entry: Entry
     version: int
@@ -56,7 +61,7 @@ class WholeConcept:
 
 @dataclass(frozen=True, slots=True)
 class PastChange:
-    """`differences` are told only in one concept's history."""
+    """A change in the termbase's history. `differences` is filled only in one concept's history."""
 
     id: int
     action: Action
@@ -70,7 +75,7 @@ class PastChange:
 
 @dataclass(frozen=True, slots=True)
 class Changed:
-    """The concept that came of it. There is no `change` to undo if all was so already."""
+    """The outcome of an edit: the resulting concept, and the `change` to undo, which is None if nothing changed."""
 
     concept: str
     change: int | None
@@ -90,7 +95,7 @@ class Conflict:
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    """Counts of concepts. A preview, or an import that brought nothing new, has no `change`."""
+    """The outcome of an import, in counts of concepts. A preview, or an import with nothing new, has no `change`."""
 
     added: int
     updated: int
@@ -106,6 +111,8 @@ class Imported:
 
 
 class Suggested(StrEnum):
+    """A kind of suggestion."""
+
     SYNONYM = "synonym"
     BROADER = "broader"
     DEFINITION = "definition"
@@ -113,7 +120,10 @@ class Suggested(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """`concept` is the one that has that term already. `report_id` is where the evidence stands."""
+    """A synonym, broader concept or definition that the reports suggest.
+
+    `concept` is the one that has that term already. `report_id` is the report with the evidence.
+    """
 
     kind: Suggested
     text: str
@@ -124,7 +134,7 @@ class Suggestion:
 
 @dataclass(frozen=True, slots=True)
 class Frequency:
-    """`per_hundred` is how many of a hundred reports of the batch have the term."""
+    """How often one batch uses a term. `per_hundred` is how many of a hundred of its reports have the term."""
 
     batch: str
     count: int
@@ -134,7 +144,7 @@ class Frequency:
 
 @dataclass(frozen=True, slots=True)
 class Concordance:
-    """`frequencies` has every batch, oldest first. `lines` come from the newest report first."""
+    """A term's uses. `frequencies` has every batch, oldest first. `lines` come from the newest report first."""
 
     frequencies: list[Frequency]
     lines: Page[Context]
@@ -142,7 +152,7 @@ class Concordance:
 
 @dataclass(frozen=True, slots=True)
 class DeprecatedUse(Context):
-    """It is `ambiguous` where another concept has the same term in good standing."""
+    """A use of a deprecated term. It is `ambiguous` if another concept has the same term in good standing."""
 
     deprecated: str
     status: TermStatus

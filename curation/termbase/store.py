@@ -1,4 +1,4 @@
-"""Reading concepts, and writing a change to them."""
+"""Reading stored concepts, and committing changes to them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -24,6 +24,8 @@ _LONGEST_BARE_ACRONYM = 3
 
 
 class Key(NamedTuple):
+    """A term as the index has it: the id and text of its folded form, its spelling and its status."""
+
     term_id: int
     key: str
     text: str
@@ -31,7 +33,10 @@ class Key(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """What a concept is to become. It is packed, since an import holds very many. The empty one is a removal."""
+    """A concept's next revision, with the values to index. An empty draft removes the concept.
+
+    The entry is kept serialised, since an import holds very many.
+    """
 
     entry: str | None = None
     merged_into: str | None = None
@@ -48,12 +53,15 @@ class Draft(NamedTuple):
 
 
 class Stored(NamedTuple):
+    """A concept's current revision. An `automatic` concept was made by verdicts, and nobody has edited it."""
+
     entry: str | None
     merged_into: str | None
     automatic: bool
 
 
 def drafted(entry: Entry) -> Draft:
+    """Return the draft that stores this entry."""
     words = "\n".join(term.text for term in entry.terms).casefold()
     discourages = any(term.discouraged for term in entry.terms)
     label, broader = entry.label, tuple(dict.fromkeys(entry.broader))
@@ -61,7 +69,7 @@ def drafted(entry: Entry) -> Draft:
 
 
 def keys_of(entry: Entry) -> tuple[Key, ...]:
-    """Of spellings that fold alike, a good one stands for them all."""
+    """Return the index keys of an entry's English terms. Of spellings that fold alike, an approved one is kept."""
     keys: dict[str, Key] = {}
     for term in sorted(entry.terms, key=lambda term: term.discouraged):
         for key in folded(entry, term):
@@ -70,7 +78,7 @@ def keys_of(entry: Entry) -> tuple[Key, ...]:
 
 
 def folded(entry: Entry, term: EntryTerm) -> list[str]:
-    """The keys under which the reports may have one of its terms."""
+    """Return the folded forms under which reports may have a term of the entry. Only English terms have any."""
     if not term.is_english:
         return []
     # In a glossary that is all capitals, PUMP is also the word.
@@ -80,18 +88,19 @@ def folded(entry: Entry, term: EntryTerm) -> list[str]:
 
 
 def present(*columns: Any) -> Any:
-    """A query on each concept with its present revision."""
+    """Return a query for these columns over each concept joined to its current revision."""
     is_present = and_(Revision.concept_id == Concept.id, Revision.change_id == Concept.change_id)
     return select(*columns).select_from(Concept).join(Revision, is_present)
 
 
 def stored(session: Session, names: Iterable[str]) -> dict[str, Stored]:
+    """Return the current revision of each of these concepts that exists, by id."""
     query = present(Concept.name, Revision.entry, Revision.merged_into, Revision.automatic)
     return {row[0]: Stored(*row[1:]) for row in select_in(session, query, col(Concept.name), names)}
 
 
 def redirects(session: Session) -> dict[str, str]:
-    """For each concept that was merged, the one that has its terms now."""
+    """Map the id of each merged concept to that of the concept that has its terms now."""
     into = dict(session.exec(present(Concept.name, Revision.merged_into).where(col(Revision.merged_into) > "")).all())
     for name in into:
         while into[name] in into:
@@ -100,7 +109,7 @@ def redirects(session: Session) -> dict[str, str]:
 
 
 def find(session: Session, name: str) -> Entry | None:
-    """A merged concept's id leads to the concept that it went into."""
+    """Return a concept's entry, following merges, or None if it is unknown or removed."""
     found = stored(session, [name]).get(name)
     if found and found.merged_into:
         return find(session, found.merged_into)
@@ -108,13 +117,14 @@ def find(session: Session, name: str) -> Entry | None:
 
 
 def get(session: Session, name: str) -> Entry:
+    """Return a concept's entry as `find` does, or raise `InputError`."""
     if (entry := find(session, name)) is None:
         raise InputError(f"No concept has the id {name!r}.")
     return entry
 
 
 def having(session: Session, term_ids: Iterable[int]) -> dict[int, list[str]]:
-    """The concepts that each of those terms is in, oldest first."""
+    """Map each of these term ids to the ids of the concepts that have the term, oldest first."""
     query = select(Designation.term_id, Concept.name).join(Concept).order_by(col(Concept.id))
     found: dict[int, list[str]] = {}
     for id_, name in select_in(session, query, col(Designation.term_id), term_ids):
@@ -123,12 +133,16 @@ def having(session: Session, term_ids: Iterable[int]) -> dict[int, list[str]]:
 
 
 def names_for(number: int) -> Iterator[str]:
-    """Ids for a new concept, given a term's id or another hash. Workspaces that share a term give it the same."""
+    """Yield ids to try for a new concept, from a term's id or another hash.
+
+    Workspaces that share a term thus give its concept the same id.
+    """
     name = f"c{number:015x}"[:11]
     return (name if n == 1 else f"{name}-{n}" for n in count(1))
 
 
 def free_name(session: Session, entry: Entry) -> str:
+    """Return an unused id for a new concept, derived from its label."""
     return next(name for name in names_for(term_id(fold(entry.label))) if not stored(session, [name]))
 
 
@@ -140,6 +154,7 @@ def name_of_equal(session: Session, entry: Entry) -> str | None:
 
 
 def commit(session: Session, action: Action, author: str, summary: str, drafts: Mapping[str, Draft]) -> Change:
+    """Store the drafts as one change, update the indexes, and return the change. Erased wording is refused."""
     if not one_line(author):
         raise InputError("The author's name is empty.")
     mask = Mask.read(session)
@@ -182,7 +197,7 @@ def _columns(draft: Draft, change_id: int) -> dict[str, Any]:
 
 
 def _unindex(session: Session, ids: list[int]) -> list[int]:
-    """Gives the terms that those concepts had."""
+    """Delete these concepts' index rows, and return the ids of the terms that they had."""
     theirs = among(session, col(Designation.concept_id), ids)
     terms = list(session.exec(select(Designation.term_id).where(theirs)))
     session.exec(delete(Designation).where(theirs))

@@ -1,7 +1,4 @@
-"""Synonyms, broader concepts and definitions that the reports suggest. Nothing here changes the termbase.
-
-What a sentence says of a term in it: a definition, another name, or a kind that it belongs to (Hearst, 1992).
-"""
+"""Suggesting synonyms, broader concepts and definitions from the reports. Nothing here changes the termbase."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,6 +21,7 @@ from curation.words.vectors import WordVectors
 from models.tables import Term
 from models.vocabulary import Status
 
+# Evidence is looked for in only this many reports, the earliest that may have the term.
 _REPORTS_READ = 400
 _SENTENCES_READ = 2000
 _MOST_OF_A_KIND = 6
@@ -39,7 +37,7 @@ _PHRASE = r"[\"“‘']?([\w-]+(?: [\w-]+){0,5})"
 
 
 def suggestions(session: Session, entry: Entry) -> list[Suggestion]:
-    """Of each kind, the surest first."""
+    """Return suggested synonyms, broader concepts and definitions for a concept, the surest of each kind first."""
     keys = store.keys_of(entry)
     sentences = _sentences(session, keys)
     synonyms = _synonyms(session, entry, keys, sentences)
@@ -56,7 +54,7 @@ def _distinct(found: Iterable[Suggestion]) -> Iterator[Suggestion]:
 
 
 def _sentences(session: Session, keys: tuple[store.Key, ...]) -> Sentences:
-    """From the earliest reports, where a term is likeliest to be introduced."""
+    """Return sentences that use the terms, from the earliest reports, where a term is likeliest to be introduced."""
     ids = sorted(set().union(*(reports_that_may_have(session, key.text, key.key) for key in keys)))[:_REPORTS_READ]
     found = list(islice(occurrences(session, ids, {key.key for key in keys}), _SENTENCES_READ))
     reports = reports_with(session, found)
@@ -78,6 +76,10 @@ def _synonyms(
 def _other_names(
     session: Session, keys: tuple[store.Key, ...], sentences: Sentences
 ) -> Iterator[tuple[str, str, str | None]]:
+    """Yield possible synonyms, each with a reason and any report that shows it.
+
+    They come from abbreviations, cues such as "also called", rewordings and word vectors, in that order.
+    """
     long_forms, short_forms = links(session, {key.term_id: key.text for key in keys})
     for key in keys:
         yield from ((text, f"It abbreviates {key.text!r}.", None) for text in short_forms.get(key.term_id, ()))
@@ -101,7 +103,7 @@ def _other_names(
 
 
 def _rewordings(words: list[str]) -> Iterator[str]:
-    """Shut down and shutdown; loss of power and power loss."""
+    """Yield the term's words joined, split or reordered: shutdown for shut down, power loss for loss of power."""
     for at in range(1, len(words)):
         yield " ".join([*words[: at - 1], words[at - 1] + words[at], *words[at + 1 :]])
         if words[at] == "of":
@@ -114,12 +116,16 @@ def _rewordings(words: list[str]) -> Iterator[str]:
 
 
 def _candidates(session: Session, texts: Iterable[str]) -> list[Term]:
+    """Return the term candidates that these texts fold to, except rejected ones."""
     found = (session.get(Term, term_id(fold(text))) for text in texts)
     return [term for term in found if term and term.status is not Status.REJECTED]
 
 
 def _broader(session: Session, entry: Entry, keys: tuple[store.Key, ...], sentences: Sentences) -> Iterator[Suggestion]:
-    """The nearest concept for each sign, unless it is above this one already, or below it."""
+    """Yield the concepts named by a term's head, or by a sentence that says what kind of thing it is.
+
+    The longest phrase that names a concept wins. Concepts already above or below this one are left out.
+    """
     above = with_ancestors(session, entry.id)
     signs: list[tuple[list[str], str, str | None]] = []
     for key in keys:
@@ -179,6 +185,8 @@ _KIND_BEFORE = _cue(rf"{_PHRASE},? \(?(?:such as|e\.g\.,?) {_ARTICLE}$")
 
 
 class Sentence(NamedTuple):
+    """A sentence, split around one use of a term."""
+
     before: str
     term: str
     after: str
@@ -188,7 +196,7 @@ class Sentence(NamedTuple):
 
 
 def sentence_at(text: str, start: int, end: int) -> Sentence | None:
-    """None where it runs on out of reach."""
+    """Return the sentence around a span of the text, or None if it runs on for more than `_REACH` characters."""
     first, last = max(start - _REACH, 0), end + _REACH
     for opens, closes in sentence_spans(text[first:last]):
         opens, closes = first + opens, first + closes  # noqa: PLW2901
@@ -200,7 +208,7 @@ def sentence_at(text: str, start: int, end: int) -> Sentence | None:
 
 
 def defining_rank(sentence: Sentence) -> int | None:
-    """0 for the surest sign of a definition, and None for no sign."""
+    """Return the rank of the first defining pattern that the sentence fits, 0 being the surest, or None."""
     fitting = (
         n for n, (left, right) in enumerate(_DEFINING) if right.match(sentence.after) and left.search(sentence.before)
     )
@@ -208,15 +216,20 @@ def defining_rank(sentence: Sentence) -> int | None:
 
 
 def other_names(sentence: Sentence) -> list[list[str]]:
+    """Return the phrases that the sentence may give as another name for the term, a list for each cue."""
     return list(_phrases(sentence, _NAME_BEFORE, _NAME_AFTER))
 
 
 def kinds(sentence: Sentence) -> list[list[str]]:
+    """Return the phrases that the sentence may give as a hypernym of the term, a list for each cue (Hearst, 1992)."""
     return list(_phrases(sentence, _KIND_BEFORE, _KIND_AFTER))
 
 
 def _phrases(sentence: Sentence, before: re.Pattern[str], after: re.Pattern[str]) -> Iterator[list[str]]:
-    """For each cue, the phrases that it may point to, longest first. Where one ends is left to a list of terms."""
+    """Yield, for each cue that matches, the phrases that it may point to, longest first.
+
+    A pattern cannot tell where a phrase ends, so the caller looks them up among known terms.
+    """
     if found := before.search(sentence.before):
         words = found[1].split()
         yield [" ".join(words[start:]) for start in range(len(words))]

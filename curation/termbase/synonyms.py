@@ -1,4 +1,4 @@
-"""The spellings that the termbase gives one meaning. Deprecated terms are among them, since reports use those too."""
+"""Looking up synonyms in the termbase. Deprecated terms are included, since reports use those too."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -13,7 +13,7 @@ from models.termbase import Designation
 
 
 def synonym_groups(session: Session) -> list[list[str]]:
-    """The English terms of each concept that has several. A term with two meanings is in two groups."""
+    """Return the English terms of each concept that has several. A term with two meanings is in two groups."""
     several = select(Designation.concept_id).group_by(col(Designation.concept_id)).having(func.count() > 1)
     query = select(Designation.concept_id, Designation.text).where(col(Designation.concept_id).in_(several))
     rows = groupby(sorted(session.exec(query)), lambda row: row[0])
@@ -21,7 +21,7 @@ def synonym_groups(session: Session) -> list[list[str]]:
 
 
 def synonyms_of(session: Session, texts: Iterable[str]) -> dict[str, list[str]]:
-    """The other terms of each text's concepts, for those that have any, by an index. A text may be in any case."""
+    """Map each text, in any letter case, to the other terms of its concepts. Texts with none are left out."""
     ids = {text: {term_id(fold(form)) for form in (text, text.lower(), text.upper())} for text in texts}
     other = aliased(Designation)
     query = select(Designation.term_id, other.text).join(other, col(other.concept_id) == Designation.concept_id)

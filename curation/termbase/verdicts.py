@@ -1,9 +1,7 @@
-"""The termbase follows the review: an accepted term enters it, and leaves if that verdict falls.
+"""Keeping the termbase in step with the review: a term enters when it is accepted, and leaves when it no longer is.
 
-Only concepts that nobody has worked on are changed. An abbreviation shares a concept with each accepted long form
-that a report or an imported list gives it.
-
-A newly accepted term's part of speech and type.
+Only automatic concepts, which nobody has edited, are changed. An abbreviation shares a concept with each accepted long
+form that a report or an imported list gives it.
 """
 
 from collections import Counter
@@ -36,7 +34,10 @@ _BY_TAG = {
 
 
 def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], reviewers: Mapping[int, str]) -> None:
-    """Takes the terms that have just become accepted, those that have just ceased to be, and who saw to each."""
+    """Add the newly `accepted` terms to the termbase, and remove the `fallen` ones, which no longer are.
+
+    `reviewers` says who decided each term. One change is stored for each reviewer.
+    """
     for reviewer in dict.fromkeys(reviewers[id_] for id_ in [*fallen, *accepted]):
         entering, leaving = ([id_ for id_ in ids if reviewers[id_] == reviewer] for ids in (accepted, fallen))
         concepts = _Concepts(session, entering, leaving)
@@ -53,7 +54,7 @@ def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], re
 
 
 def regroup(session: Session, unlinked: list[tuple[int, int]], author: str, summary: str) -> None:
-    """Part each abbreviation from a long form that it no longer stands for, where only verdicts put them together."""
+    """Separate each abbreviation from a long form that it no longer stands for, in automatic concepts only."""
     homes = store.having(session, {id_ for ids in unlinked for id_ in ids})
     shorts = sorted({short for short, long in unlinked if set(homes.get(short, ())) & set(homes.get(long, ()))})
     concepts = _Concepts(session, shorts, shorts)
@@ -65,7 +66,7 @@ def regroup(session: Session, unlinked: list[tuple[int, int]], author: str, summ
 
 
 class _Concepts:
-    """The automatic concepts that some verdicts bear on, as terms by id."""
+    """A working copy of the automatic concepts that some verdicts affect, each as its terms by id."""
 
     def __init__(self, session: Session, entering: list[int], leaving: list[int]) -> None:
         self._session, self.longs, self._shorts = session, dict[int, list[int]](), dict[int, list[int]]()
@@ -86,6 +87,7 @@ class _Concepts:
         self._new, self._changed = _accepted_terms(session, entering), dict[str, None]()
 
     def leave(self, id_: int) -> str | None:
+        """Remove a term from its automatic concepts, and return its text, or None if it was in none."""
         text = None
         for name in self._automatic(id_):
             text = self._take(name, id_).text
@@ -96,6 +98,10 @@ class _Concepts:
         return text
 
     def enter(self, id_: int) -> str | None:
+        """Add a term to a new concept or to that of its long or short form, and return its text.
+
+        Returns None if the termbase has it already, or if it has no decision.
+        """
         if self._homes.get(id_) or (term := self._new.get(id_)) is None:
             return None
         if id_ in self.longs:
@@ -113,9 +119,11 @@ class _Concepts:
         return term.text
 
     def drafts(self) -> dict[str, store.Draft]:
+        """Return a draft for each concept that has changed."""
         return {name: _drafted(name, list(self._terms[name].values())) for name in self._changed}
 
     def _automatic(self, id_: int) -> list[str]:
+        """Return the ids of the automatic concepts that have this term."""
         return [name for name in self._homes.get(id_, ()) if id_ in self._terms.get(name, ())]
 
     def _put(self, name: str, id_: int, term: EntryTerm) -> None:
@@ -128,7 +136,7 @@ class _Concepts:
         return self._terms[name].pop(id_)
 
     def _new_concept(self, id_: int) -> str:
-        """A term that is accepted again gets its earlier id back."""
+        """Start an empty concept for a term, and return its id. A term accepted again gets its earlier id back."""
         for tried, name in enumerate(store.names_for(id_)):
             found = (store.stored(self._session, [name]) if tried else self._stored).get(name)
             if name not in self._terms and (found is None or (found.automatic and not found.entry)):
@@ -138,6 +146,7 @@ class _Concepts:
 
 
 def _drafted(name: str, terms: list[EntryTerm]) -> store.Draft:
+    """Return the draft of an automatic concept, which prefers its first full form and admits the other terms."""
     terms = sorted(terms, key=lambda term: term.type in SHORTENED)
     statuses = [TermStatus.PREFERRED] + [TermStatus.ADMITTED] * len(terms)
     rewritten = [
@@ -148,6 +157,7 @@ def _drafted(name: str, terms: list[EntryTerm]) -> store.Draft:
 
 
 def _accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:
+    """Return the spelling, type and part of speech with which each term enters the termbase, by id."""
     query = select(Term.id, Term.text, Term.variants, Decision.text).join(
         Decision, col(Decision.id) == Term.decision_id
     )
@@ -162,11 +172,15 @@ def _accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:
 
 
 def type_of_short(text: str, otherwise: TermType = TermType.ABBREVIATION) -> TermType:
+    """Return the type "acronym" if the text is written as one, and else `otherwise`."""
     return TermType.ACRONYM if " " not in text and is_acronym(text.removesuffix("s")) else otherwise
 
 
 def part_of_speech(tags: list[str]) -> PartOfSpeech:
-    """A phrase has that of its head: the word before any preposition, or a verb that a particle follows."""
+    """Return a phrase's part of speech, given its words' tags.
+
+    It is that of the head: the last word before any preposition, or a verb that a particle follows.
+    """
     head = tags[: tags.index("IN")] if "IN" in tags else tags
     if head and head[0].startswith("VB") and tags[1:] in (["IN"], ["RP"]):
         return PartOfSpeech.VERB
@@ -175,7 +189,7 @@ def part_of_speech(tags: list[str]) -> PartOfSpeech:
 
 
 def parts_of_speech(session: Session, term_ids: list[int]) -> dict[int, PartOfSpeech]:
-    """As the tagger mostly read each term in its latest batch."""
+    """Return each term's part of speech, by a majority of its first few places in its latest batch."""
     from curation.terms.places import PLACE, read_places
 
     latest = select(Sighting.term_id, Sighting.places).join(Term).where(Sighting.batch_id == Term.batch_id)
