@@ -22,7 +22,7 @@ def tune_for_long_work() -> None:
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
     # OpenBLAS's sums differ with the number of threads, and idle ones spin on cores that other steps need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if sys.platform == "linux":
         for option, value in _ALLOCATION.items():
             ctypes.CDLL(None).mallopt(option, value)

@@ -70,11 +70,11 @@ if TYPE_CHECKING:
     from curation.services.words import Words
 
 
-@reproducible
 class NoWorkspaceError(TermtideError):
     """There is no workspace where one was looked for, and none was created."""
 
 
+@reproducible
 class Workspace:
     """One subject field's reports, candidates, decisions and models. Threads and processes may share one."""
 

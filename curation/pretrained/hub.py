@@ -6,6 +6,8 @@ from hashlib import file_digest, sha1, sha256
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from curation.errors import TermtideError
+
 _SHA1, _SHA256 = "[0-9a-f]{40}", "[0-9a-f]{64}"
 # The default models, as they were when the figures were measured.
 _PINNED = {
@@ -44,12 +46,19 @@ class Source(NamedTuple):
                 return Path(config).parent
         return None
 
-    def discard_damaged(self) -> None:
-        """Deletes the cached files that do not have their checksums, so that the next use fetches them again."""
+    def mend(self) -> None:
+        """Fetch again each cached file that does not have its checksum. Raise if that fails."""
+        from huggingface_hub import hf_hub_download
+
         if snapshot := self.snapshot():
+            # None is deleted first, since the libraries would take a missing file for an optional one.
             for link in [file for file in snapshot.rglob("*") if file.is_symlink() and not _is_intact(file)]:
-                link.resolve().unlink(missing_ok=True)
-                link.unlink()
+                name = link.relative_to(snapshot).as_posix()
+                try:
+                    hf_hub_download(self.path, name, revision=snapshot.name, force_download=True)
+                except (OSError, ValueError) as error:
+                    remedy = "Run this again with a network."
+                    raise TermtideError(f"{link} is damaged, and fetching it again failed. {remedy}") from error
 
 
 def _is_intact(link: Path) -> bool:

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -53,11 +54,25 @@ def fetched[T](load: Callable[..., T], name: str, role: str) -> T:
             model = _fetched(load, Source(source.path))
             logging.getLogger(__name__).warning("%s cannot be had at revision %s, so its main branch serves.", *source)
             return model
-    raise TermtideError(f"The {role} {name!r} cannot be loaded or fetched: {cause}") from cause
+    raise TermtideError(f"The {role} {name!r} cannot be loaded or fetched: {cause} {_remedy(source)}") from cause
+
+
+def _remedy(source: Source) -> str:
+    if Path(source.path).exists():
+        return "If its folder is damaged, make it anew with `termtide models save`."
+    if snapshot := source.snapshot():
+        return f"If its copy is damaged, delete {snapshot.parents[1]} and run this again with a network."
+    return "Check its name and the network."
+
+
+def check_vocabulary(tokenizer: Any, config: Any) -> None:
+    """Raise if the tokeniser's files are missing, for transformers then makes up one that knows no word."""
+    if 2 * len(tokenizer) < getattr(config, "vocab_size", 0):
+        raise OSError("its tokeniser's files are missing.")
 
 
 def _fetched[T](load: Callable[..., T], source: Source) -> T:
-    source.discard_damaged()
+    source.mend()
     # A model that is here already is not worth a round of requests to the hub.
     with suppress(OSError, ValueError):
         if source.snapshot():
@@ -73,7 +88,8 @@ def load_model(kind: Any, name: str, role: str) -> tuple[Any, Any]:
         # transformers would fill what is missing with random numbers.
         if report["missing_keys"]:
             raise TermtideError(f"The {role} {name!r} was not trained for this task. Choose another.")
-        return transformers.AutoTokenizer.from_pretrained(path, **options), model.to(default_device()).eval()
+        check_vocabulary(tokenizer := transformers.AutoTokenizer.from_pretrained(path, **options), model.config)
+        return tokenizer, model.to(default_device()).eval()
 
     return fetched(load, name, role)
 

@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from curation.errors import TermtideError
 from curation.pretrained.hub import Source
-from curation.pretrained.loading import fetched
+from curation.pretrained.loading import check_vocabulary, fetched
 from curation.text.passages import Floats
 
 LONGEST_WINDOW = 256
@@ -62,6 +62,8 @@ def _load(
 ) -> tuple[SentenceTransformer, str | None]:
     """Loads the model, and gives the hub's commit that it came from."""
     model = SentenceTransformer(path, revision=revision, local_files_only=local_files_only, device=device)
+    if transformer := getattr(model[0], "auto_model", None):
+        check_vocabulary(model.tokenizer, transformer.config)
     if _E5.search(path) and not any(model.prompts.values()):
         model.prompts |= _E5_PROMPTS
     # sentence-transformers completes a name that has no owner.

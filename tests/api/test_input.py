@@ -106,7 +106,7 @@ def test_each_table_tells_a_guessed_encoding_and_takes_another(
 
 def test_the_command_the_route_and_the_page_offer_every_reading_option(empty, service_of, termtide):
     service, names = service_of(empty), [field.name for field in fields(ReadingOptions)]
-    usage, page = termtide(empty.folder, "ingest", "--help").output.decode(), service.client().get("/").text
+    usage, page = termtide(empty.folder, "ingest", "--help").output.decode(), service.client("admin").get("/").text
     form = service.app.openapi()["components"]["schemas"]["Body_upload_batch"]["properties"]
     for name in names:
         assert (f"--{name.replace('_', '-')}" in usage, name in form, f'name="{name}"' in page) == (True,) * 3, name

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from inspect import isfunction
 
 import pytest
 
@@ -52,6 +53,13 @@ def test_a_host_keeps_its_libraries_and_settings_and_gets_the_results_of_a_comma
     assert after == before
     assert (threads_during, slow_imports, whole) == ([1], False, [True, True, "PartOfSpeech"])
     assert scores == [[one.id, one.score] for one in [*workspace.terms(), *workspace.topics()]]
+
+
+def test_the_workspace_and_each_accessor_that_computes_hold_blas_to_one_thread(empty):
+    accessors = "browse models termbase steering insight words intake gists entities categories keeping recurrences"
+    for service in [empty, *(getattr(empty, name) for name in accessors.split())]:
+        methods = [one for name, one in vars(type(service)).items() if isfunction(one) and not name.startswith("_")]
+        assert {hasattr(method, "__wrapped__") for method in methods} == {True}, service
 
 
 def test_a_long_cell_is_read_and_the_hosts_limit_stays(empty, write):

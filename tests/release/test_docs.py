@@ -122,6 +122,8 @@ class Reader:
             credentials = json.loads((demo.log.parent / "workspace/label-studio/credentials.json").read_text())
             self.run("settings", "set", "label_studio_url", re.search(r"Label Studio, at (\S+)", demo.output)[1])
             self.run("settings", "set", "label_studio_token", credentials["token"])
+            # Each page has its own copy of one workspace, and they share this server.
+            self.run("sync", "--take-over")
         if page in {"access.md", "api.md"}:
             self.run("users", "add", "you@example.org", "--no-label-studio")
         if page == "api.md":

@@ -82,7 +82,8 @@ def test_an_interrupted_rebuild_takes_decisions_and_ends_with_no_old_vector(deci
         for term in changed.terms(status=Status.PENDING, limit=5, contexts=1, reasons=True)
     )
     new = rows_of(changed)
-    assert {name for name in old if old[name] and not new[name]} == set()
+    # What a removal would have put back came from the old vectors.
+    assert {name for name in old if old[name] and not new[name]} == {"neighbourhoodsnapshot"}
     # Packed values that hold no vector.
     plain = {"posting", "retraction", "neighbourhood", "sighting"}
     assert {name for name in old.keys() - plain for row in {*old[name]} & {*new[name]} if len(row) > 1500} == set()

@@ -50,21 +50,41 @@ def test_a_spacy_model_is_fetched_inside_an_event_loop_and_again_after_damage(ow
     assert asyncio.run(tags()) == ["DT", "NN", "VBD"]
 
 
-def test_the_hubs_files_are_fetched_again_after_damage(tmp_path, monkeypatch):
-    name = Settings().encoder
-    before = TorchNetwork(name)
-    repository = Source.of(name).snapshot().parents[1]
+@pytest.fixture
+def snapshot(tmp_path, monkeypatch):
+    """The default encoder's folder, in a copy of the hub's cache."""
+    source = Source.of(Settings().encoder)
+    TorchNetwork(source.path)
+    repository = source.snapshot().parents[1]
     shutil.copytree(repository, tmp_path / repository.name, symlinks=True)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    snapshot = Source.of(name).snapshot()
-    assert snapshot.is_relative_to(tmp_path)
-    files = [snapshot / file for file in ("1_Pooling/config.json", "tokenizer.json", "model.safetensors")]
-    contents = [file.read_bytes() for file in files]
-    for file, damage in zip(files, DAMAGES.values(), strict=True):
-        damage(file.resolve())
+    assert (source.snapshot() / "model.safetensors").resolve().is_relative_to(tmp_path)
+    return source.snapshot()
 
-    assert TorchNetwork(name).revision == before.revision == Source.of(name).revision
-    assert [file.read_bytes() for file in files] == contents
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [("1_Pooling/config.json", "deleted"), ("tokenizer.json", "cut short"), ("model.safetensors", "overwritten")],
+)
+def test_the_hubs_files_are_fetched_again_after_damage(snapshot, name, damage, caplog):
+    content = (file := snapshot / name).read_bytes()
+    DAMAGES[damage](file.resolve())
+    assert TorchNetwork(Settings().encoder).revision == snapshot.name
+    assert file.read_bytes() == content
+    assert "main branch" not in caplog.text
+
+
+def test_a_tokeniser_that_was_never_fetched_is_not_made_up(snapshot):
+    for name in ("tokenizer.json", "vocab.txt"):
+        (snapshot / name).unlink(missing_ok=True)
+    assert TorchNetwork(Settings().encoder).tokenizer.encode("pump").tokens == ["[CLS]", "pump", "[SEP]"]
+
+
+def test_without_a_network_damage_is_named_with_its_remedy(snapshot, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    DAMAGES["cut short"](snapshot / "tokenizer.json")
+    with pytest.raises(TermtideError, match=r"tokenizer\.json is damaged.* with a network"):
+        TorchNetwork(Settings().encoder)
 
 
 def test_a_commit_that_the_hub_lacks_gives_way_to_its_main_branch_but_a_mistyped_revision_is_refused(caplog):

@@ -50,13 +50,14 @@ def test_nothing_is_held_through_the_rest_of_a_batch_that_is_most_of_the_history
     assert empty.database not in _kept
 
 
-def test_a_restore_is_noticed_though_it_leaves_as_many_reports(recurring, other, tmp_path):
-    first, second, *_ = read(recurring)[0]
-    backup = other.keeping.back_up(tmp_path / "backup.sqlite")
-    other.keeping.remove_reports([first])
-    assert first not in read(recurring)[0]
-    assert recurring.recurrences.similar(report=second).reports
-    other.keeping.restore(backup, replace=True)
-    other.keeping.remove_reports([second])
+def test_a_restore_is_noticed_though_it_leaves_as_many_reports(recurring, other, write):
+    without = other.keeping.back_up()
+    other.ingest([write("first.jsonl", [{"id": "first", "text": "The pump seal leaked oil again."}])])
+    with_first = other.keeping.back_up()
+    other.keeping.restore(without, replace=True)
+    other.ingest([write("second.jsonl", [{"id": "second", "text": "A fire door was wedged open."}])])
+    assert "first" not in read(recurring)[0]
+    assert recurring.recurrences.similar(report="second").reports
+    other.keeping.restore(with_first, replace=True)
     assert read(recurring) == afresh(other)
-    assert recurring.recurrences.similar(report=first) == other.recurrences.similar(report=first)
+    assert recurring.recurrences.similar(report="first") == other.recurrences.similar(report="first")
