@@ -1,1 +1,1 @@
-"""The files that a termbase comes and goes in. These modules know no database."""
+"""Readers and writers for the termbase's file formats. These modules know no database."""

@@ -16,7 +16,10 @@ class _Term(NamedTuple):
 
 
 def write_patterns(outgoing: Outgoing) -> Iterator[str]:
-    """Each spelling is cut by spaCy's own tokenizer, since a pattern matches nothing that is cut another way."""
+    """Yield a line of JSON for each spelling of each English term.
+
+    Spellings are split by spaCy's own tokenizer, since a pattern that is tokenized another way matches nothing.
+    """
     from curation.text.library import spacy
 
     tokenizer, spellings = spacy.blank("en").tokenizer, outgoing.spellings()
@@ -43,7 +46,7 @@ def write_patterns(outgoing: Outgoing) -> Iterator[str]:
 
 
 def _told_by_case(terms: list[_Term]) -> set[str]:
-    """Those where only capitals tell a good term from a deprecated one, in one concept or in two."""
+    """Return the terms where only letter case separates an approved one from a deprecated one, in any concepts."""
     bad = defaultdict(set)
     for term in (term for term in terms if term.discouraged):
         bad[term.text.casefold()].add(term.text)

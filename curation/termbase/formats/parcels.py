@@ -1,4 +1,4 @@
-"""What a format's reader gives, and what its writer is given."""
+"""The values that a format's reader returns and that its writer takes."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ type Cited = dict[str, Any]
 
 
 class Placed(NamedTuple):
-    """`place` is the file and its line or row. The entry's id is empty if the file gives none."""
+    """An entry with its place: the file, and its line or row. The entry's id is empty if the file gives none."""
 
     place: str
     entry: Entry
@@ -19,7 +19,10 @@ class Placed(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Incoming:
-    """`back_matter` is complete once the entries have been read."""
+    """What a reader finds in a file. `back_matter` is complete only once the entries have been read.
+
+    `doubt` is a warning for the user, or empty.
+    """
 
     entries: Iterator[Placed]
     back_matter: list[Cited] = field(default_factory=list)
@@ -28,7 +31,11 @@ class Incoming:
 
 @dataclass(frozen=True, slots=True)
 class Outgoing:
-    """`labels` are by concept id. `spellings` gives how the reports write each English term, by its text."""
+    """The termbase as a writer takes it.
+
+    `labels` are by concept id. `spellings` gives how the reports write each English term, by its text. `base` is the
+    prefix of the concepts' IRIs in SKOS.
+    """
 
     entries: Callable[[], Iterator[Entry]]
     labels: Mapping[str, str]

@@ -42,14 +42,14 @@ _PARTS = {
 
 @lru_cache(maxsize=1024)
 def squeezed(words: str) -> str:
-    """Part of speech, part_of_speech and partOfSpeech are one."""
+    """Return the text in lower case without spaces or punctuation, so that part_of_speech equals partOfSpeech."""
     return re.sub(r"[\W_]+", "", normalize("NFKC", words).lower())
 
 
 def pick(term: EntryTerm, category: str, value: str, *, strict: bool = True) -> bool:
-    """Sets the term's status, type or part of speech, and says whether the value has found its place.
+    """Set the term's status, type or part of speech from a file's value, and return whether the value was used.
 
-    An unknown status is refused if `strict`, since it may forbid the term, which would then pass for a good one.
+    If `strict`, an unknown status is refused: it may forbid the term, which would then pass for an approved one.
     """
     word = squeezed(value)
     if category == TYPE:
@@ -69,7 +69,7 @@ def pick(term: EntryTerm, category: str, value: str, *, strict: bool = True) -> 
 
 
 def heed_warnings(terms: list[EntryTerm], fields: list[Extra]) -> None:
-    """Tools forbid terms in fields of their own, such as `Usage: do not use`. A term's own status goes before those."""
+    """Give terms without a status any discouraging one that a tool's own field states, as in `Usage: do not use`."""
     for field in fields:
         if _ABOUT_USE.search(squeezed(field.category or "")):
             status = _STATUSES.get(_status_word(field.text))
@@ -79,7 +79,7 @@ def heed_warnings(terms: list[EntryTerm], fields: list[Extra]) -> None:
 
 
 def unknown_statuses(entry: Entry) -> list[str]:
-    """What tools' own fields say, in words that are not known, of terms that are left with no status."""
+    """Return the unrecognised values in tools' own status fields, for terms that are left with no status."""
     unmarked = [term for term in entry.terms if not term.status]
     fields = [field for term in unmarked for field in term.extras]
     fields += [one for one in entry.extras if any(one.language in {None, term.language} for term in unmarked)]

@@ -20,6 +20,7 @@ _PREFIXES = """\
 
 
 def write_skos(outgoing: Outgoing) -> Iterator[str]:
+    """Yield the termbase as a SKOS concept scheme in Turtle, one concept at a time."""
     if not _IRI.fullmatch(base := outgoing.base):
         raise InputError(f"{base!r} cannot open a concept's address. Give one like https://example.org/terms/.")
     base += "" if base.endswith(("/", "#", ":")) else "/"
@@ -48,7 +49,10 @@ def _statements(entry: Entry, base: str) -> Iterator[str]:
 
 
 def _labels(best_first: list[EntryTerm], language: str) -> Iterator[str]:
-    """A deprecated term is a hidden label, which finds the concept and is never shown. No text is two labels."""
+    """Yield the labels, examples and history notes of one language's terms.
+
+    A deprecated term is a hidden label, which finds the concept and is never shown. No text is labelled twice.
+    """
     labelled: set[str] = set()
     for term in best_first:
         if term.text not in labelled:
@@ -66,5 +70,5 @@ def _address(base: str, id_: str) -> str:
 
 
 def _literal(text: str, language: str | None = None) -> str:
-    """Turtle has all of JSON's escapes."""
+    """Return a Turtle string literal. JSON's encoder serves, since Turtle has all of its escapes."""
     return encode_basestring(text) + (f"@{language}" if language else "")

@@ -48,7 +48,10 @@ _NO_LANGUAGES = {"no", "nr", "id"}
 
 
 class Column(NamedTuple):
-    """`role` is None for a column that Termtide has no use for. `number` pairs a quotation with its source."""
+    """What a column holds, and in which language.
+
+    `role` is None if Termtide has no use for it. `number` pairs a quotation with its source.
+    """
 
     role: str | None
     language: str | None = None
@@ -57,7 +60,7 @@ class Column(NamedTuple):
 
 @dataclass(slots=True)
 class Unshown:
-    """What a row's term and concept brought from TBX. It is one cell of JSON.
+    """The TBX data of a row that has no column of its own, kept as JSON in the cell "other fields".
 
     `quotes` are by column, and so are the `languages` of definitions in a language that has no row.
     """
@@ -71,6 +74,7 @@ class Unshown:
 
 @cache
 def unshown_adapter() -> Any:
+    """Return the pydantic adapter that reads and writes `Unshown` as JSON."""
     from pydantic import TypeAdapter
 
     return TypeAdapter(Unshown)
@@ -78,7 +82,7 @@ def unshown_adapter() -> Any:
 
 @lru_cache(maxsize=4096)
 def column(heading: str) -> Column:
-    """Takes "definition", "context 2", "de", "German", "definition (de)" and "de_definition"."""
+    """Parse a heading such as "definition", "context 2", "de", "German", "definition (de)" or "de_definition"."""
     name, number = found.groups() if (found := re.fullmatch(r"(.+?) ?([0-9]{1,4})", heading)) else (heading, 1)
     if role := _ROLES.get(squeezed(name)):
         return Column(role, None, int(number))
@@ -96,6 +100,7 @@ def column(heading: str) -> Column:
 
 @lru_cache(maxsize=1024)
 def language_in_cell(text: str) -> str:
+    """Return the language tag for a cell that holds a tag or a language's English name."""
     return _named_languages().get(text.casefold()) or language_tag(text)
 
 
@@ -112,6 +117,6 @@ def _known_languages() -> set[str]:
 
 @cache
 def _named_languages() -> dict[str, str]:
-    """Python's table of locales has the English names of the commoner languages."""
+    """Map the English names of the commoner languages to their tags, from Python's table of locales."""
     named = {name: tag[:2] for name, tag in locale.locale_alias.items() if name.isalpha() and tag[2:3] == "_"}
     return {name: tag for name, tag in named.items() if len(name) > len("eng") and name != "universal"}

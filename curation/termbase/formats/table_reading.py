@@ -35,19 +35,20 @@ _ID, _LANGUAGE, _UNSHOWN = Column("concept id"), Column("language"), Column("oth
 
 
 def read_termbase_table(file: File, encoding: str | None = None) -> Incoming:
+    """Return the entries in a table, with any warning about its encoding or about skipped rows."""
     tables = read_tables(file, ["term"], lambda name: column(name).role is not None, encoding)
     return Incoming(_entries(file, tables), doubt=" ".join([doubt_about(tables), *_passed_over(tables)]).strip())
 
 
 def _passed_over(tables: list[Table]) -> Iterator[str]:
-    """In a list of one column, nothing tells a title from a term."""
+    """Yield a warning for each one-column table with rows above its heading, which may be terms and not a title."""
     for table in tables:
         if len(table.headings) == 1 and (table.header_row or 1) > 1:
             yield f"{table.place}: row {table.header_row} was taken for the heading, and the rows above it left out."
 
 
 def _entries(file: File, tables: list[Table]) -> Iterator[Placed]:
-    """Rows with one id are one concept, wherever they stand. Every sheet with terms is read."""
+    """Yield the entries of every sheet that has terms. Rows with the same id are one concept, wherever they stand."""
     usable = [table for table in tables if any(column(name).role in _MAIN for name in table.headings)]
     if tables and not usable:
         remedy = "Call the terms' column term, or give it its language's tag, such as en."
@@ -71,17 +72,18 @@ def _entries(file: File, tables: list[Table]) -> Iterator[Placed]:
 
 
 def _as_written(row: Row, name: str) -> str:
-    """In a table that Termtide wrote, what looks like HTML is part of the term."""
+    """Return a cell's text with any HTML kept, since in a table that Termtide wrote it is part of the term."""
     return prose(row.text(name))
 
 
 def _cleaned(row: Row, name: str) -> str:
-    """Only a term loses its HTML. A definition may be about markup."""
+    """Return a cell's text, without HTML if it holds terms. Others keep it: a definition may be about markup."""
     role = column(name).role
     return prose(row.words(name) if role in _MAIN or role in _LISTS else row.text(name))
 
 
 def _add_row(entry: Entry, cells: dict[str, str]) -> None:
+    """Add a row's terms and fields to the entry."""
     columns = [(name, column(name), text) for name, text in cells.items()]
     known = {its: text for _, its, text in columns}
     main, others = _terms(columns, language_in_cell(known.get(_LANGUAGE, ENGLISH)))
@@ -114,7 +116,7 @@ def _add_row(entry: Entry, cells: dict[str, str]) -> None:
 
 
 def _terms(columns: list[tuple[str, Column, str]], language: str) -> tuple[list[EntryTerm], list[EntryTerm]]:
-    """Those that the row is about, English first, and those that it only lists."""
+    """Return the terms that a row describes, English first, and those that it only lists, such as synonyms."""
     main = [
         EntryTerm(term_text(text), its.language or language, _MAIN[its.role])
         for _, its, text in columns

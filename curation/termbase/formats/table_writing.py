@@ -30,6 +30,7 @@ def write_xlsx(outgoing: Outgoing) -> Iterator[bytes]:
 
 
 def _table(outgoing: Outgoing) -> tuple[list[str], Iterator[list[str | None]]]:
+    """Return the header and the rows. An optional column is included only if some row fills it."""
     rows = [{name: cell for name, cell in row.items() if cell} for entry in outgoing.entries() for row in _rows(entry)]
     header = sorted(dict.fromkeys([*ALWAYS, *(name for row in rows for name in row)]), key=_place)
     # Each row is let go as it is written, since a workbook takes as much memory again.
@@ -38,6 +39,7 @@ def _table(outgoing: Outgoing) -> tuple[list[str], Iterator[list[str | None]]]:
 
 
 def _place(name: str) -> tuple[float, int]:
+    """Return the sort key of a column. Imported columns of no known role stand just before the last."""
     role, _, number = column(name)
     return ORDER.index(role.removesuffix(" source")) if role else len(ORDER) - 1.5, number
 
@@ -61,6 +63,7 @@ def _rows(entry: Entry) -> Iterator[Cells]:
 
 
 def _term_cells(concept_id: str, term: EntryTerm) -> tuple[Cells, Unshown]:
+    """Return the cells that describe one term, and the data for which there is no column."""
     row: Cells = {"concept id": concept_id, "language": term.language, "term": term.text, "term id": term.id}
     row |= {"status": term.status, "type": term.type, "part of speech": term.part_of_speech}
     others: list[Extra] = []

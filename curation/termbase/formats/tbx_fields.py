@@ -13,6 +13,8 @@ TOPIC = "Topic: "
 
 
 class Level(Flag):
+    """The levels of a TBX entry at which a field may stand."""
+
     CONCEPT = auto()
     LANGUAGE = auto()
     TERM = auto()
@@ -66,7 +68,11 @@ _IN_ID = re.compile(r"_x(?!D[89A-F]|00[01]|FFF[EF])([0-9A-F]{4}|(?:10|[1-9A-F])[
 
 
 def is_allowed(extra: Extra, level: Level, group: str | None, basic: bool) -> bool:
-    """In TBX-Basic 2019, or else in TBX 2008, whose categories are open. A target inside the file is not checked."""
+    """Return whether TBX allows the field at this level and in this group.
+
+    `basic` means TBX-Basic 2019, and otherwise TBX 2008, whose categories are open. A target inside the file is not
+    checked.
+    """
     element, category = extra.element, extra.category
     if element not in _MEMBERS[group] or (extra.group and (group or element not in _MEMBERS)):
         return False
@@ -91,7 +97,11 @@ def _is_date(text: str) -> bool:
 
 
 def as_notes(extra: Extra, depth: int = 0) -> Iterator[Extra]:
-    """`[descrip:explanation] text`, then a note like `[+admin:source] text` for each member of its group."""
+    """Yield the notes that carry a field where TBX does not allow it.
+
+    The first is like `[descrip:explanation] text`. One like `[+admin:source] text` follows for each member of its
+    group.
+    """
     attributes = dict(extra.attributes or {})
     own = {"id": attributes.pop("id")} if "id" in attributes else None
     label = quote(extra.category or "", safe=" ") + (f"?{urlencode(attributes, safe=':/')}" if attributes else "")
@@ -101,7 +111,7 @@ def as_notes(extra: Extra, depth: int = 0) -> Iterator[Extra]:
 
 
 def add_note(extras: list[Extra], note: Extra) -> None:
-    """Adds the field that the note carries, or else the note."""
+    """Append the field that `as_notes` encoded in the note, or the note itself if it is an ordinary one."""
     if found := _CARRIED.match(note.text):
         attributes = dict(parse_qsl(found[4] or "")) | (note.attributes or {})
         note = Extra(found[2], unquote(found[3]) or None, note.text[found.end() :], attributes or None)
@@ -113,9 +123,10 @@ def add_note(extras: list[Extra], note: Extra) -> None:
 
 
 def xml_id(id_: str) -> str:
-    """An XML id cannot start with a digit or hold a space. Such characters are written as SQL/XML writes them."""
+    """Return a valid XML id, escaping characters such as a space or a leading digit as SQL/XML does."""
     return _NOT_IN_ID.sub(lambda found: f"_x{ord(found[0]):04X}_", id_)
 
 
 def plain_id(id_: str) -> str:
+    """Return an id as it was before `xml_id`."""
     return _IN_ID.sub(lambda found: chr(int(found[1], 16)), id_) if "_x" in id_ else id_

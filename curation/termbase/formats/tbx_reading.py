@@ -1,7 +1,4 @@
-"""Reading TBX 2019, in both styles, and TBX 2008, one entry at a time.
-
-From a TBX entry's elements to an `Entry`. What has no place in one is kept as an extra.
-"""
+"""Reading TBX 2019, in both styles, and TBX 2008. A field that has no place in an `Entry` is kept as an `Extra`."""
 
 import io
 from collections.abc import Iterator
@@ -34,6 +31,7 @@ _TERM_NOTES = {"usageStatus", "normativeAuthorization", "grammaticalNumber", "re
 
 
 def read_tbx(file: File) -> Incoming:
+    """Return the entries and back matter of a TBX file, which is parsed as the entries are iterated."""
     back_matter: list[Cited] = []
     return Incoming(_entries(file, back_matter), back_matter)
 
@@ -73,7 +71,10 @@ def _parser(stream: IO[bytes], event: Any, tags: tuple[str, ...] | None) -> Any:
 
 
 def _check_opening(stream: IO[bytes]) -> None:
-    """Entities are refused before anything is read, since lxml expands those in attributes whatever it is told."""
+    """Refuse a file that is not TBX or that declares entities.
+
+    This comes before any entry is read, since lxml expands entities in attributes whatever it is told.
+    """
     _, root = next(_parser(stream, "start", None))
     if (dtd := root.getroottree().docinfo.internalDTD) is not None and dtd.entities():
         stream.seek(0)
@@ -85,7 +86,7 @@ def _check_opening(stream: IO[bytes]) -> None:
 
 
 def _refuse_warnings(parser: Any) -> None:
-    """Where a file names a DTD, an unknown entity is only warned of, and its text would be missing."""
+    """Raise on an undeclared entity. If the file names a DTD, lxml only warns, and the text would be missing."""
     for warning in parser.error_log:
         if warning.type_name.endswith("UNDECLARED_ENTITY"):
             raise MisplacedError(warning.line, f"{warning.message}, and no DTD is ever fetched. Write its text out.")
@@ -105,10 +106,11 @@ def _cited(element: Any) -> Cited:
 
 
 class MisplacedError(Exception):
-    """Its arguments are the line and the cause."""
+    """A fault in a TBX file. Its arguments are the line number and the message."""
 
 
 def read_entry(element: Any) -> Entry:
+    """Convert a `conceptEntry` or `termEntry` element to an `Entry`."""
     entry = Entry(one_line(plain_id(element.get("id", ""))))
     fields, sections = _parts(element, _LANGUAGE_SECTIONS)
     for field in fields:
@@ -131,6 +133,7 @@ def read_entry(element: Any) -> Entry:
 
 
 def text_of(element: Any) -> str:
+    """Return an element's text, without its inline markup."""
     return prose(_marked_up(element) if len(element) else element.text or "")
 
 
@@ -196,6 +199,7 @@ def _is(field: Extra, category: str) -> bool:
 
 
 def _keep(owner: Entry | EntryTerm, field: Extra) -> None:
+    """Keep a field that has no other place: a plain note as a note, and anything else as an extra."""
     if field.element == "note" and not (field.attributes or field.group):
         owner.notes += filter(None, [field.text])
     else:
@@ -211,7 +215,7 @@ def _quote(field: Extra, language: str | None) -> Quote:
 
 
 def _parts(element: Any, inner: set[str]) -> tuple[list[Extra], list[Any]]:
-    """An element's fields, and those of its children that are the next level down."""
+    """Return an element's fields, and those of its children that are the next level down."""
     fields: list[Extra] = []
     sections = []
     for child in element:

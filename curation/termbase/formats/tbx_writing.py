@@ -24,6 +24,7 @@ _USUAL_ATTRIBUTES = ("id", "xml:lang", "target", "datatype")
 
 
 def write_tbx(outgoing: Outgoing, *, basic: bool) -> Iterator[str]:
+    """Yield the termbase as XML, an entry at a time: TBX-Basic 2019 if `basic`, and else TBX 2008."""
     writer = _Writer(outgoing, basic)
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n{_OPENING_2019 if basic else _OPENING_2008}\n<text>\n'
     # TBX 2019 allows no empty body.
@@ -37,6 +38,8 @@ def write_tbx(outgoing: Outgoing, *, basic: bool) -> Iterator[str]:
 
 
 class _Writer:
+    """Writes entries and back matter as XML, keeping each id unique in the file."""
+
     def __init__(self, outgoing: Outgoing, basic: bool) -> None:
         self._outgoing, self._basic = outgoing, basic
         self._names = ("conceptEntry", "langSec", "termSec") if basic else ("termEntry", "langSet", "tig")
@@ -75,7 +78,10 @@ class _Writer:
             yield f"</{name}>\n"
 
     def _said_in(self, entry: Entry, wanted: Callable[[str | None], bool], level: Level, indent: str) -> list[str]:
-        """Definitions and extras. Those in a language that has no term go with the concept's own."""
+        """Return the lines for the entry's definitions and extras in the wanted languages.
+
+        Those in a language that has no term are written at the concept's level.
+        """
         quotes = (one for one in entry.definitions if wanted(one.language))
         fields = [_as_field(one, "definition", one.language if level is Level.CONCEPT else None) for one in quotes]
         return self._fields(fields + [one for one in entry.extras if wanted(one.language)], level, indent)
@@ -98,6 +104,7 @@ class _Writer:
         return [*lines, *(f"{indent}<note>{_text(note)}</note>" for note in term.notes), f"    </{name}>"]
 
     def _fields(self, fields: Iterable[Extra], level: Level, indent: str, group: str | None = None) -> list[str]:
+        """Return the lines for these fields. One that TBX does not allow here is written as notes."""
         lines = []
         for field in fields:
             if not self._fits(field, level, group):
@@ -111,6 +118,7 @@ class _Writer:
         return lines
 
     def _fits(self, field: Extra, level: Level = Level.TERM, group: str | None = None) -> bool:
+        """Return whether TBX allows the field here, and the file has any id that it points to."""
         target = field.attributes.get("target") if field.attributes and field.element != "xref" else None
         if target and target not in self._taken and target not in self._inner_ids:
             return False
@@ -122,7 +130,10 @@ class _Writer:
         return f"{indent}<{name}{type_}{self._attributes(name, field.attributes)}>{_text(field.text)}</{name}>"
 
     def _attributes(self, element: str, attributes: dict[str, str] | None) -> str:
-        """An id that the file has already is left out: entries from several files may have brought the same."""
+        """Return the element's allowed attributes as XML.
+
+        An id that is already in use is left out, since entries from several files may have brought the same one.
+        """
         written = ""
         for name in _ATTRIBUTES.get(element, _USUAL_ATTRIBUTES) if attributes else ():
             if not (value := (attributes or {}).get(name)) or (name == "xml:lang" and not is_tag(value)):
@@ -137,7 +148,7 @@ class _Writer:
 
     @cached_property
     def _inner_ids(self) -> set[str | None]:
-        """Those of terms and fields. It takes a pass over the termbase, so only a target that needs them asks."""
+        """The ids of terms and fields. They cost a pass over the termbase, so they are read only on demand."""
         ids = set[str | None]()
         for entry in self._outgoing.entries():
             quotes = [*entry.definitions, *(context for term in entry.terms for context in term.contexts)]
