@@ -1,1 +1,1 @@
-"""From the bytes of a user's file to text or cells, within stated limits."""
+"""Turning the bytes of a user's file into text or cells, within stated limits, and writing spreadsheets."""

@@ -1,4 +1,4 @@
-"""ZIP files, which workbooks and Word documents are too."""
+"""Opening ZIP files within limits. Workbooks and Word documents are ZIP files too."""
 
 import io
 import zlib
@@ -16,12 +16,13 @@ _MEMBER = b"PK\x01\x02"
 
 
 class Allowance:
-    """What one file may unpack to, with the archives inside it."""
+    """A running count of the bytes and files that one file unpacks to, including the archives inside it."""
 
     def __init__(self, file: File) -> None:
         self._file, self._bytes, self._files = file, 0, 0
 
     def spend(self, members: list[ZipInfo]) -> None:
+        """Count these members and their declared sizes, and raise `InputError` past a limit."""
         self._bytes += sum(member.file_size for member in members)
         self.count(len(members))
         if self._bytes > limits.UNPACKED_BYTES:
@@ -29,6 +30,7 @@ class Allowance:
             raise InputError(f"{self._file}: it unpacks to more than {most}, the limit. Split it.")
 
     def count(self, files: int) -> None:
+        """Count this many more files, and raise `InputError` past the limit."""
         self._files += files
         if self._files > limits.FILES_IN_ARCHIVE:
             raise InputError(f"{self._file}: it holds more than {limits.FILES_IN_ARCHIVE:,} files, the limit.")
@@ -36,7 +38,10 @@ class Allowance:
 
 @contextmanager
 def opened(file: File, kind: str, allowance: Allowance | None = None) -> Iterator[ZipFile]:
-    """Refuses by the declared sizes, past which `zipfile` gives nothing."""
+    """Open a ZIP file, refusing one that is too large, locked or damaged. `kind` names it in messages.
+
+    The declared sizes can be trusted, since `zipfile` returns nothing past them.
+    """
     content = bytes_of(file)
     # Counted first, since the list of a million members takes a gigabyte.
     Allowance(file).count(content.count(_MEMBER))
@@ -55,7 +60,7 @@ def opened(file: File, kind: str, allowance: Allowance | None = None) -> Iterato
 
 
 def checked_package(file: File, kind: str, markup_bytes: int) -> io.BytesIO:
-    """An Office file that a library may unpack whole."""
+    """Return an Office file's bytes, having checked that a library can safely unpack all of it."""
     with opened(file, kind) as archive:
         markup = sum(member.file_size for member in archive.infolist() if member.filename.endswith((".xml", ".rels")))
         if markup > markup_bytes:
@@ -67,6 +72,7 @@ def checked_package(file: File, kind: str, markup_bytes: int) -> io.BytesIO:
 
 
 def unpacked(file: File, archive: ZipFile, member: ZipInfo) -> Upload:
+    """Return one member of the archive as a file in memory."""
     place = f"{file}/{member.filename}"
     check_size(place, member.file_size)
     with archive.open(member) as stream:

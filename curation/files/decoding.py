@@ -1,4 +1,4 @@
-"""From bytes to text."""
+"""Decoding a file's bytes as text, and normalising that text."""
 
 import re
 from typing import NamedTuple
@@ -15,13 +15,14 @@ _REMEDY = "name its encoding with --encoding, such as cp1250 or mac-roman, or sa
 
 
 class Decoded(NamedTuple):
-    """`doubt` is for the user, where the file is not Unicode and its encoding was not given."""
+    """A file's text. `doubt` is a warning for the user, if the file is not Unicode and its encoding was guessed."""
 
     text: str
     doubt: str
 
 
 def decode(file: File, encoding: str | None = None) -> Decoded:
+    """Return a file's text with Unix line ends, detecting the encoding if none is given."""
     check_encoding(encoding)
     content = bytes_of(file)
     used = encoding or _encoding_of(content)
@@ -41,6 +42,7 @@ def decode(file: File, encoding: str | None = None) -> Decoded:
 
 
 def check_encoding(name: str | None) -> None:
+    """Raise `InputError` if no text encoding has this name."""
     try:
         b" ".decode(name or "utf-8", "replace")
     except (LookupError, ValueError) as error:
@@ -48,7 +50,7 @@ def check_encoding(name: str | None) -> None:
 
 
 def tidied(text: str) -> str:
-    """Without the differences that no reader sees: how accents, spaces and line ends are stored, NULs and colours."""
+    """Normalise what no reader sees: how accents, spaces and line ends are stored, NULs and terminal colour codes."""
     text = _COLOUR.sub("", text).replace("\x00", "").replace("\r\n", "\n").replace("\xa0", " ")
     return normalize("NFC", text).strip()
 

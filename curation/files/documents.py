@@ -1,4 +1,4 @@
-"""Files that are one text each."""
+"""Reading files that hold one text each: plain text, Markdown, HTML, Word and PDF."""
 
 from collections.abc import Callable
 
@@ -19,7 +19,7 @@ SUFFIXES = (".txt", ".text", *_MARKUP, ".docx", ".pdf")
 
 
 def read_document(file: File, encoding: str | None = None) -> tuple[str, str]:
-    """Its text, and a doubt about it, if there is one."""
+    """Return a document's text, and any warning about a guessed encoding or scanned pages."""
     try:
         text, doubt = _read(file, file.suffix.lower(), encoding)
     except RecursionError as error:

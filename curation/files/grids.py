@@ -1,4 +1,4 @@
-"""The cells of separated values and of workbooks, before any row is known to be the header."""
+"""Reading separated values and workbooks as rows of cells, before any row is known to be the header."""
 
 import csv
 import re
@@ -33,12 +33,14 @@ def _fields_of_any_size() -> Iterator[None]:
 
 
 def likely_separators(file: File, text: str) -> list[str]:
+    """Return the possible separators, likeliest first, judging by the first line and the file's suffix."""
     opening = text[:20_000].lstrip().partition("\n")[0]
     named = "\t" if file.suffix.lower() == ".tsv" else ","
     return sorted(_SEPARATORS, key=lambda separator: (separator not in opening, separator != named))
 
 
 def separated(text: str, separator: str) -> Lines:
+    """Return an iterator over the rows of separated values, each a list of cells."""
     if separator == "\t" and "\t" in text and not _is_quoted(text):
         return (line[0].rstrip("\n").split("\t") for line in _LINE.finditer(text))
     return _quoted(text, separator)
@@ -51,7 +53,10 @@ def _quoted(text: str, separator: str) -> Lines:
 
 
 def _is_quoted(text: str) -> bool:
-    """Spreadsheets put quotes around tab-separated values. For databases, a quote is a character like any other."""
+    """Return whether tab-separated text parses with CSV quoting.
+
+    Spreadsheets quote their values, but in a database's export a quote is an ordinary character.
+    """
     try:
         deque(_quoted(text, "\t"), 0)
     except csv.Error:
@@ -60,7 +65,7 @@ def _is_quoted(text: str) -> bool:
 
 
 def sheets(file: File) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each that is not hidden, with its name."""
+    """Yield the name and rows of each visible sheet of a workbook."""
     from openpyxl import load_workbook
 
     package, cells = checked_package(file, _WORKBOOK, limits.UNPACKED_BYTES), 0
@@ -82,6 +87,7 @@ def sheets(file: File) -> Iterator[tuple[str, list[list[str]]]]:
 
 
 def _shown(cell: Any) -> str:
+    """Return a cell's value as text: a date in ISO form, and a whole number with its format's leading zeros."""
     value = cell.value
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()

@@ -1,4 +1,4 @@
-"""Which of a table's first rows is its header."""
+"""Finding which of a table's first rows is its header."""
 
 import re
 from collections import Counter
@@ -17,13 +17,15 @@ _VALUE = re.compile(r"^\d|\d{3}|\s.*\w{4}[.!]$")
 
 
 class _Merit(NamedTuple):
+    """A row's score as a header: whether it has a wanted name, or at least a usual one, and how many labels."""
+
     is_wanted: bool
     is_known: bool
     labels: int
 
 
 class Header(NamedTuple):
-    """`row` is 0 if the table has none. Of two readings of a file, the one with the higher `merit` is right."""
+    """A table's header row, whose number is 0 if there is none. Of two readings of a file, the higher `merit` wins."""
 
     row: int
     names: list[str]
@@ -31,11 +33,12 @@ class Header(NamedTuple):
 
 
 def column_name(heading: str) -> str:
+    """Return the name by which a heading is looked up: case-folded, with single spaces."""
     return " ".join(tidied(heading).split()).casefold()
 
 
 def distinct(names: Sequence[str]) -> list[str]:
-    """A repeated name is numbered from its second time on."""
+    """Make the names unique, by numbering a repeated one from its second use on."""
     taken, times, unique = set(names), Counter[str](), []
     for name in names:
         times[name] += 1
@@ -46,9 +49,9 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 
 def find_header(first_rows: Sequence[list[str]], wanted: Collection[str], is_usual: Callable[[str], bool]) -> Header:
-    """The row above the data that has a wanted name, or else a usual one, and among those the most different names.
+    """Return the row above the data that is most like a header, passing over titles, export details and group names.
 
-    So titles, export details and a row of group names are passed over.
+    A row with a wanted name wins, then one with a usual name, then the one with the most distinct labels.
     """
     rows = [[column_name(cell[:1000]) for cell in row] for row in first_rows]
     counts = [sum(map(bool, row)) for row in rows]
@@ -76,7 +79,10 @@ def find_header(first_rows: Sequence[list[str]], wanted: Collection[str], is_usu
 
 
 def _follows_data(counts: list[int]) -> bool:
-    """Whether the last of these rows only looks like names. A title would be narrower, or have a gap under it."""
+    """Return whether the last row has data above it, and so only looks like a header.
+
+    `counts` has each row's number of filled cells. A title would be narrower than data, or have a gap under it.
+    """
     return any(count >= max(counts[-1], 2) and following for count, following in pairwise(counts))
 
 
@@ -86,7 +92,7 @@ def _is_label(name: str) -> bool:
 
 
 def _completed(row: list[str], above: list[str]) -> list[str]:
-    """A heading that is merged over two rows stands in the upper one."""
+    """Fill a row's empty cells from the row above, which holds any heading that is merged over both."""
     if sum(map(bool, above)) < 2:
         return row
     width = max(len(row), len(above))

@@ -1,4 +1,4 @@
-"""How much is read. Each limit is far above real use, and is checked before or during the work it bounds."""
+"""Limits on how much is read. Each is far above real use, and is checked before or during the work it bounds."""
 
 from curation.errors import InputError
 

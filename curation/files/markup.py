@@ -29,7 +29,7 @@ _GAP = re.compile(r"\s+")
 
 
 def html_text(markup: str, *, keep_lines: bool = False) -> str:
-    """Raises `RecursionError` past the limit of depth."""
+    """Return the visible text of HTML. Raises `RecursionError` if it is nested past the limit."""
     from lxml import etree
 
     # With a target, no tree is built. libxml2 would cut a deep one short without a word.
@@ -39,6 +39,7 @@ def html_text(markup: str, *, keep_lines: bool = False) -> str:
 
 
 def markdown_text(markup: str) -> str:
+    """Return the text of Markdown, without its markup and front matter."""
     from markdown_it import MarkdownIt
 
     rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(_FRONT_MATTER.sub("", markup))
@@ -46,7 +47,7 @@ def markdown_text(markup: str) -> str:
 
 
 def cell_text(cell: str) -> str:
-    """Without its HTML, if it has any. A placeholder such as <name removed> stays."""
+    """Return a cell's text without any HTML. A placeholder such as <name removed> stays."""
     if "<" in cell and _SURELY_HTML.search(cell):
         with suppress(RecursionError):
             return html_text(_NO_TAG.sub("&lt;", cell), keep_lines=True)
@@ -64,7 +65,7 @@ class _Within(NamedTuple):
 
 
 class _Text:
-    """What lxml calls as it parses. Of a page that marks its main part, it keeps only that."""
+    """An lxml parser target that collects visible text. Of a page that marks its main part, it keeps only that."""
 
     def __init__(self, keep_lines: bool) -> None:
         self._all, self._main = list[str](), list[str]()

@@ -1,7 +1,4 @@
-"""The text of a PDF. Only `pdf_process` calls it.
-
-From lines on pages back to paragraphs, without what is printed on every page.
-"""
+"""Extracting a PDF's text as paragraphs, without headers and footers. Only `pdf_process` calls it."""
 
 import re
 from collections import defaultdict
@@ -30,7 +27,7 @@ _WORDS_IN_PROSE = 5
 
 
 def pdf_text(file: File) -> tuple[str, list[int]]:
-    """Also gives the numbers of the pages that are only a picture."""
+    """Return a PDF's text, and the numbers of the pages that are only a picture."""
     content, pages, scanned, length = bytes_of(file), [], [], 0
     try:
         with closing(pdfium.PdfDocument(content)) as document:
@@ -52,7 +49,7 @@ def pdf_text(file: File) -> tuple[str, list[int]]:
 
 
 def _lines(page: pdfium.PdfPage, characters: pdfium.PdfTextPage) -> Iterator[Line]:
-    """In PDFium's reading order. It puts a table's cells on one line, so they are parted again at wide gaps."""
+    """Yield a page's lines in PDFium's reading order, split at wide gaps, since it joins a table row's cells."""
     _, foot, _, head = page.get_bbox()
     height, count = (head - foot) or 1, characters.count_chars()
     # Character by character, since positions in the page's whole text are not those of its characters.
@@ -74,7 +71,7 @@ def _lines(page: pdfium.PdfPage, characters: pdfium.PdfTextPage) -> Iterator[Lin
 
 @dataclass(slots=True)
 class Line:
-    """Words side by side, with no wide gap between them. Lengths are shares of the page's height, from its foot."""
+    """A run of words with no wide gap. Lengths are fractions of the page's height, and `bottom` is from its foot."""
 
     text: str
     left: float
@@ -84,6 +81,7 @@ class Line:
 
 
 def running_text(pages: Sequence[Sequence[Line]]) -> str:
+    """Join the pages' lines into paragraphs, without headers and footers."""
     flow = [
         (number, line, is_full)
         for number, page in enumerate(_without_furniture(pages))
@@ -98,7 +96,10 @@ def running_text(pages: Sequence[Sequence[Line]]) -> str:
 
 
 def _without_furniture(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:
-    """Headers and footers: in a margin, at one height on several pages, and the same but for their numbers."""
+    """Yield each page's lines without headers, footers and page numbers.
+
+    A header or footer stands in a margin, at one height on several pages, and differs only in its numbers.
+    """
     pages_with = defaultdict(set)
     for number, page in enumerate(pages):
         for wording, height in filter(None, map(_in_margin, page)):
@@ -117,13 +118,14 @@ def _without_furniture(pages: Sequence[Sequence[Line]]) -> Iterator[list[Line]]:
 
 
 def _in_margin(line: Line) -> tuple[str, int] | None:
+    """Return the wording and height by which a line in a margin is compared across pages, or None in the body."""
     if _MARGIN < line.bottom < 1 - _MARGIN + line.size:
         return None
     return re.sub(r"\d+", "#", line.text.lower()), round(line.bottom / _SAME_HEIGHT)
 
 
 def _fullness(page: list[Line]) -> Iterator[bool]:
-    """Whether each line is prose that reaches about as far right as any in its column."""
+    """Yield, for each line, whether it is prose that reaches about as far right as any in its column."""
     edges: dict[int, float] = defaultdict(float)
     for line in page:
         edges[round(line.left * 20)] = max(edges[round(line.left * 20)], line.right)
@@ -133,6 +135,7 @@ def _fullness(page: list[Line]) -> Iterator[bool]:
 
 
 def _goes_on(line: Line, following: Line, is_full: bool, same_page: bool) -> bool:
+    """Return whether the following line continues this line's paragraph."""
     if _ITEM.match(following.text) or abs(line.size - following.size) > 0.25 * line.size:
         return False
     drop = line.bottom - following.bottom

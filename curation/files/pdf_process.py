@@ -20,7 +20,7 @@ _LIMITS = ("PDF_MEMORY_BYTES", "PDF_PAGES", "REPORT_CHARACTERS")
 
 
 def read_pdf(file: File) -> tuple[str, list[int]]:
-    """Its text, and the numbers of the pages that are only a picture."""
+    """Return a PDF's text and the numbers of its scanned pages, from a subprocess with limited time and memory."""
     command = [sys.executable, "-P", "-m", __name__, *(str(getattr(limits, name)) for name in _LIMITS)]
     try:
         ended = subprocess.run(
@@ -39,6 +39,7 @@ def read_pdf(file: File) -> tuple[str, list[int]]:
 
 
 def _answer() -> None:
+    """Run the subprocess: read a PDF from standard input, and write its text or a refusal as JSON."""
     from curation.files.pdf import pdf_text
 
     for name, value in zip(_LIMITS, sys.argv[1:], strict=True):
@@ -55,7 +56,7 @@ def _answer() -> None:
 
 
 def _watch_memory() -> None:
-    """Only Linux enforces `setrlimit` for memory."""
+    """End this process if it passes the memory limit. It polls, since only Linux enforces `setrlimit` for memory."""
     import psutil
 
     process = psutil.Process()

@@ -1,4 +1,4 @@
-"""The objects of JSON and JSON Lines."""
+"""Reading JSON and JSON Lines as rows."""
 
 import json
 import re
@@ -20,7 +20,10 @@ _FEWEST_WORDS = 10
 
 
 def records(file: File, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Numbered by line, or by their place in a list. The content tells which it is, since names often do not."""
+    """Yield each row of a JSON or JSON Lines file with its number: its line, or its place in a list.
+
+    The content tells which format it is, since file names often do not.
+    """
     values = list(islice(_values(file, text), limits.ROWS + 1))
     if len(values) == 1 and (listed := _listed(file, values[0][1])) is not None:
         values = list(enumerate(listed, 1))
@@ -33,6 +36,7 @@ def records(file: File, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _values(file: File, text: str) -> Iterator[tuple[int, Any]]:
+    """Yield each top-level JSON value with the line that it starts on."""
     line, counted, end = 1, 0, 0
     while found := _NOT_SPACE.search(text, end):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
@@ -50,7 +54,10 @@ def _values(file: File, text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _listed(file: File, value: Any, depth: int = 0) -> list[Any] | None:
-    """The rows of a list, of an object of like objects, or of an envelope such as {"count": 2, "results": [...]}."""
+    """Return the rows that a JSON value holds, or None if it holds no list of them.
+
+    It may be a list, an object of like objects, or an envelope such as {"count": 2, "results": [...]}.
+    """
     if isinstance(value, list):
         return value if not depth or (value and all(isinstance(item, dict) for item in value)) else None
     if not isinstance(value, dict) or depth > 2 or file.suffix.lower() != ".json":
@@ -72,6 +79,7 @@ def _listed(file: File, value: Any, depth: int = 0) -> list[Any] | None:
 
 
 def _check(place: str, value: Any, depth: int = 0) -> None:
+    """Refuse a value that is nested too deeply or holds a lone surrogate."""
     if isinstance(value, str) and not value.isascii() and _SURROGATE.search(value):
         raise InputError(f"{place}: it holds half of a Unicode surrogate pair, which is no character.")
     if isinstance(value, dict | list):

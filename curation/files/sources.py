@@ -32,7 +32,7 @@ class Upload:
 
     @classmethod
     def sent(cls, name: str, content: bytes) -> Self:
-        """Some browsers send the whole path. A Windows path parts at either slash."""
+        """Return an upload under its bare file name, since some browsers send the whole path, with either slash."""
         return cls(_UNSTORABLE.sub("\ufffd", PureWindowsPath(name).name), content)
 
     def __str__(self) -> str:
@@ -55,6 +55,7 @@ class Upload:
 
 
 def bytes_of(file: File) -> bytes:
+    """Return a file's bytes, or raise `InputError` if it is unreadable or too large."""
     try:
         if not isinstance(file, Path):
             content = file.read_bytes()

@@ -33,7 +33,7 @@ class Column:
 
 
 def plain(value: Any) -> Any:
-    """A value as one cell holds it."""
+    """Convert a value to what one cell can hold: a list is joined, a time is in ISO form, and None is empty."""
     if isinstance(value, list):
         return "; ".join(map(str, value))
     if isinstance(value, datetime):
@@ -56,12 +56,18 @@ def unguarded(cell: str) -> str:
 
 
 def unguarding(suffix: str) -> Callable[[str], str]:
-    """What gives a cell back as it was. Only separated values are guarded, so elsewhere an apostrophe is text."""
+    """Return the function that undoes `guarded` for a file with this suffix.
+
+    Only separated values are guarded, so in other files an apostrophe is text.
+    """
     return unguarded if suffix.lower() in {".csv", ".tsv"} else str
 
 
 def as_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = False) -> bytes:
-    """Write guarded cells in UTF-8. Excel needs a byte-order mark to see that, and many programs stumble over one."""
+    """Return a table as UTF-8 CSV, with its cells guarded against being run as formulas.
+
+    `for_excel` adds a byte-order mark, which Excel needs and many other programs stumble over.
+    """
     writer = csv.writer(written := io.StringIO())
     writer.writerow(map(guarded, header))
     writer.writerows([guarded(plain(value)) for value in row] for row in rows)
@@ -71,7 +77,10 @@ def as_csv(header: Sequence[str], rows: Rows, *, for_excel: bool = False) -> byt
 def as_xlsx(
     header: Sequence[str], rows: Rows, looks: Mapping[str, Column] | None = None, *, cut: bool = False
 ) -> bytes:
-    """A `Context` is written with its term in bold. Text that is longer than a cell can hold is `cut`, or refused."""
+    """Return a table as an XLSX workbook. A `Context` is written with its term in bold.
+
+    Text that is too long for a cell is shortened if `cut`, and else refused.
+    """
     from xlsxwriter import Workbook
 
     written = io.BytesIO()

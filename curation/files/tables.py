@@ -25,26 +25,30 @@ _MOST_NAMED = 30
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`cells` are by column name, as `column_name` writes it. `number` is as an editor or a spreadsheet counts."""
+    """One row of a table. `cells` are keyed by `column_name`, and `number` is as an editor or a spreadsheet counts."""
 
     place: str
     number: int
     cells: dict[str, Any]
 
     def text(self, column: str) -> str:
+        """Return a cell as normalised text, which is empty if the cell is missing. A list or an object is refused."""
         value = self.cells.get(column)
         if isinstance(value, dict | list):
             raise InputError(f"{self.place}: {column!r} holds a {type(value).__name__}, not text.")
         return "" if value is None else tidied(str(value))
 
     def words(self, column: str) -> str:
-        """The text without the HTML that pasting or an export left in it."""
+        """Return a cell's text without the HTML that pasting or an export left in it."""
         return cell_text(self.text(column)).strip()
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """`headings` gives each column's name as written: the column "note 2" may be the second that is called "note"."""
+    """The headings and rows of a file, or of one sheet. The rows can be iterated only once.
+
+    `headings` maps each column's unique name to its heading: "note 2" may be the second that is headed "note".
+    """
 
     place: str
     headings: dict[str, str]
@@ -55,14 +59,17 @@ class Table:
 
 
 class Rows(NamedTuple):
-    """`doubt` names the file and the encoding that it was taken to have, unless that is sure."""
+    """A table's rows. `doubt` is a warning that names the file and its encoding, if that was guessed."""
 
     rows: list[Row]
     doubt: str
 
 
 def read_table(file: File, column: str | Sequence[str], remedy: str = "", encoding: str | None = None) -> Rows:
-    """The rows that are not blank, under the header that has `column`, or one of several names for it."""
+    """Return the non-blank rows of the file's one table that has `column`, or any of several names for it.
+
+    `remedy` ends the error message if there is no such column.
+    """
     names = [column] if isinstance(column, str) else column
     tables, found = read_tables(file, names, encoding=encoding), {}
     for table in tables:
@@ -80,13 +87,14 @@ def read_table(file: File, column: str | Sequence[str], remedy: str = "", encodi
 
 
 def doubt_about(tables: Iterable[Table]) -> str:
+    """Return the first warning about these tables' encoding, or ""."""
     return next((f"{table.place}: {table.doubt}" for table in tables if table.doubt), "")
 
 
 def read_tables(
     file: File, wanted: Collection[str], is_usual: Callable[[str], bool] = lambda _: False, encoding: str | None = None
 ) -> list[Table]:
-    """One for each sheet that is not blank. Wanted and usual column names help to find the header."""
+    """Return a file's tables, one for each non-blank sheet. Wanted and usual column names help to find the header."""
     suffix = file.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{file}: a table's name must end in one of {', '.join(SUFFIXES)}.")
@@ -113,6 +121,7 @@ def read_tables(
 
 
 def listed(names: Iterable[str]) -> str:
+    """Return the names quoted and joined for a message, cut short if they are many."""
     some = [repr(name[:40]) for name in islice(names, _MOST_NAMED + 1)]
     return ", ".join(some[:_MOST_NAMED]) + " and more" * (len(some) > _MOST_NAMED) or "none"
 
@@ -136,7 +145,10 @@ def _table(place: str, header: Header, lines: Lines, sheet: str = "", doubt: str
 
 
 def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded: bool) -> Iterator[Row]:
-    """A cell under no heading is kept only if it is filled."""
+    """Yield the non-blank rows under the header. A cell under no heading is kept only if it is filled.
+
+    If `is_bounded`, a row with filled cells beyond the header's width is refused.
+    """
     number, width, written = 0, len(names), []
     try:
         for number, cells in enumerate(lines, 1):

@@ -24,7 +24,7 @@ _KNOWN_AS = {"fldSimple": "smartTag", "dir": "smartTag", "bdo": "smartTag", "cr"
 
 
 def word_text(file: File) -> str:
-    """With its tables, notes and text boxes. Without headers, footers and hidden text."""
+    """Return a Word document's text, with tables, notes and text boxes, but no headers, footers or hidden text."""
     package = checked_package(file, _WORD, limits.WORD_MARKUP_BYTES)
     try:
         converted = mammoth.convert_to_html(
@@ -37,6 +37,7 @@ def word_text(file: File) -> str:
 
 
 def _for_mammoth(package: io.BytesIO) -> io.BytesIO:
+    """Return a copy of the document's XML parts, rewritten so that mammoth reads what Word shows."""
     with ZipFile(package) as original, ZipFile(copied := io.BytesIO(), "w") as copy:
         names = {name for name in original.namelist() if name.endswith((".xml", ".rels"))}
         hiding = _hiding_styles(_parsed(original.read(_STYLES))) if _STYLES in names else set()
@@ -61,7 +62,10 @@ def _as_shown(part: Any, hiding: set[str | None]) -> bytes:
 
 
 def _is_hidden(run: Any, hiding: set[str | None], w: str) -> bool:
-    """A run's own word holds. Otherwise each of its two styles toggles it (ECMA-376, 17.7.3)."""
+    """Return whether a run is hidden.
+
+    Its own setting wins. Otherwise its paragraph style and its run style each toggle it (ECMA-376, 17.7.3).
+    """
     if (own := _vanishes(run, w)) is not None or not hiding:
         return bool(own)
     of_paragraph = _value(next(run.iterancestors(f"{w}p"), run).find(f"{w}pPr/{w}pStyle"), w)
@@ -69,6 +73,7 @@ def _is_hidden(run: Any, hiding: set[str | None], w: str) -> bool:
 
 
 def _hiding_styles(part: Any) -> set[str | None]:
+    """Return the ids of the styles that hide text, themselves or by inheritance."""
     w, heirs, hiding = _namespace(part), dict[str | None, list[str]](), []
     for style in part.iterfind(f"{w}style[@{w}styleId]"):
         if (own := _vanishes(style, w)) is None:
@@ -90,5 +95,5 @@ def _value(element: Any, w: str) -> str | None:
 
 
 def _namespace(part: Any) -> str:
-    """Strict documents have another than the usual ones."""
+    """Return the part's namespace as a prefix for tags. Strict documents have a different one from the usual."""
     return f"{{{etree.QName(part).namespace}}}"
