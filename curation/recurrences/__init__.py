@@ -1,1 +1,1 @@
-"""Recurring anomalies, accounts of one event, similar reports, and the digest of a batch."""
+"""Recurring anomalies, accounts of one event, and the search for similar reports."""

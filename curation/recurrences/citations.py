@@ -1,4 +1,4 @@
-"""Reports that cite other reports. Writers shorten an id: 4172019003 may be cited as 417/19-003, or 19-003."""
+"""Finding where reports cite other reports. Writers shorten ids: 4172019003 may be cited as 417/19-003, or 19-003."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ _MOST = 50
 
 
 def find_references(text: str, sentences: Iterable[tuple[int, int]]) -> dict[str, tuple[int, int]]:
-    """The codes that may name a report, each with its sentence."""
+    """Return the codes in a text that may name a report, each with the span of its first sentence."""
     found: dict[str, tuple[int, int]] = {}
     for start, end in sentences:
         if not _NUMBER.search(text, start, end):
@@ -33,7 +33,7 @@ def find_references(text: str, sentences: Iterable[tuple[int, int]]) -> dict[str
 
 
 class Register:
-    """Finds the report that a reference names. Reports are positions in `names` and `sites`."""
+    """An index of report ids, for resolving references. A report is known by its position in `names` and `sites`."""
 
     def __init__(self, names: Sequence[str], sites: Sequence[str | None]) -> None:
         self._sites, self._digits = sites, list(map(_digits, names))
@@ -43,14 +43,17 @@ class Register:
             self._by_ending[digits[-_TELLING:]].append(row)
 
     def cited(self, citing: int, reference: str) -> int | None:
-        """None if it names no other report, or could name several."""
+        """Return the report that a reference names, or None if it names no other report or could name several."""
         found = self._by_name.get(reference.casefold())
         if found is None:
             found = next(self._shortened(self._sites[citing], reference), None)
         return None if found == citing else found
 
     def _shortened(self, site: str | None, reference: str) -> Iterator[int]:
-        """By the numbers that end an id. A number before them opens it; without one, the site must be the writer's."""
+        """Yield the reports that a shortened id can only mean, matching its numbers against the ends of ids.
+
+        A number before those must open the id. Without one, the report must be from the citing report's site.
+        """
         numbers, digits = _NUMBER.findall(reference), self._digits
         for at in reversed(range(max(len(numbers) - 1, 1))):
             if len(ending := "".join(numbers[at : at + 2])) < _TELLING:

@@ -1,4 +1,4 @@
-"""An analyst's ruling on a group."""
+"""Recording an analyst's ruling on a recurrence: confirming, dismissing or reopening it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,7 +18,10 @@ _STANDING = {Ruling.CONFIRM: Standing.CONFIRMED, Ruling.DISMISS: Standing.DISMIS
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """`seen` is how many reports the analyst saw in the group, and `seen_ruling` the id of its latest ruling, or 0."""
+    """An analyst's ruling, with the state of the group that it was based on.
+
+    `seen` is how many reports the analyst saw in the group, and `seen_ruling` the id of its latest ruling, or 0.
+    """
 
     ruling: Ruling
     reviewer: str
@@ -30,7 +33,7 @@ class Verdict:
 
 
 def decide(session: Session, group: Recurrence, verdict: Verdict) -> None:
-    """A verdict that changes nothing is not recorded."""
+    """Apply a verdict to a group, and log it. A verdict that changes nothing is not logged."""
     query = select(Report.name, Occurrence).join(Occurrence).where(Occurrence.recurrence_id == group.id)
     occurrences, confirms = dict(session.exec(query).all()), verdict.ruling is Ruling.CONFIRM
     _check(group, occurrences, verdict)
@@ -60,6 +63,7 @@ def _state(group: Recurrence, occurrences: Collection[Occurrence]) -> tuple[obje
 
 
 def _check(group: Recurrence, occurrences: dict[str, Occurrence], verdict: Verdict) -> None:
+    """Refuse a verdict that is malformed, or whose group has changed in size since the analyst saw it."""
     name, size = recurrence_id(group.id), sum(not one.left_out for one in occurrences.values())
     if not verdict.reviewer.strip():
         raise InputError("The reviewer's name is empty.")
@@ -82,6 +86,7 @@ def _refuse_stale(session: Session, group: Recurrence, verdict: Verdict) -> None
 
 
 def _check_members(session: Session, group: Recurrence, members: list[int]) -> None:
+    """Refuse to confirm fewer than two reports, or one that is confirmed in another group of the same kind."""
     if len(members) < 2:
         raise InputError(f"{recurrence_id(group.id)} would have fewer than two reports. Dismiss it instead.")
     query = select(Report.name, Recurrence.id).select_from(Occurrence).join(Report).join(Recurrence)

@@ -1,4 +1,4 @@
-"""Telling whether two reports are about separate occasions."""
+"""Comparing reports' sites and event dates, to tell whether they can be about the same event."""
 
 import re
 from functools import lru_cache
@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 
 class EventDate(NamedTuple):
-    """`date` is the report's own, which may be that of its filing. `event_date` is known to be its event's."""
+    """Where and when a report's event took place.
+
+    `date` is the report's own date, which may be that of its filing. `event_date` is known to be the event's.
+    """
 
     site: str | None
     date: str | None
@@ -17,7 +20,10 @@ class EventDate(NamedTuple):
         return self.event_date or self.date
 
     def is_within(self, site: str | None, since: str | None, until: str | None) -> bool:
-        """A year or a month takes in all of its days. What has no date is within no dates."""
+        """Tell whether the report is from that site and between those dates.
+
+        A year or a month includes all of its days. An undated report passes only if no date is asked for.
+        """
         if site and not _parts(site) <= _parts(self.site):
             return False
         if not (when := self.when):
@@ -26,7 +32,10 @@ class EventDate(NamedTuple):
 
 
 def are_separate(first: EventDate, second: EventDate) -> bool:
-    """Whether their sites or dates are known to differ. A follow-up is filed later, but names the same day."""
+    """Tell whether two reports' sites or dates are known to differ.
+
+    Event dates decide where both have one, since a follow-up is filed later but names the same day.
+    """
     sites = sorted((_parts(one.site) for one in (first, second)), key=len)
     if not sites[0] <= sites[1]:
         return True
@@ -37,11 +46,14 @@ def are_separate(first: EventDate, second: EventDate) -> bool:
 
 
 def are_dated_alike(first: EventDate, second: EventDate) -> bool:
-    """Whether they are known to be of one day. A month has room for many events."""
+    """Tell whether two reports are known to be of the same day, and not of different sites.
+
+    The same month is not enough, since it has room for many events.
+    """
     return len(first.when or "") == len("2000-01-01") and first.when == second.when and not are_separate(first, second)
 
 
 @lru_cache(maxsize=2**14)
 def _parts(site: str | None) -> frozenset[str]:
-    """A report of "Unit 1, Unit 2" may tell of the same event as one of "Unit 2"."""
+    """Split a site into the places that it lists, so that "Unit 1, Unit 2" can match "Unit 2"."""
     return frozenset(" ".join(part.split()) for part in re.split("[,;]", (site or "").casefold())) - {""}

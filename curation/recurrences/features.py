@@ -1,4 +1,4 @@
-"""What texts are compared by: words, pairs of neighbouring words, words by their place in the story, and figures.
+"""The features that texts are compared by: words, word pairs, words by their position in the text, and numbers.
 
 Each is hashed to a column, so that a report's features never depend on the reports before it.
 """
@@ -30,22 +30,28 @@ _MIXER = 2_654_435_761
 
 
 def content_lemmas(text: str) -> list[str]:
+    """Return a text's lemmas in order, without stop words."""
     return [word for word in words_in_order(text) if word not in STOP_WORDS]
 
 
 def word_columns(words: Iterable[str]) -> Integers:
+    """Return the hashed column of each word."""
     columns: Integers = np.fromiter(map(_hashed, words), np.int64) % WORDS
     return columns
 
 
 def pair_columns(columns: Integers) -> Integers:
-    """Takes the columns of words in a row."""
+    """Return the hashed column of each pair of adjacent words, given the words' columns in order."""
     pairs: Integers = WORDS + (columns[:-1] * _MIXER + columns[1:]) % (PAIRS - WORDS)
     return pairs
 
 
 def features_of(text: str, also: Sequence[Sequence[str]] = (), *, is_story: bool = True) -> Features:
-    """`also` has further runs of telling words. In a few keywords, which are no story, a word's place means nothing."""
+    """Count a text's features, sorted by column.
+
+    `also` has further word sequences to count, such as synonyms. Set `is_story` to False for a list of keywords, where
+    a word's position means nothing.
+    """
     runs = [word_columns(words) for words in (content_lemmas(text), *also)]
     story = runs[0] if is_story else runs[0][:0]
     placed = PAIRS + (story * _PARTS + np.arange(len(story)) * _PARTS // max(len(story), 1)) % (PLACED - PAIRS)

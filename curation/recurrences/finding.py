@@ -1,6 +1,6 @@
-"""Bringing the recurrences up to date with the reports. Each step commits whole, and is safe to repeat.
+"""Updating the recurrences after an ingest, and naming each by the terms that its reports share.
 
-The terms that a group's reports have in common, and few others have.
+Each step commits whole, and is safe to repeat.
 """
 
 from collections import Counter, defaultdict
@@ -40,9 +40,10 @@ _GROUPS_AT_ONCE = 200
 
 
 def find_recurrences(database: Database, batch_id: int | None = None) -> Weighing | None:
-    """Takes in the analysed reports up to that batch, which the changes are put down to. Hold the ingest lock.
+    """Update the neighbours and groups with the analysed reports up to a batch. The caller holds the ingest lock.
 
-    Gives what `add_shared_terms` needs, which is left to the caller since it must wait for the batch's terms.
+    The changes are attributed to that batch. Return the weights for `add_shared_terms`, which the caller runs once the
+    batch's terms are stored.
     """
     add_profiles(database, batch_id)
     with database.read() as session:
@@ -53,7 +54,7 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> Weighin
     if 2 * len(new) > len(history.ids):
         # The later steps of so large a batch need the memory.
         release(database)
-    # Some old reports are compared again, but fewer as the history grows and its words' rarities change less.
+    # Some old reports are compared again, but fewer as the history grows and its IDFs change less.
     compared = outdated(history.histories, len(new) + min(len(new), len(new) * _SMALL_HISTORY // len(history.ids)))
     neighbours = updated(history.neighbours, history.space, np.sort(compared))
     with database.read() as session:
@@ -66,6 +67,7 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> Weighin
 
 
 def read_evidence(session: Session, history: History, neighbours: Neighbours) -> Evidence:
+    """Gather what `find_groups` needs, reading the citations and the marks of repeated failure from the database."""
     profiled = select(Profile.report_id)
     said = select(Cue.report_id).where(Cue.mark == Mark.REPEATED_FAILURE, col(Cue.report_id).in_(profiled))
     query = select(Citation.report_id, Citation.reference, Citation.repeats)
@@ -85,7 +87,10 @@ def read_evidence(session: Session, history: History, neighbours: Neighbours) ->
 
 
 def _is_whole(session: Session) -> bool:
-    """While a workspace is analysed anew, groups would fall apart for want of members, and lose their ids."""
+    """Tell whether every report in a stored group has a profile.
+
+    During a rebuild some have none yet. Grouping then would break groups up, and lose their ids.
+    """
     unprofiled = select(Occurrence.report_id).where(col(Occurrence.report_id).not_in(select(Profile.report_id)))
     # A batch that is set aside may never have its profiles.
     unprofiled = unprofiled.join(Report).join(Batch, col(Batch.id) == Report.batch_id).where(col(Batch.fault).is_(None))
@@ -93,11 +98,12 @@ def _is_whole(session: Session) -> bool:
 
 
 def _by_id(groups: list[Group], ids: list[int]) -> list[Group]:
+    """Return the groups with report ids in place of rows."""
     return [Group(one.kind, [Edge(value, ids[a], ids[b], tie) for value, a, b, tie in one.edges]) for one in groups]
 
 
 def add_shared_terms(database: Database, weighing: Weighing | None) -> None:
-    """For the groups that have none, as those do whose members have changed."""
+    """Store the shared terms of each group that has none, because it is new or its members have changed."""
     if weighing is None:
         return
 
@@ -131,7 +137,10 @@ def add_shared_terms(database: Database, weighing: Weighing | None) -> None:
 
 
 def shared_terms(reports: Sequence[list[str]], rarity: Callable[[str], float], accepted: Collection[str]) -> list[str]:
-    """Of the phrases of each report, those that are in most reports, used most and rarest. Accepted terms lead."""
+    """Return the best phrases that several reports share, by their report count, frequency and IDF.
+
+    An accepted term's score is doubled.
+    """
     having, uses = Counter[str](), Counter[str]()
     for phrases in reports:
         having.update(set(phrases))

@@ -1,9 +1,6 @@
-"""From neighbours, citations and occasions to groups of reports. Reports are rows here.
+"""Grouping reports into recurring problems and accounts of one event, by their neighbours, citations and dates.
 
-Reports that are far nearer to each other than chance makes a report's nearest neighbours.
-
-Chance similarities have a tail that falls off exponentially. The gap after the i-th nearest, times i, is then
-exponential with one scale for every i (Renyi, 1953), so the far gaps give the scale by which the first is tested.
+A report is known here by its row in the history, not by its id.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,13 +20,14 @@ from models.recurrence_choices import RecurrenceKind, Tie
 
 # Reports with this much in common are alike whatever their neighbours are. A report's own word asks for less.
 ALIKE, ALIKE_IF_SAID = 1 / 3, 1 / 4
+# The level at which reports stand out from chance. It was not tuned on labelled data.
 SIGNIFICANCE = 0.05
 _MOST_ACCOUNTS = 4
 _FAR_RANKS = np.arange(2, 11)
 
 
 class Cited(NamedTuple):
-    """`repeats` is whether the citing sentence says that it has happened before."""
+    """A citation of one report by another. `repeats` is whether its sentence says that this has happened before."""
 
     edge: Edge
     repeats: bool
@@ -37,7 +35,10 @@ class Cited(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """`past` is each report's share of verbs in the past tense. `said` are those that say it has happened before."""
+    """What is known of all reports, for grouping them.
+
+    `past` is each report's share of verbs in the past tense. `said` lists those that say it has happened before.
+    """
 
     neighbours: Neighbours
     occasions: Sequence[EventDate]
@@ -48,6 +49,8 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Group:
+    """A group of reports, given by the edges that join them."""
+
     kind: RecurrenceKind
     edges: list[Edge]
 
@@ -57,7 +60,7 @@ class Group:
 
 
 def find_groups(evidence: Evidence, significance: float = SIGNIFICANCE) -> list[Group]:
-    """A report is in at most one group of each kind."""
+    """Return the groups of one event, then those of a recurring problem. A report is in at most one of each kind."""
     circles = outlying_circles(evidence.neighbours, evidence.past, significance)
     alike, cited = list(dict.fromkeys(_alike(evidence))), list(_cited(evidence))
     of_a_day = [edge for edge in alike + cited if are_dated_alike(*_occasions(evidence, edge))]
@@ -74,7 +77,10 @@ def find_groups(evidence: Evidence, significance: float = SIGNIFICANCE) -> list[
 
 
 def _is_event(evidence: Evidence, circle: list[int]) -> bool:
-    """An event is told in the past tense. More than two accounts of one are believed only if they share its day."""
+    """Tell whether reports that stand out together are accounts of one event.
+
+    They are if they share a day. A pair also is if nothing separates the two, and both are in the past tense.
+    """
     pairs = list(combinations((evidence.occasions[row] for row in circle), 2))
     if all(are_dated_alike(*pair) for pair in pairs):
         return True
@@ -82,7 +88,7 @@ def _is_event(evidence: Evidence, circle: list[int]) -> bool:
 
 
 def _agree(evidence: Evidence, rows: frozenset[int]) -> bool:
-    """An undated report can be near to two of different days."""
+    """Tell whether no two of the reports differ in site or date. An undated report can link two that do."""
     return not any(are_separate(*pair) for pair in combinations({evidence.occasions[row] for row in rows}, 2))
 
 
@@ -97,6 +103,7 @@ def _edge(evidence: Evidence, row: int, rank: int, tie: Tie) -> Edge:
 
 
 def _alike(evidence: Evidence) -> Iterator[Edge]:
+    """Return an edge for each pair of neighbours whose similarity reaches `ALIKE`."""
     rows, similarities = evidence.neighbours
     alike = np.nonzero(similarities >= ALIKE)
     firsts, seconds = np.sort([alike[0], rows[alike]], axis=0).tolist()
@@ -104,6 +111,7 @@ def _alike(evidence: Evidence) -> Iterator[Edge]:
 
 
 def _within(evidence: Evidence, circle: list[int]) -> Iterator[Edge]:
+    """Yield the edges among reports that stand out together."""
     for row in circle:
         for rank, other in enumerate(evidence.neighbours.rows[row].tolist()):
             if other in circle and other > row:
@@ -111,13 +119,17 @@ def _within(evidence: Evidence, circle: list[int]) -> Iterator[Edge]:
 
 
 def _said(evidence: Evidence) -> Iterator[Edge]:
+    """Yield an edge from each report that says it has happened before to its nearest, if they are nearly alike."""
     for row in evidence.said:
         if ALIKE_IF_SAID <= evidence.neighbours.similarities[row, 0] < ALIKE:
             yield _edge(evidence, row, 0, Tie.SAYS_SO)
 
 
 def _cited(evidence: Evidence) -> Iterator[Edge]:
-    """A report is cited for many reasons, and a code may only look like an id, so the two must be near as well."""
+    """Yield the citations whose two reports are also similar.
+
+    A report is cited for many reasons, and a code may only look like an id.
+    """
     rows = evidence.neighbours.rows
     for edge, repeats in evidence.citations:
         first, second = edge.first, edge.second
@@ -126,7 +138,7 @@ def _cited(evidence: Evidence) -> Iterator[Edge]:
 
 
 def _with_citations(groups: list[Group], cited: list[Edge]) -> list[Group]:
-    """A citation is shown even where likeness had joined the two already."""
+    """Add to each group the citations among its members, so that they show even where similarity had joined them."""
     group_of = {row: number for number, group in enumerate(groups) for row in group.members}
     edges = [{frozenset(edge[1:3]): edge for edge in group.edges} for group in groups]
     for edge in cited:
@@ -136,10 +148,13 @@ def _with_citations(groups: list[Group], cited: list[Edge]) -> list[Group]:
 
 
 def outlying_circles(neighbours: Neighbours, priors: Floats, significance: float = SIGNIFICANCE) -> list[list[int]]:
-    """Rows that are all each other's nearest, with gaps behind them that Fisher's method finds significant.
+    """Return the small sets of mutual nearest neighbours that are far nearer to each other than chance allows.
 
-    Each p-value is divided by its report's prior, over the mean prior (Genovese, Roeder and Wasserman, 2006).
-    With too few reports to tell what chance does, there are no circles.
+    Chance similarities have an exponential tail. The gap after the i-th nearest, times i, is then exponential with one
+    scale for every i (Renyi, 1953), so the far gaps give the scale for testing the gap that follows a set.
+
+    Each member's p-value is divided by its prior over the mean prior (Genovese, Roeder and Wasserman, 2006), and they
+    are combined by Fisher's method. With too few reports to estimate the scale, no set is returned.
     """
     if len(neighbours.rows) <= NEIGHBOURS:
         return []

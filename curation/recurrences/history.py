@@ -1,6 +1,6 @@
-"""All profiled reports in memory, a row each in order of id, and their stored neighbours.
+"""Loading all reports' profiles and neighbours into memory, and storing the neighbours that change.
 
-Reading the profiles. Those that have settled keep their weights for a while, and so are kept in the process.
+Reports are weighted anew only as the history grows. Between those points, a process caches their vectors.
 """
 
 from collections.abc import Hashable, Iterable
@@ -27,13 +27,16 @@ from models.tables import Report
 
 _NEIGHBOUR = np.dtype([("id", "<i4"), ("similarity", "<f4")])
 _GONE = -2
-# All reports are weighed anew when the history has grown by this share. Until then they are settled.
+# All reports are weighted anew when the history has grown by this share. Until then their weights are settled.
 _GROWTH = 1 / 32
 
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """`histories` is how many reports there were when each was last compared: 0 if never, or if a neighbour is gone."""
+    """All profiled reports and their neighbours, one row each in order of id.
+
+    `histories` is how many reports there were when each was last compared: 0 if never, or if a neighbour is gone.
+    """
 
     ids: Integers
     names: list[str]
@@ -45,14 +48,16 @@ class History:
 
     @classmethod
     def read(cls, database: Database, session: Session) -> Self | None:
+        """Load the history, or return None if no report has a profile."""
         profiled = read_profiled(database, session)
         return cls(*profiled, *_read_neighbours(session, profiled.ids)) if profiled else None
 
     def rows(self, report_ids: Iterable[int]) -> Integers:
+        """Return the row of each report id."""
         return np.searchsorted(self.ids, np.fromiter(report_ids, np.int64))
 
     def store(self, session: Session, neighbours: Neighbours, compared: Integers, batch_id: int | None) -> None:
-        """Rewrite the lists that have changed, which is put down to that batch."""
+        """Store the neighbour lists that have changed, after saving the old ones in that batch's snapshot."""
         histories = self.histories.copy()
         histories[compared] = len(self.ids)
         differs = (neighbours.rows != self.neighbours.rows) | (neighbours.similarities != self.neighbours.similarities)
@@ -69,12 +74,13 @@ class History:
 
 
 def edition(session: Session) -> tuple[int, ...]:
-    """Differs whenever the history does. Within a generation, profiles are only added."""
+    """Return a cache key that changes whenever the history does. Within a generation, profiles are only added."""
     figures = func.count(col(Profile.report_id)), func.sum(Neighbourhood.history)
     return generation(session), *(session.exec(select(figure)).one() or 0 for figure in figures)
 
 
 def _read_neighbours(session: Session, ids: Integers) -> tuple[Neighbours, Integers]:
+    """Return the stored neighbours and `History.histories`. A list that names a missing report is read as empty."""
     neighbours, histories = Neighbours.none(len(ids)), np.zeros(len(ids), np.int64)
     query = select(Neighbourhood.report_id, Neighbourhood.neighbours, Neighbourhood.history)
     if stored := session.connection().execute(query).all():
@@ -91,7 +97,7 @@ def _read_neighbours(session: Session, ids: Integers) -> tuple[Neighbours, Integ
 
 
 class Profiled(NamedTuple):
-    """A row a report, in order of id."""
+    """The profiles of reports, one row each in order of id."""
 
     ids: Integers
     names: list[str]
@@ -104,6 +110,7 @@ _kept = WeakKeyDictionary[Database, dict[Hashable, Profiled]]()
 
 
 def read_profiled(database: Database, session: Session) -> Profiled | None:
+    """Return all profiles, or None if there are none. Those of the settled batches are cached in the process."""
     if not (batches := _batches(session)):
         return None
     settled = settled_batches([size for size, _ in batches])
@@ -116,7 +123,10 @@ def read_profiled(database: Database, session: Session) -> Profiled | None:
 
 
 def settled_batches(sizes: Iterable[int]) -> int:
-    """How many there were at the last weighing. It follows from their sizes alone, so every process agrees."""
+    """Return how many batches there were when all reports were last weighted.
+
+    That follows from the batches' sizes alone, so a fresh process gets the same results.
+    """
     batches = weighed = 0
     for number, reports in enumerate(accumulate(sizes), 1):
         if reports >= weighed * (1 + _GROWTH):
@@ -125,18 +135,18 @@ def settled_batches(sizes: Iterable[int]) -> int:
 
 
 def release(database: Database) -> None:
-    """Frees the memory of what `read_profiled` keeps."""
+    """Free the memory of the profiles that `read_profiled` has cached."""
     _kept.pop(database, None)
 
 
 def _batches(session: Session) -> list[tuple[int, int]]:
-    """How many profiles each has, and the id of its last profiled report."""
+    """Return each batch's number of profiles, and the id of its last profiled report."""
     query = select(func.count(), func.max(Report.id)).select_from(Report).join(Profile).group_by(col(Report.batch_id))
     return [(size, last) for size, last in session.exec(query.order_by(col(Report.batch_id)))]
 
 
 def _read_profiles(session: Session, last: int, earlier: Profiled | None) -> Profiled:
-    """Up to the report with that id. The earlier are not read again."""
+    """Return the profiles up to the report with the id `last`, reading only those that `earlier` lacks."""
     columns = Profile.report_id, Report.name, Profile.past, Profile.features, Profile.vector
     query = select_columns(*map(col, (*columns, Report.site, Report.date, Profile.event_date))).join(Report)
     query = query.where(col(Profile.report_id).between(int(earlier.ids[-1]) + 1 if earlier else 0, last))

@@ -1,4 +1,4 @@
-"""Single linkage on a sparse graph, cut by the inconsistency coefficient, as in NASA's ReADS."""
+"""Single-linkage clustering of a sparse graph, cut by the inconsistency coefficient, as in NASA's ReADS."""
 
 import math
 from collections import defaultdict
@@ -14,6 +14,8 @@ MOST_INCONSISTENT = 1.5
 
 
 class Edge(NamedTuple):
+    """A link between two reports. `tie` is the reason for it."""
+
     similarity: float
     first: int
     second: int
@@ -21,10 +23,10 @@ class Edge(NamedTuple):
 
 
 def clusters(edges: Iterable[Edge], most_inconsistent: float = MOST_INCONSISTENT) -> list[list[Edge]]:
-    """Each cluster as the tree that joins it, strongest link first.
+    """Cluster by single linkage, and return each cluster's spanning tree, strongest link first.
 
-    A link that is far weaker than those within the two groups that it would join is cut. One that adds a single
-    report stays, or the tighter a series were, the fewer reports could join it.
+    A link that is far weaker than those within the two groups that it would join is cut. One that adds a single report
+    stays, or the tighter a series were, the fewer reports could join it.
     """
     joined = DisjointSet()
     trees: dict[int, list[Edge]] = defaultdict(list)
@@ -42,6 +44,7 @@ def clusters(edges: Iterable[Edge], most_inconsistent: float = MOST_INCONSISTENT
 
 
 def inconsistency(edge: Edge, under: list[Edge]) -> float:
+    """Return how many standard deviations a link is below the mean similarity of itself and the links under it."""
     similarities = [one.similarity for one in (*under, edge)]
     mean = sum(similarities) / len(similarities)
     spread = math.dist(similarities, [mean] * len(similarities)) / math.sqrt(len(under))

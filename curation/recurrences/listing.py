@@ -1,4 +1,4 @@
-"""Reading groups, strongest first, and the sentences that bear marks."""
+"""Queries that list recurrences, their members, and the sentences that bear marks."""
 
 import re
 from collections import Counter, defaultdict
@@ -20,11 +20,12 @@ _TERMS_IN_A_NAME = 3
 
 
 def recurrence_id(number: int) -> str:
+    """Return the id that users see for a group, such as "rec-7"."""
     return f"rec-{number}"
 
 
 def resolved(session: Session, id_: str) -> Recurrence | None:
-    """An id whose group was merged leads to the group that has its reports now."""
+    """Return the group with an id such as "rec-7", or None. A merged group's id leads to the one that absorbed it."""
     number = _ID.fullmatch(id_.strip().lower())
     found = session.get(Recurrence, int(number[1])) if number else None
     while found and found.merged_into:
@@ -41,7 +42,10 @@ def chosen(
     site: str | None = None,
     report: str | None = None,
 ) -> list[int]:
-    """Without a status, the pending and the confirmed. A removal may have left a group with one report."""
+    """Return the ids of the groups that pass the filters, strongest first.
+
+    Without a status, these are the pending and the confirmed. A group that a removal left with one report is skipped.
+    """
     groups = select(Occurrence.recurrence_id).where(IS_MEMBER)
     several = groups.group_by(col(Occurrence.recurrence_id)).having(func.count() > 1)
     statuses = [status] if status else [Standing.PENDING, Standing.CONFIRMED]
@@ -61,13 +65,14 @@ def chosen(
 
 
 def described(session: Session, ids: Sequence[int]) -> list[RecurrenceGroup]:
+    """Return the groups with those ids as users see them, in the same order."""
     rows = {row.id: row for row in session.exec(select(Recurrence).where(among(session, col(Recurrence.id), ids)))}
     members, marks = members_of(session, ids), marks_of(session, ids)
     return [_described(rows[id_], members[id_], marks[id_]) for id_ in ids]
 
 
 def members_of(session: Session, ids: Iterable[int]) -> dict[int, list[Any]]:
-    """In order of time, with the undated last."""
+    """Return each group's reports in order of date, with the undated last."""
     when = func.coalesce(Profile.event_date, Report.date).label("date")
     columns = Occurrence.recurrence_id, Occurrence.confirmed, Occurrence.batch_id, Report.id, Report.name
     query = select_columns(*map(col, (*columns, Report.title, Report.site)), when).select_from(Occurrence).join(Report)
@@ -79,7 +84,11 @@ def members_of(session: Session, ids: Iterable[int]) -> dict[int, list[Any]]:
 
 
 def marks_of(session: Session, ids: Iterable[int]) -> dict[int, list[Mark]]:
-    """A waiver or an acceptance is repeated if its sentence says so, or if several reports of a problem have one."""
+    """Return the marks that each group's reports bear.
+
+    A waiver or an acceptance counts only if its sentence says that it is repeated, or if several reports of a recurring
+    problem have one.
+    """
     recurring = (col(Recurrence.kind) == RecurrenceKind.RECURRING) & (func.count() > 1)
     query = (
         select(Recurrence.id, Cue.mark)
@@ -96,12 +105,13 @@ def marks_of(session: Session, ids: Iterable[int]) -> dict[int, list[Mark]]:
 
 
 def cues(*conditions: Any) -> Any:
-    """Newest report first."""
+    """Build a query for the marked sentences that meet the conditions, with their reports, newest report first."""
     order = col(Cue.report_id).desc(), col(Cue.start), col(Cue.mark)
     return select(Cue, Report).join(Report).where(*conditions).order_by(*order)
 
 
 def flags(session: Session, query: Any) -> list[Flag]:
+    """Run a query from `cues`, and return each mark with the text of its sentence."""
     rows = session.exec(query)
     return [Flag(report.name, cue.mark, " ".join(report.content[cue.start : cue.end].split())) for cue, report in rows]
 
