@@ -1,4 +1,4 @@
-"""The sentences that bear the marks of a recurring anomaly, as NASA's ReADS lists them."""
+"""Finding the sentences that bear the marks of a recurring anomaly, as NASA's ReADS lists them."""
 
 import re
 from collections.abc import Iterable
@@ -8,12 +8,15 @@ from models.recurrence_choices import Mark
 
 
 class Marked(NamedTuple):
+    """The span of a sentence that bears a mark. `suffices` is whether it counts without a second report."""
+
     start: int
     end: int
     suffices: bool
 
 
 def _gap(words: int) -> str:
+    """Return a pattern that skips up to that many words."""
     return rf"(?: \S+){{0,{words}}}? "
 
 
@@ -98,7 +101,7 @@ _CLAUSE = re.compile(r"[;:]|\b(?:but|however|although|because)\b|, and\b")
 
 
 def find_marks(text: str, sentences: Iterable[tuple[int, int]]) -> dict[Mark, Marked]:
-    """The first sentence that bears each mark, or the first that suffices by itself."""
+    """Return each mark that a text bears, with the first sentence that suffices by itself, or else the first."""
     found: dict[Mark, Marked] = {}
     lowered = text.lower()
     possible = [mark for mark in _PATTERNS if _has_fragment(lowered, mark)]
@@ -131,7 +134,10 @@ def _bears(sentence: str, mark: Mark) -> bool:
 
 
 def _is_denied(found: re.Match[str], mark: Mark) -> bool:
-    """Most sentences about earlier events say that there were none, or that someone looked for them."""
+    """Tell whether a match is negated in its sentence.
+
+    Most sentences about earlier events say that there were none, or only that someone looked for them.
+    """
     before, after = _CLAUSE.split(found.string[: found.start()])[-1], found.string[found.end() :]
     if mark is Mark.UNCONFIRMED_FAILURE:
         return bool(_DENIAL.search(" ".join(before.split()[-2:])))

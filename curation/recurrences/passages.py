@@ -1,4 +1,4 @@
-"""The sentences in which two texts meet, with the words that they share."""
+"""Choosing the sentences that show why two texts match, and highlighting the words that they share."""
 
 import math
 import re
@@ -9,13 +9,13 @@ from curation.recurrences.features import content_lemmas
 from curation.recurrences.results import Stretch
 from curation.text.sentences import sentence_spans
 
-# In characters. The passage is for a glance, and must not take long to find.
+# How many characters of a text are searched. The passage is for a glance, and must not take long to find.
 READ = 20_000
 _WRITTEN = re.compile(r"(\w(?:\S*\w)?)")
 
 
 def linking(first: str, second: str, terms: Collection[str]) -> tuple[str, str]:
-    """The sentence of each that has most in common with one of the other. The words of `terms` count thrice."""
+    """Return the pair of sentences, one from each text, with most in common. The words of `terms` count thrice."""
     stressed = {word for term in terms for word in content_lemmas(term)}
     pairs = product(_sentences(first), _sentences(second))
 
@@ -28,12 +28,13 @@ def linking(first: str, second: str, terms: Collection[str]) -> tuple[str, str]:
 
 
 def weightiest(text: str, weights: Mapping[str, float]) -> str:
-    """The sentence whose words weigh most, or else the first."""
+    """Return the sentence whose words have the highest total weight, or else the first."""
     scored = ((sum(weights.get(word, 0) for word in sorted(words)), one) for one, words in _sentences(text))
     return max(scored, key=lambda pair: pair[0], default=(0, ""))[1]
 
 
 def marked(sentence: str, words: Collection[str]) -> list[Stretch]:
+    """Split a sentence into stretches, flagging those whose lemmas are among `words`."""
     pieces = [piece for piece in _WRITTEN.split(" ".join(sentence.split())) if piece]
     shared = [any(word in words for word in content_lemmas(piece)) for piece in pieces]
     for at in range(1, len(pieces) - 1):
@@ -43,7 +44,7 @@ def marked(sentence: str, words: Collection[str]) -> list[Stretch]:
 
 
 def as_written(text: str, words: list[str]) -> list[str]:
-    """The first spelling of each word. Those of one compound give it once."""
+    """Return each lemma as the text first spells it. A compound that holds several of them is returned once."""
     spellings: dict[str, str] = {}
     for written in dict.fromkeys(_WRITTEN.findall(text, 0, READ)):
         for word in content_lemmas(written):

@@ -1,4 +1,4 @@
-"""Reading each analysed report once, for all that recurrences need of it."""
+"""Building each report's profile: all that finding recurrences needs of it, so that its text is read only once."""
 
 from collections import defaultdict
 from typing import Any
@@ -26,7 +26,7 @@ _PAST, _PRESENT = ({"VBD"}, {"was", "were", "had", "did"}), ({"VBZ", "VBP"}, {"a
 
 
 def add_profiles(database: Database, last_batch: int | None) -> None:
-    """For the reports that are analysed and have none, up to that batch."""
+    """Store a profile, marks and citations for each analysed report up to that batch that has no profile."""
     analysed = select(Passage.id).where(Passage.report_id == Report.id).exists()
     query = select(Report.id).where(col(Report.id).not_in(select(Profile.report_id)), analysed)
     with database.read() as session:
@@ -42,7 +42,10 @@ def add_profiles(database: Database, last_batch: int | None) -> None:
 
 
 def past_shares(corpus: Corpus) -> dict[int, float]:
-    """Of each report's finite verbs, by Laplace's rule, so a note with none has a half."""
+    """Return the share of each report's finite verbs that are in the past tense.
+
+    It is smoothed by Laplace's rule, so a report with no verbs gets a half.
+    """
     ids, rows = corpus.reports
 
     def count(tags: set[str], auxiliaries: set[str]) -> Integers:
@@ -54,6 +57,7 @@ def past_shares(corpus: Corpus) -> dict[int, float]:
 
 
 def _rows(session: Session, ids: list[int]) -> dict[Any, list[dict[str, Any]]]:
+    """Return the rows to insert for those reports, by table."""
     corpus = read_reports(session, ids, word_vectors=False)
     past, passages = past_shares(corpus), defaultdict(list)
     for passage in corpus.passages:
@@ -71,6 +75,7 @@ def _rows(session: Session, ids: list[int]) -> dict[Any, list[dict[str, Any]]]:
 
 
 def _profile(report: Report, passages: list[Passage]) -> dict[str, Any]:
+    """Return a report's event date, features and embedding, which is the mean of its passages' by their length."""
     vector = np.array([one.end - one.start for one in passages]) @ unpack_vectors([one.vector for one in passages])
     return {
         "event_date": _event_date(report),

@@ -1,4 +1,4 @@
-"""What recurrences, similar reports and digests answer with."""
+"""The results of queries for recurrences and similar reports."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,9 +8,10 @@ from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing, Ti
 
 @dataclass(frozen=True, slots=True)
 class RecurrenceGroup:
-    """Its reports are in order of time. `unconfirmed` are those that joined after an analyst confirmed it.
+    """A group of reports about one recurring problem or one event, in order of time.
 
-    `score` is the sum of the similarities that join it, so it grows with both its size and its tightness.
+    `unconfirmed` are those that joined after an analyst confirmed it. `score` is the sum of the similarities that join
+    it, so it grows with both its size and its tightness.
     """
 
     id: str
@@ -64,6 +65,8 @@ class Connection:
 
 @dataclass(frozen=True, slots=True)
 class Flag:
+    """A sentence of a report that bears a mark of a recurring anomaly."""
+
     report_id: str
     mark: Mark
     sentence: str
@@ -71,6 +74,8 @@ class Flag:
 
 @dataclass(frozen=True, slots=True)
 class PastRuling:
+    """An analyst's ruling on a group. `reports` is how many the group had then."""
+
     id: int
     ruling: Ruling
     kind: RecurrenceKind
@@ -82,7 +87,10 @@ class PastRuling:
 
 @dataclass(frozen=True, slots=True)
 class WholeRecurrence(RecurrenceGroup):
-    """`links` are the strongest, if there are very many. `decisions` are newest first."""
+    """A group with its timeline, links, marked sentences and decisions.
+
+    `links` are the strongest, if there are very many. `decisions` are newest first.
+    """
 
     timeline: list[Account]
     links: list[Connection]
@@ -93,7 +101,10 @@ class WholeRecurrence(RecurrenceGroup):
 
 @dataclass(frozen=True, slots=True)
 class SimilarReport:
-    """`words` are those that weigh most in the match, as this report has them, and `passage` has most of them."""
+    """A report found by a search for similar ones.
+
+    `words` are those that weigh most in the match, as this report has them, and `passage` has most of them.
+    """
 
     id: str
     title: str | None
@@ -110,7 +121,10 @@ class SimilarReport:
 
 @dataclass(frozen=True, slots=True)
 class Similar:
-    """`corrected` has what each word that no report has was taken for, and `widened` each phrase's other names."""
+    """The reports most similar to a query, and how the query was read.
+
+    `corrected` has the word that each typo was taken for, and `widened` each phrase's other names.
+    """
 
     reports: list[SimilarReport]
     corrected: dict[str, str]

@@ -1,4 +1,4 @@
-"""One group whole: its time line, the passages that link it, its marks and its decisions."""
+"""Reading one recurrence in full, with the passages that link its reports."""
 
 from sqlmodel import Session, col, select
 
@@ -16,6 +16,7 @@ _MOST_LINKS = 80
 
 
 def whole_recurrence(session: Session, row: Recurrence) -> WholeRecurrence:
+    """Return a group with its timeline, strongest links, marked sentences and decisions."""
     (group,), members = listing.described(session, [row.id]), listing.members_of(session, [row.id])[row.id]
     ids = [member.id for member in members]
     inside = (among(session, col(end), ids) for end in (Link.first_id, Link.second_id))
@@ -35,6 +36,7 @@ def whole_recurrence(session: Session, row: Recurrence) -> WholeRecurrence:
 
 
 def _connection(session: Session, link: Link, terms: list[str]) -> Connection:
+    """Return a link with a sentence from each of its reports, and their shared words highlighted."""
     reports = first, second = session.get_one(Report, link.first_id), session.get_one(Report, link.second_id)
     passages = list(linking(first.text, second.text, terms))
     for side, report in enumerate(reports):
@@ -46,7 +48,7 @@ def _connection(session: Session, link: Link, terms: list[str]) -> Connection:
 
 
 def _saying(session: Session, tie: Tie, report: Report, other: Report) -> Cue | Citation | None:
-    """Where the report itself gives the reason for the link."""
+    """Return the citation or mark in which the report itself gives the reason for a link, if it does."""
     if tie is Tie.SAYS_SO:
         return session.get(Cue, (report.id, Mark.REPEATED_FAILURE))
     if tie is not Tie.CITES:

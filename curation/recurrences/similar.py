@@ -1,7 +1,4 @@
-"""The reports most like a report or a text, and why.
-
-What else a query means: the words behind its typos, and the other names of its terms.
-"""
+"""Searching for the reports nearest to a report or a text, with typos corrected and synonyms added."""
 
 import re
 from collections import Counter
@@ -35,7 +32,7 @@ from models.tables import Report
 
 _DATE = re.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
 _WORDS_SHOWN = 6
-# With fewer telling words, a text is a list of keywords.
+# With fewer content words, a text is a list of keywords.
 _SHORTEST_STORY = 20
 LETTERS = re.compile(r"\b[A-Za-z]+\b")
 _SHORTEST_TYPO, _LONGEST_TYPO, _MOST_TYPOS = 4, 24, 8
@@ -46,7 +43,7 @@ _LONGEST_TERM, _WORDS_WIDENED = 5, 200
 
 @dataclass(frozen=True, slots=True)
 class Within:
-    """Dates are ISO text, and a year or a month takes in all of its days."""
+    """The site and dates that a search is limited to. Dates are ISO text; a year or a month includes all its days."""
 
     site: str | None = None
     since: str | None = None
@@ -66,6 +63,7 @@ class _Query(NamedTuple):
 
 
 def like_report(session: Session, history: History | None, name: str, within: Within, limit: int) -> Similar:
+    """Return the reports nearest to the report with that id."""
     found = session.exec(select(Report, Profile.vector).join(Profile).where(Report.name == name)).first()
     if found is None or history is None:
         raise InputError(f"No report has the id {name!r}, or its batch is still being ingested.")
@@ -77,6 +75,7 @@ def like_report(session: Session, history: History | None, name: str, within: Wi
 def like_text(
     session: Session, history: History, text: str, embed: Callable[[str], Floats], within: Within, limit: int
 ) -> Similar:
+    """Return the reports nearest to a text, after correcting its typos."""
     # A command line hands over undecodable bytes as lone surrogates, which no tokeniser takes.
     text = text.encode(errors="replace").decode()
     corrected = corrections(session, text)
@@ -85,6 +84,7 @@ def like_text(
 
 
 def _ranked(session: Session, history: History, asking: _Query, rows: Integers, limit: int) -> Similar:
+    """Rank those rows by their similarity to a query and its synonyms, and explain the best matches."""
     (text, vector, corrected, own_row), rows = asking, rows[rows != asking.row]
     space, widened, words = history.space, other_names(session, text), content_lemmas(text)
     own = set(words)
@@ -114,6 +114,7 @@ def _allowed(history: History, within: Within) -> Integers:
 
 
 def _explained(report: Report, date: str | None, score: float, weights: dict[str, float]) -> SimilarReport:
+    """Return a match with the words and the sentence that weigh most in it."""
     content = report.content[:READ]
     shared = sorted(weights.keys() & content_lemmas(content), key=lambda word: (-weights[word], word))
     words = as_written(content, shared[:_WORDS_SHOWN])
@@ -122,7 +123,10 @@ def _explained(report: Report, date: str | None, score: float, weights: dict[str
 
 
 def corrections(session: Session, text: str) -> dict[str, str]:
-    """For each word that no dictionary has, the word one slip away that far more reports have. Keys are as written."""
+    """Return a correction for each likely typo in a text, keyed by the typo as written.
+
+    A typo is a word that no dictionary has, and that is one edit away from a word in far more reports.
+    """
     written = dict.fromkeys(LETTERS.findall(text))
     doubtful = (one for one in written if _SHORTEST_TYPO <= len(one) <= _LONGEST_TYPO and not is_known(one))
     folded = {one: words[0] for one in islice(doubtful, _WORDS_WIDENED) if (words := content_lemmas(one))}
@@ -139,7 +143,7 @@ def corrections(session: Session, text: str) -> dict[str, str]:
 
 
 def other_names(session: Session, text: str) -> dict[str, list[str]]:
-    """For each phrase that has any: its synonyms in the termbase, and its commonest abbreviation or long form."""
+    """Return the other names of a text's phrases: synonyms, and the commonest abbreviation or long form."""
     phrases = list(dict.fromkeys(_phrases(WORD.findall(text)[:_WORDS_WIDENED])))
     found, by_id = synonyms_of(session, phrases), {term_id(fold(phrase)): phrase for phrase in phrases}
     # What reports put in brackets after a single word is mostly a local code, not a name for it.
@@ -153,6 +157,7 @@ def other_names(session: Session, text: str) -> dict[str, list[str]]:
 
 
 def _phrases(words: Sequence[str]) -> Iterator[str]:
+    """Yield each short run of words that has no punctuation, and no stop word at either end."""
     ends = [word.isupper() or word.lower() not in STOP_WORDS for word in words]
     for start in (at for at, may_end in enumerate(ends) if may_end):
         for last in range(start, min(start + _LONGEST_TERM, len(words))):
@@ -163,13 +168,14 @@ def _phrases(words: Sequence[str]) -> Iterator[str]:
 
 
 def _one_slip_away(word: str) -> Iterator[str]:
-    """A letter added, dropped or changed, or two swapped."""
+    """Yield the spellings one edit away: a letter added, dropped or changed, or two swapped."""
     for left, right in ((word[:at], word[at:]) for at in range(len(word) + 1)):
         yield from (left + letter + rest for letter in ("", *ascii_lowercase) for rest in (right, right[1:]))
         yield left + right[1:2] + right[:1] + right[2:]
 
 
 def _reports_with(session: Session, words: Iterable[str]) -> Counter[str]:
+    """Count the reports that have each word, from the search index."""
     query = select(Posting.word, func.length(Posting.ids)).where(Posting.searched == Searched.REPORTS)
     counts = Counter[str]()
     for word, size in select_in(session, query, col(Posting.word), {word.encode() for word in words}):

@@ -1,4 +1,4 @@
-"""How alike each report is to another, or to a text."""
+"""Computing the similarity of reports to each other, or to a text."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -12,7 +12,10 @@ from curation.text.passages import Floats, Integers, pack_vector
 
 
 class Space:
-    """The reports as points. Those of an `earlier` space come first, and stay where they are."""
+    """Reports as vectors whose dot product is their similarity.
+
+    Those of an `earlier` space come first, and keep their vectors.
+    """
 
     def __init__(self, reports: Texts, earlier: Space | None = None, shares: Sequence[float] = SHARES) -> None:
         self.weighing: Weighing = earlier.weighing.with_later(reports) if earlier else Weighing(reports, shares)
@@ -21,7 +24,7 @@ class Space:
         self.size, self._searches = int(self._starts[-1]), count()
 
     def to_text(self, features: Features, vector: Floats) -> Floats:
-        """Of every report with a text."""
+        """Return the similarity of every report to a text, given its features and embedding."""
         point = self.weighing.points(Texts([features.tobytes()], [pack_vector(vector)]))
         if next(self._searches):
             return np.concatenate([part.products(point)[0] for part in self._parts])
@@ -30,12 +33,12 @@ class Space:
         return np.concatenate([part.dense @ point.dense[0] + part.rare @ weights for part in self._parts])
 
     def to_reports(self, rows: Integers) -> Floats:
-        """Of the reports in those rows with every report, so ask for few at a time."""
+        """Return the similarities of those rows to every report. The result is dense, so ask for few at a time."""
         points = self._points(rows)
         return np.hstack([part.products(points) for part in self._parts])
 
     def between(self, firsts: Integers, seconds: Integers) -> Floats:
-        """Of the reports in those rows, pair by pair."""
+        """Return the similarity of each row in `firsts` to its counterpart in `seconds`."""
         a, b = self._points(firsts), self._points(seconds)
         found: Floats = np.einsum("ij,ij->i", a.dense, b.dense) + a.rare.multiply(b.rare).sum(axis=1)
         return found

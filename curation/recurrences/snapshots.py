@@ -1,6 +1,6 @@
-"""Keeping what a batch overwrites of the recurrences, so that removing the batch can put it back.
+"""Saving what a batch overwrites of the recurrences, so that removing the batch can restore it.
 
-Finding them again would give other similarities, since each was measured with the word weights of its time.
+Finding them again would give other similarities, since each was measured with the IDFs of its time.
 """
 
 from collections import defaultdict
@@ -52,7 +52,7 @@ def save_groups(session: Session, batch_id: int | None, ids: Collection[int]) ->
 
 
 def restore_snapshots(session: Session, batch: Batch) -> None:
-    """Put back what the newest batch overwrote, but for the recurrences that an analyst has ruled on since."""
+    """Restore what the newest batch overwrote, except for the recurrences that an analyst has ruled on since."""
     lists = _rows(session, NeighbourhoodSnapshot, NeighbourhoodSnapshot.batch_id, [batch.id])
     owners = among(session, col(Neighbourhood.report_id), (row["report_id"] for row in lists))
     session.exec(delete(Neighbourhood).where(owners))
@@ -69,7 +69,7 @@ def restore_snapshots(session: Session, batch: Batch) -> None:
 
 
 def drop_snapshots(session: Session, first_batch_id: int = 0) -> None:
-    """Delete the snapshots from that batch on, which may tell of its reports."""
+    """Delete the snapshots from that batch on, which may refer to its reports."""
     for table in _SNAPSHOTS:
         session.exec(delete(table).where(table.batch_id >= first_batch_id))
 

@@ -1,7 +1,4 @@
-"""Writing the groups that were found, and touching only those that changed.
-
-Giving the groups that were just found the ids of those found before, under what analysts have decided.
-"""
+"""Matching newly found groups to the stored ones, so that ids and analysts' decisions last, and storing the changes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,7 +19,10 @@ _PRECEDENCE = [Standing.CONFIRMED, Standing.PENDING, Standing.LAPSED]
 
 
 def store_groups(session: Session, groups: Sequence[Group], batch_id: int | None) -> None:
-    """Decisions are read in the transaction that writes, so one that was taken meanwhile holds."""
+    """Reconcile the groups with the stored ones, and write only those that changed.
+
+    Decisions are read in the transaction that writes, so one that was taken during the search still holds.
+    """
     stored = _read(session)
     outcome = reconcile(groups, list(stored.values()))
     session.add_all(added := [Recurrence(kind=group.kind) for group in outcome.new])
@@ -60,6 +60,7 @@ def _read(session: Session) -> dict[int, Stored]:
 
 
 def _rewrite(session: Session, changed: list[tuple[Stored, list[Edge]]], batch_id: int | None) -> None:
+    """Store those groups' links, members and scores. Clear the terms of any whose members have changed."""
     session.exec(delete(Link).where(among(session, col(Link.recurrence_id), (known.id for known, _ in changed))))
     links, joined, scores = [], [], []
     regrouped: list[tuple[int, dict[str, list[str]]]] = []
@@ -82,6 +83,8 @@ def _rewrite(session: Session, changed: list[tuple[Stored, list[Edge]]], batch_i
 
 @dataclass(slots=True)
 class Stored:
+    """A group as the database has it, with its reports' ids."""
+
     id: int
     kind: RecurrenceKind
     status: Standing
@@ -93,7 +96,10 @@ class Stored:
 
 @dataclass(slots=True)
 class Outcome:
-    """`kept` has the links of each group that goes on, and `ended` the group that took over from one, if any did."""
+    """What becomes of each group after reconciling.
+
+    `kept` has the links of each stored group that goes on, and `ended` the group that took over from one, if any did.
+    """
 
     kept: dict[int, list[Edge]] = field(default_factory=dict)
     new: list[Group] = field(default_factory=list)
@@ -101,7 +107,10 @@ class Outcome:
 
 
 def reconcile(found: Sequence[Group], stored: Sequence[Stored]) -> Outcome:
-    """A confirmed group keeps its reports and may gain others. A dismissed one's reports are not grouped so again."""
+    """Decide which stored group each found one continues, which are new, and which stored ones end.
+
+    A confirmed group keeps its reports and may gain others. A dismissed group's reports are not grouped so again.
+    """
     by_report: dict[int, list[Stored]] = defaultdict(list)
     for known in stored:
         for report in known.members | known.left_out:
@@ -134,6 +143,7 @@ def reconcile(found: Sequence[Group], stored: Sequence[Stored]) -> Outcome:
 
 
 def _allowed(group: Group, near: list[Stored]) -> Iterator[Group]:
+    """Yield what remains of a group without the reports that analysts have dismissed or left out."""
     members, refused = group.members, set[int]()
     for known in near:
         if known.kind != group.kind:
@@ -151,7 +161,10 @@ def _allowed(group: Group, near: list[Stored]) -> Iterator[Group]:
 
 
 def _shared(group: Group, known: Stored) -> int:
-    """One report in common does not make it the same group, unless that report's group is settled."""
+    """Count the reports that a found group shares with a stored one, or return 0 if it cannot continue that one.
+
+    A single shared report is enough only if it is confirmed there.
+    """
     if known.kind != group.kind or known.status is Standing.DISMISSED:
         return 0
     if known.status is Standing.CONFIRMED:
@@ -160,6 +173,7 @@ def _shared(group: Group, known: Stored) -> int:
 
 
 def _settled_edges(known: Stored) -> list[Edge]:
+    """Return the links between a group's confirmed reports."""
     return [edge for edge in known.edges if {edge.first, edge.second} <= known.confirmed]
 
 
@@ -168,4 +182,5 @@ def _without(edges: list[Edge], reports: set[int]) -> list[Edge]:
 
 
 def _joined(old: list[Edge], new: list[Edge]) -> list[Edge]:
+    """Merge two lists of links, keeping the new one where both join the same pair."""
     return list({frozenset((edge.first, edge.second)): edge for edge in (*old, *new)}.values())

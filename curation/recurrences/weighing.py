@@ -1,4 +1,4 @@
-"""Texts as points, whose product is a weighted mean of the cosines of their TF-IDF features and their embeddings."""
+"""Turning texts into vectors whose dot product is a weighted mean of their TF-IDF and embedding cosines."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -13,13 +13,13 @@ from scipy import sparse
 from curation.recurrences.features import COUNTED, FIGURES, PAIRS, PLACED, WORDS, Features
 from curation.text.passages import Floats, Integers, unpack_vectors
 
-# Of words, pairs, placed words, figures and the embedding. Each is inverse to how far its cosine spreads among a
+# The weights of words, pairs, placed words, figures and embedding. Each is inverse to its cosine's spread among a
 # report's neighbours, so that all have an equal say in their order. `benchmarks/recurrences.py shares` measures it.
 SHARES = (0.22, 0.31, 0.22, 0.15, 0.10)
 _ENDS = WORDS, PAIRS, PLACED, FIGURES
 # As BM25's k1: a word's second use counts for less than its first.
 _SATURATION = 1.2
-# Between BM25, whose product has the IDF once, and the classic cosine, which has it twice.
+# The IDF's exponent: between BM25, whose product has the IDF once, and the classic cosine, which has it twice.
 _RARITY = 0.75
 # The commonest features take nearly all of a sparse product's time, and a dense product is far quicker.
 _DENSE = 255
@@ -31,7 +31,10 @@ _FEWEST = 100
 
 @dataclass(frozen=True)
 class Points:
-    """A row a text, of at most unit length, in two parts. `dense` has the embedding and the commonest features."""
+    """The vectors of some texts, one row each, of at most unit length.
+
+    `dense` has the commonest features and the embedding, and `rare` has the other features.
+    """
 
     dense: Floats
     rare: sparse.csr_array
@@ -40,7 +43,7 @@ class Points:
         return Points(self.dense[rows], self.rare[rows])
 
     def products(self, others: Points) -> Floats:
-        """A row for each of the others, so ask for few at a time."""
+        """Return the dot products with `others`, a row for each. The result is dense, so ask for few at a time."""
         # It takes longer to import than a command's one search takes, which does without it.
         from sklearn.utils.extmath import safe_sparse_dot
 
@@ -54,25 +57,28 @@ class Points:
 
 
 class Texts(NamedTuple):
-    """Of some texts, as their profiles have them."""
+    """The packed features and embeddings of some texts, as their profiles store them."""
 
     features: Sequence[bytes]
     vectors: Sequence[bytes]
 
     def pieces(self) -> Iterator[tuple[slice, Texts]]:
+        """Yield the texts in small chunks, each with its slice of the rows."""
         for some in (slice(start, start + _AT_ONCE) for start in range(0, len(self.features), _AT_ONCE)):
             yield some, Texts(self.features[some], self.vectors[some])
 
     def joined(self) -> Features:
+        """Return all the texts' features in one array."""
         return np.frombuffer(b"".join(self.features), COUNTED)
 
     def ends(self) -> Integers:
+        """Return the offsets that bound each text's features in `joined`, starting with 0."""
         ends: Integers = np.cumsum([0, *map(len, self.features)]) // COUNTED.itemsize
         return ends
 
 
 class Weighing:
-    """What is rare, and what is usual, as judged by some reports."""
+    """The statistics of a corpus that turn texts into vectors: IDFs, the mean embedding and typical lengths."""
 
     def __init__(self, reports: Texts, shares: Sequence[float]) -> None:
         self._shares, self._size, self._reports_with = np.array(shares, np.float32), 0, np.zeros(FIGURES, np.int32)
@@ -91,17 +97,22 @@ class Weighing:
         self._usual_figures, self.usual_length = squares / self._size, float(np.median(np.diff(reports.ends())))
 
     def with_later(self, reports: Texts) -> Self:
-        """Rarities follow the later reports, or a new subject's every word would be rare. The rest stays."""
+        """Return a copy whose IDFs also count those reports, and whose other statistics are unchanged.
+
+        Otherwise every word of a new subject would seem rare.
+        """
         later = copy(self)
         later._reports_with = self._reports_with.copy()
         later._count(reports)
         return later
 
     def rarity(self, columns: Integers) -> Floats:
+        """Return the IDF of each feature, raised to the power `_RARITY`."""
         rarities: Floats = self._rarities.take(self._reports_with.take(columns))
         return rarities
 
     def points(self, texts: Texts) -> Points:
+        """Return the texts' vectors."""
         size, ends = len(texts.features), texts.ends()
         dense = np.zeros((size, _DENSE + len(self._centre)), np.float32)
         weights, columns = np.empty(ends[-1], np.float32), np.empty(ends[-1], np.int32)
@@ -113,6 +124,7 @@ class Weighing:
         return Points(dense, rare)
 
     def _count(self, reports: Texts) -> None:
+        """Add those reports to the document frequencies, and update the IDFs."""
         for _, some in reports.pieces():
             np.add.at(self._reports_with, some.joined()["column"].astype(np.int64), np.int32(1))
         self._size += len(reports.features)
@@ -120,11 +132,12 @@ class Weighing:
         self._rarities = (np.log(assumed / np.arange(self._size + 1).clip(1)) ** _RARITY).astype(np.float32)
 
     def _weights(self, counts: NDArray[np.uint8], columns: Integers) -> Floats:
+        """Return TF-IDF weights, with the term frequency saturating as in BM25."""
         weights: Floats = counts / (counts + np.float32(_SATURATION)) * self.rarity(columns)
         return weights
 
     def _placed(self, texts: Texts) -> tuple[Floats, Floats, Integers]:
-        """The dense part, and each feature's weight in the rare part with its column."""
+        """Return the dense part of the texts' vectors, and the weights and columns of the sparse part."""
         size, features = len(texts.features), texts.joined()
         columns, rows = features["column"].astype(np.int64), np.repeat(np.arange(size), np.diff(texts.ends()))
         weights = self._weights(features["count"].copy(), columns)
