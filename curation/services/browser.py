@@ -27,7 +27,10 @@ PAGE = 50
 
 @reproducible
 class Browser:
-    """Far down a list, a candidate that the last retraining passed over has the score of an earlier model."""
+    """Read-only, paged lists of a workspace's batches, candidates, reports, decisions and models.
+
+    Far down a list, a candidate that the last retraining passed over has the score of an earlier model.
+    """
 
     def __init__(self, database: Database) -> None:
         self._read = database.read
@@ -37,12 +40,12 @@ class Browser:
             return overview.overview(session)
 
     def batches(self, *, offset: int = 0, limit: int = PAGE) -> Page[BatchSummary]:
-        """Newest first."""
+        """Return a page of the batches, newest first."""
         with self._read() as session:
             return overview.page_of_batches(session, offset, limit)
 
     def batch_names(self) -> list[str]:
-        """Newest first."""
+        """Return the names of all batches, newest first."""
         with self._read() as session:
             return list(session.exec(select(Batch.name).order_by(col(Batch.id).desc())))
 
@@ -57,12 +60,13 @@ class Browser:
         offset: int = 0,
         limit: int = PAGE,
     ) -> Page[TermCandidate]:
-        """Best first."""
+        """Return a page of the term candidates that match the filters, best first."""
         with self._read() as session:
             number = batch_id(session, batch)
             return page_of_terms(session, number, status, recommended, search, offset, limit, contexts)
 
     def term(self, id_: str, contexts: int = 12) -> TermCandidate | None:
+        """Return the term candidate with this id, or None."""
         with self._read() as session:
             rows = term_listing.term_rows(session, None, None, [parse_id(Kind.TERM, id_) or 0], None)
             unwritten = term_listing.unwritten_scores(session, [row.id for row in rows], any_batch=True)
@@ -78,7 +82,10 @@ class Browser:
         offset: int = 0,
         limit: int = PAGE,
     ) -> Page[TopicCandidate]:
-        """Best first. Merged and superseded candidates are left out, unless asked for by status."""
+        """Return a page of the topics and candidates that match the filters, best first.
+
+        Merged and superseded candidates are left out, unless asked for by status.
+        """
         with self._read() as session:
             topics = topic_listing.chosen_topics(session, batch_id(session, batch), status, None, search)
             if recommended:
@@ -87,6 +94,7 @@ class Browser:
             return Page(topic_listing.described(session, topics[offset : offset + limit], 0), offset, len(topics))
 
     def topic(self, id_: str, examples: int = 5) -> TopicCandidate | None:
+        """Return the topic or candidate with this id, or None."""
         with self._read() as session:
             topics = topic_listing.chosen_topics(session, None, None, [parse_id(Kind.TOPIC, id_) or 0], None)
             return next(iter(topic_listing.described(session, topics, examples)), None)
@@ -102,17 +110,18 @@ class Browser:
         offset: int = 0,
         limit: int = PAGE,
     ) -> Page[FoundReport]:
-        """Newest first, or most typical of the `topic`. That and `term` are ids."""
+        """Return a page of reports, newest first, or most typical of the `topic`. `term` and `topic` are ids."""
         with self._read() as session:
             return page_of_reports(session, batch_id(session, batch), search, term, topic, site, offset, limit)
 
     def named_reports(self, ids: Sequence[str], marked: str | None = None) -> list[FoundReport]:
-        """In the order given. The excerpts are around the `marked` words."""
+        """Return the reports with these ids, in the order given, each with an excerpt around the `marked` words."""
         with self._read() as session:
             rows = stored_ids(session, ids)
             return found_reports(session, [rows[id_] for id_ in ids if id_ in rows], marked)
 
     def report(self, id_: str) -> WholeReport | None:
+        """Return the whole of the report with this id, or None."""
         with self._read() as session:
             return whole_report(session, id_)
 
@@ -154,12 +163,13 @@ class Browser:
             return Page(log.described(session, rows), offset, total)
 
     def history(self, kind: Kind, id_: str) -> History:
+        """Return a candidate's decisions, newest first, and which of them still count."""
         with self._read() as session:
             rows = log.Log(session, kind).history([parse_id(kind, id_) or 0])
             return History(log.described(session, rows[::-1]), [opinion.id for opinion in outcome(rows).opinions])
 
     def models(self, *, kind: Kind | None = None, offset: int = 0, limit: int = PAGE) -> Page[ModelVersion]:
-        """Newest first. The newest of each kind serves."""
+        """Return a page of the model versions, newest first. The newest of each kind is the one in use."""
         with self._read() as session:
             query = select(Model).where(Model.kind == kind) if kind else select(Model)
             rows, total = _newest(session, query, Model, offset, limit)

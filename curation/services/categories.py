@@ -25,6 +25,8 @@ from models.vocabulary import Learner, Outcome
 
 @reproducible
 class Categories:
+    """Classifiers that assign reports to the user's own categories, one for each label column."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -37,9 +39,10 @@ class Categories:
         separator: str = ";",
         progress: Progress = silently,
     ) -> ClassifierSummary:
-        """Replaces the column's classifier, and classifies the reports without labels, now and in each new batch.
+        """Train a classifier on a label column, replacing any earlier one, and return how well it does.
 
-        With `terms`, each category keeps that many, by information gain. The `separator` parts the labels in a cell.
+        It classifies the reports without labels, now and in each new batch. With `terms`, each category keeps that
+        many, by information gain. The `separator` divides the labels in a cell.
         """
         from curation.categories.training import train
 
@@ -49,15 +52,17 @@ class Categories:
         return self.classifier(column)
 
     def columns(self) -> list[str]:
-        """Those that could hold labels."""
+        """Return the names of the reports' columns that could hold labels."""
         with self._database.read() as session:
             return own_columns(session)
 
     def classifiers(self) -> list[ClassifierSummary]:
+        """Return a summary of each trained classifier, in order of column name."""
         with self._database.read() as session:
             return [_summary(session, scheme) for scheme in _schemes(session, None)]
 
     def classifier(self, column: str) -> ClassifierSummary:
+        """Return the settings and scores of a column's classifier, or raise `InputError` if it has none."""
         with self._database.read() as session:
             return _summary(session, _schemes(session, column)[0])
 
@@ -72,7 +77,7 @@ class Categories:
         offset: int = 0,
         limit: int | None = None,
     ) -> Page[Classified]:
-        """A row for each category of each report, the newest report first."""
+        """Return a page of classifications, with a row for each category of each report, newest report first."""
         with self._database.read() as session:
             schemes = {scheme.id: scheme for scheme in _schemes(session, column)}
             conditions: list[Any] = [col(Assignment.scheme_id).in_(schemes)]
@@ -93,7 +98,7 @@ class Categories:
         return Page(items, offset, total)
 
     def remove(self, column: str) -> None:
-        """The classifier and what it predicted. The reports keep their own labels."""
+        """Delete a column's classifier and its predictions. The reports keep their own labels."""
         with self._database.lock(LOCK), self._database.write() as session:
             session.delete(_schemes(session, column)[0])
 
@@ -107,6 +112,7 @@ def _schemes(session: Session, column: str | None) -> Sequence[Scheme]:
 
 
 def _place(schemes: list[Scheme], column: str | None, category: str) -> int:
+    """Return a category's position among those of the column's classifier."""
     if column is None:
         raise InputError(f"Name the column that the category {category!r} is in.")
     if category not in schemes[0].categories:

@@ -27,6 +27,8 @@ _REPORTS_AT_ONCE = 128
 
 @reproducible
 class Entities:
+    """Finding named entities in the reports, and listing those that were found."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._model = database, settings.entity_model
 
@@ -38,7 +40,10 @@ class Entities:
         topic: str | None = None,
         progress: Progress = silently,
     ) -> int:
-        """Searches those of the reports, or of all, that this model has not searched. Gives how many they were."""
+        """Find and store the entities of the chosen reports, by default all, and return how many were searched.
+
+        Reports that this model has already searched are skipped.
+        """
         with self._database.lock("entities"):
             with self._database.read() as session:
                 done = select(EntityScan.report_id).where(EntityScan.model == self._model)
@@ -52,6 +57,7 @@ class Entities:
         return len(ids)
 
     def coverage(self, *, report: str | None = None, batch: str | None = None, topic: str | None = None) -> Coverage:
+        """Return how many of the chosen reports this model has searched, and how many there are."""
         searched = func.count().filter(col(EntityScan.model) == self._model)
         with self._database.read() as session:
             query = select(searched, func.count()).select_from(Report).outerjoin(EntityScan)
@@ -70,7 +76,7 @@ class Entities:
         offset: int = 0,
         limit: int | None = None,
     ) -> Page[Entity]:
-        """Those found so far, commonest first."""
+        """Return a page of the entities found so far, commonest first."""
         with self._database.read() as session:
             counts = counts_of(session, chosen_reports(session, [report] if report else [], batch, topic))
             entities = [
@@ -81,6 +87,7 @@ class Entities:
         return page_of(entities, offset, limit)
 
     def labels(self) -> Sequence[str]:
+        """Return the types of entity found so far, sorted."""
         with self._database.read() as session:
             return sorted(session.exec(select(EntityMention.label).distinct()))
 
@@ -99,7 +106,7 @@ class Entities:
         offset: int = 0,
         limit: int | None = None,
     ) -> Page[FoundReport]:
-        """Those that name the entity, newest first."""
+        """Return a page of the reports that name the entity, newest first."""
         if (entity := self.entity(id_)) is None:
             raise InputError(f"No entity has the id {id_!r}.")
         with self._database.read() as session:
@@ -112,13 +119,17 @@ class Entities:
     def groups(
         self, *, status: Status | None = None, label: str | None = None, offset: int = 0, limit: int | None = None
     ) -> Page[EntityGroup]:
-        """Topics by the entities that mark them: the accepted topics, or the candidates while there are none."""
+        """Return a page of entities, each with the topics that it marks.
+
+        By default these are the accepted topics, or the candidates while there are none.
+        """
         with self._database.read() as session:
             groups = groups_of(session, Scope.read(session, status))
         groups = [group for group in groups if label in {None, group.entity.label}]
         return page_of(groups, offset, limit)
 
     def _search(self, ids: list[int]) -> None:
+        """Find the entities in these reports, and store them in place of any earlier ones."""
         from curation.entities.finding import find_entities
 
         with self._database.read() as session:
@@ -134,4 +145,5 @@ class Entities:
 
 
 def _naming(session: Session, entity: int) -> set[int]:
+    """Return the ids of the reports that name an entity."""
     return set(session.exec(select(EntityMention.report_id).where(EntityMention.entity_id == entity)))

@@ -30,25 +30,30 @@ from models.vocabulary import Status
 
 @reproducible
 class Insight:
-    """Counts are taken when they are asked for. A study takes models, so its answer is stored.
+    """Counts, trends and studies of the topics.
 
-    `status` picks accepted topics or pending candidates: by default the accepted, if there are any.
-    `by` is one of `groupings`: by default, periods that suit the reports' dates.
+    Counts are computed on each call. A study needs models, so its answer is stored.
+
+    `status` picks accepted topics or pending candidates: by default the accepted, if there are any. `by` is one of
+    `groupings`: by default, periods that suit the reports' dates.
     """
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
 
     def groupings(self) -> list[str]:
+        """Return the values that `by` can take."""
         with self._database.read() as session:
             return groupings(session)
 
     def breakdown(self, by: str | None = None, *, status: Status | None = None, topic: str | None = None) -> Breakdown:
+        """Count each topic's reports in each group, such as each month or site."""
         with self._database.read() as session:
             scope = Scope.read(session, status, topic)
             return break_down(scope, Census.take(session, scope, by), topic_id(session, topic))
 
     def comparison(self, by: str, *, status: Status | None = None) -> Comparison:
+        """Compare how the topics are distributed over the groups."""
         from curation.insight.comparison import compare
 
         with self._database.read() as session:
@@ -56,14 +61,14 @@ class Insight:
             return compare(scope, Census.take(session, scope, by))
 
     def rising(self, by: str | None = None, *, support: int = SUPPORT) -> Risings:
-        """Accepted topics with `support` reports or more in a period, and a share well above their own baseline."""
+        """Return the accepted topics with at least `support` reports in a period and a share well above baseline."""
         from curation.insight.rising import rising_topics
 
         with self._database.read() as session:
             return rising_topics(session, by, support)
 
     def false_alarms(self, by: str | None = None, *, support: int = SUPPORT, shuffles: int = 100) -> FalseAlarms:
-        """How often `rising` flags a topic when the dates are dealt out to the reports at random."""
+        """Measure how often `rising` flags a topic when the reports' dates are shuffled."""
         from curation.insight.rising import false_alarms
 
         with self._database.read() as session:
@@ -81,14 +86,14 @@ class Insight:
         offset: int = 0,
         limit: int = PAGE,
     ) -> Page[FoundReport]:
-        """The reports behind a count, newest first: those in the `topic`, and in any of the groups."""
+        """Return a page of the reports behind a count, newest first: those in the `topic` and in any `group`."""
         with self._database.read() as session:
             census = Census.take(session, Scope.read(session, status, topic), by)
             ids = census.chosen(topic_id(session, topic), group, unfiled, ungrouped)
             return Page(found_reports(session, ids[offset : offset + limit], None), offset, len(ids))
 
     def stored[T](self, question: Question[T]) -> Studied[T] | None:
-        """The last answer, at once. A question about something that does not exist is refused."""
+        """Return a question's stored answer, or None. A question about something that does not exist is refused."""
         with self._database.read() as session:
             scope_status(session, question.status, question.subject)
             if isinstance(question, Distribution):
@@ -98,7 +103,7 @@ class Insight:
             return studies.stored(session, self._settings, question)
 
     def study[T](self, question: Question[T]) -> Studied[T]:
-        """The stored answer if it is current, or else a new one. It changes no topic."""
+        """Return the stored answer if it is current, or else compute and store a new one. It changes no topic."""
         if (known := self.stored(question)) and known.current:
             return known
         with self._database.read() as session:
@@ -112,7 +117,7 @@ class Insight:
     def accept(
         self, proposal: int, mergers: Sequence[int] | None = None, reviewer: str | None = None, via: str = "python"
     ) -> Change:
-        """Makes the merges of a studied `Reduction`, or those with these numbers, as one change that can be undone."""
+        """Make the merges of a studied `Reduction`, or those with these numbers, as one change that can be undone."""
         with self._database.read() as session:
             proposed = {merger.number: merger.topic_ids for merger in studies.proposal(session, proposal).mergers}
         chosen = sorted(proposed if mergers is None else set(mergers))
@@ -122,7 +127,7 @@ class Insight:
         return steering.merge_groups([proposed[number] for number in chosen])
 
     def set_reference(self, sources: Sequence[str | Path | Upload], text_column: str = "") -> list[str]:
-        """Replaces the corpus that `Quality(reference=True)` measures coherence on, and says how it was read."""
+        """Replace the corpus that `Quality(reference=True)` measures coherence on, and return how it was read."""
         from curation.insight.reference import folded, replace_reference
         from curation.reports.reading import read_reports
 

@@ -36,7 +36,10 @@ class ReadReport:
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """`batches` has the number of reports that each would get. `reports` may be only the first."""
+    """What an ingest would do.
+
+    `batches` has the number of reports that each would get, and `reports` may be cut short.
+    """
 
     layouts: list[Layout]
     remarks: list[Remark]
@@ -64,18 +67,19 @@ class Preview:
 
 @reproducible
 class Intake:
-    """`read`, then `preview` or `ingest`. Only the last changes the workspace."""
+    """An ingest in steps: `read`, then `preview` or `ingest`. Only the last changes the workspace."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
 
     def read(self, sources: Sequence[str | Path | Upload], options: ReadingOptions = AS_FOUND) -> Reading:
+        """Read reports from files, folders or uploads, using what the workspace remembers of earlier files."""
         with self._database.read() as session:
             memory = recall(session)
         return read_reports(sources, options, memory)
 
     def preview(self, reading: Reading, batch: str | None = None, limit: int | None = None) -> Preview:
-        """Refuses what an ingest would refuse, and loads no model."""
+        """Return what an ingest would do, without loading a model. It refuses what an ingest would refuse."""
         with self._database.read() as session:
             changes = find_changes(session, reading)
             batches = plan_batches(session, changes.reports, batch, reading)
@@ -96,4 +100,5 @@ class Intake:
         )
 
     def ingest(self, reading: Reading, batch: str | None = None, progress: Progress = silently) -> Ingested:
+        """Store and analyse the new and revised reports of a reading."""
         return ingest(self._database, self._settings, reading, batch, progress)

@@ -1,4 +1,4 @@
-"""What `Workspace.keeping` gives. Each of these is safe while the service runs."""
+"""Backing up, restoring, removing reports, erasing wording and rebuilding."""
 
 import getpass
 from collections.abc import Callable, Sequence
@@ -23,17 +23,22 @@ from models.database import Database
 
 @reproducible
 class Maintenance:
+    """The upkeep of a workspace, as `Workspace.keeping` gives it. Each method is safe while the service runs."""
+
     def __init__(self, folder: Path, database: Database, settings: Settings, adopt: Callable[[Settings], None]) -> None:
-        """`adopt` is given the new settings after a restore, which may bring some."""
+        """Keep `adopt`, to be called with the new settings after a restore, since a backup may bring some."""
         self._folder, self._database, self._settings, self._adopt = folder, database, settings, adopt
 
     def back_up(self, file: str | Path | None = None) -> Path:
-        """To a new file, by default a dated one in the workspace's `backups` folder."""
+        """Write a backup to a new file, by default a dated one in the `backups` folder, and return its path."""
         target = Path(file).expanduser() if file else dated_file(self._folder, "termtide")
         return back_up(self._database, self._settings, target)
 
     def restore(self, file: str | Path, *, replace: bool = False) -> Path | None:
-        """Into an empty workspace, unless `replace` is given. Then it gives the backup of what was there."""
+        """Restore a backup into this workspace, which must be empty unless `replace` is given.
+
+        Returns the path of a backup of whatever was replaced, or None.
+        """
         source = Path(file).expanduser()
         before = restore(self._database, self._settings, self._folder, source, replace)
         self._settings = pinned(self._database, read_settings(self._folder))
@@ -43,11 +48,11 @@ class Maintenance:
     def remove_reports(
         self, ids: Sequence[str], progress: Progress = silently, *, confirmed: str | None = None
     ) -> Removed:
-        """All of them, or none if one is unknown. Label Studio follows at the next sync."""
+        """Remove all these reports, or none if one is unknown. Label Studio follows at the next sync."""
         return remove.remove(self._database, self._settings, None, ids, progress, confirmed)
 
     def remove_batch(self, name: str, progress: Progress = silently, *, confirmed: str | None = None) -> Removed:
-        """Needs no model, so it also takes a batch that cannot be analysed."""
+        """Remove a batch and its reports. It needs no model, so it works on a batch that cannot be analysed."""
         return remove.remove(self._database, self._settings, name, [], progress, confirmed)
 
     def select(self, batch: str | None, ids: Sequence[str], confirmed: str | None = None) -> Selection:
@@ -77,7 +82,7 @@ class Maintenance:
             return erasure.past_erasures(session)
 
     def rebuild(self, progress: Progress = silently) -> list[str]:
-        """Analyses all reports anew with the models in the settings, or goes on with that. Gives notes for the user."""
+        """Analyse all reports again with the configured models, or resume doing so, and return notes for the user."""
         from curation.pipeline.rebuild import follow_models
 
         with self._database.changing_reports():
@@ -91,7 +96,10 @@ class Maintenance:
             clear_up(self._database, self._settings, silently)
 
     def save_models(self, folder: str | Path, progress: Progress = silently, *, large: bool = True) -> dict[str, Path]:
-        """Gives the settings that would use the copies. The `large` ones write summaries, answers and names."""
+        """Copy the models to a folder for use offline, and return the settings that point to the copies.
+
+        `large` includes those that write summaries, answers and names.
+        """
         from curation.maintenance.offline import save_models
 
         return save_models(self._settings, Path(folder).expanduser(), large, progress)

@@ -1,4 +1,4 @@
-"""What `Workspace.models` gives: the versions of the term and topic models."""
+"""Listing the versions of the term and topic models, and rolling back to one."""
 
 from sqlmodel import col, select
 
@@ -14,22 +14,25 @@ from models.vocabulary import Kind
 
 @reproducible
 class Models:
+    """The versions of the term and topic models, as `Workspace.models` gives them."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
 
     def serving(self, kind: Kind) -> ModelVersion | None:
-        """The version that serves. There is none before the first batch."""
+        """Return the version in use, or None before the first batch."""
         with self._database.read() as session:
             model = versions.serving(session, kind)
             return versions.described(session, model) if model else None
 
     def versions(self, limit: int | None = None) -> list[ModelVersion]:
-        """Newest first."""
+        """Return the versions of both kinds, newest first."""
         with self._database.read() as session:
             stored = session.exec(select(Model).order_by(col(Model.id).desc()).limit(limit))
             return [versions.described(session, model) for model in stored.all()]
 
     def untrained_decisions(self) -> int:
+        """Return how many decisions have been made since the models were last trained."""
         with self._database.read() as session:
             return sum(versions.untrained_decisions(session, kind) for kind in Kind)
 

@@ -31,7 +31,10 @@ SIMILAR = 10
 
 @reproducible
 class Recurrences:
-    """Groups are found by `Workspace.ingest`. The first search reads an index of all reports, which is then kept."""
+    """Reading and deciding on the groups that ingests find, and searching for similar reports.
+
+    The first search loads an index of all reports, which is then kept.
+    """
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
@@ -50,14 +53,17 @@ class Recurrences:
         offset: int = 0,
         limit: int | None = None,
     ) -> Page[RecurrenceGroup]:
-        """Strongest first. Without a status, the pending and the confirmed. `batch` keeps those that it added to."""
+        """Return a page of the groups, strongest first.
+
+        Without a status it has the pending and the confirmed. `batch` keeps those that the batch added to.
+        """
         kind, status, mark = kind and RecurrenceKind(kind), status and Standing(status), mark and Mark(mark)
         with self._database.read() as session:
             ids = listing.chosen(session, kind, status, mark, batch_id(session, batch), site, report)
             return Page(listing.described(session, ids[offset:][:limit]), offset, len(ids))
 
     def group(self, id_: str) -> WholeRecurrence | None:
-        """The id of a group that was merged leads to the group that has its reports."""
+        """Return one group in full, or None. A merged group's id leads to the group that has its reports."""
         from curation.recurrences.showing import whole_recurrence
 
         with self._database.read() as session:
@@ -76,7 +82,7 @@ class Recurrences:
         reviewer: str | None = None,
         via: str = "python",
     ) -> RecurrenceGroup:
-        """A confirmation may give the other `kind`, and leave reports out.
+        """Record a ruling on a group, and return the group. A confirmation may change its `kind` and leave reports out.
 
         A ruling fails if the group is not `seen` reports long, or if it would replace someone else's ruling with a
         higher id than `seen_ruling`.
@@ -98,7 +104,7 @@ class Recurrences:
         offset: int = 0,
         limit: int | None = None,
     ) -> Page[Flag]:
-        """The sentences that bear a mark by themselves, in a group or not. Newest report first."""
+        """Return a page of the sentences that earn a mark by themselves, in a group or not, newest report first."""
         with self._database.read() as session:
             equal = (Cue.mark, mark and Mark(mark)), (Report.batch_id, batch_id(session, batch)), (Report.name, report)
             query = listing.cues(col(Cue.suffices), *(column == value for column, value in equal if value))
@@ -115,7 +121,10 @@ class Recurrences:
         until: str | None = None,
         limit: int = SIMILAR,
     ) -> Similar:
-        """The reports most like a stored report, or a text. `since` and `until` are YYYY, YYYY-MM or YYYY-MM-DD."""
+        """Return the reports nearest to a stored report or to a text.
+
+        `since` and `until` are YYYY, YYYY-MM or YYYY-MM-DD.
+        """
         from curation.recurrences.similar import Within, like_report, like_text
 
         if bool(report) == bool(text and text.strip()):
@@ -131,7 +140,7 @@ class Recurrences:
             return like_text(session, history, text or "", self._embed, within, limit)
 
     def digest(self, batch: str | None = None) -> Digest:
-        """Of that batch, or the newest."""
+        """Return the digest of a batch, by default the newest."""
         from curation.browsing.digest import digest_of
 
         with self._database.read() as session:
@@ -140,6 +149,7 @@ class Recurrences:
             return digest_of(session, session.get_one(Batch, number))
 
     def _history(self, session: Session) -> History | None:
+        """Return the cached index of all reports, reading it again if it is out of date."""
         from curation.recurrences.history import History, edition
 
         with self._indexing:

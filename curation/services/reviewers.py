@@ -1,4 +1,4 @@
-"""What `Workspace.reviewers` gives: how far reviewers agree, and settling where they do not."""
+"""Measuring how far reviewers agree, and settling their disputes."""
 
 import getpass
 from collections.abc import Callable
@@ -12,25 +12,29 @@ from models.vocabulary import Count
 
 
 class Reviewers:
+    """Reviewers' tallies, agreement and disputes, as `Workspace.reviewers` gives them."""
+
     def __init__(self, database: Database, record: Callable[[list[Answer]], Recorded]) -> None:
         self._database, self._record = database, record
 
     def tallies(self) -> list[Reviewer]:
-        """What each did with the suggestions, and how that held up when it was asked again."""
+        """Return what each reviewer did with the suggestions, and how that held up when it was asked again."""
         with self._database.read() as session:
             return agreement.reviewers(log.all_decisions(session))
 
     def agreement(self) -> list[Agreement]:
+        """Return the agreement of each pair of reviewers on the candidates that both decided."""
         with self._database.read() as session:
             return agreement.pairwise(log.all_decisions(session))
 
     def counted(self, reviewer: str, count: Count, other: str | None = None) -> list[PastDecision]:
-        """The decisions behind a figure of `tallies`, or of `agreement` with the other reviewer. Newest first."""
+        """Return the decisions behind a figure of `tallies`, or of `agreement` with `other`, newest first."""
         with self._database.read() as session:
             found = agreement.counted(log.all_decisions(session), reviewer, Count(count), other)
             return log.described(session, sorted(found, key=lambda decision: -decision.id))
 
     def disputes(self) -> list[Dispute]:
+        """Return the candidates on which reviewers disagree, with their opinions."""
         with self._database.read() as session:
             return disputes.list_disputes(session)
 

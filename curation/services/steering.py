@@ -23,18 +23,21 @@ from models.vocabulary import Status
 
 @reproducible
 class Steering:
-    """A topic is given by its id, or by its name if it is accepted. Filings follow at the next retraining."""
+    """Creating and reshaping topics, and filing reports by hand.
+
+    A topic is given by its id, or by its name if it is accepted. Filings follow at the next retraining.
+    """
 
     def __init__(self, database: Database, settings: Settings, author: changes.Author | None = None) -> None:
         self._database, self._settings, self._named = database, settings, author
         self._seen: dict[str, int] = {}
 
     def by(self, reviewer: str | None, via: str = "python") -> Steering:
-        """The same, in that reviewer's name. The default is the user who is logged in."""
+        """Return a `Steering` that acts in this reviewer's name, by default that of the user who is logged in."""
         return Steering(self._database, self._settings, changes.Author(reviewer or getpass.getuser(), via))
 
     def as_seen(self, topic: str, seen: int | None) -> Steering:
-        """The same, but refusing to reshape topics once someone else has decided on this one, or changed it.
+        """Return a copy that refuses to reshape topics once someone else has decided on this one, or changed it.
 
         `seen` is the highest id of the topic's decisions that the reviewer saw, or 0.
         """
@@ -44,6 +47,7 @@ class Steering:
 
     @contextmanager
     def _reshaping(self) -> Iterator[Session]:
+        """Open a write transaction, and refuse it if a topic has changed since the reviewer saw it."""
         with self._database.write() as session:
             for topic, seen in self._seen.items():
                 changes.refuse_stale(session, self._author, find_topic(session, topic), seen)
@@ -54,7 +58,10 @@ class Steering:
         return self._named or changes.Author(getpass.getuser(), "python")
 
     def create(self, name: str, seeds: Sequence[str] = (), examples: Sequence[str] = ()) -> Change:
-        """`examples` are the ids of reports, which stay in the topic. Without any, the name is a seed too."""
+        """Create an accepted topic from seeds and example reports.
+
+        `examples` are the ids of reports, which stay in the topic. Without any, the name is a seed too.
+        """
         with self._database.write() as session:
             return making.create(session, self._author, name, seeds, examples)
 
@@ -65,14 +72,17 @@ class Steering:
         report_column: str | None = None,
         encoding: str | None = None,
     ) -> Change | None:
-        """A list of categories, with seeds or without, or of reports and their labels. None if nothing was new."""
+        """Import topics from a table, and return the change, or None if nothing was new.
+
+        The table lists categories, with or without seeds, or reports and their labels.
+        """
         table = Path(file) if isinstance(file, str) else file
         rows, doubt = making.read_rows(table, name_column, report_column, encoding)
         with self._database.write() as session:
             return making.adopt(session, self._author, making.categories_in(session, rows), f"“{table.name}”", doubt)
 
     def import_column(self, column: str) -> Change | None:
-        """Files reports by the labels that they were ingested with. None if nothing was new."""
+        """File reports by the labels that they were ingested with. Returns None if nothing was new."""
         with self._database.write() as session:
             categories = making.categories_by_column(session, column)
             return making.adopt(session, self._author, categories, f"the column “{column}”")
@@ -88,17 +98,17 @@ class Steering:
             return filing.file_reports(session, self._author, reports, under, out_of, seen=seen)
 
     def merge(self, topics: Sequence[str], name: str | None = None) -> Change:
-        """Topics and candidates become one accepted topic: the first that is accepted, or else the first."""
+        """Merge topics and candidates into one accepted topic: the first that is accepted, or else the first."""
         with self._reshaping() as session:
             return reshaping.merge(session, self._author, [topics], name)
 
     def merge_groups(self, groups: Sequence[Sequence[str]]) -> Change:
-        """Several merges as one change."""
+        """Merge each group of topics, all as one change."""
         with self._reshaping() as session:
             return reshaping.merge(session, self._author, groups, None)
 
     def split(self, topic: str, parts: int = 2, by: Sequence[str] = ()) -> Change:
-        """Into that many parts of like reports, or into one for each phrase of `by`, which names it."""
+        """Split a topic into that many parts of similar reports, or into a part named after each phrase of `by`."""
         from curation.topics.steering import splitting
 
         with self._database.read() as session:
@@ -107,33 +117,33 @@ class Steering:
             return splitting.split(session, self._author, topic, planned)
 
     def edit(self, topic: str, name: str | None = None, seeds: Sequence[str] | None = None) -> Change:
-        """Renames a topic, or replaces its seeds."""
+        """Rename a topic, or replace its seeds."""
         with self._reshaping() as session:
             return reshaping.edit(session, self._author, topic, name, seeds)
 
     def retire(self, topic: str) -> Change:
-        """It keeps the reports that it has, and takes no more."""
+        """Retire a topic, so that it keeps the reports that it has and takes no more."""
         with self._reshaping() as session:
             return reshaping.retire(session, self._author, topic)
 
     def undo(self, change: int | None = None) -> Change:
-        """By default, the reviewer's latest change."""
+        """Undo a change, by default the reviewer's latest."""
         with self._database.write() as session:
             return changes.undo(session, self._author, change)
 
     def refile(self, progress: Progress = silently) -> int:
-        """Files every report again, however old, and gives their number. Retraining files only the latest."""
+        """File every report again, however old, and return their number. Retraining files only the latest."""
         from curation.topics.refiling import refile_all
 
         return refile_all(self._database, self._settings, progress)
 
     def unconsidered(self, topic: str | None = None) -> int:
-        """How many older reports only `refile` would try on this topic, or on any."""
+        """Return how many older reports only `refile` would try on this topic, or on any."""
         with self._database.read() as session:
             return tracing.unconsidered(session, find_topic(session, topic) if topic else None)
 
     def accepted(self) -> list[Relative]:
-        """By name."""
+        """Return the accepted topics, sorted by name."""
         with self._database.read() as session:
             return sorted(tracing.relatives(session, Topic.status == Status.ACCEPTED), key=lambda t: t.name.casefold())
 
@@ -142,11 +152,12 @@ class Steering:
             return tracing.seeds(session, find_topic(session, topic))
 
     def lineage(self, topic: str) -> Lineage:
+        """Return the topics that this one came from, and those that it became."""
         with self._database.read() as session:
             return tracing.lineage(session, find_topic(session, topic))
 
     def changes(self, topic: str | None = None, *, offset: int = 0, limit: int | None = None) -> list[Change]:
-        """Newest first."""
+        """Return the changes to one topic or to all, newest first."""
         with self._database.read() as session:
             return tracing.list_changes(session, find_topic(session, topic) if topic else None, offset, limit)
 
@@ -155,6 +166,6 @@ class Steering:
         return next((change.id for change in self.changes(limit=1)), 0)
 
     def uncertain(self, batch: str | None = None, limit: int | None = None) -> list[UncertainFiling]:
-        """The model's filings in a batch, by default the newest, that no expert has checked. Least certain first."""
+        """Return the unchecked automatic filings of a batch, by default the newest, least certain first."""
         with self._database.read() as session:
             return filing.uncertain(session, batch_id(session, batch) or newest_batch_id(session), limit)

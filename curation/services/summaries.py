@@ -26,6 +26,8 @@ _LEAST_CONFIDENCE = 0.1
 
 @reproducible
 class Summaries:
+    """Making and reading summaries and answers, as `Workspace.gists` gives them."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
 
@@ -40,7 +42,10 @@ class Summaries:
         limit: int | None = None,
         progress: Progress = silently,
     ) -> list[Gist]:
-        """Each report's answer, or without a question its summary. A topic's reports come most typical first."""
+        """Return each report's answer to the question, or without one its summary, making any that are not stored.
+
+        A topic's reports come most typical first.
+        """
         ids = self.check(question, reports=reports, batch=batch, topic=topic)[:limit]
         request = Request.of(self._settings, question, generated)
         gists = gists_of(self._database, ids, request, self._settings.pinned_encoder, progress)
@@ -50,7 +55,7 @@ class Summaries:
     def check(
         self, question: str | None, *, reports: Sequence[str] = (), batch: str | None = None, topic: str | None = None
     ) -> list[int]:
-        """Refuses what `make` would refuse, at once. Gives the database's ids of the reports."""
+        """Validate the arguments of `make` without running a model, and return the reports' database ids."""
         if question is not None:
             tidied(question)
         with self._database.read() as session:
@@ -69,7 +74,7 @@ class Summaries:
         offset: int = 0,
         limit: int | None = None,
     ) -> Page[Gist]:
-        """Newest first. It loads no model."""
+        """Return a page of the stored summaries and answers, newest first. It loads no model."""
         conditions = [ReportGist.question == ""] * summaries
         conditions += [ReportGist.question == tidied(question)] if question else []
         with self._database.read() as session:
@@ -80,7 +85,7 @@ class Summaries:
             return Page(_described(session, session.exec(query.offset(offset).limit(limit)).all()), offset, total)
 
     def questions(self, topic: str | None = None) -> list[Question]:
-        """Those that were asked, of any report or of the topic's, the latest first."""
+        """Return the questions that were asked of any report, or of the topic's reports, latest first."""
         query = select(ReportGist.question, func.count()).where(ReportGist.question != "")
         with self._database.read() as session:
             if (ids := chosen_reports(session, [], None, topic)) is not None:
@@ -89,7 +94,7 @@ class Summaries:
             return [Question(*row) for row in session.exec(query)]
 
     def summarise_topic(self, topic: str, *, generated: bool = False, progress: Progress = silently) -> TopicSummary:
-        """The stored one, unless it is outdated."""
+        """Return a topic's summary, making a new one if none is stored or it is outdated."""
         request = Request.of(self._settings, None, generated)
         with self._database.read() as session:
             found = current_topic(session, topic)
@@ -103,7 +108,7 @@ class Summaries:
         return summary
 
     def topic_summaries(self, topic: str) -> list[TopicSummary]:
-        """Those that are stored: the quoted one, then the generated one."""
+        """Return a topic's stored summaries: the extractive one, then the generated one."""
         requests = [Request.of(self._settings, None, generated) for generated in (False, True)]
         with self._database.read() as session:
             found = current_topic(session, topic)

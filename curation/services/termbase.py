@@ -1,4 +1,4 @@
-"""The termbase's part of the Python API."""
+"""Reading and exporting the termbase, and checking reports against it."""
 
 import getpass
 from pathlib import Path
@@ -27,13 +27,16 @@ from models.vocabulary import Kind
 
 @reproducible
 class Termbase:
-    """A concept is given by its id, or by a term that only it has. Changes are made through `by`."""
+    """The termbase, for reading. Changes are made through `by`.
+
+    A concept is given by its id, or by a term that only it has.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database, self._read = database, database.read
 
     def by(self, author: str | None = None) -> Editor:
-        """By default, the user who is logged in."""
+        """Return an editor that makes changes in the author's name, by default that of the user who is logged in."""
         return Editor(self._database, getpass.getuser() if author is None else author)
 
     def concepts(
@@ -46,38 +49,47 @@ class Termbase:
         offset: int = 0,
         limit: int | None = None,
     ) -> Page[ConceptSummary]:
-        """Alphabetically. `deprecated` keeps those with such a term, and `change` those that it touched."""
+        """Return a page of concepts in alphabetical order.
+
+        `deprecated` keeps those with a deprecated or superseded term, and `change` those that the change touched.
+        """
         with self._read() as session:
             return page_of_concepts(session, search, subject_field, deprecated, change, offset, limit)
 
     def concept(self, concept: str) -> WholeConcept:
+        """Return a concept's entry, with its usage, related concepts and topics."""
         with self._read() as session:
             return whole(session, named(session, concept))
 
     def has(self, concept_id: str) -> bool:
+        """Return whether a concept has this id, or took it over in a merge."""
         with self._read() as session:
             return store.find(session, concept_id) is not None
 
     def meanings(self, term_id: str) -> list[Named]:
-        """The concepts that have the candidate of that id."""
+        """Return the concepts that have the term candidate with this id."""
         with self._read() as session:
             return with_terms(session, [parse_id(Kind.TERM, term_id) or 0])
 
     def spelling(self, concept: str) -> str:
-        """The term that names the concept, as its entry spells it. For an id, that is its best term."""
+        """Return the given term as its concept's entry spells it, or for an id the concept's best term."""
         with self._read() as session:
             entry = named(session, concept)
         texts = sorted((term.text for term in entry.terms), key=lambda text: text != concept)
         return next((text for text in texts if fold(text).lower() == fold(concept).lower()), entry.label)
 
     def suggestions(self, concept: str) -> list[Suggestion]:
+        """Return the synonyms, broader concepts and definitions that the reports suggest for a concept."""
         from curation.termbase.suggestions import suggestions
 
         with self._read() as session:
             return suggestions(session, named(session, concept))
 
     def history(self, *, concept: str | None = None, offset: int = 0, limit: int | None = None) -> Page[PastChange]:
-        """Newest first. One concept's history tells what each change did to it, even once the concept is gone."""
+        """Return a page of changes, newest first.
+
+        One concept's history tells what each change did to it, even once the concept is gone.
+        """
         with self._read() as session:
             if concept is None:
                 return page_of_changes(session, offset, limit)
@@ -87,14 +99,14 @@ class Termbase:
     def concordance(
         self, term: str, *, batch: str | None = None, offset: int = 0, limit: int | None = None
     ) -> Concordance:
-        """For any word or phrase, in any of its spellings, whether the termbase has it or not."""
+        """Return the uses of any word or phrase, in any of its spellings, whether the termbase has it or not."""
         from curation.termbase.concordance import concordance
 
         with self._read() as session:
             return concordance(session, term, batch, offset, limit)
 
     def check(self, *, batch: str | None = None, offset: int = 0, limit: int | None = None) -> Page[DeprecatedUse]:
-        """Where a batch, by default the newest, uses deprecated and superseded terms."""
+        """Return a page of the uses of deprecated and superseded terms in a batch, by default the newest."""
         from curation.termbase.concordance import deprecated_uses
 
         with self._read() as session:
@@ -112,6 +124,7 @@ class Termbase:
             save(Path(file), exported(session, Form(form) if form else form_of(Path(file)), contexts, base))
 
     def exported(self, form: Form, *, contexts: int = 0, base: str | None = None) -> bytes:
+        """Return the bytes that `export` would write."""
         from curation.termbase.exporting import exported
 
         with self._read() as session:

@@ -20,7 +20,10 @@ from models.termbase import Action
 
 
 class Editor:
-    """Each call is one change, which `undo` takes back. A concept is given by its id, or by a term that only it has."""
+    """Makes changes to the termbase in one author's name. Each call is one change, which `undo` takes back.
+
+    A concept is given by its id, or by a term that only it has.
+    """
 
     def __init__(self, database: Database, author: str) -> None:
         self._database, self._author = database, author
@@ -35,6 +38,7 @@ class Editor:
             return self._commit(session, Action.ADD, f"Added {entry.label!r}", [entry])
 
     def edit(self, concept: str, edit: Edit) -> Changed:
+        """Apply an edit to a concept. It is refused if `edit.version` is given and out of date."""
         with self._database.write() as session:
             before = named(session, concept)
             if edit.version not in {None, version(session, before.id)}:
@@ -46,7 +50,7 @@ class Editor:
             return self._commit(session, Action.EDIT, f"Edited {entry.label!r}", [entry])
 
     def merge(self, concepts: Sequence[str]) -> Changed:
-        """The first one keeps its id, and the others' ids lead to it."""
+        """Merge concepts into the first, which keeps its id. The others' ids then lead to it."""
         with self._database.write() as session:
             found = {entry.id: entry for entry in (named(session, concept) for concept in concepts)}
             if len(found) <= 1:
@@ -60,14 +64,14 @@ class Editor:
             return self._commit(session, Action.MERGE, summary, [entry], gone)
 
     def split(self, concept: str, terms: Sequence[str], shared: Sequence[str] = ()) -> Changed:
-        """Moves the `terms` to a new concept, which it gives. The `shared` ones have both meanings."""
+        """Move the `terms` to a new concept, whose id is in the result. The `shared` terms belong to both."""
         with self._database.write() as session:
             old, new = editing.split(named(session, concept), list(terms), list(shared))
             new.id = store.free_name(session, new)
             return self._commit(session, Action.SPLIT, f"Split {new.label!r} from {old.label!r}", [new, old])
 
     def remove(self, concept: str) -> Changed:
-        """The verdicts on its terms stay."""
+        """Remove a concept. The verdicts on its terms stay."""
         with self._database.write() as session:
             entry = named(session, concept)
             gone = {entry.id: store.Draft()}
@@ -76,14 +80,14 @@ class Editor:
             )
 
     def undo(self, change: int | None = None) -> PastChange:
-        """By default one's own latest. Undoing an undo does the thing again."""
+        """Undo a change, by default the author's latest. Undoing an undo makes the change again."""
         with self._database.write() as session:
             return undo(session, change, self._author)
 
     def import_file(
         self, file: str | File, *, preview: bool = False, prefer_file: bool = False, encoding: str | None = None
     ) -> Imported:
-        """TBX, or a table. Where it disagrees with the termbase, the termbase's value stays, unless `prefer_file`."""
+        """Import a TBX file or a table. In a conflict the termbase's value stays, unless `prefer_file`."""
         from curation.termbase.importing import import_file
 
         file = Path(file) if isinstance(file, str) else file
@@ -104,12 +108,14 @@ class Editor:
 
 
 def _with_ids(session: Session, edit: Edit) -> Edit:
+    """Return the edit with its broader concepts resolved to ids."""
     if edit.broader is None:
         return edit
     return replace(edit, broader=[named(session, concept).id for concept in edit.broader if concept.strip()])
 
 
 def _refuse_circle(session: Session, entry: Entry, its_ids: set[str]) -> None:
+    """Raise `InputError` if the entry would become broader than itself."""
     for id_ in entry.broader:
         if its_ids & with_ancestors(session, id_):
             raise InputError(f"{entry.label!r} would be broader than itself, by way of the concept {id_}.")

@@ -25,7 +25,10 @@ _PASSAGES_AT_ONCE = 2000
 
 @dataclass(frozen=True, slots=True)
 class WordTraining:
-    """It is `outdated` once the reports have grown by a quarter, or the setting names another method."""
+    """How the stored word vectors were trained.
+
+    They are `outdated` once the reports have grown by a quarter, or the setting names another method.
+    """
 
     method: WordMethod
     reports: int
@@ -39,18 +42,22 @@ class WordTraining:
 
 @reproducible
 class Words:
+    """Training word vectors on the reports, and looking up related words."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
 
     def related(self, text: str, limit: int = 10) -> list[RelatedWord]:
-        """Words that are used as this one is: synonyms, but also siblings and opposites. It never trains."""
+        """Return the words used most like this one: synonyms, but also siblings and opposites. It never trains."""
         return self.vectors().related(text, limit)
 
     def vectors(self) -> WordVectors:
+        """Return the stored word vectors."""
         with self._database.read() as session:
             return WordVectors.read(session)
 
     def training(self) -> WordTraining | None:
+        """Return how the stored vectors were trained, or None if they have not been."""
         with self._database.read() as session:
             if (fact := session.get(Fact, TRAINING)) is None:
                 return None
@@ -59,11 +66,12 @@ class Words:
             return WordTraining(method, reports, fact.value["words"], outdated)
 
     def refresh(self, progress: Progress = silently) -> WordTraining:
-        """Trains only if there are no vectors, or outdated ones."""
+        """Train word vectors only if there are none, or they are outdated."""
         training = self.training()
         return training if training and not training.outdated else self.train(progress)
 
     def train(self, progress: Progress = silently) -> WordTraining:
+        """Train word vectors on all analysed reports, and store them in place of the old ones."""
         from curation.words.training import train_vectors
 
         progress("Training word vectors", 0, 0)
@@ -90,4 +98,5 @@ class Words:
 
 
 def _analysed(session: Session) -> int:
+    """Return how many reports have been analysed."""
     return session.exec(select(func.count(col(Passage.report_id).distinct()))).one()
