@@ -1,4 +1,4 @@
-"""Termtide's work. `Workspace` is the way in."""
+"""Terminology and topic curation. `Workspace` is the entry point."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -1,4 +1,4 @@
-"""What `termtide doctor` asks of the database and the models."""
+"""The checks that `termtide doctor` runs on the database, the disk and the models."""
 
 import shutil
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _LEAST_FREE = 200 * 2**20
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """`remedy` is None when all is well."""
+    """The result of one check. `remedy` is None when all is well."""
 
     subject: str
     finding: str
@@ -32,6 +32,7 @@ class Check:
 
 
 def check_database(workspace: Workspace) -> Iterator[Check]:
+    """Yield checks of the database's integrity, of unfinished work and of free disk space."""
     database = workspace.database
     try:
         with database.read() as session:
@@ -52,7 +53,7 @@ def check_database(workspace: Workspace) -> Iterator[Check]:
 
 
 def check_models(workspace: Workspace) -> Iterator[Check]:
-    """Loads them as their users would, so a small one that is missing is fetched."""
+    """Yield a check that each model loads. A small one that is missing is fetched, and a large one is not."""
     from curation.maintenance.offline import MODELS, awaits_fetching, model_name
 
     for setting, (subject, load, _, large) in MODELS.items():
@@ -73,6 +74,7 @@ def check_models(workspace: Workspace) -> Iterator[Check]:
 
 
 def _loose_ends(session: Session, workspace: Workspace) -> Iterator[Check]:
+    """Yield a check for each piece of unfinished work: a rebuild, a batch or a removal."""
     if change := changed_model(session, workspace.settings):
         yield Check("Analysis", change, "Run `termtide rebuild`, or set it back.")
     elif stage(session):

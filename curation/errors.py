@@ -26,5 +26,5 @@ class StaleError(TermtideError):
 
 
 def without_text(error: BaseException) -> str:
-    """Where an error arose and its type, for a log. Its message may quote a report or a secret."""
+    """Return an error's traceback and type for a log, without its message, which may quote a report or a secret."""
     return f"Traceback:\n{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}"

@@ -1,4 +1,4 @@
-"""What Termtide needs of the process that it runs in, without changing it for a program that imports Termtide."""
+"""Temporary changes to process-wide state, so that a program that imports Termtide keeps its own settings."""
 
 import sys
 import threading
@@ -26,7 +26,7 @@ class _Hider:
 
 @contextmanager
 def without(*modules: str) -> Iterator[None]:
-    """Makes the modules that are not imported yet seem missing, to this thread and during the block."""
+    """Make these modules seem missing to this thread during the block, unless they are already imported."""
     hider = _Hider(modules)
     # A new list each time, since another thread may be going through the old one.
     sys.meta_path = [hider, *sys.meta_path]
@@ -38,9 +38,9 @@ def without(*modules: str) -> Iterator[None]:
 
 @contextmanager
 def private_copy(package: str) -> Iterator[bool]:
-    """Keeps what the block imports of a pure Python package from later imports, which load the package anew.
+    """Drop what the block imports of a pure Python package from `sys.modules`, so that later imports load it anew.
 
-    Gives False if the host has imported it already, so that the block gets the host's copy.
+    Yields False if the host program has already imported it, in which case the block gets the host's copy.
     """
     private = package not in sys.modules
     try:
@@ -52,7 +52,7 @@ def private_copy(package: str) -> Iterator[bool]:
 
 
 class Borrowed(ContextDecorator):
-    """Holds a setting of the whole process while any thread is in the block, and then puts the host's back."""
+    """A context manager that holds a process-wide setting while any thread is inside, and then restores it."""
 
     def __init__(self, setting: Callable[[], AbstractContextManager[object]]) -> None:
         self._setting, self._held, self._users, self._lock = setting, ExitStack(), 0, threading.RLock()
@@ -86,7 +86,7 @@ _one_blas_thread = Borrowed(
 
 
 def reproducible[T](service: type[T]) -> type[T]:
-    """Runs a class's public methods with one BLAS thread, since sums differ with the number of threads."""
+    """Make a class's public methods run with one BLAS thread, since sums differ with the number of threads."""
     for name, method in vars(service).items():
         if isfunction(method) and not name.startswith("_"):
             setattr(service, name, _one_blas_thread(method))

@@ -9,15 +9,17 @@ _FORMS = {Kind.TERM: (re.compile(r"t([0-9a-f]{15})"), 16), Kind.TOPIC: (re.compi
 
 
 def term_id(key: str) -> int:
-    """The same in every workspace and process, and known without asking the database."""
+    """Return a term's id, a 60-bit hash of its folded form. It is the same in every workspace and process."""
     return int.from_bytes(blake2b(key.encode(), digest_size=8).digest()) >> 4
 
 
 def public_id(kind: Kind, number: int) -> str:
+    """Return the id that users see for a term's or a topic's database id."""
     return f"t{number:015x}" if kind is Kind.TERM else f"topic-{number}"
 
 
 def parse_id(kind: Kind, text: str) -> int | None:
+    """Return the database id in a public id, or None if it is malformed."""
     pattern, base = _FORMS[kind]
     found = pattern.fullmatch(text.strip().lower())
     return int(found[1], base) if found else None

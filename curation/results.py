@@ -1,7 +1,4 @@
-"""What a workspace answers with: plain values that hold no connection to it.
-
-A long list, a page at a time.
-"""
+"""The values that a workspace returns, singly or in pages. They hold no connection to it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,7 +20,10 @@ class Context:
 
 @dataclass(frozen=True, slots=True)
 class TermCandidate:
-    """`status` is the review's verdict. `usage` has the statuses that the termbase gives it, in any of its meanings."""
+    """A possible term, with its counts and its score.
+
+    `status` is the review's verdict. `usage` has the statuses that the termbase gives it, in any of its meanings.
+    """
 
     id: str
     term: str
@@ -42,9 +42,10 @@ class TermCandidate:
 
 @dataclass(frozen=True, slots=True)
 class Abbreviation:
-    """One meaning. Reports define it `count` times, first in `example`; `source` is an imported list that has it.
+    """One meaning of an abbreviation.
 
-    The ids are those of the term candidates, where there are any.
+    Reports define it `count` times, first in `example`; `source` is an imported list that has it. The ids are those of
+    the term candidates, where there are any.
     """
 
     short: str
@@ -58,7 +59,7 @@ class Abbreviation:
 
 @dataclass(frozen=True, slots=True)
 class ImportedAbbreviations:
-    """How many of a file's meanings were new. `list_id` takes it back, and is None if it had been imported before."""
+    """How many of a file's meanings were new. `list_id` removes the list, and is None if it was imported before."""
 
     new: int
     known: int
@@ -77,6 +78,8 @@ class ImportedList:
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """An excerpt from one of a topic's reports."""
+
     report_id: str
     title: str | None
     excerpt: str
@@ -84,7 +87,7 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class TopicCandidate:
-    """`resembles` names the accepted topic that a pending candidate is much like, and might join."""
+    """A proposed or decided topic. `resembles` names an accepted topic that a pending candidate might join."""
 
     id: str
     name: str
@@ -104,7 +107,7 @@ class TopicCandidate:
 
 @dataclass(frozen=True, slots=True)
 class FiledReport:
-    """The `heading` is the title, or else the first words."""
+    """A report with the topics that it is filed under. The `heading` is the title, or else the first words."""
 
     id: str
     batch: str
@@ -119,6 +122,8 @@ class FiledReport:
 
 @dataclass(frozen=True, slots=True)
 class ModelVersion:
+    """One version of the model that ranks terms or topics, and what it was trained on."""
+
     id: int
     kind: Kind
     ranking: Ranking
@@ -132,7 +137,10 @@ class ModelVersion:
 
     @property
     def outlook(self) -> str:
-        """Only an SVM's scores are calibrated, so only they add up to an estimate."""
+        """A sentence on how many more good candidates the newest batch should hold.
+
+        It is empty unless an SVM ranks, since only its scores are calibrated and add up to an estimate.
+        """
         if self.unfound is None or self.ranking is not Ranking.SVM:
             return ""
         return f"It expects the newest batch to hold about {self.unfound:,} more."
@@ -154,6 +162,8 @@ class ModelVersion:
 
 @dataclass(frozen=True, slots=True)
 class PastDecision:
+    """One decision in the log."""
+
     id: int
     kind: Kind
     candidate: str
@@ -172,7 +182,10 @@ class PastDecision:
 
 @dataclass(frozen=True, slots=True)
 class Reviewer:
-    """`followed` and `overruled` count suggestions. `overturned` are those of the `rechecked` that did not hold."""
+    """One reviewer's tallies.
+
+    `followed` and `overruled` count suggestions. `overturned` are those of the `rechecked` that did not hold.
+    """
 
     reviewer: str
     decisions: int
@@ -185,7 +198,10 @@ class Reviewer:
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
-    """Of two reviewers, on the candidates that both decided. `kappa` is None if they only ever gave one verdict."""
+    """How far two reviewers agree on the candidates that both decided.
+
+    `kappa` is None if they only ever gave one verdict.
+    """
 
     kind: Kind
     first: str
@@ -197,6 +213,8 @@ class Agreement:
 
 @dataclass(frozen=True, slots=True)
 class Dispute:
+    """A candidate on which reviewers disagree, with their opinions."""
+
     id: str
     kind: Kind
     label: str
@@ -240,7 +258,7 @@ class Recorded:
 
     @property
     def repeats(self) -> list[str]:
-        """What to tell the user about the repeated rows."""
+        """The sentences that tell the user about the repeated rows."""
         counts = f"You gave {counted(self.repeated, 'row')} in this table before. What was decided since stands."
         remedy = "To give such a row anew, put it in a new workbook, or in a table with another file name."
         named = [row.sentence for row in self.passed_over]
@@ -263,7 +281,7 @@ class Ingested:
 
     @property
     def batch(self) -> str | None:
-        """The newest."""
+        """The name of the newest batch that the ingest made, if any."""
         return self.batches[-1] if self.batches else None
 
     @property
@@ -278,7 +296,10 @@ class Ingested:
 
 @dataclass(frozen=True, slots=True)
 class Page[T]:
-    """`total` is how many there are on all pages. Unless it is `exact`, there are at least that many."""
+    """One page of a list.
+
+    `total` is how many there are on all pages. Unless it is `exact`, there are at least that many.
+    """
 
     items: list[T]
     offset: int
@@ -287,9 +308,13 @@ class Page[T]:
 
 
 def page_of[T](everything: Sequence[T], offset: int, limit: int | None) -> Page[T]:
+    """Return one page of a complete list."""
     return Page(list(everything[offset:][:limit]), offset, len(everything))
 
 
 def uncounted_page[T](read: Sequence[T], offset: int, limit: int) -> Page[T]:
-    """`read` starts at the offset, and has one more than the limit if there is a next page."""
+    """Return a page of a list whose length is unknown.
+
+    `read` starts at the offset, and has one item more than the limit if there is a next page.
+    """
     return Page(list(read[:limit]), offset, offset + len(read), exact=len(read) <= limit)

@@ -121,6 +121,7 @@ class Settings(BaseSettings):
         return f"{self.encoder}@{self._encoder_revision}" if self._encoder_revision else self.encoder
 
     def with_encoder_revision(self, revision: str | None) -> Settings:
+        """Return a copy whose encoder is pinned to this revision, unless the setting names its own."""
         pinned = self.model_copy()
         pinned._encoder_revision = None if "@" in self.encoder else revision
         return pinned
@@ -134,10 +135,12 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
+        """Let the environment override the values passed in, which are the file's."""
         return env_settings, init_settings
 
 
 def read_settings(folder: Path) -> Settings:
+    """Return a workspace's settings, or raise `InputError` naming the first that is unknown or invalid."""
     file = folder / FILE_NAME
     values = _document(file).unwrap()
     _check_names(values, file)
@@ -150,7 +153,7 @@ def read_settings(folder: Path) -> Settings:
 
 
 def write_setting(folder: Path, name: str, value: str) -> None:
-    """Keeps the file's other lines and comments. An empty value restores the default."""
+    """Write one setting to the file, keeping its other lines and comments. An empty value restores the default."""
     file = folder / FILE_NAME
     document = _document(file)
     if value or name not in document:
@@ -181,7 +184,10 @@ def _check_names(names: Iterable[str], file: Path) -> None:
 
 
 def _typed(name: str, value: str) -> str | float:
-    """Checked by itself, since `Settings` would put the environment's value in its place."""
+    """Validate one setting, and return it as the file should hold it.
+
+    It is checked by itself, since `Settings` would put the environment's value in its place.
+    """
     try:
         checked = TypeAdapter[Any](Settings.model_fields[name].rebuild_annotation()).validate_python(value)
     except ValidationError as error:

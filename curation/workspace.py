@@ -203,7 +203,7 @@ class Workspace:
         options: ReadingOptions = AS_FOUND,
         progress: Progress = silently,
     ) -> Ingested:
-        """Adds the new and the revised reports as one batch, scores its candidates and files its reports."""
+        """Add the new and the revised reports as one batch, score its candidates and file its reports."""
         reading = self.intake.read(paths, options)
         ingested = self.intake.ingest(reading, batch, progress)
         return replace(ingested, notes=summarised([], reading.remarks) + ingested.notes)
@@ -219,7 +219,10 @@ class Workspace:
         contexts: int = 0,
         reasons: bool = False,
     ) -> list[TermCandidate]:
-        """Best first, and in review order if only the pending are asked for. Contexts and reasons take time."""
+        """Return the term candidates, best first, or in review order if only the pending are asked for.
+
+        Contexts and reasons take time.
+        """
         status, numbers = status and Status(status), _numbers(Kind.TERM, ids)
         if search:
             with self.database.read() as session:
@@ -235,6 +238,7 @@ class Workspace:
             rescore(self.database, stale)
 
     def term(self, id_or_spelling: str, contexts: int = 8) -> TermCandidate | None:
+        """Return the term candidate with this id or spelling, with its contexts and reasons, or None."""
         for id_ in chain([id_or_spelling], (public_id(Kind.TERM, number) for number in possible_ids(id_or_spelling))):
             if found := self.terms(ids=[id_], contexts=contexts, reasons=True):
                 return found[0]
@@ -243,7 +247,7 @@ class Workspace:
     def abbreviations(
         self, *, term: str | None = None, search: str | None = None, limit: int | None = None
     ) -> list[Abbreviation]:
-        """One for each meaning. `term` is the id of a short or a long form."""
+        """Return the abbreviations, one item for each meaning. `term` is the id of a short or a long form."""
         with self.database.read() as session:
             return list_abbreviations(session, _numbers(Kind.TERM, None if term is None else [term]), limit, search)
 
@@ -254,7 +258,7 @@ class Workspace:
         long_column: str | None = None,
         encoding: str | None = None,
     ) -> ImportedAbbreviations:
-        """Stores all of a table's rows, or none if one is unusable."""
+        """Import a table of abbreviations: all of its rows, or none if one is unusable."""
         file = Path(file) if isinstance(file, str) else file
         meanings, doubt = read_list(file, short_column, long_column, encoding)
         with self.database.write() as session:
@@ -266,12 +270,18 @@ class Workspace:
             return imported_lists(session)
 
     def remove_abbreviation_list(self, list_id: int, author: str | None = None) -> int:
-        """Take an import back, and return how many meanings went. One that a report or another list has stays."""
+        """Remove an imported list, and return how many meanings were deleted.
+
+        A meaning that a report or another list also has is kept.
+        """
         with self.database.write() as session:
             return remove_list(session, list_id, author or getpass.getuser())
 
     def set_reference(self, paths: Sequence[str | Path | Upload], text_column: str = "") -> int:
-        """Makes these texts the general language for later batches, and counts them. With none, wordfreq serves."""
+        """Make these texts the general-language reference corpus for later batches, and return its size in words.
+
+        With no paths, wordfreq's frequencies are used.
+        """
         from curation.terms.contrast import count_words, set_reference
 
         reports = self.intake.read(paths, ReadingOptions(text_column=text_column)).reports if paths else []
@@ -281,7 +291,7 @@ class Workspace:
         return counts.total()
 
     def reference_words(self) -> int:
-        """The size of that corpus, or 0 while wordfreq serves."""
+        """Return the size of the reference corpus in words, or 0 while wordfreq is used."""
         from curation.terms.contrast import read_reference
 
         with self.database.read() as session:
@@ -297,7 +307,10 @@ class Workspace:
         limit: int | None = None,
         examples: int = 0,
     ) -> list[TopicCandidate]:
-        """In review order. Merged and superseded candidates are left out, unless asked for by status or id."""
+        """Return the topics and topic candidates in review order.
+
+        Merged and superseded candidates are left out, unless asked for by status or id.
+        """
         status, numbers = status and Status(status), _numbers(Kind.TOPIC, ids)
         with self.database.read() as session:
             return list_topics(session, batch_id(session, batch), status, numbers, limit, examples, search)
@@ -316,13 +329,13 @@ class Workspace:
         site: str | None = None,
         limit: int | None = None,
     ) -> list[FiledReport]:
-        """Oldest first, or most typical of the `topic`. `term` is an id."""
+        """Return the matching reports, oldest first, or most typical of the `topic`. `term` is an id."""
         with self.database.read() as session:
             ids = report_listing.matching_reports(session, batch_id(session, batch), search, term, topic, site)
             return report_listing.described(session, (ids if topic else ids[::-1])[:limit])
 
     def record(self, answers: Iterable[Answer]) -> Recorded:
-        """Stores all of the answers, or none if one is unusable."""
+        """Store all of the answers as decisions, or none if one is unusable."""
         answers = list(answers)
         with self.database.write() as session:
             return record(session, answers)
@@ -335,22 +348,23 @@ class Workspace:
         settles: bool = False,
         encoding: str | None = None,
     ) -> Recorded:
-        """Records a table of decisions, by default as those of the user who is logged in."""
+        """Record a table of decisions, by default as those of the user who is logged in."""
         file = Path(file) if isinstance(file, str) else file
         answers, doubt = read_answers(file, Kind(kind), reviewer or getpass.getuser(), settles, encoding)
         return replace(self.record(answers), doubt=doubt)
 
     def decisions(self, limit: int | None = None) -> list[PastDecision]:
-        """The log, or its end, oldest first."""
+        """Return the log of decisions, or its last `limit` entries, oldest first."""
         with self.database.read() as session:
             return log.described(session, log.all_decisions(session, limit=limit))
 
     def retrain(self) -> list[ModelVersion]:
-        """Trains the models that have new decisions, rescores what is pending, and gives the new versions."""
+        """Train the models that have new decisions, rescore what is pending, and return the new versions."""
         with self.database.lock("ranking"):
             trained = retrain(self.database, self.settings)
             return [model for kind in trained if (model := self.models.serving(kind))]
 
 
 def _numbers(kind: Kind, ids: Iterable[str] | None) -> list[int] | None:
+    """Convert public ids to database ids, dropping malformed ones."""
     return None if ids is None else [number for id_ in ids if (number := parse_id(kind, id_)) is not None]
