@@ -1,6 +1,6 @@
-"""Clearing up after a removal or an erasure has been committed: the free space, and what follows from the reports.
+"""Cleaning up after a removal or an erasure has been committed: compacting, and bringing derived data up to date.
 
-It stays due until it has ended, so `termtide compact` can finish what a fault cut short.
+The cleanup stays marked as due until it ends, so `termtide compact` can finish one that a fault cut short.
 """
 
 import logging
@@ -61,7 +61,10 @@ def clear_up(database: Database, settings: Settings, progress: Progress) -> list
 
 
 def clear_up_after(done: str, database: Database, settings: Settings, progress: Progress) -> list[str]:
-    """Clear up, and turn a fault into a note: what is `done` stays done, so the work as a whole has not failed."""
+    """Run `clear_up`, and turn a failure into a note, since the removal or erasure itself has succeeded.
+
+    `done` is the sentence that says so if the user interrupts.
+    """
     remedy = f"{CUT_SHORT} Run `termtide compact`."
     try:
         return clear_up(database, settings, progress)
@@ -73,6 +76,7 @@ def clear_up_after(done: str, database: Database, settings: Settings, progress: 
 
 
 def _catch_up(database: Database, settings: Settings, progress: Progress) -> None:
+    """Analyse reinstated reports, find recurrences, rescore and retrain."""
     from curation.pipeline.reinstating import analyse_reinstated
     from curation.recurrences.finding import FINDING, add_shared_terms, find_recurrences
     from curation.terms.rescoring import rescore_unscored
@@ -86,6 +90,7 @@ def _catch_up(database: Database, settings: Settings, progress: Progress) -> Non
 
 
 def _unfinished(session: Session) -> str | None:
+    """Return a note about an unfinished rebuild or batch, if there is one."""
     if stage(session):
         return "A rebuild is unfinished. Go on with `termtide rebuild`."
     if batches := unfinished_batches(session):

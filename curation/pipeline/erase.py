@@ -31,7 +31,7 @@ class Mentions:
 
 @dataclass(frozen=True, slots=True)
 class Erased:
-    """Where the wording was, and notes for the user. Neither quotes it."""
+    """The outcome of an erasure: where the wording was, and notes for the user. Neither quotes it."""
 
     mentions: Mentions
     notes: list[str]

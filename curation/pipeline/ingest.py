@@ -1,4 +1,7 @@
-"""From files to scored candidates. Each step commits whole, so the next ingest finishes an interrupted one."""
+"""The steps of an ingest, from reports that were read to scored candidates.
+
+Each step commits whole, so the next ingest finishes an interrupted one.
+"""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
@@ -31,6 +34,7 @@ LOADING = "Loading the models, which are fetched on first use"
 
 
 def ingest(database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress) -> Ingested:
+    """Store a reading's new and revised reports, then analyse and score them and any other unfinished batch."""
     with database.changing_reports():
         with storing(database, settings, reading, name, progress) as (session, stored):
             again = asked_again(session, reading)
@@ -41,7 +45,10 @@ def ingest(database: Database, settings: Settings, reading: Reading, name: str |
 def storing(
     database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress
 ) -> Iterator[tuple[Session, Ingested]]:
-    """The block is part of the transaction that stores the reports. The caller holds the ingest lock until `finish`."""
+    """Store a reading's reports, and yield the open transaction with the counts so far.
+
+    The caller holds the ingest lock until it has called `finish`.
+    """
     with database.read() as session:
         changes = find_changes(session, reading)
         batches = plan_batches(session, changes.reports, name, reading)
@@ -118,6 +125,7 @@ def finish(
 
 
 def _due(session: Session, own: Collection[str]) -> list[Batch]:
+    """Return the batches to finish, oldest first. One that was set aside is included if asked for, or in a rebuild."""
     retried = (batch for batch in set_aside_batches(session) if batch.name in own or stage(session))
     return sorted([*unfinished_batches(session), *retried], key=lambda batch: batch.id)
 
@@ -137,6 +145,7 @@ def _finish_reinstated(database: Database, settings: Settings, progress: Progres
 def _finish_batch(
     database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
 ) -> list[str]:
+    """Analyse a batch if it still needs that, score it, and return notes for the user."""
     analyser_for(settings)
     if not batch.has_terms:
         with in_background(_get_ready, database, settings):
@@ -148,6 +157,7 @@ def _finish_batch(
 
 
 def _get_ready(database: Database, settings: Settings) -> None:
+    """Import the slow scoring libraries and retrain, while the batch is being analysed."""
     import_module("curation.pipeline.scoring")
     with database.lock("ranking"):
         retrain(database, settings, before_new_batch=True)

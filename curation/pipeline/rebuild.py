@@ -1,7 +1,7 @@
-"""Making anew all that the spaCy model and the encoder gave.
+"""Rebuilding all that was derived from the spaCy model and the encoder.
 
-One transaction deletes it all and marks each batch as unfinished. Ingestion's own steps then bring it back, so old
-vectors never meet new ones, and a rebuild that is interrupted goes on like an ingest that is.
+One transaction deletes it all and marks each batch as unfinished. The ordinary steps of an ingest then bring it back,
+so old vectors never meet new ones, and an interrupted rebuild resumes as an ingest does.
 """
 
 from collections.abc import Callable
@@ -44,9 +44,9 @@ _SAME_ENCODER, _SAME_ENCODER_RENAMED = 0.95, 0.999
 
 
 def follow_models(database: Database, settings: Settings, *, anyway: bool = False) -> None:
-    """Begins a rebuild if other models analysed the reports. The caller holds the ingest lock.
+    """Begin a rebuild if other models analysed the reports, or `anyway`. The caller holds the ingest lock.
 
-    Models are told apart by what they give, since a folder's content can change, and one model can have two names.
+    Models are compared by their output, since a folder's content can change, and one model can have two names.
     """
     signature = _signature(settings)
     with database.read() as session:
@@ -63,7 +63,10 @@ def follow_models(database: Database, settings: Settings, *, anyway: bool = Fals
 
 
 def analyse_all(database: Database, analyse: Callable[[Batch], object]) -> None:
-    """Before any candidates, since a topic's members may be in any batch."""
+    """Analyse every batch, measure the topics again, and move the rebuild on to finding candidates.
+
+    All analysis comes first, since a topic's members may be in any batch.
+    """
     with database.read() as session:
         batches = session.exec(select(Batch).order_by(col(Batch.id))).all()
     for batch in batches:
@@ -74,7 +77,7 @@ def analyse_all(database: Database, analyse: Callable[[Batch], object]) -> None:
 
 
 def conclude(database: Database, settings: Settings, progress: Progress) -> str:
-    """Gives a note for the user."""
+    """End a rebuild: drop the terms that were not found again, retrain, and return a note for the user."""
     progress("Retraining", 0, 0)
     with database.lock("ranking"):
         with database.write() as session:
@@ -88,6 +91,7 @@ def conclude(database: Database, settings: Settings, progress: Progress) -> str:
 
 
 def _discard(session: Session) -> None:
+    """Delete all that the models gave, mark the batches as unfinished, and start a new generation."""
     for table in _DERIVED:
         session.exec(delete(table))
     forget_words(session)
@@ -112,6 +116,7 @@ def _remember(session: Session, settings: Settings, signature: dict[str, Any]) -
 
 
 def _signature(settings: Settings) -> dict[str, Any]:
+    """Return what identifies the configured models, including the encoder's vector for a fixed text."""
     analyser = analyser_for(settings)
     (vector,), meta = analyser.encoder.vectors([_PROBE]), analyser.pipeline.meta
     return {
@@ -123,6 +128,7 @@ def _signature(settings: Settings) -> dict[str, Any]:
 
 
 def _alike(one: dict[str, Any], other: dict[str, Any], renamed: bool) -> bool:
+    """Return whether two signatures are of the same models."""
     if one["spacy_model"] != other["spacy_model"] or len(one["vector"]) != len(other["vector"]):
         return False
     if one.get("prompts", []) != other["prompts"]:

@@ -25,9 +25,10 @@ _REPEATED = "That was done by an earlier attempt."
 
 @dataclass(frozen=True, slots=True)
 class Removed:
-    """`kept_terms` have a decision, and so stay, though no report has them now.
+    """The outcome of a removal.
 
-    `reverted` reports are not among the `reports`: they lost a revision, and have their earlier version back.
+    `kept_terms` have a decision, and so stay, though no report has them now. `reverted` reports are not among the
+    `reports`: they lost a revision, and have their earlier version back.
     """
 
     reports: int
@@ -44,7 +45,7 @@ class Removed:
 
 
 class TakenOut(NamedTuple):
-    """The `names` of the reports that went, and the fingerprints of the `versions` that did.
+    """What a removal deleted: the reports' `names`, and the fingerprints of the `versions`.
 
     `worded` are the topics whose name or seeds have a word that only those reports had.
     """
@@ -55,7 +56,7 @@ class TakenOut(NamedTuple):
 
 
 def chosen(session: Session, batch: str | None, names: Sequence[str]) -> list[int]:
-    """Return the rows of the batch's reports, or else of those with the names, which must all be there."""
+    """Return the row ids of the batch's reports, or else of the named reports, which must all exist."""
     if batch is not None:
         return list(session.exec(select(Report.id).where(Report.batch_id == batch_id(session, batch))))
     unfinished = " If an earlier removal took it, finish that with `termtide compact`."
@@ -126,4 +127,5 @@ def take_out(session: Session, ids: Collection[int], batch: int | None) -> Taken
 
 
 def _unsighted(session: Session) -> int:
+    """Count the terms that no report has."""
     return session.exec(select(func.count()).where(col(Term.batch_id).is_(None))).one()

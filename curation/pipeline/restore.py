@@ -1,6 +1,6 @@
 """Backing a workspace up, and restoring it into any workspace, on either database.
 
-What a restore must not turn back: removals, erasures, who has access, and the ids that have been given out.
+A restore does not turn back removals, erasures, who has access, or the ids that have been given out.
 """
 
 import logging
@@ -49,6 +49,7 @@ _LEAST_SKIPPED, _MOST_SKIPPED = 10**5, 10**7
 
 
 def back_up(database: Database, settings: Settings, file: Path) -> Path:
+    """Write the database and the portable settings to a new file, and return its path."""
     if file.exists():
         raise InputError(f"{file} exists already, and a backup replaces nothing. Choose another name.")
     chosen = settings.model_dump(mode="json", exclude_defaults=True)
@@ -103,13 +104,14 @@ def _has_work(connection: Connection) -> bool:
 
 
 def _take_settings(session: Session) -> dict[str, str]:
+    """Return the settings that the backup brought, and delete them from the database."""
     kept: dict[str, str] = session.exec(select(Fact.value).where(Fact.name == _SETTINGS)).first() or {}
     session.exec(delete(Fact).where(col(Fact.name) == _SETTINGS))
     return kept
 
 
 def _cause(error: Exception) -> str:
-    """PostgreSQL's further lines may quote a row."""
+    """Return the first line of an error's message. PostgreSQL's further lines may quote a row."""
     return str(getattr(error, "orig", None) or getattr(error, "strerror", None) or error).splitlines()[0]
 
 

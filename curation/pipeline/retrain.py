@@ -15,9 +15,9 @@ from models.vocabulary import Kind
 
 
 def retrain(database: Database, settings: Settings, *, before_new_batch: bool = False) -> list[Kind]:
-    """Gives the kinds that had anything new. The caller holds the ranking lock.
+    """Retrain each model that is out of date, and return their kinds. The caller holds the ranking lock.
 
-    Before a new batch, the one that was newest is only backlog, and filing is left to the batch's own topic work.
+    With `before_new_batch`, the newest batch counts as backlog, and filing is left to the new batch's own steps.
     """
     with database.read() as session:
         check_analysed(session)
@@ -38,7 +38,10 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
 
 
 def learn_from_termbase(database: Database, settings: Settings, batch_id: int) -> None:
-    """The termbase's terms can teach only once a batch has shown them in use, and that batch should gain by it."""
+    """Retrain the term model if the termbase has something new to teach it, and rescore this batch.
+
+    A listed term can be learnt from only once a batch has shown it in use, and that batch should gain by it.
+    """
     with database.read() as session:
         has_news = has_news_for(session, serving(session, Kind.TERM))
     if has_news:
@@ -46,7 +49,7 @@ def learn_from_termbase(database: Database, settings: Settings, batch_id: int) -
 
 
 def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
-    """The caller holds the ranking lock."""
+    """Put an earlier model version back in service, and return its kind. The caller holds the ranking lock."""
     with database.read() as session:
         model, newest = restored(session, version_id, settings.window), newest_batch_id(session)
     _serve(database, settings, model.kind, newest, model)
@@ -60,7 +63,7 @@ def _refiling(database: Database, settings: Settings, batch_id: int) -> Abstract
 
 
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
-    """Put the given model in service, or else a newly trained one. A rollback that stands only scores again."""
+    """Put the given model in service, or else a newly trained one. While a rollback stands, its model is used."""
     from curation.terms import rescoring
     from curation.terms.positives import add_termbase
     from curation.terms.ranking import TermRanker

@@ -1,4 +1,7 @@
-"""From an analysed batch to its scored candidates. A step runs beside others that write nothing that it reads."""
+"""The steps from an analysed batch to its scored candidates.
+
+Steps run side by side only if neither writes what the other reads.
+"""
 
 from functools import partial
 
@@ -24,7 +27,10 @@ _MOST_PASSAGES_SIDE_BY_SIDE = 4000
 
 
 def score_batch(database: Database, settings: Settings, batch: Batch, progress: Progress) -> list[str]:
-    """Gives notes for the user. The caller holds the ingest lock and the ranking lock."""
+    """Retrain, find and score a batch's terms and topics, and return notes for the user.
+
+    The caller holds the ingest lock and the ranking lock.
+    """
     progress("Retraining", 0, 0)
     retrain(database, settings, before_new_batch=True)
     with blaming_the_batch():
@@ -38,6 +44,7 @@ def score_batch(database: Database, settings: Settings, batch: Batch, progress: 
 
 
 def _find_candidates(database: Database, settings: Settings, batch: Batch, progress: Progress) -> list[str]:
+    """Find a batch's terms, recurrences, categories and topics, and mark it as finished."""
     progress("Finding terms", 0, 0)
     beside = in_background if _passages(database, batch) <= _MOST_PASSAGES_SIDE_BY_SIDE else afterwards
     with (

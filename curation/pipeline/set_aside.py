@@ -20,7 +20,7 @@ _DEATHS_FOR_OWN, _DEATHS_FOR_OTHERS = 5, 2
 
 @contextmanager
 def blaming_the_batch() -> Iterator[None]:
-    """Turn what the block raises into a `BatchError`, unless any batch would have met it."""
+    """Turn what the block raises into a `BatchError`, unless it would fail any batch, as a full disk would."""
     try:
         yield
     except TermtideError, OperationalError:
@@ -32,7 +32,10 @@ def blaming_the_batch() -> Iterator[None]:
 
 
 class Attempts:
-    """One ingest's attempts at batches. It answers for those called `own`. The caller holds the ingest lock."""
+    """One ingest's attempts at batches, setting aside those that fail. The caller holds the ingest lock.
+
+    `own` names the batches that this ingest added or asked for. Only their failure makes it fail.
+    """
 
     def __init__(self, database: Database, own: Collection[str]) -> None:
         self._database, self._own = database, own
@@ -85,7 +88,7 @@ class Attempts:
 
 
 def set_aside_batches(session: Session) -> Sequence[Batch]:
-    """Return them, oldest first."""
+    """Return the batches that are set aside, oldest first."""
     return session.exec(select(Batch).where(col(Batch.fault).is_not(None), HAS_REPORTS).order_by(col(Batch.id))).all()
 
 
@@ -105,5 +108,6 @@ def what_happened(batch: Batch, cause: BaseException | None = None) -> str:
 
 
 def way_out(batch: Batch) -> str:
+    """Tell the user how to retry or remove a batch that is set aside."""
     command = f"termtide batches remove {shlex.quote(batch.name)}"
     return f"To try again, retry its job or ingest its files again. To take it out, run `{command}`."

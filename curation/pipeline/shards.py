@@ -16,13 +16,14 @@ from models.generations import generation
 from models.tables import Batch, Passage, Report
 
 ANALYSING = "Analysing reports"
+# The size of a shard.
 _REPORTS_AT_ONCE = 128
 # One worker scores a batch, and the others go on with these meanwhile.
 _BATCHES_AHEAD = 2
 
 
 class Shard(NamedTuple):
-    """The reports with ids from `first` to `last`, their number, and the generation that they were cut in."""
+    """A run of reports with ids from `first` to `last`, with their number and the generation that it was cut in."""
 
     first: int
     last: int
@@ -37,6 +38,7 @@ type Spread = Callable[[list[Shard], list[Shard]], None]
 def analyse_batch(
     database: Database, settings: Settings, batch: Batch, progress: Progress, spread: Spread | None
 ) -> None:
+    """Analyse a batch's remaining shards: on all workers if `spread` is given, and here for any that are left."""
     with database.read() as session:
         waiting = ~col(Batch.has_terms), col(Batch.fault).is_(None)
         later = select(Batch.id).where(Batch.id > batch.id, *waiting).order_by(col(Batch.id))
@@ -55,7 +57,10 @@ def analyse_batch(
 
 
 def _waiting(database: Database, batch_id: int) -> list[Shard]:
-    """A batch is always cut the same way, since last digits depend on the texts that are analysed together."""
+    """Return a batch's shards that are not analysed yet.
+
+    A batch is always cut the same way, since the vectors' last digits depend on which texts are analysed together.
+    """
     with database.read() as session:
         ids = session.exec(select(Report.id).where(Report.batch_id == batch_id).order_by(col(Report.id))).all()
         shards = [Shard(some[0], some[-1], len(some), generation(session)) for some in chunks(ids, _REPORTS_AT_ONCE)]
@@ -63,7 +68,11 @@ def _waiting(database: Database, batch_id: int) -> list[Shard]:
 
 
 def analyse(database: Database, settings: Settings, shard: Shard) -> None:
-    """A shard ahead outlives a job that fails. After a removal it would overlap two others, which would seem done."""
+    """Analyse a shard's reports and store their passages, unless that is done or the shard's generation is over.
+
+    A shard queued ahead can outlive a failed job. After a removal it would overlap two new shards, which would then
+    seem done.
+    """
     with database.read() as session:
         if generation(session) != shard.generation or _is_analysed(session, shard):
             return
@@ -79,7 +88,7 @@ def analyse(database: Database, settings: Settings, shard: Shard) -> None:
 
 
 def _put_in_order(database: Database, batch_ids: list[int]) -> None:
-    """Passages are read by id, and results must not depend on which worker finished first."""
+    """Renumber the batches' passages in order of report, so that no result depends on which worker finished first."""
     query = select(Passage.id).join(Report).where(col(Report.batch_id).in_(batch_ids))
     with database.write() as session:
         ids = session.exec(query.order_by(col(Passage.report_id), col(Passage.id))).all()
