@@ -1,1 +1,1 @@
-"""Understanding the topics: how many, how good, where, when, and which are rising."""
+"""Analysing the topics: their trends, quality, keywords, names and possible merges."""

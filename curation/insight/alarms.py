@@ -1,4 +1,4 @@
-"""Whether a topic's share in a period is above its own baseline by more than chance."""
+"""Testing whether a topic's share of a period's reports is significantly above its share in earlier periods."""
 
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ _FALSE_DISCOVERIES = 0.05
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """A row for each report: its period, numbered from 0, and 0 or 1 for each topic.
+    """Each report's period, numbered from 0, and whether it is in each topic. There is one row a report.
 
     The rows before a topic's entry in `firsts` were never checked against it, and count neither way.
     """
@@ -29,7 +29,10 @@ class History:
 
 @dataclass(frozen=True, slots=True)
 class Alarms:
-    """A row for each period and a column for each topic. `totals` count all reports."""
+    """The tests' results, with a row for each period and a column for each topic.
+
+    `counts` are the topic's reports, and `totals` all the reports that were checked against it.
+    """
 
     counts: Integers
     totals: Integers
@@ -39,12 +42,15 @@ class Alarms:
     raised: NDArray[np.bool_]
 
     def level(self, period: int) -> float:
-        """The p that a topic had to reach there."""
+        """Return the p-value that a topic had to reach in that period, after correcting for the number of topics."""
         return _FALSE_DISCOVERIES * float(self.raised[period].mean())
 
 
 def alarms(history: History, support: int) -> Alarms:
-    """Fisher's exact test against the periods before, corrected for the topics."""
+    """Test each topic in each period against the periods before it, by Fisher's exact test.
+
+    The false discovery rate is controlled within each period. A rise needs at least `support` reports.
+    """
     periods, (rows, topics) = history.periods, history.members.nonzero()
     counts, known = np.zeros((periods.max() + 1, len(history.firsts)), np.int64), rows >= history.firsts[topics]
     np.add.at(counts, (periods[rows[known]], topics[known]), 1)
@@ -56,14 +62,14 @@ def alarms(history: History, support: int) -> Alarms:
 
 
 def is_rise(members: set[int], period: set[int], baseline: set[int], support: int, level: float) -> bool:
-    """The same test, of one set of reports in one period."""
+    """Tell whether one set of reports rises significantly in one period, by the same test as `alarms`."""
     sizes = [[len(reports)] for reports in (members & period, period, members & baseline, baseline)]
     counts, totals, before, all_before = np.array(sizes)
     return bool(_p_values(counts, totals, before, all_before, support)[0] <= level)
 
 
 def periods_alarmed_by_chance(history: History, support: int, shuffles: int) -> int:
-    """How many periods have any alarm, over that many shuffles of the reports' dates."""
+    """Count the periods that have any alarm, summed over that many shuffles of the reports' periods."""
     random = np.random.default_rng(0)
     shuffled = (replace(history, periods=random.permutation(history.periods)) for _ in range(shuffles))
     return sum(int(alarms(one, support).raised.any(axis=1).sum()) for one in shuffled)
@@ -80,6 +86,7 @@ def _p_values(counts: Integers, totals: Integers, before: Integers, all_before: 
 
 
 def _baseline(counts: Integers) -> Integers:
+    """Return, for each period, the sum of the counts in the `BASELINE_PERIODS` before it."""
     earlier = np.cumsum(counts, axis=0) - counts
     earlier[BASELINE_PERIODS:] -= earlier[:-BASELINE_PERIODS].copy()
     return earlier

@@ -1,4 +1,4 @@
-"""Topics over time, or by any column."""
+"""Counting each topic's reports by period, or by the values of any column."""
 
 from functools import cache
 
@@ -11,6 +11,7 @@ MOST_GROUPS = 1000
 
 
 def break_down(scope: Scope, census: Census, topic: str | None) -> Breakdown:
+    """Return the count and share of each topic, or of one, in each of the census's groups."""
     names = list(census.of_group)
     shown = names[-MOST_GROUPS:] if census.by in PERIODS else names[:MOST_GROUPS]
     groups = [census.of_group[name] for name in shown]

@@ -1,7 +1,4 @@
-"""What is counted: reports by group and by topic, with each event once.
-
-Counting an event once, however many reports tell of it.
-"""
+"""Collecting the reports of each group and topic, so that an event counts once however many reports tell of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +15,10 @@ from models.tables import Report
 
 @dataclass(frozen=True, slots=True)
 class Census:
-    """Sets of report ids. Of several confirmed accounts of an event, the first stands for it in all their topics."""
+    """The ids of the reports to count: all of them, by group and by topic.
+
+    Of several confirmed accounts of one event, the first stands for it in all their topics.
+    """
 
     by: str
     reports: set[int]
@@ -27,6 +27,7 @@ class Census:
 
     @classmethod
     def take(cls, session: Session, scope: Scope, by: str | None) -> Self:
+        """Collect the reports of each topic in the scope, and group all reports by a period or a column."""
         grouping, first = group_reports(session, by), repeated_accounts(session)
         reports = {first.get(id_, id_) for id_ in session.exec(select(Report.id))}
         of_group: dict[str, set[int]] = {group: set() for group in grouping.groups}
@@ -45,11 +46,12 @@ class Census:
         return self.reports.difference(*self.of_group.values())
 
     def partly_filed(self, topics: Sequence[Subject]) -> int:
+        """Count the topics that some reports have not been checked against."""
         oldest = min(self.reports, default=None)
         return sum(oldest is not None and topic.known_from > oldest for topic in topics)
 
     def chosen(self, topic: str | None, groups: Sequence[str], unfiled: bool, ungrouped: bool) -> list[int]:
-        """Newest first."""
+        """Return the ids of the reports that pass all the filters, newest first."""
         ids = self.of_topic[topic] if topic else self.reports
         if groups:
             ids = ids & set[int]().union(*(self.of_group.get(group, ()) for group in groups))
@@ -57,7 +59,7 @@ class Census:
 
 
 def repeated_accounts(session: Session) -> dict[int, int]:
-    """Each later account of a confirmed event, with that event's first report. Both are values of `Report.id`.
+    """Map each later account of a confirmed event to that event's first report, both by `Report.id`.
 
     A report that joined after the analyst confirmed the group is not among them until it is confirmed too.
     """

@@ -1,6 +1,6 @@
-"""How often a topic's keywords occur together: NPMI and C_v (Röder, Both and Hinneburg, 2015), as gensim has them.
+"""Topic coherence: how often a topic's keywords occur together.
 
-gensim itself knows no keyword of several words.
+The measures follow gensim's, which cannot be used itself since it knows no keyword of several words.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,7 +18,7 @@ _EPSILON = 1e-12
 
 @dataclass(frozen=True, slots=True)
 class Coherence:
-    """For each topic. `found` counts its keywords that the texts have. With fewer than two, its scores are NaN."""
+    """Each topic's NPMI and C_v. `found` counts its keywords in the texts; with fewer than two, both are NaN."""
 
     npmi: Scores
     c_v: Scores
@@ -26,12 +26,15 @@ class Coherence:
 
 
 def words_of(text: str) -> list[str]:
-    """Folded, so that a keyword is found in any of its spellings."""
+    """Return a text's words, folded so that a keyword is found in any of its spellings."""
     return [word for word in fold(text).lower().split() if word[0].isalnum()]
 
 
 def coherence(topics: Keywords, texts: Iterable[Sequence[str]]) -> Coherence:
-    """Takes each text's `words_of`. A phrase is where its first word is."""
+    """Measure each topic's NPMI and C_v (Röder, Both and Hinneburg, 2015) on texts split by `words_of`.
+
+    A phrase counts as being at the position of its first word.
+    """
     index = _Index(list(texts))
     npmi, c_v, found = np.full(len(topics), np.nan), np.full(len(topics), np.nan), []
     for row, topic in enumerate(topics):
@@ -52,7 +55,7 @@ def _npmi(together: Scores) -> Scores:
 
 
 class _Index:
-    """The texts laid end to end, with an empty word after each so that no phrase runs from one into the next."""
+    """A positional index of the texts. An empty word follows each, so that no phrase runs from one into the next."""
 
     def __init__(self, texts: list[Sequence[str]]) -> None:
         words, self._word_at = numbered([word for text in texts for word in (*text, "")])
@@ -63,6 +66,7 @@ class _Index:
         self._bounds = np.r_[0, np.cumsum(np.bincount(self._word_at))]
 
     def places(self, phrase: list[str]) -> Integers:
+        """Return the positions at which a phrase starts."""
         if not phrase or not all(word in self._numbers for word in phrase):
             return np.zeros(0, np.int64)
         first, *rest = (self._numbers[word] for word in phrase)
@@ -72,7 +76,7 @@ class _Index:
         return places
 
     def together(self, places: list[Integers], width: int) -> Scores:
-        """The share of sliding windows that have each pair of keywords. A short text is one window."""
+        """Return the share of sliding windows that have each pair of keywords. A short text is one window."""
         windows = np.maximum(self._lengths - width + 1, 1)
         runs = [self._runs(at, width, windows) for at in places]
         edges = np.unique(np.concatenate([np.concatenate(run) for run in runs]))
@@ -82,7 +86,7 @@ class _Index:
         return shares
 
     def _runs(self, places: Integers, width: int, windows: Integers) -> tuple[Integers, Integers]:
-        """Where each run of windows that have the keyword starts and ends. A window goes by its first position."""
+        """Return the starts and ends of the runs of windows that have a keyword. A window is known by its start."""
         text = np.searchsorted(self._starts, places, "right") - 1
         starts = np.maximum(places - width + 1, self._starts[text])
         # gensim drops a word when any of its occurrences leaves the window. Published figures are gensim's.

@@ -1,4 +1,4 @@
-"""Topics beside the categories that the reports came with."""
+"""Comparing topics with the categories that the reports came with."""
 
 from collections import Counter, defaultdict
 
@@ -14,7 +14,10 @@ _TOPICS_OF_CATEGORY = 3
 
 
 def compare(scope: Scope, census: Census) -> Comparison:
-    """A report counts once for each pair of a topic and a category that it is in."""
+    """Return the overlaps of topics and categories, with their purity and adjusted mutual information.
+
+    A report counts once for each pair of a topic and a category that it is in.
+    """
     if len(census.of_group) > MOST_GROUPS:
         raise InputError(f"{census.by!r} has {len(census.of_group):,} values, which is too many to be categories.")
     categories = defaultdict(list)

@@ -1,4 +1,4 @@
-"""How much of a report is about each topic."""
+"""Estimating how much of a report is about each topic."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +14,10 @@ _REPORTS_AT_ONCE = 100
 
 
 def distributions(fitted: Fitted, names: Mapping[int, str]) -> list[TopicShare]:
-    """Takes the reports' names by id. What a report's shares lack of 1 resembles no topic, or is slight."""
+    """Return each report's topic shares, largest first, given the reports' names by id.
+
+    The shares may sum to less than 1: the rest resembles no topic, or is too slight to list.
+    """
     shares = np.concatenate([_shares(fitted, some) for some in chunks(list(names), _REPORTS_AT_ONCE)])
     topics = fitted.sample.topics
     return [

@@ -1,4 +1,7 @@
-"""How far topics are from each other. Each measure gives a topic's mean over the others, or NaN if it has none."""
+"""Topic diversity: how far topics' keywords are from each other.
+
+Each measure gives a topic's mean distance to the others, or NaN if there is nothing to compare.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
@@ -13,7 +16,10 @@ type Keywords = Sequence[Sequence[str]]
 
 
 def rank_biased_overlap(first: Sequence[str], second: Sequence[str], persistence: float = 0.9) -> float:
-    """Extrapolated RBO (Webber, Moffat and Zobel, 2010) to the shorter list's depth: 1 if equal, 0 if disjoint."""
+    """Return the extrapolated RBO (Webber, Moffat and Zobel, 2010) of two rankings: 1 if equal, 0 if disjoint.
+
+    They are compared to the depth of the shorter one.
+    """
     depth = min(len(first), len(second))
     if set(first[:depth]).isdisjoint(second[:depth]):
         return 0.0
@@ -23,6 +29,7 @@ def rank_biased_overlap(first: Sequence[str], second: Sequence[str], persistence
 
 
 def inverted_rbo(topics: Keywords) -> Scores:
+    """Return each topic's mean of 1 minus its keywords' rank-biased overlap with another topic's."""
     distances = np.zeros((len(topics), len(topics)))
     for i, j in combinations(range(len(topics)), 2):
         distances[i, j] = distances[j, i] = 1 - rank_biased_overlap(topics[i], topics[j])
@@ -30,18 +37,18 @@ def inverted_rbo(topics: Keywords) -> Scores:
 
 
 def pairwise_distance(topics: Keywords, vectors: Mapping[str, Floats]) -> Scores:
-    """The mean cosine distance between a keyword of one topic and a keyword of the other."""
+    """Return each topic's mean cosine distance between one of its keywords and one of another topic's."""
     # The mean of all the cosines is the product of the two means of unit vectors.
     return _distance(topics, vectors, lambda words: _unit(words).mean(axis=0))
 
 
 def centroid_distance(topics: Keywords, vectors: Mapping[str, Floats]) -> Scores:
-    """The cosine distance between the means of two topics' keywords."""
+    """Return each topic's mean cosine distance between its keywords' centroid and another topic's."""
     return _distance(topics, vectors, lambda words: _unit(words.mean(axis=0)))
 
 
 def overall(scores: Scores) -> float | None:
-    """The mean over the topics that have a score."""
+    """Return the mean over the topics that have a score, or None if none has."""
     return None if np.isnan(scores).all() else float(np.nanmean(scores))
 
 
@@ -62,6 +69,6 @@ def _mean_over_others(topics: Keywords, distances: Scores) -> Scores:
 
 
 def _unit(vectors: Floats) -> Floats:
-    """Exact, unlike `directions.unit`, so that equal topics are no distance apart."""
+    """Scale vectors to unit length. Unlike `directions.unit` it is exact, so equal topics are no distance apart."""
     unit: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
     return unit

@@ -1,4 +1,4 @@
-"""What studies answer with."""
+"""The results of studies of the topics."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +8,10 @@ from models.vocabulary import Refinement, Status
 
 @dataclass(frozen=True, slots=True)
 class Studied[T]:
-    """It is no longer `current` once topics, reports or decisions have changed. `status` is that of its topics."""
+    """A study's stored result. `status` is that of the topics that were studied.
+
+    It is no longer `current` once topics, reports or decisions have changed.
+    """
 
     id: int
     status: Status
@@ -19,7 +22,10 @@ class Studied[T]:
 
 @dataclass(frozen=True, slots=True)
 class Branch:
-    """One topic, or else the join of the two branches that follow it at the next depth, at that `distance`."""
+    """A node of the topic tree.
+
+    It is one topic, or else the join of the two branches that follow it at the next depth, at that `distance`.
+    """
 
     depth: int
     name: str
@@ -31,6 +37,8 @@ class Branch:
 
 @dataclass(frozen=True, slots=True)
 class Part:
+    """One of the topics in a proposed merge."""
+
     topic_id: str
     topic: str
     reports: int
@@ -38,7 +46,10 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Merger:
-    """The first of the `parts` takes in the others. `similarity` is the cosine of the two that are least alike."""
+    """A proposed merge, in which the first of the `parts` takes in the others.
+
+    `similarity` is the cosine of the two that are least alike.
+    """
 
     number: int
     keywords: list[str]
@@ -57,6 +68,8 @@ class Merger:
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
+    """Proposed merges, with the number of topics before and after them."""
+
     before: int
     after: int
     mergers: list[Merger]
@@ -72,9 +85,10 @@ class RefinedKeywords:
 
 @dataclass(frozen=True, slots=True)
 class SuggestedName:
-    """`support` is the share of the topic's reports that have the term, or are nearest to the label.
+    """A name suggested for a topic.
 
-    A name is `generated` if a language model wrote it. Nobody has checked such a name.
+    `support` is the share of the topic's reports that have the term, or are nearest to the label. A name is `generated`
+    if a language model wrote it. Nobody has checked such a name.
     """
 
     topic_id: str
@@ -86,7 +100,10 @@ class SuggestedName:
 
 @dataclass(frozen=True, slots=True)
 class Measures:
-    """Higher is better throughout. Coherence is that of the `keywords_found` in the corpus, and needs two."""
+    """The diversity and coherence of one topic, or of all. Higher is better throughout.
+
+    Coherence is that of the `keywords_found` in the corpus, and needs two.
+    """
 
     topic_id: str | None
     topic: str
@@ -100,7 +117,7 @@ class Measures:
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
-    """`texts` is how many coherence was measured on."""
+    """The quality of the topics, overall and one by one. `texts` is how many coherence was measured on."""
 
     texts: int
     overall: Measures
@@ -109,7 +126,10 @@ class Assessment:
 
 @dataclass(frozen=True, slots=True)
 class GroupKeywords:
-    """`distinctive` phrases are in a much larger share of the group's reports than of the whole topic's."""
+    """A topic's keywords within one period or class.
+
+    `distinctive` phrases are in a much larger share of the group's reports than of the whole topic's.
+    """
 
     group: str
     reports: int
@@ -119,6 +139,8 @@ class GroupKeywords:
 
 @dataclass(frozen=True, slots=True)
 class Wordings:
+    """A topic's keywords, overall and in each period or class."""
+
     by: str
     overall: list[str]
     groups: list[GroupKeywords]
@@ -134,7 +156,7 @@ class TopicShare:
 
 @dataclass(frozen=True, slots=True)
 class Point:
-    """`x` and `y` run from 0 to 1. Only nearness means anything."""
+    """A report's place on the map. `x` and `y` run from 0 to 1, and only nearness means anything."""
 
     report_id: str
     x: float

@@ -1,6 +1,6 @@
-"""BERTopic, fitted to the topics as they stand (its manual mode), so that its own functions can work on them.
+"""Sampling the topics' reports, and fitting BERTopic to the topics as they stand, so that its functions apply.
 
-The reports that topics are studied on. Their number is bounded, so a study's time does not grow with history.
+The sample's size is bounded, so a study's time does not grow with the history.
 """
 
 import calendar
@@ -35,14 +35,18 @@ from curation.topics.scope import Scope, Subject, analysed_reports
 OUTSIDE = -1
 _CANDIDATES = 30
 SEPARATOR = " ; "
+# A sample has about 4,000 of the topics' reports, at least 20 a topic, and 500 outside them, to bound its time.
 _IN_TOPICS, _OF_A_TOPIC, _OUTSIDE = 4000, 20, 500
 _FEW = 200
-# They would be what sets every period apart.
+# Month names are never keywords, since they would be what sets every period apart.
 _MONTHS = {name.lower() for name in calendar.month_name}
 
 
 class Fitted:
-    """Its documents are pairs of a report and a topic. `rows` has each one's place in the sample's `topics`."""
+    """A BERTopic model fitted to a sample in manual mode, so that its topics are the sample's own.
+
+    A report is one document for each topic that it is in. `rows` has each document's index in the sample's `topics`.
+    """
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
@@ -70,7 +74,7 @@ class Fitted:
 
     @property
     def labels(self) -> list[int]:
-        """BERTopic's number for each of the sample's `topics`. It numbers them by size, and again after a merge."""
+        """Return BERTopic's number for each of the sample's `topics`. It numbers by size, and anew after a merge."""
         label_of = dict(zip(self.rows, self.model.topics_, strict=True))
         return [int(label_of[row]) for row in range(len(self.sample.topics))]
 
@@ -78,7 +82,7 @@ class Fitted:
         return [str(word) for word, _ in self.model.get_topic(label) if word]
 
     def weights(self, label: int) -> dict[str, float]:
-        """The c-TF-IDF of each phrase that counts for the topic, best first."""
+        """Return the c-TF-IDF of each phrase that counts for the topic, best first."""
         row = self.model.c_tf_idf_[label + bool(self.sample.outside)]
         pairs = zip(self._phrases[row.indices].tolist(), row.data.tolist(), strict=True)
         return {phrase: weight for phrase, weight in sorted(pairs, key=lambda one: (-one[1], one[0])) if weight > 0}
@@ -88,12 +92,16 @@ class Fitted:
 
 
 def as_text(phrases: Iterable[str]) -> str:
+    """Join a report's phrases into one document, which the model's vectorizer splits again."""
     return SEPARATOR.join(phrases) + SEPARATOR
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    """`members` has some reports of each of the `topics`, and `outside` some of none, to contrast keywords with."""
+    """The reports that topics are studied on.
+
+    `members` has some reports of each of the `topics`, and `outside` some of none, to contrast keywords with.
+    """
 
     topics: list[Subject]
     members: list[list[int]]
@@ -104,7 +112,10 @@ class Sample:
 
     @classmethod
     def read(cls, session: Session, scope: Scope, whole: str | None = None, also: Iterable[int] = ()) -> Self:
-        """The topic `whole` gets as many reports as all the others together. Topics without any are left out."""
+        """Sample the reports of the topics that have any, and read the reports in `also` too.
+
+        The topic `whole` gets as many reports as all the others together.
+        """
         analysed = set(analysed_reports(session))
         reports = {topic.id: [id_ for id_ in topic.reports if id_ in analysed] for topic in scope.topics}
         if not (topics := [topic for topic in scope.topics if reports[topic.id]]):
@@ -120,6 +131,7 @@ class Sample:
 
 
 def _phrases(session: Session, corpus: Corpus) -> Phrases:
+    """Return each report's phrases that may be keywords: no rejected terms, and no month names."""
     found = read_phrases(session, corpus)
     rejected = rejected_among(session, {phrase for phrases in found.of_report.values() for phrase in phrases})
     # A phrase of one report says nothing of a topic, and c-TF-IDF would prize it for being rare.

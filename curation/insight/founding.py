@@ -1,4 +1,4 @@
-"""Rises that only come of a topic's having been made from the reports of one time."""
+"""Recognising a rise that appears only because a topic was discovered in that period's reports."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -14,15 +14,17 @@ from models.vocabulary import Kind
 
 @dataclass(frozen=True, slots=True)
 class Founding:
-    """The reports that a topic was proposed with, and all those of the batches in which it was."""
+    """The reports that a topic was proposed with, and all the reports of the batches that it was proposed in."""
 
     founders: set[int] = field(default_factory=set)
     batches: set[int] = field(default_factory=set)
 
     def explains(self, members: set[int], period: set[int], baseline: set[int], support: int, level: float) -> bool:
-        """Founders are all in the topic, while of other reports it has only those that the filing recognises.
+        """Tell whether a rise is only an effect of how the topic was discovered.
 
-        So a rise has to hold among reports that were treated alike: those that are no founders, or those batches'.
+        Founders are all in the topic, while other reports are in it only if the classifier recognises them. So a real
+        rise has to hold among reports that were treated alike: those that are not founders, or those of the founding
+        batches.
         """
         if not self.founders & period:
             return False
@@ -36,7 +38,7 @@ class Founding:
 
 
 def foundings(session: Session) -> defaultdict[str, Founding]:
-    """By accepted topic, with those of the candidates that were merged into it."""
+    """Return each accepted topic's founding, including those of the candidates that were merged into it."""
     home, of_batch, found = homes(session), defaultdict(set), defaultdict[str, Founding](Founding)
     for report, batch in session.exec(select(Report.id, Report.batch_id)):
         of_batch[batch].add(report)
