@@ -1,4 +1,4 @@
-"""Reports on a plane."""
+"""Drawing a two-dimensional map of the reports."""
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -21,7 +21,7 @@ _DIMENSIONS, _NEIGHBOURS = 50, 30
 
 
 def report_map(session: Session, scope: Scope) -> list[Point]:
-    """A report that is in several topics gets the one that it is most typical of."""
+    """Return map points for an even sample of the reports. A report gets the topic that it is most typical of."""
     if len(ids := spread(analysed_reports(session), _MOST_POINTS)) < _FEWEST_POINTS:
         raise InputError(f"A map takes {_FEWEST_POINTS} reports, and there are {len(ids)}.")
     names = report_names(session, ids)
@@ -32,7 +32,10 @@ def report_map(session: Session, scope: Scope) -> list[Point]:
 
 
 def flatten(vectors: Floats) -> Floats:
-    """By t-SNE. BERTopic's own plot takes UMAP, which compiles for most of a minute in each process."""
+    """Project vectors onto the unit square by t-SNE.
+
+    BERTopic's own plot uses UMAP, which compiles for most of a minute in each process.
+    """
     if np.allclose(vectors, vectors[0]):
         return np.full((len(vectors), 2), 0.5, np.float32)
     # Threads would add up the gradient in a different order each time.

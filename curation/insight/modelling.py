@@ -1,4 +1,4 @@
-"""The questions that are answered on a sample of the topics' reports. Importing this loads BERTopic."""
+"""Answering the questions that need a sample of the topics' reports. Importing this loads BERTopic."""
 
 from typing import Any
 
@@ -19,6 +19,7 @@ from models.vocabulary import Naming, Refinement
 
 
 def answer_by_model(session: Session, settings: Settings, scope: Scope, question: questions.Question[Any]) -> Any:
+    """Sample the topics' reports, and pass them to the function that answers this kind of question."""
     if isinstance(question, questions.Distribution):
         names = named_reports(session, question.report, question.batch)
         sample = Sample.read(session, scope, also=names)

@@ -1,4 +1,4 @@
-"""Suggested names for topics. Each function takes rows of the sample's topics."""
+"""Suggesting names for topics. In each function, `rows` are indices into the sample's topics."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from curation.text.encoding import Encoder
 from curation.topics.keywords import distinct
 
 _SUGGESTIONS = 3
+# A term or label is offered as a name only if this share of the topic's reports have it, or vote for it.
 _LEAST_SUPPORT = 0.2
 # Few texts on unrelated subjects have a higher cosine.
 _LEAST_SIMILARITY = 0.2
@@ -19,7 +20,7 @@ _PROMPTED, _LONGEST_NAME = 6, 12
 
 
 def from_terms(fitted: Fitted, rows: Sequence[int]) -> list[SuggestedName]:
-    """The accepted terms that are in many of the topic's reports, by c-TF-IDF."""
+    """Suggest the accepted terms that many of a topic's reports use, ranked by c-TF-IDF."""
     sample, labels, names = fitted.sample, fitted.labels, []
     for row in rows:
         topic, reports = sample.topics[row], sample.members[row]
@@ -31,7 +32,10 @@ def from_terms(fitted: Fitted, rows: Sequence[int]) -> list[SuggestedName]:
 
 
 def from_labels(sample: Sample, rows: Sequence[int], labels: list[str], encoder: Encoder) -> list[SuggestedName]:
-    """Each report votes for its nearest label, if that is near at all, as in BERTopic's zero-shot mode."""
+    """Suggest the labels that most of a topic's reports are nearest to, as in BERTopic's zero-shot mode.
+
+    A report that is near to no label has no vote.
+    """
     vectors, names = encoder.queries(labels), []
     for row in rows:
         topic, cosines = sample.topics[row], sample.vectors(sample.members[row]) @ vectors.T
@@ -43,7 +47,10 @@ def from_labels(sample: Sample, rows: Sequence[int], labels: list[str], encoder:
 
 
 def generated(fitted: Fitted, rows: Sequence[int], model: str) -> list[SuggestedName]:
-    """BERTopic's `TextGeneration` takes only a pipeline, and transformers no longer has one for T5."""
+    """Have a language model write a name from each topic's keywords.
+
+    BERTopic's `TextGeneration` takes only a pipeline, and transformers no longer has one for T5.
+    """
     from curation.pretrained.generating import load_generator
 
     sample, labels, names = fitted.sample, fitted.labels, []

@@ -1,4 +1,4 @@
-"""Measuring the keywords that topics are shown with."""
+"""Measuring the diversity and coherence of the keywords that topics are shown with."""
 
 import numpy as np
 from sqlmodel import Session
@@ -16,6 +16,7 @@ _MOST_REPORTS = 20_000
 
 
 def assess(session: Session, scope: Scope, on_reference: bool, encoder: str) -> Assessment:
+    """Return the topics' diversity and coherence. Coherence is measured on the reports or the reference corpus."""
     texts = reference_texts(session) if on_reference else _workspace_texts(session)
     topics, keywords = scope.topics, scope.keywords(session)
     words = sorted({word for of_topic in keywords for word in of_topic})
@@ -38,6 +39,7 @@ def assess(session: Session, scope: Scope, on_reference: bool, encoder: str) -> 
 
 
 def _workspace_texts(session: Session) -> list[list[str]]:
+    """Return the folded words of each report in an even sample."""
     corpus = read_reports(session, spread(analysed_reports(session), _MOST_REPORTS), word_vectors=False)
     words, texts = [words_of(form) for form in corpus.forms], dict[int, list[str]]()
     for passage, forms in zip(corpus.passages, np.split(corpus.form_at, corpus.firsts[1:-1]), strict=False):

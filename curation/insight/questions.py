@@ -1,4 +1,4 @@
-"""What can be studied. A question's answer takes models or time, so it is stored."""
+"""The questions that can be asked about the topics. An answer takes models or time, so it is stored as a study."""
 
 from typing import Annotated, Any, ClassVar, Self
 
@@ -29,7 +29,7 @@ class Question[T](BaseModel):
 
     @classmethod
     def of(cls, **options: Any) -> Self:
-        """As the constructor, with an error that is fit for a user."""
+        """Build a question from options, raising an `InputError` that is fit for a user if they are invalid."""
         try:
             return cls(**options)
         except ValidationError as error:
@@ -38,12 +38,13 @@ class Question[T](BaseModel):
 
     @property
     def subject(self) -> str | None:
+        """Return the topic that the question is about, if it names one."""
         return getattr(self, "topic", None)
 
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
-        """A form sends its empty fields too."""
+        """Drop empty values, since a form sends its empty fields too."""
         return {name: value for name, value in given.items() if value != ""} if isinstance(given, dict) else given
 
 
@@ -94,7 +95,7 @@ class Names(Question[list[findings.SuggestedName]]):
 
     @property
     def choices(self) -> list[str]:
-        """Each line is a label."""
+        """Return the distinct labels, taking each line as one."""
         return list(dict.fromkeys(filter(None, (line.strip() for text in self.labels for line in text.splitlines()))))
 
 

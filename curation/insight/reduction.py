@@ -1,7 +1,4 @@
-"""Three ways to fewer topics. Each only proposes merges, so every report stays with the topic that it is in.
-
-The topics as a tree.
-"""
+"""Proposing merges of topics, and arranging the topics as a tree. Nothing here changes the stored topics."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +17,10 @@ _FEWEST_TO_CLUSTER = 4
 
 
 def propose(fitted: Fitted, min_size: int | None, number: int | None) -> Proposal:
-    """The surest merges come first. It changes the `fitted` model."""
+    """Propose merges down to a minimum size, to a number of topics, or else by HDBSCAN, the surest first.
+
+    This changes the `fitted` model.
+    """
     model, topics, labels = fitted.model, fitted.sample.topics, fitted.labels
     # BERTopic counts the reports outside all topics as one more topic, and puts it first.
     outside = int(bool(fitted.sample.outside))
@@ -52,7 +52,7 @@ def propose(fitted: Fitted, min_size: int | None, number: int | None) -> Proposa
 
 
 def grow(reports: Sequence[set[int]], centres: Floats, min_size: int) -> list[list[int]]:
-    """Groups of rows: the smallest topic joins its nearest, until none is too small or one is left."""
+    """Merge the smallest topic into its nearest until none is too small or one is left. Return the groups of rows."""
     groups, members = {row: [row] for row in range(len(reports))}, dict(enumerate(reports))
     sums = centres * np.array([len(some) for some in reports])[:, None]
     while len(groups) > 1 and len(members[small := min(groups, key=lambda row: len(members[row]))]) < min_size:
@@ -65,7 +65,7 @@ def grow(reports: Sequence[set[int]], centres: Floats, min_size: int) -> list[li
 
 
 def hierarchy(fitted: Fitted) -> list[Branch]:
-    """Each branch comes before those under it, and the larger of two first."""
+    """Return the topic tree depth first, with the larger of two branches before the smaller."""
     topics = dict(zip(fitted.labels, fitted.sample.topics, strict=True))
     joins: dict[int, Any] = {}
     if len(topics) > 1:

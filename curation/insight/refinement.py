@@ -1,9 +1,4 @@
-"""A topic's keywords by c-TF-IDF, and three refinements of them.
-
-BERTopic's own by meaning and by part of speech would encode and tag the reports again, which takes nearly all the time.
-
-How a topic's keywords differ between periods or classes.
-"""
+"""Refining a topic's c-TF-IDF keywords, and comparing them between periods or classes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +33,10 @@ _LIFT, _DISTINCTIVE = 1.5, 5
 def refine(
     fitted: Fitted, rows: Sequence[int], methods: Sequence[Refinement], encoder: Encoder
 ) -> Iterator[RefinedKeywords]:
-    """For those rows of the sample's topics."""
+    """Yield the keywords of those rows of the sample's topics by each method: c-TF-IDF, KeyBERT, MMR or POS.
+
+    BERTopic's own KeyBERT and POS models would encode and tag the reports again, which takes nearly all the time.
+    """
     sample, labels = fitted.sample, fitted.labels
     best = {row: fitted.keywords(labels[row]) for row in rows}
     words = sorted(set[str]().union(*best.values())) if {Refinement.KEYBERT, Refinement.MMR} & {*methods} else []
@@ -64,7 +62,7 @@ def refine(
 
 
 def noun_phrases(corpus: Corpus) -> set[str]:
-    """Folded: each noun with the nouns and adjectives before it."""
+    """Return the corpus's noun phrases, folded: each a noun with nouns or adjectives before it."""
     noun, modifier, found = corpus.has_tag(NOUNS), corpus.has_tag(NOUNS | {"JJ"}), set[str]()
     word_at = numbered(corpus.keys)[1][corpus.form_at]
     usually = np.bincount(word_at, noun) >= _LEAST_AS_NOUN * np.bincount(word_at)
@@ -76,10 +74,12 @@ def noun_phrases(corpus: Corpus) -> set[str]:
 
 
 def _nearest(words: list[str], vectors: Floats, aim: Floats) -> list[str]:
+    """Return the words whose vectors are nearest to `aim`, nearest first."""
     return distinct([words[at] for at in np.argsort(-vectors @ aim, kind="stable")[: 2 * KEYWORDS_SHOWN]])
 
 
 def wordings(fitted: Fitted, row: int, grouping: Grouping) -> Wordings:
+    """Return a topic's keywords overall, and its keywords and distinctive phrases in each group of its reports."""
     sample, label, members = fitted.sample, fitted.labels[row], defaultdict(list)
     for id_ in sample.members[row]:
         for group in grouping.of_report.get(id_, ()):
@@ -96,7 +96,10 @@ def wordings(fitted: Fitted, row: int, grouping: Grouping) -> Wordings:
 
 
 def _per_class(fitted: Fitted, label: int, members: dict[str, list[int]]) -> dict[str, list[str]]:
-    """Periods are classes too: BERTopic's `topics_over_time` is the same sum, for timestamps."""
+    """Return a topic's c-TF-IDF keywords in each group.
+
+    Periods are treated as classes, since BERTopic's `topics_over_time` is the same sum for timestamps.
+    """
     if not (classes := [group for group, reports in members.items() for _ in reports]):
         return {}
     # It takes one class for each document that it was fitted on, and a report may be in several or none.
@@ -111,7 +114,10 @@ def _per_class(fitted: Fitted, label: int, members: dict[str, list[int]]) -> dic
 
 
 def _distinctive(members: dict[str, list[int]], phrases: dict[int, list[str]]) -> dict[str, list[str]]:
-    """What a group's reports say much more often than the topic's do. Their best keywords hardly show that."""
+    """Return the phrases that each group's reports use much more often than the whole topic's, by keyness.
+
+    A group's best keywords hardly show that difference.
+    """
     everywhere, found = _reports_with(phrases, phrases), {}
     for (group, reports), telling in zip(
         members.items(), keywords_by_keyness([*members.values()], phrases), strict=True
@@ -124,4 +130,5 @@ def _distinctive(members: dict[str, list[int]], phrases: dict[int, list[str]]) -
 
 
 def _reports_with(reports: Iterable[int], phrases: dict[int, list[str]]) -> Counter[str]:
+    """Count how many of the reports have each phrase."""
     return Counter(phrase for id_ in reports for phrase in set(phrases[id_]))

@@ -1,4 +1,4 @@
-"""What counting answers with."""
+"""The results of counting topics' reports: rises, breakdowns and comparisons with categories."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,10 @@ BASELINE_PERIODS = 8
 
 @dataclass(frozen=True, slots=True)
 class Rising:
-    """`baseline` has the periods that it is compared with. `q_value` is p, corrected for the number of topics."""
+    """A topic whose share rose in a period.
+
+    `baseline` has the periods that it is compared with. `q_value` is p, corrected for the number of topics.
+    """
 
     topic_id: str
     topic: str
@@ -25,7 +28,9 @@ class Rising:
 
 @dataclass(frozen=True, slots=True)
 class Risings:
-    """`latest` is the last period that has reports. `partly_filed` is as in a `Breakdown`.
+    """The topics that rose, in every period.
+
+    `latest` is the last period that has reports. `partly_filed` is as in a `Breakdown`.
 
     `newly_found` topics seem to rise only through the reports that they were proposed with, so nothing shows yet
     whether the subject is new or was only noticed then.
@@ -76,6 +81,8 @@ class Series:
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """One topic's count and share in one group."""
+
     topic_id: str | None
     topic: str
     group: str
@@ -85,8 +92,9 @@ class Cell:
 
 @dataclass(frozen=True, slots=True)
 class Breakdown:
-    """`ungrouped` counts the reports with no value to group them by. `groups_left_out` are the smallest, or oldest.
+    """The topics' reports, counted by period or by a column's values.
 
+    `ungrouped` counts the reports with no value to group them by. `groups_left_out` are the smallest, or oldest.
     `partly_filed` counts the topics that some reports have not been checked against.
     """
 
@@ -109,7 +117,10 @@ class Breakdown:
 
 @dataclass(frozen=True, slots=True)
 class Overlap:
-    """The reports that both have, as a share of the topic's categorised reports, and of the category's."""
+    """The reports that a topic and a category share.
+
+    `of_topic` is their share of the topic's categorised reports, and `of_category` of the category's.
+    """
 
     topic_id: str
     topic: str
@@ -121,7 +132,10 @@ class Overlap:
 
 @dataclass(frozen=True, slots=True)
 class Category:
-    """`uncovered` counts its reports that are in no topic. `topics` are those that have the most of it."""
+    """How the topics cover one category.
+
+    `uncovered` counts its reports that are in no topic. `topics` are those that have the most of it.
+    """
 
     name: str
     reports: int
@@ -131,8 +145,9 @@ class Category:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """`purity` is the share of filings that are of their topic's main category. `topics` has that for each topic.
+    """How well the topics match the categories that the reports came with.
 
+    `purity` is the share of filings that are of their topic's main category. `topics` has that for each topic.
     `agreement` is the adjusted mutual information: 0 by chance, and 1 where topics and categories are the same.
     """
 

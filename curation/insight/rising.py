@@ -1,4 +1,4 @@
-"""Accepted topics that are rising."""
+"""Finding the accepted topics whose share of the reports is rising."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -18,16 +18,20 @@ from models.vocabulary import Status
 
 
 def rising_topics(session: Session, by: str | None = None, support: int = SUPPORT) -> Risings:
-    """In every period, the latest first. Candidates are left out: each is made of recent reports, and so would rise."""
+    """Return the rises of accepted topics in every period, the latest first.
+
+    Candidates are left out: each is made of recent reports, and so would rise.
+    """
     return _risings(session, _timeline(session, by), support)
 
 
 def rising_in_batch(session: Session, batch: str) -> list[Rising]:
-    """Against the batches before it, clearest first."""
+    """Return the topics that rose in a batch against the batches before it, the most significant first."""
     return [found for found in rising_topics(session, "batch").rising if found.period == batch]
 
 
 def false_alarms(session: Session, by: str | None, support: int, shuffles: int) -> FalseAlarms:
+    """Estimate the rate of false alarms, by counting the periods with a rise after shuffling the reports' dates."""
     timeline = _timeline(session, by)
     if not timeline.can_be_tested:
         raise InputError(f"Nothing can rise yet: it takes an accepted topic, and more than one {timeline.census.by}.")
@@ -39,7 +43,7 @@ def false_alarms(session: Session, by: str | None, support: int, shuffles: int) 
 
 @dataclass(frozen=True, slots=True)
 class _Timeline:
-    """`names` are the periods that have reports."""
+    """The accepted topics' reports by period. `names` are the periods that have reports."""
 
     scope: Scope
     census: Census
@@ -69,6 +73,7 @@ def _timeline(session: Session, by: str | None) -> _Timeline:
 
 
 def _risings(session: Session, timeline: _Timeline, support: int) -> Risings:
+    """Test every topic in every period, and set apart the rises that a topic's discovery explains."""
     census, names, topics = timeline.census, timeline.names, timeline.scope.topics
     risings = Risings(census.by, next(reversed(names), None), census.partly_filed(topics), [], [])
     if not timeline.can_be_tested:

@@ -1,7 +1,4 @@
-"""Keeping the answers to questions, and knowing whether they still hold.
-
-Working out the answer to each kind of question. Each imports only the libraries that it needs.
-"""
+"""Answering questions about the topics, storing the answers as studies, and telling whether they are current."""
 
 import json
 from hashlib import blake2b
@@ -23,6 +20,7 @@ _KEPT = 500
 
 
 def stored[T](session: Session, settings: Settings, question: Question[T]) -> Studied[T] | None:
+    """Return the stored answer to a question, marked as current or not, or None if there is none."""
     status = scope_status(session, question.status, question.subject)
     if (study := session.exec(select(Study).where(Study.question == _key(question, status))).first()) is None:
         return None
@@ -31,6 +29,7 @@ def stored[T](session: Session, settings: Settings, question: Question[T]) -> St
 
 
 def store[T](session: Session, question: Question[T], scope: Scope, made_on: str, result: T) -> Studied[T]:
+    """Store an answer in place of any earlier one, and delete the oldest studies. `made_on` comes from `basis`."""
     key, plain = _key(question, scope.status), TypeAdapter(question.answer).dump_python(result, mode="json")
     session.exec(delete(Study).where(col(Study.question) == key))
     session.add(study := Study(question=key, kind=question.kind, basis=made_on, result=plain))
@@ -41,6 +40,7 @@ def store[T](session: Session, question: Question[T], scope: Scope, made_on: str
 
 
 def basis(session: Session, settings: Settings, question: Question[Any], scope: Scope) -> str:
+    """Return a hash of what an answer depends on. The answer is current as long as this stays the same."""
     tables: list[Any] = [Report, Decision, ReferenceText] if isinstance(question, Quality) else [Report, Decision]
     latest = [session.exec(select(func.count(), func.max(table.id)).select_from(table)).one() for table in tables]
     topics = [(topic.id, topic.name, topic.reports) for topic in scope.topics]
@@ -49,6 +49,7 @@ def basis(session: Session, settings: Settings, question: Question[Any], scope: 
 
 
 def proposal(session: Session, id_: int) -> Proposal:
+    """Return the stored proposal of merges that has that id."""
     if (study := session.get(Study, id_)) is None or study.kind != Reduction.kind:
         raise InputError(f"No proposal has the id {id_}. A newer one may have taken its place.")
     return TypeAdapter(Proposal).validate_python(study.result)
@@ -63,6 +64,7 @@ def _hash(value: object) -> str:
 
 
 def answer(session: Session, settings: Settings, scope: Scope, question: questions.Question[Any]) -> Any:
+    """Compute the answer to a question, importing only the libraries that its kind needs."""
     if isinstance(question, questions.Map):
         from curation.insight.mapping import report_map
 
