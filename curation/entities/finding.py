@@ -1,4 +1,4 @@
-"""Named entities, by spaCy."""
+"""Finding named entities in reports, with spaCy."""
 
 import re
 from collections import Counter, defaultdict
@@ -33,7 +33,10 @@ _LONGEST_NAME = 100
 
 
 def find_entities(reports: Sequence[Report], model: str) -> list[EntityMention]:
-    """Each paragraph is read alone, so that no name runs from a heading into the text under it."""
+    """Return one mention for each entity in each report, with its commonest spelling and label there.
+
+    Each paragraph is read alone, so that no name runs from a heading into the text under it.
+    """
     paragraphs = [
         (" ".join(paragraph.split()), report.id)
         for report, content in ((report, report.content) for report in reports)
@@ -54,7 +57,7 @@ def find_entities(reports: Sequence[Report], model: str) -> list[EntityMention]:
 
 
 def _is_heading(paragraph: str) -> bool:
-    """Where Every Word Has A Capital, a recogniser takes the whole line for a name."""
+    """Tell whether a paragraph is a heading in title case, which the recogniser would take for one long name."""
     words = [word for word in paragraph.split() if word[0].isalpha() and word.lower() not in STOP_WORDS]
     return all(word[0].isupper() for word in words) and not paragraph.rstrip().endswith(".")
 
@@ -65,6 +68,7 @@ def _is_name(text: str) -> bool:
 
 @lru_cache(maxsize=1)
 def load_recogniser(name: str) -> Language:
+    """Load a spaCy pipeline with only what finding entities needs. Refuse one that cannot find them."""
     pipeline = open_pipeline(name, _UNUSED)
     if not any("doc.ents" in pipeline.get_pipe_meta(pipe).assigns for pipe in pipeline.pipe_names):
         raise TermtideError(f"The spaCy model {name!r} finds no entities. Choose one such as en_core_web_sm.")

@@ -1,7 +1,4 @@
-"""Reading stored entities.
-
-Which entities mark which topics.
-"""
+"""Listing the stored entities, and grouping topics by the entities that their reports name."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,6 +12,7 @@ from models.bulk import among
 from models.gists import EntityMention, EntityScan
 
 _ID = re.compile(r"e([0-9a-f]{15})")
+# A topic is listed under an entity if at least this many of its searched reports, and this share of them, name it.
 _FEWEST_REPORTS = 2
 _LEAST_SHARE = 0.2
 # What reports of every subject name, such as their regulator, groups nothing.
@@ -22,12 +20,12 @@ _TIMES_AS_COMMON = 2
 
 
 def entity_number(id_: str) -> int:
-    """Negative for what is no id."""
+    """Return the number in an entity's public id, or -1 if the text is not such an id."""
     return int(found[1], 16) if (found := _ID.fullmatch(id_.strip().lower())) else -1
 
 
 def counts_of(session: Session, report_ids: Iterable[int] | None) -> dict[int, int]:
-    """How many of the reports, or of all, name each entity."""
+    """Count how many of those reports, or of all, name each entity."""
     query = select(EntityMention.entity_id, func.count()).group_by(col(EntityMention.entity_id))
     if report_ids is not None:
         query = query.where(among(session, col(EntityMention.report_id), report_ids))
@@ -35,7 +33,7 @@ def counts_of(session: Session, report_ids: Iterable[int] | None) -> dict[int, i
 
 
 def described(session: Session, counts: Mapping[int, int]) -> dict[int, Entity]:
-    """Commonest first."""
+    """Return the counted entities under their commonest names and labels, those in most reports first."""
     columns = col(EntityMention.entity_id), col(EntityMention.text), col(EntityMention.label)
     query = select(*columns, func.count()).where(among(session, columns[0], counts)).group_by(*columns)
     names: dict[int, Counter[str]] = defaultdict(Counter)
@@ -51,7 +49,7 @@ def described(session: Session, counts: Mapping[int, int]) -> dict[int, Entity]:
 
 
 def groups_of(session: Session, scope: Scope) -> list[EntityGroup]:
-    """Those that join most topics first."""
+    """Return each entity that marks a topic with the topics that it marks, those with most topics first."""
     searched, entities = set(session.exec(select(EntityScan.report_id))), defaultdict(list)
     for report_id, entity_id in session.exec(select(EntityMention.report_id, EntityMention.entity_id)):
         entities[report_id].append(entity_id)
@@ -70,9 +68,9 @@ def groups_of(session: Session, scope: Scope) -> list[EntityGroup]:
 def marked_topics[Topic: Hashable](
     topics: Mapping[Topic, Collection[int]], entities: Mapping[int, Collection[int]], reports: int
 ) -> dict[int, dict[Topic, int]]:
-    """For each entity, the topics that it marks, and how many of their reports name it.
+    """Return, for each entity, the topics that name it unusually often, and how many of their reports do.
 
-    Takes the reports of each topic, the entities of each report that has any, and how many reports there are in all.
+    It takes each topic's reports, each report's entities, and the number of reports in all.
     """
     overall = Counter(entity for named in entities.values() for entity in named)
     marked: dict[int, dict[Topic, int]] = defaultdict(dict)

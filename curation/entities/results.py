@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Entity:
-    """`name` and `label` are those that most reports give it. `reports` counts those asked about that name it."""
+    """A named entity, under the `name` and `label` that most reports give it.
+
+    `reports` counts those asked about that name it.
+    """
 
     id: str
     name: str
@@ -15,7 +18,7 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class MarkedTopic:
-    """`share` is that of the topic's searched reports which name the entity."""
+    """A topic that an entity marks. `share` is that of the topic's searched reports which name the entity."""
 
     topic_id: str
     name: str

@@ -1,4 +1,4 @@
-"""Choosing sentences near the centre of a text and unlike each other: maximal marginal relevance."""
+"""Extractive summaries: choosing sentences that are near a text's meaning and unlike each other."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,9 +13,10 @@ from curation.text.encoding import load_encoder
 from curation.text.passages import Floats
 from curation.text.sentences import sentences
 
+# The most sentences in a report's summary.
 _SENTENCES = 3
 _REPETITION = 0.3
-# Writers put what matters first.
+# The bonus for coming early in the text, since writers put what matters first.
 _OPENING = 0.1
 _BOILERPLATE = 0.5
 _FEWEST_WORDS = 5
@@ -30,36 +31,44 @@ class Sentences:
 
     @classmethod
     def of(cls, text: str, encoder: str) -> Self:
+        """Split a text into its distinct sentences, and encode them."""
         texts = list(dict.fromkeys(sentences(text))) or [" ".join(text.split())]
         return cls(texts, load_encoder(encoder).vectors(texts))
 
     @property
     def centre(self) -> Floats:
+        """Return the unit mean of the sentences' vectors, weighted by their length."""
         return unit(np.array([len(text) for text in self.texts], np.float32) @ self.vectors)
 
     def worth(self, aim: Floats) -> Floats:
-        """How near each is to the aim. Headings and other scraps come last."""
+        """Score each sentence by its cosine with `aim` and how early it comes. Headings and other scraps come last."""
         scraps = np.array([len(text.split()) < _FEWEST_WORDS for text in self.texts])
         worth: Floats = self.vectors @ aim + np.linspace(_OPENING, 0, len(scraps), endpoint=False) - scraps
         return worth
 
     def best_first(self, aim: Floats) -> Iterator[int]:
+        """Yield the sentences' indices in order of maximal marginal relevance to `aim`."""
         worth, repeats = self.worth(aim), np.zeros(len(self.texts))
         for _ in self.texts:
             yield (best := int(np.argmax(worth - _REPETITION * repeats)))
             worth[best], repeats = -np.inf, np.maximum(repeats, self.vectors @ self.vectors[best])
 
     def joined(self, chosen: Sequence[int]) -> str:
+        """Join the chosen sentences in the text's order."""
         return " ".join(self.texts[at] for at in sorted(chosen))
 
 
 def summary_of(text: Sentences) -> str:
-    """A third of the sentences, and at most three, in their own order."""
+    """Return a summary of a third of the sentences, up to `_SENTENCES`, in the text's order."""
     return text.joined(list(islice(text.best_first(text.centre), min(ceil(len(text.texts) / 3), _SENTENCES))))
 
 
 def lines_of(reports: Sequence[Sentences], everything: Floats, most: int) -> list[tuple[int, str]]:
-    """A sentence each from up to `most` reports, with that report's place. `everything` is the mean of all reports."""
+    """Choose one sentence each from up to `most` reports, and return it with its report's index.
+
+    The sentences are near these reports' centre and unlike each other. `everything` is the mean vector of reports in
+    general, which is subtracted so that boilerplate is not chosen.
+    """
     aim = unit(unit(np.sum([report.centre for report in reports], axis=0)) - _BOILERPLATE * unit(everything))
     worth = {place: report.worth(aim) for place, report in enumerate(reports)}
     repeats = [np.zeros(len(report.texts)) for report in reports]

@@ -1,4 +1,4 @@
-"""One report's summary, or its answer to a question. Each way imports only the models that it needs."""
+"""Making one report's summary, or its answer to a question. Each method imports only the models that it needs."""
 
 from curation.summaries.extracting import Sentences, summary_of
 from curation.summaries.requests import Request
@@ -9,7 +9,7 @@ from models.tables import Report
 
 
 def make_gist(report: Report, request: Request, encoder: str) -> ReportGist:
-    """A summary leaves out the title, which is shown beside it."""
+    """Return a report's summary or answer, not yet stored. A summary leaves out the title, which is shown beside it."""
     question, model = request.question, request.model
     gist = ReportGist(report_id=report.id, question=question, generated=request.generated, model=model, text=None)
     if request.generated:
@@ -27,7 +27,7 @@ def make_gist(report: Report, request: Request, encoder: str) -> ReportGist:
 
 
 def _quoted_answer(question: str, text: str, model: str) -> tuple[str, str, float] | tuple[None, None, None]:
-    """The answer, the sentences that it is in, and the confidence."""
+    """Return the span that answers a question, the sentences that it is in, and the model's confidence."""
     from curation.pretrained.answering import load_reader
 
     span = load_reader(model).answer(question, _readable(text))
@@ -38,5 +38,5 @@ def _quoted_answer(question: str, text: str, model: str) -> tuple[str, str, floa
 
 
 def _readable(text: str) -> str:
-    """The models know few words in capitals. Changing the case moves no offset."""
+    """Recase a text that is mostly in capitals, since the models know few such words. No offset moves."""
     return without_shouting(text) if sum(map(str.isupper, text)) > sum(map(str.islower, text)) else text

@@ -1,4 +1,4 @@
-"""What is wanted of a report, and of which reports."""
+"""Requests for summaries and answers, and choosing the reports that they apply to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,10 @@ from models.tables import Report
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """Without a question, a summary. Text that is not `generated` is taken from the report word for word."""
+    """A request for an answer to `question`, or for a summary if that is empty.
+
+    Text that is not `generated` is taken from the report word for word.
+    """
 
     question: str
     generated: bool
@@ -25,17 +28,20 @@ class Request:
 
     @classmethod
     def of(cls, settings: Settings, question: str | None, generated: bool) -> Self:
+        """Build a request, with the model that the settings name for its kind."""
         if question is None:
             return cls("", generated, settings.summary_model if generated else settings.encoder)
         return cls(tidied(question), generated, settings.generation_model if generated else settings.answer_model)
 
     @property
     def conditions(self) -> list[Any]:
+        """Return the SQL conditions that match this request's stored results."""
         gist = ReportGist
         return [gist.question == self.question, gist.generated == self.generated, gist.model == self.model]
 
 
 def tidied(question: str) -> str:
+    """Return a question with its spacing normalised. Refuse one that is too long, unprintable or without words."""
     question = " ".join(question.split())
     if not any(map(str.isalnum, question)) or not question.isprintable():
         raise InputError(f"{question!r} is no question. Ask one such as 'What is the safety issue?'")
@@ -45,7 +51,10 @@ def tidied(question: str) -> str:
 
 
 def chosen_reports(session: Session, reports: Sequence[str], batch: str | None, topic: str | None) -> list[int] | None:
-    """Those that meet all that is given, or None if nothing is. A topic's come most typical first."""
+    """Return the ids of the reports that pass all the filters, or None if no filter is given.
+
+    A topic's reports come most typical first.
+    """
     lists = []
     if topic:
         found = current_topic(session, topic)

@@ -27,13 +27,18 @@ class Gist:
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """One line of a topic's summary, and the report that it comes from."""
+
     report_id: str
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class TopicSummary:
-    """It is `outdated` once other reports are the topic's most typical, or the settings name another model."""
+    """A topic's summary, with a line from each of a few typical reports.
+
+    It is `outdated` once other reports are the topic's most typical, or the settings name another model.
+    """
 
     topic_id: str
     generated: bool
@@ -44,7 +49,7 @@ class TopicSummary:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`reports` counts those that it was asked of, whether or not they answer it."""
+    """A question that has been asked. `reports` counts those that it was asked of, whether or not they answer it."""
 
     question: str
     reports: int

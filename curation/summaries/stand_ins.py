@@ -1,4 +1,4 @@
-"""A summary or an answer in place of each report's text, for topics to be looked for in."""
+"""Using summaries or answers in place of the reports' text when discovering topics."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,10 @@ _GENERATED = {TopicInput.GENERATED_SUMMARY, TopicInput.GENERATED_ANSWER}
 
 
 def stand_ins(database: Database, settings: Settings, report_ids: Sequence[int], progress: Progress) -> Corpus | None:
-    """None if `topic_input` is the text. A report that gives no answer has its summary, so that none drops out."""
+    """Return the reports' summaries or answers as an analysed corpus, or None if `topic_input` is the text.
+
+    A report that gives no answer has its summary instead, so that none drops out.
+    """
     if settings.topic_input is TopicInput.TEXT:
         return None
     question = settings.topic_question if settings.topic_input in _ANSWERS else None

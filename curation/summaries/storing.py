@@ -1,4 +1,4 @@
-"""Making each summary and answer once."""
+"""Storing summaries and answers, so that each is made only once."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,10 @@ from models.tables import Report
 def gists_of(
     database: Database, report_ids: Sequence[int], request: Request, encoder: str, progress: Progress
 ) -> list[ReportGist]:
-    """In that order. Each that is missing is stored as soon as it is made, so an interruption loses nothing."""
+    """Return the reports' summaries or answers in the same order, making those that are missing.
+
+    Each is stored as soon as it is made, so an interruption loses nothing.
+    """
     with database.read() as session:
         found = _stored(session, report_ids, request)
     missing = [id_ for id_ in report_ids if id_ not in found]

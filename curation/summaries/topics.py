@@ -1,4 +1,4 @@
-"""A topic's summary: a line from each of a few of its most typical reports, so that every statement has a source."""
+"""Summarising a topic by a line from each of a few typical reports, so that every statement has a source."""
 
 from hashlib import blake2b
 from typing import Any
@@ -17,12 +17,14 @@ from models.gists import TopicLine
 from models.tables import Passage, Report, Topic
 from models.vocabulary import Kind
 
+# A quoted summary has one sentence each from `_LINES` of the topic's `_REPORTS_READ` most typical reports.
 _REPORTS_READ = 12
 _LINES = 3
 _PASSAGES_FOR_BACKGROUND = 2000
 
 
 def stored_summary(session: Session, topic: Topic, request: Request) -> TopicSummary | None:
+    """Return a topic's stored summary, marked as outdated or not, or None if it has none."""
     query = select(TopicLine, Report.name).join(Report).where(*_lines(topic, request)).order_by(col(TopicLine.position))
     if not (rows := session.exec(query).all()):
         return None
@@ -33,6 +35,7 @@ def stored_summary(session: Session, topic: Topic, request: Request) -> TopicSum
 
 
 def summarise_topic(database: Database, topic: Topic, request: Request, encoder: str, progress: Progress) -> None:
+    """Make a topic's summary, and store it in place of the last one of its kind."""
     with database.read() as session:
         ids = _typical(session, topic, request)
     if request.generated:
@@ -54,6 +57,7 @@ def summarise_topic(database: Database, topic: Topic, request: Request, encoder:
 
 
 def _quoted(database: Database, ids: list[int], encoder: str) -> list[tuple[int, str]]:
+    """Return the sentences that best sum up those reports, each with its report's id."""
     from curation.summaries.extracting import Sentences, lines_of
 
     with database.read() as session:
@@ -67,10 +71,12 @@ def _quoted(database: Database, ids: list[int], encoder: str) -> list[tuple[int,
 
 
 def _typical(session: Session, topic: Topic, request: Request) -> list[int]:
+    """Return the ids of the most typical reports, which a summary is made from."""
     return members_of(session, [topic])[topic.id][: _LINES if request.generated else _REPORTS_READ]
 
 
 def _basis(report_ids: list[int]) -> str:
+    """Return a hash of the reports that a summary was made from, to tell later whether it is outdated."""
     return blake2b(str(sorted(report_ids)).encode(), digest_size=8).hexdigest()
 
 

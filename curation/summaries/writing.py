@@ -1,4 +1,4 @@
-"""Prompts for the summaries and answers that a model writes."""
+"""Generating summaries and answers with a language model."""
 
 from curation.pretrained.generating import Generator, load_generator
 from curation.summaries.extracting import Sentences
@@ -10,6 +10,7 @@ _NO_ANSWER = "unanswerable"
 
 
 def written_summary(text: str, model: str, encoder: str) -> str:
+    """Return the summary that a language model writes of a text."""
     generator = load_generator(model)
     instruction = "Summarize this report in one or two sentences: " if generator.takes_instructions else ""
     prompt = _prompt(generator, instruction, text, "", encoder)
@@ -18,6 +19,7 @@ def written_summary(text: str, model: str, encoder: str) -> str:
 
 
 def written_answer(question: str, text: str, model: str, encoder: str) -> str:
+    """Return a language model's answer to a question about a text, or "" if it finds none there."""
     generator = load_generator(model)
     instruction = (
         f'Answer the question from the report. If the report does not say, answer "{_NO_ANSWER}".\n\n'
@@ -29,7 +31,10 @@ def written_answer(question: str, text: str, model: str, encoder: str) -> str:
 
 
 def _prompt(generator: Generator, instruction: str, text: str, question: str, encoder: str) -> str:
-    """A text that is too long keeps its best sentences, wherever they stand, and not just its opening."""
+    """Return the instruction and the text, cut to fit the model.
+
+    A text that is too long keeps its best sentences, wherever they stand, and not just its opening.
+    """
     room = generator.room - generator.size(instruction)
     if generator.size(text) <= room:
         return instruction + text
@@ -44,6 +49,6 @@ def _prompt(generator: Generator, instruction: str, text: str, question: str, en
 
 
 def _whole(written: str) -> str:
-    """Without a last sentence that the limit cut short."""
+    """Drop a last sentence that the length limit cut short, unless it is the only one."""
     parts = sentences(written)
     return " ".join(parts[:-1]) if parts[1:] and not written.rstrip("\"')”").endswith((".", "!", "?")) else written
