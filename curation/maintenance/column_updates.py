@@ -38,6 +38,7 @@ def take_back_columns(session: Session, batch_id: int) -> None:
 
 
 def _difference(old: Columns, new: Columns) -> dict[str, Columns]:
+    """Return the values of the changed columns, before and after."""
     changed = [name for name in old | new if old.get(name) != new.get(name)]
     return {"before": {name: old.get(name) for name in changed}, "after": {name: new.get(name) for name in changed}}
 

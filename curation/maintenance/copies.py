@@ -1,4 +1,4 @@
-"""The copies of the database in a workspace's folder, which no removal changes."""
+"""Finding backups and other copies of the database that may still hold removed text. No removal changes them."""
 
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path

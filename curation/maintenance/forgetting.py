@@ -1,7 +1,7 @@
 """Taking reports out of a workspace, with all that was derived from them. Decisions stay.
 
-A row that belongs to one report goes by its foreign key. This is for what several reports add up to.
-The caller holds the ingest lock and the ranking lock, or work under way would store what is forgotten here.
+A row that belongs to one report is deleted by its foreign key. This module corrects what is aggregated over several.
+The caller holds the ingest lock and the ranking lock, or work under way would store it again.
 """
 
 from collections import defaultdict
@@ -78,7 +78,10 @@ def drop_empty_batches(session: Session) -> None:
 
 
 def forget_the_untraced(session: Session) -> None:
-    """Before a removal. A rebuild loses track of which reports the earlier terms, and their tasks, came from."""
+    """Before a removal, retract the term tasks and drop the terms that a rebuild has cut off from their reports.
+
+    A rebuild loses track of which reports the earlier terms came from, so any of them may quote a removed one.
+    """
     # Even with no terms this brings on a sync, at which the filing screen looks for tasks of reports that are gone.
     retract(session, Kind.TERM, session.exec(select(Term.id)).all() if take_rebuilt(session) else [])
     if stage(session):
@@ -100,7 +103,7 @@ def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
 
 
 def _subtract(session: Session, batch: Batch, reports: Sequence[Report]) -> None:
-    """Take some reports of one batch out of all that several reports add up to."""
+    """Take some reports of one batch out of everything that is aggregated over reports."""
     contents = {report.id: report.content for report in reports}
     in_batch = select(Report.id).where(Report.batch_id == batch.id)
     is_emptied = count_rows(session, in_batch) == len(reports)
@@ -125,6 +128,7 @@ def _subtract(session: Session, batch: Batch, reports: Sequence[Report]) -> None
 
 
 def _forget_definitions(session: Session, meanings: Meanings) -> None:
+    """Subtract these definitions from the abbreviations' counts, and delete meanings that nothing else gives."""
     for ids, known in stored_meanings(session, meanings).items():
         if ids in meanings:
             known.count = max(known.count - meanings[ids].count, 0)

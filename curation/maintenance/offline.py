@@ -1,4 +1,4 @@
-"""Every model that the settings name: loading it as its user would, and copying it for a machine with no network."""
+"""Loading each model that the settings name, and copying it for a machine with no network."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +20,10 @@ from curation.text.pipelines import load_pipeline
 
 
 class ModelUse(NamedTuple):
-    """A `large` model takes hundreds of megabytes, and only summaries, answers and generated names need it."""
+    """How to load and save one of the configured models.
+
+    A `large` model takes hundreds of megabytes, and only summaries, answers and generated names need it.
+    """
 
     subject: str
     load: Callable[[str], Any]
@@ -46,16 +49,17 @@ MODELS = {
 
 
 def model_name(settings: Settings, setting: str) -> str:
+    """Return the name of the model that a setting holds, with the encoder's pinned revision."""
     return settings.pinned_encoder if setting == "encoder" else str(getattr(settings, setting))
 
 
 def awaits_fetching(name: str) -> bool:
-    """Tells whether it is neither a folder nor in the hub's cache."""
+    """Return whether a model is neither a local folder nor in the hub's cache."""
     return not Path(name).exists() and not Source.of(name).snapshot()
 
 
 def save_models(settings: Settings, folder: Path, large: bool, progress: Progress) -> dict[str, Path]:
-    """All or none. Gives each one's folder, by the name of its setting."""
+    """Save all the models under a folder, or none, and return each one's folder by the name of its setting."""
     places = {setting: folder.absolute() / setting for setting, use in MODELS.items() if large or not use.large}
     if taken := [place for place in places.values() if place.exists()]:
         raise InputError(f"{taken[0]} exists already. Choose another folder.")

@@ -1,6 +1,6 @@
 """Blacking out wording in every table. The caller holds the ingest lock and the ranking lock.
 
-Each column of text is masked unless it is named here, so a new table needs no thought to be covered.
+Each column of text is masked unless it is exempted here, so a new table is covered by default.
 """
 
 import json
@@ -138,6 +138,7 @@ def _drop_derived(session: Session, report_ids: list[int], mask: Mask) -> None:
 
 
 def _redact_table(session: Session, table: Table, mask: Mask) -> int:
+    """Mask the wording in one table, or delete rows that would be useless, and count the rows that had it."""
     rows = list(_masked_rows(session, table, mask))
     for row, values in rows:
         is_row = [column == row._mapping[column] for column in table.primary_key]

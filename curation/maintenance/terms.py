@@ -1,4 +1,4 @@
-"""What becomes of term candidates when some of their reports go, or come back."""
+"""Updating term candidates when some of their reports are removed or reinstated."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -80,7 +80,7 @@ def reinstate_terms(session: Session, report_ids: Collection[int], measured: Mea
 
 
 def drop_terms(session: Session, ids: Collection[int]) -> None:
-    """For terms that no report has. One with a decision stays, as if a reviewer had added it."""
+    """Delete terms that no report has any more. One with a decision stays, as if a reviewer had added it."""
     decided = select(Decision.candidate_id).where(Decision.kind == Kind.TERM)
     kept = set(session.exec(decided.distinct())).intersection(ids)
     update_all(session, Term, ((id_, UNSIGHTED) for id_ in sorted(kept)))
@@ -92,12 +92,12 @@ def drop_terms(session: Session, ids: Collection[int]) -> None:
 
 
 def drop_unsighted(session: Session) -> None:
-    """Those that a rebuild has not found again."""
+    """Drop the terms that a rebuild has not found again."""
     drop_terms(session, session.exec(select(Term.id).where(col(Term.batch_id).is_(None))).all())
 
 
 def bring_back(database: Database, texts: Mapping[str, str]) -> None:
-    """Adds the terms that are gone, given by public id, if the text is still that of the id."""
+    """Add again the deleted terms, given as texts by public id, where the text still matches the id."""
     by_id = {id_: text for public, text in texts.items() if (id_ := parse_id(Kind.TERM, public)) is not None}
     with database.read() as session:
         gone = [id_ for id_, text in by_id.items() if session.get(Term, id_) is None and id_ in possible_ids(text)]
@@ -109,6 +109,7 @@ def bring_back(database: Database, texts: Mapping[str, str]) -> None:
 
 
 def _spelled() -> Any:
+    """Return a query for each term's spellings and counts."""
     return select(Term.id, Term.text, Term.variants, Term.reports).add_columns(col(Term.count).label("occurrences"))
 
 
@@ -131,7 +132,10 @@ def _occurrences(
 def _trim_sightings(
     session: Session, batch_id: int, corpus: Corpus, words: NDArray[np.bool_], staying: Mapping[int, set[int]]
 ) -> dict[int, int]:
-    """Gives how many reports each term lost. A sighting's statistics stay as they were measured."""
+    """Take the flagged words out of a batch's sightings, and return how many reports each term lost.
+
+    A sighting's statistics stay as they were measured.
+    """
     lost, left, places = {}, {}, {}
     stored = select(Sighting.term_id, Sighting.places, Sighting.report_ids).where(Sighting.batch_id == batch_id)
     changed = {passage.report_id for passage in corpus.passages}
@@ -158,7 +162,7 @@ def _trim_sightings(
 
 
 def _found_again(session: Session, report_of_term: Mapping[int, int]) -> dict[int, bytes]:
-    """Places for the terms whose few stored ones were all in reports that go."""
+    """Find new places, in a report that stays, for the terms whose stored places were all removed."""
     if not report_of_term:
         return {}
     keys, found = find_candidates(read_reports(session, set(report_of_term.values()), word_vectors=False))

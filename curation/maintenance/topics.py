@@ -1,4 +1,4 @@
-"""What becomes of topics when some of their reports go, or all are analysed anew."""
+"""Updating topics when some of their reports are removed, or all are analysed again."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Set
@@ -25,7 +25,11 @@ _MOST_READ = 500
 
 
 def forget_members(session: Session, gone: Set[int]) -> set[int]:
-    """Gives the topics that had any of the reports. None is deleted, since an answer about it may be on its way."""
+    """Update the topics that had any of these reports, and return their ids.
+
+    Keywords are trimmed, and a candidate left too small is superseded. None is deleted, since an answer about it may be
+    on its way.
+    """
     ids = trim_keywords(session, gone, gone)
     for id_, members in proposed_members(session, ids).items():
         if not gone.isdisjoint(members) and len(set(members) - gone) < SMALLEST_TOPIC:
@@ -34,7 +38,7 @@ def forget_members(session: Session, gone: Set[int]) -> set[int]:
 
 
 def trim_keywords(session: Session, changed: Set[int], gone: Set[int] = frozenset()) -> set[int]:
-    """Drop the keywords that the topics of the changed reports have no report for now, and return those topics."""
+    """Drop each keyword that none of its topic's reports has now, and return the topics of the changed reports."""
     ids = {id_ for table in _TIES for (id_,) in select_in(session, select(table.topic_id), table.report_id, changed)}
     ids |= {home for id_, home in homes(session).items() if id_ in ids}
     members = proposed_members(session, ids)
@@ -77,7 +81,10 @@ def withdraw_candidates(session: Session, batch_id: int, next_batch_id: int | No
 
 
 def worded_after(session: Session, gone: Set[int]) -> list[str]:
-    """The topics whose name or seeds have a word that only these reports have. Those were decided, so they stay."""
+    """Return the public ids of the topics whose name or seeds have a word that only these reports have.
+
+    An expert chose that wording, so a removal leaves it.
+    """
     query = select(Topic.id, Topic.name, Topic.seeds).where(col(Topic.name).is_not(None)).order_by(col(Topic.id))
     words = {id_: set(" ".join([name or "", *(seeds or [])]).split()) for id_, name, seeds in session.exec(query)}
     having = ((word, matching(session, Searched.REPORTS, word)) for word in set[str]().union(*words.values()))
@@ -90,6 +97,7 @@ def _plain(text: str) -> str:
 
 
 def _tied_to(session: Session, topic: Topic) -> set[int]:
+    """Return the reports that are filed or captured under a topic, or under one that was merged into it."""
     joined = [topic.id, *session.exec(select(Topic.id).where(Topic.merged_into == topic.id))]
     return {id_ for table in _TIES for (id_,) in select_in(session, select(table.report_id), table.topic_id, joined)}
 
@@ -102,7 +110,10 @@ def supersede(topics: Iterable[Topic]) -> None:
 
 
 def measure_again(database: Database) -> None:
-    """Each topic's features, from the passages as they now are. One that has too little left to measure gets none."""
+    """Recompute each topic's features from the current passages.
+
+    A topic with too few reports left gets none, and is superseded.
+    """
     with database.read() as session:
         batches = dict(session.exec(select(Topic.id, Topic.batch_id).where(col(Topic.features) != b"")).all())
         members, by_batch = proposed_members(session, batches), defaultdict[int, dict[int, list[int]]](dict)

@@ -22,7 +22,7 @@ _DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into",
 def read_answers(
     file: File, kind: Kind, reviewer: str, settles: bool, encoding: str | None = None
 ) -> tuple[list[Answer], str]:
-    """Return a table's answers, and any doubt about its encoding. Rows that decide nothing are left for later."""
+    """Return a table's answers, and any warning about its encoding. Rows that decide nothing are skipped."""
     answers = []
     as_meant = unguarding(file.suffix)
     rows, doubt = read_table(file, "decision", encoding=encoding)
@@ -53,6 +53,7 @@ def read_answers(
 
 
 def _verdict(row: Row, kind: Kind) -> Verdict:
+    """Return a row's verdict. A filled `corrected` or `merge_into` implies one, which a written one must match."""
     written, choices = row.text("decision"), CHOICES[kind]
     column, needed = _DETAIL[kind]
     word = normalize("NFKC", written or needed).lower().rstrip(".")

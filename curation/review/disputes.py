@@ -15,7 +15,7 @@ from models.vocabulary import Kind, Status, Verdict
 
 
 def list_disputes(session: Session) -> list[Dispute]:
-    """The oldest first."""
+    """Return the disputed terms and topics with their opinions, oldest dispute first."""
     disputes = []
     for kind, table in ((Kind.TERM, Term), (Kind.TOPIC, Topic)):
         ids = session.exec(select(col(table.id)).where(col(table.status) == Status.DISPUTED))

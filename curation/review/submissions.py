@@ -24,7 +24,10 @@ BY_NAME = "file:"
 
 
 def submit(session: Session, answers: list[Answer]) -> tuple[list[Answer], list[Answer]]:
-    """Note the answers that have an `origin`. Return the fresh, and those that its reviewer submitted before."""
+    """Record the answers that came in a table, and return all answers in two lists: the new and the repeated.
+
+    An answer is repeated if its reviewer submitted it before with the same `origin`.
+    """
     groups: dict[tuple[str, str, Kind, int], list[Answer]] = defaultdict(list)
     for answer in answers:
         if answer.origin and (candidate_id := _candidate_id(session, answer)) is not None:
@@ -55,7 +58,7 @@ def submit(session: Session, answers: list[Answer]) -> tuple[list[Answer], list[
 
 
 def passed_over(session: Session, repeated: list[Answer]) -> list[PassedOver]:
-    """Return the repeated rows that say otherwise than their term or topic now does."""
+    """Return the repeated rows that disagree with how their term or topic now stands."""
     found = []
     for kind in {answer.kind: None for answer in repeated}:
         log = Log(session, kind)
@@ -73,6 +76,7 @@ def passed_over(session: Session, repeated: list[Answer]) -> list[PassedOver]:
 
 
 def _holds(answer: Answer, reviewer: str, now: Outcome) -> bool:
+    """Return whether the candidate's current outcome agrees with the answer."""
     if answer.verdict is Verdict.REOPEN or (answer.verdict is Verdict.WITHDRAW and answer.settles):
         return not now.opinions
     if answer.verdict is Verdict.WITHDRAW:
@@ -83,6 +87,7 @@ def _holds(answer: Answer, reviewer: str, now: Outcome) -> bool:
 
 
 def _says_as_much(opinion: Decision, answer: Answer) -> bool:
+    """Return whether a logged decision says all that the answer does."""
     if answer.verdict is Verdict.MERGE:
         return opinion.merge_into == parse_id(Kind.TOPIC, answer.merge_into or "")
     if answer.keywords is not None and tidy_seeds(answer.keywords) != opinion.keywords:
@@ -104,6 +109,7 @@ def _text(answer: Answer) -> str | None:
 
 
 def _content(answer: Answer) -> str:
+    """Return a digest of what an answer says."""
     return _digest(json.dumps([answer.verdict, _text(answer), answer.keywords, answer.merge_into or None]))
 
 

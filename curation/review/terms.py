@@ -20,6 +20,7 @@ from models.vocabulary import Kind, Status, Verdict
 
 
 def record_terms(session: Session, answers: list[Answer]) -> Recorded:
+    """Log the answers about terms, and update the terms and the termbase. Raises if an answer is unusable."""
     log, terms = Log(session, Kind.TERM), _Terms(session, answers)
     drafts = [_drafts(answer, terms) for answer in answers]
     refuse_contradictions(answers, drafts)
@@ -54,6 +55,8 @@ def _accepted_among(session: Session, ids: Iterable[int]) -> set[int]:
 
 
 class _Terms:
+    """Looks up the terms that some answers refer to."""
+
     def __init__(self, session: Session, answers: list[Answer]) -> None:
         self.session = session
         ids = {parse_id(Kind.TERM, answer.candidate) for answer in answers if answer.candidate}
@@ -62,6 +65,7 @@ class _Terms:
         }
 
     def asked_about(self, answer: Answer) -> Term:
+        """Return the term that an answer names, by id or else by spelling. If it gives both, they must agree."""
         if not answer.candidate:
             return self.written(answer, answer.term or "")
         if (term := self.by_id.get(parse_id(Kind.TERM, answer.candidate))) is None:
@@ -72,7 +76,7 @@ class _Terms:
         return term
 
     def written(self, answer: Answer, text: str) -> Term:
-        """A term that no report has yet is added, so that it is not asked about when one does."""
+        """Return the term with this spelling. If no report has it yet, add it, so that it is not asked about later."""
         if not any(map(str.isalnum, text)):
             raise refusal(answer, f"{text!r} is not a term." if text.strip() else "the term is missing.")
         if (term := self.session.get(Term, id_ := written_id(self.session, text))) is None:
@@ -87,7 +91,7 @@ def _spells(text: str, term: Term) -> bool:
 
 
 def _drafts(answer: Answer, terms: _Terms) -> list[Decision]:
-    """A correction rejects the candidate as it stands, and accepts the corrected form."""
+    """Return the decisions to log for an answer. A correction rejects the candidate and accepts the corrected form."""
     if answer.verdict in {Verdict.MERGE, Verdict.RETIRE}:
         raise refusal(answer, f"only topics are {answer.verdict}d. A term is accepted, rejected or corrected.")
     term = terms.asked_about(answer)
