@@ -1,7 +1,4 @@
-"""Giving reports their categories, and comparing those with the labels that they came with.
-
-The labels that reports came with.
-"""
+"""Assigning categories to reports, and comparing them with the labels that the reports came with."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -25,7 +22,10 @@ _LATEST_SHARE = 0.2
 def assignments(
     classifier: Classifier, reports: Mapping[int, Terms], labels: Mapping[int, Sequence[str]]
 ) -> Iterator[tuple[int, str, Outcome, float]]:
-    """Report, category, outcome and confidence. A label that the classifier never learnt is missed too."""
+    """Classify reports, and yield (report id, category, outcome, confidence) for each category given or missed.
+
+    A label that the classifier never learnt counts as missed too.
+    """
     for id_, row in zip(reports, classifier.confidences(list(reports.values())) if reports else [], strict=True):
         confidence = dict(zip(classifier.categories, row.tolist(), strict=True))
         given = [classifier.categories[at] for at in classifier.given(row)]
@@ -48,7 +48,10 @@ def compare_with_labels(session: Session, report_ids: Collection[int]) -> None:
 
 
 def classify_unlabelled(session: Session, report_ids: Collection[int]) -> None:
-    """Classify those of some earlier reports that have no label. A classifier may have been trained on the others."""
+    """Classify those of the reports that have no label and no category yet, though a classifier is past them.
+
+    Labelled reports are skipped, since it may have been trained on them.
+    """
     for scheme in session.exec(select(Scheme)).all():
         labels = read_labels(session, report_ids, scheme.label_column, scheme.separator)
         theirs = col(Assignment.scheme_id) == scheme.id, among(session, col(Assignment.report_id), report_ids)
@@ -63,6 +66,7 @@ def classify_unlabelled(session: Session, report_ids: Collection[int]) -> None:
 def _compared(
     id_: int, given: Sequence[str], own: Sequence[str], confidence: Mapping[str, float]
 ) -> Iterator[tuple[int, str, Outcome, float]]:
+    """Yield each given category as right, wrong or merely predicted, and then each label that was missed."""
     for category in given:
         outcome = Outcome.RIGHT if category in own else Outcome.WRONG if own else Outcome.PREDICTED
         yield id_, category, outcome, confidence[category]
@@ -70,7 +74,7 @@ def _compared(
 
 
 def store_assignments(session: Session, scheme: Scheme, found: Sequence[tuple[int, str, Outcome, float]]) -> None:
-    """Leaves out the reports that were removed meanwhile."""
+    """Store rows from `assignments`, leaving out the reports that were removed meanwhile."""
     left = set(session.exec(select(Report.id).where(among(session, col(Report.id), {row[0] for row in found}))))
     scheme.categories = [*scheme.categories, *sorted({row[1] for row in found}.difference(scheme.categories))]
     places = {category: at for at, category in enumerate(scheme.categories)}
@@ -83,12 +87,13 @@ def store_assignments(session: Session, scheme: Scheme, found: Sequence[tuple[in
 
 
 def analysed_reports(session: Session, after: int = 0) -> Sequence[int]:
+    """Return the ids above `after` of the reports whose batches have been analysed, in order."""
     query = select(Report.id).join(Batch).where(col(Batch.has_terms), Report.id > after)
     return session.exec(query.order_by(col(Report.id))).all()
 
 
 def classify_new(database: Database) -> None:
-    """Each stored classifier takes the reports that it has not seen. Its time does not grow with the history."""
+    """Have each stored classifier classify the reports after the last one that it saw, and store the results."""
     with database.lock(LOCK):
         with database.read() as session:
             found = [(scheme.id, *_classified(session, scheme)) for scheme in session.exec(select(Scheme)).all()]
@@ -111,6 +116,7 @@ def classify_passed_over(database: Database, batch_id: int) -> None:
 
 
 def _classified(session: Session, scheme: Scheme) -> tuple[int, list[tuple[int, str, Outcome, float]]]:
+    """Classify the reports that are new to a classifier, and return the last one's id with the assignments."""
     if not (ids := analysed_reports(session, scheme.last_report_id)):
         return scheme.last_report_id, []
     classifier = Classifier.unpack(scheme.categories[: scheme.learnt], scheme.weights, scheme.cutoff)
@@ -119,7 +125,10 @@ def _classified(session: Session, scheme: Scheme) -> tuple[int, list[tuple[int, 
 
 
 def read_labels(session: Session, report_ids: Collection[int], column: str, separator: str) -> dict[int, list[str]]:
-    """Of those that have any, oldest first: by date if all of them have one, or else as they were ingested."""
+    """Return the labels in a column, for each of the reports that has any.
+
+    They come oldest first: by date if all have one, or else in the order that they were ingested.
+    """
     query = select(Report.id, Report.date, Report.columns).where(among(session, col(Report.id), report_ids))
     labelled = []
     for id_, date, columns in session.exec(query.order_by(col(Report.id))):
@@ -133,11 +142,15 @@ def read_labels(session: Session, report_ids: Collection[int], column: str, sepa
 
 
 def earlier_and_later(report_ids: list[int]) -> tuple[list[int], list[int]]:
-    """A random split would flatter a classifier, since reports of one time are alike."""
+    """Split reports, given oldest first, into earlier ones to train on and the latest to test on.
+
+    A random split would flatter a classifier, since reports of one time are alike.
+    """
     cut = len(report_ids) - max(round(_LATEST_SHARE * len(report_ids)), 1)
     return report_ids[:cut], report_ids[cut:]
 
 
 def no_labels(session: Session, column: str) -> InputError:
+    """Return the error for a column without labels, which lists the columns that the reports do have."""
     columns = ", ".join(own_columns(session)) or "none"
     return InputError(f"No analysed report has a label in the column {column!r}. The reports' own columns: {columns}.")

@@ -1,9 +1,4 @@
-"""Training a classifier on the terms of labelled reports.
-
-The linear models, each for one category against the rest.
-
-Choosing terms by information gain (Yang and Pedersen, 1997).
-"""
+"""Fitting a calibrated linear classifier, each category against the rest, to the terms of labelled reports."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -33,7 +28,10 @@ _SMOOTHING = 0.1
 
 
 def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Learner, most: int | None) -> Classifier:
-    """With `most`, a category has only that many terms. A category with too few examples is left out."""
+    """Train a classifier on TF-IDF features, and calibrate it by cross-validation.
+
+    `most` limits the terms that a category may use. A category with too few examples is left out.
+    """
     categories = _categories(labels)
     truth = np.array([[category in given for category in categories] for given in labels])
     having = Counter(term for report in reports for term in report)
@@ -56,6 +54,7 @@ def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Lear
 
 
 def _categories(labels: Sequence[Sequence[str]]) -> list[str]:
+    """Return the categories that have enough examples. Refuse too few categories, or too many."""
     sizes = Counter(category for given in labels for category in given)
     categories = sorted(category for category, size in sizes.items() if size >= FEWEST_EXAMPLES)
     if not 1 < len(categories) <= _MOST_CATEGORIES:
@@ -67,7 +66,7 @@ def _categories(labels: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _calibration(margins: Doubles, wanted: NDArray[np.bool_]) -> Doubles:
-    """Platt's slope and shift. His softened targets keep a few examples from giving certainty."""
+    """Return the slope and shift of Platt scaling. Its softened targets keep a few examples from giving certainty."""
     targets = np.where(wanted, (wanted.sum() + 1) / (wanted.sum() + 2), 1 / ((~wanted).sum() + 2))
     inputs = np.column_stack([margins, np.ones(len(margins))])
 
@@ -80,7 +79,10 @@ def _calibration(margins: Doubles, wanted: NDArray[np.bool_]) -> Doubles:
 
 
 def _best_cutoff(confidences: Doubles, truth: NDArray[np.bool_]) -> float:
-    """By F over all categories. It is below one half wherever the classifier is less than perfect."""
+    """Return the confidence cut-off with the best micro-averaged F.
+
+    It is below one half wherever the classifier is less than perfect.
+    """
 
     def f(cutoff: float) -> float:
         given = confidences >= cutoff
@@ -92,7 +94,10 @@ def _best_cutoff(confidences: Doubles, truth: NDArray[np.bool_]) -> float:
 def learn(
     columns: sparse.csr_array, truth: NDArray[np.bool_], learner: Learner, most: int | None
 ) -> tuple[Floats, Floats]:
-    """The weights, with a row a term and a column a category, and the intercepts. Rows are oldest first."""
+    """Fit the linear models, and return their weights (terms by categories) and intercepts.
+
+    The reports must come oldest first.
+    """
     weights, intercepts = np.zeros((columns.shape[1], truth.shape[1]), np.float32), np.zeros(truth.shape[1], np.float32)
     told_apart = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
     if learner is not Learner.FILING:
@@ -113,14 +118,17 @@ def _svm(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> tuple[Floats, 
 
 
 def _naive_bayes(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> tuple[Floats, float]:
-    """The two classes count alike, whatever their sizes."""
+    """Fit naive Bayes, and return its weights and intercept. The two classes count alike, whatever their sizes."""
     share = wanted.mean()
     bayes = MultinomialNB(alpha=_SMOOTHING).fit(columns, wanted, np.where(wanted, 0.5 / share, 0.5 / (1 - share)))
     return np.diff(bayes.feature_log_prob_, axis=0)[0], 0.0
 
 
 def _as_topics_are_filed(columns: sparse.csr_array, truth: NDArray[np.bool_]) -> Floats:
-    """It takes only so many examples: the latest of each category."""
+    """Return weights from the classifier that files reports under topics.
+
+    It takes a limited number of examples, so it gets the latest of each category.
+    """
     rows = sorted(spread({row: np.flatnonzero(truth[row]).tolist() for row in reversed(range(len(truth)))}))
     examples = columns[rows]
     weights: Floats = examples.T @ example_weights((examples @ examples.T).toarray(), truth[rows].astype(np.float32))
@@ -128,7 +136,7 @@ def _as_topics_are_filed(columns: sparse.csr_array, truth: NDArray[np.bool_]) ->
 
 
 def information_gain(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> Doubles:
-    """For each column, how many bits it tells of whether a row is wanted, to know if the column is zero there."""
+    """Return how many bits the presence of each term tells about whether a report is `wanted`."""
     rows, width = columns.shape
     having, both = (np.bincount(some.indices, minlength=width) for some in (columns, columns[np.flatnonzero(wanted)]))
     left = having * _entropy(both, having) + (rows - having) * _entropy(wanted.sum() - both, rows - having)
@@ -137,7 +145,10 @@ def information_gain(columns: sparse.csr_array, wanted: NDArray[np.bool_]) -> Do
 
 
 def by_information_gain(columns: sparse.csr_array, truth: NDArray[np.bool_], most: int | None) -> Integers:
-    """The columns that tell most of the categories in `truth` together. Without `most`, all of them."""
+    """Return the `most` columns with the highest information gain (Yang and Pedersen, 1997), or all if it is None.
+
+    The gain is summed over the categories in `truth`.
+    """
     if most is None:
         return np.arange(columns.shape[1])
     gain = np.sum([information_gain(columns, wanted) for wanted in truth.T], axis=0)

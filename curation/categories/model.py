@@ -1,7 +1,4 @@
-"""A trained classifier, as plain arrays.
-
-What a classifier reads: the lemmas of a report's content words, and the termbase's concepts in it.
-"""
+"""A trained classifier as plain arrays, and its input: a report's content lemmas and termbase concepts."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -37,7 +34,11 @@ _hashed = lru_cache(maxsize=2**17)(term_id)
 
 @dataclass(frozen=True, slots=True)
 class Classifier:
-    """`weights` has a row a term and a column a category, in log odds. Without a `cutoff`, a report gets just one."""
+    """A linear classifier on TF-IDF features. `rarity` is each term's IDF.
+
+    `weights` has a row for each term and a column for each category, in log odds. Without a `cutoff`, a report gets
+    just one category.
+    """
 
     categories: list[str]
     vocabulary: Integers
@@ -47,12 +48,13 @@ class Classifier:
     cutoff: float | None
 
     def confidences(self, reports: Sequence[Terms]) -> Floats:
+        """Return the probability of each category, with a row for each report."""
         columns = weighted(counted(reports, self.vocabulary), self.rarity)
         found: Floats = expit(columns @ self.weights + self.intercepts)
         return found
 
     def given(self, confidences: Floats) -> list[int]:
-        """Of one report's categories the likeliest, and any other that reaches the cut-off."""
+        """Return the indices of one report's categories: the likeliest, and any other that reaches the cut-off."""
         order: list[int] = np.argsort(-confidences, kind="stable").tolist()
         return order[:1] + [at for at in order[1:] if self.cutoff is not None and confidences[at] >= self.cutoff]
 
@@ -67,7 +69,7 @@ class Classifier:
 
 
 def counted(reports: Sequence[Terms], vocabulary: Integers) -> sparse.csr_array:
-    """A row a report, and a column for each of the `vocabulary`, which is sorted."""
+    """Return the term counts, with a row for each report and a column for each term of the sorted `vocabulary`."""
     terms = np.fromiter((term for report in reports for term in report), np.int64)
     counts = np.fromiter((count for report in reports for count in report.values()), np.float32)
     rows = np.repeat(np.arange(len(reports)), [len(report) for report in reports])
@@ -77,7 +79,7 @@ def counted(reports: Sequence[Terms], vocabulary: Integers) -> sparse.csr_array:
 
 
 def read_concepts(session: Session) -> dict[str, str]:
-    """For each accepted term, abbreviation and long form, folded, the longest form of what it means."""
+    """Map each accepted term, abbreviation and long form to the longest name of its concept, all folded."""
     accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED))
     concepts = {key: key for key in map(_key, accepted)}
     # An abbreviation with several meanings keeps the last, which is the commonest.
@@ -91,12 +93,16 @@ def read_concepts(session: Session) -> dict[str, str]:
 
 
 def read_terms(session: Session, report_ids: Iterable[int], concepts: Mapping[str, str]) -> dict[int, Terms]:
+    """Read the analysed reports with those ids, and return each one's term counts."""
     corpora = (read_reports(session, some, word_vectors=False) for some in chunks(report_ids, _REPORTS_AT_ONCE))
     return {id_: terms for corpus in corpora for id_, terms in terms_of(corpus, concepts).items()}
 
 
 def terms_of(corpus: Corpus, concepts: Mapping[str, str]) -> dict[int, Terms]:
-    """A concept counts as one term. Where it is abbreviated or has another name, its full name's words count too."""
+    """Count each report's content lemmas and concepts, by their hashes.
+
+    A concept counts as one term. Where it is abbreviated or has another name, its full name's words count too.
+    """
     owners = np.array([passage.report_id for passage in corpus.passages], np.int64)
     terms: dict[int, Counter[int]] = {id_: Counter() for id_ in owners.tolist()}
     positions, lemmas = content_words(corpus)
@@ -112,6 +118,7 @@ def terms_of(corpus: Corpus, concepts: Mapping[str, str]) -> dict[int, Terms]:
 
 
 def _implied(key: str, concept: str) -> list[int]:
+    """Return the hashed terms that a mention adds: its concept's other words, and the concept if it is a phrase."""
     words = [lemma(word) for word in concept.split() if word not in STOP_WORDS and word not in key.split()]
     return [_hashed(term) for term in [*words, *[concept] * (" " in concept)]]
 

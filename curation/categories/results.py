@@ -1,7 +1,4 @@
-"""Classifiers and their work, as users see them.
-
-Precision, recall and F, from what became of each category.
-"""
+"""Classifiers and their assignments as users see them, with precision, recall and F."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -15,7 +12,10 @@ from models.vocabulary import Learner, Outcome
 
 @dataclass(frozen=True, slots=True)
 class ClassifierSummary:
-    """`overall` pools the categories, and `mean_f` counts each alike. Both are of the `tested` reports."""
+    """A stored classifier, and its scores on the `tested` reports.
+
+    `overall` pools the categories, and `mean_f` counts each alike.
+    """
 
     column: str
     learner: Learner
@@ -39,6 +39,8 @@ class ClassifierSummary:
 
 @dataclass(frozen=True, slots=True)
 class Classified:
+    """A category that a report was given, or one of its labels that was missed."""
+
     report_id: str
     title: str | None
     column: str
@@ -49,9 +51,10 @@ class Classified:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """On labelled reports that the classifier had not seen. A figure is None where it would be 0 of 0.
+    """A category's precision, recall and F, on labelled reports that the classifier had not seen.
 
-    `predicted` counts the reports without labels that were given the category.
+    A figure is None where it would be 0 of 0. `predicted` counts the reports without labels that were given the
+    category.
     """
 
     category: str
@@ -72,18 +75,18 @@ class Score:
 
 
 def scores_of(counts: Mapping[str, Counter[Outcome]]) -> list[Score]:
-    """The largest category first."""
+    """Return each category's score from its counts of outcomes, the largest category first."""
     scores = (Score.of(category, outcomes) for category, outcomes in counts.items())
     return sorted(scores, key=lambda score: (-score.right - score.missed, score.category))
 
 
 def pooled(counts: Mapping[str, Counter[Outcome]]) -> Score:
-    """The micro-average, in which each label counts alike."""
+    """Return the micro-averaged score, in which each label counts alike."""
     return Score.of("all", sum(counts.values(), Counter()))
 
 
 def mean_f(scores: Iterable[Score]) -> float | None:
-    """The macro-average, over the categories that some tested report has."""
+    """Return the macro-averaged F, over the categories that some tested report has."""
     tested = [score.f or 0 for score in scores if score.recall is not None]
     return fmean(tested) if tested else None
 

@@ -1,4 +1,4 @@
-"""From a label column to a stored classifier, tested on the latest labelled reports."""
+"""Training, testing and storing a classifier for a column of labels."""
 
 from sqlmodel import col, delete
 
@@ -25,7 +25,10 @@ from models.vocabulary import Learner
 def train(
     database: Database, column: str, learner: Learner, terms: int | None, separator: str, progress: Progress
 ) -> None:
-    """The test's classifier is thrown away. The one that is kept has learnt from the latest reports too."""
+    """Train and store a classifier for a label column, and classify the reports that have no label.
+
+    A first classifier is tested on the latest labelled reports, and thrown away. The stored one learns from them too.
+    """
     progress("Reading the reports", 0, 0)
     with database.read() as session:
         ids, read_in = analysed_reports(session), generation(session)
