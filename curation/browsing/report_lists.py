@@ -1,4 +1,4 @@
-"""Choosing reports, and reading them with their accepted topics."""
+"""Filtering reports, and reading them with their accepted topics."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ from models.vocabulary import Kind, Status
 def matching_reports(
     session: Session, batch_id: int | None, search: str | None, term: str | None, topic: str | None, site: str | None
 ) -> list[int]:
-    """Newest first. A topic's reports come most typical first."""
+    """Return the ids of the reports that pass all the filters: newest first, or for a topic most typical first."""
     chosen: list[set[int]] = []
     if search:
         chosen.append(matching(session, Searched.REPORTS, search))
@@ -37,6 +37,7 @@ def matching_reports(
 
 
 def term_with_id(session: Session, id_: str) -> Term:
+    """Return the term with that public id, or raise `InputError`."""
     if (found := session.get(Term, parse_id(Kind.TERM, id_) or 0)) is None:
         raise InputError(f"No term has the id {id_!r}.")
     return found
@@ -48,6 +49,7 @@ def _members(session: Session, topic: str) -> list[int]:
 
 
 def described(session: Session, ids: list[int]) -> list[FiledReport]:
+    """Return those reports in the same order, each with the accepted topics that it is filed under."""
     columns = Report.id, Report.name, Batch.name, Report.date, Report.site, Report.title
     query = select_columns(*map(col, columns), func.substr(Report.text, 1, READ)).join(Batch)
     found = session.execute(query.where(among(session, col(Report.id), ids)))

@@ -1,7 +1,4 @@
-"""A page of reports, and one report whole.
-
-The terms in one report.
-"""
+"""Reading a page of reports, or one report in full with its terms and topics."""
 
 from dataclasses import asdict
 
@@ -40,12 +37,14 @@ def page_of_reports(
     offset: int,
     limit: int,
 ) -> Page[FoundReport]:
+    """Return a page of the reports that pass the filters, each with an excerpt."""
     ids = matching_reports(session, batch_id, search, term, topic, site)
     marked = search or (term and term_with_id(session, term).text)
     return Page(found_reports(session, ids[offset : offset + limit], marked), offset, len(ids))
 
 
 def found_reports(session: Session, ids: list[int], marked: str | None) -> list[FoundReport]:
+    """Return those reports, each with an excerpt around the first match of `marked`, or else its opening."""
     reports = {report.id: report for report in session.exec(select(Report).where(col(Report.id).in_(ids)))}
     return [
         FoundReport(**asdict(filed), excerpt=_excerpt(reports[id_], marked))
@@ -54,6 +53,7 @@ def found_reports(session: Session, ids: list[int], marked: str | None) -> list[
 
 
 def whole_report(session: Session, name: str) -> WholeReport | None:
+    """Return a report with its terms, topics and earlier versions, or None if no report has that id."""
     if (report := session.exec(select(Report).where(Report.name == name)).first()) is None:
         return None
     return WholeReport(
@@ -82,7 +82,7 @@ def _excerpt(report: Report, search: str | None) -> Context:
 
 
 def _filings(session: Session, report_id: int) -> list[Filing]:
-    """Accepted topics first, then the candidates that it is a member of."""
+    """Return a report's accepted topics, and then the undecided candidates that it is a member of."""
     found = {row.topic_id: (row.confidence, row.origin) for row in filings(session, homes(session), [report_id])}
     undecided = col(Topic.status).in_([Status.PENDING, Status.DISPUTED])
     query = select(Topic.id, Membership.confidence).join(Membership).where(Membership.report_id == report_id, undecided)
@@ -96,7 +96,10 @@ def _filings(session: Session, report_id: int) -> list[Filing]:
 
 
 def mentions_in(session: Session, report_id: int) -> list[Mention]:
-    """Accepted, disputed and likely terms. Where they overlap, the longest decided one wins, or else the likeliest."""
+    """Return where accepted, disputed and likely terms occur in a report, in order.
+
+    Where they overlap, the longest decided one wins, or else the likeliest.
+    """
     corpus = read_reports(session, [report_id], word_vectors=False)
     if not corpus.passages:
         return []
@@ -119,6 +122,7 @@ def mentions_in(session: Session, report_id: int) -> list[Mention]:
 
 
 def _apart(best_first: list[Mention]) -> list[Mention]:
+    """Drop each mention that overlaps a better one, and return the rest in the text's order."""
     kept, taken = [], set[int]()
     for mention in best_first:
         if taken.isdisjoint(places := range(mention.start, mention.end)):

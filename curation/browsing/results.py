@@ -1,4 +1,4 @@
-"""What browsing answers with."""
+"""The results of browsing a workspace."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +12,7 @@ from models.vocabulary import Kind, Origin, Status
 
 @dataclass(frozen=True, slots=True)
 class FoundReport(FiledReport):
-    """The `excerpt` is around what was searched for, or else the report's opening."""
+    """A report in a list. The `excerpt` is around what was searched for, or else the report's opening."""
 
     excerpt: Context
 
@@ -30,6 +30,8 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class Filing:
+    """A topic that a report is in, and how it came to be there."""
+
     topic_id: str
     name: str
     status: Status
@@ -113,6 +115,8 @@ class Stretch:
 
 @dataclass(frozen=True, slots=True)
 class Overview:
+    """A workspace's counts. `acceptance` shows how the rate of accepted terms has moved."""
+
     reports: int
     terms: Tally
     topics: Tally
@@ -121,7 +125,7 @@ class Overview:
 
 @dataclass(frozen=True, slots=True)
 class Growth:
-    """`added` are the reports that joined with the batch."""
+    """A recurrence that appeared or grew with a batch. `added` are the reports that joined then."""
 
     group: RecurrenceGroup
     added: list[str]

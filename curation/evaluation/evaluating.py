@@ -1,8 +1,6 @@
-"""`evaluate`, for a corpus and for a workspace.
+"""Evaluating the term ranking, by ranking each batch again with only the decisions of the batches before it.
 
-Taking a corpus through a scratch workspace, with a gold list in the terminologist's place.
-
-Ranking each batch's decided candidates again, knowing only the decisions of the batches before it.
+The decisions are a workspace's own, or come from a gold list as a corpus is replayed in a scratch workspace.
 """
 
 import json
@@ -54,9 +52,9 @@ def evaluate(
     text_column: str = "",
     progress: Progress = silently,
 ) -> list[Measured]:
-    """Each batch's measures for each method, then each method's means. The workspace is not changed.
+    """Return each ranking method's measures for each batch, and then its means. The workspace is not changed.
 
-    A corpus is replayed with the workspace's settings. Without one, the workspace's own decisions are.
+    A corpus is replayed with the workspace's settings. Without one, the workspace's own decisions are used.
     """
     if bool(corpus) != bool(gold):
         raise InputError("Give both a corpus and its gold list (--gold), or neither to use this workspace's decisions.")
@@ -81,14 +79,14 @@ def evaluate(
 
 
 def read_gold(file: Path) -> set[str]:
-    """One term a line. What follows a tab is a label, as annotation tools write them."""
+    """Read a gold list of one term a line. What follows a tab is an annotation tool's label, and is ignored."""
     if not (gold := {_key(line.strip().partition("\t")[0]) for line in decode(file).text.splitlines()} - {""}):
         raise InputError(f"{file}: it holds no terms.")
     return gold
 
 
 def read_batches(paths: Sequence[Path], text_column: str) -> dict[str, list[Incoming]]:
-    """A table's `batch` column divides it, in order of appearance. Otherwise each path is a batch."""
+    """Read a corpus as batches: by a table's `batch` column in order of appearance, or else one for each path."""
     batches = defaultdict(list)
     for path in paths:
         for report in read_reports([path], ReadingOptions(text_column=text_column)).reports:
@@ -101,7 +99,10 @@ def read_batches(paths: Sequence[Path], text_column: str) -> dict[str, list[Inco
 def replay(
     scratch: Workspace, batches: dict[str, list[Incoming]], gold: set[str], progress: Progress
 ) -> dict[str, int]:
-    """Decides every candidate, and gives each batch's number of gold terms that were not decided before it."""
+    """Ingest each batch, and decide all its candidates by the gold list.
+
+    Return each batch's number of gold terms that were not decided before it.
+    """
     wanted, decided, file = {}, set[str](), scratch.folder / "batch.jsonl"
     for number, (name, reports) in enumerate(batches.items()):
         progress("Replaying the batches", number, len(batches))
@@ -119,7 +120,7 @@ def replay(
 
 
 def _occurring(gold: set[str], reports: list[Incoming]) -> set[str]:
-    """Wherever the words stand in a row, even inside a hyphenated word or across a mark."""
+    """Return the gold terms whose words stand in a row in the reports, even across a hyphen or punctuation."""
     found = set[str]()
     for report in reports:
         words = _key(f"{report.fields.get('title') or ''}\n\n{report.text}").split()
@@ -129,14 +130,17 @@ def _occurring(gold: set[str], reports: list[Incoming]) -> set[str]:
 
 
 def _key(text: str) -> str:
-    """Gold lists are seldom true to letter case or punctuation."""
+    """Fold a term and drop its case and punctuation, since gold lists are seldom true to them."""
     return " ".join(word for word in fold(text.lower()).split() if any(map(str.isalnum, word)))
 
 
 def compare(
     session: Session, settings: Settings, windows: Sequence[int], wanted: Mapping[str, int] | None, progress: Progress
 ) -> list[Measured]:
-    """`wanted` is each batch's number of new gold terms. The first batch, with nothing to learn from, is left out."""
+    """Measure each method on each batch's decided candidates, training it on the batches before.
+
+    `wanted` is each batch's number of new gold terms. The first batch, with nothing to learn from, is left out.
+    """
     examples = read_examples(session, Kind.TERM)
     batches = [list(group) for _, group in groupby(examples, lambda example: example.batch_id)]
     names = dict(session.exec(select(Batch.id, Batch.name)).all())
@@ -158,7 +162,7 @@ def compare(
 
 
 class _Trainer:
-    """Windows that hold the same examples share a model, which may be one that the workspace has stored."""
+    """Trains each method's ranker. Windows with the same examples share a model, which may be a stored one."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -167,6 +171,7 @@ class _Trainer:
     def rankers(
         self, earlier: list[list[Example]], own: int, others: Sequence[int]
     ) -> Iterator[tuple[str, TermRanker]]:
+        """Yield each method's name and ranker. `own` is the workspace's window size, and `others` those to compare."""
         examples = [example for batch in earlier for example in batch]
         methods: dict[str, tuple[Window, Describe]] = {
             f"ours, k={size}": (window_of(examples, Kind.TERM, size), describe) for size in [own, *others]
@@ -183,6 +188,7 @@ class _Trainer:
             yield method, self._trained[key]
 
     def _ranker(self, window: Window, describing: Describe) -> TermRanker:
+        """Return the stored model that was trained on exactly these decisions, or else train one."""
         decisions = sorted(example.decision_id for example in window.examples)
         alike = Model.kind == Kind.TERM, Model.accepted + Model.rejected == len(decisions)
         for model in self._session.exec(select(Model).where(*alike)).all() if describing is describe else ():

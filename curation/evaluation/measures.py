@@ -1,4 +1,4 @@
-"""How good one ranking of one batch is."""
+"""Precision, recall and average precision of a ranking of one batch's candidates."""
 
 import json
 from collections.abc import Collection, Mapping
@@ -9,7 +9,7 @@ import pandas as pd
 
 @dataclass(frozen=True, slots=True)
 class Measured:
-    """`batch` is None for a method's mean. `candidate_recall` needs a gold list."""
+    """One method's measures on one batch, or its means if `batch` is None. `candidate_recall` needs a gold list."""
 
     method: str
     batch: str | None
@@ -23,7 +23,10 @@ class Measured:
 def measure(
     method: str, batch: str, scores: Mapping[int, float], lowest: float, good: Collection[int], wanted: int | None
 ) -> Measured:
-    """`good` are the candidates that are terms. `wanted` also counts the terms that never were candidates."""
+    """Measure a ranking, taking the candidates that score at least `lowest` as recommended.
+
+    `good` are the candidates that are terms. `wanted` also counts the terms that never were candidates.
+    """
     ranked = sorted(scores, key=lambda id_: (-scores[id_], id_))
     places = [place for place, id_ in enumerate(ranked, 1) if id_ in good]
     recommended = sum(score >= lowest for score in scores.values())
@@ -40,7 +43,7 @@ def measure(
 
 
 def means(rows: list[Measured]) -> list[Measured]:
-    """Over the batches, for each method."""
+    """Return each method's mean measures over the batches, with its total of terms."""
     methods = pd.DataFrame(rows).astype({"candidate_recall": float}).groupby("method", sort=False)
     table = methods.mean(numeric_only=True).assign(terms=methods["terms"].sum()).reset_index()
     return [Measured(batch=None, **row) for row in json.loads(table.to_json(orient="records"))]

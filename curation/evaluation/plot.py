@@ -1,4 +1,4 @@
-"""The measures by batch, as one page that needs no network."""
+"""Plotting an evaluation's measures by batch."""
 
 from html import escape
 
@@ -10,6 +10,7 @@ _PANELS = ("precision", "recall", "average_precision", "candidate_recall")
 
 
 def plot(rows: list[Measured]) -> str:
+    """Return an HTML page that needs no network, with a panel for each measure and a line for each method."""
     by_batch = [row for row in rows if row.batch is not None]
     panels = [panel for panel in _PANELS if getattr(by_batch[0], panel) is not None]
     titles = [panel.replace("_", " ").capitalize() for panel in panels]
