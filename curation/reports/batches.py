@@ -1,7 +1,4 @@
-"""Storing reports as a batch.
-
-Dividing reports into batches by their dates or by count.
-"""
+"""Dividing reports into batches, storing them, and looking up batches and reports by name."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -28,7 +25,7 @@ _UNDATED = "undated"
 def plan_batches(
     session: Session, reports: dict[str, Incoming], name: str | None, reading: Reading
 ) -> dict[str, dict[str, Incoming]]:
-    """Each batch's reports, under a name that is free."""
+    """Return the reports of each batch to be made, under a name that no batch has yet."""
     if name is not None and not name.strip():
         raise InputError("The batch's name is empty.")
     if name is not None and len(name) > LONGEST_NAME:
@@ -68,6 +65,7 @@ def add_batch(session: Session, reports: dict[str, Incoming], name: str) -> Batc
 
 
 def batch_id(session: Session, name: str | None) -> int | None:
+    """Return the id of the batch with this name, or None for no name. An unknown name raises `InputError`."""
     if name is None:
         return None
     if batch := _named(session, name):
@@ -77,12 +75,12 @@ def batch_id(session: Session, name: str | None) -> int | None:
 
 
 def stored_ids(session: Session, names: Iterable[str]) -> dict[str, int]:
-    """The rows of the reports that users know by these ids."""
+    """Map the ids that users know reports by to their row ids, leaving out unknown ones."""
     return dict(select_in(session, select(Report.name, Report.id), col(Report.name), set(names)))
 
 
 def report_ids(session: Session, names: Sequence[str], consequence: str = "") -> dict[str, int]:
-    """The same, in the order given, where each must be there."""
+    """Map report ids to row ids in the order given, and raise `InputError` if one is unknown."""
     ids = stored_ids(session, names)
     if unknown := [name for name in names if name not in ids]:
         raise InputError(f"No report has the id {unknown[0]!r}. {consequence}".strip())
@@ -96,16 +94,17 @@ def stored_fingerprints(session: Session, fingerprints: Iterable[str]) -> set[st
 
 
 def report_names(session: Session, ids: Iterable[int]) -> dict[int, str]:
+    """Map row ids to the ids that users know the reports by."""
     return dict(select_in(session, select(Report.id, Report.name), col(Report.id), ids))
 
 
 def newest_batch_id(session: Session) -> int | None:
-    """Return the newest finished batch that has a report."""
+    """Return the id of the newest finished batch that has a report."""
     return session.scalar(select(Batch.id).where(Batch.has_topics, HAS_REPORTS).order_by(col(Batch.id).desc()).limit(1))
 
 
 def unfinished_batches(session: Session) -> Sequence[Batch]:
-    """Return those that wait for analysis or scoring, oldest first. One that is set aside does not."""
+    """Return the batches that wait for analysis or scoring, oldest first, except those set aside."""
     query = select(Batch).where(~col(Batch.has_topics), col(Batch.fault).is_(None), HAS_REPORTS)
     return session.exec(query.order_by(col(Batch.id))).all()
 
@@ -115,7 +114,7 @@ def _named(session: Session, name: str) -> Batch | None:
 
 
 def split(reports: dict[str, Incoming], by: str | None) -> dict[str, dict[str, Incoming]]:
-    """Each batch's reports under the ending of its name, oldest first."""
+    """Divide reports by period or by count, and return the parts by the suffix of their batch's name, oldest first."""
     if not by or not reports:
         return {"": reports} if reports else {}
     parts: dict[str, dict[str, Incoming]] = defaultdict(dict)

@@ -1,4 +1,4 @@
-"""How to read a table: as the user says, or as last time, or as its columns suggest."""
+"""Choosing a table's columns: as the user says, or else as last time, or else as their names and values suggest."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -23,24 +23,27 @@ _ROWS_SAMPLED = 1000
 
 
 def recall(session: Session) -> Memory:
+    """Return the remembered choice of columns for each header."""
     fact = session.get(Fact, _FACT)
     return dict(fact.value) if fact else {}
 
 
 def remember(session: Session, choices: Memory) -> None:
+    """Store these choices of columns, keeping only those of the most recently used headers."""
     if choices:
         earlier = [(header, choice) for header, choice in recall(session).items() if header not in choices]
         session.merge(Fact(name=_FACT, value=[*earlier, *choices.items()][-_HEADERS_REMEMBERED:]))
 
 
 def header_key(headings: Mapping[str, str]) -> str:
+    """Return the key under which a header's choice is remembered. The columns' order does not matter."""
     return sha256(json.dumps(sorted(headings)).encode()).hexdigest()[:16]
 
 
 def choose(
     place: str, headings: Mapping[str, str], rows: Sequence[Row], options: ReadingOptions, memory: Memory
 ) -> tuple[dict[str, Any], list[Remark]]:
-    """Gives the choice as it is remembered."""
+    """Return a table's column for each role, in the form that is remembered, and remarks on any that is ambiguous."""
     choice, remarks = dict(memory.get(header_key(headings), {})), []
     given = {role: _existing(place, name, role, headings) for role in ROLES if (name := options.column(role))}
     some = rows[:_ROWS_SAMPLED]
@@ -65,12 +68,13 @@ def choose(
 
 
 def text_columns(choice: Mapping[str, Any], headings: Mapping[str, str]) -> list[str]:
-    """A heading that is repeated stands for all of its columns."""
+    """Return the names of the chosen text columns. A repeated heading stands for all of its columns."""
     found = (name for wanted in choice["text"] for name, heading in headings.items() if wanted in {name, heading})
     return list(dict.fromkeys(found))
 
 
 def _text(place: str, sample: columns.Sample, headings: Mapping[str, str], memory: Memory) -> list[str]:
+    """Return the text column that the values suggest, or else the latest remembered choice that fits."""
     try:
         return [columns.text_heading(place, sample, headings)]
     except InputError:

@@ -1,4 +1,4 @@
-"""Which of a table's columns hold the text, the id, the date, the site and the title."""
+"""Detecting which of a table's columns hold the text, the id, the date, the site and the title."""
 
 import re
 from collections import Counter
@@ -34,22 +34,26 @@ _NAMES = {
 _USUAL = re.compile("|".join([_TEXT.pattern, _PROSE.pattern, _ID.pattern, *_NAMES["date"][:3], *_NAMES["site"]]))
 _CODE = re.compile(r"(?=.*\d)(?!-?\d+\.\d+$)[\w./:#-]{3,40}")
 _WORD = re.compile(r"[^\W\d_]{2,}")
+# The text column must have this many times the prose of any other.
 _CLEAR_LEAD = 3
 _WORDS_IN_PROSE = 3
 
 
 def is_usual(name: str) -> bool:
-    """Whether reports' tables often have a column of that name."""
+    """Return whether tables of reports often have a column of this name."""
     return bool(_USUAL.fullmatch(_spaced(name)))
 
 
 def is_event_date(name: str) -> bool:
-    """Whether a column of that name dates the event itself, and not its report."""
+    """Return whether a column of this name dates the event itself, and not its report."""
     return bool(re.fullmatch(_EVENT_DATE, _spaced(name)))
 
 
 def text_heading(place: str, sample: Sample, headings: Mapping[str, str]) -> str:
-    """The heading "text", or else the one with several times the prose of any other. Repeated values count once."""
+    """Return the heading "text", or else the one with several times the prose of any other.
+
+    Repeated values count once. If no column stands out, it raises `InputError` to ask the user.
+    """
     if "text" in headings.values():
         return "text"
     words, cells = Counter[str](), Counter[str]()
@@ -82,7 +86,10 @@ def text_heading(place: str, sample: Sample, headings: Mapping[str, str]) -> str
 
 
 def id_columns(sample: Sample, rows: int) -> list[str]:
-    """The column "id", or else one with a different code in each row that is called like an id, or comes first."""
+    """Return the id column, in a list that is empty if there is none.
+
+    It is "id", or else one with a different value in each row that is named like an id, or comes first and holds codes.
+    """
     if "id" in sample:
         return ["id"]
     unique = [name for name, values in sample.items() if len(set(values)) == rows > 0 and not _counts_rows(values)]
@@ -96,7 +103,7 @@ def id_columns(sample: Sample, rows: int) -> list[str]:
 
 
 def named_columns(role: str, sample: Sample) -> list[str]:
-    """Those that are equally likely to hold the date, the site or the title."""
+    """Return the columns whose names best fit a role: the date, the site or the title. Several are a tie."""
     for pattern in _NAMES[role]:
         fitting = [name for name, values in sample.items() if values and re.fullmatch(pattern, _spaced(name))]
         if role == "date" and pattern != "date":
@@ -115,12 +122,12 @@ def _fits(role: str, name: str) -> bool:
 
 
 def _is_written_date(value: str) -> bool:
-    """Many a serial number would do for a spreadsheet's date."""
+    """Return whether a value is a date and not just digits, since many ids would pass for a spreadsheet's date."""
     return not value.isdigit() and is_date(value)
 
 
 def _counts_rows(values: Sequence[str]) -> bool:
-    """The next file would count from the start again."""
+    """Return whether the values only number the rows. They are no ids, since the next file would repeat them."""
     return all(value == str(number) for number, value in enumerate(values, int(values[0] != "0")))
 
 

@@ -1,6 +1,6 @@
-"""Which date is meant: by a column's values, and by the day that a report's text gives for its event.
+"""Parsing dates in cells and in text, settling the order of day and month, and finding a report's event date.
 
-The ways in which people write a date, in a cell or within a text. A range of dates stands for its start.
+A range of dates stands for its start.
 """
 
 import re
@@ -102,9 +102,10 @@ _LONGEST = 80
 def iso_dates(
     places: Mapping[str, str], order: DateOrder | None = None, usual: DateOrder | None = None
 ) -> tuple[dict[str, str | None], DateOrder | None]:
-    """Takes a column's values, each with a place where it stands. Gives their dates, and the order if one was needed.
+    """Return the ISO date of each of a column's values, and the order of day and month if one was needed.
 
-    One value such as 25/03/2024 settles the order for all. `usual` serves where none does.
+    `places` maps each value to a place where it stands, for messages. One value such as 25/03/2024 settles the order
+    for all, and `usual` serves where none does.
     """
     readings = {value: read_date(value, order) for value in places}
     ordered = {value: found for value, found in readings.items() if found and None not in found}
@@ -178,6 +179,7 @@ def find_dates(text: str, order: DateOrder | None = None) -> Iterator[tuple[int,
 
 
 def _single(value: str, asked: DateOrder | None) -> Readings:
+    """Return the readings of one date in a written form, as an Excel serial number, or as a Unix time."""
     for found in filter(None, (form.fullmatch(value) for form in _IN_A_CELL)):
         if readings := _readings(found, asked):
             return readings
@@ -200,6 +202,7 @@ def _between_two(value: str, asked: DateOrder | None) -> Readings:
 
 
 def _readings(found: re.Match[str], asked: DateOrder | None) -> Readings:
+    """Return the valid ISO date that a match gives under each possible order."""
     parts = found.groupdict()
     year, month, day = map(parts.get, ("year", "month", "day"))
     orders: dict[DateOrder | None, tuple[str | None, ...]]

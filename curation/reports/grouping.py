@@ -19,13 +19,17 @@ _BUILT_IN = [*PERIODS, "site"]
 # For a user's own column that has one of the names above.
 _OWN = "column:"
 _READ_FOR_NAMES = 2000
+# The default period is the shortest whose median number of reports is at least this.
 _USEFUL_PERIOD = 100
 _LONGEST_GAP = 24
 
 
 @dataclass(frozen=True, slots=True)
 class Grouping:
-    """`groups` are in the order of time, or else largest first. A report is in none, or with a list in several."""
+    """Reports sorted into groups, which are in order of time, or else largest first.
+
+    A report may be in no group, or in several if its cell holds a list.
+    """
 
     by: str
     groups: list[str]
@@ -33,19 +37,25 @@ class Grouping:
 
 
 def groupings(session: Session) -> list[str]:
-    """What reports can be grouped by."""
+    """Return the names that reports can be grouped by: the built-in ones, then the user's own columns."""
     own = own_columns(session)
     return [*_BUILT_IN, *(_OWN + name if name in _BUILT_IN or name.startswith(_OWN) else name for name in own)]
 
 
 def own_columns(session: Session) -> list[str]:
-    """Those of the first and the latest reports. Labels often stop where a classifier is to take over."""
+    """Return the names of the user's own columns, as found in the first and the latest reports.
+
+    Both ends are read, since labels often stop where a classifier is to take over.
+    """
     ends = (select(Report.columns).order_by(order) for order in (col(Report.id), col(Report.id).desc()))
     return sorted({name for query in ends for row in session.exec(query.limit(_READ_FOR_NAMES)) for name in row})
 
 
 def group_reports(session: Session, by: str | None) -> Grouping:
-    """Without `by`, into the shortest periods that are large enough to compare."""
+    """Group all reports by a period, batch, site or column.
+
+    Without `by`, it uses the shortest periods that are large enough to compare, or else batches.
+    """
     by = by and column_name(by)
     if by is None or by in _PER_YEAR:
         dates = dict(session.exec(select(Report.id, Report.date)).all())
@@ -67,7 +77,7 @@ def group_reports(session: Session, by: str | None) -> Grouping:
 
 
 def fitting_period(dates: list[str | None]) -> str | None:
-    """None if most reports have no date, or all are of one month."""
+    """Return the period that best suits these dates, or None if most are missing or all are in one month."""
     sizes = {by: Counter[int]() for by in _PER_YEAR}
     for (month, count), by in product(Counter(date and date[:7] for date in dates).items(), _PER_YEAR):
         if (number := _number(by, month)) is not None:
@@ -90,7 +100,7 @@ def _by_period(by: str, dates: dict[int, str | None]) -> Grouping:
 
 
 def _number(by: str, date: str | None) -> int | None:
-    """A date that is only a year is in no month or quarter."""
+    """Return the serial number of a date's period, or None. A date that is only a year is in no month or quarter."""
     if not date or not date[:4].isdecimal():
         return None
     if by == "year":
@@ -104,6 +114,7 @@ def _name(by: str, number: int) -> str:
 
 
 def cell_values(value: Any) -> list[str]:
+    """Return the distinct, non-empty values of a cell as text. A list gives one for each item."""
     values = value if isinstance(value, list) else [value]
     texts = (one.strip() if isinstance(one, str) else json.dumps(one) for one in values if one is not None)
     return list(dict.fromkeys(filter(None, texts)))

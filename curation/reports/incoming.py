@@ -1,4 +1,4 @@
-"""Reports between their files and the database."""
+"""The values that hold reports after their files are read and before they are stored."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -101,7 +101,7 @@ class Reading:
 
 
 def summarised(layouts: Iterable[Layout], remarks: Iterable[Remark]) -> list[str]:
-    """What holds for many places is said once."""
+    """Return sentences for the user about layouts and remarks. What holds for many places is said once."""
     alike = defaultdict(list)
     for remark in (*(Remark(layout.table, layout.description) for layout in layouts), *remarks):
         alike[remark.cause, remark.left_out].append(remark.place)
@@ -109,7 +109,7 @@ def summarised(layouts: Iterable[Layout], remarks: Iterable[Remark]) -> list[str
 
 
 def some_of(places: list[str]) -> str:
-    """A file is named once for the rows that follow one another in it."""
+    """Join the first few places for a message, naming a file only once for consecutive rows of it."""
     said, last = "", None
     for place in places[:_PLACES_NAMED]:
         file, is_row, number = place.rpartition(", row ")

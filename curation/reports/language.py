@@ -1,4 +1,4 @@
-"""Telling the reports that are not in English, the one language that is analysed."""
+"""Detecting reports that are not in English, the one language that is analysed."""
 
 import re
 from functools import cache
@@ -18,7 +18,10 @@ _NO_OTHER = {"en", "zxx"}  # The second is the code for what is no language.
 
 
 def other_language(text: str) -> str | None:
-    """Its ISO code. Shorthand and lists of parts mislead a language model, so it is asked only about unknown words."""
+    """Return the ISO code of a text's language, or None if it is English or uncertain.
+
+    Shorthand and lists of parts mislead the identifier, so it is asked only if many of the words are unknown.
+    """
     middle = max(len(text) - _LOOKED_AT, 0) // 2
     words = _WORD.findall(text[middle : middle + _LOOKED_AT].lower())
     weight = sum(len(word.encode()) for word in words)

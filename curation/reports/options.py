@@ -32,7 +32,7 @@ HELP = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadingOptions:
-    """A column that is not given is remembered from the last table with the same header, or else found."""
+    """How to read files. A column that is not given is as in the last table with this header, or else detected."""
 
     text_column: Sequence[str] = ()
     id_column: str | None = None
@@ -58,6 +58,7 @@ class ReadingOptions:
         check_encoding(self.encoding)
 
     def column(self, role: str) -> str | None:
+        """Return the column that the user gave for a role, or None."""
         name: str | None = getattr(self, f"{role}_column")
         return name if name and name.strip() else None
 

@@ -25,7 +25,10 @@ _PAGES = (".html", ".htm")
 def read_reports(
     sources: Sequence[str | Path | Upload], options: ReadingOptions = AS_FOUND, memory: Memory | None = None
 ) -> Reading:
-    """What is wrong with a table refuses everything. A document that cannot be read is named, and left out."""
+    """Read the reports in files, folders, ZIP files and uploads.
+
+    A fault in a table refuses everything. A document that cannot be read is left out, with a remark.
+    """
     if not sources:
         raise InputError("No file was given.")
     files = [source if isinstance(source, Upload) else Path(source) for source in sources]
@@ -43,7 +46,7 @@ def read_reports(
 
 
 def files_in(path: Path) -> Iterator[tuple[Path, Path]]:
-    """Each file that is not hidden, temporary or part of a saved web page, with its name within the folder."""
+    """Yield each file at or under a path, with its relative name, except hidden files and parts of saved web pages."""
     if not path.is_dir():
         yield path, Path(path.name)
     names = _worth_reading(file.relative_to(path) for file in path.rglob("*") if file.is_file())
@@ -51,6 +54,7 @@ def files_in(path: Path) -> Iterator[tuple[Path, Path]]:
 
 
 def why_unread(suffix: str) -> str:
+    """Return the reason to give the user for not reading files with this suffix."""
     if kind := _SAVE_AS.get(suffix.lower()):
         return f"this kind of file is not read. Save it as {kind}."
     return f"reports are read from {', '.join(SUFFIXES)} files."
@@ -70,7 +74,10 @@ def _named_files(reading: Reading, source: Path | Upload) -> Sequence[tuple[File
 
 
 def _worth_reading[Name: PurePath](names: Iterable[Name]) -> set[Name]:
-    """A browser saves a page's frames, scripts and pictures in a folder beside it: a_files for a.html."""
+    """Drop the names of hidden and temporary files, and of a saved web page's parts.
+
+    A browser saves a page's frames, scripts and pictures in a folder beside it: a_files for a.html.
+    """
     shown = {name for name in names if not _is_hidden(name)}
     parts_of_pages = {name.with_name(f"{name.stem}_files") for name in shown if name.suffix.lower() in _PAGES}
     return {name for name in shown if parts_of_pages.isdisjoint(name.parents)}
@@ -88,6 +95,7 @@ def _read(
     depth: int = 0,
     allowance: archives.Allowance | None = None,
 ) -> None:
+    """Add a file's reports to the reading, by its suffix. A ZIP file's members are read in turn."""
     suffix = file.suffix.lower()
     if suffix in tables.SUFFIXES:
         read_rows(reading, file, memory)
@@ -105,7 +113,7 @@ def _read(
 
 
 def _members(reading: Reading, file: File, allowance: archives.Allowance) -> Iterator[tuple[Upload, PurePath]]:
-    """Named as in the folder that was packed, and unpacked only into memory."""
+    """Yield a ZIP file's members, unpacked into memory, with their names within the folder that was packed."""
     with archives.opened(file, "a ZIP file", allowance) as archive:
         named = ((PurePosixPath(one.filename.replace("\\", "/").lstrip("/")), one) for one in archive.infolist())
         files = [(name, one) for name, one in named if name.name and not one.is_dir()]
@@ -138,6 +146,7 @@ def _read_document(reading: Reading, file: File, name: PurePath) -> None:
 
 
 def _check_languages(reading: Reading) -> None:
+    """Remark on each report that is not in English, and drop it if the options say so."""
     skip, kept = reading.options.skip_other_languages, []
     for report in reading.reports:
         if language := other_language(report.text):

@@ -1,6 +1,6 @@
-"""Which stored report an incoming one revises.
+"""Finding which stored report an incoming one revises, and which it only resembles.
 
-Telling apart the rows that have no id, no date and a stock phrase for a text, such as "No defects found".
+Rows without an id or a date may share a stock phrase, such as "No defects found", and still be different reports.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""Reports from the rows of tables."""
+"""Making reports from the rows of tables."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,10 @@ _NO_TEXT = {"", "#N/A", "#REF!", "#VALUE!", "#NAME?", "NULL", "NaN", "nan"}
 
 
 def read_rows(reading: Reading, file: File, memory: Memory) -> None:
-    """Adds to the reading. Of a workbook, it takes the sheet with the most text, and those with its text columns."""
+    """Add the reports in a table file to the reading.
+
+    Of a workbook, it reads the sheet likeliest to hold reports, and any others that have the same text columns.
+    """
     options = reading.options
     wanted = [*map(column_name, options.text_column)] or ["text"]
     tables = read_tables(file, wanted, is_usual, options.encoding)
@@ -45,18 +48,19 @@ def read_rows(reading: Reading, file: File, memory: Memory) -> None:
 
 
 def _promise(table: Table, rows: list[Row], wanted: list[str]) -> tuple[bool, bool, int]:
+    """Return a sheet's rank as the main one: by a wanted heading, then a usual one, then its amount of text."""
     length = sum(len(cell) for row in rows for cell in row.cells.values())
     return wanted[0] in table.headings, any(map(is_usual, table.headings)), length
 
 
 def _headings(table: Table, rows: list[Row]) -> dict[str, str]:
-    """With the columns that have no heading or were nested, and without the objects that held them."""
+    """Return the headings, adding columns that have none or were nested, and dropping the objects that held them."""
     filled = {name: table.headings.get(name, name) for row in rows for name in row.cells}
     return filled if table.header_row is None else table.headings | filled
 
 
 def _flattened(row: Row) -> Row:
-    """The key "b" of an object under "a" is the column "a.b"."""
+    """Flatten a row's nested objects, so that the key "b" of an object under "a" is the column "a.b"."""
     if not any(isinstance(value, dict) for value in row.cells.values()):
         return row
     return replace(row, cells=dict(_leaves(row.cells, "")))
@@ -69,6 +73,7 @@ def _leaves(cells: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
 
 
 def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memory: Memory) -> None:
+    """Choose a table's columns, and add its reports, layout and remarks to the reading."""
     options, headings = reading.options, _headings(table, rows)
     choice, remarks = choose(table.place, headings, rows, options, memory)
     reading.remarks += [Remark(table.place, table.doubt)] * bool(table.doubt) + remarks

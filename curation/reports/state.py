@@ -1,4 +1,4 @@
-"""What long work in other processes must know of removals and rebuilds."""
+"""The stored state of removals and rebuilds, which long work in other processes must check."""
 
 from collections.abc import Collection
 from enum import StrEnum
@@ -13,27 +13,32 @@ _FACT, _REINSTATED = "rebuilding", "reinstated reports"
 
 
 class Stage(StrEnum):
+    """How far a rebuild has come."""
+
     ANALYSING = "analysing"
     FINDING = "finding candidates"
 
 
 def stage(session: Session) -> Stage | None:
+    """Return the stage of the rebuild under way, or None if there is none."""
     fact = session.get(Fact, _FACT)
     return Stage(fact.value) if fact and fact.value else None
 
 
 def set_stage(session: Session, reached: Stage | None) -> None:
+    """Store a rebuild's stage, or with None that it has ended."""
     session.merge(Fact(name=_FACT, value=reached))
 
 
 def take_rebuilt(session: Session) -> bool:
-    """Whether a rebuild is under way, or has ended since this was last asked."""
+    """Return whether a rebuild is under way, or has ended since the last call."""
     if (fact := session.get(Fact, _FACT)) and not fact.value:
         session.delete(fact)
     return fact is not None
 
 
 def check_analysed(session: Session) -> None:
+    """Raise while a rebuild is still analysing the reports."""
     if stage(session) is Stage.ANALYSING:
         raise TermtideError("The reports are being analysed anew. If that has stopped, run `termtide rebuild`.")
 
@@ -52,6 +57,9 @@ def set_reinstated(session: Session, report_ids: Collection[int]) -> None:
 
 
 def check_generation(session: Session, read_in: int) -> None:
-    """Before storing what was worked out from many reports, and so has no foreign key to refuse it."""
+    """Raise if reports were removed, revised or analysed again since the generation `read_in`.
+
+    Call it before storing what was computed from many reports, which no foreign key would refuse.
+    """
     if generation(session) != read_in:
         raise TermtideError("Reports were removed, revised or analysed anew meanwhile. Try again.")
