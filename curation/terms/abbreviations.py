@@ -1,4 +1,4 @@
-"""Reading what abbreviations stand for."""
+"""Reading the stored abbreviations and their long forms."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -22,6 +22,7 @@ _FEW_TERMS = 500
 
 
 def stored_meanings(session: Session, wanted: Meanings) -> Meanings:
+    """Return the stored meanings of every short form in `wanted`."""
     rows = select_in(session, select(Meaning), col(Meaning.short_id), sorted({short_id for short_id, _ in wanted}))
     return {(meaning.short_id, meaning.long_id): meaning for (meaning,) in rows}
 
@@ -29,7 +30,10 @@ def stored_meanings(session: Session, wanted: Meanings) -> Meanings:
 def list_abbreviations(
     session: Session, term_ids: list[int] | None, limit: int | None, search: str | None = None
 ) -> list[Abbreviation]:
-    """Alphabetically, and the commonest meaning first. With terms, the meanings that they are a form of."""
+    """Return the abbreviations alphabetically, each one's commonest meaning first.
+
+    Given `term_ids`, return only the meanings that have one of those terms as their short or long form.
+    """
     texts = select_in(session, select(col(Term.id), col(Term.text)), col(Term.id), term_ids or [])
     rows = session.execute(_meanings(session, None if term_ids is None else dict(texts))).all()
     for word in (search or "").casefold().split():
@@ -49,7 +53,7 @@ def list_abbreviations(
 
 
 def links(session: Session, terms: Mapping[int, str]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
-    """The long forms, and the abbreviations, of those terms that have any. Takes each term's text by its id."""
+    """Return the terms' long forms and their abbreviations, by term id. `terms` maps ids to texts."""
     long_forms: dict[int, list[str]] = defaultdict(list)
     abbreviations: dict[int, list[str]] = defaultdict(list)
     # In text that is all capitals ALT is read as the word "alt", but a list's ALT is still about it.
@@ -64,7 +68,10 @@ def links(session: Session, terms: Mapping[int, str]) -> tuple[dict[int, list[st
 
 
 def _meanings(session: Session, terms: Mapping[int, str] | None) -> Any:
-    """Commonest first. A form that is a candidate is spelled as that candidate is."""
+    """Build the query of the terms' meanings, or of all, commonest first.
+
+    A form that is also a candidate is spelled as that candidate is.
+    """
     short, long = aliased(Term), aliased(Term)
     query = (
         select(col(Meaning.short_id), col(Meaning.long_id), col(Meaning.source), col(Meaning.count).label("times"))

@@ -1,4 +1,4 @@
-"""A batch's term candidates: spans folded together, with where and how they occur."""
+"""Finding a batch's term candidates: spans with the same folded form, and their occurrences."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,12 +12,16 @@ from curation.terms.spans import Spans, possible_spans
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats, Integers, numbered
 
+# How many contexts are kept for a candidate in a batch. Its vectors are averaged over them.
 PLACES_KEPT = 8
 
 
 @dataclass(frozen=True)
 class Occurrences:
-    """Spans in a corpus, grouped by candidate. Candidates are numbered from 0, and each has a span."""
+    """Spans in a corpus, grouped by candidate.
+
+    `owners` gives each span's candidate. Candidates are numbered from 0, and each has at least one span.
+    """
 
     corpus: Corpus
     spans: Spans
@@ -25,47 +29,54 @@ class Occurrences:
 
     @cached_property
     def counts(self) -> Integers:
+        """Return each candidate's number of spans."""
         return np.bincount(self.owners)
 
     @cached_property
     def firsts(self) -> Integers:
+        """Return the index of each candidate's first span."""
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
 
     @cached_property
     def shares(self) -> Floats:
-        """Each span's weight in its candidate's mean."""
+        """Return each span's weight in its candidate's mean."""
         return (1 / self.counts[self.owners]).astype(np.float32)
 
     @cached_property
     def patterns(self) -> tuple[list[str], Integers]:
-        """The distinct POS patterns, and each span's number among them."""
+        """Return the distinct POS patterns, and each span's index among them."""
         distinct, distinct_at = self.spans.distinct(self.corpus.tag_at)
         patterns, pattern_at = numbered(distinct.patterns(self.corpus))
         return patterns, pattern_at[distinct_at]
 
     @cached_property
     def reports(self) -> tuple[Integers, Integers]:
-        """How many reports each candidate is in, and the ids of those, one candidate after another."""
+        """Return how many reports each candidate is in, and those reports' ids, one candidate after another."""
         ids, rows = self.corpus.reports
         reports = ids[rows[self.corpus.passage_at(self.spans.starts)]]
         first = np.diff(reports, prepend=-1) | np.diff(self.owners, prepend=-1) != 0
         return np.bincount(self.owners[first]), reports[first]
 
     def mean(self, values: NDArray[np.bool | np.integer | np.floating]) -> Floats:
-        """Each candidate's mean, given a value for every span."""
+        """Return each candidate's mean, given a value for every span."""
         return (np.bincount(self.owners, values) / self.counts).astype(np.float32)
 
     def of(self, candidates: NDArray[np.bool_]) -> Self:
+        """Return the occurrences of the candidates that the mask selects, renumbered from 0."""
         kept = np.flatnonzero(candidates[self.owners])
         return type(self)(self.corpus, self.spans[kept], (np.cumsum(candidates) - 1)[self.owners[kept]])
 
     def reordered(self, order: Integers) -> Self:
+        """Return the same occurrences, with the candidates renumbered in the given order."""
         owners = np.argsort(order)[self.owners]
         spans = np.argsort(owners, kind="stable")
         return type(self)(self.corpus, self.spans[spans], owners[spans])
 
     def in_chunks(self, size: int) -> Iterator[tuple[slice, Self]]:
-        """So that no step holds a vector for every candidate of a large batch."""
+        """Yield `size` candidates at a time, each chunk with its slice of the whole.
+
+        This way no step holds a vector for every candidate of a large batch.
+        """
         bounds = np.r_[self.firsts, len(self.owners)]
         for start in range(0, len(self.counts), size):
             end = min(start + size, len(self.counts))
@@ -73,14 +84,14 @@ class Occurrences:
             yield slice(start, end), type(self)(self.corpus, self.spans[kept], self.owners[kept] - start)
 
     def sample(self) -> Self:
-        """A few of each candidate's spans, spread evenly over them all."""
+        """Return up to `PLACES_KEPT` of each candidate's spans, spread evenly over them all."""
         rank, count = np.arange(len(self.owners)) - self.firsts[self.owners], self.counts[self.owners]
         kept = np.flatnonzero(rank * PLACES_KEPT % count < PLACES_KEPT)
         return type(self)(self.corpus, self.spans[kept], self.owners[kept])
 
 
 def find_candidates(corpus: Corpus) -> tuple[list[str], Occurrences]:
-    """Every candidate's key, and all its occurrences."""
+    """Return every candidate's key (its folded form), and all its occurrences in the corpus."""
     spans = possible_spans(corpus)
     distinct, distinct_at = spans.distinct(corpus.form_at)
     keys, key_at = numbered(distinct.keys(corpus))

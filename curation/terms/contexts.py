@@ -1,4 +1,4 @@
-"""Where a term occurs, with the words around it."""
+"""Reading a term's contexts: its occurrences, with the words around them."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,7 @@ _REACH = 110
 
 
 def read_contexts(session: Session, term_ids: list[int], most: int) -> dict[int, list[Context]]:
-    """From the newest batches, and from as many different reports as there are."""
+    """Return up to `most` contexts for each term, from its newest batches and preferring different reports."""
     places: dict[int, bytes] = defaultdict(bytes)
     query = select(Sighting.term_id, Sighting.places).order_by(col(Sighting.batch_id).desc())
     for id_, packed in select_in(session, query, col(Sighting.term_id), term_ids):
@@ -39,7 +39,10 @@ def read_contexts(session: Session, term_ids: list[int], most: int) -> dict[int,
 
 
 def context_at(report: str, text: str, start: int, end: int) -> Context:
-    """Within the paragraph, so that a title does not run into the text under it."""
+    """Return `text[start:end]` with the words around it.
+
+    The context stays within the paragraph, so that a title does not run into the text under it.
+    """
     before, after = text[max(start - _REACH, 0) : start], text[end : end + _REACH]
     if BLANK_LINE.search(before):
         before = BLANK_LINE.split(before)[-1].lstrip()
@@ -53,5 +56,6 @@ def context_at(report: str, text: str, start: int, end: int) -> Context:
 
 
 def _varied(contexts: list[Context]) -> list[Context]:
+    """Reorder the contexts so that every report's first comes before any report's second."""
     reports = [context.report_id for context in contexts]
     return [contexts[i] for i in sorted(range(len(contexts)), key=lambda i: reports[:i].count(reports[i]))]

@@ -1,8 +1,6 @@
-"""Domain Relevance and Term Cohesion, against the general language and against clusters of earlier reports.
+"""Measuring Domain Relevance and Term Cohesion against general language and against earlier reports.
 
-Both contrasts are those of Maldonado and Lewis (2016). Rates are uses per word.
-
-The general language that terms stand out from: wordfreq's, or a corpus of the user's.
+General language is wordfreq's, or the user's reference corpus. Rates are uses per word.
 """
 
 from collections import Counter
@@ -23,6 +21,7 @@ from curation.text.passages import Floats, numbered, unpack_vectors
 from models.tables import Fact
 
 type Numbers = NDArray[Any]
+# The contrast corpora of Maldonado and Lewis (2016): clusters of about 40 of the last 400 reports.
 REPORTS_IN_HISTORY = 400
 _REPORTS_IN_CLUSTER = 40
 FEWEST_WORDS = 10_000
@@ -32,19 +31,25 @@ _RAREST = 2
 
 
 def domain_relevance(rate: Numbers, rates_elsewhere: Numbers) -> Numbers:
-    """Navigli and Velardi (2002): the rate here, as a share of the rates in all domains, this one included."""
+    """Return the rate here as a share of the rates in all domains, this one included (Navigli and Velardi, 2002)."""
     relevance: Numbers = rate / (rate + rates_elsewhere)
     return relevance
 
 
 def term_cohesion(size: Numbers, count: Numbers, word_counts: Numbers) -> Numbers:
-    """Park, Byrd and Boguraev (2002), with 1 added under the logarithm so that a single occurrence counts."""
+    """Return the Term Cohesion of Park, Byrd and Boguraev (2002): how much the words are used together, not apart.
+
+    1 is added under the logarithm so that a single occurrence counts.
+    """
     cohesion: Numbers = size * np.log10(1 + count) * count / np.maximum(word_counts, 1e-9)
     return cohesion
 
 
 def against_general(found: Occurrences, commonness: Floats) -> dict[str, Numbers]:
-    """`commonness` is the Zipf value of the word at each position."""
+    """Return each candidate's statistics against general language, after Maldonado and Lewis (2016).
+
+    `commonness` is the Zipf frequency of the word at each position.
+    """
     spans, words = found.spans, len(found.corpus)
     rates = 10 ** (commonness.astype(float) - 9)
     # A reference of single words can only estimate a phrase. This is wordfreq's own way: rarer than its rarest word.
@@ -62,7 +67,10 @@ def against_general(found: Occurrences, commonness: Floats) -> dict[str, Numbers
 
 
 def against_history(keys: list[str], counts: Numbers, words: int, history: Corpus) -> dict[str, Numbers]:
-    """Cohesion is that in the cluster that uses the candidate most."""
+    """Return each candidate's relevance and cohesion against clusters of earlier reports (Maldonado and Lewis, 2016).
+
+    Cohesion is measured in the cluster that uses the candidate most.
+    """
     earlier_keys, earlier = find_candidates(history)
     if not earlier_keys:
         return {"history_relevance": np.ones(len(keys))}
@@ -86,7 +94,7 @@ def against_history(keys: list[str], counts: Numbers, words: int, history: Corpu
 
 
 def _clusters(history: Corpus) -> Numbers:
-    """Each passage's cluster."""
+    """Return each passage's k-means cluster."""
     from sklearn.cluster import KMeans
 
     vectors = unpack_vectors([passage.vector for passage in history.passages])
@@ -96,6 +104,7 @@ def _clusters(history: Corpus) -> Numbers:
 
 
 def count_words(texts: Iterable[str]) -> Counter[str]:
+    """Count the folded words of a reference corpus, or raise `InputError` if it has too few."""
     counts = Counter(word for text in texts for word in fold(text).split() if word[0].isalnum())
     if counts.total() < FEWEST_WORDS:
         raise InputError(f"A reference corpus needs {FEWEST_WORDS:,} words or more, and this has {counts.total():,}.")
@@ -103,17 +112,18 @@ def count_words(texts: Iterable[str]) -> Counter[str]:
 
 
 def set_reference(session: Session, counts: Counter[str]) -> None:
-    """With no counts, wordfreq serves again."""
+    """Store the reference corpus's word counts. With no counts, wordfreq is used again."""
     session.merge(Fact(name=_FACT, value=dict(counts)))
 
 
 def read_reference(session: Session) -> Counter[str]:
+    """Return the reference corpus's word counts, which are empty if none is set."""
     fact = session.get(Fact, _FACT)
     return Counter(fact.value if fact else {})
 
 
 def commonness(corpus: Corpus, reference: Counter[str]) -> Floats:
-    """The Zipf value of the word at each position."""
+    """Return the Zipf frequency in general language of the word at each position."""
     if total := reference.total():
         rarest = (min((reference[part] for part in key.split()), default=0) for key in corpus.keys)
         values = [log10((count + 0.5) / total * 1e9) for count in rarest]

@@ -14,7 +14,10 @@ from models.abbreviations import Meaning
 
 
 def defined_meanings(corpus: Corpus, contents: Mapping[int, str]) -> Meanings:
-    """`contents` are the reports' by id. A single letter is left out: it is a symbol or a label, as in "Bus (B)"."""
+    """Return the abbreviations that the corpus defines, with their long forms and counts.
+
+    `contents` maps report ids to texts. A single letter is left out: it is a symbol or a label, as in "Bus (B)".
+    """
     found = defined(corpus)
     meanings: Meanings = {}
     shorts, longs = Spans(found.short_starts, found.short_ends), Spans(found.long_starts, found.long_ends)
@@ -32,6 +35,7 @@ def defined_meanings(corpus: Corpus, contents: Mapping[int, str]) -> Meanings:
 
 
 def add_definitions(session: Session, meanings: Meanings) -> None:
+    """Store the new meanings, and add to the counts of those already stored."""
     stored = stored_meanings(session, meanings)
     for ids, meaning in meanings.items():
         if known := stored.get(ids):

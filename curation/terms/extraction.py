@@ -39,6 +39,8 @@ _COLUMNS = "text", "variants", "count", "reports", "score", "batch_id", "model_i
 
 
 class _Known(NamedTuple):
+    """What is already stored of a term."""
+
     text: str
     variants: str | None
     occurrences: int
@@ -48,7 +50,7 @@ class _Known(NamedTuple):
 
 
 class _Offered(NamedTuple):
-    """The candidates that are worth storing, with all their occurrences. Of those that the workspace has, its rows."""
+    """The candidates worth storing, with all their occurrences. `known` has the rows of those already stored."""
 
     keys: list[str]
     ids: list[int]
@@ -70,7 +72,7 @@ class _Row(NamedTuple):
 
 
 class Scored(NamedTuple):
-    """`pending` are the scores of those that are still to be decided."""
+    """A batch's scored candidates. `pending` holds the scores of those still to be decided."""
 
     rows: dict[int, _Row]
     new: list[int]
@@ -119,6 +121,7 @@ def measure_terms(database: Database, batch_id: int) -> Measured:
 
 
 def postings_of(scored: Scored) -> list[dict[str, Any]]:
+    """Return the search index's rows for the new candidates."""
     return postings(Searched.TERMS, ((id_, scored.rows[id_].text) for id_ in scored.new))
 
 
@@ -141,6 +144,10 @@ def store_terms(session: Session, measured: Measured) -> None:
 
 
 def _offer(session: Session, batch_id: int, corpus: Corpus, model: Model, defined: list[int]) -> _Offered | None:
+    """Find and measure the corpus's candidates, and return those worth storing, or None if it has none.
+
+    A candidate that is already stored, in the termbase or `defined` is always kept.
+    """
     keys, found = find_candidates(corpus)
     if not keys:
         return None
@@ -164,6 +171,7 @@ def _offer(session: Session, batch_id: int, corpus: Corpus, model: Model, define
 
 
 def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], batch_id: int) -> Scored:
+    """Score the candidates, and build their term rows and sightings."""
     keys, ids, found, statistics, odds, known, listed = offered
     sample = found.sample()
     fill(statistics, centrality(sample, odds))
@@ -192,13 +200,14 @@ def _known(session: Session, ids: list[int]) -> dict[int, _Known]:
 
 
 def _spellings(found: Occurrences, contents: dict[int, str]) -> Iterator[list[str]]:
-    """Each candidate's occurrences, as the reports write them."""
+    """Yield each candidate's occurrences, as the reports write them."""
     for _, some in found.in_chunks(_SPELT_AT_ONCE):
         written = some.spans.written(found.corpus, contents)
         yield from (written[start:end] for start, end in pairwise([*some.firsts.tolist(), len(written)]))
 
 
 def _added_to(known: _Known | None, key: str, spellings: list[str], reports: int, score: float) -> _Row:
+    """Return a term's row with this batch's spellings and counts added to the stored ones."""
     if known is None and len(spellings) == 1 and is_plain(spellings[0]):
         return _Row(spellings[0], None, 1, 1, score)
     variants = Counter(spellings)

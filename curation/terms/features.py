@@ -1,4 +1,4 @@
-"""What the SVM knows of a term candidate."""
+"""The features that describe a term candidate to the SVM."""
 
 import re
 import zlib
@@ -27,7 +27,7 @@ _CONTRASTS = ("general_relevance", "general_cohesion", "history_relevance", "his
 
 @dataclass(frozen=True, slots=True)
 class Description:
-    """Blocks of columns, by what they are about. Dense ones come first in the `features`."""
+    """Candidates' features, in blocks of columns by aspect. `prior` is the statistical ranking's log odds."""
 
     dense: dict[Aspect, Floats]
     hashed: dict[Aspect, sparse.csr_array]
@@ -35,11 +35,12 @@ class Description:
 
     @property
     def features(self) -> Features:
+        """Return the blocks joined into one set of features, the dense ones first."""
         dense = np.hstack(list(self.dense.values()), dtype=np.float32)
         return Features(dense, sparse.hstack(list(self.hashed.values()), format="csr"), self.prior)
 
     def parts(self, weights: Floats, centre: Floats) -> dict[Aspect, Floats]:
-        """Each aspect's part in the margin, beside that of an example at the `centre`."""
+        """Return each aspect's contribution to the margin, relative to an example at the `centre`."""
         parts = {aspect: np.zeros(len(self.prior), np.float32) for aspect in Aspect}
         start = 0
         for aspect, block in [*self.dense.items(), *self.hashed.items()]:
@@ -54,7 +55,7 @@ type Describe = Callable[[Occurrences, Statistics, Precedents], Description]
 def describe(
     found: Occurrences, statistics: Statistics, precedents: Precedents, projections: Floats | None = None
 ) -> Description:
-    """One row a candidate, averaged over its occurrences."""
+    """Return the candidates' features: one row each, averaged over its occurrences."""
     spans, vectors = found.spans, ContextVectors(found, projections)
     first, last = spans.starts, spans.ends - 1
     dense: dict[Aspect, Any] = _measures(found, statistics) | {
@@ -66,9 +67,10 @@ def describe(
 
 
 def streamlined(weights: Floats, found: Occurrences) -> tuple[Floats, Describe]:
-    """Weights and a way to describe these candidates that give the same margins as `describe`, with far less work.
+    """Return weights and a describing function that give the same margins as `describe`, with far less work.
 
-    The model is linear, so each word's vector can be weighed once, before it is averaged into any candidate.
+    The model is linear, so each word's vector can be weighted once, before it is averaged into any candidate. The
+    result holds only for the candidates in `found`.
     """
     end = len(weights) - _HASHED_BLOCKS * _HASHED_COLUMNS
     start = end - _VECTORS * found.corpus.vectors(found.spans.starts[:1]).size
@@ -78,7 +80,7 @@ def streamlined(weights: Floats, found: Occurrences) -> tuple[Floats, Describe]:
 
 
 def describe_as_published(found: Occurrences, statistics: Statistics, precedents: Precedents) -> Description:
-    """Only the features of Maldonado and Lewis (2016), for comparison."""
+    """Return only the features of Maldonado and Lewis (2016), for comparison."""
     of = columns_of(statistics)
     dense = {Aspect.RARITY: np.column_stack([of[name] for name in _CONTRASTS])}
     hashed = {Aspect.PATTERN: _one_hot(found, [(1, _patterns(found))]), Aspect.SPELLING: 3 * _trigrams(found)}
@@ -86,6 +88,7 @@ def describe_as_published(found: Occurrences, statistics: Statistics, precedents
 
 
 def _measures(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]:
+    """Return the dense features that come from the statistics, by aspect."""
     of = columns_of(statistics)
     columns: dict[Aspect, list[Any]] = {
         Aspect.FREQUENCY: [of["count"], of["reports"], of["earlier"], of["standalone"]],
@@ -105,7 +108,7 @@ def _measures(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats
 
 
 def _labels(found: Occurrences) -> dict[Aspect, sparse.csr_array]:
-    """The POS pattern, and the word, tag and shape at each edge, inside and out."""
+    """Return the hashed features: POS pattern, trigrams, and the word, tag and shape on both sides of each edge."""
     corpus, spans = found.corpus, found.spans
     words, tags = _hashed(corpus.keys)[corpus.form_at], _hashed(corpus.tags)[corpus.tag_at]
     shapes = _hashed(map(_shape, corpus.forms))[corpus.form_at]
@@ -130,7 +133,7 @@ def _patterns(found: Occurrences) -> Integers:
 
 
 def _one_hot(found: Occurrences, labels: list[tuple[float, Integers]]) -> sparse.csr_array:
-    """Takes labels of several kinds: a weight, and a number for every span."""
+    """Hash labels into one-hot columns, averaged by candidate. Each kind of label is a weight and a number per span."""
     columns = np.concatenate([(label + 7919 * kind) % _HASHED_COLUMNS for kind, (_, label) in enumerate(labels)])
     weights = np.concatenate([weight * found.shares for weight, _ in labels])
     rows = np.tile(found.owners, len(labels))
@@ -138,7 +141,7 @@ def _one_hot(found: Occurrences, labels: list[tuple[float, Integers]]) -> sparse
 
 
 def _trigrams(found: Occurrences) -> sparse.csr_array:
-    """Character 3-grams, scaled to unit length."""
+    """Return each candidate's hashed character trigrams, scaled to unit length."""
     corpus, (inside, positions) = found.corpus, found.spans.words()
     used, form_at = np.unique(corpus.form_at[positions], return_inverse=True)
     padded = (f" {corpus.keys[form]} " for form in used.tolist())
@@ -153,6 +156,7 @@ def _trigrams(found: Occurrences) -> sparse.csr_array:
 
 @lru_cache(maxsize=2**17)
 def _shape(form: str) -> str:
+    """Return the word's shape, with runs cut to two: "Valve123" gives "Xxx99"."""
     classes = "".join("X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in form)
     return re.sub(r"(.)\1+", r"\1\1", classes)
 

@@ -1,4 +1,4 @@
-"""Candidates that the termbase has, though nobody decided on them. They count as accepted, so they are not asked."""
+"""Listed candidates: those in the termbase that nobody decided on. They count as accepted, so are not asked."""
 
 from collections.abc import Iterable
 
@@ -9,13 +9,14 @@ from models.tables import Model, Term
 from models.termbase import Designation
 from models.vocabulary import Kind, Status, TermStatus
 
+# Imported terms teach the ranking once the reports have this many of them.
 FEWEST_TO_LEARN_FROM = 10
 _WORTH_RETRAINING = 0.25
 IS_LISTED = and_(Term.status == Status.ACCEPTED, col(Term.decision_id).is_(None))
 
 
 def mark_listed(session: Session, term_ids: Iterable[int]) -> None:
-    """Brings those candidates into line with the termbase. A reviewer's verdict is left as it is."""
+    """Set each undecided candidate to accepted if the termbase has it, and back to pending if it does not."""
     if not (ids := list(term_ids)):
         return
     has_it = select(Designation.term_id).where(Designation.term_id == Term.id).exists()
@@ -28,11 +29,15 @@ def mark_listed(session: Session, term_ids: Iterable[int]) -> None:
 
 
 def listed_among(session: Session, term_ids: Iterable[int]) -> set[int]:
+    """Return those of the ids that the termbase has."""
     return set(session.exec(select(Designation.term_id).where(among(session, col(Designation.term_id), term_ids))))
 
 
 def statuses_of(session: Session, term_ids: Iterable[int]) -> dict[int, list[TermStatus]]:
-    """Best first. A meaning in which the term has no status allows it, which shows only beside one that has."""
+    """Return the usage statuses of the terms that have any, best first.
+
+    A concept in which the term has no status counts as admitting it, but only if another gives it one.
+    """
     found: dict[int, set[TermStatus | None]] = {}
     query = select(Designation.term_id, Designation.status)
     for id_, status in select_in(session, query, col(Designation.term_id), term_ids):
@@ -45,7 +50,7 @@ def statuses_of(session: Session, term_ids: Iterable[int]) -> dict[int, list[Ter
 
 
 def has_news_for(session: Session, model: Model | None) -> bool:
-    """Whether the termbase has notably more to teach than when this model of terms was trained, or less."""
+    """Return whether the number of listed terms has changed enough to retrain this term model."""
     if model is None or model.kind is not Kind.TERM or model.restores is not None:
         return False
     then, now = (n if n >= FEWEST_TO_LEARN_FROM else 0 for n in (model.listed or 0, count_listed(session)))
@@ -53,5 +58,5 @@ def has_news_for(session: Session, model: Model | None) -> bool:
 
 
 def count_listed(session: Session) -> int:
-    """Those that a report has."""
+    """Count the listed terms that occur in a report."""
     return session.exec(select(func.count()).select_from(Term).where(IS_LISTED, col(Term.batch_id) > 0)).one()

@@ -13,7 +13,7 @@ from models.vocabulary import Status
 
 
 def possible_ids(text: str) -> Iterator[int]:
-    """The likelier first."""
+    """Yield the ids of the terms that the text may spell, likeliest first."""
     return (term_id(fold(reading)) for reading in readings(text))
 
 
@@ -23,6 +23,7 @@ def written_id(session: Session, text: str) -> int:
 
 
 def rejected_among(session: Session, texts: set[str]) -> set[str]:
+    """Return those of the texts that spell a rejected term."""
     ids = {text: term_id(fold(text)) for text in texts}
     rows = session.exec(select(Term.id, Term.status).where(among(session, col(Term.id), ids.values())))
     rejected = {id_ for id_, status in rows if status is Status.REJECTED}

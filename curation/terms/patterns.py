@@ -1,4 +1,4 @@
-"""POS patterns, learned from decisions."""
+"""Learning from decisions which POS patterns terms have, and dropping unlikely candidates by them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -10,19 +10,24 @@ from curation.terms.candidates import Occurrences
 from curation.terms.spans import LINKING
 from curation.text.passages import Floats
 
+# This many rejections in the window, with no acceptance, close a POS pattern.
 REJECTIONS_TO_CLOSE = 50
+# A batch keeps this many of its best long shots (see `worth_offering`), those with closed patterns last.
 MOST_LONG_SHOTS = 10_000
 
 
 def learn_patterns(decided: Iterable[tuple[str, bool]]) -> dict[str, bool]:
-    """One accepted term opens a pattern. Only many rejections, and no acceptance, close one."""
+    """Return which POS patterns are open (True) or closed (False), given each decision's pattern and verdict.
+
+    One accepted term opens a pattern. Only many rejections, and no acceptance, close one. The rest are left out.
+    """
     counts = Counter(decided)
     closed = {pattern: False for (pattern, _), count in counts.items() if count >= REJECTIONS_TO_CLOSE}
     return closed | {pattern: True for pattern, accepted in counts if accepted}
 
 
 def worth_offering(found: Occurrences, prior: Floats, patterns: Mapping[str, bool]) -> NDArray[np.bool_]:
-    """Everything, but for a large batch's worst long shots.
+    """Return a mask of the candidates to keep: all but a large batch's worst long shots.
 
     A long shot occurs once, and has a closed pattern or, like "valve in the room", a linking word and no open one.
     """

@@ -1,4 +1,4 @@
-"""Where a candidate occurs, as a `Sighting` stores it."""
+"""Packing a candidate's places (passage, word and length) into the bytes of a `Sighting`, and reading them back."""
 
 from itertools import pairwise
 from typing import Any
@@ -18,6 +18,7 @@ PLACE = np.dtype([("passage", ">u4"), ("word", ">u2"), ("size", "u1")])
 
 
 def pack_places(found: Occurrences) -> list[bytes]:
+    """Return each candidate's places, packed as `PLACE` records."""
     corpus, places = found.corpus, np.empty(len(found.owners), PLACE)
     places["passage"] = corpus.passage_ids[corpus.passage_at(found.spans.starts)]
     places["word"], places["size"] = corpus.word_at(found.spans.starts), found.spans.sizes
@@ -25,13 +26,16 @@ def pack_places(found: Occurrences) -> list[bytes]:
 
 
 def pack_reports(found: Occurrences) -> list[bytes]:
-    """As `unpack_ids` reads them."""
+    """Return each candidate's report ids, packed as `unpack_ids` reads them."""
     counts, reports = found.reports
     return _by_candidate(reports.astype("<i8"), counts)
 
 
 def read_places(session: Session, packed: list[bytes], *, word_vectors: bool = True) -> Occurrences:
-    """Their corpus has no words but theirs, and a neighbour on either side."""
+    """Return the occurrences at the packed places, one candidate for each item.
+
+    Their corpus holds only their own words, and one neighbour on either side.
+    """
     places = np.frombuffer(b"".join(packed), PLACE)
     passages, words, sizes = (places[name].astype(np.int64) for name in ("passage", "word", "size"))
     corpus = read_excerpts(session, Excerpts(passages, words - 1, words + sizes + 1), word_vectors=word_vectors)

@@ -1,8 +1,4 @@
-"""Learning from the termbase's terms, which are all positives.
-
-An SVM that tells them from a fair sample of the other candidates ranks as one that knew the non-terms would
-(Elkan and Noto, 2008). It is linear in the same features as the SVM of the decisions, so the two can be added up.
-"""
+"""Learning to rank from the termbase's terms, which give positive examples and no negative ones."""
 
 from collections import Counter
 
@@ -35,7 +31,10 @@ _SPREAD = 2
 
 
 def add_termbase(session: Session, model: Model, precedents: Precedents) -> None:
-    """Changes a model that is not stored yet. The termbase's part in it fades as decisions gather."""
+    """Blend what the termbase's terms teach into a model that is not stored yet, changing it in place.
+
+    The termbase's weight in the blend falls as decisions gather.
+    """
     model.listed = count_listed(session)
     if model.listed < FEWEST_TO_LEARN_FROM:
         return
@@ -61,7 +60,11 @@ def add_termbase(session: Session, model: Model, precedents: Precedents) -> None
 
 
 def from_positives(features: Features, is_positive: NDArray[np.bool_]) -> Scorer:
-    """It has no intercept: positives alone cannot tell how many terms there are."""
+    """Train a scorer to tell the positives from a random sample of unlabelled candidates.
+
+    It ranks as one that knew the non-terms would (Elkan and Noto, 2008). It has no intercept, since positives alone
+    cannot tell how many terms there are.
+    """
     positives, others = is_positive.sum(), features[np.flatnonzero(~is_positive)]
     trust = np.where(is_positive, max(_POSITIVE_WEIGHT * len(others.prior) / positives, 1), 1)
     weights, _ = fit(Examples(features, is_positive, trust, np.ones(len(trust))), COST)
@@ -73,7 +76,11 @@ def from_positives(features: Features, is_positive: NDArray[np.bool_]) -> Scorer
 
 
 def blended(decided: Scorer, taught: Scorer, share: float, sample: Features) -> Scorer:
-    """`share` of the taught one's log odds, set to expect as many terms in the sample as the decided one does."""
+    """Return a scorer that takes `share` of its log odds from `taught`, and the rest from `decided`.
+
+    Both are linear in the same features, so they can be added. The intercept is set to expect as many terms in the
+    sample as `decided` does.
+    """
     assert taught.weights is not None
     weights = share * taught.weights + (0 if decided.weights is None else (1 - share) * decided.weights)
     prior_weight = share * taught.prior_weight + (1 - share) * decided.prior_weight

@@ -1,4 +1,4 @@
-"""How earlier decisions treated a candidate's words and parts."""
+"""Features from earlier decisions on a candidate's words and parts."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -15,13 +15,15 @@ from models.vocabulary import Verdict
 
 
 def taught_by(session: Session, decision_ids: list[int]) -> dict[int, tuple[str, bool]]:
-    """Each decision's term, folded, and whether it was accepted."""
+    """Return each decision's folded term and whether it was accepted, by decision id."""
     query = select(Decision.id, col(Decision.shown)["label"].as_string(), Decision.verdict)
     rows = session.exec(query.where(among(session, col(Decision.id), decision_ids)))
     return {id_: (fold(label), verdict is Verdict.ACCEPT) for id_, label, verdict in rows}
 
 
 class Precedents:
+    """A tally of the accepted and rejected candidates, and of their words."""
+
     def __init__(self) -> None:
         self._verdicts: dict[str, int] = {}
         self._accepted: Counter[str] = Counter()
@@ -29,6 +31,7 @@ class Precedents:
         self._inside_accepted: set[str] = set()
 
     def add(self, key: str, accepted: bool) -> None:
+        """Record a decision on the candidate with this folded form."""
         self._verdicts[key] = 1 if accepted else -1
         words = key.split()
         (self._accepted if accepted else self._rejected).update([*words, f"^{words[0]}", f"{words[-1]}$"])
@@ -37,6 +40,7 @@ class Precedents:
             self._inside_accepted.update(" ".join(words[start:end]) for end in ends for start in range(end))
 
     def describe(self, keys: list[str]) -> Floats:
+        """Return a row of features for each key: the verdicts on its parts, and how often its words were accepted."""
         split = [key.split() for key in keys]
         words, word_at = numbered([*chain.from_iterable(split)])
         sizes = np.array([*map(len, split)])
@@ -57,10 +61,14 @@ class Precedents:
         return np.stack(columns, axis=1, dtype=np.float32)
 
     def _verdicts_on(self, keys: Iterable[str]) -> Integers:
+        """Return 1 for each accepted key, -1 for each rejected one, and 0 for the rest."""
         return np.fromiter(map(self._verdicts.get, keys, repeat(0)), np.int64)
 
     def _lifts(self, words: list[str], marking: str) -> Floats:
-        """The log of how much more often than usual each word's candidates were accepted."""
+        """Return the log of how much more often than usual each word's candidates were accepted.
+
+        `marking` counts the word anywhere ("{}"), only as the first ("^{}") or only as the last ("{}$").
+        """
         base = (self._accepted.total() + 1) / (self._accepted.total() + self._rejected.total() + 2)
         marked = [*map(marking.format, words)]
         accepted, rejected = (np.array([*map(by.get, marked, repeat(0))]) for by in (self._accepted, self._rejected))

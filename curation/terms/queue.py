@@ -1,4 +1,4 @@
-"""Choosing what to ask next. Scoring says what is likely; this says what is worth a reviewer's attention."""
+"""Ordering the review queue: which pending terms to ask about next."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,21 +8,29 @@ from sqlmodel import Session, col, select
 from models.tables import Fact, Term
 from models.vocabulary import Status
 
+# This many of the best pending terms are arranged. The rest follow by score.
 ARRANGED = 500
 _FACT = "term queue"
+# Every 20th place is an uncertain question, which teaches the model more.
 _TEACHING_EVERY = 20
+# A term waits if it shares half its words with one of this many before it.
 _APART = 3
 _LOOK_AHEAD = 10
 
 
 class Waiting(NamedTuple):
+    """A pending term in the queue."""
+
     id: int
     words: frozenset[str]
     score: float
 
 
 def arrange(best_first: Sequence[Waiting]) -> list[int]:
-    """Likely terms first, with near-twins kept apart, and now and then a question that the model learns more from."""
+    """Return the ids in review order: likely terms first, with near-duplicates kept apart.
+
+    Every `_TEACHING_EVERY`th place goes to an uncertain term, from which the model learns more.
+    """
     rest, order = list(best_first), list[Waiting]()
     while rest:
         if (len(order) + 1) % _TEACHING_EVERY:
@@ -42,7 +50,10 @@ def _alike(one: Waiting, other: Waiting) -> bool:
 
 
 def arrange_queue(session: Session) -> None:
-    """The order is stored, since one made afresh after each decision would keep its 20th question 20 away."""
+    """Arrange the best pending terms, and store their order.
+
+    An order made afresh after each decision would always keep its uncertain question 20 places away.
+    """
     from curation.text.folding import fold
 
     pending = select(Term.id, Term.text, Term.score).where(Term.status == Status.PENDING, col(Term.batch_id) > 0)
@@ -52,6 +63,6 @@ def arrange_queue(session: Session) -> None:
 
 
 def places(session: Session) -> dict[int, int]:
-    """The terms at the head of the queue. The others follow by score."""
+    """Return the position of each term at the head of the queue, by id. The others follow by score."""
     fact = session.get(Fact, _FACT)
     return {id_: place for place, id_ in enumerate(fact.value if fact else [])}

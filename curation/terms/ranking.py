@@ -1,4 +1,4 @@
-"""Scoring terms with a model, and saying why."""
+"""Scoring term candidates with a model, and explaining the scores."""
 
 from dataclasses import replace
 from typing import Self
@@ -23,24 +23,29 @@ _SCORED_AT_ONCE = 30_000
 
 
 class TermRanker:
+    """A term model, with the precedents that its features need."""
+
     def __init__(self, model: Model, precedents: Precedents, describing: Describe = describe) -> None:
         self.model, self.scorer = model, Scorer.unpack(model.weights)
         self._precedents, self._describe = precedents, describing
 
     @classmethod
     def serving(cls, session: Session) -> Self:
+        """Return the ranker of the term model in service."""
         model = serving(session, Kind.TERM)
         assert model is not None, "retraining comes before any scoring"
         return cls.of(session, model)
 
     @classmethod
     def of(cls, session: Session, model: Model) -> Self:
+        """Return the model's ranker, with precedents from the decisions that it was trained on."""
         precedents = Precedents()
         for key, accepted in taught_by(session, model.decision_ids if model.weights else []).values():
             precedents.add(key, accepted)
         return cls(model, precedents)
 
     def score(self, found: Occurrences, statistics: Statistics) -> Floats:
+        """Return each candidate's score, from the statistical ranking alone if the model has no weights."""
         if self.scorer.weights is None:
             return probabilities(termhood(found, statistics))
         weights, describing = self.scorer.weights, self._describe
@@ -55,19 +60,23 @@ class TermRanker:
         return np.concatenate(Parallel(-1, "threading")(parts))
 
     def score_stored(self, session: Session, stored: sightings.Stored) -> Floats:
+        """Return the scores of stored sightings, in the order of their rows."""
         scores: Floats = np.zeros(len(stored.rows), np.float64)
         for at, found, statistics in stored.parts(session):
             scores[at] = self.score(found, statistics)
         return scores
 
     def score_ids(self, session: Session, term_ids: list[int]) -> dict[int, float]:
-        """Of those that are pending."""
+        """Return the scores of those of the terms that are pending, by id."""
         rows = sightings.pending_among(session, term_ids)
         scores = self.score_stored(session, sightings.Stored(session, rows))
         return dict(zip((row.term_id for row in rows), scores.tolist(), strict=True))
 
     def explain(self, found: Occurrences, statistics: Statistics) -> list[list[str]]:
-        """The model is linear, so each aspect has an exact part in the log odds."""
+        """Return the main reasons for each candidate's score.
+
+        The model is linear, so each aspect's contribution to the log odds is exact.
+        """
         scorer = self.scorer
         parts = {aspect: scorer.prior_weight * part for aspect, part in evidence(found, statistics).items()}
         if scorer.weights is not None and scorer.centre is not None:
@@ -77,7 +86,10 @@ class TermRanker:
 
 
 def explain(session: Session, term_ids: list[int]) -> dict[int, list[str]]:
-    """For those that are pending: a decided term is among the precedents, and would explain itself."""
+    """Return the reasons for the scores of those of the terms that are pending, by id.
+
+    A decided term is left out: it is among the precedents, and would explain itself.
+    """
     if not (rows := sightings.pending_among(session, term_ids)):
         return {}
     explained = TermRanker.serving(session).explain(*sightings.occurrences(session, rows))

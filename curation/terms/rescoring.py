@@ -20,11 +20,13 @@ from models.vocabulary import Status
 
 # A batch with fewer candidates says little of how far to read the whole queue, so the backlog is counted in.
 _TELLING_BATCH = 1000
+# Retraining stores the scores of this many of the best, and of all that are recommended. The rest keep an earlier
+# model's score until they are reached.
 _HEAD = 2 * BACKLOG
 
 
 class Pending(NamedTuple):
-    """What a new model scores: the first `fresh` are the `newest` batch's, and the rest the best of the older."""
+    """The terms for a new model to score: `fresh` rows from the `newest` batch, then the best of the older ones."""
 
     newest: int | None
     fresh: int
@@ -33,7 +35,7 @@ class Pending(NamedTuple):
 
 
 def read_pending(database: Database, newest: int | None) -> Pending:
-    """It needs no model, so it can be read while one trains."""
+    """Read the pending terms that a new model will score. This needs no model, so it can run while one trains."""
     pending = sightings.pending().add_columns(col(Term.score))
     with database.read() as session:
         # In a fixed order, since a score's last digits depend on its row.
@@ -44,7 +46,7 @@ def read_pending(database: Database, newest: int | None) -> Pending:
 
 
 def put_in_service(database: Database, ranker: TermRanker, pending: Pending, target_recall: float) -> None:
-    """Stores a new model, and its scores of what was or comes to be near the head of the queue.
+    """Store a new model, and its scores of the terms that were or now are near the head of the queue.
 
     Writing takes as long as scoring, so the rest are left until they are asked for.
     """
@@ -61,7 +63,10 @@ def put_in_service(database: Database, ranker: TermRanker, pending: Pending, tar
 
 
 def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int | None, target_recall: float) -> None:
-    """From the scores of what is pending in the newest batch: how far to read, and how much is still to be found."""
+    """Set the model's cutoff for recommending, and its estimate of how many terms are still to be found.
+
+    `pending` holds the scores of the newest batch's pending terms.
+    """
     accepted = select(func.count()).select_from(Term).join(Decision, col(Decision.id) == Term.decision_id)
     found = session.exec(accepted.where(Term.status == Status.ACCEPTED, Decision.batch_id == batch_id)).one()
     model.unfound = round(pending.sum())
@@ -73,7 +78,7 @@ def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int |
 
 
 def rescore(database: Database, term_ids: list[int]) -> None:
-    """For the candidates that retraining passed over, when someone asks for them."""
+    """Score the pending terms with the serving model and store the scores, for those that retraining passed over."""
     with database.read() as session:
         ranker = TermRanker.serving(session)
         scores = ranker.score_ids(session, term_ids)

@@ -1,4 +1,4 @@
-"""The stretches of words that could be a term."""
+"""Finding the spans of words that could be a term."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ LINKING = {"CC", "DT", "IN", "PDT", "POS", "TO"}
 
 @dataclass(frozen=True, slots=True)
 class Spans:
-    """Positions in a corpus. `ends` is one past the last word."""
+    """Runs of words, as positions in a corpus. `ends` is one past the last word."""
 
     starts: Integers
     ends: Integers
@@ -39,18 +39,18 @@ class Spans:
         return self.ends - self.starts
 
     def words(self) -> tuple[Integers, Integers]:
-        """Every word of every span: which span it is in, and its position."""
+        """Return two arrays over every word of every span: the index of its span, and its position."""
         owners = np.repeat(np.arange(len(self.starts)), self.sizes)
         return owners, np.arange(len(owners)) + (self.ends - np.cumsum(self.sizes))[owners]
 
     def total(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Each span's sum, given a value for every position."""
+        """Return each span's sum, given a value for every position."""
         sums = np.cumsum(np.r_[0, values])
         totals: NDArray[Any] = sums[self.ends] - sums[self.starts]
         return totals
 
     def hashes(self, label_at: Integers) -> NDArray[np.uint64]:
-        """Equal for spans whose words have the same labels, given a label for every position."""
+        """Return a hash of each span's sequence of labels, given a label for every position."""
         labels, sizes, hashes = label_at.astype(np.uint64) + 1, self.sizes, np.zeros(len(self.starts), np.uint64)
         for step in range(sizes.max(initial=0)):
             longer = slice(None) if step < sizes.min() else np.flatnonzero(sizes > step)
@@ -58,14 +58,14 @@ class Spans:
         return hashes
 
     def distinct(self, label_at: Integers) -> tuple[Self, Integers]:
-        """The first span of each sequence of labels, and every span's number among those."""
+        """Return the first span with each sequence of labels, and every span's index among those."""
         _, firsts, hash_at = np.unique(self.hashes(label_at), return_index=True, return_inverse=True)
         is_first = np.zeros(len(self.starts), bool)
         is_first[firsts] = True
         return self[np.flatnonzero(is_first)], (np.cumsum(is_first) - 1)[firsts][hash_at]
 
     def joined(self, texts: list[str], text_at: Integers) -> list[str]:
-        """Each span as one text, given the number of every position's text."""
+        """Return each span's texts joined by spaces, given every position's index into `texts`."""
         table, joined = np.array(texts, object), list[str]()
         for first in range(0, len(self.starts), _JOINED_AT_ONCE):
             some = self[first : first + _JOINED_AT_ONCE]
@@ -74,27 +74,27 @@ class Spans:
         return joined
 
     def keys(self, corpus: Corpus) -> list[str]:
-        """What `fold` gives for each span's text."""
+        """Return each span's folded form, as `fold` would give it."""
         keys, single = self.joined(corpus.keys, corpus.form_at), np.flatnonzero(self.sizes == 1)
         for span, form in zip(single.tolist(), corpus.form_at[self.starts[single]].tolist(), strict=True):
             keys[span] = fold_alone(corpus.forms[form])
         return keys
 
     def written(self, corpus: Corpus, contents: Mapping[int, str]) -> list[str]:
-        """Each span as its report writes it, on one line. `contents` are the reports' by id."""
+        """Return each span as its report writes it, on one line. `contents` maps report ids to texts."""
         texts = [contents[passage.report_id][passage.start : passage.end] for passage in corpus.passages]
         places = corpus.passage_at(self.starts), corpus.starts[self.starts], corpus.ends[self.ends - 1]
         stretches = zip(*(column.tolist() for column in places), strict=True)
         return [" ".join(texts[passage][start:end].split()) for passage, start, end in stretches]
 
     def patterns(self, corpus: Corpus) -> list[str]:
-        """Each span's parts of speech, without tense and number."""
+        """Return each span's POS pattern, without tense and number."""
         classes = [tag if tag in {"VBG", "VBN"} else tag[:2] for tag in corpus.tags]
         return self.joined(classes, corpus.tag_at)
 
 
 def possible_spans(corpus: Corpus) -> Spans:
-    """In order of size, then of position. No sequence of content words is ruled out."""
+    """Return every span that could be a term, by size and then position. No run of content words is ruled out."""
     linking, preposition, number = corpus.has_tag(LINKING), corpus.has_tag({"IN"}), corpus.has_tag({"NUMBER"})
     particle, verb = corpus.has_tag({"RP"}), corpus.has_tag({"VB", "VBG"})
     possessive = corpus.by_position([form.endswith("'s") for form in corpus.forms])
@@ -108,13 +108,14 @@ def possible_spans(corpus: Corpus) -> Spans:
         # Taggers often take a phrasal verb's particle for a preposition: lock out, fall in.
         closes = ~linking[ends - 1] | (verb[starts] & preposition[ends - 1] & (size == _PHRASAL_VERB))
         whole = (barriers[ends] == barriers[starts]) & opens & closes & ~possessive[ends - 1]
+        # At most two linking words, and one number, which cannot stand alone.
         whole &= (links[ends] - links[starts] <= 2) & (numbers[ends] - numbers[starts] <= min(size - 1, 1))
         found.append((starts[whole], ends[whole]))
     return _with_definitions(corpus, Spans(*map(np.concatenate, zip(*found, strict=True))))
 
 
 def _with_definitions(corpus: Corpus, spans: Spans) -> Spans:
-    """An abbreviation and its long form are candidates whatever their tags, and though a comma or a slash is in one."""
+    """Add the spans of defined abbreviations and their long forms, whatever their tags and despite a comma or slash."""
     found = defined(corpus)
     forms = Spans(np.r_[found.short_starts, found.long_starts], np.r_[found.short_ends, found.long_ends])
     fitting = (forms.total(~corpus.has_tag({"PUNCT"})) <= LONGEST_TERM) & (forms.total(corpus.has_tag({STOP})) == 0)

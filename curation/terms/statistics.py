@@ -1,4 +1,4 @@
-"""What is measured of a candidate once, on the whole of its batch."""
+"""The statistics of a candidate, which are measured once, on the whole of its batch."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -28,16 +28,18 @@ _CONTENDERS = 0.1
 
 
 def fill(statistics: Statistics, columns: Mapping[str, NDArray[Any]]) -> None:
+    """Write the named columns into `statistics`, in place."""
     for name, values in columns.items():
         statistics[name] = values
 
 
 def columns_of(statistics: Statistics) -> dict[str, Floats]:
+    """Return each statistic as a float32 column, by name."""
     return {name: statistics[name].astype(np.float32) for name in _NAMES.split()}
 
 
 def counted(found: Occurrences, earlier: Integers) -> dict[str, NDArray[Any]]:
-    """From all of each candidate's occurrences. `earlier` is its count in earlier batches."""
+    """Return the statistics that come from counting occurrences. `earlier` is each one's count in earlier batches."""
     corpus, spans, counts = found.corpus, found.spans, found.counts
     words = numbered(corpus.keys)[1][corpus.form_at]
     frequency = np.bincount(words)[words]
@@ -61,7 +63,10 @@ def counted(found: Occurrences, earlier: Integers) -> dict[str, NDArray[Any]]:
 
 
 def _commonest_share(found: Occurrences, neighbours: Integers, counting: NDArray[np.bool_]) -> Floats:
-    """A candidate that nearly always has the same word beside it is a piece of a longer term."""
+    """Return the share of each candidate's occurrences that have its commonest neighbour, among those `counting`.
+
+    A candidate that nearly always has the same word beside it is a piece of a longer term.
+    """
     width = neighbours.max() + 1
     pairs, repeats = np.unique((found.owners * width + neighbours)[counting], return_counts=True)
     most = np.zeros(len(found.counts))
@@ -70,9 +75,9 @@ def _commonest_share(found: Occurrences, neighbours: Integers, counting: NDArray
 
 
 def centrality(found: Occurrences, odds: Floats) -> dict[str, Floats]:
-    """How near each candidate is to the batch's `subject`, and to the `company` of its likeliest terms.
+    """Return each candidate's similarity to the batch's mean vector (`subject`) and likeliest terms (`company`).
 
-    Both are in standard deviations among the contenders, so that they mean the same in every batch.
+    Both are in standard deviations among the best-ranked candidates, so that they mean the same in every batch.
     """
     places = np.argsort(np.argsort(-odds, kind="stable"))
     everything = ContextVectors(found.of(places % max(len(odds) // 2000, 1) == 0)).of_words().mean(axis=0)

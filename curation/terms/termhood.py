@@ -1,7 +1,4 @@
-"""The statistical ranking, which needs no decisions.
-
-Why a candidate scored as it did, in words.
-"""
+"""The statistical ranking of terms, which needs no decisions, and the wording of the reasons for a score."""
 
 import calendar
 import re
@@ -27,13 +24,16 @@ _WORTH_SAYING = 0.15
 
 
 def termhood(found: Occurrences, statistics: Statistics) -> Floats:
-    """Log odds, roughly: a recurring noun phrase that stands alone and is far commoner here than elsewhere."""
+    """Return each candidate's rough log odds of being a term.
+
+    They are highest for a recurring noun phrase that stands alone and is far commoner here than elsewhere.
+    """
     odds = np.sum(list(evidence(found, statistics).values()), axis=0)
     return np.asarray(odds + _ODDS_OF_A_PLAIN_CANDIDATE, np.float32)
 
 
 def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]:
-    """Each aspect's part in the log odds. It is about 0 for a plain candidate."""
+    """Return each aspect's contribution to the log odds, which is about 0 for an ordinary candidate."""
     corpus, spans, of = found.corpus, found.spans, columns_of(statistics)
     patterns, pattern_at = found.patterns
     shapes = [1 if _NOUN_PHRASE.fullmatch(p) else 0.5 if _WITH_PREPOSITION.fullmatch(p) else 0 for p in patterns]
@@ -55,12 +55,12 @@ def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]
 
 @lru_cache(maxsize=2**17)
 def _is_odd(form: str) -> bool:
-    """Letters, numbers, codes and dates name a thing, not a kind of thing."""
+    """Return whether the word is very short, a number, a code or a date. Those name a thing, not a kind of thing."""
     return len(form) < len("oil") - form.isupper() or not form.replace("-", "").isalpha() or form in _DATE_WORDS
 
 
 class Aspect(Enum):
-    """What is said when it speaks for a candidate, and when against."""
+    """A group of features, with its wording when it counts for a candidate and when it counts against."""
 
     FREQUENCY = "how often it is used", "how often it is used"
     RARITY = "its words' use here, beside their use elsewhere", "its words' use here, beside their use elsewhere"
@@ -75,6 +75,6 @@ class Aspect(Enum):
 
 
 def reasons(parts: Mapping[Aspect, float]) -> list[str]:
-    """The weightiest parts of the log odds, each with its size."""
+    """Return the largest contributions to the log odds in words, each with its size."""
     weightiest = sorted(parts.items(), key=lambda part: -abs(part[1]))[:_MOST_REASONS]
     return [f"{part:+.1f} {aspect.value[part < 0]}" for aspect, part in weightiest if abs(part) >= _WORTH_SAYING]

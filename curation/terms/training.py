@@ -1,4 +1,4 @@
-"""From a window of decisions to the term model."""
+"""Training the term model on a window of decisions."""
 
 from itertools import groupby
 from typing import Any
@@ -19,16 +19,20 @@ from models.tables import Model, Sighting, Term
 from models.vocabulary import Status
 
 COST = 0.03
+# The highest-scored rejections all train, with a sample of the rest: only examples near the margin shape an SVM.
 _HARDEST_REJECTED = 6000
 _OTHER_REJECTED = 2000
+# Reviewers see only the head of the queue, so up to this many pending candidates serve as weak negatives.
 _MOST_PRESUMED = 1500
 _PRESUMED_FOR_EACH = 1.5
+# They come from this lower share of the statistical ranking.
 _PRESUMED_SHARE = 0.6
+# Each has this much of a decision's weight.
 _PRESUMED_TRUST = 0.3
 
 
 def train_terms(session: Session, window: Window, describing: Describe = describe) -> tuple[Model, Precedents]:
-    """The model is not stored yet."""
+    """Train a term model on the window's decisions, and return it, not yet stored, with its precedents."""
     taught = taught_by(session, [example.decision_id for example in window.examples])
     stands_for = _worth_describing(window.examples)
     precedents, parts, patterns = Precedents(), [], list[tuple[str, bool]]()
@@ -55,9 +59,9 @@ def train_terms(session: Session, window: Window, describing: Describe = describ
 
 
 def _worth_describing(examples: list[Example]) -> dict[Example, float]:
-    """The examples to train on, each with how many it stands for.
+    """Return the examples to train on, each with how many it stands for.
 
-    Only those near the margin shape an SVM. Of very many rejections, those are the ones that had scored highest.
+    Of very many rejections, those that scored highest are nearest the margin, so only the others are sampled.
     """
     rejected = sorted((example for example in examples if not example.accepted), key=lambda example: -example.score)
     others = rejected[_HARDEST_REJECTED:]
@@ -67,15 +71,16 @@ def _worth_describing(examples: list[Example]) -> dict[Example, float]:
 
 
 def _undecided(session: Session, batch_id: int, presumed: int) -> list[Any]:
+    """Return a sample of the batch's pending sightings, large enough to give `presumed` weak negatives."""
     undecided = sightings.in_batch(batch_id).join(Term).where(Term.status == Status.PENDING)
     # Ids are hashes, so the first few are a fair sample.
     return list(session.exec(undecided.order_by(col(Sighting.term_id)).limit(round(presumed / _PRESUMED_SHARE))))
 
 
 def _presumed(undecided: Features) -> Examples:
-    """Those from the foot of the statistical ranking, as faint negatives.
+    """Return the undecided candidates that rank lowest statistically, as weak negatives.
 
-    Reviewers only see the head of the queue, so without them the SVM never meets a plain non-term.
+    Without them the SVM would never meet an ordinary non-term.
     """
     count = int(len(undecided.prior) * _PRESUMED_SHARE)
     lowest = np.sort(np.argsort(undecided.prior, kind="stable")[:count])

@@ -10,14 +10,15 @@ from curation.text.rejoining import is_plain, rejoined
 
 
 def read_variants(text: str, variants: str | None, count: int) -> Counter[str]:
-    """From the columns of a `Term`."""
+    """Return each spelling's count, from the columns of a `Term`."""
     return Counter(json.loads(variants) if variants else {text: count})
 
 
 def variant_columns(key: str, variants: Counter[str]) -> dict[str, Any]:
-    """A term is shown as the reports write it: in its base form if they have that, and else their commonest.
+    """Return a `Term`'s `text` and `variants` columns for these spellings.
 
-    A misspelling is shown only when there is nothing else, and a word that a line's end broke is shown whole.
+    The text is the base form if the reports have it, and else their commonest spelling. A misspelling is chosen only
+    when there is nothing else, and a word broken at a line's end is shown whole.
     """
     if len(variants) == 1 and whole(only := next(iter(variants))) == only:
         return {"text": only, "variants": None}
@@ -34,7 +35,10 @@ def variant_columns(key: str, variants: Counter[str]) -> dict[str, Any]:
 
 
 def readings(text: str) -> Iterator[str]:
-    """The likelier first. A word typed in capitals is an acronym only where the reports have it as one."""
+    """Yield the ways to read a typed term, likeliest first: as typed, in lower case, and normalised.
+
+    A word typed in capitals is thus an acronym only where the reports have it as one.
+    """
     yield text
     yield text.lower()
     # The word frequencies are slow to load, and only a misspelling needs them.
@@ -44,5 +48,5 @@ def readings(text: str) -> Iterator[str]:
 
 
 def whole(form: str) -> str:
-    """A variant without the breaks in its words. On one line, a line's end has become a space."""
+    """Return the variant with its broken words rejoined. A line's end has already become a space in it."""
     return form if is_plain(form) else rejoined(form.replace("- ", "-\n")).replace("\n", " ")

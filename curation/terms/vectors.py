@@ -11,8 +11,10 @@ _WORDS_IN_CACHE = 1024
 
 
 class ContextVectors:
+    """Averages contextual word vectors over each candidate's occurrences."""
+
     def __init__(self, found: Occurrences, projections: Floats | None = None) -> None:
-        """With what `project` gave, the vectors are those projections."""
+        """Load the word vectors, or use in their place the `projections` that `project` returned."""
         self._found, self._positions = found, _positions(found)
         self._inside, self._words = found.spans.words()
         self._table = (
@@ -20,11 +22,12 @@ class ContextVectors:
         )
 
     def of_words(self) -> Floats:
+        """Return the mean vector of each candidate's words."""
         found = self._found
         return self._averaged(found.owners[self._inside], self._words, (found.shares / found.spans.sizes)[self._inside])
 
     def at(self, positions: Integers) -> Floats:
-        """Given one position for every span: inside it, or next to it."""
+        """Return each candidate's mean vector at `positions`: one for every span, inside it or next to it."""
         return self._averaged(self._found.owners, positions, self._found.shares)
 
     def _averaged(self, rows: Integers, positions: Integers, weights: object) -> Floats:
@@ -35,7 +38,7 @@ class ContextVectors:
 
 
 def project(found: Occurrences, directions: Floats) -> Floats:
-    """For each position of the corpus that `ContextVectors` would read, its vector's product with each direction."""
+    """Return each word vector's dot product with each direction, at the positions that `ContextVectors` reads."""
     projections, positions = np.zeros((len(found.corpus), len(directions)), np.float32), _positions(found)
     for start in range(0, len(positions), _WORDS_IN_CACHE):
         some = positions[start : start + _WORDS_IN_CACHE]
@@ -44,7 +47,7 @@ def project(found: Occurrences, directions: Floats) -> Floats:
 
 
 def _positions(found: Occurrences) -> Integers:
-    """The spans' words and their neighbours, ascending."""
+    """Return the positions of the spans' words and their neighbours, ascending."""
     read = np.zeros(len(found.corpus), bool)
     read[found.spans.words()[1]] = read[found.spans.starts - 1] = read[found.spans.ends] = True
     return np.flatnonzero(read)
