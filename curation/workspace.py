@@ -45,15 +45,14 @@ from curation.termbase.abbreviation_lists import add_list, imported_lists, read_
 from curation.terms import listing as term_listing
 from curation.terms.abbreviations import list_abbreviations
 from curation.terms.lookup import possible_ids
+from curation.terms.query import TermQuery
 from curation.text.analysers import pinned
-from curation.text.search import matching
 from curation.topics.listing import list_topics
 from curation.topics.lookup import find_topic
 from models.database import Database
 from models.postgresql import UnsuitableDatabaseError
 from models.privacy import make_private
 from models.revisions import NewerSchemaError
-from models.search import Searched
 from models.vocabulary import Kind, Status
 
 if TYPE_CHECKING:
@@ -224,14 +223,11 @@ class Workspace:
         Contexts and reasons take time.
         """
         status, numbers = status and Status(status), _numbers(Kind.TERM, ids)
-        if search:
-            with self.database.read() as session:
-                found = matching(session, Searched.TERMS, search)
-            numbers = list(found if numbers is None else found.intersection(numbers))
         while True:
             with self.database.read() as session:
-                rows = term_listing.term_rows(session, batch_id(session, batch), status, numbers, limit)
-                if not (stale := term_listing.stale(session, rows, batch_id(session, batch), numbers, limit)):
+                query = TermQuery.of(session, batch_id(session, batch), status, search, ids=numbers)
+                rows = term_listing.first_rows(session, query, limit)
+                if not (stale := term_listing.stale(session, rows, query, limit)):
                     return term_listing.described(session, rows, contexts, reasons)
             from curation.terms.rescoring import rescore
 

@@ -21,7 +21,7 @@ from api.web.errors import Problem, unavailable
 from api.web.gate import HEALTH
 from api.web.parameters import TheWorkspace
 from curation import Workspace
-from curation.browsing.terms import STATUSES
+from curation.terms.query import STATUSES
 from models.tables import Fact
 
 router = APIRouter(tags=["monitoring"])

@@ -46,8 +46,7 @@ def _new_terms(session: Session, batch_id: int) -> list[TermCandidate]:
     recommended = query.where(Term.status == Status.PENDING, Term.score >= lowest_recommended(session, Kind.TERM))
     accepted = query.where(Term.status == Status.ACCEPTED)
     ids = [id_ for some in (accepted, recommended) for id_ in session.exec(some.limit(_TERMS))][:_TERMS]
-    rows = {row.id: row for row in term_listing.term_rows(session, None, None, ids, None)}
-    return term_listing.described(session, [rows[id_] for id_ in ids], contexts=1)
+    return term_listing.described(session, term_listing.term_rows(session, ids), contexts=1)
 
 
 def _new_topics(session: Session, batch_id: int) -> list[TopicCandidate]:

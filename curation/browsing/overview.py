@@ -5,9 +5,9 @@ from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, func, select
 
 from curation.browsing.results import BatchSummary, Overview, Stretch, Tally
-from curation.browsing.terms import STATUSES, count_terms
 from curation.learning.versions import lowest_recommended
 from curation.results import Page
+from curation.terms.query import STATUSES, count_terms
 from models.tables import Batch, Decision, Report, Term, Topic
 from models.vocabulary import Kind, Status
 

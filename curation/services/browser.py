@@ -8,7 +8,6 @@ from sqlmodel import Session, col, select, union_all
 from curation.browsing import overview
 from curation.browsing.reports import found_reports, page_of_reports, whole_report
 from curation.browsing.results import BatchSummary, FoundReport, History, Overview, WholeReport
-from curation.browsing.terms import page_of_terms
 from curation.host import reproducible
 from curation.ids import parse_id
 from curation.learning import log, versions
@@ -16,6 +15,7 @@ from curation.learning.verdicts import outcome
 from curation.reports.batches import batch_id, stored_ids
 from curation.results import ModelVersion, Page, PastDecision, TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
+from curation.terms.query import TermQuery
 from curation.topics import listing as topic_listing
 from models.bulk import among, count_rows
 from models.database import Database
@@ -62,13 +62,13 @@ class Browser:
     ) -> Page[TermCandidate]:
         """Return a page of the term candidates that match the filters, best first."""
         with self._read() as session:
-            number = batch_id(session, batch)
-            return page_of_terms(session, number, status, recommended, search, offset, limit, contexts)
+            query = TermQuery.of(session, batch_id(session, batch), status, search, recommended=recommended)
+            return term_listing.page_of_terms(session, query, offset, limit, contexts)
 
     def term(self, id_: str, contexts: int = 12) -> TermCandidate | None:
         """Return the term candidate with this id, or None."""
         with self._read() as session:
-            rows = term_listing.term_rows(session, None, None, [parse_id(Kind.TERM, id_) or 0], None)
+            rows = term_listing.term_rows(session, [parse_id(Kind.TERM, id_) or 0])
             unwritten = term_listing.unwritten_scores(session, [row.id for row in rows], any_batch=True)
             return next(iter(term_listing.described(session, rows, contexts, contexts > 0, unwritten)), None)
 

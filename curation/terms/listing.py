@@ -1,6 +1,7 @@
-"""Reading term candidates, in review order."""
+"""Lists of terms, whole or a page at a time."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import inspect, select
@@ -9,45 +10,55 @@ from sqlmodel import Session, col
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended, serving_id
 from curation.reports.batches import newest_batch_id
-from curation.results import TermCandidate
+from curation.results import Page, TermCandidate
 from curation.terms.abbreviations import links
 from curation.terms.listed import statuses_of
+from curation.terms.query import TermQuery
 from curation.terms.queue import ARRANGED, places
 from curation.terms.variants import read_variants
 from models.bulk import among, select_in
-from models.tables import Decision, Sighting, Term
+from models.tables import Decision, Term
 from models.vocabulary import DISCOURAGED, Kind, Status
 
 # How many older candidates are rescored at a time.
 BACKLOG = 5000
+# A search that finds more has a head of its own, and scoring its tail would hold up every page of it.
+_SCORED_SEARCH = 2000
+# Going down the ranking, each term is looked up in the batch, so counting stops this far past the page's start.
+_COUNTED_AHEAD = 1000
 
 
-def term_rows(
-    session: Session, batch_id: int | None, status: Status | None, ids: list[int] | None, limit: int | None
-) -> Sequence[Any]:
+def page_of_terms(session: Session, query: TermQuery, offset: int, limit: int, contexts: int) -> Page[TermCandidate]:
+    """Return a page of terms, best first, without writing. A small search is ranked by the serving model's scores."""
+    pending, unwritten, most = Status.PENDING in query.statuses, {}, None
+    if pending and query.lowest is None and query.ids is not None and len(query.ids) <= _SCORED_SEARCH:
+        unwritten = unwritten_scores(session, query.ids)
+    ids, total = query.best(session, offset, limit, unwritten)
+    if total is None:
+        most = offset + max(_COUNTED_AHEAD, limit + 1) if pending and query.batch_id is not None else None
+        total = query.count(session, most)
+    items = described(session, term_rows(session, ids), contexts, unwritten=unwritten)
+    return Page(items, offset, most, exact=False) if most and total >= most else Page(items, offset, total)
+
+
+def first_rows(session: Session, query: TermQuery, limit: int | None) -> list[Any]:
+    """Return the rows of the best terms, or of the first in review order if only the pending are asked for."""
+    if Status.PENDING not in query.statuses or len(query.statuses) > 1:
+        return term_rows(session, query.best(session, 0, limit).ids)
+    ids, place = query.best(session, 0, None if limit is None else limit + ARRANGED).ids, places(session)
+    return term_rows(session, sorted(ids, key=lambda id_: place.get(id_, ARRANGED))[:limit])
+
+
+def term_rows(session: Session, ids: Sequence[int]) -> list[Any]:
+    """Return the rows of those terms that exist, in the order given, each with its reviewer's correction."""
     query = select(*inspect(Term, raiseerr=True).columns, col(Decision.text).label("corrected"))
-    query = query.outerjoin(Decision, col(Decision.id) == Term.decision_id)
-    if batch_id is not None:
-        query = query.join(Sighting, col(Sighting.term_id) == Term.id).where(col(Sighting.batch_id) == batch_id)
-    if status is not None:
-        query = query.where(col(Term.status) == status)
-    if status is Status.PENDING:
-        # A term that a reviewer added and took back is in no report, so there is nothing to ask.
-        query = query.where(col(Term.batch_id).is_not(None))
-    if ids is not None:
-        query = query.where(among(session, col(Term.id), ids))
-    query = query.order_by(col(Term.score).desc(), col(Term.id).desc())
-    if status is not Status.PENDING:
-        return session.execute(query.limit(limit)).all()
-    place = places(session)
-    rows = session.execute(query.limit(None if limit is None else limit + ARRANGED))
-    return sorted(rows, key=lambda row: place.get(row.id, ARRANGED))[:limit]
+    query = query.outerjoin(Decision, col(Decision.id) == Term.decision_id).where(among(session, col(Term.id), ids))
+    rows = {row.id: row for row in session.execute(query)}
+    return [rows[id_] for id_ in ids if id_ in rows]
 
 
-def stale(
-    session: Session, rows: Sequence[Any], batch_id: int | None, ids: list[int] | None, limit: int | None
-) -> list[int]:
-    """The pending terms to rescore before these rows are shown: none, if the serving model scored them all.
+def stale(session: Session, rows: Sequence[Any], query: TermQuery, limit: int | None) -> list[int]:
+    """Return the pending terms to rescore before these rows are shown: none, if the serving model scored them all.
 
     Rescoring one brings up the next, so a backlog's worth is taken at once.
     """
@@ -57,7 +68,7 @@ def stale(
         return [row.id for row in rows if _is_outdated(row, model_id)]
 
     if (found := outdated(rows)) and limit is not None:
-        found += outdated(term_rows(session, batch_id, Status.PENDING, ids, limit + BACKLOG))
+        found += outdated(first_rows(session, replace(query, statuses=[Status.PENDING]), limit + BACKLOG))
     return sorted(set(found))
 
 

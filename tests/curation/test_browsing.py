@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from curation import Kind, Status, Verdict
-from curation.browsing import terms as term_pages
+from curation.terms import query as term_query
 from curation.text.search import first_match
 
 
@@ -29,19 +29,29 @@ def reviewed(request, sample, answer):
 
 
 def test_pages_agree_with_the_whole_lists(reviewed, monkeypatch):
-    browse, statuses = reviewed.browse, [None, *term_pages.STATUSES]
+    browse, statuses = reviewed.browse, [None, *term_query.STATUSES]
     for batch, status, search in product([None, "batch-1"], statuses, [None, "pump"]):
         everything = reviewed.terms(batch=batch, status=status, search=search)
-        everything = [term for term in everything if term.term != "imagined pump"]
         everything.sort(key=lambda term: (term.score, term.id), reverse=True)
         # Both ways of finding a batch's terms.
         for small, recommended, offset in product([1, 10**6], [False, True], [0, 7]):
-            monkeypatch.setattr(term_pages, "SMALL_BATCH", small)
+            monkeypatch.setattr(term_query, "SMALL_BATCH", small)
             expected = [term for term in everything if term.recommended or not recommended]
             filters = {"batch": batch, "status": status, "search": search, "recommended": recommended}
             page = browse.terms(**filters, offset=offset, limit=5)
             assert page.items == expected[offset : offset + 5]
             assert page.total == len(expected) if page.exact else offset + 1000 <= page.total <= len(expected)
+
+    for batch, status, search in product([None, "batch-1"], [*statuses, Status.MERGED], [None, "door"]):
+        filters = {"batch": batch, "status": status, "search": search}
+        assert browse.topics(**filters, limit=100).items == reviewed.topics(**filters)
+    chosen = {"search": "pump", "term": reviewed.term("pump").id, "topic": "Worn parts", "site": "North Works"}
+    for batch, (name, value) in product([None, "batch-1"], chosen.items()):
+        paged = [report.id for report in browse.reports(batch=batch, **{name: value}, limit=100).items]
+        whole = [report.id for report in reviewed.reports(batch=batch, **{name: value})]
+        assert paged == (whole if name == "topic" else whole[::-1])
+    taken_back = reviewed.term("imagined pump")
+    assert browse.term(taken_back.id).term == taken_back.term == "imagined pump"
 
     overview = browse.overview()
     for tally, listed in ((overview.terms, reviewed.terms), (overview.topics, reviewed.topics)):
