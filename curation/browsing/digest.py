@@ -1,4 +1,4 @@
-"""What one batch brought: new terms, new and rising topics, and recurrences that appeared or grew."""
+"""The digest of a batch: its new terms, new and rising topics, and recurrences that appeared or grew."""
 
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, func, select
@@ -17,6 +17,7 @@ _TERMS = 30
 
 
 def digest_of(session: Session, batch: Batch) -> Digest:
+    """Return what a batch brought, as things stand now."""
     ids = listing.chosen(session, batch_id=batch.id)
     members = listing.members_of(session, ids)
     appeared: list[Growth] = []
@@ -38,7 +39,7 @@ def digest_of(session: Session, batch: Batch) -> Digest:
 
 
 def _new_terms(session: Session, batch_id: int) -> list[TermCandidate]:
-    """Those that were accepted, then the best that are recommended."""
+    """Return the best terms that first occur in the batch: the accepted, and then the recommended."""
     earlier = aliased(Sighting)
     is_old = select(earlier.term_id).where(earlier.term_id == Term.id, earlier.batch_id < batch_id).exists()
     is_in_it = select(Sighting.term_id).where(Sighting.term_id == Term.id, Sighting.batch_id == batch_id).exists()
@@ -50,7 +51,10 @@ def _new_terms(session: Session, batch_id: int) -> list[TermCandidate]:
 
 
 def _new_topics(session: Session, batch_id: int) -> list[TopicCandidate]:
-    """A small batch has the earlier reports grouped anew too, and those groups are no news of its own."""
+    """Return the topics proposed with the batch that hold some of its reports, best first.
+
+    A small batch has earlier reports clustered again too, and those clusters are not its own news.
+    """
     standing = col(Topic.status).in_([Status.PENDING, Status.ACCEPTED, Status.DISPUTED])
     with_its_reports = select(Membership.topic_id).join(Report).where(Report.batch_id == batch_id)
     query = select(Topic).where(Topic.batch_id == batch_id, standing, col(Topic.id).in_(with_its_reports))

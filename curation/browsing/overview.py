@@ -1,4 +1,4 @@
-"""The counts that say how a workspace stands."""
+"""Counting a workspace's reports, candidates and batches, for its overview."""
 
 from sqlalchemy import case
 from sqlalchemy import select as select_columns
@@ -19,17 +19,20 @@ _DECIDED_TERMS = col(Term.status).in_(_DECIDED), col(Decision.id) == Term.decisi
 
 
 def overview(session: Session) -> Overview:
+    """Return the counts of reports, terms and topics, and how the rate of accepted terms has moved."""
     reports = session.exec(select(func.count()).select_from(Report)).one()
     return Overview(reports, tally(session, Kind.TERM), tally(session, Kind.TOPIC), _acceptance(session))
 
 
 def tally(session: Session, kind: Kind) -> Tally:
+    """Count the term or topic candidates by status, and the pending ones that are recommended."""
     count = count_terms if kind is Kind.TERM else _count_topics
     recommended = count(session, Status.PENDING, lowest_recommended(session, kind))
     return Tally(kind, recommended, **{status: count(session, status, None) for status in STATUSES})
 
 
 def page_of_batches(session: Session, offset: int, limit: int) -> Page[BatchSummary]:
+    """Return a page of batches, newest first, with their counts of reports and decided terms."""
     batches = session.exec(select(Batch).order_by(col(Batch.id).desc()).offset(offset).limit(limit)).all()
     ids = [batch.id for batch in batches]
     sizes = select(Report.batch_id, func.count()).where(col(Report.batch_id).in_(ids)).group_by(col(Report.batch_id))
