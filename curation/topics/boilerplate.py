@@ -1,4 +1,4 @@
-"""Wording that many reports share, which says nothing about any of them."""
+"""Finding boilerplate: wording that many reports share, which says nothing about any of them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,13 +7,14 @@ from curation.terms.spans import Spans
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats
 
+# A run of `_RUN` words is boilerplate if `_SHARE` of the reports have it, and at least `_FEWEST_REPORTS`.
 _RUN = 8
 _SHARE = 0.25
 _FEWEST_REPORTS = 10
 
 
 def boilerplate(corpus: Corpus) -> NDArray[np.bool_]:
-    """Marks the words in runs of eight that a quarter of the reports have."""
+    """Return a mask of the word positions that lie in a run of boilerplate."""
     ids, rows = corpus.reports
     marked, starts = np.zeros(len(corpus), bool), len(corpus) - _RUN + 1
     needed = max(_FEWEST_REPORTS, _SHARE * len(ids))
@@ -29,7 +30,7 @@ def boilerplate(corpus: Corpus) -> NDArray[np.bool_]:
 
 
 def without_drift(vectors: Floats, shares: Floats) -> Floats:
-    """Takes from embeddings what follows from the share of each text that is boilerplate."""
+    """Return the embeddings with the effect of boilerplate regressed out, given its share of each text."""
     spread = shares - shares.mean()
     if not spread.any():
         return vectors

@@ -1,4 +1,4 @@
-"""Filing reports under labels, from examples."""
+"""The multi-label classifier that files reports under labels, learning from example reports."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping
@@ -13,9 +13,11 @@ from sklearn.preprocessing import normalize
 from curation.text.passages import Floats
 from curation.topics.documents import Documents, likeness, meaning, neighbours
 
+# Shared equally among the topics, so that the work of filing does not grow with history.
 MOST_EXAMPLES = 3000
 _SHARPNESS = 6
 _LEAST_TRUST = 0.2
+# 45% of a report's score comes from its 15 nearest reports.
 _NEIGHBOURS = 15
 _NEIGHBOURS_SAY = 0.45
 # A report fits when it scores well above what any report does for any label, within bounds.
@@ -34,9 +36,9 @@ _MENTION_OUTSCORES = 0.9
 class Classifier[Label: Hashable]:
     """A linear least-squares SVM (Suykens and Vandewalle, 1999) for each label, on words and embeddings.
 
-    `examples` has the labels of some of the documents, by id, and at least one label in all. The other documents show
-    what is usual, and lend their scores to those that are like them. A score is near 1 for what is like a label's
-    examples, and near 0 for what is like none, so one label is enough and no report has to have any.
+    `examples` has the labels of some of the documents, by id, and at least one label in all. The other documents give
+    the baseline, and lend their scores to their nearest neighbours. A score is near 1 for what is like a label's
+    examples and near 0 for what is like none, so one label is enough and no report has to have any.
     """
 
     def __init__(self, documents: Documents, examples: Mapping[int, Collection[Label]]) -> None:
@@ -52,15 +54,15 @@ class Classifier[Label: Hashable]:
         self._bar = float(np.clip(_LIFT * self._usual.mean() + _MARGIN, max(by_chance, _LOWEST_BAR), _HIGHEST_BAR))
 
     def confidences(self, documents: Documents) -> Floats:
-        """A row a document and a column a label, from 0 to 1. A row need not add up to 1."""
+        """Return confidences from 0 to 1, with a row per document and a column per label. Rows need not sum to 1."""
         return self._confidences(self._scores(documents))
 
     def predict(
         self, documents: Documents, mentions: Mapping[Label, Collection[int]] | None = None
     ) -> dict[int, list[tuple[Label, float]]]:
-        """Each document's labels with their confidences, best first. One that fits none has an empty list.
+        """Return each document's labels with their confidences, best first. One that fits none has an empty list.
 
-        A document that `mentions` a label fits it, whatever else does, unless it is hardly more like it than the rest.
+        A document that `mentions` a label gets it too, unless it scores hardly above those that do not mention it.
         """
         scores = self._scores(documents)
         contends = (np.arange(len(self.labels)) == scores.argmax(axis=1)[:, None]) | (scores >= _OUTRIGHT)
@@ -76,6 +78,7 @@ class Classifier[Label: Hashable]:
         }
 
     def _scores(self, documents: Documents) -> Floats:
+        """Return each document's scores, blended with its neighbours' and raised by any passage that fits outright."""
         scores = self._own_scores(documents)
         if len(documents):
             scores += _NEIGHBOURS_SAY * (self._neighbours_scores(documents) - scores)
@@ -93,13 +96,17 @@ class Classifier[Label: Hashable]:
         return scores
 
     def _neighbours_scores(self, documents: Documents) -> Floats:
+        """Return the mean scores of each document's nearest neighbours, weighted by squared similarity."""
         nearest, alike = neighbours(documents, self._documents, _NEIGHBOURS)
         say = normalize(np.maximum(alike, 0) ** 2, norm="l1")
         scores: Floats = np.einsum("rn,rnl->rl", say, self._background[nearest])
         return scores
 
     def _confidences(self, scores: Floats) -> Floats:
-        """Each label's odds against the other labels and against none. Two that fit outright are no rivals."""
+        """Turn scores into confidences, by each label's odds against the other labels and against none.
+
+        A rival's odds are capped, so two labels that both fit outright do not hold each other down.
+        """
         odds: NDArray[Any] = np.exp(_SHARPNESS * scores)
         rivals = np.minimum(odds, np.exp(_SHARPNESS * _OUTRIGHT))
         leading = np.sort(rivals, axis=1)[:, -_RIVALS:]
@@ -109,7 +116,10 @@ class Classifier[Label: Hashable]:
 
 
 def example_weights(alike: Floats, truth: Floats) -> Floats:
-    """Each example's weight for each label. Rare labels count more, and examples that the others contradict less."""
+    """Return each example's dual weight for each label, given the examples' similarities and true labels.
+
+    Examples of rare labels count more, and those that the others contradict count less.
+    """
     inverse = linalg.inv(alike + np.eye(len(truth), dtype=np.float32), assume_a="pos")
     left_out = truth - inverse @ truth / np.diag(inverse)[:, None]
     agreement = (softmax(_SHARPNESS * left_out, axis=1) * truth).sum(axis=1)
@@ -121,7 +131,7 @@ def example_weights(alike: Floats, truth: Floats) -> Floats:
 
 
 def spread[Label: Hashable](examples: Mapping[int, Collection[Label]], most: int = MOST_EXAMPLES) -> set[int]:
-    """At most that many, as equally among the labels as can be. Of each label, those given first are kept."""
+    """Return the ids of at most `most` examples, balanced among the labels. Each label keeps those given first."""
     seen: Counter[Label | None] = Counter()
     by_turn = defaultdict(list)
     for id_, labels in examples.items():

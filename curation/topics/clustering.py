@@ -15,6 +15,7 @@ from curation.topics.members import SMALLEST_TOPIC
 from curation.topics.spherical import spherical_k_means, von_mises_fisher
 from models.vocabulary import Clusterer
 
+# 100 principal components of the embeddings, beside 100 of TF-IDF.
 _DIMENSIONS = 100
 _WORD_WEIGHT = 0.7
 _ROUNDS = 3
@@ -28,7 +29,10 @@ _PARTITIONS: dict[Clusterer, Callable[[Floats, int], Integers]] = {
 
 
 class MeaningAndWords:
-    """The principal components of the embeddings, beside those of the words, which tell like equipment apart."""
+    """A reducer that joins the principal components of the embeddings and of TF-IDF.
+
+    The words tell apart similar things, such as two kinds of equipment.
+    """
 
     def __init__(self, words: sparse.csr_array) -> None:
         self.words = words
@@ -44,7 +48,7 @@ class MeaningAndWords:
 
 
 class SmallClusters:
-    """Clusters of about `size`. Those too small to judge become outliers."""
+    """A clusterer that makes clusters of about `size`. Those too small to judge become outliers, labelled -1."""
 
     def __init__(self, size: int, clusterer: Clusterer = Clusterer.WARD) -> None:
         self.size, self.clusterer = size, clusterer
@@ -72,14 +76,17 @@ def _centres(points: Floats, labels: Integers) -> Floats:
 
 
 def _settled(points: Floats, labels: Integers) -> Integers:
-    """Ward's method never moves a report once it is joined, though a better cluster may form later."""
+    """Reassign each point to its nearest centroid, for a few rounds.
+
+    Ward's method never moves a report once it is joined, though a better cluster may form later.
+    """
     for _ in range(_ROUNDS):
         labels = (points @ _centres(points, labels).T).argmax(axis=1)
     return labels
 
 
 def _without_near_copies(points: Floats, labels: Integers) -> Integers:
-    """A large subject is one candidate, not many alike."""
+    """Merge clusters whose centroids are close, so that a large subject is one candidate and not many alike."""
     centres = _centres(points, labels)
     if len(centres) == 1:
         return labels

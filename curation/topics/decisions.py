@@ -18,7 +18,10 @@ from models.vocabulary import Kind, Status, Verdict
 
 
 def record_topics(session: Session, answers: list[Answer]) -> Recorded:
-    """One at a time, since an answer may merge into a topic that the one before it accepted."""
+    """Log the answers about topics, and update the topics to match.
+
+    They are taken one at a time, since an answer may merge into a topic that the one before it accepted.
+    """
     log = Log(session, Kind.TOPIC)
     topics, outcomes = _decided(session)
     drafts, changed = [], []
@@ -55,7 +58,7 @@ def _topic(session: Session, answer: Answer, id_: str | None) -> Topic:
 
 
 def follow_decisions(session: Session) -> None:
-    """Brings every decided topic in line with the log."""
+    """Bring every decided topic in line with the log."""
     _apply(*_decided(session))
 
 
@@ -66,6 +69,7 @@ def _decided(session: Session) -> tuple[dict[int, Topic], dict[int, Outcome]]:
 
 
 def shown_of(session: Session, topic: Topic) -> dict[str, Any]:
+    """Return what a reviewer is shown of the topic, to be kept with the decision."""
     keywords = keywords_of(session, [topic])[topic.id]
     members = select_in(session, select(Report.name), col(Report.id), proposed_members(session, [topic.id])[topic.id])
     names = [name for (name,) in members]
@@ -73,12 +77,14 @@ def shown_of(session: Session, topic: Topic) -> dict[str, Any]:
 
 
 def tidy_seeds(seeds: Iterable[str]) -> list[str]:
+    """Return the seeds with their spaces normalised, and without blanks or repeats."""
     return list(dict.fromkeys(" ".join(seed.split()) for seed in seeds if seed.strip()))
 
 
 def _draft(
     session: Session, answer: Answer, topic: Topic, names: dict[int, str | None], own: Decision | None
 ) -> Decision:
+    """Check an answer and return its decision, not yet logged. Accepting under another topic's name is a merge."""
     decision = draft(answer, topic.id, topic.batch_id, shown_of(session, topic))
     if answer.verdict is Verdict.CORRECT:
         raise refusal(answer, "only terms are corrected. A topic is accepted, rejected or merged.")
@@ -113,7 +119,7 @@ def _same(name: str | None, other: str | None) -> bool:
 
 
 def _apply(topics: dict[int, Topic], outcomes: dict[int, Outcome]) -> None:
-    """Sets each decided topic from its own decisions and those of the topics that it is merged into."""
+    """Set each decided topic's status, name and seeds from its decisions and those of the topics it is merged into."""
     homes: dict[int, int | None] = {id_: _home(id_, outcomes) for id_ in outcomes}
     heirs: dict[str, int] = {}
     for id_, outcome in sorted(outcomes.items()):
@@ -132,7 +138,7 @@ def _apply(topics: dict[int, Topic], outcomes: dict[int, Outcome]) -> None:
 
 
 def _home(id_: int, outcomes: dict[int, Outcome]) -> int | None:
-    """The accepted or retired topic at the end of a chain of merges."""
+    """Return the accepted or retired topic at the end of a chain of merges, or None if there is none."""
     for _ in outcomes:
         decision = outcomes[id_].decision if id_ in outcomes else None
         if decision is None or decision.merge_into is None:

@@ -1,7 +1,4 @@
-"""Guided BERTopic.
-
-The seed lists that guide BERTopic.
-"""
+"""Discovering topics with guided BERTopic, and building the seed lists that guide it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -30,6 +27,7 @@ from models.vocabulary import Clusterer
 
 _SEPARATOR = "\x01"
 _TERMS_PER_SEED = 10
+# A term belongs to a topic if 2 of its reports use it, at 3 times the rate of other reports.
 _FEWEST_REPORTS = 2
 _OVER_REPRESENTED = 3
 _MOST_FREE_TERMS = 2000
@@ -38,7 +36,7 @@ _RELATED = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
-    """`rows` are its reports among the documents, and `points` are where they were clustered."""
+    """A cluster that BERTopic found. `rows` index the documents, and `points` are their reduced vectors."""
 
     rows: Integers
     points: Floats
@@ -52,7 +50,7 @@ class _Guided(BERTopic):
         return super()._c_tf_idf(*arguments, **options)
 
     def _save_representative_docs(self, documents: object) -> None:
-        """Nothing reads them: the workspace knows how typical each report is."""
+        """Skip this step, since the workspace stores how typical each report is."""
 
 
 def discover(
@@ -63,6 +61,10 @@ def discover(
     size: int,
     clusterer: Clusterer = Clusterer.WARD,
 ) -> list[Cluster]:
+    """Cluster the documents with guided BERTopic, and return the clusters without the outliers.
+
+    `phrases` has each document's possible keywords. With too few of them there are no clusters.
+    """
     if len({phrase for of_report in phrases for phrase in of_report}) < FEWEST_PHRASES:
         return []
     reducer = MeaningAndWords(documents.words)
@@ -88,7 +90,10 @@ def discover(
 
 
 def seed_lists(topics: Iterable[tuple[list[str], set[int]]], phrases: Phrases, pool: Documents) -> list[list[str]]:
-    """One list for each accepted topic, given its keywords and members, and one for each group of other terms."""
+    """Return a seed list for each accepted topic, and one for each group of related terms that no topic has.
+
+    `topics` gives each topic's keywords and member reports.
+    """
     reports_with: dict[str, set[int]] = defaultdict(set)
     terms_of = {report: phrases.terms.intersection(found) for report, found in phrases.of_report.items()}
     for report, terms in terms_of.items():
@@ -105,7 +110,7 @@ def seed_lists(topics: Iterable[tuple[list[str], set[int]]], phrases: Phrases, p
 
 
 def _over_represented(terms_of: dict[int, set[str]], reports_with: dict[str, set[int]], members: set[int]) -> list[str]:
-    """Commonest first."""
+    """Return the terms that the members use far more often than other reports do, commonest first."""
     inside = Counter(term for report in members for term in terms_of.get(report, ()))
     others = max(len(terms_of) - len(members), 1)
     return [
@@ -117,7 +122,7 @@ def _over_represented(terms_of: dict[int, set[str]], reports_with: dict[str, set
 
 
 def _related_groups(reports_with: dict[str, set[int]], pool: Documents) -> list[list[str]]:
-    """Terms are related when the reports that use them differ from the rest in the same way."""
+    """Return groups of related terms: those whose reports' embeddings differ from the mean in the same direction."""
     recurring = (term for term, reports in reports_with.items() if len(reports) >= _FEWEST_REPORTS)
     terms = sorted(recurring, key=lambda term: (-len(reports_with[term]), term))[:_MOST_FREE_TERMS]
     if len(terms) <= 1:

@@ -1,7 +1,4 @@
-"""Reports as topic modelling sees them.
-
-How alike reports are, by their words and their meaning together.
-"""
+"""Reports as embeddings and TF-IDF vectors, and their similarity by both together."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -23,7 +20,7 @@ _ROWS_AT_ONCE = 256
 
 @dataclass(frozen=True, slots=True)
 class Documents:
-    """One row a report, in order of id: its unit vector, and its content words' lemmas by sublinear TF-IDF.
+    """Reports in order of id, each with its unit embedding and the sublinear TF-IDF of its content words' lemmas.
 
     Boilerplate is left out of both. `parts` has a row for each passage of the reports that have several.
     """
@@ -35,6 +32,7 @@ class Documents:
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
+        """Build the documents of a corpus. A word that only one of several reports has is left out."""
         ids, rows = corpus.reports
         shared, sizes = boilerplate(corpus), np.diff(corpus.firsts)
         shares = (np.add.reduceat(shared, corpus.firsts[:-1]) / sizes).astype(np.float32)
@@ -65,20 +63,21 @@ class Documents:
         return len(self.ids)
 
     def only(self, report_ids: Collection[int]) -> Self:
+        """Return the documents of those reports alone."""
         rows = np.flatnonzero(np.isin(self.ids, list(report_ids)))
         parts = self.parts.only(report_ids) if self.parts else None
         return type(self)(self.ids[rows], self.vectors[rows], self.words[rows], parts)
 
 
 def meaning(documents: Documents, centre: Floats) -> Floats:
-    """How each embedding differs from the centre, scaled to its weight beside the words."""
+    """Return each embedding's direction from the centre, scaled to its weight beside the words."""
     centred = documents.vectors - centre
     scaled: Floats = centred * (_MEANING_WEIGHT**0.5 / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6))
     return scaled
 
 
 def likeness(documents: Documents, others: Documents, centre: Floats) -> Iterator[Floats]:
-    """A row a document and a column for each of the others, some rows at a time."""
+    """Yield the similarity matrix of `documents` (rows) to `others` (columns), some rows at a time."""
     ours, theirs, their_words = meaning(documents, centre), meaning(others, centre).T, sparse.csr_array(others.words.T)
     for start in range(0, len(documents), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
@@ -88,7 +87,10 @@ def likeness(documents: Documents, others: Documents, centre: Floats) -> Iterato
 
 
 def neighbours(documents: Documents, others: Documents, count: int) -> tuple[Integers, Floats]:
-    """For each document, the rows of the nearest others and how alike they are. It is not like itself."""
+    """Return the rows of each document's `count` nearest others, unsorted, and their similarities.
+
+    A document's similarity to itself counts as -1.
+    """
     count, rows, values, done = min(count, len(others)), [], [], 0
     for alike in likeness(documents, others, others.vectors.mean(axis=0)):
         _, ours, theirs = np.intersect1d(documents.ids[done : done + len(alike)], others.ids, return_indices=True)

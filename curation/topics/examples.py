@@ -1,8 +1,6 @@
-"""The reports that show what each accepted topic is about.
+"""The example reports that teach the classifier each accepted topic.
 
-The reports that an expert's seeds draw into a topic, as its first examples.
-
-The reports that say an expert's seed in so many words.
+They come from experts' filings, from accepted candidates, and from the reports that a topic's seeds capture.
 """
 
 from collections import defaultdict
@@ -26,6 +24,7 @@ from models.search import Searched
 from models.steering import Capture, SeedVectors
 from models.tables import Passage, Report, Topic
 
+# A seed captures up to this many examples.
 _PER_SEED = 20
 _MENTIONS_READ = 200
 _NEAR = 0.3
@@ -35,11 +34,11 @@ _WORDS_BETWEEN = 1
 
 
 def read_examples(session: Session) -> tuple[dict[int, set[int]], set[int]]:
-    """Each example's topics, the surest and newest first, and the reports that an expert put somewhere.
+    """Return each example report's topics, surest and newest first, and the reports that an expert filed.
 
     An expert's filing of a report outweighs its having been in an accepted candidate. A seed's capture counts beside
-    both, or a seed whose subject overlaps other topics would be left with only its poorest captures. Beside an
-    expert's filing it counts only if the report says the seed.
+    both, or a seed whose subject overlaps other topics would be left with only its poorest captures. Beside an expert's
+    filing, a capture counts only if the report mentions the seed.
     """
     home = homes(session)
     said = expert_filings(session, home)
@@ -65,7 +64,10 @@ def read_examples(session: Session) -> tuple[dict[int, set[int]], set[int]]:
 
 
 def capture(database: Database, settings: Settings, recent: Set[int]) -> None:
-    """Each seed takes the best of the reports that mention it, however old, and of the recent ones near in meaning."""
+    """Find and store the reports that each seed captures as examples, replacing the earlier captures.
+
+    A seed takes the best of the reports that have its words, however old, and of the `recent` ones near it in meaning.
+    """
     with database.read() as session:
         home = homes(session)
         seeds = seeds_of(session, home)
@@ -115,7 +117,10 @@ def _captures(
 
 
 def _strengths(seeds: Floats, passages: Floats) -> Floats:
-    """0 is as near to the seed as the usual passage, and 1 is the seed itself, whatever the encoder's range."""
+    """Return each seed's similarity to each passage: 0 for the median passage, and 1 for the seed itself.
+
+    The scale is thus the same whatever the encoder's range of cosines.
+    """
     cosines = normalize(seeds) @ normalize(passages).T
     usual = np.median(cosines, axis=1, keepdims=True)
     strengths: Floats = (cosines - usual) / np.maximum(1 - usual, 1e-6)
@@ -123,19 +128,23 @@ def _strengths(seeds: Floats, passages: Floats) -> Floats:
 
 
 def seeds_of(session: Session, topic_ids: Iterable[int]) -> dict[int, list[str]]:
+    """Return the seeds that experts typed, by topic id, for the topics that have any."""
     topics = session.exec(select(Topic).where(among(session, col(Topic.id), topic_ids)).order_by(col(Topic.id)))
     return {topic.id: own for topic in topics if (own := typed_seeds(topic))}
 
 
 def with_words_of(session: Session, seeds: Sequence[str], last: int) -> list[list[int]]:
-    """For each seed, the reports up to `last` that have all its words. What most of them have tells none apart."""
+    """Return, for each seed, the ids of the reports up to `last` that have all its words.
+
+    A seed that most reports have tells none apart, so it gets an empty list.
+    """
     total = session.exec(select(func.count()).where(Report.id <= last)).one()
     found = [sorted(id_ for id_ in matching(session, Searched.REPORTS, seed) if id_ <= last) for seed in seeds]
     return [[] if len(ids) > max(total / 2, _FEWEST_FOR_UBIQUITY) else ids for ids in found]
 
 
 def mentions(session: Session, reports: Set[int]) -> dict[int, set[int]]:
-    """By accepted topic, those of the reports in which the words of one of its seeds stand together."""
+    """Return, by accepted topic, those of the reports that mention one of its seeds with its words close together."""
     home = homes(session)
     seeds = [(home[topic], seed) for topic, own in seeds_of(session, home).items() for seed in own]
     if not (seeds and reports):
@@ -153,15 +162,17 @@ def mentions(session: Session, reports: Set[int]) -> dict[int, set[int]]:
 
 
 def says(text: str, seeds: Sequence[str]) -> list[bool]:
+    """Return, for each seed, whether the text has its words close together, stop words aside."""
     words = _telling(text)
     return [_together(set(_telling(seed)), words) for seed in seeds]
 
 
 def _together(words: Set[str], text: Sequence[str]) -> bool:
-    """In any order, so that "trip of the main turbine" has "turbine trip"."""
+    """Return whether the words stand close together in any order: "trip of the main turbine" has "turbine trip"."""
     width = len(words) + _WORDS_BETWEEN
     return any(words <= set(text[at : at + width]) for at, word in enumerate(text) if word in words)
 
 
 def _telling(text: str) -> list[str]:
+    """Return the text's words in order, without stop words."""
     return [word for word in words_in_order(text) if word not in STOP_WORDS]

@@ -1,4 +1,7 @@
-"""What the SVM knows of a topic candidate. Its standing follows the decisions until it is decided itself."""
+"""The features that describe a topic candidate to the SVM.
+
+Those of its `Standing` are updated as other topics are decided, until it is decided itself.
+"""
 
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
@@ -23,10 +26,11 @@ _UNFILED = None, 0.3
 
 
 class Standing(NamedTuple):
-    """How a candidate's reports stand. `topic` has the most confidence from them, and `agreement` is its mean.
+    """How a candidate's reports relate to the topics decided so far.
 
-    `vote` is the share that is filed there, and `rejected` the share that was in a rejected candidate. `covered` is
-    their mean confidence in any accepted topic.
+    `topic` is the one that they are most confidently filed under, `agreement` their mean confidence in it, and `vote`
+    the share filed there. `rejected` is the share that was in a rejected candidate, and `covered` their mean confidence
+    in any accepted topic.
     """
 
     topic: int | None
@@ -38,14 +42,14 @@ class Standing(NamedTuple):
 
 
 def measure(rows: Integers, points: Floats, pool: Documents, centre: Floats) -> Floats:
-    """How tight the cluster is, its size, and how it differs from the `centre` of the embeddings."""
+    """Return a cluster's features: its tightness, its size, a default standing, and its direction from `centre`."""
     subject = normalize([pool.vectors[rows].mean(axis=0) - centre])[0]
     tightness = _mean_cosine(normalize(points)), _mean_cosine(pool.words[rows].toarray())
     return np.array([*tightness, np.log(len(rows)), _UNFILED[1], 1, 0, *subject], np.float32)
 
 
 def standing(members: Sequence[int], best: Mapping[int, tuple[int, float]], rejected: Container[int]) -> Standing:
-    """`best` has the best topic and confidence of each report that is filed."""
+    """Return the standing of a candidate's members. `best` has each filed report's best topic and confidence."""
     filed = [best.get(report, _UNFILED) for report in members] or [_UNFILED]
     pulls = {topic: sum(c for t, c in filed if t == topic) / len(filed) for topic, _ in filed}
     topic = max(pulls, key=pulls.__getitem__)
@@ -55,19 +59,21 @@ def standing(members: Sequence[int], best: Mapping[int, tuple[int, float]], reje
 
 
 def with_standing(packed: bytes, now: Standing) -> bytes:
+    """Return the packed features with their standing replaced."""
     (values,) = unpack_vectors([packed])
     values[_STANDING] = now.agreement, now.vote, now.rejected
     return pack_vector(values)
 
 
 def describe(packed: list[bytes]) -> Features:
+    """Return the SVM's features and prior log odds, from the candidates' packed features."""
     measures = unpack_vectors(packed)[:, : len(_SCALES)]
     dense = np.hstack([measures * _SCALES, _SUBJECT_WEIGHT * subjects(packed)])
     return Features(dense, sparse.csr_array((len(dense), 0), dtype=np.float32), measures @ _PRIOR - _USUAL_PRIOR)
 
 
 def subjects(packed: list[bytes]) -> Floats:
-    """Unit vectors of how each candidate differs from the usual report."""
+    """Return each candidate's subject: the unit vector from the mean of all reports to the mean of its own."""
     return unpack_vectors(packed)[:, len(_SCALES) :]
 
 

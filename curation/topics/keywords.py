@@ -14,7 +14,10 @@ _KEYWORDS_IN_NAME = 3
 
 
 def keywords_of(session: Session, topics: Sequence[Topic]) -> dict[int, list[str]]:
-    """An expert's seeds, or else the best proposed. A rejected term is left out, unless an expert typed it in."""
+    """Return each topic's keywords by id: an expert's seeds, or else the best of those proposed.
+
+    A rejected term is left out, unless an expert typed it in.
+    """
     rejected = rejected_among(session, {keyword for topic in topics for keyword in topic.keywords})
     return {
         topic.id: distinct([keyword for keyword in topic.keywords if keyword not in rejected])[:KEYWORDS_SHOWN]
@@ -25,16 +28,20 @@ def keywords_of(session: Session, topics: Sequence[Topic]) -> dict[int, list[str
 
 
 def typed_seeds(topic: Topic) -> list[str]:
-    """Those that capture reports. A topic's own keywords came from its members, and have nothing to add to them."""
+    """Return the seeds that an expert typed, which are the ones that capture reports.
+
+    The topic's own keywords came from its members, and have nothing to add to them.
+    """
     return [seed for seed in topic.seeds or [] if seed not in topic.keywords]
 
 
 def name_of(topic: Topic, keywords: list[str]) -> str:
+    """Return the topic's name, or else its first few keywords, or else its id."""
     return topic.name or ", ".join(keywords[:_KEYWORDS_IN_NAME]) or public_id(Kind.TOPIC, topic.id)
 
 
 def distinct(keywords: list[str]) -> list[str]:
-    """A phrase stands for the words in it, in the place of the best of them."""
+    """Return the keywords without those that a leading phrase contains. The phrase takes the best one's place."""
     words = {keyword: set(keyword.lower().split()) for keyword in keywords}
     leading = keywords[: 2 * KEYWORDS_SHOWN]
 

@@ -48,18 +48,19 @@ if _is_private:
 
 
 def keyword_weighting(seeds: Set[str] = frozenset()) -> ClassTfidfTransformer:
+    """Return the c-TF-IDF weighting that ranks keywords, with extra weight for the seeds."""
     return ClassTfidfTransformer(
         bm25_weighting=True, reduce_frequent_words=True, seed_words=seeds, seed_multiplier=_GUIDED_LIFT
     )
 
 
 def phrases_of(text: str, separator: str) -> list[str]:
-    """BERTopic joins a topic's reports with spaces, so spaces cannot be what parts the phrases."""
+    """Split a text into phrases at `separator`, which cannot be a space since BERTopic joins reports with spaces."""
     return [phrase for part in text.split(separator) if (phrase := part.strip())]
 
 
 class Embedder(BaseEmbedder):
-    """The encoder that analysed the reports, so that seeds and keywords lie in the same space."""
+    """A BERTopic backend for the encoder that analysed the reports, so that seeds and keywords share their space."""
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()

@@ -32,6 +32,10 @@ def list_topics(
 def chosen_topics(
     session: Session, batch_id: int | None, status: Status | None, ids: list[int] | None, search: str | None
 ) -> list[Topic]:
+    """Return the matching topics by score, or in review order if pending ones are asked for.
+
+    Merged and superseded topics are left out, unless asked for by status or id.
+    """
     first = col(Topic.place) if status is Status.PENDING else col(Topic.score)
     query = select(Topic).order_by(first.desc(), col(Topic.score).desc(), col(Topic.id))
     if ids is not None:
@@ -60,6 +64,7 @@ def _matches(topic: Topic, keywords: list[str], search: str) -> bool:
 
 
 def described(session: Session, topics: list[Topic], examples: int) -> list[TopicCandidate]:
+    """Turn topics into `TopicCandidate`s, each with up to `examples` example reports."""
     members = members_of(session, topics)
     reports = {report for topic in topics for report in members[topic.id]}
     names = report_names(session, reports)
@@ -84,7 +89,10 @@ def described(session: Session, topics: list[Topic], examples: int) -> list[Topi
 
 
 def members_of(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
-    """An accepted or retired topic also has the members of those merged into it, and the reports filed under it."""
+    """Return each topic's report ids, by topic id.
+
+    An accepted or retired topic also has the members of those merged into it, and the reports filed under it.
+    """
     members = proposed_members(session, (topic.id for topic in topics))
     for status in (Status.ACCEPTED, Status.RETIRED):
         if wanted := {topic.id for topic in topics if topic.status is status}:
@@ -95,7 +103,10 @@ def members_of(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
 
 
 def spread(members: list[int], count: int) -> list[int]:
-    """From the most typical towards the least, since the best alone would make any cluster look good."""
+    """Return up to `count` members at even steps from the most typical towards the least.
+
+    The best alone would make any cluster look good.
+    """
     return [members[i * len(members) // min(count, len(members))] for i in range(min(count, len(members)))]
 
 

@@ -1,4 +1,4 @@
-"""Which reports are under which topic."""
+"""Reading which reports are under which topic."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,10 +13,13 @@ from models.vocabulary import Origin, Status
 
 _PRECEDENCE = {Origin.EXPERT: 0, Origin.CLUSTER: 1, Origin.MODEL: 2}
 
+# The smallest cluster that is proposed. A candidate left with fewer reports after a removal is superseded.
 SMALLEST_TOPIC = 4
 
 
 class Filed(NamedTuple):
+    """A report's filing under a topic."""
+
     report_id: int
     topic_id: int
     confidence: float
@@ -24,14 +27,14 @@ class Filed(NamedTuple):
 
 
 def homes(session: Session, status: Status = Status.ACCEPTED) -> dict[int, int]:
-    """The accepted (or retired) topic that each such topic, and each that was merged into one, stands for."""
+    """Map the id of each accepted (or retired) topic to itself, and of each topic merged into one to that one."""
     query = select(Topic.id, Topic.merged_into).where(col(Topic.status).in_([status, Status.MERGED]))
     joined = dict(session.exec(query.order_by(col(Topic.id))).all())
     return {id_: into or id_ for id_, into in joined.items() if into is None or into in joined}
 
 
 def proposed_members(session: Session, topic_ids: Iterable[int]) -> dict[int, list[int]]:
-    """The reports that each topic was proposed with, most typical first."""
+    """Return the reports that each topic was proposed with, most typical first."""
     query = select(Membership.topic_id, Membership.report_id).where(Membership.origin == Origin.CLUSTER)
     query = query.order_by(col(Membership.confidence).desc(), col(Membership.report_id))
     members = defaultdict(list)
@@ -43,7 +46,7 @@ def proposed_members(session: Session, topic_ids: Iterable[int]) -> dict[int, li
 def expert_filings(
     session: Session, home: Mapping[int, int], reports: Iterable[int] | None = None
 ) -> dict[tuple[int, int], bool]:
-    """By report and topic, whether an expert last put it in or took it out."""
+    """Return, by report and topic, whether an expert last put the report in (True) or took it out (False)."""
     filings = select(ExpertFiling.change_id, ExpertFiling.belongs, ExpertFiling.report_id, ExpertFiling.topic_id)
     query = filings.add_columns(col(TopicChange.made_at)).join(TopicChange).where(col(TopicChange.undone_by).is_(None))
     column, values = (ExpertFiling.topic_id, home) if reports is None else (ExpertFiling.report_id, reports)
@@ -57,7 +60,10 @@ def expert_filings(
 
 
 def filings(session: Session, home: Mapping[int, int], reports: Iterable[int] | None = None) -> list[Filed]:
-    """Each report and topic once. An expert's filings come first, then what one saw in a candidate, then a model's."""
+    """Return the filings under the topics in `home`, each pair of report and topic once.
+
+    An expert's filings come first, then those from a candidate's cluster, then the model's.
+    """
     reports = None if reports is None else list(reports)
     query = select(Membership.report_id, Membership.topic_id, Membership.confidence, Membership.origin)
     column, values = (Membership.topic_id, home) if reports is None else (Membership.report_id, reports)
@@ -74,5 +80,5 @@ def filings(session: Session, home: Mapping[int, int], reports: Iterable[int] | 
 
 
 def filed_under_accepted(session: Session, *, reports: Iterable[int] | None = None) -> list[tuple[int, int, float]]:
-    """Report, accepted topic and confidence, best first."""
+    """Return the filings under accepted topics as (report, topic, confidence), best first."""
     return [row[:3] for row in filings(session, homes(session), reports)]

@@ -1,7 +1,4 @@
-"""What can be a topic's keyword.
-
-Keywords for topics whose reports an expert chose.
-"""
+"""Finding the phrases that can be a topic's keywords, and ranking them by keyness."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -26,14 +23,17 @@ KEYWORDS_KEPT = 30
 
 @dataclass(frozen=True, slots=True)
 class Phrases:
-    """Those of each report, by report id. `terms` are the accepted terms among them."""
+    """Each report's phrases, by report id. `terms` are the accepted terms among them."""
 
     of_report: dict[int, list[str]]
     terms: set[str]
 
 
 def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
-    """Accepted terms (given by key) whole, and outside them nouns, pairs and compounds. No boilerplate."""
+    """Return each report's phrases: accepted terms whole, and outside them nouns, word pairs and compounds.
+
+    `accepted` maps folded forms to the terms' texts. Boilerplate is left out.
+    """
     spans = _phrase_spans(corpus, accepted)
     distinct, distinct_at = spans.distinct(corpus.form_at)
     keys = distinct.joined(corpus.keys, corpus.form_at)
@@ -52,7 +52,10 @@ def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
 
 
 def accepted_spans(corpus: Corpus, accepted: Collection[str], shared: NDArray[np.bool_]) -> Spans:
-    """The longest accepted term at each place, from left to right."""
+    """Return the spans of accepted terms without overlaps, taking the longest at each place from left to right.
+
+    None starts in the boilerplate that `shared` marks.
+    """
     beginnings = {part for key in accepted for part in accumulate(key.split(" "), "{} {}".format)}
     opens = corpus.by_position([key in beginnings for key in corpus.keys]) & ~corpus.has_tag(BARRIERS) & ~shared
     starts, content, longest = np.flatnonzero(opens), corpus.has_tag(CONTENT), np.zeros(len(corpus), np.int64)
@@ -88,12 +91,16 @@ def _phrase_spans(corpus: Corpus, accepted: Collection[str]) -> Spans:
 
 
 def read_phrases(session: Session, corpus: Corpus) -> Phrases:
+    """Return the corpus's phrases, given the workspace's accepted terms."""
     accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
     return find_phrases(corpus, {fold(text).lower(): text for text in accepted})
 
 
 def keywords_by_keyness(groups: list[Collection[int]], of_report: Mapping[int, list[str]]) -> list[list[str]]:
-    """Each group's phrases by their part in its divergence from all the reports. It needs no model to be loaded."""
+    """Rank each group's phrases by their contribution to its KL divergence from all the reports, and return the best.
+
+    It needs no model to be loaded.
+    """
     everywhere = Counter(phrase for phrases in of_report.values() for phrase in set(phrases))
     telling = []
     for group in groups:
@@ -106,7 +113,7 @@ def keywords_by_keyness(groups: list[Collection[int]], of_report: Mapping[int, l
 
 
 def describe_made_topics(session: Session, corpus: Corpus, examples: Mapping[int, set[int]]) -> None:
-    """A topic that has examples but no seeds takes its keywords from them."""
+    """Set the keywords of each topic that an expert made from examples without seeds, by keyness in its examples."""
     groups = defaultdict(list)
     for report, topics in examples.items():
         for topic_id in topics:

@@ -1,7 +1,4 @@
-"""Proposing topic candidates from the reports that fit no accepted topic well.
-
-Keeping candidates from repeating what was proposed before.
-"""
+"""Proposing topic candidates from the reports that fit no accepted topic well, without repeating earlier ones."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence, Set
@@ -34,7 +31,9 @@ from models.tables import Batch, Membership, Report, Topic
 from models.vocabulary import Kind, Origin, Status
 
 FEWEST_REPORTS = 3 * SMALLEST_TOPIC
+# Discovery reads the batch and up to this many earlier reports.
 _BACKLOG = 1000
+# It leaves out examples, and reports filed with this confidence or more.
 _WELL_FILED = 0.85
 _SAME_AS_DECIDED = 0.35
 _SAME_AS_PENDING = 0.8
@@ -44,7 +43,7 @@ _KEYWORDS_SHARED = 3
 
 
 class Proposed(NamedTuple):
-    """`pool` is the reports that were clustered. The `notes` are for the user."""
+    """A batch's proposals. `pool` has the reports that were clustered, and the `notes` are for the user."""
 
     proposals: list[Proposal]
     pool: set[int]
@@ -78,7 +77,10 @@ def propose_topics(
 def store_topics(
     database: Database, batch: Batch, filed: tuple[Shelf, Filings], proposed: Proposed, target_recall: float
 ) -> None:
-    """With the filings. It marks the batch as finished, so it comes last."""
+    """Store the filings and the new candidates, score the pending ones, and mark the batch as finished.
+
+    It must therefore be the last step of an ingest.
+    """
     with database.write() as session:
         store_filings(session, *filed)
         for proposal in unseen(session, proposed.proposals, proposed.pool, batch.id):
@@ -98,7 +100,7 @@ def _why_none(different: int) -> str:
 
 
 def _pool(new: set[int], shelf: Shelf, filings: Filings) -> set[int]:
-    """The batch and the latest earlier reports, less those that have a good home."""
+    """Return the reports to cluster: the batch and the latest earlier ones, less examples and the well filed."""
     housed = {id_ for id_, topics in filings.items() if topics and topics[0][1] >= _WELL_FILED}
     loose = {id_ for id_ in shelf.reports - housed if not shelf.examples.get(id_)}
     return loose & new | set(sorted(loose - new)[-_BACKLOG:])
@@ -144,7 +146,7 @@ def _add(session: Session, batch: Batch, proposal: Proposal) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """`typical` says for each of its reports how typical it is."""
+    """A topic candidate that is not stored yet. `typical` maps each of its reports to how typical it is."""
 
     typical: dict[int, float]
     keywords: list[str]

@@ -1,7 +1,4 @@
-"""Training the topic model, and scoring with it.
-
-The order in which topic candidates are reviewed: first those that are likely to add most.
-"""
+"""Scoring topic candidates with an SVM, and ordering them for review so that those likely to add most come first."""
 
 from collections.abc import Sequence, Set
 
@@ -32,6 +29,10 @@ _NEWNESS = 0.15, 0.45
 
 
 def trained(session: Session, window_size: int) -> Model:
+    """Train a model on the window of topic decisions, and return it, not yet stored.
+
+    It has no weights until the window has both acceptances and rejections.
+    """
     window, weights = read_window(session, Kind.TOPIC, window_size), None
     ids = [example.candidate_id for example in window.examples]
     packed = dict(select_in(session, select(Topic.id, Topic.features), col(Topic.id), ids))
@@ -42,6 +43,7 @@ def trained(session: Session, window_size: int) -> Model:
 
 
 def put_in_service(database: Database, model: Model, target_recall: float) -> None:
+    """Store a new model, and score the pending candidates with it."""
     with database.write() as session:
         session.add(model)
         session.flush()
@@ -49,6 +51,7 @@ def put_in_service(database: Database, model: Model, target_recall: float) -> No
 
 
 def score_pending(session: Session, model: Model, target_recall: float) -> None:
+    """Update each pending candidate's score, place in the queue and resembled topic, and the model's cutoff."""
     if not (pending := session.exec(select(Topic).where(Topic.status == Status.PENDING).order_by(col(Topic.id))).all()):
         return
     standings = _standings(session, pending)
@@ -69,7 +72,7 @@ def score_pending(session: Session, model: Model, target_recall: float) -> None:
 
 
 def _nearest_accepted(session: Session, packed: list[bytes]) -> tuple[list[int | None], Floats]:
-    """For each candidate, the accepted topic with the nearest subject, and the cosine."""
+    """Return, for each candidate, the accepted topic with the nearest subject, and the cosine."""
     home = homes(session)
     rows = sorted(select_in(session, select(Topic.id, Topic.features), col(Topic.id), home))
     if not (rows := [row for row in rows if row.features]):
@@ -90,7 +93,10 @@ def _standings(session: Session, pending: Sequence[Topic]) -> list[Standing]:
 
 
 def newness(documents: Documents, batch: Set[int]) -> dict[int, float]:
-    """How far each of a batch's reports is like others of the batch, rather than earlier ones: 0 as by chance, to 1."""
+    """Return how far each report of the batch has its nearest neighbours in the batch: 0 as by chance, 1 if all.
+
+    The result is empty if there are too few earlier reports to tell.
+    """
     new = documents.only(batch)
     if not len(documents) - len(new) >= _NEIGHBOURS or not len(new):
         return {}
@@ -100,12 +106,15 @@ def newness(documents: Documents, batch: Set[int]) -> dict[int, float]:
 
 
 def emergence(of_members: list[float]) -> float:
-    """How sure it is, from 0 to 1, that a candidate's subject came with its batch."""
+    """Return the confidence, from 0 to 1, that a candidate's subject is new in its batch, from its members' newness."""
     return float(np.interp(np.mean(of_members), _NEWNESS, (0, 1)))
 
 
 def places(scores: Doubles, covered: Doubles, directions: Floats) -> Doubles:
-    """Each score times the share that is new, after the accepted topics and the candidates that go before it."""
+    """Return each candidate's priority for review: its score times the share of it that is not yet covered.
+
+    Candidates are picked greedily, and each covers the later ones as far as their `directions` agree.
+    """
     worth, waiting = np.zeros_like(scores), np.ones(len(scores), bool)
     for _ in range(min(_ORDERED, len(scores))):
         worth[waiting] = (scores * (1 - covered))[waiting]

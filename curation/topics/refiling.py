@@ -21,6 +21,7 @@ from models.steering import TopicChange
 from models.tables import Batch, Membership, Report, Topic
 from models.vocabulary import Origin, Status
 
+# Retraining files the newest batch and this many reports before it. `refile_all` files them all.
 _EARLIER_REPORTS = 2000
 _REPORTS_AT_ONCE = 4000
 
@@ -30,7 +31,10 @@ type Filings = dict[int, list[tuple[int, float]]]
 
 @dataclass(frozen=True, slots=True)
 class Shelf:
-    """The `reports` to file, beside examples of the accepted `topics`. An expert has filed the `fixed` ones."""
+    """The input of one round of filing: the `reports` to file, and examples of the accepted `topics`.
+
+    `fixed` are the reports that an expert has filed, and `last_change` is the newest topic change when it was read.
+    """
 
     corpus: Corpus
     documents: Documents
@@ -43,6 +47,7 @@ class Shelf:
 
     @classmethod
     def read(cls, session: Session, reports: Set[int]) -> Self:
+        """Read the reports, and the examples needed to file them."""
         last_change = session.exec(select(func.max(TopicChange.id))).one() or 0
         topics, (examples, fixed) = set(homes(session).values()), read_examples(session)
         corpus = read_reports(session, {*reports, *spread(examples)}, word_vectors=False)
@@ -52,6 +57,7 @@ class Shelf:
         return cls(corpus, documents, reports & there, examples, fixed, topics, mentions(session, there), last_change)
 
     def file(self) -> Filings:
+        """Train a classifier on the examples, and return its filings of the reports and of the examples."""
         if not any(self.examples.values()):
             return {}
         wanted = self.documents.only(self.reports | self.examples.keys())
@@ -63,7 +69,7 @@ class Shelf:
 
 
 def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[Shelf, Filings]:
-    """For a batch, and the latest reports before it. The filings are not stored yet."""
+    """Update the seeds' captures, and return the filings of a batch and the latest reports before it, unstored."""
     earlier = select(Report.id).where(Report.batch_id < batch_id).order_by(col(Report.id).desc())
     with database.read() as session:
         recent = {*session.exec(select(Report.id).where(Report.batch_id == batch_id))}
@@ -73,13 +79,17 @@ def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[
 
 
 def refile(database: Database, settings: Settings, batch_id: int) -> None:
+    """File a batch and the latest reports before it again, and store the filings."""
     filed = file_recent(database, settings, batch_id)
     with database.write() as session:
         store_filings(session, *filed)
 
 
 def refile_all(database: Database, settings: Settings, progress: Progress) -> int:
-    """Gives the number of reports. From the newest back, so that what is done stays done if it is interrupted."""
+    """File every report of the finished batches again, and return how many there are.
+
+    It stores as it goes, from the newest back, so an interruption loses little.
+    """
     with database.read() as session:
         finished = select(Report.id).join(Batch).where(Batch.has_topics)
         ids = session.exec(finished.order_by(col(Report.id).desc())).all()
@@ -125,6 +135,7 @@ def store_filings(session: Session, shelf: Shelf, filings: Filings) -> None:
 
 
 def _note_reach(session: Session, shelf: Shelf, continues: bool) -> None:
+    """Update each topic's `filed_from`: the oldest report from which on all have been tried against it."""
     first, last = min(shelf.reports, default=0), max(shelf.reports, default=0)
     after = session.exec(select(func.min(Report.id)).where(Report.id > last)).one() or last
     for topic in session.exec(

@@ -1,4 +1,4 @@
-"""Which topics and reports are looked at."""
+"""Choosing the topics and reports that an analysis covers."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -19,9 +19,9 @@ _NOT_YET = 2**62
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """A topic as it stands. `reports` are the database's ids, most typical first.
+    """A topic with its current name and reports. `reports` are the database's ids, most typical first.
 
-    Of a report with a lower id than `known_from`, it is not known whether it would be filed under the topic.
+    A report with a lower id than `known_from` has not been tried against the topic.
     """
 
     id: str
@@ -39,7 +39,7 @@ class Scope:
 
     @classmethod
     def read(cls, session: Session, status: Status | None, topic: str | None = None) -> Self:
-        """The `topic` is among them, whatever its status."""
+        """Read the topics with that status, and `topic` too, whatever its own status."""
         chosen = current_topic(session, topic) if topic else None
         status = scope_status(session, status, topic)
         topics = list(session.exec(select(Topic).where(Topic.status == status).order_by(col(Topic.id))))
@@ -57,13 +57,16 @@ class Scope:
         return cls(status, sorted(subjects, key=lambda subject: -len(subject.reports)))
 
     def keywords(self, session: Session) -> list[list[str]]:
-        """Those that each topic is shown with. They take longer to tell than all the rest."""
+        """Return the keywords that each topic is shown with. They are read apart, since they take longest."""
         topics = [current_topic(session, topic.id) for topic in self.topics]
         return list(keywords_of(session, topics).values())
 
 
 def scope_status(session: Session, status: Status | None, topic: str | None = None) -> Status:
-    """By default that of the `topic`, or else accepted as soon as any topic is."""
+    """Return whether accepted topics or pending candidates are to be analysed.
+
+    Without a `status` it follows the `topic`, or else is accepted as soon as any topic is.
+    """
     if status not in {None, Status.ACCEPTED, Status.PENDING}:
         raise InputError(f"Only accepted topics and pending candidates are analysed, not the {status}.")
     if status:
@@ -75,12 +78,12 @@ def scope_status(session: Session, status: Status | None, topic: str | None = No
 
 
 def analysed_reports(session: Session) -> list[int]:
-    """During an ingest, some reports have no passages yet."""
+    """Return the ids of the reports that have passages. During an ingest, some have none yet."""
     return list(session.exec(select(Passage.report_id).distinct().order_by(col(Passage.report_id))))
 
 
 def named_reports(session: Session, report: str | None, batch: str | None) -> dict[int, str]:
-    """That report, or else those of the batch: their names by id."""
+    """Return the name of that report, or else the names of the batch's reports, by id."""
     chosen = Report.name == report if report else Report.batch_id == batch_id(session, batch)
     names = dict(session.exec(select(Report.id, Report.name).where(chosen).order_by(col(Report.id))).all())
     if not names:
@@ -89,4 +92,5 @@ def named_reports(session: Session, report: str | None, batch: str | None) -> di
 
 
 def topic_id(session: Session, id_: str | None) -> str | None:
+    """Return the public id of the topic with this id or name, following a merge."""
     return public_id(Kind.TOPIC, current_topic(session, id_).id) if id_ else None

@@ -1,4 +1,4 @@
-"""Clustering directions: spherical k-means (Dhillon and Modha, 2001), and its soft form (Banerjee et al., 2005)."""
+"""Clustering unit vectors: spherical k-means, and its soft form, a von Mises-Fisher mixture."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ _NOTHING = 1e-9
 
 
 class Mixture(NamedTuple):
-    """For each component its share, mean direction and concentration, and for each point its likeliest component."""
+    """A fitted mixture: each component's weight, mean direction and concentration, and each point's likeliest one."""
 
     weights: Doubles
     directions: Doubles
@@ -32,13 +32,16 @@ class Mixture(NamedTuple):
 
 
 def spherical_k_means(points: Floats, clusters: int) -> Integers:
-    """The best of several starts, by the cosines of the points to their clusters' directions."""
+    """Return each point's cluster by spherical k-means (Dhillon and Modha, 2001), the best of several starts."""
     unit = normalize(points)
     return max((_k_means(unit, clusters, seed) for seed in range(_STARTS)), key=lambda found: found[0])[1]
 
 
 def von_mises_fisher(points: Floats, clusters: int) -> Mixture:
-    """Expectation-maximisation from spherical k-means. Each component has its own size and tightness."""
+    """Fit a von Mises-Fisher mixture by expectation-maximisation (Banerjee et al., 2005).
+
+    It starts from spherical k-means. Each component has its own weight and concentration.
+    """
     unit = normalize(points).astype(np.float64)
     shares, best = np.eye(clusters)[spherical_k_means(points, clusters)], -np.inf
     for _ in range(_MOST_ROUNDS):
@@ -57,7 +60,7 @@ def von_mises_fisher(points: Floats, clusters: int) -> Mixture:
 
 
 def log_density(unit: Doubles, directions: Doubles, concentrations: Doubles) -> Doubles:
-    """A row a point and a column a distribution."""
+    """Return von Mises-Fisher log densities, with a row per point and a column per distribution."""
     half = unit.shape[1] / 2
     # The Bessel function itself overflows, so this one is scaled by exp(-concentration).
     scale = (half - 1) * np.log(concentrations) - half * np.log(2 * np.pi) - np.log(ive(half - 1, concentrations))
@@ -66,11 +69,12 @@ def log_density(unit: Doubles, directions: Doubles, concentrations: Doubles) -> 
 
 
 def _concentration(tightness: Doubles, dimensions: int) -> Doubles:
-    """Banerjee's approximation, from the length of the mean of a cluster's unit vectors."""
+    """Estimate concentrations by Banerjee's approximation, from the length of each cluster's mean unit vector."""
     return (tightness * dimensions - tightness**3) / (1 - tightness**2)
 
 
 def _k_means(unit: Floats, clusters: int, seed: int) -> tuple[float, Integers]:
+    """Run spherical k-means once, and return the sum of the points' cosines to their centroids, and the labels."""
     directions, _ = kmeans_plusplus(unit, clusters, random_state=seed)
     rows, labels = np.arange(len(unit)), np.full(len(unit), -1)
     for _ in range(_MOST_ROUNDS):

@@ -24,12 +24,17 @@ _INDEPENDENT = (Action.FILE, Action.UNDO)
 
 @dataclass(frozen=True, slots=True)
 class Author:
+    """Who makes a change, and through which interface."""
+
     reviewer: str
     via: str
 
 
 class Step:
-    """One change in the making. Its decisions overrule earlier ones, which count again once it is undone."""
+    """One change to topics while it is being made.
+
+    Its decisions overrule earlier ones, which count again once it is undone.
+    """
 
     def __init__(self, session: Session, author: Author, action: Action, source: str | None = None) -> None:
         if not author.reviewer.strip():
@@ -41,6 +46,7 @@ class Step:
         session.flush()
 
     def touch(self, topic: Topic) -> None:
+        """Note that the change affects the topic."""
         self._touched[topic.id] = None
 
     def accept(self, topic: Topic, name: str, seeds: list[str] | None) -> None:
@@ -54,6 +60,7 @@ class Step:
         seeds: list[str] | None = None,
         into: Topic | None = None,
     ) -> None:
+        """Add a decision on the topic to the change. It is logged by `finish`."""
         answer = Answer(kind=Kind.TOPIC, verdict=verdict, reviewer=self.row.reviewer, via=self.row.via, settles=True)
         answer = replace(answer, source=f"{_source(self.row.id)}{topic.id}", text=name, keywords=seeds)
         check_wording(answer)
@@ -63,6 +70,7 @@ class Step:
         self.touch(topic)
 
     def finish(self, summary: str) -> Change:
+        """Log and apply the decisions, store the summary, and return the change."""
         if self._drafts:
             Log(self.session, Kind.TOPIC).append([[row] for row in self._drafts])
             follow_decisions(self.session)
@@ -88,7 +96,10 @@ def _told(session: Session, decision: Decision) -> str:
 
 
 def undo(session: Session, author: Author, change_id: int | None) -> Change:
-    """Without an id, the author's latest change."""
+    """Undo a change, by default the author's latest, and return the undoing as a change of its own.
+
+    It is refused while a later change builds on that one.
+    """
     change = _to_undo(session, author, change_id)
     later = _standing(session, col(TopicChange.id) > change.id, col(TopicChange.action).not_in(_INDEPENDENT))
     for other in later if change.action not in _INDEPENDENT else []:
@@ -128,7 +139,7 @@ def _to_undo(session: Session, author: Author, change_id: int | None) -> TopicCh
 
 
 def _standing(session: Session, *conditions: object) -> list[TopicChange]:
-    """Newest first."""
+    """Return the matching changes that are not undone, newest first."""
     query = select(TopicChange).where(col(TopicChange.undone_by).is_(None), *conditions)  # type: ignore[arg-type]
     return list(session.exec(query.order_by(col(TopicChange.id).desc())))
 
@@ -143,7 +154,7 @@ def described(row: TopicChange) -> Change:
 
 
 def free_name(session: Session, name: str, *holders: Topic) -> str:
-    """The name, tidied, unless an accepted topic other than these has it."""
+    """Return the tidied name, or refuse it if it is empty or an accepted topic outside `holders` has it."""
     if not (name := " ".join(name.split())):
         raise InputError("The topic's name is empty.")
     others = select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)
@@ -154,7 +165,10 @@ def free_name(session: Session, name: str, *holders: Topic) -> str:
 
 
 def live_topic(session: Session, id_or_name: str, *, undecided: bool = False) -> Topic:
-    """An accepted topic, or if allowed an undecided candidate. A merged topic leads to the one that it joined."""
+    """Return the accepted topic with this id or name, following a merge, or raise `InputError`.
+
+    With `undecided`, an undecided candidate will do too.
+    """
     topic = find_topic(session, id_or_name)
     topic = session.get_one(Topic, topic.merged_into) if topic.merged_into else topic
     is_candidate = topic.status in {Status.PENDING, Status.SUPERSEDED, Status.DISPUTED} and topic.batch_id is not None
@@ -164,4 +178,5 @@ def live_topic(session: Session, id_or_name: str, *, undecided: bool = False) ->
 
 
 def label(session: Session, topic: Topic) -> str:
+    """Return the name that the topic is shown with."""
     return name_of(topic, keywords_of(session, [topic])[topic.id])

@@ -71,13 +71,14 @@ def _refuse_stale(session: Session, author: Author, ids: dict[str, int], wanted:
 
 
 def pin(step: Step, topic: Topic, reports: Iterable[int], belongs: bool = True) -> None:
+    """Record, as part of the step, an expert's filing of the reports under the topic, or out of it."""
     step.touch(topic)
     rows = ({"change_id": step.row.id, "topic_id": topic.id, "report_id": id_, "belongs": belongs} for id_ in reports)
     insert_all(step.session, ExpertFiling, rows)
 
 
 def uncertain(session: Session, batch_id: int | None, limit: int | None) -> list[UncertainFiling]:
-    """The least certain first."""
+    """Return the batch's reports that only the model has filed, least certain first."""
     of_report: dict[int, list[Filed]] = defaultdict(list)
     for row in filings(session, homes(session), session.exec(select(Report.id).where(Report.batch_id == batch_id))):
         of_report[row.report_id].append(row)
@@ -93,7 +94,7 @@ def uncertain(session: Session, batch_id: int | None, limit: int | None) -> list
 
 
 def both_ends(text: str) -> str:
-    """A report may have been filed for its last page, so a very long one loses its middle."""
+    """Return the text, without its middle if it is very long. A report may have been filed for its last page."""
     if (left_out := len(text) - 2 * _SHOWN_OF_EACH_END) <= 0:
         return text
     return f"{text[:_SHOWN_OF_EACH_END]}\n\n[{counted(left_out, 'character')} left out]\n\n{text[-_SHOWN_OF_EACH_END:]}"

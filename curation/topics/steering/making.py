@@ -30,13 +30,18 @@ _REPORT_COLUMNS = ("report", "report id", "report_id")
 
 @dataclass
 class Category:
+    """A topic that an expert asks for: its name, seeds and example reports."""
+
     name: str
     seeds: list[str] = field(default_factory=list)
     reports: set[int] = field(default_factory=set)
 
 
 def new_topic(session: Session, keywords: list[str], split_from: int | None = None) -> Topic:
-    """It was never a candidate, so without its acceptance it is not offered as one."""
+    """Store and return a topic that an expert makes.
+
+    It starts as superseded, so that it is never offered as a candidate, even if its acceptance is undone.
+    """
     topic = Topic(batch_id=None, keywords=keywords, features=b"", superseded=True, status=Status.SUPERSEDED, score=1)
     topic.split_from = split_from
     session.add(topic)
@@ -45,6 +50,7 @@ def new_topic(session: Session, keywords: list[str], split_from: int | None = No
 
 
 def create(session: Session, author: Author, name: str, seeds: Sequence[str], examples: Sequence[str]) -> Change:
+    """Create an accepted topic from a name, seeds and example reports."""
     category = Category(free_name(session, name), list(seeds), set(report_ids(session, examples).values()))
     step = Step(session, author, Action.CREATE)
     _make(step, category)
@@ -59,7 +65,10 @@ def _make(step: Step, category: Category) -> None:
 
 
 def adopt(session: Session, author: Author, categories: list[Category], origin: str, doubt: str = "") -> Change | None:
-    """A category with an accepted topic's name or id adds to that topic. Gives None if nothing was new."""
+    """Make a topic of each category, and return the change, or None if nothing was new.
+
+    A category with an accepted topic's name or id adds its seeds and reports to that topic.
+    """
     if len(categories) > MOST_CATEGORIES:
         raise InputError(f"{origin} has {len(categories):,} categories, and the most is {MOST_CATEGORIES:,}.")
     accepted, said = accepted_by_name(session), expert_filings(session, homes(session))
@@ -94,7 +103,10 @@ def adopt(session: Session, author: Author, categories: list[Category], origin: 
 def read_rows(
     file: File, name_column: str | None, report_column: str | None, encoding: str | None
 ) -> tuple[list[tuple[Row, list[str], str]], str]:
-    """Each row with its categories and its report, if it names one. Also gives any doubt about the encoding."""
+    """Read a table of categories, and return its rows and any doubt about its encoding.
+
+    Each row comes with its categories' names, and its report's id if it has one.
+    """
     names = [column_name(name_column)] if name_column else _NAME_COLUMNS
     rows, doubt = read_table(file, names, "Say which column has the topics' names.", encoding)
     columns = {column for row in rows for column in row.cells}
@@ -116,6 +128,7 @@ def read_rows(
 
 
 def categories_in(session: Session, rows: list[tuple[Row, list[str], str]]) -> list[Category]:
+    """Gather the rows from `read_rows` into categories, refusing any report that is not stored."""
     ids, found = stored_ids(session, (report for *_, report in rows)), dict[str, Category]()
     for row, labels, report in rows:
         if report and report not in ids:
@@ -128,7 +141,7 @@ def categories_in(session: Session, rows: list[tuple[Row, list[str], str]]) -> l
 
 
 def categories_by_column(session: Session, column: str) -> list[Category]:
-    """From labels that the reports were ingested with."""
+    """Return a category for each label in a column that the reports were ingested with."""
     found, seen = dict[str, Category](), dict[str, None]()
     for id_, columns in session.exec(select(Report.id, Report.columns).order_by(col(Report.id))):
         seen |= dict.fromkeys(columns)
@@ -140,6 +153,6 @@ def categories_by_column(session: Session, column: str) -> list[Category]:
 
 
 def _several(cell: Any) -> list[str]:
-    """A list, or text with semicolons."""
+    """Return the values in a cell, which is a list or a text with semicolons."""
     parts = cell if isinstance(cell, list) else [] if cell is None else unguarded(str(cell)).split(";")
     return tidy_seeds(str(part) for part in parts if part is not None)

@@ -18,7 +18,7 @@ _NAMES_TOLD = 5
 
 
 def merge(session: Session, author: Author, groups: Sequence[Sequence[str]], name: str | None) -> Change:
-    """Each group becomes one accepted topic: the first of it that is accepted, or else its first."""
+    """Merge each group into one accepted topic: its first that is accepted, or else its first."""
     step, seen, told = Step(session, author, Action.MERGE), set[int](), []
     for group in groups:
         found = {topic.id: topic for topic in (live_topic(session, one, undecided=True) for one in group)}
@@ -41,6 +41,7 @@ def merge(session: Session, author: Author, groups: Sequence[Sequence[str]], nam
 
 
 def edit(session: Session, author: Author, id_or_name: str, name: str | None, seeds: Sequence[str] | None) -> Change:
+    """Rename an accepted topic, replace its seeds, or both. None leaves either as it is."""
     topic = live_topic(session, id_or_name)
     new_name = topic.name or "" if name is None else free_name(session, name, topic)
     new_seeds = topic.seeds if seeds is None else tidy_seeds(seeds)
@@ -61,8 +62,10 @@ def retire(session: Session, author: Author, id_or_name: str) -> Change:
 
 
 def put_to_rest(step: Step, topic: Topic) -> None:
+    """Add the topic's retirement to the step."""
     step.decide(topic, Verdict.RETIRE, label(step.session, topic), topic.seeds)
 
 
 def listed(names: Sequence[str]) -> str:
+    """Return the first few names, quoted, for a message."""
     return a_few([f"“{name}”" for name in names], _NAMES_TOLD)

@@ -1,4 +1,4 @@
-"""What steering answers with."""
+"""The results that the steering of topics returns."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +11,10 @@ from models.vocabulary import Status
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`topics` are the ids of those that it touched. A topic that it made, or merged others into, comes first."""
+    """A logged change to topics.
+
+    `topics` are the ids of those that it touched. A topic that it made, or merged others into, comes first.
+    """
 
     id: int
     action: Action

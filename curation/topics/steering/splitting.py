@@ -37,13 +37,18 @@ _SURE = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Part:
+    """One planned part of a topic that is to be split."""
+
     name: str | None
     keywords: list[str]
     members: list[Filed]
 
 
 def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> list[Part]:
-    """`count` parts of like reports, or one for each phrase of `by`, around the reports that mention it."""
+    """Return the parts that a topic would be split into, storing nothing.
+
+    They are `count` clusters of similar reports, or one for each phrase of `by`, around the reports that mention it.
+    """
     topic, by = live_topic(session, id_or_name, undecided=True), tidy_seeds(by)
     count, members = len(by) or count, {row.report_id: row for row in filings(session, _family(session, topic))}
     if count <= 1:
@@ -66,11 +71,12 @@ def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> li
 
 
 def _family(session: Session, topic: Topic) -> dict[int, int]:
+    """Map the topic's id, and the ids of those merged into it, to the topic's id."""
     return {topic.id: topic.id} | {id_: home for id_, home in homes(session).items() if home == topic.id}
 
 
 def _around(points: Floats, mentions: NDArray[np.bool_], by: Sequence[str]) -> Integers:
-    """A report that mentions one phrase alone goes to its part, and any other to the nearest."""
+    """Return each report's part: that of the only phrase it mentions, or else the nearest, favouring those it does."""
     alone = mentions & (mentions.sum(axis=0) == 1)
     for phrase, of_part in zip(by, alone, strict=True):
         if not of_part.any():
@@ -80,7 +86,7 @@ def _around(points: Floats, mentions: NDArray[np.bool_], by: Sequence[str]) -> I
 
 
 def split(session: Session, author: Author, id_or_name: str, parts: list[Part]) -> Change:
-    """The topic is retired, and its parts are accepted. What an expert said of a report holds for its part."""
+    """Retire the topic and accept its parts. An expert's filing of a report carries over to its part."""
     whole, step = live_topic(session, id_or_name, undecided=True), Step(session, author, Action.SPLIT)
     taken = {key for key, topic in accepted_by_name(session).items() if topic is not whole}
     taken_out = [

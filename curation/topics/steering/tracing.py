@@ -1,4 +1,4 @@
-"""Where a topic came from, and what its seeds did."""
+"""Reading a topic's history, and what its seeds captured."""
 
 from sqlmodel import Session, col, func, select
 
@@ -19,7 +19,7 @@ from models.vocabulary import Kind, Status
 
 
 def list_changes(session: Session, topic: Topic | None, offset: int = 0, limit: int | None = None) -> list[Change]:
-    """Newest first."""
+    """Return the changes to the topic, or to any topic, newest first."""
     query = select(TopicChange).order_by(col(TopicChange.id).desc())
     if topic is None:
         return [described(row) for row in session.exec(query.offset(offset).limit(limit))]
@@ -27,6 +27,7 @@ def list_changes(session: Session, topic: Topic | None, offset: int = 0, limit: 
 
 
 def lineage(session: Session, topic: Topic) -> Lineage:
+    """Return the topic's splits, merges, former names and changes."""
     names = [decision.text for decision in Log(session, Kind.TOPIC).history([topic.id]) if is_verdict(decision)]
     former = {name: None for name in names if name and name_key(name) != name_key(topic.name or "")}
     return Lineage(
@@ -40,13 +41,14 @@ def lineage(session: Session, topic: Topic) -> Lineage:
 
 
 def relatives(session: Session, *conditions: bool) -> list[Relative]:
+    """Return the id, name and status of each topic that meets the conditions."""
     topics = session.exec(select(Topic).where(*conditions).order_by(col(Topic.id))).all()
     keywords = keywords_of(session, [topic for topic in topics if not topic.name])
     return [Relative(public_id(Kind.TOPIC, t.id), name_of(t, keywords.get(t.id, [])), t.status) for t in topics]
 
 
 def seeds(session: Session, topic: Topic) -> list[Seed]:
-    """Only an accepted topic's keywords are seeds."""
+    """Return what each of the topic's seeds captured. Only an accepted topic has seeds."""
     if topic.status is not Status.ACCEPTED:
         return []
     members, looked_for = members_of(session, [topic])[topic.id], session.get(SeedVectors, topic.id)
@@ -63,7 +65,7 @@ def seeds(session: Session, topic: Topic) -> list[Seed]:
 
 
 def unconsidered(session: Session, topic: Topic | None) -> int:
-    """How many reports are older than those that this accepted topic, or any, has been tried on."""
+    """Count the reports that are too old to have been tried against this accepted topic, or against all of them."""
     accepted = select(func.max(Topic.filed_from)).where(Topic.status == Status.ACCEPTED)
     first = session.exec(accepted.where(Topic.id == topic.id) if topic else accepted).one()
     return session.exec(select(func.count()).where(Report.id < (first or 0))).one()
