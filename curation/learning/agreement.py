@@ -15,6 +15,7 @@ _OF_PAIRS = (Count.SHARED, Count.DISAGREED)
 
 
 def pairwise(log: list[Decision]) -> list[Agreement]:
+    """Return the agreement of each two reviewers on the candidates that both decided, for each kind."""
     return [
         Agreement(kind, first, second, len(pairs), sum(map(_differ, pairs)), _kappa(pairs))
         for (kind, first, second), pairs in sorted(_pairs(log).items())
@@ -23,6 +24,7 @@ def pairwise(log: list[Decision]) -> list[Agreement]:
 
 
 def reviewers(log: list[Decision]) -> list[Reviewer]:
+    """Return each reviewer's counts of decisions, and of what became of suggestions."""
     return [
         Reviewer(reviewer, **{count.value: len(own[count]) for count in Count if count not in _OF_PAIRS})
         for reviewer, own in sorted(_by_reviewer(log).items())
@@ -30,7 +32,7 @@ def reviewers(log: list[Decision]) -> list[Reviewer]:
 
 
 def counted(log: list[Decision], reviewer: str, count: Count, other: str | None) -> list[Decision]:
-    """The reviewer's decisions behind a figure of `reviewers`, or of `pairwise` with the other reviewer."""
+    """Return the reviewer's decisions behind a figure of `reviewers`, or of `pairwise` with the `other` reviewer."""
     if count not in _OF_PAIRS:
         return _by_reviewer(log)[reviewer][count]
     pairs = (pair for (_, *who), pairs in _pairs(log).items() if who == [reviewer, other] for pair in pairs)
@@ -64,7 +66,7 @@ def _differ(pair: Pair) -> bool:
 
 
 def _kappa(pairs: list[Pair]) -> float | None:
-    """Cohen's (1960): agreement beyond chance. It is undefined where chance alone would agree on everything."""
+    """Return Cohen's kappa (1960), the agreement beyond chance, or None if chance alone would agree on everything."""
     first, second = ([str(position(decision)) for decision in own] for own in zip(*pairs, strict=True))
     if len({*first, *second}) < 2:
         return None
@@ -74,7 +76,10 @@ def _kappa(pairs: list[Pair]) -> float | None:
 
 
 def _by_reviewer(log: list[Decision]) -> dict[str, dict[Count, list[Decision]]]:
-    """A re-check counts for whoever left the suggestion unchanged, not for whoever looked again."""
+    """Return the decisions behind each reviewer's counts.
+
+    A re-check counts for whoever left the suggestion unchanged, not for whoever looked again.
+    """
     own: dict[str, dict[Count, list[Decision]]] = defaultdict(lambda: defaultdict(list))
     independent = _independent(log)
     for decision in standing(independent):
@@ -94,7 +99,7 @@ def _by_reviewer(log: list[Decision]) -> dict[str, dict[Count, list[Decision]]]:
 
 
 def _verdicts(log: list[Decision]) -> Iterable[list[Decision]]:
-    """Each candidate's, oldest first."""
+    """Return each candidate's standing verdicts, oldest first."""
     by_candidate: dict[tuple[Kind, int], list[Decision]] = defaultdict(list)
     for decision in filter(is_verdict, standing(log)):
         by_candidate[decision.kind, decision.candidate_id].append(decision)

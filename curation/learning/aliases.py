@@ -8,7 +8,7 @@ from models.vocabulary import Kind
 
 
 class Aliases:
-    """The aliases as they stand. The log keeps the name that was given, so changing one can be taken back."""
+    """The current aliases of reviewers. The log keeps the name that was given, so an alias can be taken back."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

@@ -41,11 +41,12 @@ _BROKEN = re.compile("[\x00\ud800-\udfff]")
 
 
 def refusal(answer: Answer, cause: str) -> InputError:
+    """Return the error that refuses an answer, naming its place if it has one."""
     return InputError(f"{answer.place}: {cause}" if answer.place else cause[0].upper() + cause[1:])
 
 
 def check_wording(answer: Answer) -> None:
-    """Refuses what a slip in pasting gives, which a database or a search index may not take."""
+    """Refuse an answer with overlong text or broken characters, which a database or search index may not take."""
     for text in filter(None, [answer.reviewer, answer.term, answer.text, *(answer.keywords or [])]):
         if len(text) > _LONGEST_WORDING:
             raise refusal(answer, f"{text[:20]!r}... is longer than {_LONGEST_WORDING:,} characters.")
@@ -54,7 +55,7 @@ def check_wording(answer: Answer) -> None:
 
 
 def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[str, Any], **changes: Any) -> Decision:
-    """An answer as a row of the log."""
+    """Return the answer as a decision that is not logged yet. `changes` override its fields."""
     if not answer.reviewer.strip():
         raise InputError("The reviewer's name is empty.")
     candidate = public_id(answer.kind, candidate_id)
@@ -83,7 +84,10 @@ def draft(answer: Answer, candidate_id: int, batch_id: int | None, shown: dict[s
 
 
 def refuse_contradictions(answers: list[Answer], drafts: list[list[Decision]]) -> None:
-    """In a table, the later of two rows about one candidate is no more likely to be meant than the earlier."""
+    """Refuse a table in which a reviewer's rows disagree about one candidate.
+
+    The later row is no more likely to be meant than the earlier.
+    """
     seen: dict[tuple[str, str | None, int], tuple[Answer, Decision]] = {}
     for answer, rows in zip(answers, drafts, strict=True):
         for row in rows if answer.place else []:
@@ -101,7 +105,7 @@ def _said(answer: Answer) -> str:
 
 
 class Log:
-    """Adds what is new in some answers, and leaves out what the log says already."""
+    """The decisions on one kind of candidate. Appending adds only what the log does not say already."""
 
     def __init__(self, session: Session, kind: Kind) -> None:
         self.session, self.kind = session, kind
@@ -195,6 +199,7 @@ class Log:
                 raise StaleError(other.reviewer, row.shown["label"], other.verdict)
 
     def outcomes(self, candidate_ids: Iterable[int]) -> dict[int, Outcome]:
+        """Return what each candidate's decisions add up to, by id."""
         return {id_: outcome(history) for id_, history in self._histories(candidate_ids).items()}
 
     def history(self, candidate_ids: Iterable[int]) -> list[Decision]:
@@ -245,7 +250,10 @@ def _place(row: Decision, history: list[Decision], edited: Decision | None, mome
 
 
 def _content(decision: Decision) -> dict[str, Any]:
-    """A name that made a merge is the same answer, whatever that name has come to mean since."""
+    """Return the fields by which two decisions count as the same answer.
+
+    A merge that was made by giving a name compares by that name, whatever it has come to mean since.
+    """
     content = {name: getattr(decision, name) for name in _CONTENT}
     if decision.verdict is Verdict.MERGE:
         content |= {"verdict": Verdict.ACCEPT} if decision.text else {"text": decision.merge_into}
@@ -253,7 +261,7 @@ def _content(decision: Decision) -> dict[str, Any]:
 
 
 def _opinion(decision: Decision) -> dict[str, Any]:
-    """A term that is accepted outright, and as the correction of another, is accepted just the same."""
+    """Return a decision's content, in which accepting a term outright equals accepting it as another's correction."""
     accepts_term = decision.kind is Kind.TERM and decision.verdict is Verdict.ACCEPT
     return _content(decision) | ({"text": None} if accepts_term else {})
 
@@ -280,6 +288,7 @@ def _worth_repeating(decision: Decision, history: list[Decision]) -> bool:
 
 
 def _withdrawal(decision: Decision, cause: Decision) -> Decision:
+    """Return a row that withdraws the decision, as a result of `cause`."""
     kept = decision.model_dump(include={"kind", "candidate_id", "batch_id", "reviewer", "alias", "source", "shown"})
     caused = cause.model_dump(include={"via", "settles", "effective_at"})
     # A source's times never go back, or reading the withdrawn answer there again would pass for an edit.
@@ -287,21 +296,23 @@ def _withdrawal(decision: Decision, cause: Decision) -> Decision:
 
 
 def is_telling(kind: Kind) -> ColumnElement[bool]:
-    """A skip gives a model nothing new to learn."""
+    """Return the SQL condition for decisions of this kind that can change a model: all but skips."""
     return and_(Decision.kind == kind, Decision.verdict != Verdict.SKIP)
 
 
 def last_decision_id(session: Session, kind: Kind) -> int:
+    """Return the id of the newest decision of this kind that is not a skip, or 0."""
     return session.exec(select(func.max(Decision.id)).where(is_telling(kind))).one() or 0
 
 
 def all_decisions(session: Session, source_prefix: str = "", limit: int | None = None) -> list[Decision]:
-    """The newest `limit`, oldest first."""
+    """Return the newest `limit` decisions whose source has that prefix, oldest first."""
     query = select(Decision).where(col(Decision.source).startswith(source_prefix, autoescape=True))
     return list(session.exec(query.order_by(col(Decision.id).desc()).limit(limit)))[::-1]
 
 
 def described(session: Session, decisions: Sequence[Decision]) -> list[PastDecision]:
+    """Turn rows of the log into `PastDecision`s."""
     batches: dict[int | None, str] = dict(session.exec(select(Batch.id, Batch.name)).all())
     return [
         PastDecision(

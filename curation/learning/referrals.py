@@ -13,13 +13,15 @@ _LOTS = 1000
 
 
 class Referral(StrEnum):
+    """Why a candidate needs a closer look."""
+
     UNSURE = "unsure"
     REOPENED = "reopened"
     RECHECK = "recheck"
 
 
 def undecided(session: Session, kind: Kind, limit: int) -> dict[str, Referral]:
-    """Pending candidates that were reopened, or that a reviewer was unsure about. The longest waiting come first."""
+    """Return the pending candidates that were reopened or that a reviewer was unsure about, longest waiting first."""
     table, later = Term if kind is Kind.TERM else Topic, aliased(Decision)
     edited = exists().where(col(later.source) == Decision.source, col(later.id) > Decision.id)
     query = (
@@ -33,9 +35,9 @@ def undecided(session: Session, kind: Kind, limit: int) -> dict[str, Referral]:
 
 
 def rechecks(session: Session, via: str, share: float, limit: int) -> dict[str, Referral]:
-    """A sample of the terms whose last word is a suggestion that was left unchanged, oldest first.
+    """Return a sample of the terms whose latest decision left a suggestion unchanged, oldest first.
 
-    A term's id is a hash, so it draws the lot: alike in every process, and unknown to the reviewer.
+    The sample is drawn by term id, which is a hash: the same in every process, and unknown to the reviewer.
     """
     query = (
         select(Term.id)

@@ -1,6 +1,6 @@
-"""Answers that changed nothing when they were given, but may once an earlier answer reaches the log late.
+"""Restatements: answers that changed nothing when given, but may once an earlier answer reaches the log late.
 
-Label Studio's answers come with a sync. Until then, going back on one elsewhere looks like a mere repetition.
+Label Studio's answers arrive only with a sync. Until then, reversing one elsewhere looks like a mere repetition.
 """
 
 from collections.abc import Iterable

@@ -1,7 +1,4 @@
-"""From features to probabilities, and from probabilities to a recommendation.
-
-Candidates as rows of numbers.
-"""
+"""Turning candidates' features into probabilities, and those into a cutoff for recommending."""
 
 import io
 from dataclasses import dataclass
@@ -30,10 +27,12 @@ class Scorer:
     intercept: float = 0.0
 
     def scores(self, features: Features) -> Floats:
+        """Return each candidate's probability of being accepted."""
         odds = self.prior_weight * features.prior + self.intercept
         return probabilities(odds if self.weights is None else odds + features @ self.weights)
 
     def pack(self) -> bytes | None:
+        """Return the scorer as bytes to store, or None if it has no weights."""
         if self.weights is None or self.centre is None:
             return None
         packed = io.BytesIO()
@@ -44,6 +43,7 @@ class Scorer:
 
     @classmethod
     def unpack(cls, packed: bytes | None) -> Self:
+        """Return the scorer that `pack` stored. None gives the statistical ranking."""
         if packed is None:
             return cls()
         with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
@@ -51,14 +51,15 @@ class Scorer:
 
 
 def probabilities(odds: Floats) -> Floats:
+    """Turn log odds into probabilities, in double precision."""
     scores: Floats = expit(odds.astype(float))
     return scores
 
 
 def cutoff(scores: Floats, target_recall: float, found: int = 0) -> float:
-    """The score down to which one must read, to find that share of the good candidates with some to spare.
+    """Return the score down to which one must read to reach the target recall, with a margin for safety.
 
-    Those `found` already count towards it, so that in the end nothing more is recommended.
+    Those already `found` count towards it, so that in the end nothing more is recommended.
     """
     if not len(scores):
         return 0.5
@@ -70,7 +71,7 @@ def cutoff(scores: Floats, target_recall: float, found: int = 0) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Features:
-    """Dense and sparse columns side by side, and the statistical ranking's log odds."""
+    """Candidates' features, a row each: dense and sparse columns, and the statistical ranking's log odds (`prior`)."""
 
     dense: Floats
     sparse: sparse.csr_array

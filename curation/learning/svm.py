@@ -30,7 +30,10 @@ _CALIBRATION_SPREAD = np.array([1.0, 0.1, 2.0])
 
 @dataclass(frozen=True, slots=True)
 class Examples:
-    """Oldest first. `trust` is an example's weight in the SVM, and `stands_for` how many candidates it represents."""
+    """Training examples, oldest first.
+
+    `trust` is an example's weight in the SVM, and `stands_for` how many candidates it represents.
+    """
 
     features: Features
     accepted: NDArray[np.bool_]
@@ -39,6 +42,7 @@ class Examples:
 
     @classmethod
     def plain(cls, features: Features, accepted: NDArray[np.bool_]) -> Self:
+        """Return examples that each have full weight and stand for one candidate."""
         return cls(features, accepted, np.ones(len(accepted)), np.ones(len(accepted)))
 
     @classmethod
@@ -51,7 +55,7 @@ class Examples:
 
 
 def train(examples: Examples, cost: float) -> Scorer:
-    """The examples have both classes."""
+    """Train an SVM, calibrate it on held-out examples, and return its scorer. Both classes must be present."""
     weights, intercept = fit(examples, cost)
     decided = examples.features[np.flatnonzero(examples.trust == 1)]
     unseen, margins = _held_out(examples, cost)
@@ -65,7 +69,7 @@ def train(examples: Examples, cost: float) -> Scorer:
 
 
 def _held_out(examples: Examples, cost: float) -> tuple[Examples, Doubles]:
-    """Examples with their margins under an SVM that did not see them, the newest first until there are enough."""
+    """Return examples with their margins under an SVM that did not see them, by fold from the newest until enough."""
     # Not shuffled: a fold of whole batches is as strange to the others as the next batch will be.
     folds = np.zeros(len(examples.trust), np.int64)
     for alike in (examples.trust == trust for trust in np.unique(examples.trust)):
@@ -80,6 +84,7 @@ def _held_out(examples: Examples, cost: float) -> tuple[Examples, Doubles]:
 
 
 def fit(examples: Examples, cost: float) -> tuple[Floats, float]:
+    """Fit a linear SVM without calibration, and return its weights and intercept."""
     # liblinear penalises the intercept, which centring makes small, and it converges sooner too.
     features = examples.features
     centre = features.dense.mean(axis=0)
@@ -89,7 +94,10 @@ def fit(examples: Examples, cost: float) -> tuple[Floats, float]:
 
 
 def _side_by_side(features: Features, centre: Floats) -> sparse.csr_array:
-    """As liblinear takes it. Stacking and converting would make three copies of it."""
+    """Return the centred dense columns and the sparse ones as one CSR matrix, for liblinear.
+
+    Stacking and converting would make three copies of it.
+    """
     (rows, width), rest = features.dense.shape, features.sparse
     starts = np.arange(rows + 1) * width + rest.indptr
     values, columns = np.empty(starts[-1]), np.empty(starts[-1], np.int32)
@@ -104,7 +112,7 @@ def _side_by_side(features: Features, centre: Floats) -> sparse.csr_array:
 def linear_svm(
     matrix: sparse.csr_array, wanted: NDArray[np.bool_], trust: Doubles | None = None, **options: object
 ) -> LinearSVC:
-    """Takes `LinearSVC`'s options, and gives the same on every run."""
+    """Fit and return a `LinearSVC` with those options and sample weights (`trust`), the same on every run."""
     # liblinear refuses 64-bit indices.
     indices, starts = matrix.indices.astype(np.int32, copy=False), matrix.indptr.astype(np.int32, copy=False)
     matrix = sparse.csr_array((matrix.data, indices, starts), matrix.shape)
@@ -113,7 +121,10 @@ def linear_svm(
 
 
 def _calibrate(examples: Examples, margins: Doubles) -> Doubles:
-    """Platt scaling with a Gaussian prior, so that a handful of decisions can never turn the ranking over."""
+    """Return the slope, prior weight and shift that turn margins into log odds, by Platt scaling.
+
+    A Gaussian prior on them keeps a handful of decisions from overturning the ranking.
+    """
     prior, accepted, counts = examples.features.prior, examples.accepted, examples.stands_for
     usual = prior[accepted].mean()
     inputs = np.column_stack([margins, prior - usual, np.ones(len(margins))])

@@ -1,4 +1,4 @@
-"""What a candidate's decisions add up to."""
+"""Working out a candidate's status from its decisions."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,22 +26,24 @@ _STATUSES = {
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """`opinions` are the decisions that count, oldest first."""
+    """A candidate's status, and the decisions that count towards it (`opinions`), oldest first."""
 
     status: Status
     opinions: list[Decision]
 
     @property
     def decision(self) -> Decision | None:
+        """Return the latest decision that counts, or None if the candidate is pending or disputed."""
         return None if self.status in {Status.PENDING, Status.DISPUTED} else self.opinions[-1]
 
 
 def position(decision: Decision) -> tuple[Status, int | None]:
-    """Two verdicts agree when this is the same."""
+    """Return the status and the merge target that a verdict asks for. Two verdicts agree if these are equal."""
     return _STATUSES[decision.verdict], decision.merge_into
 
 
 def is_verdict(decision: Decision) -> bool:
+    """Tell whether the decision gives a status, unlike a skip, a withdrawal or a reopening."""
     return decision.verdict in _STATUSES
 
 
@@ -77,11 +79,15 @@ def withdraws_all(decision: Decision) -> bool:
 
 
 def can_be_withdrawn(decision: Decision) -> bool:
+    """Tell whether it is a verdict that its reviewer can withdraw. One from a change of topics is undone instead."""
     return is_verdict(decision) and not decision.source.startswith(CHANGE)
 
 
 def outcome(decisions: Iterable[Decision]) -> Outcome:
-    """Each reviewer's latest word counts, unless someone has settled or reopened the matter since."""
+    """Return what a candidate's decisions add up to: pending, an agreed status, or disputed.
+
+    Each reviewer's latest verdict counts, unless someone has settled or reopened the matter since.
+    """
     by_reviewer: dict[str, Decision] = {}
     for decision in standing(decisions):
         if decision.verdict is Verdict.SKIP:

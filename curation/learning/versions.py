@@ -1,4 +1,4 @@
-"""Stored model versions."""
+"""The stored versions of models: which one is in service, whether it is outdated, and which are kept."""
 
 from dataclasses import fields
 
@@ -18,10 +18,12 @@ _VERSIONS_KEPT, _DAYS_KEPT = 20, 30
 
 
 def serving(session: Session, kind: Kind) -> Model | None:
+    """Return the model in service, which is the newest of its kind."""
     return session.exec(select(Model).where(Model.kind == kind).order_by(col(Model.id).desc()).limit(1)).first()
 
 
 def is_outdated(session: Session, kind: Kind, window: int, target_recall: float) -> bool:
+    """Tell whether decisions, filings or settings have changed since the serving model was made, or there is none."""
     model, target = serving(session, kind), session.get(Fact, _TARGET.format(kind))
     if model is None or target is None:
         return True
@@ -41,16 +43,17 @@ def standing_rollback(session: Session, kind: Kind, window: int) -> Model | None
 
 
 def remember_target(session: Session, kind: Kind, target_recall: float) -> None:
+    """Store the target recall that the serving model's cutoff was set for."""
     session.merge(Fact(name=_TARGET.format(kind), value=target_recall))
 
 
 def make_outdated(session: Session, kind: Kind) -> None:
-    """For a change to the examples that no decision tells of."""
+    """Mark the serving model as outdated, after a change to its examples that no decision records."""
     session.merge(Fact(name=_TARGET.format(kind), value=None))
 
 
 def _lacks_early_ones(session: Session, model: Model) -> bool:
-    """A term that was decided before any report had it becomes an example with the batch that brings it."""
+    """Tell whether the newest batch has terms, decided before any report had them, that the model has not learned."""
     if model.kind is not Kind.TERM or model.restores is not None or (newest := newest_batch_id(session)) is None:
         return False
     early = select(Decision.id).where(Decision.kind == Kind.TERM, col(Decision.batch_id).is_(None))
@@ -63,24 +66,27 @@ def serving_id(session: Session, kind: Kind) -> int | None:
 
 
 def untrained_decisions(session: Session, kind: Kind) -> int:
+    """Count the decisions, and for topics the experts' filings, that came after the last training."""
     trained = select(func.coalesce(func.max(Model.last_decision_id), 0)).where(Model.kind == kind).scalar_subquery()
     decisions = session.exec(select(func.count()).where(is_telling(kind), col(Decision.id) > trained)).one()
     return decisions + (_unapplied_filings(session) if kind is Kind.TOPIC else 0)
 
 
 def _unapplied_filings(session: Session) -> int:
-    """An expert's filing of reports is no decision on a candidate, but the model's filings must follow it too."""
+    """Count the experts' filings, imports and undoings that the model's filings do not follow yet."""
     filing = col(TopicChange.action).in_([Action.FILE, Action.IMPORT, Action.UNDO])
     waiting = session.exec(select(func.count()).where(~col(TopicChange.applied), filing)).one()
     return waiting if waiting and newest_batch_id(session) is not None else 0
 
 
 def lowest_recommended(session: Session, kind: Kind) -> float:
+    """Return the serving model's cutoff, the lowest score that is recommended, or 0.5 without one."""
     newest = select(Model.cutoff).where(Model.kind == kind).order_by(col(Model.id).desc()).limit(1)
     return session.exec(newest).first() or 0.5
 
 
 def new_version(window: Window, weights: bytes | None) -> Model:
+    """Return a model of these weights and the window that they were trained on, not yet stored."""
     return Model(
         kind=window.kind,
         ranking=Ranking.STATISTICS if weights is None else Ranking.SVM,
@@ -95,7 +101,7 @@ def new_version(window: Window, weights: bytes | None) -> Model:
 
 
 def prune(session: Session, kind: Kind) -> None:
-    """Keeps the newest versions, and the last of each of the latest days that had any."""
+    """Delete old versions, keeping the newest ones and the last of each of the latest days that had any."""
     made = session.exec(select(Model.id, Model.created_at).where(Model.kind == kind).order_by(col(Model.id))).all()
     last_of_day = {created_at.date(): id_ for id_, created_at in made}
     kept = [*(id_ for id_, _ in made[-_VERSIONS_KEPT:]), *list(last_of_day.values())[-_DAYS_KEPT:]]
@@ -103,7 +109,7 @@ def prune(session: Session, kind: Kind) -> None:
 
 
 def restored(session: Session, version_id: int, window: int) -> Model:
-    """A copy of an earlier version, which counts as up to date until there are new decisions."""
+    """Return a copy of an earlier version, not yet stored, which counts as up to date until new decisions come."""
     if not 0 < version_id < 2**31 or (earlier := session.get(Model, version_id)) is None:
         raise InputError(f"There is no model version {version_id}.")
     values = earlier.model_dump(exclude={"id", "created_at"})
@@ -112,6 +118,7 @@ def restored(session: Session, version_id: int, window: int) -> Model:
 
 
 def described(session: Session, model: Model) -> ModelVersion:
+    """Turn a stored model into a `ModelVersion`."""
     batches = select(Batch.name).where(col(Batch.id).in_(model.batch_ids)).order_by(col(Batch.id))
     values = model.model_dump(include={field.name for field in fields(ModelVersion)})
     return ModelVersion(batches=list(session.exec(batches)), **values)

@@ -18,6 +18,8 @@ _FURTHER = 4
 
 
 class Example(NamedTuple):
+    """A decided candidate, as a training example."""
+
     batch_id: int
     candidate_id: int
     decision_id: int
@@ -27,6 +29,8 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Window:
+    """The examples that a model trains on. `size` is how many batches it spans, as `last_batches` counts them."""
+
     kind: Kind
     size: int
     last_decision_id: int
@@ -42,7 +46,11 @@ class Window:
 
 
 def last_batches(decisions_by_batch: Mapping[int, int], size: int, few: int) -> set[int]:
-    """Quiet batches in a row share a slot, so that some quiet days do not push out a month's campaign."""
+    """Return the ids of the batches in the last `size` slots of the window.
+
+    A batch takes one slot, but quiet ones in a row, with under `few` decisions each, share one. This way some quiet
+    days do not push out a month's campaign.
+    """
     slots: list[list[int]] = []
     pooled = 0
     for batch, decisions in sorted(decisions_by_batch.items()):
@@ -55,7 +63,10 @@ def last_batches(decisions_by_batch: Mapping[int, int], size: int, few: int) -> 
 
 
 def read_window(session: Session, kind: Kind, size: int) -> Window:
-    """Reads further back only until `size` batches were not quiet, since none before those can change the window."""
+    """Return the window of the latest decisions.
+
+    It reads further back only until `size` batches were not quiet, since none before those can change the window.
+    """
     batches, reach = session.exec(select(Batch.id).order_by(col(Batch.id))).all(), size + 1
     while True:
         examples = read_examples(session, kind, min(batches[-reach:], default=0))
@@ -66,12 +77,13 @@ def read_window(session: Session, kind: Kind, size: int) -> Window:
 
 
 def window_of(examples: list[Example], kind: Kind, size: int, last_decision: int = 0) -> Window:
+    """Return the window that keeps those of the examples that are in the last `size` batches."""
     batches = last_batches(Counter(example.batch_id for example in examples), size, FEW[kind])
     return Window(kind, size, last_decision, [example for example in examples if example.batch_id in batches])
 
 
 def read_examples(session: Session, kind: Kind, since: int = 0) -> list[Example]:
-    """One example a candidate, by its latest verdict, from the batch `since` to the newest."""
+    """Return an example for each decided candidate, by its latest verdict, from the batch `since` onwards."""
     table = Term if kind is Kind.TERM else Topic
     # A term that was decided before any report had it, or whose reports went since, goes with its latest batch.
     sighted = exists().where(col(Sighting.batch_id) == Decision.batch_id, col(Sighting.term_id) == Term.id)
