@@ -1,8 +1,4 @@
-"""Abbreviations that a text defines: "diesel generator (DG)" or "DG [diesel generator]".
-
-The candidates are those of Schwartz and Hearst (2003). They take the first way to spell the short form out of the
-words; this takes the best, and refuses a poor one.
-"""
+"""Finding the abbreviations that a text defines: "diesel generator (DG)" or "DG [diesel generator]"."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -33,7 +29,7 @@ _ENOUGH = {"(": 0.3, "[": 0.6}
 
 
 class Definition(NamedTuple):
-    """Positions of words. An end is one past the last."""
+    """The word positions of a short form and its long form. An end is one past the last word."""
 
     short_start: int
     short_end: int
@@ -52,11 +48,17 @@ class Definitions:
 
 
 def defined(corpus: Corpus) -> Definitions:
+    """Return the positions of the abbreviations that the corpus defines, and of their long forms."""
     forms = np.array(corpus.forms, object)[corpus.form_at].tolist()
     return Definitions(*np.array(list(find_definitions(forms)), np.int64).reshape(-1, 4).T)
 
 
 def find_definitions(forms: Sequence[str]) -> Iterator[Definition]:
+    """Yield each definition of an abbreviation in the words, in reading order.
+
+    The candidates are those of Schwartz and Hearst (2003). They take the first way to spell the short form out of the
+    words; this takes the best, and refuses a poor one.
+    """
     for opening in [at for at, form in enumerate(forms) if form in _CLOSING]:
         start, end = _bracketed(forms, opening)
         before = opening - (opening > 0 and forms[opening - 1] in _QUOTES)
@@ -68,7 +70,7 @@ def find_definitions(forms: Sequence[str]) -> Iterator[Definition]:
 
 
 def _bracketed(forms: Sequence[str], opening: int) -> tuple[int, int]:
-    """What the brackets hold, without quotes, and without a remark after it: (DG; see below)."""
+    """Return the start and end of what the brackets hold, without quotes or a remark after it: (DG; see below)."""
     start, ends = opening + 1, {_CLOSING[forms[opening]], ";", ":"}
     for end in range(start, min(start + _MOST_IN_BRACKETS, len(forms))):
         nested = forms[start:end].count("(") > forms[start:end].count(")")
@@ -81,6 +83,7 @@ def _bracketed(forms: Sequence[str], opening: int) -> tuple[int, int]:
 
 
 def _long_first(forms: Sequence[str], before: int, start: int, end: int, enough: float) -> Definition | None:
+    """Return the definition if the brackets hold a short form that the words before them spell."""
     if not _is_short_form(forms[start:end]):
         return None
     letters = _letters(forms[start:end])
@@ -92,6 +95,7 @@ def _long_first(forms: Sequence[str], before: int, start: int, end: int, enough:
 
 
 def _short_first(forms: Sequence[str], before: int, start: int, end: int, enough: float) -> Definition | None:
+    """Return the definition if the brackets hold the long form of the word before them."""
     short, words = forms[before - 1], tuple(forms[start:end])
     if sum(map(str.isupper, short)) < len("DG") or not _is_short_form([short]):
         return None
@@ -121,7 +125,7 @@ def _letters(words: Sequence[str]) -> str:
 
 @lru_cache(maxsize=2**16)
 def _fit(letters: str, words: tuple[str, ...]) -> float:
-    """What a letter earns on average when the words spell the short form best. Words that cannot, earn nothing."""
+    """Return the mean score per letter of the best way that the words spell the short form, or 0 if they cannot."""
     pieces = [(piece.lower(), word) for word in words for piece in _PIECE.findall(word)]
     if not (pieces and words[0][0].isalnum() and words[-1][0].isalnum()) or words[-1].lower() in _NEVER_LAST:
         return 0
@@ -143,7 +147,7 @@ def _fit(letters: str, words: tuple[str, ...]) -> float:
 
 
 def _takings(letters: str, piece: str, opening: bool) -> Iterator[tuple[int, float]]:
-    """Each number of the letters that the piece can give, in order, and what they earn."""
+    """Yield each number of leading letters that the piece can supply in order, with their score."""
     at, earned = -1, 0.0
     for count, letter in enumerate(letters, 1):
         previous, at = at, piece.find(letter, at + 1)

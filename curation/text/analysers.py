@@ -18,7 +18,7 @@ _loading = threading.Lock()
 
 
 def analyser_for(settings: Settings) -> Analyser:
-    """Loaded once in a process, whichever thread asks first."""
+    """Return the analyser for the settings. Its models are loaded once a process, by whichever thread asks first."""
     with _loading:
         from curation.text.analysis import load_analyser
 
@@ -26,12 +26,13 @@ def analyser_for(settings: Settings) -> Analyser:
 
 
 def remember_models(session: Session, settings: Settings) -> None:
+    """Store which spaCy model, encoder and encoder revision analysed the reports."""
     revision = analyser_for(settings).encoder.network.revision
     session.merge(Fact(name=_MODELS, value=_models(settings) | {"encoder_revision": revision}))
 
 
 def pinned(database: Database, settings: Settings) -> Settings:
-    """Holds an encoder from the hub to the revision that analysed the stored reports."""
+    """Return the settings with the encoder pinned to the hub revision that analysed the stored reports."""
     with database.read() as session:
         used = session.get(Fact, _MODELS)
         same = used and used.value["encoder"] == settings.encoder
@@ -39,7 +40,7 @@ def pinned(database: Database, settings: Settings) -> Settings:
 
 
 def changed_model(session: Session, settings: Settings) -> str | None:
-    """Says which model the settings name otherwise than the last analysis did, if any."""
+    """Return a message if the settings name another model than the one that analysed the reports, or else None."""
     used = session.get(Fact, _MODELS)
     for name, model in _models(settings).items():
         if used and used.value[name] != model:
@@ -48,7 +49,7 @@ def changed_model(session: Session, settings: Settings) -> str | None:
 
 
 def check_models(session: Session, settings: Settings) -> None:
-    """Before new vectors are set beside stored ones."""
+    """Raise if the settings' models did not analyse the stored reports. Call it before mixing new and old vectors."""
     if change := changed_model(session, settings):
         remedy = "Run `termtide rebuild`, or set it back. A service or worker that has an old setting needs a restart."
         raise TermtideError(f"{change} {remedy}")

@@ -17,10 +17,13 @@ _pipeline = lru_cache(maxsize=1)(load_pipeline)
 
 
 class Analyser:
+    """The spaCy pipeline, the encoder and the user's stop words that reports are analysed with."""
+
     def __init__(self, pipeline: Language, encoder: Encoder, stop_words: Sequence[str]) -> None:
         self.pipeline, self.encoder, self.stop_words = pipeline, encoder, stop_words
 
     def analyse(self, reports: Sequence[Report]) -> list[Passage]:
+        """Split the reports into passages, and return those normalised, tagged and encoded, but not yet stored."""
         stretches = []
         for report in reports:
             content = report.content
@@ -45,6 +48,6 @@ class Analyser:
 
 
 def load_analyser(spacy_model: str, encoder: str, stop_words: str = "") -> Analyser:
-    """Takes the settings of those names."""
+    """Return an analyser for the settings of those names. `stop_words` are separated by commas."""
     stops = [word.strip() for word in stop_words.split(",") if word.strip()]
     return Analyser(_pipeline(spacy_model), load_encoder(encoder), stops)

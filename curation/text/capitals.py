@@ -1,4 +1,4 @@
-"""Text in capitals, as it would ordinarily be written. Taggers take capitals for names."""
+"""Lowering text that is written in capitals, since taggers take capitals for names."""
 
 import re
 from functools import lru_cache
@@ -22,7 +22,7 @@ _COMMON_ENOUGH = {2: 5.5, 3: 3.3}
 
 
 def without_shouting(text: str) -> str:
-    """As long as the text. A stretch of ordinary words is lowered; acronyms and letters in it are not."""
+    """Return the text, at the same length, with stretches of capitals lowered but for acronyms and letters."""
     bracketed = (word for word in _BRACKETED.findall(text) if word.lower() not in STOP_WORDS)
     acronyms = {word for word in bracketed if is_acronym(word) or not is_known(word)}
 
@@ -38,7 +38,10 @@ def without_shouting(text: str) -> str:
 
 
 def _shouts(stretch: re.Match[str]) -> bool:
-    """Amid small letters, short words and unknown ones are acronyms: the RAM, LED and CAN bus, or the CRHVAC fan."""
+    """Tell whether a stretch of capitals is ordinary text, and not just acronyms.
+
+    Amid small letters, short words and unknown ones are acronyms: the RAM, LED and CAN bus, or the CRHVAC fan.
+    """
     ordinary = [word for word in _LETTERS.findall(stretch[0]) if _is_ordinary(word)]
     long = [word for word in ordinary if not is_acronym(word)]
     if any(is_known(word.partition("'")[0]) for word in long):
@@ -62,7 +65,7 @@ def _is_ordinary(word: str) -> bool:
 
 
 def _is_article(letter: re.Match[str]) -> bool:
-    """A is a name in "TRAIN A WAS" and "THE A PUMP"."""
+    """Tell whether this A is the article. It is a name in "TRAIN A WAS" and "THE A PUMP"."""
     text, (start, end) = letter.string, letter.span()
     before, after = _LAST_WORD.search(text, max(start - 12, 0), start), _NEXT_WORD.match(text, end)
     if not after or (before and before[1] in _DETERMINERS) or text[:start].endswith(("-", "/", "&", *"0123456789")):

@@ -1,7 +1,4 @@
-"""Analysed passages laid end to end, as arrays with one position a word.
-
-The words that say what a report is about.
-"""
+"""Analysed passages laid end to end, as arrays with one position per word."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -29,7 +26,10 @@ class Excerpts(NamedTuple):
 
 
 class Corpus:
-    """A break stands before, between and after the passages, so every word has two neighbours.
+    """The words of some passages, as arrays indexed by position.
+
+    `form_at` and `tag_at` index into `forms` and `tags`, and `starts` and `ends` are character offsets in the passage.
+    A break stands before, between and after the passages, so every word has two neighbours.
 
     Given `excerpts`, it has only their words, and is far quicker to make when they are few.
     """
@@ -58,37 +58,40 @@ class Corpus:
 
     @cached_property
     def keys(self) -> list[str]:
-        """Each of `forms`, folded."""
+        """Return each of `forms`, folded."""
         return [fold_word(form) for form in self.forms]
 
     @cached_property
     def reports(self) -> tuple[Integers, Integers]:
-        """The ids of the reports, and each passage's number among them."""
+        """Return the reports' ids, ascending, and each passage's index among them."""
         return np.unique([passage.report_id for passage in self.passages], return_inverse=True)
 
     def has_tag(self, tags: set[str]) -> NDArray[np.bool_]:
+        """Return a mask of the positions that have one of the tags."""
         return np.array([tag in tags for tag in self.tags])[self.tag_at]
 
     def by_position(self, values: Sequence[Any]) -> NDArray[Any]:
-        """Spreads values that are given for each of `forms`."""
+        """Return a value for every position, given one for each of `forms`."""
         return np.asarray(values)[self.form_at]
 
     def passage_at(self, positions: Integers) -> Integers:
+        """Return the index in `passages` of each position's passage."""
         return np.maximum(np.searchsorted(self.firsts, positions, side="right") - 1, 0)
 
     def positions(self, passage_ids: Integers, words: Integers) -> Integers:
+        """Return the positions of words, given each one's passage id and its index in that passage."""
         passages = np.searchsorted(self.passage_ids, passage_ids)
         positions: Integers = np.searchsorted(self._kept, self._bounds[passages] + words) + passages + 1
         return positions
 
     def word_at(self, positions: Integers) -> Integers:
-        """Each word's number in its passage."""
+        """Return the index in its passage of the word at each position."""
         passages = self.passage_at(positions)
         words: Integers = self._kept[positions - passages - 1] - self._bounds[passages]
         return words
 
     def vectors(self, positions: Integers) -> Floats:
-        """Word vectors for ascending positions. The breaks around a passage have zeros."""
+        """Return the word vectors at the positions, which must ascend. The breaks around a passage have zeros."""
         owners, sizes = self.passage_at(positions), np.diff(self._bounds).tolist()
         within = np.clip(positions, self.firsts[owners], self.firsts[owners + 1] - 2)
         words, starts = self.word_at(within), np.flatnonzero(np.diff(owners, prepend=-1))
@@ -103,7 +106,7 @@ class Corpus:
         return vectors
 
     def _within(self, excerpts: Excerpts) -> Integers:
-        """The numbers of their words among all the passages' words."""
+        """Return the indices of the excerpts' words among all the passages' words."""
         passages = np.searchsorted(self.passage_ids, excerpts.passage_ids)
         first, end = self._bounds[passages], self._bounds[passages + 1]
         starts, ends = np.maximum(first + excerpts.starts, first), np.minimum(first + excerpts.ends, end)
@@ -114,7 +117,7 @@ class Corpus:
 
 
 def _merged(first: bytes, lists: list[bytes], owners: Integers, numbers: Integers) -> tuple[list[str], Integers]:
-    """One list of what the words have of their passages' own lists, and each word's number in it."""
+    """Merge the passages' own lists of forms or tags, and return the entries in use and each word's index in them."""
     joined = b" ".join([first, *lists, b""])
     ends = np.flatnonzero(np.frombuffer(joined, np.uint8) == ord(" "))
     wanted = np.searchsorted(ends, np.cumsum([len(first) + 1, *(len(one) + 1 for one in lists)]))[owners] + numbers
@@ -127,7 +130,7 @@ def _merged(first: bytes, lists: list[bytes], owners: Integers, numbers: Integer
 
 
 def content_words(corpus: Corpus) -> tuple[Integers, list[str]]:
-    """The positions and lemmas of nouns, verbs and adjectives. Numbers, links and stop words are left out."""
+    """Return the positions and lemmas of nouns, verbs and adjectives, without numbers, links and stop words."""
     lemmas = [lemma(form) for form in corpus.forms]
     telling = corpus.by_position([word not in STOP_WORDS for word in lemmas])
     positions = np.flatnonzero(corpus.has_tag(CONTENT) & telling)

@@ -6,7 +6,7 @@ from curation.text.passages import Floats
 
 
 def lengths(vectors: Floats) -> Floats:
-    """Never quite 0, so that they can be divided by."""
+    """Return the vectors' lengths, plus a trifle so that they can be divided by."""
     found: Floats = np.sqrt(np.einsum("...i,...i", vectors, vectors)) + np.float32(1e-6)
     return found
 

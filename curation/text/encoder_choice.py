@@ -22,18 +22,21 @@ _EXPORT_VERSION = 3
 
 
 class Network(Protocol):
-    """An encoder's weights. `prompts` has those for a `query` and a `document`, and `revision` the hub's commit."""
+    """A way to run an encoder. `prompts` has those for a `query` and a `document`, and `revision` the hub's commit."""
 
     tokenizer: Tokenizer
     prompts: dict[str, str]
     revision: str | None
 
     def run(self, windows: list[list[int]]) -> Iterator[tuple[Floats, Floats]]:
-        """For each window, its own vector and those of its pieces. The work may go on beside the caller's."""
+        """Yield each window's own vector and those of its word pieces. The work may go on in the background."""
 
 
 def load_network(name: str) -> Network:
-    """Gives the model on a GPU if there is one, and otherwise its 8-bit export, which is made once a machine."""
+    """Load the model on a GPU if there is one, and otherwise its 8-bit export, which is made once a machine.
+
+    Without a sound export, PyTorch runs the model on the CPU.
+    """
     if (device := default_device()) != "cpu":
         return _in_torch(name, device)
     source = Source.of(name)
@@ -55,7 +58,7 @@ def _in_torch(name: str, device: str = "cpu") -> Network:
 
 
 def _cache_key(source: Source) -> str:
-    """Gives a key that changes when the model does: its revision, or for a folder its files' sizes and times."""
+    """Return a key that changes when the model does: its revision, or for a folder its files' sizes and times."""
     files = sorted(file.resolve() for file in Path(source.path).rglob("*") if file.is_file())
     stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return f"encoder-{_EXPORT_VERSION}-{sha256(repr((*source, stamps)).encode()).hexdigest()[:16]}"
@@ -71,7 +74,7 @@ def _export(source: Source, folder: Path) -> None:
 
 
 def _load_export(folder: Path) -> Network | None:
-    """Gives None for a model that was found to have no sound export, and raises if it has not been tried."""
+    """Load the export, or return None if the model was found to have no sound one. Raise if it was never tried."""
     (folder / DETAILS).stat()
     return OnnxNetwork(folder) if (folder / NETWORK).exists() else None
 

@@ -1,6 +1,6 @@
-"""The program that exports an encoder to 8 bits. The exporter is noisy and not safe in threads, hence a process.
+"""The program that exports an encoder to ONNX with 8-bit weights.
 
-A cheaper form of an exported encoder's attention.
+It runs as a process of its own, since the exporter is noisy and not safe in threads.
 """
 
 import json
@@ -15,6 +15,8 @@ from onnxscript.rewriter import pattern
 from curation.text.encoder_model import LONGEST_WINDOW, TorchNetwork
 from curation.text.encoder_runtime import DETAILS, NETWORK, REFUSALS, TOKENIZER, OnnxNetwork
 
+# The least cosines with the original's vectors: `_SAME` after `streamline`, and `_NEAR` at 8 bits. An export that falls
+# below `_NEAR` is not used, and PyTorch runs the model.
 _SAME, _NEAR = 0.99999, 0.98
 _PROBES = [
     "The valve stuck.",
@@ -24,7 +26,10 @@ _HEADS_FIRST = [0, 2, 1, 3]
 
 
 def export(name: str, folder: Path) -> None:
-    """Leaves no network in the folder if the model cannot be traced or run, or if 8 bits change its vectors."""
+    """Write the model's tokeniser, details and 8-bit network into the folder.
+
+    It leaves no network if the model cannot be traced or run, or if 8 bits change its vectors too much.
+    """
     from onnxruntime.quantization import quantize_dynamic
 
     network, whole = TorchNetwork(name).float(), folder / "whole.onnx"
@@ -70,7 +75,10 @@ if __name__ == "__main__":
 
 
 def streamline(model: ir.Model) -> None:
-    """Attention splits the heads itself, and has no mask. The caller checks that the mask was only for padding."""
+    """Rewrite the model's attention in a cheaper form, which splits the heads itself and has no mask.
+
+    The caller must check that the mask was only for padding.
+    """
     rewriter.rewrite(model, [pattern.RewriteRule(_as_exported, _streamlined)])
 
 

@@ -36,6 +36,7 @@ class TorchNetwork(torch.nn.Module):
         self.eval()
 
     def forward(self, pieces: torch.Tensor, mask: torch.Tensor | None = None) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return each window's unit vector, and its word pieces' vectors from the middle layer."""
         output = self.model({"input_ids": pieces, "attention_mask": torch.ones_like(pieces) if mask is None else mask})
         # The middle layer knows where a phrase begins and ends; the last knows mostly the sentence's subject.
         layers = output["all_layer_embeddings"]
@@ -60,7 +61,7 @@ class TorchNetwork(torch.nn.Module):
 def _load(
     path: str, revision: str | None, local_files_only: bool, device: str
 ) -> tuple[SentenceTransformer, str | None]:
-    """Loads the model, and gives the hub's commit that it came from."""
+    """Load the model, and return it with the hub's commit that it came from."""
     model = SentenceTransformer(path, revision=revision, local_files_only=local_files_only, device=device)
     if transformer := getattr(model[0], "auto_model", None):
         check_vocabulary(model.tokenizer, transformer.config)
@@ -72,7 +73,7 @@ def _load(
 
 
 def _prompts(model: SentenceTransformer) -> dict[str, str]:
-    """Gives what the model expects before a query and before a document, under any of the usual names."""
+    """Return what the model expects before a query and before a document, under any of the usual names."""
     own = {name: prompt for name, prompt in model.prompts.items() if prompt}
     default = own.get(model.default_prompt_name or "", "")
     document = own.get("document") or own.get("passage") or own.get("corpus")

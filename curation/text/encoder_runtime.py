@@ -23,7 +23,7 @@ REFUSALS = _errors.Fail, _errors.InvalidArgument, _errors.InvalidGraph, _errors.
 
 
 class OnnxNetwork:
-    """One window a call, so that nothing is padded and no vector depends on the texts beside it."""
+    """An exported encoder. It runs one window a call, so nothing is padded and no vector depends on other texts."""
 
     def __init__(self, folder: Path) -> None:
         options = onnxruntime.SessionOptions()

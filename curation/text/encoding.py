@@ -1,4 +1,4 @@
-"""One pass of a sentence-transformers model gives the vectors of passages and of their words."""
+"""Encoding texts: one pass of a sentence-transformers model gives the vectors of passages and of their words."""
 
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -26,7 +26,7 @@ class Encoded:
     offsets: Integers
 
     def of_words(self, words: Words) -> Floats:
-        """The mean of each word's pieces."""
+        """Return each word's vector, the mean of its pieces' vectors."""
         owners = np.maximum(np.searchsorted(words.starts, self.offsets, side="right") - 1, 0)
         weights = (1 / np.bincount(owners)[owners]).astype(np.float32)
         shape = len(words.starts), len(owners)
@@ -35,20 +35,25 @@ class Encoded:
 
 
 class Encoder:
+    """Turns texts of any length into vectors, with the model's prompt for a `document` or a `query`."""
+
     def __init__(self, network: Network) -> None:
         self.network = network
         self._readers = {use: _Reader(network.tokenizer, prompt) for use, prompt in network.prompts.items()}
 
     def vectors(self, texts: Sequence[str], use: str = "document") -> Floats:
-        """Gives a unit vector for each text."""
+        """Return a unit vector for each text."""
         return np.array([one.vector for some in chunks(texts, _TEXTS_AT_ONCE) for one in self.start(some, use)])
 
     def queries(self, texts: Sequence[str]) -> Floats:
-        """Gives a unit vector for each text that reports are matched against: a seed, a label or a question."""
+        """Return a unit vector for each text that reports are matched against: a seed, a label or a question."""
         return self.vectors(texts, "query")
 
     def start(self, texts: list[str], use: str = "document") -> Iterator[Encoded]:
-        """Reads each text whole, in as many windows as it takes, while the caller does something else."""
+        """Start encoding each text whole, in as many windows as it takes, and return an iterator of the results.
+
+        With an exported network the work goes on in the background.
+        """
         by_text = self._readers[use].windows(texts)
         outputs = self.network.run([window.ids for windows in by_text for window in windows])
         return (_joined([_of_window(window.offsets, *next(outputs)) for window in windows]) for windows in by_text)

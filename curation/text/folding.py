@@ -1,4 +1,4 @@
-"""What a word is, and which spellings are one term.
+"""Splitting text into words, and folding a term's spellings into one key.
 
 Folding looks at nothing but the text, so a term typed into a spreadsheet finds the candidate seen in a report.
 """
@@ -23,13 +23,13 @@ _LONGEST_ACRONYM = 5
 
 @lru_cache(maxsize=2**17)
 def fold(term: str) -> str:
-    """The key that a term shares with its other spellings: letter case, accents, hyphens, line ends and plurals."""
+    """Return the key that a term's spellings share, whatever their case, accents, hyphens, line ends and plurals."""
     words = WORD.findall(rejoined(with_plain_marks(term)))
     return fold_alone(words[0]) if len(words) == 1 else " ".join(filter(None, map(fold_word, words)))
 
 
 def fold_alone(word: str) -> str:
-    """With no other word to tell them apart, an acronym differs from the word that it spells: IN is not in."""
+    """Return the key of a one-word term. An acronym stays apart from the word that it spells: IN is not in."""
     letters = word.removesuffix("s")
     if is_acronym(letters) and letters.isalpha() and is_known(letters):
         return letters
@@ -38,6 +38,7 @@ def fold_alone(word: str) -> str:
 
 @lru_cache(maxsize=2**18)
 def fold_word(word: str) -> str:
+    """Return the word in lower case and singular, without accents or a possessive, and with spaces for hyphens."""
     unaccented = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
     parts = _THOUSANDS.sub("", re.sub(r"'[sS]$", "", unaccented)).replace("-", " ").split()
     return " ".join(map(_singular, parts)) or word.strip("-")
@@ -45,7 +46,10 @@ def fold_word(word: str) -> str:
 
 @lru_cache(maxsize=2**18)
 def lemma(form: str) -> str:
-    """For topics and search: it joins leaks, leaked and leaking. It needs no tag, so it serves for a query too."""
+    """Return the word's lemma, which joins leaks, leaked and leaking for topics and search.
+
+    It needs no POS tag, so it serves for a query too.
+    """
     key = fold_alone(form)
     if form.isupper():
         return key
@@ -57,7 +61,10 @@ def is_acronym(word: str) -> bool:
 
 
 def _singular(word: str) -> str:
-    """Forms in -ing and -ed stay apart from their verbs: a bearing is no bear, nor cooling water cool water."""
+    """Return the word's singular, in lower case.
+
+    Forms in -ing and -ed stay apart from their verbs: a bearing is no bear, nor cooling water cool water.
+    """
     lower = word.casefold()
     if word.endswith("s") and is_acronym(word[:-1]):
         return lower[:-1]

@@ -1,4 +1,4 @@
-"""The text that the models read, and the way back from it to what was written."""
+"""Normalising text for the models, while keeping offsets back into what was written."""
 
 import re
 from collections import Counter
@@ -26,14 +26,14 @@ _CORRECTABLE = re.compile(rf"(?<![\w@./=])[A-Za-z][a-z]{{{spelling.SHORTEST - 1}
 
 @dataclass(frozen=True, slots=True)
 class Normalised:
-    """`starts` and `ends` say what each character of `text` stands for in the original."""
+    """A normalised text. `starts` and `ends` say what each of its characters stands for in the original."""
 
     text: str
     starts: Integers
     ends: Integers
 
     def edited(self, edits: Iterable[Edit]) -> Self:
-        """Takes the start, the end and the replacement of each stretch, from left to right."""
+        """Return a copy with the edits made. Each is a start, an end and a replacement, from left to right."""
         texts, starts, ends, done = [], [], [], 0
         for start, end, new in edits:
             texts += [self.text[done:start], new]
@@ -46,7 +46,7 @@ class Normalised:
         )
 
     def as_written(self, words: Words) -> Words:
-        """The words of `text`, with offsets into the original. Both halves of a contraction point at all of it."""
+        """Return the words with offsets into the original. Both halves of a contraction point at all of it."""
         starts, ends = np.array(words.starts, np.int64), np.array(words.ends, np.int64)
         written_ends = self.ends[ends - 1]
         written_starts = np.where(starts < ends, self.starts[starts], written_ends)
@@ -54,7 +54,10 @@ class Normalised:
 
 
 def normalise(text: str) -> Normalised:
-    """Depends on this text alone, so that reports can be analysed apart and in any order."""
+    """Return the text with plain marks, and with broken words, capitals, contractions and misspellings mended.
+
+    The result depends on this text alone, so that reports can be analysed apart and in any order.
+    """
     offsets = np.arange(len(text))
     plain = Normalised(with_plain_marks(text), offsets, offsets + 1)
     whole = plain.edited((start, end, "") for start, end in seams(plain.text))
@@ -75,7 +78,7 @@ def _contractions(text: str) -> Iterator[Edit]:
 
 
 def _corrections(text: str) -> Iterator[Edit]:
-    """A spelling that the writer repeats is meant."""
+    """Yield an edit for each misspelling that occurs only once. A spelling that the writer repeats is meant."""
     counts = Counter(word.lower() for word in _CORRECTABLE.findall(text))
     slips = {word for word, count in counts.items() if count == 1 and spelling.corrected(word) != word}
     for found in _CORRECTABLE.finditer(text) if slips else ():

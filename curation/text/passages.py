@@ -1,4 +1,7 @@
-"""Reports are analysed and stored in passages, so that no step grows with the length of one report."""
+"""Splitting reports into passages, and packing a passage's words and vectors for storage.
+
+Reports are analysed and stored in passages so that no step grows with the length of one report.
+"""
 
 import re
 import zlib
@@ -30,7 +33,7 @@ _LEVELS_OF_BYTE = _LEVELS[(np.arange(256)[:, None] >> _SHIFTS) & 3]
 
 
 def split(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each passage that is not blank."""
+    """Yield the start and end of each passage that is not blank."""
     start = 0
     while start < len(text):
         end = min(start + LONGEST_PASSAGE, len(text))
@@ -52,7 +55,10 @@ class Words:
     ends: list[int]
 
     def pack(self) -> bytes:
-        """The distinct forms, the distinct tags, and a `STORED_WORD` for each word. No form has a space or a tab."""
+        """Return the distinct forms, the distinct tags and a `STORED_WORD` for each word, compressed.
+
+        Spaces and tabs are the separators, so no form may have one.
+        """
         words = np.empty(len(self.forms), STORED_WORD)
         (forms, words["form"]), (tags, words["tag"]) = numbered(self.forms), numbered(self.tags)
         words["gap"], words["size"] = (
@@ -63,25 +69,31 @@ class Words:
 
 
 def unpack_words(packed: bytes) -> list[bytes]:
+    """Return the three parts that `Words.pack` stored, as bytes: forms, tags and word records."""
     return zlib.decompress(packed).split(b"\t", 2)
 
 
 def numbered(values: Sequence[str]) -> tuple[list[str], Integers]:
-    """The distinct values in order of appearance, and each value's number among them."""
+    """Return the distinct values in order of appearance, and each value's index among them."""
     numbers = dict(zip(dict.fromkeys(values), count()))
     return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
 
 
 def pack_vector(vector: Floats) -> bytes:
+    """Return the vector as bytes, at half precision."""
     return vector.astype("<f2").tobytes()
 
 
 def unpack_vectors(packed: list[bytes]) -> Floats:
+    """Return packed vectors of one length as the rows of a matrix."""
     return np.frombuffer(b"".join(packed), "<f2").reshape(len(packed), -1).astype(np.float32)
 
 
 def pack_word_vectors(vectors: Floats) -> bytes:
-    """Each dimension's mean and spread in the passage, then two bits a value: a sixteenth of the size."""
+    """Quantise a passage's word vectors to a sixteenth of their size.
+
+    The bytes hold each dimension's mean and standard deviation in the passage, and then two bits a value.
+    """
     vectors = np.pad(vectors, ((0, 0), (0, -vectors.shape[1] % 4)))
     mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + 1e-6
     levels = np.asarray(sum((vectors >= mean + border * spread).view(np.uint8) for border in _BORDERS))
@@ -98,6 +110,7 @@ def without_word_vectors(packed: bytes, dropped: Sequence[bool]) -> bytes:
 
 
 def unpack_word_vectors(packed: bytes, words: int, wanted: Integers) -> Floats:
+    """Return the `wanted` rows of a passage's packed word vectors. `words` is how many words it has."""
     width = len(packed) // (16 + words)
     mean, spread = np.frombuffer(packed, "<f2", count=8 * width).reshape(2, -1).astype(np.float32)
     codes = np.frombuffer(packed, np.uint8, offset=16 * width).reshape(words, width)[wanted]

@@ -15,7 +15,7 @@ _UNUSED = ["parser", "senter", "ner", "attribute_ruler", "lemmatizer"]
 
 
 def open_pipeline(name: str, unused: list[str]) -> Language:
-    """Loads an installed package, a folder, or else conda-forge's pipeline of that name."""
+    """Load an installed package, a folder, or else conda-forge's pipeline of that name, less the `unused` parts."""
     load = partial(spacy.load, exclude=unused)
     try:
         # NumPy's BLAS knows more processors than the copy of BLIS that spaCy brings.
@@ -31,6 +31,7 @@ def open_pipeline(name: str, unused: list[str]) -> Language:
 
 
 def load_pipeline(name: str) -> Language:
+    """Load a spaCy pipeline for tagging alone, and raise if it has no English tagger."""
     pipeline = open_pipeline(name, _UNUSED)
     if pipeline.lang != "en" or "tagger" not in pipeline.pipe_names:
         raise TermtideError(f"The spaCy model {name!r} has no English tagger. Choose one such as en_core_web_sm.")

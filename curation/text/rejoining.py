@@ -1,4 +1,4 @@
-"""Hyphens and quotes as a keyboard has them, and words that typesetting broke."""
+"""Making hyphens and quotes plain, and rejoining the words that typesetting broke."""
 
 import re
 from collections.abc import Iterator
@@ -25,11 +25,15 @@ _AFTER_SUSPENDED_HYPHEN = {"and", "or", "nor", "to"}
 
 
 def with_plain_marks(text: str) -> str:
+    """Return the text with plain hyphens, apostrophes, spaces and line ends, one for one, so that offsets hold."""
     return _JOINING_DASH.sub("-", text.translate(_PLAIN_MARKS))
 
 
 def seams(text: str) -> Iterator[tuple[int, int]]:
-    """The stretches to cut out: "pres-|sure" loses its hyphen and the line's end, "motor-|operated" only the end."""
+    """Yield the start and end of each stretch to cut out, so that broken words are whole again.
+
+    "pres-|sure" loses its hyphen and the line's end, and "motor-|operated" only the line's end.
+    """
     for seam in _SEAM.finditer(text):
         if not seam["gap"]:
             yield seam.span()
@@ -41,6 +45,7 @@ def seams(text: str) -> Iterator[tuple[int, int]]:
 
 
 def rejoined(text: str) -> str:
+    """Return the text with its `seams` cut out."""
     if is_plain(text):
         return text
     edges = [0, *chain.from_iterable(seams(with_plain_marks(text))), len(text)]
@@ -48,11 +53,12 @@ def rejoined(text: str) -> str:
 
 
 def is_plain(text: str) -> bool:
-    """A quick way to know that a text has no seams."""
+    """Tell quickly whether the text surely has no `seams`."""
     return text.isascii() and not _HYPHEN_AND_GAP.search(text)
 
 
 def is_known(word: str) -> bool:
+    """Tell whether simplemma's English dictionary has the word."""
     return simplemma.is_known(word.lower(), lang="en")
 
 

@@ -21,16 +21,18 @@ _MOST_WORDS_ASKED = 32
 
 
 def words_of(text: str) -> set[str]:
+    """Return the text's distinct search words."""
     return set(words_in_order(text))
 
 
 def words_in_order(text: str) -> list[str]:
+    """Return the text's search words, in order: folded, corrected and lemmatised."""
     return [word for written in rejoined(text).split() for word in _folded(written)]
 
 
 @lru_cache(maxsize=2**17)
 def _folded(written: str) -> tuple[str, ...]:
-    """From lower case, since nobody types a search in the case that the report has."""
+    """Return the search words of one written word. It is lowered first, since a search ignores case."""
     words = WORD.findall(rejoined(with_plain_marks(written.lower())))
     parts = (part for word in words for part in fold_word(word).split())
     return tuple(lemma(corrected(part))[:_LONGEST_WORD] for part in parts if any(map(str.isalnum, part)))
@@ -46,7 +48,7 @@ def unpack_ids(packed: Iterable[bytes]) -> set[int]:
 
 
 def postings(searched: Searched, texts: Iterable[tuple[int, str]]) -> list[dict[str, Any]]:
-    """Rows for `Posting`, from each term's or report's id and text."""
+    """Return the `Posting` rows of the inverted index, from each term's or report's id and text."""
     ids = defaultdict(list)
     for id_, text in texts:
         for word in words_of(text):
@@ -55,11 +57,12 @@ def postings(searched: Searched, texts: Iterable[tuple[int, str]]) -> list[dict[
 
 
 def index(session: Session, searched: Searched, texts: Iterable[tuple[int, str]]) -> None:
+    """Add the texts, each with its id, to the search index."""
     insert_all(session, Posting, postings(searched, texts))
 
 
 def unindex(session: Session, searched: Searched, texts: Iterable[tuple[int, str]]) -> None:
-    """Takes what `index` took. A word that nothing else has leaves no trace."""
+    """Remove from the search index what `index` added for these texts. A word that nothing else has leaves no trace."""
     gone = {row["word"]: unpack_ids([row["ids"]]) for row in postings(searched, texts)}
     stored = select(Posting.id, Posting.word, Posting.ids).where(Posting.searched == searched)
     left = {}
@@ -71,7 +74,7 @@ def unindex(session: Session, searched: Searched, texts: Iterable[tuple[int, str
 
 
 def matching(session: Session, searched: Searched, search: str) -> set[int]:
-    """What has all the words. One that nothing has is taken for the beginning of a word."""
+    """Return the ids of the terms or reports that have all the words. A word that none has is taken as a prefix."""
     stored, word_column = select(Posting.ids).where(Posting.searched == searched), col(Posting.word)
     found = []
     for word in sorted(words_of(search), key=lambda word: (-len(word), word))[:_MOST_WORDS_ASKED]:
@@ -87,13 +90,13 @@ _remembered_words = lru_cache(maxsize=2**13)(words_of)
 
 
 def has_words(text: str, search: str) -> bool:
-    """As `matching`, for what is too little to index."""
+    """Tell whether the text has all the search's words, whole or as prefixes. This is for texts too few to index."""
     words, asked = _remembered_words(text), _remembered_words(search)
     return bool(asked) and all(any(_answers(word, one) for word in words) for one in asked)
 
 
 def first_match(text: str, search: str) -> tuple[int, int] | None:
-    """Where the words first stand side by side in the text, or else where most of them do."""
+    """Return the start and end of the first run of words with most of the search's words, or None if there is none."""
     asked = words_of(search)
     best, run, start = (0, 0, 0), set[str](), 0
     for written in re.finditer(r"[^\s(\[\"]*[^\s.,;:)\]\"]", text):

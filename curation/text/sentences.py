@@ -1,4 +1,4 @@
-"""Where sentences begin and end. It needs no model, so it serves for text as it was written."""
+"""Splitting text into sentences. It needs no model, so it serves for text as it was written."""
 
 import re
 
@@ -15,7 +15,7 @@ _LAST_SPACE = re.compile(r"(?s).*\s")
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence that has a letter. One that runs on is cut between words."""
+    """Return the start and end of each sentence that has a letter. A very long one is cut between words."""
     ends = [
         found.end()
         for found in _END.finditer(text)
@@ -34,5 +34,5 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 
 def sentences(text: str) -> list[str]:
-    """Each on one line."""
+    """Return the text's sentences, each on one line."""
     return [" ".join(text[start:end].split()) for start, end in sentence_spans(text)]

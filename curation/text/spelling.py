@@ -1,4 +1,4 @@
-"""Misspellings of frequent words.
+"""Correcting misspellings of frequent words.
 
 A word that no dictionary has is far more often the field's own than a slip, so every doubt leaves it alone.
 """
@@ -10,6 +10,7 @@ from string import ascii_lowercase
 
 from curation.text.rejoining import is_known
 
+# Shorter words are never corrected, so that a field's own words are left alone.
 SHORTEST, _LONGEST = 7, 24
 _SHORTEST_AFTER_A_SLIP = 8
 # Shares of all words in general English.
@@ -23,7 +24,7 @@ _ENDINGS = "s es ed ing er ers or ors ly able ability ive al ment ion ant".split
 
 @lru_cache(maxsize=2**17)
 def corrected(word: str) -> str:
-    """The one frequent word that a typist's slip turns into this one, or else the word itself. In small letters."""
+    """Return the one frequent word of which this lower-case word is a misspelling, or else the word itself."""
     if not SHORTEST <= len(word) <= _LONGEST or not (word.isascii() and word.isalpha()) or is_known(word):
         return word
     frequency = _frequencies()
@@ -41,7 +42,10 @@ def corrected(word: str) -> str:
 
 
 def _before_a_habit(word: str) -> Iterator[str]:
-    """Letters swapped, doubled or not doubled, or a wrong vowel. The first and last letter are seldom wrong."""
+    """Yield what may have been meant if letters were swapped, doubled or not doubled, or a vowel is wrong.
+
+    The first letter is left alone, since it is seldom wrong.
+    """
     for at in range(1, len(word) - 1):
         left, letter, right = word[:at], word[at], word[at + 1 :]
         yield left + right[0] + letter + right[1:]
@@ -51,7 +55,7 @@ def _before_a_habit(word: str) -> Iterator[str]:
 
 
 def _before_a_slip(word: str) -> Iterator[str]:
-    """Any letter dropped or added."""
+    """Yield what may have been meant if a letter was dropped or added."""
     for at in range(1, len(word)):
         yield from (word[:at] + dropped + word[at:] for dropped in ascii_lowercase)
         if word[at + 1 :]:
@@ -59,7 +63,7 @@ def _before_a_slip(word: str) -> Iterator[str]:
 
 
 def _is_well_formed(word: str) -> bool:
-    """Made of known parts, as a field's coinages are: inerted, derating, setpoint."""
+    """Tell whether the word is made of known parts, as a field's coinages are: inerted, derating, setpoint."""
     stems = {word.removesuffix(ending) + e for ending in _ENDINGS if word.endswith(ending) for e in ("", "e")}
     stems |= {_PREFIX.sub("", stem) for stem in {word, *stems}}
     halves = ((word[:at], word[at:]) for at in range(len("set"), len(word) - len("up")))

@@ -24,12 +24,13 @@ def read_reports(session: Session, report_ids: Iterable[int], *, word_vectors: b
 
 
 def reports_of(session: Session, corpus: Corpus) -> dict[int, Report]:
+    """Return the reports that the corpus's passages come from, by id."""
     ids = {passage.report_id for passage in corpus.passages}
     return {report.id: report for (report,) in select_in(session, select(Report), col(Report.id), ids)}
 
 
 def _passages(session: Session, column: Any, ids: Iterable[int], word_vectors: bool) -> Sequence[Any]:
-    """Rows with a passage's fields, which are several times quicker to read than objects."""
+    """Return the passages as plain rows, which are several times quicker to read than objects."""
     unread = "" if word_vectors else "word_vectors"
     columns: Any = [one for one in inspect(Passage, raiseerr=True).columns if one.name != unread]
     return session.execute(select(*columns).where(among(session, column, ids))).all()

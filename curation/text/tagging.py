@@ -1,4 +1,4 @@
-"""Words and their tags, by spaCy."""
+"""Splitting text into words, and giving them POS tags with spaCy."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -15,11 +15,12 @@ _CLOSED_CLASSES = {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "R
 
 
 def tag(pipeline: Language, texts: Sequence[str]) -> Iterator[Words]:
+    """Yield each text's words, with their POS tags and offsets."""
     return map(_words, texts, pipeline.pipe(texts, batch_size=16), strict=True)
 
 
 def with_stops(words: Words, stop_words: Iterable[str]) -> Words:
-    """Tags what no term or keyword may hold: the halves of a contraction, and the user's words and phrases."""
+    """Return the words, retagging what no term or keyword may hold: contractions, and the user's stop words."""
     tags, starts = list(words.tags), words.starts
     for at in np.flatnonzero(np.diff(starts) == 0).tolist():
         if BREAK not in tags[at : at + 2]:
@@ -33,7 +34,7 @@ def with_stops(words: Words, stop_words: Iterable[str]) -> Words:
 
 
 def _words(text: str, doc: Doc) -> Words:
-    """spaCy's tokens, joined again where it cut a word at a hyphen or an apostrophe."""
+    """Return spaCy's tokens as words, joined again where it cut one at a hyphen or an apostrophe."""
     token_starts, token_tags = doc.to_array(["IDX", "TAG"]).T
     found = [(word[0], *word.span()) for word in WORD.finditer(text)]
     # The last part of a compound is its head, but the first part of a possessive.
@@ -49,13 +50,16 @@ def _words(text: str, doc: Doc) -> Words:
 
 
 def _is_break(gap: str, following: str) -> bool:
-    """A line that goes on in small letters was only wrapped."""
+    """Tell whether a line's end is a real break. A line that goes on in small letters was only wrapped."""
     return not following[0].islower() or bool(BLANK_LINE.search(gap))
 
 
 @lru_cache(maxsize=2**17)
 def _mended(word: str, tag_: str) -> str:
-    """A wrong tag must not hide a word from the candidates, so only true function words keep a closed class."""
+    """Return the word's tag, corrected so that only true function words keep a closed class.
+
+    A wrong tag would otherwise hide the word from the candidates.
+    """
     if not word[0].isalnum():
         return "PUNCT"
     if word.lower() in AUXILIARIES:

@@ -11,13 +11,13 @@ from curation.text.passages import Floats
 
 
 def idf_of(counts: sparse.csr_array) -> Floats:
-    """Each column's inverse document frequency."""
+    """Return each column's inverse document frequency (IDF)."""
     found: Floats = TfidfTransformer().fit(counts).idf_
     return found
 
 
 def weighted(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
-    """Rows of unit length."""
+    """Return the counts as sublinear TF-IDF, in rows of unit length."""
     weighting = TfidfTransformer(sublinear_tf=True)
     weighting.idf_ = idf
     return sparse.csr_array(weighting.transform(counts))
