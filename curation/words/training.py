@@ -18,6 +18,7 @@ from curation.text.passages import Floats
 from models.vocabulary import WordMethod
 
 _DIMENSIONS = 100
+# A content word needs this many uses to get a vector.
 _FEWEST_USES = 3
 _FEWEST_PHRASE_USES = 5
 _LEAST_NPMI = 0.4
@@ -42,7 +43,10 @@ class Trained(NamedTuple):
 
 
 def train_vectors(corpora: Iterable[Corpus], terms: Collection[str], method: WordMethod) -> list[Trained]:
-    """`terms` are folded. Each passage is read twice, with and without its phrases joined, so both get vectors."""
+    """Train and return vectors for the frequent words and phrases. The folded `terms` count as phrases.
+
+    Each passage is read twice, with and without its phrases joined, so that both phrases and their words get vectors.
+    """
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     passages = [runs for corpus in corpora for runs in _runs(corpus, spellings)]
     plain = [list(chain.from_iterable(runs)) for runs in passages]
@@ -60,7 +64,7 @@ def train_vectors(corpora: Iterable[Corpus], terms: Collection[str], method: Wor
 
 
 def _embed(sentences: list[list[str]], keys: list[str], method: WordMethod) -> Floats:
-    """Trains a continuous bag of words, and gives each key's vector. fastText without subwords is word2vec."""
+    """Train a continuous bag of words, and return each key's vector. fastText without subwords is word2vec."""
     tokens = {key: key.replace(" ", "_") for key in keys}
     passes = int(np.clip(_WORDS_SEEN // sum(map(len, sentences)), _FEWEST_PASSES, _MOST_PASSES))
     subwords = {"minn": 4, "maxn": 5, "bucket": 2**18} if method is WordMethod.FASTTEXT else {"maxn": 0, "bucket": 0}
@@ -75,7 +79,7 @@ def _embed(sentences: list[list[str]], keys: list[str], method: WordMethod) -> F
 
 
 def _runs(corpus: Corpus, spellings: dict[str, Counter[str]]) -> list[Runs]:
-    """Also counts how each word is written."""
+    """Return each passage's runs of content words, and count in `spellings` how each word is written."""
     positions, _ = content_words(corpus)
     positions = positions[corpus.by_position([len(form) <= _LONGEST_WORD for form in corpus.forms])[positions]]
     forms, keys = corpus.form_at[positions], [intern(key) for key in corpus.keys]
@@ -91,7 +95,7 @@ def _runs(corpus: Corpus, spellings: dict[str, Counter[str]]) -> list[Runs]:
 
 
 def _with_phrases(passages: list[Runs], terms: Collection[str]) -> list[Runs]:
-    """Joins the terms, and then twice the neighbours that occur together far more often than by chance."""
+    """Return the passages with phrases joined into single tokens: first the terms, then collocations in two rounds."""
     passages = _joined(passages, partial(_with_terms, terms=terms))
     for _ in range(2):
         phrases = _collocations(list(chain.from_iterable(passages)))
@@ -100,7 +104,7 @@ def _with_phrases(passages: list[Runs], terms: Collection[str]) -> list[Runs]:
 
 
 def _collocations(runs: Runs) -> set[tuple[str, str]]:
-    """Finds the pairs of neighbours with a high normalised pointwise mutual information (Bouma, 2009)."""
+    """Return the pairs of neighbours with a high normalised pointwise mutual information (Bouma, 2009)."""
     words, pairs = Counter(chain.from_iterable(runs)), Counter(chain.from_iterable(map(pairwise, runs)))
     total = words.total()
     return {
@@ -121,7 +125,7 @@ def _with_pairs(run: Run, pairs: Collection[tuple[str, str]]) -> list[str]:
 
 
 def _joined(passages: list[Runs], join: Callable[[Run], list[str]]) -> list[Runs]:
-    """Most runs occur many times."""
+    """Apply `join` to every run, caching the results, since most runs occur many times."""
     once = cache(lambda run: tuple(join(run)))
     return [list(map(once, runs)) for runs in passages]
 

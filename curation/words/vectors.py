@@ -29,7 +29,7 @@ class RelatedWord:
 
 @dataclass(frozen=True)
 class WordVectors:
-    """Read them once for many questions. There are none before the first training."""
+    """The stored word vectors, read once for many look-ups. There are none before the first training."""
 
     ids: list[int]
     texts: list[str]
@@ -45,14 +45,14 @@ class WordVectors:
         return cls(ids, texts, counts, unpack_vectors(packed))
 
     def vector(self, text: str) -> Floats | None:
-        """A unit vector. A phrase without one of its own has the mean of its words', if they all have one."""
+        """Return the text's unit vector, or None. A phrase without its own gets its words' mean, if all have one."""
         if not (rows := self._rows_of(text)):
             return None
         total = self.vectors[rows].sum(axis=0)
         return unit(total)
 
     def related(self, text: str, limit: int = 10) -> list[RelatedWord]:
-        """Nearest first, without the text itself and its own words."""
+        """Return the words nearest to the text, nearest first, without the text itself and its own words."""
         if (vector := self.vector(text)) is None:
             return []
         own = {*self._rows_of(text), *self._known(fold(text).split())}
@@ -75,6 +75,7 @@ class WordVectors:
 
 
 def word_id(key: str) -> int:
+    """Return the id under which a folded word's vector is stored, whatever its case."""
     return term_id(key.lower())
 
 
