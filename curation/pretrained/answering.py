@@ -20,12 +20,16 @@ _ODDS_AGAINST = 1000
 
 
 class Span(NamedTuple):
+    """An answer's place in a text, with the model's confidence in it."""
+
     start: int
     end: int
     confidence: float
 
 
 class Reader:
+    """An extractive question-answering model with its tokeniser."""
+
     def __init__(self, name: str) -> None:
         self._tokenizer, self._model = load_model(AutoModelForQuestionAnswering, name, _ROLE)
         if not self._tokenizer.is_fast:
@@ -37,7 +41,10 @@ class Reader:
         self._model.save_pretrained(folder)
 
     def answer(self, question: str, text: str) -> Span | None:
-        """Reads the whole text, in overlapping windows. None if the model is sure that none holds an answer."""
+        """Return the character span that best answers the question, or None if the model is sure there is none.
+
+        The whole text is read, in overlapping windows.
+        """
         with IN_USE, quietly, torch.inference_mode():
             if len(self._tokenizer.tokenize(question)) > _LONGEST_QUESTION:
                 raise InputError(f"The question has more than the {_LONGEST_QUESTION} word pieces that a model takes.")
@@ -61,7 +68,10 @@ class Reader:
 
 
 def best_span(starts: torch.Tensor, ends: torch.Tensor, in_text: Sequence[bool]) -> Span | None:
-    """The first and last piece, by the logits of each. The window's own first piece stands for "no answer"."""
+    """Return the first and last word piece of the likeliest answer in a window, from the start and end logits.
+
+    The window's own first piece stands for "no answer", which gives None.
+    """
     allowed = torch.tensor([True, *in_text[1:]])
     starts, ends = (logits.masked_fill(~allowed, -torch.inf).softmax(0) for logits in (starts, ends))
     chances = torch.outer(starts, ends).triu().tril(_LONGEST_ANSWER - 1)
@@ -71,7 +81,7 @@ def best_span(starts: torch.Tensor, ends: torch.Tensor, in_text: Sequence[bool])
 
 
 def load_reader(name: str) -> Reader:
-    """Takes a Hugging Face name or a folder. The last one stays in memory."""
+    """Load the answer model with this Hugging Face name or folder. The last one loaded stays in memory."""
     with IN_USE:
         return _loaded(name)
 

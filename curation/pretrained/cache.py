@@ -15,7 +15,7 @@ _CHECKSUMS = "checksums.json"
 
 
 def cached[T](name: str, make: Callable[[Path], None], load: Callable[[Path], T]) -> T:
-    """Loads the folder of that name, which `make` first fills if it is missing or damaged.
+    """Load the cache's folder of that name, which `make` first fills if it is missing or damaged.
 
     It raises `OSError` if the cache cannot be written. A folder that could not be replaced stays as it was.
     """
@@ -37,7 +37,10 @@ def cached[T](name: str, make: Callable[[Path], None], load: Callable[[Path], T]
 
 
 def _checked(folder: Path) -> Path:
-    """Raises if the files have changed, since damaged weights may load all the same. Release 0.1.0 kept no sums."""
+    """Return the folder, or raise if its files do not match their checksums, since damaged weights may still load.
+
+    A folder from release 0.1.0 has no checksums, and passes.
+    """
     if (file := folder / _CHECKSUMS).exists() and json.loads(file.read_text()) != _checksums(folder):
         raise OSError(f"{folder} is damaged.")
     return folder

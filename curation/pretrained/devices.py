@@ -4,7 +4,7 @@ import shutil
 
 
 def default_device() -> str:
-    """Gives `cuda` if there is an NVIDIA GPU, and otherwise `cpu`. No other accelerator has been tried."""
+    """Return `cuda` if there is an NVIDIA GPU, and otherwise `cpu`. No other accelerator has been tried."""
     # PyTorch takes over a second to import, which a machine without NVIDIA's driver is spared.
     if not shutil.which("nvidia-smi"):
         return "cpu"

@@ -14,6 +14,8 @@ _ROLE = "text-generation model"
 
 
 class Generator:
+    """A text-generation model with its tokeniser. `room` is the longest prompt, in word pieces."""
+
     def __init__(self, name: str) -> None:
         self.name, config = name, fetched(AutoConfig.from_pretrained, name, _ROLE)
         self._chats = not config.is_encoder_decoder
@@ -31,12 +33,12 @@ class Generator:
         self._model.save_pretrained(folder)
 
     def size(self, text: str) -> int:
-        """In word pieces, of which a prompt may have `room`."""
+        """Return the text's length in word pieces."""
         with IN_USE:
             return len(self._tokenizer.tokenize(text, verbose=False))
 
     def write(self, prompts: Sequence[str], longest: int = 32) -> list[str]:
-        """One line for each prompt, of at most `longest` word pieces. A prompt that is too long loses its end."""
+        """Generate one line for each prompt, of at most `longest` word pieces. An overlong prompt loses its end."""
         # One at a time and without sampling, so that a prompt always gives the same text.
         with IN_USE, quietly, torch.inference_mode():
             return [self._write(prompt, longest) for prompt in prompts]
@@ -61,7 +63,7 @@ class Generator:
 
 
 def load_generator(name: str) -> Generator:
-    """Takes a Hugging Face name or a folder. The last two stay in memory."""
+    """Load the generator with this Hugging Face name or folder. The last two loaded stay in memory."""
     with IN_USE:
         return _loaded(name)
 

@@ -26,7 +26,7 @@ class Source(NamedTuple):
 
     @classmethod
     def of(cls, name: str) -> Self:
-        """Reads a setting: a folder, `NAME` or `NAME@REVISION`."""
+        """Parse a setting: a folder, `NAME` or `NAME@REVISION`. A default model gets its pinned revision."""
         if Path(name).exists():
             return cls(name)
         path, _, revision = name.partition("@")
@@ -37,7 +37,7 @@ class Source(NamedTuple):
         return bool(re.fullmatch(_SHA1, self.revision or ""))
 
     def snapshot(self) -> Path | None:
-        """Finds its folder in the hub's cache, which is named after the commit."""
+        """Return the model's folder in the hub's cache, which is named after the commit, or None if it has none."""
         from huggingface_hub import try_to_load_from_cache
 
         # It refuses what cannot be a name on the hub.
@@ -62,7 +62,7 @@ class Source(NamedTuple):
 
 
 def _is_intact(link: Path) -> bool:
-    """Checks a file against the name that it links to: its SHA-256 if it is large, and otherwise git's hash of it."""
+    """Tell whether a file matches the hash that its link names: SHA-256 if it is large, and otherwise git's hash."""
     name = link.readlink().name
     try:
         with link.open("rb") as file:

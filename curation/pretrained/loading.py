@@ -23,7 +23,7 @@ IN_USE = threading.RLock()
 @Borrowed
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Silences the advice and the progress bars of transformers."""
+    """Silence the advice and the progress bars of transformers during the block."""
     log = transformers.logging
     verbosity = log.get_verbosity()
     log.set_verbosity_error()
@@ -37,7 +37,7 @@ def quietly() -> Iterator[None]:
 
 @quietly
 def fetched[T](load: Callable[..., T], name: str, role: str) -> T:
-    """Loads a model from its folder or the hub's cache, and fetches whatever is missing or damaged there.
+    """Load a model from its folder or the hub's cache, fetching whatever is missing or damaged there.
 
     `load` takes a path, `revision` and `local_files_only`. The `role` names the model in an error.
     """
@@ -81,7 +81,7 @@ def _fetched[T](load: Callable[..., T], source: Source) -> T:
 
 
 def load_model(kind: Any, name: str, role: str) -> tuple[Any, Any]:
-    """Loads a tokeniser and its model. `kind` is one of the Auto classes of transformers."""
+    """Load and return a tokeniser and its model. `kind` is one of the Auto classes of transformers."""
 
     def load(path: str, **options: Any) -> tuple[Any, Any]:
         model, report = kind.from_pretrained(path, dtype=torch.float32, output_loading_info=True, **options)
@@ -95,5 +95,5 @@ def load_model(kind: Any, name: str, role: str) -> tuple[Any, Any]:
 
 
 def longest_input(tokenizer: Any) -> int:
-    """In word pieces. Some tokenisers claim that there is no limit."""
+    """Return the most word pieces that the model takes, capped since some tokenisers claim to have no limit."""
     return int(min(tokenizer.model_max_length, _LONGEST_INPUT))
