@@ -73,7 +73,10 @@ def stale(session: Session, rows: Sequence[Any], query: TermQuery, limit: int | 
 
 
 def unwritten_scores(session: Session, ids: Collection[int], *, any_batch: bool = False) -> dict[int, float]:
-    """The serving model's scores of those that it is not stored for, for a reader who must not wait for a writer."""
+    """Compute the serving model's scores for the terms whose stored score is outdated, without storing them.
+
+    This is for a reader that must not wait for a writer. Only the newest batch's terms are scored, unless `any_batch`.
+    """
     model_id, newest = serving_id(session, Kind.TERM), newest_batch_id(session)
     query = select(col(Term.id), col(Term.status), col(Term.batch_id), col(Term.model_id))
     rows = select_in(session, query, col(Term.id), ids)
@@ -96,6 +99,10 @@ def described(
     explained: bool = False,
     unwritten: Mapping[int, float] | None = None,
 ) -> list[TermCandidate]:
+    """Turn term rows into `TermCandidate`s, with up to `contexts` contexts each and, if `explained`, their reasons.
+
+    Scores in `unwritten` replace the stored ones.
+    """
     scores = {row.id: row.score for row in rows} | dict(unwritten or {})
     lowest, found, reasons = lowest_recommended(session, Kind.TERM), {}, {}
     if contexts:

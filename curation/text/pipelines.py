@@ -48,7 +48,7 @@ def _fetch(package: str, folder: Path) -> None:
 
 
 async def _download(package: str, folder: Path) -> None:
-    """Unpacks a package of conda-forge, which has the builds of spaCy's makers, with checksums. PyPI has none."""
+    """Download and unpack a package from conda-forge, which has spaCy's own builds, with checksums. PyPI has none."""
     from rattler import Client, Gateway
     from rattler.package_streaming import download_and_extract
 
