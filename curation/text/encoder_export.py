@@ -70,10 +70,6 @@ def _agrees(network: TorchNetwork, folder: Path, probes: list[list[int]], least_
         return False
 
 
-if __name__ == "__main__":
-    export(sys.argv[1], Path(sys.argv[2]))
-
-
 def streamline(model: ir.Model) -> None:
     """Rewrite the model's attention in a cheaper form, which splits the heads itself and has no mask.
 
@@ -92,3 +88,7 @@ def _streamlined(op: Any, queries: Any, keys: Any, values: Any, attended: Any) -
     step = attended.producer()
     heads = {"q_num_heads": step.inputs[0].shape[1], "kv_num_heads": step.inputs[1].shape[1]}
     return op.Attention(queries, keys, values, **heads, **step.attributes)
+
+
+if __name__ == "__main__":
+    export(sys.argv[1], Path(sys.argv[2]))
