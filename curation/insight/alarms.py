@@ -8,7 +8,6 @@ from scipy import sparse
 
 from curation.insight.diversity import Scores
 from curation.insight.results import BASELINE_PERIODS
-from curation.insight.significance import corrected, hypergeometric_tail
 from curation.text.passages import Integers
 
 _LEAST_RATIO = 1.5
@@ -51,13 +50,15 @@ def alarms(history: History, support: int) -> Alarms:
 
     The false discovery rate is controlled within each period. A rise needs at least `support` reports.
     """
+    from scipy.stats import false_discovery_control
+
     periods, (rows, topics) = history.periods, history.members.nonzero()
     counts, known = np.zeros((periods.max() + 1, len(history.firsts)), np.int64), rows >= history.firsts[topics]
     np.add.at(counts, (periods[rows[known]], topics[known]), 1)
     firsts, first_of = np.unique(history.firsts, return_inverse=True)
     totals = np.column_stack([np.bincount(periods[first:], minlength=len(counts)) for first in firsts])[:, first_of]
     before, all_before = _baseline(counts), _baseline(totals)
-    q_values = corrected(_p_values(counts, totals, before, all_before, support))
+    q_values = false_discovery_control(_p_values(counts, totals, before, all_before, support), axis=1)
     return Alarms(counts, totals, before, all_before, q_values, q_values <= _FALSE_DISCOVERIES)
 
 
@@ -76,11 +77,13 @@ def periods_alarmed_by_chance(history: History, support: int, shuffles: int) -> 
 
 
 def _p_values(counts: Integers, totals: Integers, before: Integers, all_before: Integers, support: int) -> Scores:
+    from scipy.stats import hypergeom
+
     large = (counts >= support) & (counts * all_before >= _LEAST_RATIO * before * totals) & (all_before > 0)
     # A rise that is too small to flag counts as tested and not found, which errs towards silence.
     p_values = np.ones(counts.shape)
-    p_values[large] = hypergeometric_tail(
-        counts[large], (totals + all_before)[large], (counts + before)[large], totals[large]
+    p_values[large] = hypergeom.sf(
+        counts[large] - 1, (totals + all_before)[large], (counts + before)[large], totals[large]
     )
     return p_values
 
