@@ -41,7 +41,7 @@ def create(
 ) -> None:
     """Make a topic from a name, seeds or example reports, file all reports, and show what each seed captured."""
     steering = _steering(ctx, reviewer, create=not examples)
-    _follow(steering, steering.create(name, seeds or [], examples or []))
+    _follow_new(steering, steering.create(name, seeds or [], examples or []))
 
 
 @topics.command("import")
@@ -62,7 +62,7 @@ def import_topics(
     else:
         raise InputError("Give a file, or the --column that has the reports' labels.")
     if change:
-        _follow(steering, change)
+        _follow_new(steering, change)
     else:
         say("Nothing in it was new.")
 
@@ -76,7 +76,8 @@ def file_reports(
     reviewer: ReviewerOption = None,
 ) -> None:
     """File reports under a topic, where they stay."""
-    _tell(_steering(ctx, reviewer).file(reports, under=[topic] * (not out), out_of=[topic] * out))
+    steering = _steering(ctx, reviewer)
+    _follow(steering, steering.file(reports, under=[topic] * (not out), out_of=[topic] * out))
 
 
 @topics.command()
@@ -87,7 +88,8 @@ def merge(
     reviewer: ReviewerOption = None,
 ) -> None:
     """Make one accepted topic of several topics or candidates."""
-    _tell(_steering(ctx, reviewer).merge(ids, name))
+    steering = _steering(ctx, reviewer)
+    _follow(steering, steering.merge(ids, name))
 
 
 @topics.command()
@@ -99,19 +101,22 @@ def split(
     reviewer: ReviewerOption = None,
 ) -> None:
     """Retire a topic, and make accepted topics of its parts."""
-    _tell(_steering(ctx, reviewer).split(topic, parts, by or []))
+    steering = _steering(ctx, reviewer)
+    _follow(steering, steering.split(topic, parts, by or []))
 
 
 @topics.command()
 def rename(ctx: typer.Context, topic: TopicArgument, name: str, reviewer: ReviewerOption = None) -> None:
     """Give a topic another name. Its id stays."""
-    _tell(_steering(ctx, reviewer).edit(topic, name))
+    steering = _steering(ctx, reviewer)
+    _follow(steering, steering.edit(topic, name))
 
 
 @topics.command()
 def retire(ctx: typer.Context, topic: TopicArgument, reviewer: ReviewerOption = None) -> None:
     """Let a topic keep its reports, and take no more."""
-    _tell(_steering(ctx, reviewer).retire(topic))
+    steering = _steering(ctx, reviewer)
+    _follow(steering, steering.retire(topic))
 
 
 @topics.command()
@@ -122,8 +127,7 @@ def undo(
 ) -> None:
     """Take a change back, and file all reports without it."""
     steering = _steering(ctx, reviewer)
-    _tell(steering.undo(change))
-    _refile(steering)
+    _follow(steering, steering.undo(change))
 
 
 @topics.command()
@@ -144,8 +148,9 @@ def list_seeds(
     """List what each of a topic's seeds captured."""
     steering = _steering(ctx, reviewer)
     if seeds:
-        say(steering.edit(topic, seeds=seeds).summary)
-        _refile(steering)
+        change = steering.edit(topic, seeds=seeds)
+        say(change.summary)
+        _refile_if_due(steering, change, new_seeds=True)
     columns, brief = ["seed", "waiting", "reports", "report_ids", "elsewhere"], ["seed", "description", "elsewhere"]
     write_list(steering.seeds(topic), limit, form, columns, brief)
 
@@ -166,14 +171,22 @@ def _steering(ctx: typer.Context, reviewer: str | None, *, create: bool = False)
     return open_workspace(ctx, create=create).steering.by(reviewer, VIA)
 
 
-def _tell(change: Change) -> None:
-    """The ids go to standard output, for a script."""
+def _follow(steering: Steering, change: Change) -> None:
+    """Tell of a change, and file reports again if it calls for that. The ids go to standard output, for a script."""
     say(
         f"{change.summary} To take it back: termtide topics undo {change.id}"
         if change.can_be_undone
         else change.summary
     )
     show("\n".join(change.topics))
+    _refile_if_due(steering, change)
+
+
+def _refile_if_due(steering: Steering, change: Change, *, new_seeds: bool = False) -> None:
+    from curation.pipeline.refiling import calls_for_refiling_all
+
+    if calls_for_refiling_all(change, new_seeds=new_seeds):
+        _refile(steering)
 
 
 def _refile(steering: Steering) -> int:
@@ -181,9 +194,9 @@ def _refile(steering: Steering) -> int:
         return steering.refile(progress)
 
 
-def _follow(steering: Steering, change: Change) -> None:
-    _tell(change)
-    _refile(steering)
+def _follow_new(steering: Steering, change: Change) -> None:
+    """Follow a change that made topics, and say what each seed captured."""
+    _follow(steering, change)
     names = {topic.id: topic.name for topic in steering.accepted()}
     for topic in change.topics:
         if seeds := steering.seeds(topic):

@@ -18,6 +18,7 @@ from api.http.uploads import EncodingField, sent
 from api.jobs.client import Job, Jobs
 from api.web.parameters import IN_TURN, Number, Text, TheCaller, TheJobs, TheTopic, TheWorkspace, Via
 from curation import InputError
+from curation.pipeline.refiling import calls_for_refiling_all
 from curation.services.steering import Steering
 from curation.topics.steering.results import Change, Lineage, Seed, UncertainFiling
 
@@ -44,9 +45,9 @@ TheSteering = Annotated[Steering, Depends(_steering)]
 TopicId = Annotated[str, Depends(_topic_id)]
 
 
-def followed(jobs: Jobs, change: Change, *, refile: bool = False) -> Change:
-    """After new seeds or examples, or an undoing, every report is filed at once. The rest waits for a retraining."""
-    if refile:
+def followed(jobs: Jobs, change: Change, *, new_seeds: bool = False) -> Change:
+    """Queue the filing and the retraining that a change calls for, and return the change."""
+    if calls_for_refiling_all(change, new_seeds=new_seeds):
         jobs.study(REFILE)
     jobs.decided()
     return change
@@ -66,7 +67,7 @@ def import_categories(
         change = steering.import_column(column)
     else:
         raise InputError("Give a file, or the column that has the reports' labels.")
-    return Imported(change and followed(jobs, change, refile=True))
+    return Imported(change and followed(jobs, change))
 
 
 ImportedCategories = Annotated[Imported, Depends(import_categories)]
@@ -75,7 +76,7 @@ ImportedCategories = Annotated[Imported, Depends(import_categories)]
 @router.post("/topics", status_code=201, dependencies=[IN_TURN])
 def create_topic(steering: TheSteering, jobs: TheJobs, topic: NewTopic) -> Change:
     """A job then files all reports. The topic's id is the first of `topics`."""
-    return followed(jobs, steering.create(**dict(topic)), refile=True)
+    return followed(jobs, steering.create(**dict(topic)))
 
 
 @router.post("/topic-imports", dependencies=[IN_TURN])
@@ -92,7 +93,7 @@ def merge_topics(steering: TheSteering, jobs: TheJobs, merge: TopicMerge) -> Cha
 @router.patch("/topics/{topic_id}", dependencies=[IN_TURN])
 def edit_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId, edit: TopicEdit) -> Change:
     """Renames it, or replaces its seeds."""
-    return followed(jobs, steering.edit(topic, **dict(edit)), refile=edit.seeds is not None)
+    return followed(jobs, steering.edit(topic, **dict(edit)), new_seeds=edit.seeds is not None)
 
 
 @router.post("/topics/{topic_id}/split")
@@ -125,7 +126,7 @@ def list_topic_changes(steering: TheSteering, asked: ChangeQuery) -> list[Change
 
 @router.post("/topic-changes/{change_id}/undo", dependencies=[IN_TURN])
 def undo_topic_change(steering: TheSteering, jobs: TheJobs, change_id: Number) -> Change:
-    return followed(jobs, steering.undo(change_id), refile=True)
+    return followed(jobs, steering.undo(change_id))
 
 
 @router.post("/filings", dependencies=[IN_TURN])

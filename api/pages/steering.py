@@ -55,7 +55,7 @@ def new_topic_page(request: Request) -> Response:
 def new_topic_form(
     steering: TheSteering, jobs: TheJobs, name: _Field = "", seeds: _Lines = "", examples: _Lines = ""
 ) -> Response:
-    return _to_topic(followed(jobs, steering.create(name, _parted(seeds), _parted(examples, r"\n")), refile=True))
+    return _to_topic(followed(jobs, steering.create(name, _parted(seeds), _parted(examples, r"\n"))))
 
 
 @router.post("/topics/import", dependencies=[IN_TURN])
@@ -74,7 +74,7 @@ def changes_page(request: Request, steering: TheSteering, jobs: TheJobs, asked: 
 
 @router.post("/topics/changes/{change_id}/undo", dependencies=[IN_TURN])
 def undo_form(steering: TheSteering, jobs: TheJobs, change_id: Number, back: _Field = "/topics/changes") -> Response:
-    followed(jobs, steering.undo(change_id), refile=True)
+    followed(jobs, steering.undo(change_id))
     return go_to(back)
 
 
@@ -131,7 +131,7 @@ def captured_page(
 
 @router.post("/topics/{topic_id}/seeds", dependencies=[IN_TURN])
 def seeds_form(steering: _AsSeen, jobs: TheJobs, topic: TopicId, seeds: _Lines = "") -> Response:
-    return _to_topic(followed(jobs, steering.edit(topic, seeds=_parted(seeds)), refile=True))
+    return _to_topic(followed(jobs, steering.edit(topic, seeds=_parted(seeds)), new_seeds=True))
 
 
 @router.post("/topics/{topic_id}/rename", dependencies=[IN_TURN])

@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from curation.learning.versions import is_outdated, prune, remember_target, restored, serving, standing_rollback
 from curation.learning.window import read_window
+from curation.pipeline.refiling import batch_to_refile
 from curation.pipeline.threads import in_background
 from curation.reports.batches import newest_batch_id
 from curation.reports.state import check_analysed
@@ -28,7 +29,7 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
             or has_news_for(session, serving(session, kind))
         ]
         newest = None if before_new_batch else newest_batch_id(session)
-    with _refiling(database, settings, newest) if Kind.TOPIC in outdated and newest is not None else nullcontext():
+    with _refiling(database, settings, batch_to_refile(newest, topics_changed=Kind.TOPIC in outdated)):
         if Kind.TERM in outdated:
             _serve(database, settings, Kind.TERM, newest)
     # After the filing, so that a retraining that dies there is still due.
@@ -56,7 +57,9 @@ def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
     return model.kind
 
 
-def _refiling(database: Database, settings: Settings, batch_id: int) -> AbstractContextManager[object]:
+def _refiling(database: Database, settings: Settings, batch_id: int | None) -> AbstractContextManager[object]:
+    if batch_id is None:
+        return nullcontext()
     from curation.topics.refiling import refile
 
     return in_background(refile, database, settings, batch_id)

@@ -9,6 +9,7 @@ from sqlmodel import select
 
 from curation.categories.assigning import classify_new, classify_passed_over
 from curation.messages import Progress
+from curation.pipeline.refiling import batch_to_refile
 from curation.pipeline.retrain import learn_from_termbase, retrain
 from curation.pipeline.set_aside import blaming_the_batch
 from curation.pipeline.threads import afterwards, in_background
@@ -37,9 +38,8 @@ def score_batch(database: Database, settings: Settings, batch: Batch, progress: 
         notes = _find_candidates(database, settings, batch, progress)
     with database.read() as session:
         newest = newest_batch_id(session)
-    if newest and newest > batch.id:
-        # It had been set aside, so the filing that it did was not that of the newest reports.
-        refile(database, settings, newest)
+    if due := batch_to_refile(newest, just_filed=batch.id):
+        refile(database, settings, due)
     return notes
 
 
