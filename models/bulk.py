@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched, islice
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ARRAY, BigInteger, Connection, LargeBinary, cast, func, literal, select
+from sqlalchemy import ARRAY, BigInteger, Connection, Integer, LargeBinary, String, cast, func, literal, select
 from sqlmodel import Session
 
 from models.columns import without_nul
+
+ROWS_AT_ONCE = 10_000
 
 
 def chunks[T](values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
@@ -19,18 +21,29 @@ def chunks[T](values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
         yield chunk
 
 
+def among(session: Session, column: Any, values: Iterable[int] | Iterable[str] | Iterable[bytes]) -> Any:
+    """Return the condition `column IN values` with one parameter, so that a statement can take any number of them.
+
+    Bytes are UTF-8.
+    """
+    listed: list[Any] = sorted(values)
+    is_binary = isinstance(column.type, LargeBinary)
+    if not _is_postgresql(session.connection()):
+        as_json = json.dumps(listed, ensure_ascii=False, default=bytes.decode)
+        value = func.json_each(as_json).table_valued("value").c.value
+        return column.in_(select(cast(value, LargeBinary) if is_binary else value))
+    array: Any
+    if isinstance(column.type, Integer):
+        array = cast(literal(f"{{{json.dumps(listed)[1:-1]}}}"), ARRAY(BigInteger))
+    else:
+        array = literal(list(map(without_nul, listed)), ARRAY(LargeBinary() if is_binary else String()))
+    # Not `= ANY`, which may go through the whole list again for each row.
+    return column.in_(select(func.unnest(array)))
+
+
 def select_in(session: Session, query: Any, column: Any, values: Iterable[Any]) -> list[Any]:
-    """The query's rows whose column has one of the values, however many those are."""
-    return [row for some in chunks(values) for row in session.execute(query.where(column.in_(some)))]
-
-
-def among(session: Session, column: Any, ids: Iterable[int]) -> Any:
-    """`column IN ids` with one parameter, so that a single statement can take any number of them."""
-    listed = json.dumps(sorted(ids))
-    if _is_postgresql(session.connection()):
-        # Not `= ANY`, which may go through the whole list again for each row.
-        return column.in_(select(func.unnest(cast(literal(f"{{{listed[1:-1]}}}"), ARRAY(BigInteger)))))
-    return column.in_(select(func.json_each(listed).table_valued("value").c.value))
+    """Return the query's rows whose column is `among` the values."""
+    return list(session.execute(query.where(among(session, column, values))))
 
 
 def count_rows(session: Session, query: Any) -> int:
@@ -41,7 +54,7 @@ def insert_all(session: Session, table: Any, rows: Iterable[dict[str, Any]]) -> 
     """The rows have the same keys."""
     connection = session.connection()
     defaults = {column.name: column.default for column in table.__table__.columns if column.default is not None}
-    for some in chunks(rows):
+    for some in batched(rows, ROWS_AT_ONCE):
         columns = _by_name(some)
         for name in sorted(defaults.keys() - columns.keys()):
             default = defaults[name]
@@ -58,7 +71,7 @@ def update_all(session: Session, table: Any, changes: Iterable[tuple[int, dict[s
     """Takes each row's id and new values, which have the same keys."""
     connection = session.connection()
     mark = "%s" if _is_postgresql(connection) else "?"
-    for some in chunks(changes):
+    for some in batched(changes, ROWS_AT_ONCE):
         ids, rows = zip(*some, strict=True)
         columns = _by_name(rows)
         setting = ", ".join(f"{_quoted(name)} = {mark}" for name in columns)

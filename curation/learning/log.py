@@ -27,7 +27,7 @@ from curation.learning.verdicts import (
     withdraws_all,
 )
 from curation.results import PastDecision
-from models.bulk import chunks, insert_all
+from models.bulk import among, insert_all
 from models.columns import now
 from models.tables import Batch, Decision
 from models.vocabulary import Kind, Verdict
@@ -214,7 +214,7 @@ class Log:
 
     def _rows(self, column: Any, values: Iterable[Any], *conditions: Any) -> list[Decision]:
         query = select(Decision).where(Decision.kind == self.kind, *conditions)
-        return [row for some in chunks(values) for row in self.session.exec(query.where(column.in_(some)))]
+        return list(self.session.exec(query.where(among(self.session, column, values))))
 
     def _insert(self, rows: Iterable[Decision]) -> None:
         names = [name for name in Decision.model_fields if name != "id"]

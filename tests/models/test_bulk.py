@@ -4,8 +4,9 @@ import pytest
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import select
 
-from models.bulk import insert_all, update_all
+from models.bulk import among, insert_all, update_all
 from models.columns import now
+from models.search import Posting, Searched
 from models.tables import Batch, Passage, Report, Term
 from models.vocabulary import Status
 
@@ -41,6 +42,16 @@ def test_updated_rows_come_back_as_they_were(session):
     insert_all(session, Report, (report(str(number)) for number in range(len(TEXTS) + 1)))
     update_all(session, Report, enumerate(map(report, TEXTS), 2))
     assert stored_reports(session) == [report("0"), *map(report, TEXTS)]
+
+
+def test_any_number_of_texts_or_bytes_is_matched_exactly(session):
+    texts, missing = [*TEXTS, "1", "{a,b}"], [f"missing {number}" for number in range(70_000)]
+    insert_all(session, Report, map(report, texts))
+    insert_all(session, Posting, ({"searched": Searched.TERMS, "word": text.encode(), "ids": b""} for text in texts))
+    for column, stored in ((Report.name, str), (Posting.word, str.encode)):
+        for asked in ([], *([text] for text in texts), texts + missing):
+            found = session.exec(select(column).where(among(session, column, map(stored, asked))))
+            assert set(found) == {stored(text) for text in asked if text in texts}
 
 
 def test_columns_that_are_left_out_get_their_defaults(session):
