@@ -8,6 +8,7 @@ commonest label, and AMI is the adjusted mutual information of clusters and labe
 import argparse
 import time
 from collections import Counter, defaultdict
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,6 @@ from curation import Workspace
 from curation.text.stored import read_reports
 from curation.topics.clustering import MeaningAndWords, SmallClusters
 from curation.topics.documents import Documents
-from models.bulk import chunks
 from models.tables import Report
 from models.vocabulary import Clusterer
 
@@ -33,7 +33,7 @@ def main() -> None:
     workspace, figures = Workspace.open(arguments.workspace), defaultdict(list)
     with workspace.database.read() as session:
         names = dict(session.exec(select(Report.id, Report.name).order_by(col(Report.id))).all())
-        runs = [Documents.of(read_reports(session, ids, word_vectors=False)) for ids in chunks(names, 1000)]
+        runs = [Documents.of(read_reports(session, ids, word_vectors=False)) for ids in batched(names, 1000)]
     for documents in runs:
         points = MeaningAndWords(documents.words).fit_transform(documents.vectors)
         truth = np.array([labels[names[id_]] for id_ in documents.ids.tolist()])

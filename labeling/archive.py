@@ -5,6 +5,7 @@ An archived task is marked as labelled. Nobody is served it, but it keeps its dr
 
 from collections.abc import Iterable
 from datetime import timedelta
+from itertools import batched
 
 from sqlalchemy import ColumnElement
 from sqlmodel import col, select
@@ -12,7 +13,6 @@ from sqlmodel import col, select
 from curation import Workspace
 from labeling.connection import UNANSWERED, Studio, all_of, moment, unless_missing, where
 from labeling.pulling import forget_tasks
-from models.bulk import chunks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
 
@@ -36,8 +36,8 @@ def unarchive(
     # Polls pass over archived tasks, so one may have been deleted unnoticed, and its id given to another.
     there = {
         task["id"]: moment(task["updated_at"])
-        for ids in chunks((task.id for task in wanted.values()), 100)
-        for task in studio.tasks(project.id, ids=ids, fields="task_only", include="id,updated_at")
+        for ids in batched((task.id for task in wanted.values()), 100)
+        for task in studio.tasks(project.id, ids=list(ids), fields="task_only", include="id,updated_at")
     }
     found = {candidate: task for candidate, task in wanted.items() if there.get(task.id) == task.updated_at}
     for task in found.values():
@@ -48,7 +48,7 @@ def unarchive(
 
 def delete_expired(workspace: Workspace, studio: Studio, project: ReviewProject) -> None:
     """Delete the tasks that were archived longer ago than `KEPT`. One with a draft is archived anew."""
-    for tasks in chunks(_archived(workspace, project, col(ReviewTask.updated_at) < now() - KEPT), 100):
+    for tasks in batched(_archived(workspace, project, col(ReviewTask.updated_at) < now() - KEPT), 100):
         ids = [task.id for task in tasks]
         # The server spares any that was touched since we read it.
         untouched = where("updated_at", "less_or_equal", max(task.updated_at for task in tasks))

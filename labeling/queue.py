@@ -1,6 +1,7 @@
 """Keeping the best pending candidates waiting on a detailed screen, in review order."""
 
 from collections.abc import Set
+from itertools import batched
 
 from curation.learning.referrals import Referral
 from curation.results import TopicCandidate
@@ -21,7 +22,6 @@ from labeling.tasks import (
     priorities,
     waiting_tasks,
 )
-from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
 
 # The places before this one are kept for referred candidates, so that one can go first without moving all others.
@@ -79,7 +79,7 @@ def _choose(offers: Offers, tasks: dict[str, ReviewTask], elsewhere: Set[str]) -
 def _import(
     offers: Offers, studio: Studio, project: ReviewProject, new: dict[str, Json], targets: list[TopicCandidate]
 ) -> None:
-    for ids in chunks(new, IMPORT_SIZE):
+    for ids in batched(new, IMPORT_SIZE):
         found = offers.to_ask(ids, quotes=5)
         add(studio, project, [{"data": task_data(found[id_], targets), "predictions": [new[id_]]} for id_ in found])
 

@@ -5,6 +5,7 @@ may be open in a browser. Only its ticks follow the model.
 """
 
 from datetime import timedelta
+from itertools import batched
 
 from sqlmodel import col, select
 
@@ -15,7 +16,6 @@ from labeling.connection import Studio
 from labeling.offers import Offers
 from labeling.screens import sheet
 from labeling.tasks import Pushed, add, has_rested, predict, prediction, priorities, waiting_tasks
-from models.bulk import chunks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Decision
@@ -58,7 +58,7 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
             on_sheets |= ids
             room -= not task.skipped_at
     added = [id_ for id_ in available if id_ not in on_sheets][: max(room, 0) * sheet.SIZE]
-    new = list(chunks(offers.to_ask(added, quotes=1).values(), sheet.SIZE))
+    new = list(batched(offers.to_ask(added, quotes=1).values(), sheet.SIZE))
 
     places = priorities([*(task.priority for task in kept), *[None] * len(new)])
     for task, place in zip(kept, places, strict=False):

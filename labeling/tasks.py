@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import batched
 
 from sqlmodel import col, select
 
@@ -10,7 +11,6 @@ from curation import Workspace
 from labeling.annotations import fields_of, values_of
 from labeling.connection import Json, Studio, unless_missing
 from labeling.projects import MODEL_VERSION
-from models.bulk import chunks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
 from models.vocabulary import Screen
@@ -79,5 +79,5 @@ def predict(studio: Studio, task: ReviewTask, wanted: Json, *, anew: bool = Fals
 
 def add(studio: Studio, project: ReviewProject, tasks: list[Json]) -> None:
     """Nothing is noted here. The next pull finds them, just as it would after a crash."""
-    for some in chunks(tasks, IMPORT_SIZE):
-        studio.sdk.projects.import_tasks(project.id, request=some)
+    for some in batched(tasks, IMPORT_SIZE):
+        studio.sdk.projects.import_tasks(project.id, request=list(some))

@@ -4,6 +4,7 @@ Tables are read from the databases themselves, so this serves any revision. Anyo
 """
 
 from collections.abc import Set
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import (
@@ -24,7 +25,6 @@ from sqlalchemy import (
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.types import NullType
 
-from models.bulk import chunks
 from models.counters import last_id, skip_ids
 from models.revisions import revision_of, table_names
 
@@ -77,7 +77,7 @@ def _copy(source: Connection, original: Table, target: Connection, copy: Table) 
     values |= {column.name: null() for column in inward}
     query = select(*(value.label(name) for name, value in values.items())).order_by(*original.primary_key)
     with source.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE}) as rows:
-        for some in chunks(rows, _ROWS_AT_ONCE):
+        for some in batched(rows, _ROWS_AT_ONCE):
             target.execute(insert(copy), [dict(zip(values, row, strict=True)) for row in some])
     for column in inward:
         links = source.execute(select(original.c.id, column).where(column.is_not(None)))

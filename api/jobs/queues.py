@@ -7,12 +7,12 @@ can resume what another began, and all of them share one application version.
 import logging
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
+from itertools import batched
 from typing import Any
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, ScheduleInput, WorkflowStatus
 from sqlalchemy import Engine
 
-from models.bulk import chunks
 from models.jobs import JobKind
 
 ANALYSIS, SCHEDULED = "analysis", "scheduled"
@@ -106,7 +106,7 @@ class Queues:
         )
 
     def statuses(self, task_ids: Iterable[str]) -> dict[str, str]:
-        found = (task for some in chunks(task_ids) for task in self._tasks(workflow_ids=some))
+        found = (task for some in batched(task_ids, 10_000) for task in self._tasks(workflow_ids=list(some)))
         return {task.workflow_id: task.status for task in found}
 
     def busy_workers(self) -> set[str]:
@@ -121,8 +121,8 @@ class Queues:
         long_ago = (datetime.now(UTC) - _KEPT).isoformat()
         ended = self._tasks(status=["SUCCESS", "ERROR", "CANCELLED", GIVEN_UP], end_time=long_ago)
         missed = self._tasks(status="ENQUEUED", queue_name=SCHEDULED)[:-8]
-        for some in chunks((task.workflow_id for task in ended + missed), 1000):
-            self._client.delete_workflows(some)
+        for some in batched((task.workflow_id for task in ended + missed), 1000):
+            self._client.delete_workflows(list(some))
 
     def _tasks(self, **filters: Any) -> list[WorkflowStatus]:
         """Oldest first."""

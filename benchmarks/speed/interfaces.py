@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from html import unescape
+from itertools import batched
 from pathlib import Path
 from statistics import median
 from urllib.parse import parse_qs, urlsplit
@@ -17,7 +18,6 @@ from benchmarks.clients import client_of
 from benchmarks.sitting import Sitting, label_studio, sitting
 from benchmarks.speed.commands import ingest, review, termtide
 from curation import Status, Workspace
-from models.bulk import chunks
 
 LISTS = """
     terms list; terms list --status pending; terms list --search {word}; topics list; reports list; batches list
@@ -70,7 +70,7 @@ def service(folder: Path, unseen: list[bytes]) -> None:
             _rest(running)
             review(folder, terms=10, topics=2)
             jobs["A retraining"].append(_job(running, running.jobs.retrain()))
-        for number, few in enumerate(chunks(unseen[-(_ROUNDS + 1) * SMALL_BATCH :], SMALL_BATCH)):
+        for number, few in enumerate(batched(unseen[-(_ROUNDS + 1) * SMALL_BATCH :], SMALL_BATCH)):
             _rest(running)
             file = f"few-{number}.jsonl", b"".join(few)
             jobs[f"A batch of {SMALL_BATCH} reports"].append(_job(running, running.jobs.ingest([file])))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from io import BytesIO
+from itertools import batched
 from typing import Self
 
 import numpy as np
@@ -22,7 +23,6 @@ from curation.text.stored import read_reports
 from curation.text.weighting import weighted
 from curation.topics.phrases import accepted_spans
 from models.abbreviations import Meaning
-from models.bulk import chunks
 from models.tables import Term
 from models.vocabulary import Status
 
@@ -94,7 +94,7 @@ def read_concepts(session: Session) -> dict[str, str]:
 
 def read_terms(session: Session, report_ids: Iterable[int], concepts: Mapping[str, str]) -> dict[int, Terms]:
     """Read the analysed reports with those ids, and return each one's term counts."""
-    corpora = (read_reports(session, some, word_vectors=False) for some in chunks(report_ids, _REPORTS_AT_ONCE))
+    corpora = (read_reports(session, some, word_vectors=False) for some in batched(report_ids, _REPORTS_AT_ONCE))
     return {id_: terms for corpus in corpora for id_, terms in terms_of(corpus, concepts).items()}
 
 

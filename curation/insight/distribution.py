@@ -1,13 +1,13 @@
 """Estimating how much of a report is about each topic."""
 
 from collections.abc import Mapping, Sequence
+from itertools import batched
 
 import numpy as np
 
 from curation.insight.findings import TopicShare
 from curation.insight.fitted import SEPARATOR, Fitted
 from curation.text.passages import Floats
-from models.bulk import chunks
 
 _LEAST_SHARE = 0.02
 _REPORTS_AT_ONCE = 100
@@ -18,7 +18,7 @@ def distributions(fitted: Fitted, names: Mapping[int, str]) -> list[TopicShare]:
 
     The shares may sum to less than 1: the rest resembles no topic, or is too slight to list.
     """
-    shares = np.concatenate([_shares(fitted, some) for some in chunks(list(names), _REPORTS_AT_ONCE)])
+    shares = np.concatenate([_shares(fitted, some) for some in batched(list(names), _REPORTS_AT_ONCE)])
     topics = fitted.sample.topics
     return [
         TopicShare(name, topics[row].id, topics[row].name, float(of_report[row]))

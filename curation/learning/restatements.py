@@ -5,11 +5,12 @@ Label Studio's answers arrive only with a sync. Until then, reversing one elsewh
 
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import batched
 
 from sqlmodel import Session, col, delete, select, tuple_
 
 from curation.learning.verdicts import OPINION, REOPENING
-from models.bulk import among, chunks, insert_all
+from models.bulk import among, insert_all
 from models.reviewing import Restatement
 from models.tables import Decision
 from models.vocabulary import Kind, Verdict
@@ -30,7 +31,7 @@ def note_restatements(session: Session, unlogged: Iterable[tuple[Decision, Decis
         if row.source.startswith((OPINION, REOPENING)) and (last is None or last.effective_at < row.effective_at)
     }
     key = tuple_(col(Restatement.candidate_id), col(Restatement.source), col(Restatement.settles))
-    for some in chunks(rows, _KEYS_AT_ONCE):
+    for some in batched(rows, _KEYS_AT_ONCE):
         session.exec(delete(Restatement).where(key.in_(some)))
     insert_all(session, Restatement, rows.values())
 

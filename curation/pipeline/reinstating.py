@@ -1,6 +1,7 @@
 """Analysing the earlier versions that a removal has put back into finished batches."""
 
 from collections import defaultdict
+from itertools import batched
 
 from sqlmodel import col, select
 
@@ -13,7 +14,7 @@ from curation.reports.state import reinstated, set_reinstated
 from curation.settings import Settings
 from curation.terms.extraction import measure_terms
 from curation.text.analysers import analyser_for, check_models
-from models.bulk import among, chunks
+from models.bulk import among
 from models.database import Database
 from models.tables import Batch, Passage, Report
 from models.vocabulary import Kind
@@ -55,7 +56,7 @@ def _add_passages(database: Database, settings: Settings, ids: list[int], progre
         check_models(session, settings)
         query = select(Report).where(among(session, col(Report.id), ids), ~is_analysed)
         reports = session.exec(query.order_by(col(Report.id))).all()
-    for number, some in enumerate(chunks(reports, _REPORTS_AT_ONCE)):
+    for number, some in enumerate(batched(reports, _REPORTS_AT_ONCE)):
         progress(ANALYSING, number * _REPORTS_AT_ONCE, len(reports))
         passages = analyser_for(settings).analyse(some)
         with database.write() as session:

@@ -1,6 +1,7 @@
 """Analysing a batch in shards, which any worker may take, in any order, and more than once."""
 
 from collections.abc import Callable
+from itertools import batched
 from typing import NamedTuple
 
 from sqlmodel import Session, col, select
@@ -10,7 +11,7 @@ from curation.pipeline.set_aside import blaming_the_batch
 from curation.reports.state import check_generation
 from curation.settings import Settings
 from curation.text.analysers import analyser_for, check_models
-from models.bulk import chunks, update_all
+from models.bulk import update_all
 from models.database import Database
 from models.generations import generation
 from models.tables import Batch, Passage, Report
@@ -63,7 +64,7 @@ def _waiting(database: Database, batch_id: int) -> list[Shard]:
     """
     with database.read() as session:
         ids = session.exec(select(Report.id).where(Report.batch_id == batch_id).order_by(col(Report.id))).all()
-        shards = [Shard(some[0], some[-1], len(some), generation(session)) for some in chunks(ids, _REPORTS_AT_ONCE)]
+        shards = [Shard(some[0], some[-1], len(some), generation(session)) for some in batched(ids, _REPORTS_AT_ONCE)]
         return [shard for shard in shards if not _is_analysed(session, shard)]
 
 

@@ -6,6 +6,7 @@ Each step commits whole, and is safe to repeat.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from itertools import batched
 
 import numpy as np
 from sqlalchemy import Text, cast
@@ -24,7 +25,7 @@ from curation.text.folding import fold
 from curation.text.stored import read_reports
 from curation.topics.keywords import distinct
 from curation.topics.phrases import find_phrases
-from models.bulk import chunks, update_all
+from models.bulk import update_all
 from models.database import Database
 from models.recurrence_choices import Mark, Tie
 from models.recurrences import Citation, Cue, Occurrence, Profile, Recurrence
@@ -121,7 +122,7 @@ def add_shared_terms(database: Database, weighing: Weighing | None) -> None:
             members[id_].append(report)
         texts = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
         accepted = {fold(text).lower(): text for text in texts}
-    for ids in chunks((id_ for id_, reports in members.items() if len(reports) > 1), _GROUPS_AT_ONCE):
+    for ids in batched((id_ for id_, reports in members.items() if len(reports) > 1), _GROUPS_AT_ONCE):
         read = {id_: members[id_][-_REPORTS_READ:] for id_ in ids}
         with database.read() as session:
             corpus = read_reports(session, set[int]().union(*read.values()), word_vectors=False)

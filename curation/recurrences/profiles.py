@@ -1,6 +1,8 @@
 """Building each report's profile: all that finding recurrences needs of it, so that its text is read only once."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from curation.text.corpus import Corpus
 from curation.text.passages import Integers, pack_vector, unpack_vectors
 from curation.text.sentences import sentence_spans
 from curation.text.stored import read_reports
-from models.bulk import among, chunks, insert_all
+from models.bulk import among, insert_all
 from models.database import Database
 from models.recurrences import Citation, Cue, Profile
 from models.tables import Passage, Report
@@ -31,7 +33,7 @@ def add_profiles(database: Database, last_batch: int | None) -> None:
     query = select(Report.id).where(col(Report.id).not_in(select(Profile.report_id)), analysed)
     with database.read() as session:
         waiting = sorted(session.exec(query if last_batch is None else query.where(Report.batch_id <= last_batch)))
-    for ids in chunks(waiting, _REPORTS_AT_ONCE):
+    for ids in batched(waiting, _REPORTS_AT_ONCE):
         with database.read() as session:
             rows = _rows(session, ids)
         with database.write() as session:
@@ -56,7 +58,7 @@ def past_shares(corpus: Corpus) -> dict[int, float]:
     return dict(zip(ids.tolist(), ((past + 1) / (past + present + 2)).tolist(), strict=True))
 
 
-def _rows(session: Session, ids: list[int]) -> dict[Any, list[dict[str, Any]]]:
+def _rows(session: Session, ids: Sequence[int]) -> dict[Any, list[dict[str, Any]]]:
     """Return the rows to insert for those reports, by table."""
     corpus = read_reports(session, ids, word_vectors=False)
     past, passages = past_shares(corpus), defaultdict(list)

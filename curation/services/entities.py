@@ -1,6 +1,7 @@
 """Named entities: places, organisations, products, laws and the like. Found when asked for, and stored."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from sqlmodel import Session, col, delete, func, select
 
@@ -16,7 +17,7 @@ from curation.settings import Settings
 from curation.summaries.requests import chosen_reports
 from curation.text.search import has_words
 from curation.topics.scope import Scope
-from models.bulk import among, chunks
+from models.bulk import among
 from models.database import Database
 from models.gists import EntityMention, EntityScan
 from models.tables import Report
@@ -51,9 +52,9 @@ class Entities:
                 if (chosen := chosen_reports(session, reports, batch, topic)) is not None:
                     query = query.where(among(session, col(Report.id), chosen))
                 ids = session.exec(query).all()
-            for number, some in enumerate(chunks(ids, _REPORTS_AT_ONCE)):
+            for number, some in enumerate(batched(ids, _REPORTS_AT_ONCE)):
                 progress("Finding entities", number * _REPORTS_AT_ONCE, len(ids))
-                self._search(some)
+                self._search(list(some))
         return len(ids)
 
     def coverage(self, *, report: str | None = None, batch: str | None = None, topic: str | None = None) -> Coverage:

@@ -1,6 +1,7 @@
 """Related words, from word2vec or fastText trained on the workspace's own reports."""
 
 from dataclasses import dataclass
+from itertools import batched
 
 from sqlmodel import Session, col, func, select
 
@@ -12,7 +13,7 @@ from curation.text.folding import fold
 from curation.text.passages import pack_vector
 from curation.text.stored import read_passages
 from curation.words.vectors import TRAINING, RelatedWord, WordVectors, forget_words, word_id
-from models.bulk import chunks, insert_all
+from models.bulk import insert_all
 from models.database import Database
 from models.generations import generation
 from models.tables import Fact, Passage, Term
@@ -82,7 +83,7 @@ class Words:
                 last = session.exec(select(func.max(Passage.report_id))).one() or 0
                 accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED))
                 terms = {fold(text).lower() for text in accepted}
-                corpora = (read_passages(session, some, word_vectors=False) for some in chunks(ids, _PASSAGES_AT_ONCE))
+                corpora = (read_passages(session, some, word_vectors=False) for some in batched(ids, _PASSAGES_AT_ONCE))
                 trained, read_in = train_vectors(corpora, terms, method), generation(session)
             rows = (
                 {"id": word_id(key), "text": text, "count": count, "vector": pack_vector(vector)}

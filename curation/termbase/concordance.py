@@ -5,7 +5,7 @@ Unlike a candidate, a term here may be any run of words.
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby
+from itertools import batched, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from curation.text.corpus import Corpus
 from curation.text.folding import fold, fold_alone
 from curation.text.search import matching, unpack_ids
 from curation.text.stored import read_reports
-from models.bulk import chunks, select_in
+from models.bulk import select_in
 from models.search import Searched
 from models.tables import Batch, Report, Sighting
 from models.termbase import Concept, Designation, Revision
@@ -162,7 +162,7 @@ def reports_that_may_have(session: Session, text: str, key: str) -> set[int]:
 def occurrences(session: Session, report_ids: Iterable[int], keys: Collection[str]) -> Iterator[Occurrence]:
     """Yield the occurrences of these folded terms in the reports, in reading order within each chunk of reports."""
     openings = {" ".join(words[:end]) for words in map(str.split, keys) for end in range(1, len(words) + 1)}
-    for some in chunks(report_ids, _REPORTS_AT_ONCE):
+    for some in batched(report_ids, _REPORTS_AT_ONCE):
         yield from sorted(_found_in(read_reports(session, some, word_vectors=False), keys, openings))
 
 

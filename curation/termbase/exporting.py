@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import batched
 from pathlib import Path
 
 from sqlmodel import Session, col, select
@@ -16,7 +17,6 @@ from curation.termbase.importing import back_matter
 from curation.termbase.reading import topics_of
 from curation.termbase.requests import Form
 from curation.terms.variants import read_variants, whole
-from models.bulk import chunks
 from models.replacing import replacing
 from models.tables import Report, Term
 from models.termbase import Concept, Designation, Revision
@@ -76,7 +76,7 @@ def _entries(session: Session, labels: dict[str, str], contexts: int) -> Iterato
     redirects, topics = store.redirects(session), topics_of(session)
     withheld = set() if contexts else set(map(report_source, session.exec(select(Report.name))))
     live = session.exec(select(Concept.id).where(col(Concept.label) > "").order_by(col(Concept.id))).all()
-    for ids in chunks(live, _AT_ONCE):
+    for ids in batched(live, _AT_ONCE):
         quotes = _contexts(session, ids[0], ids[-1], contexts) if contexts else {}
         query = store.present(Concept.id, Revision.entry).where(col(Concept.id).between(ids[0], ids[-1]))
         for id_, packed in session.execute(query.where(col(Concept.label) > "").order_by(Concept.id)).all():

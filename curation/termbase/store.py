@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import batched, count
 from typing import Any, NamedTuple
 
 from sqlmodel import Session, and_, col, delete, func, select
@@ -14,7 +14,7 @@ from curation.termbase.redaction import masked_entry, texts_in
 from curation.terms.listed import mark_listed
 from curation.text.folding import fold
 from curation.text.masking import Mask
-from models.bulk import among, chunks, insert_all, select_in, update_all
+from models.bulk import ROWS_AT_ONCE, among, insert_all, select_in, update_all
 from models.termbase import Action, Broader, Change, Concept, Designation, Revision
 from models.vocabulary import TermStatus
 
@@ -163,7 +163,7 @@ def commit(session: Session, action: Action, author: str, summary: str, drafts: 
     session.add(change := Change(action=action, author=one_line(author), summary=summary, concepts=len(drafts)))
     session.flush()
     new_ids, terms = count((session.exec(select(func.max(Concept.id))).one() or 0) + 1), set[int]()
-    for names in chunks(drafts):
+    for names in batched(drafts, ROWS_AT_ONCE):
         known = dict(select_in(session, select(Concept.name, Concept.id), col(Concept.name), names))
         terms.update(_unindex(session, list(known.values())))
         ids = {name: known.get(name) or next(new_ids) for name in names}

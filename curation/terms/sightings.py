@@ -1,6 +1,7 @@
 """Reading sightings back as occurrences. A sighting is a term's places and statistics in one batch."""
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sqlmodel import Session, and_, col, select
 from curation.terms.candidates import Occurrences
 from curation.terms.places import read_places
 from curation.terms.statistics import STATISTICS, Statistics
-from models.bulk import chunks, select_in
+from models.bulk import select_in
 from models.tables import Sighting, Term
 from models.vocabulary import Status
 
@@ -52,7 +53,7 @@ class Stored:
     def __init__(self, session: Session, rows: Sequence[Any]) -> None:
         # Candidates of one passage go together, so that few word vectors are unpacked twice.
         order = range(len(rows)) if len(rows) <= _AT_ONCE else sorted(range(len(rows)), key=lambda at: rows[at].places)
-        self.rows, self._parts = rows, list(chunks(order, _AT_ONCE))
+        self.rows, self._parts = rows, [list(part) for part in batched(order, _AT_ONCE)]
         self._first = [self._loaded(session, part) for part in self._parts[:1]]
 
     def parts(self, session: Session) -> Iterator[tuple[list[int], Occurrences, Statistics]]:

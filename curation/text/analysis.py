@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import batched
 
 from curation.text.encoding import Encoder, load_encoder
 from curation.text.library import Language
@@ -9,7 +10,6 @@ from curation.text.normalising import normalise
 from curation.text.passages import pack_vector, pack_word_vectors, split
 from curation.text.pipelines import load_pipeline
 from curation.text.tagging import tag, with_stops
-from models.bulk import chunks
 from models.tables import Passage, Report
 
 _PASSAGES_AT_ONCE = 192
@@ -29,7 +29,7 @@ class Analyser:
             content = report.content
             stretches += [(report.id, start, end, normalise(content[start:end])) for start, end in split(content)]
         passages = []
-        for group in chunks(stretches, _PASSAGES_AT_ONCE):
+        for group in batched(stretches, _PASSAGES_AT_ONCE):
             texts = [normalised.text for *_, normalised in group]
             encoding = self.encoder.start(texts)
             tagged = tag(self.pipeline, texts)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from tokenizers import Encoding, Tokenizer
 
 from curation.text.encoder_choice import Network, load_network
 from curation.text.passages import Floats, Integers, Words
-from models.bulk import chunks
 
 _TEXTS_AT_ONCE = 256
 
@@ -43,7 +43,7 @@ class Encoder:
 
     def vectors(self, texts: Sequence[str], use: str = "document") -> Floats:
         """Return a unit vector for each text."""
-        return np.array([one.vector for some in chunks(texts, _TEXTS_AT_ONCE) for one in self.start(some, use)])
+        return np.array([one.vector for some in batched(texts, _TEXTS_AT_ONCE) for one in self.start(list(some), use)])
 
     def queries(self, texts: Sequence[str]) -> Floats:
         """Return a unit vector for each text that reports are matched against: a seed, a label or a question."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass
+from itertools import batched
 from typing import Self
 
 from sqlmodel import Session, col, delete, func, select, update
@@ -15,7 +16,7 @@ from curation.topics.documents import Documents
 from curation.topics.examples import capture, mentions, read_examples
 from curation.topics.members import homes
 from curation.topics.phrases import describe_made_topics
-from models.bulk import among, chunks, insert_all
+from models.bulk import among, insert_all
 from models.database import Database
 from models.steering import TopicChange
 from models.tables import Batch, Membership, Report, Topic
@@ -93,7 +94,7 @@ def refile_all(database: Database, settings: Settings, progress: Progress) -> in
     with database.read() as session:
         finished = select(Report.id).join(Batch).where(Batch.has_topics)
         ids = session.exec(finished.order_by(col(Report.id).desc())).all()
-    for number, some in enumerate(chunks(range(len(ids)), _REPORTS_AT_ONCE)):
+    for number, some in enumerate(batched(range(len(ids)), _REPORTS_AT_ONCE)):
         progress("Filing reports", some[0], len(ids))
         # The last stretch reaches into the one before, since a few reports do not show what is usual.
         reports = set(ids[max(some[-1] + 1 - _REPORTS_AT_ONCE, 0) : some[-1] + 1])
