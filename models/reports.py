@@ -13,9 +13,16 @@ class RemovedReport(Base, table=True):
     """Digests by which one version of a removed report is recognised. They hold none of its wording."""
 
     fingerprint: str = Field(primary_key=True)
-    content_digest: str = Field(primary_key=True, description="Of its title, date, site and text.")
+    field_digests: str = Field(primary_key=True, description="Of its title, date and site, with commas between.")
     batch_digest: str = Field(primary_key=True, description="Of the batch that it went with. Empty if removed by id.")
+    text_digest: str
     id_digest: str = Field(description="Of its own id. Empty if its id was made up from its file.")
+    path_digest: str = Field(description="Of its file's path.")
+
+    @property
+    def fields(self) -> list[str]:
+        """The digests of its title, date and site."""
+        return self.field_digests.split(",")
 
 
 class ReportVersion(Base, table=True):
@@ -25,6 +32,8 @@ class ReportVersion(Base, table=True):
     report_id: int = Field(foreign_key="report.id", index=True, ondelete="CASCADE")
     batch_id: int = Field(foreign_key="batch.id", index=True, ondelete="CASCADE")
     fingerprint: str = Field(index=True)
+    has_id: bool
+    text_digest: str
     source: str
     title: str | None = None
     date: str | None = None
@@ -50,7 +59,14 @@ class ColumnUpdate(Base, table=True):
 
 
 class ReplacedValue(Base, table=True):
-    """A value that one of a report's other columns had before an update, by which an older export is recognised."""
+    """A value that one of a report's other columns had before a batch, by which an older export is recognised."""
 
     report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
     digest: str = Field(primary_key=True, description="Of the column's name and the value, which may be empty.")
+    batch_id: int = Field(foreign_key="batch.id", primary_key=True, ondelete="CASCADE")
+
+
+class SeenExport(Base, table=True):
+    """A table that has been ingested, by a digest of all its rows."""
+
+    digest: str = Field(primary_key=True)

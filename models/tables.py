@@ -43,6 +43,8 @@ class Report(Base, table=True):
     batch_id: int = Field(foreign_key="batch.id", index=True)
     name: str = Field(unique=True, description="The id that users know it by.")
     fingerprint: str = Field(unique=True)
+    has_id: bool = Field(default=False, description="Whether its name came with it, or was made up from its file.")
+    text_digest: str = Field(default="", index=True, description="Of its text as it came, before any erasure.")
     source: str
     title: str | None = None
     date: str | None = None

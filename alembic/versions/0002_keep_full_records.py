@@ -11,6 +11,7 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    _record_how_reports_came()
     _record_removed_reports()
     _keep_earlier_versions()
     _remember_replaced_values()
@@ -27,14 +28,35 @@ def upgrade() -> None:
     _void_failed_removals()
 
 
+def _record_how_reports_came() -> None:
+    """Nothing has been erased yet, so a report came with its id if its fingerprint is that of its id and its text."""
+
+    def digest(value: object) -> str:
+        return sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+    op.add_column("report", sa.Column("has_id", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("report", sa.Column("text_digest", sa.String(), nullable=False, server_default=""))
+    rows = [
+        {"id": id_, "has_id": fingerprint == digest([name, text.split()]), "digest": digest(text.split())}
+        for id_, name, fingerprint, text in op.get_bind().execute(
+            sa.text("SELECT id, name, fingerprint, text FROM report")
+        )
+    ]
+    if rows:
+        op.get_bind().execute(sa.text("UPDATE report SET has_id = :has_id, text_digest = :digest WHERE id = :id"), rows)
+    op.create_index(op.f("ix_report_text_digest"), "report", ["text_digest"])
+
+
 def _record_removed_reports() -> None:
     op.create_table(
         "removedreport",
         sa.Column("fingerprint", sa.String(), nullable=False),
-        sa.Column("content_digest", sa.String(), nullable=False),
+        sa.Column("field_digests", sa.String(), nullable=False),
         sa.Column("batch_digest", sa.String(), nullable=False),
+        sa.Column("text_digest", sa.String(), nullable=False),
         sa.Column("id_digest", sa.String(), nullable=False),
-        sa.PrimaryKeyConstraint("fingerprint", "content_digest", "batch_digest", name=op.f("pk_removedreport")),
+        sa.Column("path_digest", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("fingerprint", "field_digests", "batch_digest", name=op.f("pk_removedreport")),
     )
 
 
@@ -45,6 +67,8 @@ def _keep_earlier_versions() -> None:
         sa.Column("report_id", sa.Integer(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=False),
         sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("has_id", sa.Boolean(), nullable=False),
+        sa.Column("text_digest", sa.String(), nullable=False),
         sa.Column("source", sa.String(), nullable=False),
         sa.Column("title", sa.String(), nullable=True),
         sa.Column("date", sa.String(), nullable=True),
@@ -82,8 +106,14 @@ def _remember_replaced_values() -> None:
         "replacedvalue",
         sa.Column("report_id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(["report_id"], ["report.id"], op.f("fk_replacedvalue_report_id"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("report_id", "digest", name=op.f("pk_replacedvalue")),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        *_going_with_batch_and_report("replacedvalue"),
+        sa.PrimaryKeyConstraint("report_id", "digest", "batch_id", name=op.f("pk_replacedvalue")),
+    )
+    op.create_table(
+        "seenexport",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_seenexport")),
     )
 
 

@@ -6,7 +6,6 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from curation.categories.assigning import compare_with_labels
-from curation.reports.replaced_values import forget_replaced
 from models.bulk import among, insert_all, update_all
 from models.reports import ColumnUpdate
 from models.tables import Report
@@ -27,7 +26,6 @@ def take_back_columns(session: Session, batch_id: int) -> None:
     """Undo the batch's changes to earlier reports, except in the columns that have been changed again since."""
     query = select(ColumnUpdate, Report.columns).join(Report).where(ColumnUpdate.batch_id == batch_id)
     updates = {update.report_id: (update, dict(columns)) for update, columns in session.exec(query)}
-    forget_replaced(session, {id_: update.after for id_, (update, _) in updates.items()})
     later = select(ColumnUpdate).where(ColumnUpdate.batch_id > batch_id)
     for following in session.exec(later.where(among(session, col(ColumnUpdate.report_id), updates))).all():
         # Otherwise removing that batch too would put this one's values back.

@@ -27,8 +27,9 @@ class Selection:
 
     @property
     def description(self) -> str:
-        parts = [counted(self.reports, "report")]
-        parts += [f"the revision of {counted(self.reverted, 'other report')}"] * bool(self.reverted)
+        parts = [counted(self.reports, "report")] * bool(self.reports or not (self.reverted or self.versions))
+        revised = counted(self.reverted, "other report" if self.reports else "report")
+        parts += [f"the revision of {revised}"] * bool(self.reverted)
         parts += [counted(self.versions, "earlier version")] * bool(self.versions)
         return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 

@@ -22,7 +22,7 @@ from curation.reports.choosing import remember
 from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import Incoming, Reading, summarised
 from curation.reports.removed import lift_removals
-from curation.reports.replaced_values import remember_replaced
+from curation.reports.replaced_values import remember_exports, remember_replaced
 from curation.reports.state import Stage, reinstated, stage
 from curation.results import Ingested
 from curation.settings import Settings
@@ -69,12 +69,13 @@ def _store(session: Session, changes: Changes, batches: dict[str, dict[str, Inco
 
         with revising(session, changes.replaced.values()):
             added = [add_batch(session, reports, name) for name, reports in batches.items()]
-        lift_removals(session, changes.reports, changes.lifted)
+        lift_removals(session, changes.lifted)
+        remember_replaced(session, changes.replaced_values, added[-1].id)
     if changes.updated:
         from curation.maintenance.column_updates import update_columns
 
         update_columns(session, changes.updated, added[-1].id if added else None)
-    remember_replaced(session, changes.replaced_values)
+    remember_exports(session, changes.exports)
 
 
 def asked_again(session: Session, reading: Reading) -> list[str]:

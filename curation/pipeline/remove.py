@@ -29,19 +29,26 @@ class Removed:
 
     `kept_terms` have a decision, and so stay, though no report has them now. `reverted` reports are not among the
     `reports`: they lost a revision, and have their earlier version back.
+    `versions` are the batch's versions of reports that were revised since, and stay.
     """
 
     reports: int
     kept_terms: int
     notes: list[str]
     reverted: int = 0
+    versions: int = 0
 
     @property
     def summary(self) -> list[str]:
         kept = f"Decided terms that stay, though no report has them now: {self.kept_terms:,}."
         removed = f"Removed {counted(self.reports, 'report')}."
         reverted = f"Took back the revision of {counted(self.reverted, 'report')}."
-        return [removed, *[reverted] * bool(self.reverted), *[kept] * bool(self.kept_terms), *self.notes]
+        versions = (
+            f"Removed {counted(self.versions, 'earlier version')} of what was revised since. Later versions stay."
+        )
+        done = [(removed, self.reports), (reverted, self.reverted), (versions, self.versions)]
+        said = [sentence for sentence, count in done if count] or [removed]
+        return [*said, *[kept] * bool(self.kept_terms), *self.notes]
 
 
 class TakenOut(NamedTuple):
@@ -82,12 +89,13 @@ def remove(
             except InputError:
                 if confirmed not in latest:
                     raise
-                (reports, reverted), taken, notes = latest[confirmed], TakenOut([], set(), []), [_REPEATED]
+                (reports, reverted, versions), taken, notes = latest[confirmed], TakenOut([], set(), []), [_REPEATED]
             else:
                 selected = selection(session, ids, batch_id(session, batch), confirmed)
                 taken = take_out(session, ids, batch_id(session, batch))
-                reports, reverted, notes = selected.reports, selected.reverted, make_clearing_due(session)
-                latest = latest | ({selected.digest: [reports, reverted]} if ids else {})
+                reports, reverted, versions = selected.reports, selected.reverted, selected.versions
+                notes = make_clearing_due(session)
+                latest = latest | ({selected.digest: [reports, reverted, versions]} if ids else {})
                 session.merge(Fact(name=_LATEST, value=dict([*latest.items()][-_LATEST_KEPT:])))
             kept = _unsighted(session) - before
         notes += clear_up_after("The reports are removed.", database, settings, progress)
@@ -99,7 +107,7 @@ def remove(
         topics = ", ".join(taken.worded)
         notes.append(f"Topics that stay, with a name or a seed that only those reports had: {topics}.")
     notes += name_copies(copies_with(database, taken.names, taken.versions)) if taken.versions else []
-    return Removed(reports, max(kept, 0), notes, reverted)
+    return Removed(reports, max(kept, 0), notes, reverted, versions)
 
 
 def take_out(session: Session, ids: Collection[int], batch: int | None) -> TakenOut:

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.reports.changes import LONGEST_NAME
+from curation.reports.fingerprints import text_digest
 from curation.reports.incoming import FIELDS, Incoming, Reading
 from curation.text.masking import Mask
 from curation.text.search import index
@@ -49,6 +50,8 @@ def add_batch(session: Session, reports: dict[str, Incoming], name: str) -> Batc
             "batch_id": batch.id,
             "name": report.name,
             "fingerprint": fingerprint,
+            "has_id": report.has_id,
+            "text_digest": text_digest(report),
             "source": report.source,
             "text": report.text,
             "columns": report.columns,

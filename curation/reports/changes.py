@@ -1,9 +1,9 @@
 """What an ingest makes of each incoming report, given what the workspace has and what was removed from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import select as select_columns
@@ -11,11 +11,11 @@ from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.messages import a_few
-from curation.reports.fingerprints import fingerprints
+from curation.reports.identities import identify
 from curation.reports.incoming import FIELDS, Incoming, Reading, Remark
 from curation.reports.removed import Removals
-from curation.reports.replaced_values import replaced_values, value_digest
-from curation.reports.revisions import NO_IDS, find_revised, tell_apart
+from curation.reports.replaced_values import Exports, value_digest
+from curation.reports.revisions import NO_IDS, find_revised
 from curation.text.masking import Mask
 from models.bulk import select_in
 from models.reports import RemovedReport, ReportVersion
@@ -30,9 +30,11 @@ _BY_ID = "To have it back, give its id to --bring-back."
 _REMOVED = f"it was removed. {_BY_ID}"
 _REMOVED_WITH_BATCH = "it was removed with its batch. To have it back, ingest or upload the file yourself."
 _OUTDATED = f"it is an earlier version of a report that was revised. {_BY_ID}"
-_KEPT = "it has an earlier value of {}, so the later one stays. To change it back, ingest the file with --revise."
-_PUT_BACK = "an earlier value of {} is put back."
-_NAMESAKE = "another report has its name, so it is a report of its own. A new version of that one takes --revise."
+_KEPT = f"it has an earlier value of {{}} in an older export, so the later one stays. {_BY_ID}"
+_NAMESAKE = (
+    "another report has its name, so it is a report of its own. A new version of that one takes --revise and a "
+    "similar text."
+)
 
 
 @dataclass(slots=True)
@@ -41,7 +43,7 @@ class Changes:
 
     `reports` are the new and the revised as they will be stored, by fingerprint. `replaced` has the row of each revised
     one, and `updated` the other columns of each row in which only those change. `lifted` are the removals that end.
-    `replaced_values` has the digests of the values that give way, by fingerprint.
+    `replaced_values` has the digests of the values that give way, by fingerprint, and `exports` those of the tables.
     `fates` has each incoming report's fingerprint and fate, in the order of the reading.
     """
 
@@ -49,6 +51,7 @@ class Changes:
     replaced: dict[str, int] = field(default_factory=dict)
     updated: dict[int, dict[str, Any]] = field(default_factory=dict)
     replaced_values: dict[str, set[str]] = field(default_factory=dict)
+    exports: set[str] = field(default_factory=set)
     lifted: list[RemovedReport] = field(default_factory=list)
     fates: list[tuple[str, Fate]] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
@@ -68,25 +71,28 @@ class _Update(NamedTuple):
 def find_changes(session: Session, reading: Reading) -> Changes:
     """Compare the reading with the workspace. Raise `InputError` if an id seems to stand for two reports."""
     _check_reading(reading)
-    keys, changes = tell_apart(session, reading.reports, list(fingerprints(reading.reports))), Changes()
+    removals, changes = Removals(session, with_batches=reading.is_watched), Changes()
+    keys = identify(session, reading.reports, removals)
     # After the fingerprints, which are those of the reports as they come, so that a masked one is still known.
     if mask := Mask.read(session):
         reading = replace(reading, reports=[_masked(report, mask) for report in reading.reports])
     stored = {row.fingerprint: row for row in _versions(session, Report, keys)}
-    left_out = _leave_out(session, reading, keys, stored, changes)
+    left_out = _leave_out(session, reading, keys, stored, removals, changes)
     rows = _by_fingerprint((keys[at], report) for at, report in enumerate(reading.reports) if at not in left_out)
-    earlier, may_go_back = replaced_values(session, stored), reading.options.revise and not reading.is_watched
+    exports = Exports(session, reading, keys, rows.keys() - stored.keys())
+    changes.exports, asked = exports.digests, set(reading.options.bring_back)
     fates: dict[str, Fate] = {}
     for key in rows:
         report = reduce(_joined, rows[key])
         if key not in stored or not _has_same_fields(stored[key], report):
-            update = _update(rows[key][0].columns, rows[key][1:], set(), may_go_back)
+            update = _update(rows[key][0].columns, rows[key][1:], None)
             changes.reports[key], fates[key] = replace(report, columns=update.columns), "new"
         else:
-            update = _update(stored[key].columns, rows[key], earlier[key], may_go_back)
+            is_outdated = None if report.name in asked else partial(exports.is_outdated, key)
+            update = _update(stored[key].columns, rows[key], is_outdated)
             if update.columns != stored[key].columns:
                 changes.updated[stored[key].id], fates[key] = update.columns, "updated"
-            elif update.remarks and not may_go_back:
+            elif update.remarks:
                 fates[key] = "outdated"
         changes.remarks += update.remarks
         if update.replaced:
@@ -96,6 +102,8 @@ def find_changes(session: Session, reading: Reading) -> Changes:
         changes.replaced[key], fates[key] = old.id, "revised"
         values = _replaced_in(old.columns, changes.reports[key].columns)
         changes.replaced_values.setdefault(key, set()).update(values.values())
+    if reading.options.revise:
+        fates |= _leave_out_corrections(removals, asked, changes)
     _make_names_unique(session, changes)
     # A report that comes again within the reading is known by then.
     changes.fates = [(key, left_out.get(at) or fates.pop(key, "known")) for at, key in enumerate(keys)]
@@ -114,7 +122,7 @@ def _masked(report: Incoming, mask: Mask) -> Incoming:
     """Return the report with erased wording blacked out, as it is in the stored ones."""
     fields = report.fields | {name: mask.json(report.fields[name]) for name in report.fields.keys() - {"date"}}
     texts = {name: mask.json(getattr(report, name)) for name in ("name", "source", "text", "columns")}
-    return replace(report, fields=fields, unmasked=report.columns, **texts)
+    return replace(report, fields=fields, unmasked=report, **texts)
 
 
 def _versions(session: Session, table: type[Report | ReportVersion], keys: list[str]) -> list[Any]:
@@ -126,27 +134,47 @@ def _versions(session: Session, table: type[Report | ReportVersion], keys: list[
 
 
 def _leave_out(
-    session: Session, reading: Reading, keys: list[str], stored: dict[str, Any], changes: Changes
+    session: Session, reading: Reading, keys: list[str], stored: dict[str, Any], removals: Removals, changes: Changes
 ) -> dict[int, Fate]:
     """Return the positions of the reports that would undo a removal or a revision unasked, and remark on each."""
-    removals, asked = Removals(session, with_batches=reading.is_watched), set(reading.options.bring_back)
+    asked, ids = set(reading.options.bring_back), {report.name for report in reading.reports}
+    in_use = {name for (name,) in select_in(session, select(Report.name), col(Report.name), ids)}
     earlier, left_out = defaultdict(list), dict[int, Fate]()
     for version in _versions(session, ReportVersion, keys):
         earlier[version.fingerprint].append(version)
     for at, (key, report) in enumerate(zip(keys, reading.reports, strict=True)):
         if key in stored and _has_same_fields(stored[key], report):
             continue
-        removed = removals.of_revision(key, _over(stored[key], report)) if key in stored else removals.of(key, report)
+        if key in stored:
+            removed = removals.of_revision(key, _over(stored[key], report))
+        else:
+            removed = removals.of(key, report, is_id_in_use=report.name in in_use)
         if report.name in asked:
-            changes.lifted += removed
-        elif removed:
-            left_out[at] = "removed"
-            cause = _REMOVED_WITH_BATCH if all(one.batch_digest for one in removed) else _REMOVED
-            changes.remarks.append(Remark(report.place, cause, left_out=True))
+            changes.lifted += (one for one in removed if not one.batch_digest)
         elif any(_has_same_fields(version, report) for version in earlier.get(key, ())):
             left_out[at] = "outdated"
             changes.remarks.append(Remark(report.place, _OUTDATED, left_out=True))
+        elif removed:
+            left_out[at] = "removed"
+            changes.remarks.append(_remark_on_removed(report, removed))
     return left_out
+
+
+def _leave_out_corrections(removals: Removals, asked: set[str], changes: Changes) -> dict[str, Fate]:
+    """Drop each document that was given as a revision, revises nothing stored, and has the path of a removed one."""
+    fates: dict[str, Fate] = {}
+    for key, report in list(changes.reports.items()):
+        is_unpaired = report.file_name and key not in changes.replaced and report.name not in asked
+        if is_unpaired and (removed := removals.with_path(report)):
+            del changes.reports[key]
+            fates[key] = "removed"
+            changes.remarks.append(_remark_on_removed(report, removed))
+    return fates
+
+
+def _remark_on_removed(report: Incoming, removals: list[RemovedReport]) -> Remark:
+    cause = _REMOVED_WITH_BATCH if all(one.batch_digest for one in removals) else _REMOVED
+    return Remark(report.place, cause, left_out=True)
 
 
 def _by_fingerprint(reports: Iterable[tuple[str, Incoming]]) -> dict[str, list[Incoming]]:
@@ -167,15 +195,16 @@ def _joined(first: Incoming, later: Incoming) -> Incoming:
     return replace(first, fields=fields, roles=first.roles | later.roles, headings=first.headings | later.headings)
 
 
-def _update(columns: dict[str, Any], rows: list[Incoming], earlier: set[str], may_go_back: bool) -> _Update:
-    """Give a report's other columns the values of each row in turn. No value that was replaced comes back unasked."""
+def _update(
+    columns: dict[str, Any], rows: list[Incoming], is_outdated: Callable[[Incoming, str], bool] | None
+) -> _Update:
+    """Give a report's other columns the values of each row in turn, except those that are outdated."""
     replaced, remarks = set[str](), []
     for row in rows:
         new = _columns_over(columns, row)
         changed = _replaced_in(columns, new)
-        if back := [name for name in changed if _digests(row, name) & (earlier | replaced)]:
-            remarks.append(Remark(row.place, (_PUT_BACK if may_go_back else _KEPT).format(a_few([*map(repr, back)]))))
-        kept = [] if may_go_back else back
+        if kept := [name for name in changed if is_outdated and is_outdated(row, name)]:
+            remarks.append(Remark(row.place, _KEPT.format(a_few([*map(repr, kept)]))))
         replaced |= {one for name, one in changed.items() if name not in kept}
         sources = {name: columns if name in kept else new for name in columns | new}
         columns = {name: source[name] for name, source in sources.items() if name in source}
@@ -185,12 +214,6 @@ def _update(columns: dict[str, Any], rows: list[Incoming], earlier: set[str], ma
 def _replaced_in(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
     """Return the digest of the old value of each column that differs."""
     return {name: value_digest(name, old.get(name)) for name in old | new if old.get(name) != new.get(name)}
-
-
-def _digests(row: Incoming, column: str) -> set[str]:
-    """Return the digests of a row's value, which may have been replaced before its wording was erased."""
-    value = row.columns.get(column)
-    return {value_digest(column, value), value_digest(column, row.unmasked.get(column, value))}
 
 
 def _has_same_fields(version: Any, report: Incoming) -> bool:

@@ -2,14 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
-from pathlib import PurePath
+from itertools import product
+from typing import Any
 
-from curation.reports.incoming import Incoming
+from curation.reports.incoming import FIELDS, Incoming
 from curation.text.masking import BLOCK
-from models.reports import ReportVersion
-from models.tables import Report
 
 
 def digest(identity: str) -> str:
@@ -25,27 +24,28 @@ def fingerprints(reports: Iterable[Incoming]) -> Iterator[str]:
     repeats: Counter[tuple[str, str]] = Counter()
     for report in reports:
         if report.has_id:
-            yield _with_id(report.name, report.text)
+            yield digest(json.dumps([report.name, report.text.split()]))
         else:
             content = json.dumps([report.file_name, report.fields, report.text.split()])
             repeats[key := (report.source, digest(content))] += 1
             yield digest(f"{content}{repeats[key]}")
 
 
-def has_own_id(name: str, version: Report | ReportVersion) -> bool:
-    """Tell whether this version came with the report's id, or the id was made up from a file's name.
-
-    An erasure changes a text under its fingerprint. The id then counts as its own, unless it has its file's name.
-    """
-    if BLOCK in name + version.text:
-        return PurePath(version.source).stem not in name
-    return version.fingerprint == _with_id(name, version.text)
+def text_digest(report: Incoming) -> str:
+    """Return a digest of the report's text as it came, which no erasure changes."""
+    return digest(json.dumps(report.original.text.split()))
 
 
-def content_digest(title: str | None, date: str | None, site: str | None, text: str) -> str:
-    """Return a digest of what a report says, whatever its id and its file."""
-    return digest(json.dumps([title, date, site, text.split()]))
+def field_digests(fields: Mapping[str, Any]) -> list[str]:
+    """Return the digests of a title, a date and a site. That of an empty or a blacked out one is empty."""
+    return [digest(value) if value and BLOCK not in value else "" for value in map(fields.get, FIELDS)]
 
 
-def _with_id(id_: str, text: str) -> str:
-    return digest(json.dumps([id_, text.split()]))
+def agreeing_digests(report: Incoming) -> list[tuple[str, ...]]:
+    """Return the `field_digests` that do not contradict the report, the closest first, as `compared_with` it."""
+    return list(product(*((one, "") if one else ("",) for one in field_digests(report.original.fields))))
+
+
+def compared_with(digests: Iterable[str], own: Iterable[str]) -> tuple[str, ...]:
+    """Return the `field_digests`, less those of the fields that a report with its `own` does not have."""
+    return tuple(one if given else "" for one, given in zip(digests, own, strict=True))

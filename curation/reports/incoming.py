@@ -18,8 +18,8 @@ class Incoming:
     """A report before it is stored. Where the user gave no id, `name` is made up from its file.
 
     `file_name` is set if it is a whole file. `headings` are all the columns of its table, and `roles` those of its
-    `fields` that the table has a column for: it says nothing of any other. `unmasked` has the other columns as they
-    came, once erased wording is blacked out in `columns`.
+    `fields` that the table has a column for: it says nothing of any other. `unmasked` is the report as it came, once
+    erased wording is blacked out in this one.
     """
 
     place: str
@@ -34,7 +34,12 @@ class Incoming:
     roles: frozenset[str] = frozenset()
     date_order: DateOrder | None = None
     date_is_of_event: bool = False
-    unmasked: dict[str, Any] = field(default_factory=dict)
+    unmasked: Incoming | None = None
+
+    @property
+    def original(self) -> Incoming:
+        """The report as it came."""
+        return self.unmasked or self
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,9 +23,9 @@ HELP = {
     "sheet": "The one sheet of a workbook to read.",
     "encoding": "That of a text file which is neither Unicode nor Windows-1252, such as cp1250 or mac-roman.",
     "split": "Make a batch of each month, quarter or year, or of each so many reports.",
-    "revise": "Take as a revision a document with a known path, or a known id with a wholly different text. "
-    "Let other columns go back to earlier values.",
-    "bring_back": "The id of a removed report, or of an earlier version, to take in again. It can be given many times.",
+    "revise": "Take as a revision a similar document with a known path, or a known id that looks like another report.",
+    "bring_back": "The id of a removed report, or of an earlier version or earlier values, to take in again. "
+    "It can be given many times.",
     "skip_other_languages": "Leave out the reports that are not in English. They are named either way.",
 }
 

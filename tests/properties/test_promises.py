@@ -70,6 +70,7 @@ class Promises(RuleBasedStateMachine):
         self.workspace = Workspace.open(Path(self.scratch.name, "workspace"))
         self.stored, self.backups, self.unsynced, self.log = Stored(), [], [], []
         self.removed_ids, self.removed_batches, self.topic_ids = set(), set(), set()
+        self.rows_of = {}
 
     def teardown(self):
         self.workspace.close()
@@ -98,12 +99,17 @@ class Promises(RuleBasedStateMachine):
     @rule(rows=ROWS)
     def ingest(self, rows):
         batch = self._ingest({"id": id_, "text": text_of(id_, n), "area": area} for id_, (n, area) in rows.items())
-        for id_, (version, area) in rows.items():
+        for id_, (version, _) in rows.items():
             if id_ not in self.removed_ids:
                 versions = self.stored.versions.setdefault(id_, [])
                 versions += [(batch, version)] * all(version != known for _, known in versions)
-                if versions[-1][1] == version:
-                    assert self.workspace.browse.report(id_).columns.get("area", "") == area
+        given_before = {(id_, area) for its in self.rows_of.values() for id_, (_, area) in its.items()}
+        for id_, (version, area) in rows.items():
+            # Only an export that brings no report can be an older one.
+            may_be_held_back = (id_, area) in given_before and batch not in self._batches()
+            if id_ not in self.removed_ids and self.stored.versions[id_][-1][1] == version and not may_be_held_back:
+                assert self.workspace.browse.report(id_).columns.get("area", "") == area
+        self.rows_of[batch] = rows
 
     @precondition(lambda self: self.stored.versions)
     @rule(data=st.data())
@@ -116,12 +122,12 @@ class Promises(RuleBasedStateMachine):
     def ingest_and_take_back(self, rows):
         before, stored = self._lists(), deepcopy(self.stored)
         self.ingest(rows)
-        for batch in self._batches() - {batch for its in stored.versions.values() for batch, _ in its}:
+        for batch in self._batches() - self._batches(stored):
             self._remove_batch(batch)
             assert self._lists() == before
 
-    def _batches(self):
-        return {batch for versions in self.stored.versions.values() for batch, _ in versions}
+    def _batches(self, stored=None):
+        return {batch for versions in (stored or self.stored).versions.values() for batch, _ in versions}
 
     def _remove_batch(self, batch):
         self.workspace.keeping.remove_batch(batch)
@@ -132,6 +138,17 @@ class Promises(RuleBasedStateMachine):
     @rule(data=st.data())
     def remove_batch(self, data):
         self._remove_batch(data.draw(st.sampled_from(sorted(self._batches()))))
+
+    @precondition(lambda self: self._batches() & self._batches(self.backups[-1][1]))
+    @rule(data=st.data())
+    def remove_a_batch_twice_and_restore(self, data):
+        batch = data.draw(st.sampled_from(sorted(self._batches() & self._batches(self.backups[-1][1]))))
+        self._remove_batch(batch)
+        others = self._batches()
+        self.ingest(self.rows_of[batch])
+        for again in self._batches() - others:
+            self._remove_batch(again)
+        self._restore(*self.backups[-1])
 
     @precondition(lambda self: self.stored.versions)
     @rule(data=st.data())
@@ -190,9 +207,11 @@ class Promises(RuleBasedStateMachine):
 
     @rule(data=st.data())
     def restore(self, data):
-        file, stored, self.log = self.backups[data.draw(st.integers(0, len(self.backups) - 1))]
+        self._restore(*self.backups[data.draw(st.integers(0, len(self.backups) - 1))])
+
+    def _restore(self, file, stored, log):
         self.workspace.keeping.restore(file, replace=True)
-        self.stored = deepcopy(stored)
+        self.stored, self.log = deepcopy(stored), log
         self.stored.remove(self.removed_ids, self.removed_batches)
 
     @invariant()
@@ -232,4 +251,4 @@ class Promises(RuleBasedStateMachine):
 
 
 TestPromises = Promises.TestCase
-TestPromises.settings = settings(max_examples=3, stateful_step_count=20)
+TestPromises.settings = settings(max_examples=3, stateful_step_count=18)

@@ -1,5 +1,7 @@
 """An ingest never destroys a report."""
 
+from contextlib import nullcontext
+
 import pytest
 from sqlmodel import select
 
@@ -51,6 +53,40 @@ def test_a_known_id_with_an_unrelated_text_stops_the_ingest(workspace, sample, w
     assert fates(workspace, file, id_column="none") == ["new"] * 36
 
 
+@pytest.mark.parametrize(
+    ("findings", "changed", "is_revision"),
+    [
+        ("oil leaks from the motor", {"date": "2024-03-08", "site": "Yard"}, False),
+        ("oil leaks from the motor", {"date": "2024-03-08"}, False),
+        ("oil leaks from the motor", {"site": "Yard"}, False),
+        ("oil leaks from the motor", {}, True),
+        ("six broken strands, now replaced by a fitter", {"date": "2024-03-08", "site": "Yard"}, True),
+        ("ten broken strands", {"date": "2024-03-08"}, True),
+    ],
+)
+def test_a_form_with_other_findings_and_another_date_or_site_is_another_report(
+    empty, write, findings, changed, is_revision
+):
+    row = {"id": "7", "date": "2024-03-01", "site": "Dock", "text": FORM.format("six broken strands")}
+    empty.ingest([write("a.csv", [row])])
+    file = write("b.csv", [row | changed | {"text": FORM.format(findings)}])
+    with nullcontext() if is_revision else pytest.raises(InputError, match="another date or site"):
+        assert fates(empty, file) == ["revised"]
+
+
+def test_a_shared_closing_formula_does_not_relate_two_texts(empty, write):
+    closing = "The duty manager has been told."
+    empty.ingest([write("a.csv", [{"id": "7", "text": f"{STORY} {closing}"}])])
+    other = f"A lorry backed into a gate at the north yard and bent both of its posts. {closing}"
+    with pytest.raises(InputError, match="wholly different"):
+        fates(empty, write("b.csv", [{"id": "7", "text": other}]))
+
+
+def test_a_document_revises_only_one_that_is_like_it(empty, write):
+    empty.ingest([write("a/log.txt", STORY).parent])
+    assert fates(empty, write("b/log.txt", FORM).parent, revise=True) == ["new"]
+
+
 def test_a_short_text_is_told_from_another_and_may_grow(empty, write):
     empty.ingest([write("a.csv", [{"id": "7", "text": "The pump leaked."}])])
     with pytest.raises(InputError, match="wholly different"):
@@ -81,44 +117,59 @@ def test_other_columns_are_updated_and_counted_with_no_analysis(empty, write, mo
     assert fates(empty, file) == ["known"] * 4
 
 
-def export(write, name, **columns):
-    return write(f"{name}.csv", [{"id": "A", "text": STORY, **columns}])
+def export(write, name, *others, **columns):
+    """Write a table with the report A and a report for each of the `others`, which are ids."""
+    rows = [{"id": id_, "text": f"{STORY} Case {id_}.", **columns} for id_ in ("A", *others)]
+    return write(f"{name}.csv", rows)
+
+
+def take(workspace, file, is_watched):
+    reading = workspace.intake.read([file])
+    reading.is_watched = is_watched
+    return workspace.intake.ingest(reading)
 
 
 @pytest.mark.parametrize("at_once", [False, True])
 @pytest.mark.parametrize("is_watched", [False, True])
-def test_an_older_export_undoes_no_correction(empty, write, at_once, is_watched):
+def test_an_export_that_lacks_rows_undoes_no_correction(empty, write, at_once, is_watched):
     older = export(write, "march", state="open", cause="", crew="red")
-    newer = export(write, "april", state="closed", cause="wear", crew="")
+    newer = export(write, "april", "B", state="closed", cause="wear", crew="")
     for files in [[older, newer]] if at_once else [[older], [newer]]:
         empty.ingest(files)
-    assert fates(empty, older) == ["outdated"]
+    assert fates(empty, older) == fates(empty, older, revise=True) == ["outdated"]
+    assert fates(empty, older, bring_back="A") == ["updated"]
 
-    reading = empty.intake.read([export(write, "copy", state="open", cause="", crew="red", cost="low")])
-    reading.is_watched = is_watched
-    (note,) = empty.intake.ingest(reading).notes
-    assert "row 2: it has an earlier value of 'state', 'cause', 'crew', so the later one stays" in note
+    (note,) = take(empty, export(write, "copy", state="open", cause="", crew="red", cost="low"), is_watched).notes
+    assert "row 2: it has an earlier value of 'state', 'cause', 'crew' in an older export" in note
     assert empty.browse.report("A").columns == {"state": "closed", "cause": "wear", "cost": "low"}
 
 
 def test_an_older_export_is_still_known_after_a_revision_and_an_erasure(empty, write):
     empty.ingest([older := export(write, "march", owner="Zorblatt")])
-    assert empty.ingest([export(write, "april", owner="night shift", title="Leak")]).revised == 1
+    assert empty.ingest([export(write, "april", "B", owner="night shift", title="Leak")]).revised == 1
     empty.keeping.erase(["Zorblatt"])
     assert fates(empty, older) == ["outdated"]
 
 
-def test_a_column_goes_back_to_an_earlier_value_on_request(empty, write):
-    for state in ("open", "closed"):
-        empty.ingest([export(write, state, state=state)])
-    reopened = empty.ingest([export(write, "reopened", state="open")], options=ReadingOptions(revise=True))
-    assert (reopened.updated, empty.browse.report("A").columns) == (1, {"state": "open"})
-    assert reopened.notes[0].endswith("row 2: an earlier value of 'state' is put back.")
+@pytest.mark.parametrize("is_watched", [False, True])
+@pytest.mark.parametrize("last", ["BC", "C", "B"], ids=["grown", "rolling", "same rows"])
+def test_a_value_returns_in_a_newer_export(empty, write, is_watched, last):
+    for month, (others, state) in enumerate([("", "open"), ("B", "closed"), (last, "open")]):
+        take(empty, export(write, f"month-{month}", *others, state=state), is_watched)
+        assert empty.browse.report("A").columns == {"state": state}
+
+
+@pytest.mark.parametrize("mistake", ["wrong", ""])
+def test_the_good_file_puts_overwritten_columns_right_but_only_by_hand(empty, write, mistake):
+    empty.ingest([good := export(write, "good", owner="day shift")])
+    empty.ingest([export(write, "bad", owner=mistake)])
+    assert take(empty, good, is_watched=True).updated == 0
+    assert (empty.ingest([good]).updated, empty.browse.report("A").columns) == (1, {"owner": "day shift"})
 
 
 def test_the_values_that_came_with_a_removed_batch_can_come_again(empty, write):
     def ingest(state, story):
-        rows = [{"id": "A", "text": STORY, "state": state}, {"id": state, "text": story, "state": ""}]
+        rows = [{"id": "A", "text": f"{STORY} Case A.", "state": state}, {"id": state, "text": story, "state": ""}]
         return empty.ingest([write(f"{state}.csv", rows)])
 
     empty.ingest([export(write, "open", state="open")])

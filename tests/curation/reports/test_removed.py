@@ -5,6 +5,7 @@ import pytest
 from api.jobs import ingesting, watching
 from api.jobs.client import Jobs
 from curation import InputError, ReadingOptions
+from curation.maintenance.confirmation import Selection
 from curation.messages import silently
 from tests.contents import tables_with
 
@@ -86,3 +87,89 @@ def test_the_watched_folder_undoes_neither_a_revision_nor_its_taking_back(empty,
     write("inbox/log.csv", [corrected])
     assert "row 2: it was removed with its batch" in watch(empty)
     assert empty.reports()[0].date == "2024-03-05"
+
+
+def test_the_watched_folder_leaves_a_removed_batchs_row_whose_text_has_changed(empty, write):
+    empty.ingest([write("march.csv", [LEAK])])
+    empty.ingest([write("april.csv", [LEAK | {"text": f"{LEAK['text']} It is mended."}, JAM])])
+    empty.keeping.remove_batch("april")
+    write("inbox/log.csv", [row | {"text": f"{row['text']} It is closed."} for row in (LEAK, JAM)])
+    assert "row 3: it was removed with its batch" in watch(empty)
+    assert ids(empty) == ["case-7"]
+    assert empty.browse.report("case-7").content.endswith("It is closed.")
+
+
+@pytest.mark.parametrize("is_removed_again", [False, True])
+def test_a_restore_leaves_out_a_removed_batch_whose_file_was_ingested_again(empty, write, is_removed_again):
+    empty.ingest([file := write("log.csv", [LEAK, JAM])], "first")
+    backup = empty.keeping.back_up()
+    empty.keeping.remove_batch("first")
+    empty.ingest([file], "again")
+    if is_removed_again:
+        empty.keeping.remove_batch("again")
+    empty.keeping.restore(backup, replace=True)
+    assert (ids(empty), tables_with(empty, "zorblatt")) == ([], set())
+
+
+@pytest.mark.parametrize("is_erased_first", [False, True])
+def test_a_copy_of_a_removed_report_stays_out_after_an_erasure(empty, write, is_erased_first):
+    row = JAM | {"id": "Zorblatt-1", "site": "Zorblatt Works"}
+    empty.ingest([write("memo.txt", LEAK["text"]), write("log.csv", [row])])
+    if is_erased_first:
+        empty.keeping.erase(["Zorblatt"])
+    empty.keeping.remove_reports(ids(empty))
+    empty.keeping.erase(["Zorblatt", "gland packing"])
+    assert fates(empty, write("memo copy.txt", LEAK["text"])) == ["removed"]
+    assert fates(empty, write("log.csv", [row]), id_column="none") == ["removed"]
+    assert fates(empty, write("edited.csv", [row | {"text": "The door jammed."}])) == ["removed"]
+
+
+def test_an_id_that_has_its_files_name_is_its_own_after_an_erasure(empty, write):
+    def table(addition):
+        return write("case.csv", [LEAK | {"text": LEAK["text"] + addition}])
+
+    empty.ingest([table("")])
+    empty.keeping.erase(["Zorblatt"])
+    assert fates(empty, table(" Mended.")) == ["revised"]
+    empty.keeping.remove_reports(["case-7"])
+    assert fates(empty, table(" Mended.")) == ["removed"]
+
+
+def test_a_removed_report_stays_out_without_its_id_and_site(empty, write):
+    empty.ingest([write("log.csv", [LEAK | {"site": "Yard"}])])
+    empty.keeping.remove_reports(["case-7"])
+    rows = [{"text": LEAK["text"], "date": date} for date in (LEAK["date"], "", "2024-04-01")]
+    assert fates(empty, write("bare.csv", rows)) == ["removed", "removed", "new"]
+
+
+def test_a_table_without_ids_may_gain_and_lose_a_column(empty, write):
+    rows = [{"text": row["text"], "date": row["date"]} for row in (LEAK, JAM, CRACK)]
+    empty.ingest([narrow := write("1/log.csv", rows)])
+    empty.keeping.remove_reports(["log-2"])
+    wide = write("2/log.csv", [row | {"site": "Yard"} for row in rows])
+    assert fates(empty, wide) == ["removed", "revised", "revised"]
+
+    empty.ingest([wide])
+    assert [(one.id, one.site) for one in empty.reports()] == [("log-3", "Yard"), ("log-4", "Yard")]
+    undated = write("3/log.csv", [{"text": row["text"]} for row in rows])
+    assert fates(empty, wide) == fates(empty, narrow) == fates(empty, undated) == ["removed", "known", "known"]
+    assert fates(empty, write("4/log.csv", [rows[1] | {"site": "Dock"}])) == ["new"]
+
+
+def test_a_correction_of_a_removed_document_revises_no_namesake_and_stays_out(empty, write):
+    for row in (LEAK, CRACK):
+        empty.ingest([write("crane.txt", row["text"])])
+    empty.keeping.remove_reports(["crane"])
+    corrected = write("crane.txt", f"{LEAK['text']} It is mended.")
+    assert empty.ingest([corrected], options=ReadingOptions(revise=True)).reports == 0
+    assert fates(empty, corrected, revise=True, bring_back="crane") == ["new"]
+    assert fates(empty, write("crane.txt", f"{CRACK['text']} It is mended."), revise=True) == ["revised"]
+
+
+def test_a_removal_tells_of_versions_and_not_of_no_reports(empty, write):
+    for batch in ("first", "second", "third"):
+        empty.ingest([write(f"{batch}.csv", [LEAK | {"site": batch}])])
+    said = "Removed 1 earlier version of what was revised since. Later versions stay."
+    assert empty.keeping.remove_batch("first").summary == [said]
+    assert Selection(0, "", reverted=1, versions=0).description == "the revision of 1 report"
+    assert empty.keeping.remove_batch("third").summary == ["Took back the revision of 1 report."]
