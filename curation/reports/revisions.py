@@ -11,6 +11,7 @@ from curation.errors import InputError
 from curation.reports.incoming import Incoming
 from curation.reports.options import NO_COLUMN, ReadingOptions
 from models.bulk import select_in
+from models.reports import ReportVersion
 from models.tables import Report
 
 NO_IDS = "If that column holds no ids of reports, use --id-column none"
@@ -42,7 +43,9 @@ def _with_same_id(session: Session, reports: dict[str, Incoming], is_confirmed: 
     by_id = {report.name: fingerprint for fingerprint, report in reports.items() if report.has_id}
     revised = {by_id[old.name]: old for (old,) in select_in(session, select(Report), col(Report.name), by_id)}
     if not is_confirmed:
-        _check_related([(revised[key], new) for key, new in reports.items() if key in revised])
+        column = col(ReportVersion.fingerprint)
+        unseen = revised.keys() - {key for (key,) in select_in(session, select(column), column, revised)}
+        _check_related([(revised[key], new) for key, new in reports.items() if key in unseen])
     return revised
 
 
