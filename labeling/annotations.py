@@ -5,6 +5,7 @@ from datetime import datetime
 
 from curation import Answer
 from curation.errors import InputError
+from curation.text.masking import BLOCK
 from labeling.connection import Json, moment
 from labeling.screens import sheet
 from labeling.screens.candidates import RECHECK, suggested_in
@@ -126,7 +127,8 @@ def _manner(verdict: Verdict, suggested: Verdict | None) -> Manner | None:
 def _keywords(fields: Json) -> list[str]:
     # With every keyword unticked, the field is absent.
     typed = (" ".join(part.split()) for line in values_of(fields, "more_keywords") for part in re.split("[,;]", line))
-    return list(dict.fromkeys([*values_of(fields, "keywords"), *filter(None, typed)]))
+    # One that an erasure has left a hole in is no keyword.
+    return [one for one in dict.fromkeys([*values_of(fields, "keywords"), *typed]) if one and BLOCK not in one]
 
 
 def fields_of(annotation: Json) -> Json:

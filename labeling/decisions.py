@@ -7,6 +7,10 @@ from sqlmodel import col, select
 
 from curation import Answer, Workspace
 from curation.errors import InputError
+from curation.ids import parse_id
+from curation.learning.aliases import Aliases
+from curation.learning.log import Log
+from curation.learning.verdicts import Outcome
 from curation.maintenance.terms import bring_back
 from labeling.annotations import (
     answer_sources,
@@ -24,7 +28,7 @@ from labeling.screens import sheet
 from labeling.screens.fields import terms_in_wording
 from models.columns import now
 from models.tables import Decision
-from models.vocabulary import Kind, Screen, Verdict
+from models.vocabulary import Kind, Manner, Screen, Verdict
 
 
 def take_decisions(workspace: Workspace, screen: Screen, tasks: list[Json], pulled: Pulled) -> None:
@@ -32,7 +36,7 @@ def take_decisions(workspace: Workspace, screen: Screen, tasks: list[Json], pull
     answers: list[Answer] = []
     for task in tasks:
         news = list(_news(workspace, screen, task, pulled))
-        answers += (replace(answer, clock_offset=task["clock_offset"]) for answer in news)
+        answers += news
         if news and screen.kind is Kind.TERM:
             _bring_back(workspace, screen, task)
     if answers and screen.kind is Kind.TOPIC:
@@ -48,7 +52,9 @@ def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> I
         except InputError as error:
             pulled.notes.append(unusable(source_of(annotation), error))
         else:
-            yield from (answer for answer in answers if _is_news(screen, answer, stored.get(answer.source or "")))
+            answers = [replace(answer, clock_offset=task["clock_offset"]) for answer in answers]
+            news = [answer for answer in answers if _is_news(screen, answer, stored.get(answer.source or ""))]
+            yield from _without_stale_rows(workspace, news, stored) if screen is Screen.QUICK else news
     for receipt in deleted_annotations(task):
         candidates = answer_sources(screen, task, receipt)
         for source, decision in _latest_decisions(workspace, candidates).items():
@@ -60,6 +66,7 @@ def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> I
                 via=via(screen),
                 source=source,
                 decided_at=max(moment(task["updated_at"]), decision.decided_at),
+                clock_offset=task["clock_offset"],
             )
 
 
@@ -71,6 +78,27 @@ def _is_news(screen: Screen, answer: Answer, logged: Decision | None) -> bool:
         return False
     # The rows of a sheet that an edit left alone keep their author and their time.
     return screen is not Screen.QUICK or (answer.verdict, answer.manner) != (logged.verdict, logged.manner)
+
+
+def _without_stale_rows(workspace: Workspace, rows: list[Answer], stored: dict[str, Decision]) -> list[Answer]:
+    """Return a sheet's answers, less the untouched suggestions that their reviewer has contradicted elsewhere.
+
+    A sheet has only undecided terms when it is made, so such a decision came while the sheet was open.
+    """
+    untouched = [row for row in rows if row.manner is Manner.FOLLOWED and row.source not in stored]
+    by_term = {id_: row for row in untouched if (id_ := parse_id(Kind.TERM, row.candidate or "")) is not None}
+    with workspace.database.read() as session:
+        log = Log(session, Kind.TERM)
+        outcomes = log.outcomes(by_term)
+        stale = [row for id_, row in by_term.items() if _is_contradicted(row, outcomes[id_], log.aliases)]
+    return [row for row in rows if row not in stale]
+
+
+def _is_contradicted(answer: Answer, outcome: Outcome, aliases: Aliases) -> bool:
+    """Tell whether the answer's reviewer had said otherwise before giving it."""
+    reviewer, given = aliases.reviewer(answer.reviewer), (answer.decided_at or now()) - answer.clock_offset
+    earlier = (one for one in outcome.opinions if one.reviewer == reviewer and one.effective_at < given)
+    return any(one.verdict is not answer.verdict for one in earlier)
 
 
 def _with_topic_ids(workspace: Workspace, answers: list[Answer], pulled: Pulled) -> Iterator[Answer]:

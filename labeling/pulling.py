@@ -17,6 +17,7 @@ from labeling.annotations import (
     values_of,
 )
 from labeling.connection import UNANSWERED, Json, Studio, moment, unless_missing, where
+from labeling.copies import as_given
 from labeling.projects import MODEL_VERSION
 from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
@@ -44,6 +45,8 @@ def pull(
     changed, newest = _changed_tasks(workspace, studio, project)
     for ids in chunks(changed, 100):
         tasks = list(studio.tasks(project.id, ids=ids))
+        for task in tasks:
+            task["annotations"] = list(map(as_given, task["annotations"]))
         ours = [task for task in tasks if candidates_of(project.screen, task)]
         for task in ours:
             _leave_receipts(studio, task)

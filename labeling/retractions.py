@@ -9,7 +9,7 @@ from curation.ids import public_id
 from curation.text.masking import Mask
 from curation.text.search import pack_ids, unpack_ids
 from labeling.annotations import candidates_of
-from labeling.connection import Json, Studio, all_of, moment, unless_missing, where
+from labeling.connection import Json, Studio, unless_missing
 from labeling.installation import DATABASE, EXPORTS
 from labeling.references import topic_references
 from labeling.rewriting import GONE, has_wording, rewrite, shows_wording
@@ -48,9 +48,8 @@ def retract(workspace: Workspace, studio: Studio, project: ReviewProject, asked:
     for ids in chunks(sorted(seen if mask else quoting), 100):
         outdated = []
         for task in (task for task in studio.tasks(project.id, ids=ids) if candidates_of(screen, task)):
-            if task["annotations"] and has_wording(mask, screen, task["annotations"] + task["predictions"]):
-                _delete_if_read(studio, project, task, seen[task["id"]])
-            elif task["id"] in quoting or shows_wording(mask, task) or (mask and task["draft_exists"]):
+            has_it = shows_wording(mask, task) or has_wording(mask, screen, task["annotations"] + task["predictions"])
+            if task["id"] in quoting or has_it or (mask and task["draft_exists"]):
                 outdated.append(task)
         rewrite(workspace, studio, screen, outdated, mask)
     # Its counts of choices would keep the keywords of drafts as they were before.
@@ -90,15 +89,3 @@ def _quoting(workspace: Workspace, screen: Screen, tasks: list[ReviewTask], aske
     # Of a topic that a restore has lost, nothing tells which reports it quoted.
     unchanged = {reference for id_, reference in topic_references(workspace).items() if id_ not in ids}
     return {task.id for task in tasks if task.candidates[0] not in unchanged}
-
-
-def _delete_if_read(studio: Studio, project: ReviewProject, task: Json, seen: ReviewTask) -> None:
-    """Delete a task, unless it has an answer that is newer than the last pull. Editing one would make it ours."""
-    if any(moment(annotation["updated_at"]) > seen.updated_at for annotation in task["annotations"]):
-        return
-    studio.sdk.actions.create(
-        id="delete_tasks",
-        project=project.id,
-        filters=all_of(where("updated_at", "less_or_equal", moment(task["updated_at"]))),
-        selected_items={"all": False, "included": [task["id"]]},
-    )

@@ -10,6 +10,7 @@ from curation.results import TermCandidate, TopicCandidate
 from curation.text.masking import Mask
 from labeling.annotations import candidates_of, fields_of, values_of
 from labeling.connection import Json, Studio, unless_missing
+from labeling.copies import as_given, replace_annotation
 from labeling.offers import Offers
 from labeling.screens import sheet
 from labeling.screens.candidates import task_data
@@ -42,7 +43,7 @@ def shows_wording(mask: Mask, task: Json) -> bool:
 
 
 def rewrite(workspace: Workspace, studio: Studio, screen: Screen, tasks: list[Json], mask: Mask) -> None:
-    """Send these tasks' data again, and clean their predictions and drafts to match. Annotations stay as they are."""
+    """Send these tasks' data again, and clean their predictions and drafts to match. Mask their annotations."""
     if not tasks:
         return
     offers = Offers(workspace, screen.kind)
@@ -59,6 +60,10 @@ def rewrite(workspace: Workspace, studio: Studio, screen: Screen, tasks: list[Js
                 if (result := _cleaned(draft, data, terms, mask)) != draft["result"]:
                     with unless_missing():
                         studio.request("PATCH", f"/api/drafts/{draft['id']}/", {"result": result})
+            # After the predictions, since each new annotation keeps a hidden copy of one.
+            for annotation in task["annotations"]:
+                if has_wording(mask, screen, [annotation, *task["predictions"]]):
+                    replace_annotation(studio, task, annotation, _masked(as_given(annotation), data, mask))
             # Last, since after a crash the data tells that the task is still to be rewritten.
             if data != task["data"]:
                 studio.sdk.tasks.update(task["id"], data=data)
@@ -90,9 +95,15 @@ def _cleaned(holder: Json, data: Json, terms: list[Any], mask: Mask) -> list[Jso
         offered = [keyword["alias"] for keyword in data.get("keywords", [])]
         left = [keyword for keyword in values_of(fields, "keywords") if keyword in offered]
         fields["keywords"] = fields["keywords"] | {"value": {"choices": left}} if left else None
-    for name in fields.keys() & {"text", "more_keywords", *(["suggestion"] if "suggested" in data else [])}:
+    return _masked({"result": [field for field in fields.values() if field]}, data, mask)
+
+
+def _masked(holder: Json, data: Json, mask: Mask) -> list[Json]:
+    """Return a result with erased wording blacked out."""
+    fields = fields_of(holder)
+    for name in fields.keys() & {*_WORDED, *(["suggestion"] if "suggested" in data else [])}:
         fields[name] = {key: mask.json(one) if key in ("id", "value") else one for key, one in fields[name].items()}
-    return [field for field in fields.values() if field]
+    return list(fields.values())
 
 
 def _gone(kind: Kind, id_: str) -> TermCandidate | TopicCandidate:

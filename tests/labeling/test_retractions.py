@@ -114,6 +114,28 @@ def test_erased_wording_leaves_targets_answers_and_screens_that_were_open(new_de
     assert (desk.status(late), outbox(workspace), desk.notes) == (Status.REJECTED, [], [])
 
 
+def test_a_sheets_other_answers_outlast_an_erasure_and_a_restore(desk, server):
+    workspace, [quick] = desk.workspace, desk.waiting(Screen.QUICK)
+    others = {id_ for id_, term in sheet.terms_in(quick["data"]).items() if "zorblatt" not in term.lower()}
+    file = workspace.keeping.back_up()
+    with desk.colleague() as colleague:
+        colleague.call("POST", f"/api/tasks/{quick['id']}/annotations", {"result": quick["predictions"][0]["result"]})
+    desk.sync()
+
+    def answers():
+        said = (one for one in workspace.decisions() if one.candidate in others)
+        return sorted((one.candidate, one.verdict, one.reviewer, one.decided_at) for one in said)
+
+    given = answers()
+    assert 0 < len(given) == len(others) < len(quick["data"]["candidates"])
+    workspace.keeping.erase(["Zorblatt"])
+    desk.sync()
+    assert (answers(), files_with(server.folder, "zorblatt")) == (given, set())
+    workspace.keeping.restore(file, replace=True)
+    desk.sync()
+    assert (answers(), tables_with(workspace, "zorblatt")) == (given, set())
+
+
 @pytest.mark.usefixtures("no_large_models")
 def test_a_label_studio_that_refuses_follows_later(desk, server, termtide):
     desk.configure(label_studio_token="revoked")

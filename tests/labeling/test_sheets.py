@@ -274,3 +274,15 @@ def test_a_sheet_by_keyboard(desk, reviewer, server):
     assert reviewer.finish(screenshot="recheck") == rows(task)[0]
     desk.sync()
     assert desk.workspace.reviewers.tallies()[0].rechecked == 1
+
+
+def test_an_untouched_tick_leaves_what_its_reviewer_decided_meanwhile(desk, server):
+    task = desk.served(QUICK)
+    rejected, *others = rows(task)
+    own = Answer(kind=Kind.TERM, verdict=Verdict.REJECT, candidate=rejected, reviewer=server.credentials.email)
+    desk.workspace.record([own])
+    advice, marks = marked(task, rows(task))
+    advice["value"] = {key: [" ".join(f"{id_}:accept" for id_ in rows(task))] for key in advice["value"]}
+    desk.call("POST", f"/api/tasks/{task['id']}/annotations", {"result": [advice, marks]})
+    desk.sync()
+    assert statuses(desk, rows(task)) == [Status.REJECTED] + [Status.ACCEPTED] * len(others)
