@@ -259,8 +259,8 @@ class Recorded:
     @property
     def repeats(self) -> list[str]:
         """The sentences that tell the user about the repeated rows."""
-        counts = f"You gave {counted(self.repeated, 'row')} in this table before. What was decided since stands."
-        remedy = "To give such a row anew, put it in a new workbook, or in a table with another file name."
+        counts = f"This table gave {counted(self.repeated, 'row')} before. What was decided since stands."
+        remedy = "To give such a row anew, put it in a new workbook, or add a `workbook` column with a new value."
         named = [row.sentence for row in self.passed_over]
         return [counts] * bool(self.repeated) + named + [remedy] * bool(named)
 

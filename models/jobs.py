@@ -54,7 +54,7 @@ class JobFile(Base, table=True):
 class WatchedFile(Base, table=True):
     """A file in the watched folder, as it was last seen."""
 
-    name: str = Field(primary_key=True)
+    name: str = Field(primary_key=True, description="A digest of its path, which may have wording that is erased.")
     state: str = Field(description="Its size and times.")
     since: datetime = Field(sa_type=Moment)
     taken: bool = False

@@ -13,6 +13,7 @@ class Alias(Base, table=True):
 
     name: str = Field(primary_key=True, description="In lower case.")
     reviewer: str | None = Field(description="Their address. None if an admin said that it is nobody's alias.")
+    assumed: bool = Field(default=False, description="Whether it was inferred, rather than given by an admin.")
 
 
 class Restatement(Base, table=True):
@@ -36,4 +37,13 @@ class SubmittedRow(Base, table=True):
     kind: Kind = Field(primary_key=True, sa_type=choice(Kind))
     candidate_id: int = Field(primary_key=True, sa_type=WIDE_INTEGER)
     content: str
+    settles: bool
+
+
+class SubmittedFile(Base, table=True):
+    """A file of decisions as it was first submitted, by which its copies are known."""
+
+    digest: str = Field(primary_key=True, description="Of its bytes.")
+    reviewer: str = Field(primary_key=True, description="The name as it was given.")
+    name: str = Field(primary_key=True, description="A digest of the file's name.")
     settles: bool

@@ -13,6 +13,8 @@ from models.locks import file_lock
 from models.privacy import create_private
 
 WRITER_PATIENCE_SECONDS = 600
+# The locks that a command may take before it has stored anything.
+_FIRST_LOCKS = ("migration", "ingest", "ranking", "label-studio")
 
 
 class SQLite:
@@ -63,6 +65,16 @@ def compact_file(file: Path, *, rewrite: bool = True) -> None:
                 time.sleep(0.1)
     finally:
         engine.dispose()
+
+
+def delete_unless_open(file: Path) -> bool:
+    """Delete a database with its queues and locks, and tell whether it did. One that is open has a write-ahead log."""
+    if not file.exists() or file.with_name(f"{file.name}-wal").exists():
+        return False
+    locks = (file.with_name(f".{name}.lock") for name in _FIRST_LOCKS)
+    for one in [file, *file.parent.glob("queues.sqlite*"), *locks]:
+        one.unlink(missing_ok=True)
+    return True
 
 
 def _engine(file: Path, isolation_level: str | None, *pragmas: str) -> Engine:

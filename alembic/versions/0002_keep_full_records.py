@@ -24,6 +24,8 @@ def upgrade() -> None:
     _note_restatements()
     _know_reviewers_by_aliases()
     _remember_submitted_rows()
+    _remember_submitted_files()
+    _know_watched_files_by_digest()
     _record_abbreviation_lists()
     _void_failed_removals()
 
@@ -217,6 +219,7 @@ def _know_reviewers_by_aliases() -> None:
         "alias",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("reviewer", sa.String(), nullable=True),
+        sa.Column("assumed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_alias")),
     )
 
@@ -243,6 +246,23 @@ def _remember_submitted_rows() -> None:
             key = {"origin": "", "reviewer": reviewer, "kind": "term", "candidate_id": id_}
             rows[reviewer, id_] = key | {"content": content, "settles": bool(settles)}
     op.bulk_insert(table, list(rows.values()))
+
+
+def _remember_submitted_files() -> None:
+    op.create_table(
+        "submittedfile",
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("settles", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", "reviewer", "name", name=op.f("pk_submittedfile")),
+    )
+
+
+def _know_watched_files_by_digest() -> None:
+    connection, rename = op.get_bind(), sa.text("UPDATE watchedfile SET name = :digest WHERE name = :name")
+    for name in connection.execute(sa.text("SELECT name FROM watchedfile")).scalars().all():
+        connection.execute(rename, {"name": name, "digest": sha256(name.encode()).hexdigest()})
 
 
 def _record_abbreviation_lists() -> None:

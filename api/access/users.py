@@ -54,14 +54,17 @@ def assume_aliases(session: Session, serving: str | None = None) -> None:
     """Link login names to users where that is plain, and no admin has said otherwise.
 
     A name stands for the only user whose address has it before the @. Failing that, the name of whoever is `serving`
-    stands for the only admin.
+    stands for the only admin. Once two addresses have it, it stands for nobody until an admin says whose it is.
     """
     emails = session.exec(select(Account.email)).all()
     names = [email.partition("@")[0] for email in emails]
     assumed = {serving.lower(): admins(session)[0]} if serving and len(admins(session)) == 1 else {}
     assumed |= {name: email for name, email in zip(names, emails, strict=True) if names.count(name) == 1}
     known = set(session.exec(select(Alias.name)))
-    set_aliases(session, {name: email for name, email in assumed.items() if name not in known})
+    said = set(session.exec(select(Alias.name).where(~col(Alias.assumed))))
+    new: dict[str, str | None] = {name: email for name, email in assumed.items() if name not in known}
+    shared = {name for name in names if names.count(name) > 1} - said
+    set_aliases(session, new | dict.fromkeys(shared), assumed=True)
 
 
 def _replace_aliases(session: Session, email: str, aliases: Collection[str]) -> None:

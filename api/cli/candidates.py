@@ -111,8 +111,7 @@ def _deciding(kind: Kind) -> Callable[..., None]:
         settle: Annotated[bool, typer.Option("--settle", help="Overrule other reviewers, to end a dispute.")] = False,
         encoding: EncodingOption = None,
     ) -> None:
-        # A term can be accepted before any report has it.
-        recorded = open_workspace(ctx, create=kind is Kind.TERM).decide(kind, file, reviewer, settle, encoding)
+        recorded = open_workspace(ctx).decide(kind, file, reviewer, settle, encoding)
         if recorded.doubt:
             say(recorded.doubt)
         say(f"Recorded {counted(recorded.new, 'decision')}.")

@@ -40,10 +40,35 @@ def open_workspace(ctx: typer.Context, default: str = DEFAULT_FOLDER, *, create:
     except NoWorkspaceError:
         if not create:
             raise
-        workspace = Workspace.open(folder)
-        say(f"Created the workspace {workspace.folder}.")
+        return ctx.with_resource(_new_workspace(folder))
     ctx.call_on_close(workspace.close)
     return workspace
+
+
+@contextmanager
+def _new_workspace(folder: Path) -> Iterator[Workspace]:
+    """Create a workspace, and delete it again if the block fails before anything is stored in it."""
+    from curation.pipeline.restore import has_work
+    from curation.workspace import Workspace
+    from models.sqlite import delete_unless_open
+
+    new_folders = [one for one in (folder, *folder.parents) if not one.exists()]
+    workspace, is_unwanted = Workspace.open(folder), False
+    say(f"Created the workspace {workspace.folder}.")
+    try:
+        yield workspace
+    except BaseException as error:
+        if not (isinstance(error, typer.Exit) and error.exit_code == 0):
+            with workspace.database.read() as session:
+                is_unwanted = not has_work(session.connection())
+        raise
+    finally:
+        workspace.close()
+        if is_unwanted and delete_unless_open(workspace.database.file):
+            say("Nothing was stored, so the new workspace is deleted again.")
+            with suppress(OSError):
+                for one in new_folders:
+                    one.rmdir()
 
 
 def open_for_trial(ctx: typer.Context) -> Workspace:

@@ -44,6 +44,7 @@ class Job:
     batch: str | None
     study: str | None
     role: Role
+    can_retry: bool
 
 
 def role_for(study: str | None, arguments: Mapping[str, Any]) -> Role:
@@ -66,7 +67,7 @@ def attach(session: Session, record: JobRecord, uploads: Sequence[Upload]) -> Jo
         for position, upload in enumerate(uploads)
     )
     insert_all(session, JobFile, files)
-    return _described(record)
+    return _described(session, record)
 
 
 def attached(database: Database, job_id: str) -> list[Upload]:
@@ -79,7 +80,7 @@ def ask(database: Database, kind: JobKind) -> Job:
     """One that waits will do. One that runs may have begun too early."""
     with database.write() as session:
         waiting = select(JobRecord).where(JobRecord.kind == kind, JobRecord.status == JobStatus.WAITING)
-        return _described(session.exec(waiting).first() or add(session, kind))
+        return _described(session, session.exec(waiting).first() or add(session, kind))
 
 
 def ask_for_study(database: Database, study: str, arguments: dict[str, Any]) -> Job:
@@ -87,7 +88,7 @@ def ask_for_study(database: Database, study: str, arguments: dict[str, Any]) -> 
     with database.write() as session:
         waiting = session.exec(_newest().where(JobRecord.study == study, JobRecord.status == JobStatus.WAITING))
         same = next((record for record in waiting.all() if record.arguments == arguments), None)
-        return _described(same or add(session, JobKind.STUDY, study=study, arguments=arguments))
+        return _described(session, same or add(session, JobKind.STUDY, study=study, arguments=arguments))
 
 
 def open_studies(database: Database, studies: Sequence[str], about: dict[str, Any]) -> list[Job]:
@@ -95,7 +96,7 @@ def open_studies(database: Database, studies: Sequence[str], about: dict[str, An
     with database.read() as session:
         found = session.exec(_newest().where(col(JobRecord.study).in_(studies)).limit(_STUDIES_LOOKED_AT)).all()
         latest_ = {record.study: record for record in found[::-1] if about.items() <= record.arguments.items()}
-        return [_described(record) for record in latest_.values() if record.status is not JobStatus.DONE]
+        return [_described(session, record) for record in latest_.values() if record.status is not JobStatus.DONE]
 
 
 def add(session: Session, kind: JobKind, **details: Any) -> JobRecord:
@@ -106,12 +107,10 @@ def add(session: Session, kind: JobKind, **details: Any) -> JobRecord:
 
 def retry(session: Session, job_id: str) -> Job:
     record = _failed(session, job_id, "retried")
-    files = select(JobFile.position).where(JobFile.job_id == record.id)
-    is_upload = record.kind is JobKind.INGEST or "job_id" in record.arguments
-    if is_upload and record.stored is None and session.exec(files).first() is None:
+    if not _can_retry(session, record):
         raise InputError(f"The job {job_id} has no file to try again with. {record.error}")
     record.sqlmodel_update({"status": JobStatus.WAITING, "attempt": record.attempt + 1, "error": None})
-    return _described(record)
+    return _described(session, record)
 
 
 def discard(session: Session, job_id: str) -> None:
@@ -124,14 +123,16 @@ def discard(session: Session, job_id: str) -> None:
 def get(database: Database, job_id: str) -> Job | None:
     with database.read() as session:
         record = session.get(JobRecord, storable(job_id))
-        return _described(record) if record else None
+        return _described(session, record) if record else None
 
 
 def newest(database: Database, limit: int | None, offset: int) -> list[Job]:
     with database.read() as session:
         sync = latest(session, JobKind.SYNC)
         shown = or_(JobRecord.kind != JobKind.SYNC, JobRecord.id == (sync and sync.id))
-        return [_described(record) for record in session.exec(_newest().where(shown).limit(limit).offset(offset))]
+        return [
+            _described(session, record) for record in session.exec(_newest().where(shown).limit(limit).offset(offset))
+        ]
 
 
 def latest(session: Session, kind: JobKind) -> JobRecord | None:
@@ -183,6 +184,15 @@ def _newest() -> SelectOfScalar[JobRecord]:
     return select(JobRecord).order_by(col(JobRecord.created_at).desc(), col(JobRecord.id))
 
 
-def _described(record: JobRecord) -> Job:
-    role = role_for(record.study, record.arguments)
-    return Job(role=role, **{field.name: getattr(record, field.name) for field in fields(Job) if field.name != "role"})
+def _can_retry(session: Session, record: JobRecord) -> bool:
+    """Tell whether the job has failed, and still has any files that it needs."""
+    if record.status is not JobStatus.FAILED:
+        return False
+    files = select(JobFile.position).where(JobFile.job_id == record.id)
+    is_upload = record.kind is JobKind.INGEST or "job_id" in record.arguments
+    return not is_upload or record.stored is not None or session.exec(files).first() is not None
+
+
+def _described(session: Session, record: JobRecord) -> Job:
+    stored = record.model_dump(include={field.name for field in fields(Job)})
+    return Job(**stored, role=role_for(record.study, record.arguments), can_retry=_can_retry(session, record))

@@ -1,6 +1,7 @@
 """The watched folder. Its files are read, and never moved or changed."""
 
 from datetime import timedelta
+from hashlib import sha256
 from pathlib import Path
 
 from sqlmodel import col, delete, select
@@ -60,13 +61,19 @@ def _settled(workspace: Workspace, states: dict[str, str]) -> dict[str, str]:
     long_ago = now() - timedelta(seconds=0.9 * workspace.settings.watch_seconds)
     with workspace.database.read() as session:
         seen = {file.name: file for file in session.exec(select(WatchedFile))}
-    same = {name: seen[name] for name, state in states.items() if name in seen and seen[name].state == state}
+    keys = {name: _key(name) for name in states}
+    same = {name: seen[key] for name, key in keys.items() if key in seen and seen[key].state == states[name]}
     if len(same) < max(len(seen), len(states)):
         with workspace.database.write() as session:
-            for names in chunks(seen.keys() - same.keys()):
-                session.exec(delete(WatchedFile).where(col(WatchedFile.name).in_(names)))
-            session.add_all(WatchedFile(name=name, state=states[name], since=now()) for name in states.keys() - same)
+            for some in chunks(seen.keys() - {file.name for file in same.values()}):
+                session.exec(delete(WatchedFile).where(col(WatchedFile.name).in_(some)))
+            changed = states.keys() - same
+            session.add_all(WatchedFile(name=keys[name], state=states[name], since=now()) for name in changed)
     return {name: file.state for name, file in same.items() if not file.taken and file.since <= long_ago}
+
+
+def _key(name: str) -> str:
+    return sha256(name.encode()).hexdigest()
 
 
 def _state(file: Path) -> str:
@@ -85,7 +92,7 @@ def _take(workspace: Workspace, uploads: list[Upload]) -> None:
     with workspace.database.write() as session:
         records.add_ingest(session, uploads, None, options, is_watched=True)
         for upload in uploads:
-            session.get_one(WatchedFile, upload.path).taken = True
+            session.get_one(WatchedFile, _key(upload.path)).taken = True
 
 
 def _refuse(workspace: Workspace, remarks: list[Remark]) -> None:
@@ -93,4 +100,4 @@ def _refuse(workspace: Workspace, remarks: list[Remark]) -> None:
         cause = " ".join(summarised([], remarks))
         records.add(session, JobKind.INGEST, status=JobStatus.FAILED, error=cause, ended_at=now())
         for remark in remarks:
-            session.get_one(WatchedFile, remark.place).taken = True
+            session.get_one(WatchedFile, _key(remark.place)).taken = True

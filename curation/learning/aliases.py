@@ -1,5 +1,6 @@
 """Recognising one reviewer under several names: a login name for commands, and an address elsewhere."""
 
+from sqlalchemy.orm import Mapped
 from sqlmodel import Session, col, func, select, update
 
 from models.reviewing import Alias
@@ -18,6 +19,11 @@ class Aliases:
         """Return the reviewer whom a name stands for. An address is the same in any case."""
         name = name.strip()
         return self._reviewers.get(name.lower()) or (name.lower() if "@" in name else name)
+
+    def names_like(self, name: str, column: Mapped[str]) -> list[str]:
+        """Return the names in the column that stand for the same reviewer as this one."""
+        names = self._session.exec(select(column).distinct())
+        return [other for other in names if self.reviewer(other) == self.reviewer(name)]
 
     def reattribute(self) -> dict[Kind, dict[int, str]]:
         """Give each logged decision to the reviewer whom its name now stands for.

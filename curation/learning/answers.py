@@ -6,6 +6,15 @@ from datetime import datetime, timedelta
 from models.vocabulary import Kind, Manner, Verdict
 
 
+@dataclass(frozen=True, slots=True)
+class TableFile:
+    """A file of decisions: its name, a digest of its bytes, and whether it has the id of a review workbook."""
+
+    name: str
+    digest: str
+    is_workbook: bool
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
     """Recording an answer again changes nothing. Recording another one with its `source` edits it.
@@ -25,6 +34,7 @@ class Answer:
             refused if it would overrule what someone else has said since.
         manner: What became of a suggestion. A skip that is `Manner.UNSURE` asks for a closer look.
         origin: The table that it is a row of. A reviewer's row counts once, however often that table is recorded.
+        file: The file that the table came in. A copy of one that was submitted before counts for nothing.
         place: Where an error message says that the answer is, such as a file and row.
     """
 
@@ -44,4 +54,5 @@ class Answer:
     seen: int | None = None
     manner: Manner | None = None
     origin: str | None = None
+    file: TableFile | None = None
     place: str | None = None

@@ -19,6 +19,7 @@ from curation.maintenance.forgetting import retract
 from curation.maintenance.terms import drop_terms, forget_terms
 from curation.maintenance.topics import trim_keywords
 from curation.recurrences.snapshots import drop_snapshots
+from curation.reports.choosing import forget_headings
 from curation.termbase.store import mask_revisions
 from curation.terms.contrast import read_reference, set_reference
 from curation.text.corpus import Corpus
@@ -40,7 +41,7 @@ from models.vocabulary import Kind
 # These have identifiers, digests, dates, and the names of users, which say who may do what and who did it.
 _TABLES_LEFT = {
     *("account", "token", "login", "alias", "erasure", "removedreport", "restatement", "submittedrow"),
-    *("reviewproject", "watchedfile", "fact"),
+    *("submittedfile", "reviewproject", "watchedfile", "fact"),
 }
 _COLUMNS_LEFT = {
     *("id", "uid", "fingerprint", "digest", "basis", "model", "date", "date_order", "event_date"),
@@ -49,6 +50,8 @@ _COLUMNS_LEFT = {
     # It is packed, and `mask_revisions` sees to it.
     "revision.entry",
 }
+# These have the other columns of a user's table, under its headings.
+_CELLS = {"report.columns", "reportversion.columns", "columnupdate.before", "columnupdate.after"}
 # A row of these is of no use once its text is masked.
 _ROWS_DROPPED = {"meaning", "citation", "entitymention", "seedvectors"}
 _MADE_ON_REQUEST: list[Any] = [ReportGist, TopicLine, EntityMention, EntityScan]
@@ -130,6 +133,7 @@ def _drop_derived(session: Session, report_ids: list[int], mask: Mask) -> None:
     session.exec(delete(Study))
     drop_snapshots(session)
     forget_words(session)
+    forget_headings(session, mask)
     if reference := read_reference(session):
         set_reference(session, Counter({word: times for word, times in reference.items() if not mask.finds(word)}))
     for kind in Kind:
@@ -157,9 +161,13 @@ def _masked_rows(session: Session, table: Table, mask: Mask) -> Iterator[tuple[R
         return
     query = table.select().with_only_columns(*dict.fromkeys([*table.primary_key, *columns]))
     for row in session.execute(query, execution_options={"yield_per": 1000}):
-        stored = ((column.name, row._mapping[column]) for column in columns)
-        if values := {name: new for name, old in stored if (new := mask.json(old, name)) != old}:
+        stored = ((column, row._mapping[column]) for column in columns)
+        if values := {column.name: new for column, old in stored if (new := _masked(column, old, mask)) != old}:
             yield row, values
+
+
+def _masked(column: Column[Any], value: Any, mask: Mask) -> Any:
+    return mask.columns(value) if f"{column.table.name}.{column.name}" in _CELLS else mask.json(value, column.name)
 
 
 def _has_wording(column: Column[Any]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.maintenance.confirmation import revisions_in, selection
@@ -27,8 +27,8 @@ _REPEATED = "That was done by an earlier attempt."
 class Removed:
     """The outcome of a removal.
 
-    `kept_terms` have a decision, and so stay, though no report has them now. `reverted` reports are not among the
-    `reports`: they lost a revision, and have their earlier version back.
+    `kept_terms` have a decision, and so stay, though no report has them now. `kept_names` lists them.
+    `reverted` reports are not among the `reports`: they lost a revision, and have their earlier version back.
     `versions` are the batch's versions of reports that were revised since, and stay.
     """
 
@@ -37,10 +37,11 @@ class Removed:
     notes: list[str]
     reverted: int = 0
     versions: int = 0
+    kept_names: Sequence[str] = ()
 
     @property
     def summary(self) -> list[str]:
-        kept = f"Decided terms that stay, though no report has them now: {self.kept_terms:,}."
+        kept = f"Decided terms that stay, though no report has them now: {', '.join(map(repr, self.kept_names))}."
         removed = f"Removed {counted(self.reports, 'report')}."
         reverted = f"Took back the revision of {counted(self.reverted, 'report')}."
         versions = (
@@ -107,7 +108,7 @@ def remove(
         topics = ", ".join(taken.worded)
         notes.append(f"Topics that stay, with a name or a seed that only those reports had: {topics}.")
     notes += name_copies(copies_with(database, taken.names, taken.versions)) if taken.versions else []
-    return Removed(reports, max(kept, 0), notes, reverted, versions)
+    return Removed(reports, len(kept), notes, reverted, versions, sorted(kept))
 
 
 def take_out(session: Session, ids: Collection[int], batch: int | None) -> TakenOut:
@@ -134,6 +135,6 @@ def take_out(session: Session, ids: Collection[int], batch: int | None) -> Taken
     return TakenOut(names, versions - stored_fingerprints(session, versions), worded)
 
 
-def _unsighted(session: Session) -> int:
-    """Count the terms that no report has."""
-    return session.exec(select(func.count()).where(col(Term.batch_id).is_(None))).one()
+def _unsighted(session: Session) -> set[str]:
+    """Return the terms that no report has."""
+    return set(session.exec(select(Term.text).where(col(Term.batch_id).is_(None))))

@@ -5,7 +5,7 @@ A restore does not turn back removals, erasures, who has access, or the ids that
 
 import logging
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ from models.jobs import JobKind, JobRecord, JobStatus
 from models.label_studio import Retraction
 from models.recurrences import Recurrence
 from models.reports import RemovedReport
+from models.reviewing import Alias
 from models.revisions import NewerSchemaError
 from models.tables import Batch, Fact, Report, Topic
 
@@ -62,8 +63,18 @@ def back_up(database: Database, settings: Settings, file: Path) -> Path:
     return file
 
 
-def restore(database: Database, settings: Settings, folder: Path, file: Path, replace: bool) -> Path | None:
-    """Restore all of the backup or nothing, and return the backup of what it replaced, if it did."""
+def restore(
+    database: Database,
+    settings: Settings,
+    folder: Path,
+    file: Path,
+    replace: bool,
+    follow_aliases: Callable[[Session], None],
+) -> Path | None:
+    """Restore all of the backup or nothing, and return the backup of what it replaced, if it did.
+
+    `follow_aliases` is called once the backup's decisions stand beside the workspace's aliases.
+    """
     if not file.is_file():
         raise InputError(f"{file}: there is no such file.")
     notes: list[str] = []
@@ -76,7 +87,7 @@ def restore(database: Database, settings: Settings, folder: Path, file: Path, re
             database.lock("ranking"),
             database.write() as session,
         ):
-            if (occupied := _has_work(session.connection())) and not replace:
+            if (occupied := has_work(session.connection())) and not replace:
                 raise InputError(f"{folder} is not empty. Restore into a new workspace, or give --replace.")
             # Taken while writers wait, so that no decision falls between the two.
             before = back_up(database, settings, dated_file(folder, "before-restore")) if occupied else None
@@ -85,6 +96,7 @@ def restore(database: Database, settings: Settings, folder: Path, file: Path, re
                 copy_tables(backup, session.connection())
                 session.expunge_all()
                 next_generation(session, replaced)
+            follow_aliases(session)
             kept, is_due = _take_settings(session), is_clearing_due(session)
     except (OSError, DatabaseError, NewerSchemaError, UnusableBackupError) as error:
         raise InputError(f"{file} was not restored, and nothing has changed: {_cause(error)}") from error
@@ -98,7 +110,8 @@ def restore(database: Database, settings: Settings, folder: Path, file: Path, re
     return before
 
 
-def _has_work(connection: Connection) -> bool:
+def has_work(connection: Connection) -> bool:
+    """Tell whether anything has been stored in the workspace."""
     tables = (table for table in tables_of(connection) if table.name not in _NO_WORK)
     return any(connection.execute(table.select().limit(1)).first() for table in tables)
 
@@ -132,7 +145,7 @@ def keeping_ids_apart(session: Session, backup: Session) -> Iterator[None]:
 
 @contextmanager
 def keeping_access(session: Session, backup: Session) -> Iterator[None]:
-    """After the block has restored the backup, put back the workspace's users with their roles, tokens and logins.
+    """After the block has restored the backup, put back the workspace's users: roles, tokens, logins and aliases.
 
     Of the backup's, it gains only those that it has never had. Ids never come twice, so one that is missing below a
     counter was removed or revoked.
@@ -146,12 +159,14 @@ def keeping_access(session: Session, backup: Session) -> Iterator[None]:
     owners, shared = {account["id"] for account in accounts}, {id_ for id_, _ in theirs & _identities(accounts)}
     tokens = _of(tokens, "account_id", owners) + _of(new_tokens, "account_id", shared)
     logins = _of(_rows(session, Login), "token_id", {token["id"] for token in tokens})
-    had_users = bool(_last_id(session, Account))
+    had_users, aliases = bool(_last_id(session, Account)), _rows(session, Alias)
     yield
     if had_users:
         session.exec(delete(Account))
         for table, rows in ((Account, accounts), (Token, tokens), (Login, logins)):
             insert_all(session, table, rows)
+    for alias in aliases:
+        session.merge(Alias(**alias))
 
 
 @contextmanager

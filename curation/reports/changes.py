@@ -121,8 +121,8 @@ def _check_reading(reading: Reading) -> None:
 def _masked(report: Incoming, mask: Mask) -> Incoming:
     """Return the report with erased wording blacked out, as it is in the stored ones."""
     fields = report.fields | {name: mask.json(report.fields[name]) for name in report.fields.keys() - {"date"}}
-    texts = {name: mask.json(getattr(report, name)) for name in ("name", "source", "text", "columns")}
-    return replace(report, fields=fields, unmasked=report, **texts)
+    texts = {name: mask.json(getattr(report, name)) for name in ("name", "source", "text")}
+    return replace(report, fields=fields, columns=mask.columns(report.columns), unmasked=report, **texts)
 
 
 def _versions(session: Session, table: type[Report | ReportVersion], keys: list[str]) -> list[Any]:

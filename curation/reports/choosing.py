@@ -12,6 +12,7 @@ from curation.files.tables import Row, column_name, listed
 from curation.reports import columns
 from curation.reports.incoming import Remark
 from curation.reports.options import NO_COLUMN, ROLES, ReadingOptions
+from curation.text.masking import Mask
 from models.tables import Fact
 
 # By header, oldest first: the text's headings, a column or NO_COLUMN for some roles, and the order of dates.
@@ -33,6 +34,13 @@ def remember(session: Session, choices: Memory) -> None:
     if choices:
         earlier = [(header, choice) for header, choice in recall(session).items() if header not in choices]
         session.merge(Fact(name=_FACT, value=[*earlier, *choices.items()][-_HEADERS_REMEMBERED:]))
+        forget_headings(session, Mask.read(session))
+
+
+def forget_headings(session: Session, mask: Mask) -> None:
+    """Forget each choice that names a column with erased wording in its heading."""
+    if mask and (fact := session.get(Fact, _FACT)):
+        fact.value = [(header, choice) for header, choice in fact.value if not mask.finds(choice)]
 
 
 def header_key(headings: Mapping[str, str]) -> str:

@@ -1,11 +1,13 @@
 """Reading a table of decisions."""
 
+from hashlib import sha256
 from unicodedata import normalize
 
 from curation.errors import InputError
+from curation.files.sources import Upload, bytes_of
 from curation.files.spreadsheets import unguarding
 from curation.files.tables import File, Row, read_table
-from curation.learning.answers import Answer
+from curation.learning.answers import Answer, TableFile
 from curation.review.submissions import BY_NAME
 from models.vocabulary import Kind, Verdict
 
@@ -25,8 +27,11 @@ def read_answers(
     """Return a table's answers, and any warning about its encoding. Rows that decide nothing are skipped."""
     answers = []
     as_meant = unguarding(file.suffix)
-    rows, doubt = read_table(file, "decision", encoding=encoding)
+    # Read once, since it may be a pipe.
+    content = bytes_of(file)
+    rows, doubt = read_table(Upload(str(file), content), "decision", encoding=encoding)
     origin = min(filter(None, (row.text(WORKBOOK) for row in rows)), default=f"{BY_NAME}{file.name}")
+    table_file = TableFile(file.name, sha256(content).hexdigest(), not origin.startswith(BY_NAME))
     for row in rows:
         if not (row.text("decision") or row.text(_DETAIL[kind][0])):
             continue
@@ -46,6 +51,7 @@ def read_answers(
                 merge_into=row.text("merge_into"),
                 settles=settles,
                 origin=row.text(WORKBOOK) or origin,
+                file=table_file,
                 place=row.place,
             )
         )

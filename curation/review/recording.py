@@ -37,10 +37,15 @@ def _masked(answer: Answer, mask: Mask) -> Answer:
     return replace(answer, **mask.json({name: getattr(answer, name) for name in ("term", "text", "keywords")}))
 
 
-def set_aliases(session: Session, reviewers: Mapping[str, str | None]) -> None:
+def set_aliases(session: Session, reviewers: Mapping[str, str | None], *, assumed: bool = False) -> None:
     """Make each name stand for that reviewer, or with None for itself, in past decisions too."""
     for name, reviewer in reviewers.items():
-        session.merge(Alias(name=name, reviewer=reviewer))
+        session.merge(Alias(name=name, reviewer=reviewer, assumed=assumed))
+    follow_aliases(session)
+
+
+def follow_aliases(session: Session) -> None:
+    """Give each decision to the reviewer whom its name now stands for, and update terms and topics to match."""
     moved = Aliases(session).reattribute()
     term_decisions.follow_decisions(session, moved[Kind.TERM])
     if moved[Kind.TOPIC]:

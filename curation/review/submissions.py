@@ -8,14 +8,14 @@ from sqlmodel import Session, col, select
 
 from curation.ids import parse_id, public_id
 from curation.learning.aliases import Aliases
-from curation.learning.answers import Answer
+from curation.learning.answers import Answer, TableFile
 from curation.learning.log import Log
 from curation.learning.verdicts import Outcome
 from curation.results import PassedOver
 from curation.terms.lookup import written_id
 from curation.topics.decisions import tidy_seeds
 from models.bulk import among, insert_all
-from models.reviewing import SubmittedRow
+from models.reviewing import SubmittedFile, SubmittedRow
 from models.tables import Decision
 from models.vocabulary import Kind, Status, Verdict
 
@@ -38,6 +38,8 @@ def submit(session: Session, answers: list[Answer]) -> tuple[list[Answer], list[
     query = select(SubmittedRow).where(among(session, col(SubmittedRow.candidate_id), {key[-1] for key in groups}))
     for row in session.exec(query):
         earlier[row.origin, aliases.reviewer(row.reviewer), row.kind, row.candidate_id].append(row)
+    files = {(one.file, one.reviewer, one.settles) for one in answers if one.file}
+    copies = {(file, name) for file, name, settles in files if not _note_file(session, aliases, file, name, settles)}
     repeated, noted = set[int](), []
     for (origin, name, kind, id_), group in groups.items():
         origin_digest, about = _digest(origin), (aliases.reviewer(name), kind, id_)
@@ -45,7 +47,9 @@ def submit(session: Session, answers: list[Answer]) -> tuple[list[Answer], list[
         own = earlier[origin_digest, *about]
         # The first release wrote no workbook ids, and did not note which table a decision came from.
         known = own or (earlier["", *about] if origin.startswith(BY_NAME) else [])
-        if any(row.content == content and row.settles >= settles for row in known):
+        # A name that its reviewer has used before is a table of its own, which a script may rewrite with anything.
+        is_copy = (group[0].file, name) in copies and not (own and origin.startswith(BY_NAME))
+        if is_copy or any(row.content == content and row.settles >= settles for row in known):
             repeated.update(map(id, group))
             continue
         for row in own:
@@ -55,6 +59,22 @@ def submit(session: Session, answers: list[Answer]) -> tuple[list[Answer], list[
     session.flush()
     insert_all(session, SubmittedRow, noted)
     return [one for one in answers if id(one) not in repeated], [one for one in answers if id(one) in repeated]
+
+
+def _note_file(session: Session, aliases: Aliases, file: TableFile, name: str, settles: bool) -> bool:
+    """Note who submitted the file under which name. Return false instead if it is a copy of one submitted before.
+
+    Two people's workbooks never have the same bytes. Their plain tables may, so those are compared by reviewer.
+    """
+    reviewer, file_name = aliases.reviewer(name), _digest(file.name)
+    originals = {
+        (aliases.reviewer(one.reviewer), one.name)
+        for one in session.exec(select(SubmittedFile).where(SubmittedFile.digest == file.digest))
+        if one.settles >= settles and (file.is_workbook or aliases.reviewer(one.reviewer) == reviewer)
+    }
+    if not originals:
+        session.merge(SubmittedFile(digest=file.digest, name=file_name, reviewer=name, settles=settles))
+    return not originals or (reviewer, file_name) in originals
 
 
 def passed_over(session: Session, repeated: list[Answer]) -> list[PassedOver]:

@@ -14,6 +14,7 @@ from curation.pipeline.erase import Erased, Mentions, PastErasure
 from curation.pipeline.remove import Removed
 from curation.pipeline.restore import back_up, restore
 from curation.reports.batches import batch_id
+from curation.review.recording import follow_aliases
 from curation.settings import Settings, read_settings
 from curation.text.analysers import pinned
 from curation.text.masking import digests_of
@@ -40,7 +41,7 @@ class Maintenance:
         Returns the path of a backup of whatever was replaced, or None.
         """
         source = Path(file).expanduser()
-        before = restore(self._database, self._settings, self._folder, source, replace)
+        before = restore(self._database, self._settings, self._folder, source, replace, follow_aliases)
         self._settings = pinned(self._database, read_settings(self._folder))
         self._adopt(self._settings)
         return before

@@ -7,6 +7,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError, TermtideError
+from curation.learning.aliases import Aliases
 from curation.results import Page
 from curation.termbase import store
 from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Quote, one_line, unpack
@@ -22,18 +23,19 @@ def page_of_changes(session: Session, offset: int, limit: int | None) -> Page[Pa
     """Return a page of the changes to the termbase, newest first."""
     changes = session.exec(select(Change).order_by(col(Change.id).desc()).offset(offset).limit(limit))
     total = session.exec(select(func.count()).select_from(Change)).one()
-    return Page([_described(change, []) for change in changes], offset, total)
+    aliases = Aliases(session)
+    return Page([_described(change, [], aliases) for change in changes], offset, total)
 
 
 def changes_to(session: Session, name: str) -> list[PastChange]:
     """Return the changes to one concept, newest first, each with the differences that it made."""
     query = select(Change, Revision).select_from(Change).join(Revision)
     query = query.join(Concept, col(Concept.id) == Revision.concept_id).where(Concept.name == name)
-    changes, before = [], None
+    changes, before, aliases = [], None, Aliases(session)
     for change, revision in session.exec(query.order_by(col(Change.id))):
         after = unpack(revision.entry) if revision.entry else None
         told = [f"Merged into {revision.merged_into}"] if revision.merged_into else differences(before, after)
-        changes.append(_described(change, told))
+        changes.append(_described(change, told, aliases))
         before = after
     return changes[::-1]
 
@@ -55,13 +57,14 @@ def undo(session: Session, change_id: int | None, author: str) -> PastChange:
         rows = select_in(session, accepted, col(Term.id), brought)
         reviewers = {id_: reviewer for id_, reviewer, status in rows if status is Status.ACCEPTED}
         follow_verdicts(session, sorted(reviewers), [], reviewers)
-    return _described(undoing, [])
+    return _described(undoing, [], Aliases(session))
 
 
 def _chosen(session: Session, change_id: int | None, author: str) -> Change:
     """Return the change to undo, or raise an error that says why it cannot be undone."""
     if change_id is None:
-        own = select(Change).where(Change.author == one_line(author), col(Change.undone_by).is_(None))
+        names = Aliases(session).names_like(one_line(author), col(Change.author))
+        own = select(Change).where(col(Change.author).in_(names), col(Change.undone_by).is_(None))
         own = own.where(col(Change.action).not_in([Action.REVIEW, Action.UNDO])).order_by(col(Change.id).desc())
         if (latest := session.exec(own.limit(1)).first()) is None:
             raise InputError(f"{author} has no change to undo. Give a change's number to undo someone else's.")
@@ -96,9 +99,9 @@ def _as_before(session: Session, change: Change) -> Iterator[tuple[str, store.Dr
         yield name, draft._replace(automatic=bool(automatic))
 
 
-def _described(change: Change, told: list[str]) -> PastChange:
-    fields = change.model_dump(include={"id", "action", "author", "made_at", "summary", "concepts", "undone_by"})
-    return PastChange(**fields, differences=told)
+def _described(change: Change, told: list[str], aliases: Aliases) -> PastChange:
+    fields = change.model_dump(include={"id", "action", "made_at", "summary", "concepts", "undone_by"})
+    return PastChange(**fields, author=aliases.reviewer(change.author), differences=told)
 
 
 def differences(before: Entry | None, after: Entry | None) -> list[str]:

@@ -1,15 +1,19 @@
 """Recognising erased wording by its digest, and blacking it out.
 
-A digest is the number of words, a short hash of the first and a hash of them all. The short one passes over nearly
-every word of a text at the cost of a look-up.
+A digest is the number of words, a salt, short hashes of the first word and of them all, and a slow hash of them all.
+The short ones pass over nearly every word of a text, which leaves few for the slow one. They speed up guessing just as
+much: whoever can mask a text can find out which of its words were erased.
 """
 
 import re
+import secrets
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha256
-from typing import Any, Self
+from functools import lru_cache
+from hashlib import scrypt, sha256
+from itertools import count
+from typing import Any, NamedTuple, Self
 
 from sqlmodel import Session, select
 
@@ -29,26 +33,42 @@ def digests_of(wordings: Sequence[str]) -> list[str]:
     """Return the digests by which a `Mask` finds the wordings, whatever their case, accents and punctuation."""
     if not wordings:
         raise InputError("Give the wording to erase.")
-    return sorted(set(map(_digest, [wordings] if isinstance(wordings, str) else wordings)))
+    distinct, salt = set(map(_words, [wordings] if isinstance(wordings, str) else wordings)), secrets.token_hex(16)
+    return sorted(_digest(words, salt) for words in distinct)
 
 
-def _digest(wording: str) -> str:
-    words = [_plain(word) for word in _WORD.findall(wording)]
+def _words(wording: str) -> tuple[str, ...]:
+    words = tuple(map(_plain, _WORD.findall(wording)))
     if len("".join(words)) < _FEWEST_LETTERS:
         raise InputError(f"{wording!r} is too short to erase. It takes {_FEWEST_LETTERS} letters or digits.")
     if len(words) > _MOST_WORDS:
         raise InputError(f"The wording has {len(words):,} words, and the most is {_MOST_WORDS}.")
-    return f"{len(words)}-{_short_hash(words[0])}-{_hash(words)}"
+    return words
+
+
+def _digest(words: tuple[str, ...], salt: str) -> str:
+    whole = " ".join(words)
+    return f"{len(words)}-{salt}-{_short_hash(words[0], salt)}-{_short_hash(whole, salt)[:2]}-{_slow_hash(whole, salt)}"
+
+
+class _Wording(NamedTuple):
+    size: int
+    salt: str
+    short: str
+    slow: str
+
+    def matches(self, text: str) -> bool:
+        return _short_hash(text, self.salt).startswith(self.short) and _slow_hash(text, self.salt) == self.slow
 
 
 class Mask:
     """Blacks out the wordings that have these digests. Without any it is false, and changes nothing."""
 
     def __init__(self, digests: Iterable[str]) -> None:
-        self._by_first_word: dict[str, set[tuple[int, str]]] = defaultdict(set)
-        for size, first, whole in (digest.split("-") for digest in digests):
-            self._by_first_word[first].add((int(size), whole))
-        self._begun: dict[str, set[tuple[int, str]]] = {}
+        self._by_first_word: dict[str, dict[str, set[_Wording]]] = defaultdict(dict)
+        for size, salt, first, short, slow in (digest.split("-") for digest in digests):
+            self._by_first_word[salt].setdefault(first, set()).add(_Wording(int(size), salt, short, slow))
+        self._begun: dict[str, set[_Wording]] = {}
 
     @classmethod
     def read(cls, session: Session) -> Self:
@@ -83,6 +103,24 @@ class Mask:
             return [self.json(one) for one in value if not (key in _KEYWORD_LISTS and self.finds(one))]
         return value
 
+    def columns(self, cells: dict[str, Any]) -> dict[str, Any]:
+        """Return a report's other columns masked. Their headings and numbers are a user's wording too."""
+        masked: dict[str, Any] = {}
+        for heading, value in cells.items():
+            name = self.text(heading)
+            names = (f"{name}-{number}" if number > 1 else name for number in count(1))
+            masked[next(one for one in names if one not in masked)] = self._cell(value)
+        return masked
+
+    def _cell(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return self.columns(value)
+        if isinstance(value, list):
+            return list(map(self._cell, value))
+        if type(value) in (int, float) and self.finds(str(value)):
+            return self.text(str(value))
+        return self.json(value)
+
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         # A hyphen at a line's end may break one word, or join two.
         for pattern in (_WORD, _WORD_ACROSS_LINES)[: 1 + ("-" in text and "\n" in text)]:
@@ -90,16 +128,20 @@ class Mask:
                 continue
             found = list(pattern.finditer(text))
             for at, first in enumerate(found):
-                for size, whole in self._begun_by(first[0]):
-                    *others, last = (_plain(word[0]) for word in found[at : at + size])
-                    if whole in {_hash([*others, form]) for form in _with_singular(last)}:
+                for wording in self._begun_by(first[0]):
+                    *others, last = (_plain(word[0]) for word in found[at : at + wording.size])
+                    if any(wording.matches(" ".join([*others, form])) for form in _with_singular(last)):
                         yield first.start(), found[at + len(others)].end()
 
-    def _begun_by(self, word: str) -> set[tuple[int, str]]:
-        """Return the size and the hash of each wording that may begin with the word."""
+    def _begun_by(self, word: str) -> set[_Wording]:
+        """Return the wordings that may begin with the word."""
         if word not in self._begun:
-            firsts = map(_short_hash, _with_singular(_plain(word)))
-            self._begun[word] = {one for first in firsts for one in self._by_first_word.get(first, ())}
+            self._begun[word] = {
+                wording
+                for form in _with_singular(_plain(word))
+                for salt, wordings in self._by_first_word.items()
+                for wording in wordings.get(_short_hash(form, salt), ())
+            }
         return self._begun[word]
 
 
@@ -111,9 +153,10 @@ def _plain(word: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word).casefold()))
 
 
-def _hash(words: list[str]) -> str:
-    return sha256(" ".join(words).encode()).hexdigest()[:32]
+def _short_hash(text: str, salt: str) -> str:
+    return sha256(f"{salt} {text}".encode()).hexdigest()[:3]
 
 
-def _short_hash(word: str) -> str:
-    return _hash([word])[:3]
+@lru_cache(maxsize=4096)
+def _slow_hash(text: str, salt: str) -> str:
+    return scrypt(text.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()

@@ -3,6 +3,7 @@ import pytest
 from api.access.users import FIRST_ADMIN, add_user, list_users, remove_user
 from api.access.welcome import first_admin
 from curation import InputError, Kind
+from curation.termbase.requests import Edit, TermEdit
 from models.vocabulary import Role
 
 ADDRESS = "first.last@example.org"
@@ -31,7 +32,7 @@ def test_whoever_serves_is_one_reviewer_by_command_and_as_the_first_admin(servic
     page = service.client("admin", FIRST_ADMIN)
     assert "Withdraw my decision" in page.get(f"/terms/{workspace.term('pump').id}").text
     page.post("/decisions", data={"kind": "term", "term": "pump", "verdict": "reject"})
-    assert "You gave 1 row in this table before" in by_command(workspace, "accept")
+    assert "This table gave 1 row before" in by_command(workspace, "accept")
     assert (workspace.term("pump").status, reviewers(workspace)) == ("rejected", [FIRST_ADMIN])
     by_command(workspace, "withdraw")
     assert workspace.term("pump").status == "pending"
@@ -101,3 +102,29 @@ def test_a_model_learns_from_a_dispute_that_an_alias_ended(workspace, answer):
     workspace.retrain()
     add_user(workspace.database, ADDRESS, None, ["login"])
     assert [model.accepted for model in workspace.retrain() if model.kind is Kind.TERM] == [2]
+
+
+@pytest.mark.parametrize(("given", "reviewer"), [(None, "sam"), (["sam"], "sam@example.org")])
+def test_a_login_name_that_two_users_share_stands_only_for_whom_an_admin_said(empty, answer, given, reviewer):
+    add_user(empty.database, "sam@example.org", None, given)
+    add_user(empty.database, "sam@example.com", None)
+    answer(empty, "pump", "accept", "sam")
+    assert reviewers(empty) == [reviewer]
+
+
+def test_a_restore_keeps_the_aliases_and_applies_them_to_the_backup(empty, answer):
+    answer(empty, "pump", "reject", "login")
+    answer(empty, "pump", "accept", ADDRESS)
+    file = empty.keeping.back_up()
+    add_user(empty.database, ADDRESS, None, ["login"])
+    empty.keeping.restore(file, replace=True)
+    assert [user.aliases for user in list_users(empty.database)] == [["login"]]
+    assert (empty.term("pump").status, reviewers(empty)) == ("accepted", [ADDRESS])
+
+
+def test_the_termbases_history_follows_an_alias(empty):
+    empty.termbase.by("login").add(Edit([TermEdit("pump")]))
+    add_user(empty.database, ADDRESS, None, ["login"])
+    assert [change.author for change in empty.termbase.history().items] == [ADDRESS]
+    empty.termbase.by(ADDRESS).undo()
+    assert empty.termbase.concepts().items == []

@@ -14,7 +14,6 @@ ADDING = {
     ("termbase", "import"): ["table.csv"],
     ("abbreviations", "import"): ["table.csv"],
     ("reference", "import"): ["text.txt"],
-    ("terms", "decide"): ["table.csv"],
     ("topics", "create"): ["Doors"],
     ("topics", "import"): ["table.csv"],
     ("users", "add"): ["one@example.org", "--no-label-studio"],
@@ -98,6 +97,17 @@ def test_a_command_that_adds_something_creates_the_workspace_and_says_so(termtid
 def test_a_dry_run_needs_no_workspace_and_leaves_none(termtide, tmp_path, words):
     ended = termtide(tmp_path / "new", *words, "--dry-run")
     assert (ended.code, "as for an empty one" in ended.messages, (tmp_path / "new").exists()) == (0, True, False)
+
+
+@pytest.mark.usefixtures("files")
+@pytest.mark.parametrize("folder", ["new/plant", "."])
+@pytest.mark.parametrize(
+    "words",
+    [("ingest", "none.csv"), ("restore", "table.csv"), ("termbase", "import", "none.tbx"), ("users", "add", "x")],
+)
+def test_a_command_that_fails_leaves_no_new_workspace(termtide, tmp_path, folder, words):
+    assert termtide(tmp_path / folder, *words).code == 1
+    assert {path.name for path in tmp_path.iterdir()} == {"table.csv", "text.txt"}
 
 
 @pytest.mark.usefixtures("lax_umask")

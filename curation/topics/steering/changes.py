@@ -6,6 +6,7 @@ from sqlmodel import Session, col, select
 
 from curation.errors import InputError, StaleError
 from curation.ids import public_id
+from curation.learning.aliases import Aliases
 from curation.learning.answers import Answer
 from curation.learning.log import Log, all_decisions, check_wording, draft
 from curation.learning.verdicts import CHANGE
@@ -125,7 +126,8 @@ def undo(session: Session, author: Author, change_id: int | None) -> Change:
 
 def _to_undo(session: Session, author: Author, change_id: int | None) -> TopicChange:
     if change_id is None:
-        own = _standing(session, col(TopicChange.reviewer) == author.reviewer)
+        names = Aliases(session).names_like(author.reviewer, col(TopicChange.reviewer))
+        own = _standing(session, col(TopicChange.reviewer).in_(names))
         if change := next((one for one in own if described(one).can_be_undone), None):
             return change
         raise InputError(f"{author.reviewer} has made no change that can be undone.")

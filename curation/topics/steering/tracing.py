@@ -1,8 +1,11 @@
 """Reading a topic's history, and what its seeds captured."""
 
+from dataclasses import replace
+
 from sqlmodel import Session, col, func, select
 
 from curation.ids import public_id
+from curation.learning.aliases import Aliases
 from curation.learning.log import Log
 from curation.learning.verdicts import is_verdict
 from curation.reports.batches import report_names
@@ -22,8 +25,11 @@ def list_changes(session: Session, topic: Topic | None, offset: int = 0, limit: 
     """Return the changes to the topic, or to any topic, newest first."""
     query = select(TopicChange).order_by(col(TopicChange.id).desc())
     if topic is None:
-        return [described(row) for row in session.exec(query.offset(offset).limit(limit))]
-    return [described(row) for row in session.exec(query) if topic.id in row.topic_ids][offset:][:limit]
+        rows = list(session.exec(query.offset(offset).limit(limit)))
+    else:
+        rows = [row for row in session.exec(query) if topic.id in row.topic_ids][offset:][:limit]
+    aliases = Aliases(session)
+    return [replace(described(row), reviewer=aliases.reviewer(row.reviewer)) for row in rows]
 
 
 def lineage(session: Session, topic: Topic) -> Lineage:

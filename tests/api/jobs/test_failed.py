@@ -126,3 +126,12 @@ def test_a_failed_upload_is_discarded_with_its_files(either, service_of, termtid
     assert files_with(either.folder, "zorblatt") == set()
     with either.database.read() as session:
         assert (service.jobs.list(), session.exec(select(JobFile.name)).all()) == ([waiting], ["door.txt"])
+
+
+def test_retry_is_not_offered_once_the_files_are_deleted(service):
+    admin = service.client("admin")
+    job = failed(service, admin.post("/api/batches", files=UNREADABLE))
+    assert f"/jobs/{job}/retry" in admin.get("/jobs").text
+    service.workspace.keeping.erase(["Zorblatt"])
+    page = admin.get("/jobs").text
+    assert (f"/jobs/{job}/retry" in page, f"/jobs/{job}/discard" in page) == (False, True)

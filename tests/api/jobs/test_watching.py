@@ -9,6 +9,7 @@ from curation import TermtideError
 from curation.files import limits
 from models.columns import now
 from models.jobs import JobFile
+from tests.contents import tables_with
 
 
 @pytest.fixture
@@ -70,3 +71,10 @@ def test_a_kind_of_file_that_is_not_read_is_named_once(look, write, empty):
     write("inbox/june.xls", b"\xd0\xcf")
     assert (look(), look(), look()) == ([], [], [])
     assert [job.error for job in Jobs(empty).list()] == ["june.xls: this kind of file is not read. Save it as XLSX."]
+
+
+def test_a_files_name_is_not_kept_so_an_erasure_leaves_none(empty, look, write):
+    write("inbox/Ann Quarles.txt", "The valve stuck.")
+    assert (look(), look()) == ([], [["Ann Quarles.txt"]])
+    empty.keeping.erase(["Quarles"])
+    assert (look(), look(), tables_with(empty, "quarles")) == ([], [], set())

@@ -1,6 +1,6 @@
 import pytest
 
-from curation import InputError, Status
+from curation import InputError, ReadingOptions, Status
 from curation.termbase.requests import Edit, TermEdit
 from curation.text.masking import Mask, digests_of
 from models.columns import now
@@ -102,3 +102,19 @@ def test_the_terms_are_those_of_reports_that_never_had_the_name(empty, write):
     assert [report.id for report in empty.reports()] == ["███ ███████ 1", "███ ███████ 2", "███ ███████ 2-2"]
     empty.keeping.remove_reports(["███ ███████ 1"])
     assert (empty.term("flange"), empty.reports(search="flange")) == (None, [])
+
+
+def test_numbers_and_headings_of_other_columns_are_erased_now_and_later(empty, write):
+    row = {"Quarles notes": "The valve stuck.", "badge": 774411, "Seen by Quarles": "yes", "crew": [{"no": 774411}]}
+    options = ReadingOptions(text_column=["Quarles notes"])
+    empty.ingest([write("a.jsonl", [row | {"id": "1"}])], options=options)
+    empty.keeping.erase(["Quarles", "774411"])
+    assert tables_with(empty, "quarles") == tables_with(empty, "774411") == set()
+    later = [row | {"id": "1"}, row | {"id": "2", "Quarles notes": "The door jammed."}]
+    ingested = empty.ingest([write("b.jsonl", later)], options=options)
+    assert (ingested.reports, ingested.known, ingested.updated) == (1, 1, 0)
+    assert tables_with(empty, "quarles") == tables_with(empty, "774411") == set()
+
+
+def test_digests_are_salted():
+    assert digests_of(["Quarles"]) != digests_of(["Quarles"])

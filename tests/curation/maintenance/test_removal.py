@@ -91,6 +91,7 @@ def test_a_wrong_batch_goes_and_its_decisions_hold_when_it_comes_again(with_secr
     removed = with_secret.keeping.remove_batch("second")
 
     assert (removed.reports, removed.kept_terms) == (15, 2)
+    assert removed.summary[1].endswith("now: 'Zorblatt coupling', 'Zorblatt leaked'.")
     assert with_secret.browse.batch_names() == ["batch-1"]
     counts = [
         {(t.id, t.count, t.reports) for t in one.terms(status=Status.PENDING)} for one in (with_secret, workspace)

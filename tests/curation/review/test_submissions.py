@@ -12,11 +12,12 @@ from curation.review.review_sheet import review_sheet
 def filled(workspace):
     """Fills in a workbook of the pump and the valve, a new one unless one is given."""
 
-    def filled_(*decisions, workbook=None, name="terms.xlsx"):
+    def filled_(*decisions, workbook=None, name="terms.xlsx", by="a"):
         content = workbook.content if workbook else review_sheet([workspace.term("pump"), workspace.term("valve")])
         book = load_workbook(io.BytesIO(content))
         for row, decision in enumerate(decisions, 2):
             book.active[f"C{row}"] = decision
+        book.properties.lastModifiedBy = by
         book.save(saved := io.BytesIO())
         return Upload(name, saved.getvalue())
 
@@ -53,9 +54,31 @@ def test_a_workbook_submitted_again_reverses_nothing(workspace, answer, filled, 
 def test_a_changed_row_a_new_workbook_and_another_reviewers_copy_all_count(workspace, filled):
     first = filled("accept")
     changed, new = filled("reject", workbook=first), filled("accept")
-    steps = [(first, "a"), (changed, "a"), (new, "a"), (changed, "a"), (changed, "b")]
+    steps = [(first, "a"), (changed, "a"), (new, "a"), (changed, "a"), (filled("reject", workbook=first, by="b"), "b")]
     statuses = [workspace.decide(Kind.TERM, *step) and workspace.term("pump").status for step in steps]
     assert statuses == ["accepted", "rejected", "accepted", "accepted", "disputed"]
+
+
+def test_a_workbook_that_someone_else_hands_in_again_counts_only_to_settle(workspace, answer, filled):
+    workbook = filled("accept", "accept")
+    workspace.decide(Kind.TERM, workbook, "ann")
+    answer(workspace, "pump", "reject", "ann")
+    again = workspace.decide(Kind.TERM, workbook, "bob")
+    assert (again.new, again.repeated, workspace.term("pump").status) == (0, 2, "rejected")
+    assert workspace.decide(Kind.TERM, filled(workbook=workbook, by="bob"), "bob").new == 2
+    assert workspace.decide(Kind.TERM, workbook, "lead", True).new == 2
+    assert workspace.term("pump").status == "accepted"
+
+
+def test_a_renamed_table_reverses_nothing(empty, write):
+    def decide(name, verdict, reviewer="ann"):
+        empty.decide(Kind.TERM, write(name, f"term,decision\npump,{verdict}\n"), reviewer)
+        return empty.term("pump").status
+
+    decide("d.csv", "accept")
+    assert (decide("e.csv", "reject"), decide("d (1).csv", "accept")) == ("rejected", "rejected")
+    assert (decide("e.csv", "accept"), decide("e.csv", "reject")) == ("accepted", "rejected")
+    assert decide("d.csv", "accept", "bob") == "disputed"
 
 
 def test_a_table_can_be_submitted_again_to_settle_but_not_to_unsettle(workspace, answer, filled):
@@ -80,7 +103,7 @@ def test_any_other_table_is_known_by_its_name(on_postgresql, answer, write):
     answer(workspace, "pump", "reject")
     assert workspace.decide(Kind.TERM, write("elsewhere/mine.csv", table), "first").repeated == 1
     assert workspace.term("pump").status == "rejected"
-    workspace.decide(Kind.TERM, write("next.csv", table), "first")
+    workspace.decide(Kind.TERM, write("next.csv", table + "valve,reject\n"), "first")
     assert workspace.term("pump").status == "accepted"
 
 
