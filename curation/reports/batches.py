@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import batched, count
 
 from sqlmodel import Session, col, select
 
@@ -12,7 +12,7 @@ from curation.reports.fingerprints import text_digest
 from curation.reports.incoming import FIELDS, Incoming, Reading
 from curation.text.masking import Mask
 from curation.text.search import index
-from models.bulk import chunks, insert_all, select_in
+from models.bulk import insert_all, select_in
 from models.reports import ReportVersion
 from models.search import Searched
 from models.tables import Batch, Report
@@ -122,7 +122,7 @@ def split(reports: dict[str, Incoming], by: str | None) -> dict[str, dict[str, I
         return {"": reports} if reports else {}
     parts: dict[str, dict[str, Incoming]] = defaultdict(dict)
     if by.isdigit():
-        parts.update((f"-{number}", dict(some)) for number, some in enumerate(chunks(reports.items(), int(by)), 1))
+        parts.update((f"-{number}", dict(some)) for number, some in enumerate(batched(reports.items(), int(by)), 1))
     else:
         for fingerprint, report in reports.items():
             parts[f"-{_period(report.fields.get('date'), by)}"][fingerprint] = report

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import batched
 
 from sqlmodel import Session, col, delete, select, tuple_
 
 from curation.reports.fingerprints import agreeing_digests, compared_with, digest, field_digests, text_digest
 from curation.reports.incoming import FIELDS, Incoming
-from models.bulk import among, chunks, insert_all
+from models.bulk import among, insert_all
 from models.reports import RemovedReport, ReportVersion
 from models.tables import Batch, Report
 
@@ -74,7 +75,7 @@ def record_removal(session: Session, report_ids: Iterable[int], batch_id: int | 
 
 def lift_removals(session: Session, asked_for: Iterable[RemovedReport]) -> None:
     """Take these removals off the record."""
-    for some in chunks(map(_key, asked_for), _KEYS_AT_ONCE):
+    for some in batched(map(_key, asked_for), _KEYS_AT_ONCE):
         session.exec(delete(RemovedReport).where(tuple_(*_KEY).in_(some)))
 
 
