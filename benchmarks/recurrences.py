@@ -52,7 +52,7 @@ def ingest(workspace: Workspace, reports: Reports, size: int) -> None:
 
     for start in range(workspace.browse.reports(limit=1).total, len(reports), size):
         batch, started = f"batch-{start // size + 1}", time.process_time()
-        with patch("curation.pipeline.scoring.find_recurrences", timed):
+        with patch("curation.recurrences.finding.find_recurrences", timed):
             add(workspace, reports[start:][:size], batch, ("id", "date", "site", "title", "text"))
         own, whole = taken.pop(), time.process_time() - started
         print(f"{batch}: recurrences {own:.1f} s, the rest {whole - own:.1f} s, {own / (whole - own):.1%} more")

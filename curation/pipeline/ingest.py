@@ -9,14 +9,15 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from curation.messages import Progress
-from curation.pipeline.retrain import retrain
-from curation.pipeline.set_aside import Attempts, set_aside_batches, unfinished_holding
+from curation.pipeline.refiling import batch_to_refile
+from curation.pipeline.retrain import learn_from_termbase, retrain
+from curation.pipeline.set_aside import Attempts, blaming_the_batch, set_aside_batches, unfinished_holding
 from curation.pipeline.shards import Spread, analyse_batch
-from curation.pipeline.threads import in_background
-from curation.reports.batches import add_batch, plan_batches, unfinished_batches
+from curation.pipeline.threads import afterwards, in_background
+from curation.reports.batches import add_batch, newest_batch_id, plan_batches, unfinished_batches
 from curation.reports.changes import Changes, find_changes
 from curation.reports.choosing import remember
 from curation.reports.fingerprints import fingerprints
@@ -27,10 +28,13 @@ from curation.reports.state import Stage, reinstated, stage
 from curation.results import Ingested
 from curation.settings import Settings
 from curation.text.analysers import analyser_for
+from models.bulk import count_rows
 from models.database import Database
-from models.tables import Batch
+from models.tables import Batch, Passage, Report
 
 LOADING = "Loading the models, which are fetched on first use"
+# A larger batch takes its steps in turn, to save memory.
+_MOST_PASSAGES_SIDE_BY_SIDE = 4000
 
 
 def ingest(database: Database, settings: Settings, reading: Reading, name: str | None, progress: Progress) -> Ingested:
@@ -151,14 +155,66 @@ def _finish_batch(
     if not batch.has_terms:
         with in_background(_get_ready, database, settings):
             analyse_batch(database, settings, batch, progress, spread)
-    from curation.pipeline.scoring import score_batch
+    load_slow_steps()
+    from curation.topics.refiling import refile
 
     with database.lock("ranking"):
-        return score_batch(database, settings, batch, progress)
+        progress("Retraining", 0, 0)
+        retrain(database, settings, before_new_batch=True)
+        with blaming_the_batch():
+            notes = _find_candidates(database, settings, batch, progress)
+        with database.read() as session:
+            newest = newest_batch_id(session)
+        if due := batch_to_refile(newest, just_filed=batch.id):
+            refile(database, settings, due)
+    return notes
 
 
 def _get_ready(database: Database, settings: Settings) -> None:
-    """Import the slow scoring libraries and retrain, while the batch is being analysed."""
-    import_module("curation.pipeline.scoring")
+    """Load the slow libraries and retrain, while the batch is being analysed."""
+    load_slow_steps()
     with database.lock("ranking"):
         retrain(database, settings, before_new_batch=True)
+
+
+def load_slow_steps() -> None:
+    """Import the steps that need SciPy or scikit-learn, which only a batch that is being finished waits for."""
+    for module in ("categories.assigning", "recurrences.finding", "terms.extraction", "topics.proposals"):
+        import_module(f"curation.{module}")
+
+
+def _find_candidates(database: Database, settings: Settings, batch: Batch, progress: Progress) -> list[str]:
+    """Find a batch's terms, recurrences, categories and topics, and mark it as finished.
+
+    Steps run side by side only if neither writes what the other reads.
+    """
+    from curation.categories.assigning import classify_new, classify_passed_over
+    from curation.recurrences.finding import add_shared_terms, find_recurrences
+    from curation.summaries.stand_ins import stand_ins
+    from curation.terms.extraction import extract_terms
+    from curation.topics.proposals import propose_topics, store_topics
+    from curation.topics.refiling import file_recent
+
+    progress("Finding terms", 0, 0)
+    beside = in_background if _passages(database, batch) <= _MOST_PASSAGES_SIDE_BY_SIDE else afterwards
+    with (
+        beside(find_recurrences, database, batch.id) as grouping,
+        beside(file_recent, database, settings, batch.id) as filing,
+    ):
+        if not batch.has_terms:
+            extract_terms(database, batch, settings.target_recall)
+    classify_passed_over(database, batch.id)
+    classify_new(database)
+    learn_from_termbase(database, settings, batch.id)
+    progress("Finding topics", 0, 0)
+    with in_background(add_shared_terms, database, grouping.result()):
+        proposed = propose_topics(
+            database, batch, filing.result(), settings, partial(stand_ins, database, settings, progress=progress)
+        )
+    store_topics(database, batch, filing.result(), proposed, settings.target_recall)
+    return proposed.notes
+
+
+def _passages(database: Database, batch: Batch) -> int:
+    with database.read() as session:
+        return count_rows(session, select(Passage.id).join(Report).where(Report.batch_id == batch.id))

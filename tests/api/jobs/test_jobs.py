@@ -124,14 +124,14 @@ def test_retraining_goes_on_during_an_analysis_that_the_next_worker_finishes(
 def test_a_worker_that_stops_amid_a_step_leaves_its_job_to_the_next(workspace, ended, monkeypatch):
     began = threading.Event()
 
-    def until_the_worker_stops(*arguments):
+    def until_the_worker_stops(*_, progress):
         began.set()
         while True:
-            arguments[-1]("Summarising", 0, 0)
+            progress("Summarising", 0, 0)
             time.sleep(0.05)
 
     with monkeypatch.context() as patch:
-        patch.setattr("curation.pipeline.scoring.stand_ins", until_the_worker_stops)
+        patch.setattr("curation.summaries.stand_ins.stand_ins", until_the_worker_stops)
         with Jobs(workspace) as jobs:
             job = jobs.ingest([("note.txt", b"The strainer clogged.")])
             assert began.wait(240)

@@ -3,9 +3,10 @@ from sqlmodel import select
 
 from curation import ReadingOptions, TermtideError
 from curation.messages import silently
-from curation.pipeline import ingest, scoring
+from curation.pipeline import ingest
 from curation.recurrences import profiles
 from curation.text.analysis import Analyser
+from curation.topics import proposals
 from models.categories import Assignment
 from models.recurrences import Occurrence
 from models.tables import Batch, Report, Term
@@ -33,7 +34,7 @@ def fail_in(patch, step):
     elif step == "recurrences":
         failing(profiles, "features_of", lambda text: "poison" in text)
     else:
-        failing(scoring, "propose_topics", lambda _, __, filed, *___: "poison" in filed[0].corpus.forms)
+        failing(proposals, "propose_topics", lambda _, __, filed, *___: "poison" in filed[0].corpus.forms)
 
 
 def standing(workspace):

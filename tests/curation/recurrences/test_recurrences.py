@@ -83,7 +83,7 @@ def test_a_group_is_named_by_the_termbase_s_terms_however_slow_the_batch_s_terms
         time.sleep(1)
         extract_terms(*arguments)
 
-    monkeypatch.setattr("curation.pipeline.scoring.extract_terms", slowly)
+    monkeypatch.setattr("curation.terms.extraction.extract_terms", slowly)
     empty.termbase.by("me").import_file(write("terms.csv", [{"term": "doors of the personnel airlock"}]))
     empty.ingest([write("first.jsonl", AIRLOCKS)])
     assert group_of(empty, "AL-2025-001").terms[0] == "doors of the personnel airlock"

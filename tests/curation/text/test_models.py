@@ -54,7 +54,8 @@ def test_a_command_neither_reports_to_the_libraries_makers_nor_loads_the_slow_on
 import sys
 from api.tuning import tune_for_long_work
 tune_for_long_work()
-from curation import scoring
+from curation.pipeline.ingest import load_slow_steps
+load_slow_steps()
 from curation.text import analysis, encoder_runtime
 from curation.pretrained.devices import default_device
 encoder_runtime.onnxruntime.SessionOptions()
