@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache
+from itertools import batched
 
 from sqlmodel import Session, col, delete, or_, select
 
@@ -19,7 +20,6 @@ from labeling.annotations import (
 from labeling.connection import UNANSWERED, Json, Studio, moment, unless_missing, where
 from labeling.copies import as_given
 from labeling.projects import MODEL_VERSION
-from models.bulk import chunks
 from models.label_studio import ReviewProject, ReviewTask
 from models.vocabulary import Screen
 
@@ -43,8 +43,8 @@ def pull(
 ) -> None:
     """Have the tasks that changed recorded by `take`, which adds to `pulled`, and only then note them as seen."""
     changed, newest = _changed_tasks(workspace, studio, project)
-    for ids in chunks(changed, 100):
-        tasks = list(studio.tasks(project.id, ids=ids))
+    for ids in batched(changed, 100):
+        tasks = list(studio.tasks(project.id, ids=list(ids)))
         for task in tasks:
             task["annotations"] = list(map(as_given, task["annotations"]))
         ours = [task for task in tasks if candidates_of(project.screen, task)]

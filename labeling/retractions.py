@@ -1,6 +1,7 @@
 """Taking removed reports and erased wording out of Label Studio: its tasks, drafts, exports and free space."""
 
 import shutil
+from itertools import batched
 
 from sqlmodel import col, delete, select
 
@@ -15,7 +16,7 @@ from labeling.references import topic_references
 from labeling.rewriting import GONE, has_wording, rewrite, shows_wording
 from labeling.screens.filing import version_in
 from labeling.server import FOLDER
-from models.bulk import chunks, select_in
+from models.bulk import select_in
 from models.label_studio import Retraction, ReviewProject, ReviewTask
 from models.sqlite import compact_file
 from models.tables import Report
@@ -45,9 +46,9 @@ def retract(workspace: Workspace, studio: Studio, project: ReviewProject, asked:
         seen = {row.id: row for row in session.exec(select(ReviewTask).where(ReviewTask.screen == screen))}
     quoting = _quoting(workspace, screen, [row for row in seen.values() if row.candidates], asked)
     # Erased wording can be in any task, such as among the merge targets of one that was answered long ago.
-    for ids in chunks(sorted(seen if mask else quoting), 100):
+    for ids in batched(sorted(seen if mask else quoting), 100):
         outdated = []
-        for task in (task for task in studio.tasks(project.id, ids=ids) if candidates_of(screen, task)):
+        for task in (task for task in studio.tasks(project.id, ids=list(ids)) if candidates_of(screen, task)):
             has_it = shows_wording(mask, task) or has_wording(mask, screen, task["annotations"] + task["predictions"])
             if task["id"] in quoting or has_it or (mask and task["draft_exists"]):
                 outdated.append(task)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import batched, islice
+from itertools import batched
 from operator import itemgetter
 from typing import Any
 
@@ -12,13 +12,6 @@ from sqlmodel import Session
 from models.columns import without_nul
 
 ROWS_AT_ONCE = 10_000
-
-
-def chunks[T](values: Iterable[T], size: int = 10_000) -> Iterator[list[T]]:
-    """The default size is under the number of parameters that one statement may have."""
-    rest = iter(values)
-    while chunk := list(islice(rest, size)):
-        yield chunk
 
 
 def among(session: Session, column: Any, values: Iterable[int] | Iterable[str] | Iterable[bytes]) -> Any:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from hashlib import sha256
+from itertools import batched
 from pathlib import Path
 
 from sqlmodel import col, delete, select
@@ -12,7 +13,7 @@ from curation.files import documents, limits
 from curation.files.sources import Upload, bytes_of
 from curation.reports.incoming import Remark, summarised
 from curation.reports.reading import SUFFIXES, files_in, why_unread
-from models.bulk import chunks
+from models.bulk import ROWS_AT_ONCE
 from models.columns import now
 from models.jobs import JobKind, JobStatus, WatchedFile
 
@@ -65,7 +66,7 @@ def _settled(workspace: Workspace, states: dict[str, str]) -> dict[str, str]:
     same = {name: seen[key] for name, key in keys.items() if key in seen and seen[key].state == states[name]}
     if len(same) < max(len(seen), len(states)):
         with workspace.database.write() as session:
-            for some in chunks(seen.keys() - {file.name for file in same.values()}):
+            for some in batched(seen.keys() - {file.name for file in same.values()}, ROWS_AT_ONCE):
                 session.exec(delete(WatchedFile).where(col(WatchedFile.name).in_(some)))
             changed = states.keys() - same
             session.add_all(WatchedFile(name=keys[name], state=states[name], since=now()) for name in changed)
