@@ -1,8 +1,11 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from curation import Kind, Status
+from labeling.installation import DATABASE
 from labeling.retractions import outbox
 from labeling.screens import sheet
 from labeling.server import FOLDER
@@ -130,7 +133,11 @@ def test_a_sheets_other_answers_outlast_an_erasure_and_a_restore(desk, server):
     assert 0 < len(given) == len(others) < len(quick["data"]["candidates"])
     workspace.keeping.erase(["Zorblatt"])
     desk.sync()
-    assert (answers(), files_with(server.folder, "zorblatt")) == (given, set())
+    assert (answers(), quoting(desk)) == (given, set())
+    # No route shows an annotation's copy of its prediction, and other tests' projects have the word too.
+    with closing(sqlite3.connect(server.folder / DATABASE)) as database:
+        [stored] = database.execute("SELECT * FROM task_completion WHERE task_id = ?", [quick["id"]])
+    assert "zorblatt" not in str(stored).lower()
     workspace.keeping.restore(file, replace=True)
     desk.sync()
     assert (answers(), tables_with(workspace, "zorblatt")) == (given, set())
