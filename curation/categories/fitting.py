@@ -38,8 +38,8 @@ def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Lear
     vocabulary = np.array(sorted(term for term, count in having.most_common(_MOST_TERMS) if count > 1), np.int64)
     if not len(vocabulary):
         raise InputError("The labelled reports have no word in common to learn from.")
-    rarity = idf_of(counts := counted(reports, vocabulary))
-    columns = weighted(counts, rarity)
+    idf = idf_of(counts := counted(reports, vocabulary))
+    columns = weighted(counts, idf)
     # A margin is no probability. Those of reports that a model did not see show what it is worth.
     margins, folds = np.zeros(truth.shape), np.arange(len(truth)) % _FOLDS
     for fold in range(_FOLDS):
@@ -50,7 +50,7 @@ def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Lear
     several = any(len(given) > 1 for given in labels)
     cutoff = _best_cutoff(expit(margins * slopes + shifts), truth) if several else None
     weights, intercepts = learn(columns, truth, learner, most)
-    return Classifier(categories, vocabulary, rarity, weights * slopes, intercepts * slopes + shifts, cutoff)
+    return Classifier(categories, vocabulary, idf, weights * slopes, intercepts * slopes + shifts, cutoff)
 
 
 def _categories(labels: Sequence[Sequence[str]]) -> list[str]:

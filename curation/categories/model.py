@@ -34,7 +34,7 @@ _hashed = lru_cache(maxsize=2**17)(term_id)
 
 @dataclass(frozen=True, slots=True)
 class Classifier:
-    """A linear classifier on TF-IDF features. `rarity` is each term's IDF.
+    """A linear classifier on TF-IDF features.
 
     `weights` has a row for each term and a column for each category, in log odds. Without a `cutoff`, a report gets
     just one category.
@@ -42,14 +42,14 @@ class Classifier:
 
     categories: list[str]
     vocabulary: Integers
-    rarity: Floats
+    idf: Floats
     weights: Floats
     intercepts: Floats
     cutoff: float | None
 
     def confidences(self, reports: Sequence[Terms]) -> Floats:
         """Return the probability of each category, with a row for each report."""
-        columns = weighted(counted(reports, self.vocabulary), self.rarity)
+        columns = weighted(counted(reports, self.vocabulary), self.idf)
         found: Floats = expit(columns @ self.weights + self.intercepts)
         return found
 
@@ -59,13 +59,13 @@ class Classifier:
         return order[:1] + [at for at in order[1:] if self.cutoff is not None and confidences[at] >= self.cutoff]
 
     def pack(self) -> bytes:
-        np.savez_compressed(packed := BytesIO(), self.vocabulary, self.rarity, self.weights, self.intercepts)
+        np.savez_compressed(packed := BytesIO(), self.vocabulary, self.idf, self.weights, self.intercepts)
         return packed.getvalue()
 
     @classmethod
     def unpack(cls, categories: list[str], packed: bytes, cutoff: float | None) -> Self:
-        vocabulary, rarity, weights, intercepts = np.load(BytesIO(packed), allow_pickle=False).values()
-        return cls(categories, vocabulary, rarity, weights, intercepts, cutoff)
+        vocabulary, idf, weights, intercepts = np.load(BytesIO(packed), allow_pickle=False).values()
+        return cls(categories, vocabulary, idf, weights, intercepts, cutoff)
 
 
 def counted(reports: Sequence[Terms], vocabulary: Integers) -> sparse.csr_array:

@@ -119,12 +119,12 @@ def _distinctive(members: dict[str, list[int]], phrases: dict[int, list[str]]) -
     A group's best keywords hardly show that difference.
     """
     everywhere, found = _reports_with(phrases, phrases), {}
-    for (group, reports), telling in zip(
+    for (group, reports), keywords in zip(
         members.items(), keywords_by_keyness([*members.values()], phrases), strict=True
     ):
         inside = _reports_with(reports, phrases)
-        expected = {phrase: everywhere[phrase] * len(reports) / len(phrases) for phrase in telling}
-        often = [phrase for phrase in telling if inside[phrase] >= max(_FEWEST_REPORTS, _LIFT * expected[phrase])]
+        expected = {phrase: everywhere[phrase] * len(reports) / len(phrases) for phrase in keywords}
+        often = [phrase for phrase in keywords if inside[phrase] >= max(_FEWEST_REPORTS, _LIFT * expected[phrase])]
         found[group] = distinct(often)[:_DISTINCTIVE]
     return found
 

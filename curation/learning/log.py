@@ -295,14 +295,14 @@ def _withdrawal(decision: Decision, cause: Decision) -> Decision:
     return Decision(**kept, **caused, verdict=Verdict.WITHDRAW, decided_at=max(cause.decided_at, decision.decided_at))
 
 
-def is_telling(kind: Kind) -> ColumnElement[bool]:
+def is_informative(kind: Kind) -> ColumnElement[bool]:
     """Return the SQL condition for decisions of this kind that can change a model: all but skips."""
     return and_(Decision.kind == kind, Decision.verdict != Verdict.SKIP)
 
 
 def last_decision_id(session: Session, kind: Kind) -> int:
     """Return the id of the newest decision of this kind that is not a skip, or 0."""
-    return session.exec(select(func.max(Decision.id)).where(is_telling(kind))).one() or 0
+    return session.exec(select(func.max(Decision.id)).where(is_informative(kind))).one() or 0
 
 
 def all_decisions(session: Session, source_prefix: str = "", limit: int | None = None) -> list[Decision]:

@@ -5,7 +5,7 @@ from dataclasses import fields
 from sqlmodel import Session, col, delete, func, select
 
 from curation.errors import InputError
-from curation.learning.log import is_telling, last_decision_id
+from curation.learning.log import is_informative, last_decision_id
 from curation.learning.window import Window
 from curation.reports.batches import newest_batch_id
 from curation.results import ModelVersion
@@ -68,7 +68,7 @@ def serving_id(session: Session, kind: Kind) -> int | None:
 def untrained_decisions(session: Session, kind: Kind) -> int:
     """Count the decisions, and for topics the experts' filings, that came after the last training."""
     trained = select(func.coalesce(func.max(Model.last_decision_id), 0)).where(Model.kind == kind).scalar_subquery()
-    decisions = session.exec(select(func.count()).where(is_telling(kind), col(Decision.id) > trained)).one()
+    decisions = session.exec(select(func.count()).where(is_informative(kind), col(Decision.id) > trained)).one()
     return decisions + (_unapplied_filings(session) if kind is Kind.TOPIC else 0)
 
 

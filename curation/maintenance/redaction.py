@@ -44,7 +44,7 @@ _TABLES_LEFT = {
     *("submittedfile", "reviewproject", "watchedfile", "fact"),
 }
 _COLUMNS_LEFT = {
-    *("id", "uid", "fingerprint", "digest", "basis", "model", "date", "date_order", "event_date"),
+    *("id", "uid", "fingerprint", "digest", "text_digest", "basis", "model", "date", "date_order", "event_date"),
     *("reviewer", "alias", "author", "via"),
     *("decision.source", "topicchange.source", "jobrecord.study", "jobfile.job_id", "reviewtask.edition"),
     # It is packed, and `mask_revisions` sees to it.

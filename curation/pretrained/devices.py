@@ -1,13 +1,20 @@
 """Where PyTorch runs a model."""
 
-import shutil
+import os
+
+from curation.errors import TermtideError
+
+# Not a setting of the workspace, since each of its machines has its own hardware.
+_VARIABLE = "TERMTIDE_DEVICE"
 
 
-def default_device() -> str:
-    """Return `cuda` if there is an NVIDIA GPU, and otherwise `cpu`. No other accelerator has been tried."""
-    # PyTorch takes over a second to import, which a machine without NVIDIA's driver is spared.
-    if not shutil.which("nvidia-smi"):
-        return "cpu"
+def chosen_device() -> str:
+    """Return the accelerator that the user has asked for, or else `cpu`, the only device that has been tried."""
+    if (device := os.environ.get(_VARIABLE) or "cpu") == "cpu":
+        return device
     import torch
 
-    return "cuda" if torch.version.cuda and torch.cuda.is_available() else "cpu"
+    found = torch.accelerator.current_accelerator(check_available=True)
+    if not found or found.type != device.partition(":")[0]:
+        raise TermtideError(f"{_VARIABLE} is {device!r}, but PyTorch finds {found or 'no accelerator'} here.")
+    return device

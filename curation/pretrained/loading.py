@@ -12,7 +12,7 @@ import transformers
 
 from curation.errors import TermtideError
 from curation.host import Borrowed
-from curation.pretrained.devices import default_device
+from curation.pretrained.devices import chosen_device
 from curation.pretrained.hub import Source
 
 _LONGEST_INPUT = 1024
@@ -89,7 +89,7 @@ def load_model(kind: Any, name: str, role: str) -> tuple[Any, Any]:
         if report["missing_keys"]:
             raise TermtideError(f"The {role} {name!r} was not trained for this task. Choose another.")
         check_vocabulary(tokenizer := transformers.AutoTokenizer.from_pretrained(path, **options), model.config)
-        return tokenizer, model.to(default_device()).eval()
+        return tokenizer, model.to(chosen_device()).eval()
 
     return fetched(load, name, role)
 

@@ -11,7 +11,7 @@ _NAMED = re.compile(r"(?:#|\b(?i:report|ticket|case|no\.|number) ?|\b[A-Z]{2,6}s
 _DAY = re.compile(r"\d\d?([/-])\d\d?\1(?:\d\d){1,2}|\d{4}-\d\d-\d\d")
 _NUMBER = re.compile(r"\d+")
 # With fewer digits, a number is as likely a year or an amount.
-_TELLING = 5
+_FEWEST_DIGITS = 5
 _MOST = 50
 
 
@@ -23,7 +23,7 @@ def find_references(text: str, sentences: Iterable[tuple[int, int]]) -> dict[str
             continue
         referring = _REFERRING.search(text[start:end].lower())
         for code in _CODE.finditer(text, start, end):
-            long, lettered = sum(map(str.isdigit, code[0])) >= _TELLING, code[0][0].isalpha()
+            long, lettered = sum(map(str.isdigit, code[0])) >= _FEWEST_DIGITS, code[0][0].isalpha()
             named = _NAMED.search(text, max(code.start() - 10, start), code.start())
             # "RHR 2" is a pump, but "report 2" is a report.
             wanted = (referring and (long or lettered)) or (named and (long or not named[0][:2].isupper()))
@@ -40,7 +40,7 @@ class Register:
         self._by_name = dict(zip(map(str.casefold, names), count()))
         self._by_ending: dict[str, list[int]] = defaultdict(list)
         for row, digits in enumerate(self._digits):
-            self._by_ending[digits[-_TELLING:]].append(row)
+            self._by_ending[digits[-_FEWEST_DIGITS:]].append(row)
 
     def cited(self, citing: int, reference: str) -> int | None:
         """Return the report that a reference names, or None if it names no other report or could name several."""
@@ -56,9 +56,9 @@ class Register:
         """
         numbers, digits = _NUMBER.findall(reference), self._digits
         for at in reversed(range(max(len(numbers) - 1, 1))):
-            if len(ending := "".join(numbers[at : at + 2])) < _TELLING:
+            if len(ending := "".join(numbers[at : at + 2])) < _FEWEST_DIGITS:
                 continue
-            near = self._by_ending.get(ending[-_TELLING:], ())
+            near = self._by_ending.get(ending[-_FEWEST_DIGITS:], ())
             if at and len(opening := numbers[at - 1]) > 1:
                 near = [row for row in near if digits[row].startswith(opening)]
             else:

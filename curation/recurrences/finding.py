@@ -73,7 +73,7 @@ def read_evidence(session: Session, history: History, neighbours: Neighbours) ->
     said = select(Cue.report_id).where(Cue.mark == Mark.REPEATED_FAILURE, col(Cue.report_id).in_(profiled))
     query = select(Citation.report_id, Citation.reference, Citation.repeats)
     references = sorted(session.exec(query.where(col(Citation.report_id).in_(profiled))), key=tuple)
-    register = Register(history.names, [occasion.site for occasion in history.occasions])
+    register = Register(history.names, [occasion.site for occasion in history.event_dates])
     citing = history.rows(one[0] for one in references).tolist()
     found = [
         (row, cited, repeats)
@@ -84,7 +84,7 @@ def read_evidence(session: Session, history: History, neighbours: Neighbours) ->
     similarities = history.space.between(*ends).astype(float).round(4).tolist()
     pairs = zip(similarities, found, strict=True)
     citations = [Cited(Edge(value, first, second, Tie.CITES), repeats) for value, (first, second, repeats) in pairs]
-    return Evidence(neighbours, history.occasions, history.past, history.rows(session.exec(said)).tolist(), citations)
+    return Evidence(neighbours, history.event_dates, history.past, history.rows(session.exec(said)).tolist(), citations)
 
 
 def _is_whole(session: Session) -> bool:
@@ -109,10 +109,10 @@ def add_shared_terms(database: Database, weighing: Weighing | None) -> None:
         return
 
     @cache
-    def rarity(phrase: str) -> float:
+    def idf(phrase: str) -> float:
         columns = word_columns(content_lemmas(phrase))
         # A rare pair of common words is often an accident of wording, so a phrase's words count too.
-        return float(weighing.rarity(np.r_[columns, pair_columns(columns)]).sum()) / (len(columns) + 1)
+        return float(weighing.idf(np.r_[columns, pair_columns(columns)]).sum()) / (len(columns) + 1)
 
     with database.read() as session:
         unnamed = select(Recurrence.id).where(cast(col(Recurrence.terms), Text) == "[]")
@@ -130,14 +130,14 @@ def add_shared_terms(database: Database, weighing: Weighing | None) -> None:
             continue
         phrases = find_phrases(corpus, accepted)
         terms = {
-            id_: shared_terms([phrases.of_report.get(report, []) for report in reports], rarity, phrases.terms)
+            id_: shared_terms([phrases.of_report.get(report, []) for report in reports], idf, phrases.terms)
             for id_, reports in read.items()
         }
         with database.write() as session:
             update_all(session, Recurrence, ((id_, {"terms": found}) for id_, found in terms.items()))
 
 
-def shared_terms(reports: Sequence[list[str]], rarity: Callable[[str], float], accepted: Collection[str]) -> list[str]:
+def shared_terms(reports: Sequence[list[str]], idf: Callable[[str], float], accepted: Collection[str]) -> list[str]:
     """Return the best phrases that several reports share, by their report count, frequency and IDF.
 
     An accepted term's score is doubled.
@@ -147,7 +147,7 @@ def shared_terms(reports: Sequence[list[str]], rarity: Callable[[str], float], a
         having.update(set(phrases))
         uses.update(phrases)
     scores = {
-        phrase: count * (uses[phrase] / count) ** 0.5 * rarity(phrase) * (2 if phrase in accepted else 1)
+        phrase: count * (uses[phrase] / count) ** 0.5 * idf(phrase) * (2 if phrase in accepted else 1)
         for phrase, count in having.items()
         if count > 1
     }

@@ -41,7 +41,7 @@ class Evidence:
     """
 
     neighbours: Neighbours
-    occasions: Sequence[EventDate]
+    event_dates: Sequence[EventDate]
     past: Floats
     said: Sequence[int] = ()
     citations: Sequence[Cited] = ()
@@ -63,14 +63,14 @@ def find_groups(evidence: Evidence, significance: float = SIGNIFICANCE) -> list[
     """Return the groups of one event, then those of a recurring problem. A report is in at most one of each kind."""
     circles = outlying_circles(evidence.neighbours, evidence.past, significance)
     alike, cited = list(dict.fromkeys(_alike(evidence))), list(_cited(evidence))
-    of_a_day = [edge for edge in alike + cited if are_dated_alike(*_occasions(evidence, edge))]
+    of_a_day = [edge for edge in alike + cited if are_dated_alike(*_event_dates(evidence, edge))]
     outlying = [(circle, edge) for circle in circles for edge in _within(evidence, circle)]
     accounts = [edge for circle, edge in outlying if _is_event(evidence, circle)]
     trees = clusters(accounts + of_a_day, np.inf)
     events = [event for tree in trees if _agree(evidence, (event := Group(RecurrenceKind.SAME_EVENT, tree)).members)]
     event_of = {row: number for number, event in enumerate(events) for row in event.members}
     # Few undated reports that stand out together may as well be one event, or merely share a subject.
-    apart = [edge for _, edge in outlying if are_separate(*_occasions(evidence, edge))]
+    apart = [edge for _, edge in outlying if are_separate(*_event_dates(evidence, edge))]
     problems = [Group(RecurrenceKind.RECURRING, tree) for tree in clusters([*alike, *cited, *_said(evidence), *apart])]
     problems = [group for group in problems if len({event_of.get(row, -1 - row) for row in group.members}) > 1]
     return _with_citations(events, cited) + _with_citations(problems, cited)
@@ -81,7 +81,7 @@ def _is_event(evidence: Evidence, circle: list[int]) -> bool:
 
     They are if they share a day. A pair also is if nothing separates the two, and both are in the past tense.
     """
-    pairs = list(combinations((evidence.occasions[row] for row in circle), 2))
+    pairs = list(combinations((evidence.event_dates[row] for row in circle), 2))
     if all(are_dated_alike(*pair) for pair in pairs):
         return True
     return len(pairs) == 1 and not are_separate(*pairs[0]) and bool((evidence.past[circle] >= 1 / 2).all())
@@ -89,11 +89,11 @@ def _is_event(evidence: Evidence, circle: list[int]) -> bool:
 
 def _agree(evidence: Evidence, rows: frozenset[int]) -> bool:
     """Tell whether no two of the reports differ in site or date. An undated report can link two that do."""
-    return not any(are_separate(*pair) for pair in combinations({evidence.occasions[row] for row in rows}, 2))
+    return not any(are_separate(*pair) for pair in combinations({evidence.event_dates[row] for row in rows}, 2))
 
 
-def _occasions(evidence: Evidence, edge: Edge) -> tuple[EventDate, EventDate]:
-    return evidence.occasions[edge.first], evidence.occasions[edge.second]
+def _event_dates(evidence: Evidence, edge: Edge) -> tuple[EventDate, EventDate]:
+    return evidence.event_dates[edge.first], evidence.event_dates[edge.second]
 
 
 def _edge(evidence: Evidence, row: int, rank: int, tie: Tie) -> Edge:

@@ -40,7 +40,7 @@ class History:
 
     ids: Integers
     names: list[str]
-    occasions: list[EventDate]
+    event_dates: list[EventDate]
     past: Floats
     space: Space
     neighbours: Neighbours
@@ -101,7 +101,7 @@ class Profiled(NamedTuple):
 
     ids: Integers
     names: list[str]
-    occasions: list[EventDate]
+    event_dates: list[EventDate]
     past: Floats
     space: Space
 
@@ -151,12 +151,12 @@ def _read_profiles(session: Session, last: int, earlier: Profiled | None) -> Pro
     query = select_columns(*map(col, (*columns, Report.site, Report.date, Profile.event_date))).join(Report)
     query = query.where(col(Profile.report_id).between(int(earlier.ids[-1]) + 1 if earlier else 0, last))
     rows = session.connection().execute(query.order_by(col(Profile.report_id))).all()
-    ids, names, past, features, vectors, *occasions = zip(*rows, strict=True)
+    ids, names, past, features, vectors, *event_dates = zip(*rows, strict=True)
     space = Space(Texts(features, vectors), earlier.space if earlier else None)
     own = Profiled(
-        np.array(ids), list(names), list(map(EventDate, *occasions, strict=True)), np.array(past, np.float32), space
+        np.array(ids), list(names), list(map(EventDate, *event_dates, strict=True)), np.array(past, np.float32), space
     )
     if earlier is None:
         return own
-    joined = earlier.names + own.names, earlier.occasions + own.occasions
+    joined = earlier.names + own.names, earlier.event_dates + own.event_dates
     return Profiled(np.r_[earlier.ids, own.ids], *joined, np.r_[earlier.past, own.past], space)

@@ -96,11 +96,11 @@ def _ranked(session: Session, history: History, asking: _Query, rows: Integers, 
     scores = space.to_text(features, vector) - fullness * history.neighbours.discounts(own_row)
     best = rows[np.argsort(-scores[rows], kind="stable")[:limit]]
     asked = sorted(own.union(*also))
-    weights = dict(zip(asked, (space.weighing.rarity(word_columns(asked)) ** 2).tolist(), strict=True))
+    weights = dict(zip(asked, (space.weighing.idf(word_columns(asked)) ** 2).tolist(), strict=True))
     query = select(Report).where(among(session, col(Report.id), history.ids[best].tolist()))
     reports = {report.id: report for report in session.exec(query)}
     found = [
-        _explained(reports[int(history.ids[row])], history.occasions[row].when, float(scores[row]), weights)
+        _explained(reports[int(history.ids[row])], history.event_dates[row].when, float(scores[row]), weights)
         for row in best.tolist()
         if scores[row] > 0
     ]
@@ -110,7 +110,7 @@ def _ranked(session: Session, history: History, asking: _Query, rows: Integers, 
 def _allowed(history: History, within: Within) -> Integers:
     if within == Within():
         return np.arange(len(history.ids))
-    return np.flatnonzero([one.is_within(within.site, within.since, within.until) for one in history.occasions])
+    return np.flatnonzero([one.is_within(within.site, within.since, within.until) for one in history.event_dates])
 
 
 def _explained(report: Report, date: str | None, score: float, weights: dict[str, float]) -> SimilarReport:
@@ -147,9 +147,9 @@ def other_names(session: Session, text: str) -> dict[str, list[str]]:
     phrases = list(dict.fromkeys(_phrases(WORD.findall(text)[:_WORDS_WIDENED])))
     found, by_id = synonyms_of(session, phrases), {term_id(fold(phrase)): phrase for phrase in phrases}
     # What reports put in brackets after a single word is mostly a local code, not a name for it.
-    is_telling = or_(col(Meaning.long).contains(" "), col(Meaning.source).is_not(None))
+    is_informative = or_(col(Meaning.long).contains(" "), col(Meaning.source).is_not(None))
     for own, other in ((Meaning.short_id, Meaning.long), (Meaning.long_id, Meaning.short)):
-        query = select(own, other).where(among(session, col(own), by_id), is_telling)
+        query = select(own, other).where(among(session, col(own), by_id), is_informative)
         for id_, name in dict(session.exec(query.order_by(col(Meaning.count), col(other))).all()).items():
             if name not in found.setdefault(by_id[id_], []):
                 found[by_id[id_]].append(name)

@@ -20,7 +20,7 @@ _ENDS = WORDS, PAIRS, PLACED, FIGURES
 # As BM25's k1: a word's second use counts for less than its first.
 _SATURATION = 1.2
 # The IDF's exponent: between BM25, whose product has the IDF once, and the classic cosine, which has it twice.
-_RARITY = 0.75
+_IDF_POWER = 0.75
 # The commonest features take nearly all of a sparse product's time, and a dense product is far quicker.
 _DENSE = 255
 # Small working arrays are used again, while large ones would each be asked of the system.
@@ -106,10 +106,10 @@ class Weighing:
         later._count(reports)
         return later
 
-    def rarity(self, columns: Integers) -> Floats:
-        """Return the IDF of each feature, raised to the power `_RARITY`."""
-        rarities: Floats = self._rarities.take(self._reports_with.take(columns))
-        return rarities
+    def idf(self, columns: Integers) -> Floats:
+        """Return the IDF of each feature, raised to the power `_IDF_POWER`."""
+        idfs: Floats = self._idfs.take(self._reports_with.take(columns))
+        return idfs
 
     def points(self, texts: Texts) -> Points:
         """Return the texts' vectors."""
@@ -129,11 +129,11 @@ class Weighing:
             np.add.at(self._reports_with, some.joined()["column"].astype(np.int64), np.int32(1))
         self._size += len(reports.features)
         assumed = max(self._size, _FEWEST) + 1
-        self._rarities = (np.log(assumed / np.arange(self._size + 1).clip(1)) ** _RARITY).astype(np.float32)
+        self._idfs = (np.log(assumed / np.arange(self._size + 1).clip(1)) ** _IDF_POWER).astype(np.float32)
 
     def _weights(self, counts: NDArray[np.uint8], columns: Integers) -> Floats:
         """Return TF-IDF weights, with the term frequency saturating as in BM25."""
-        weights: Floats = counts / (counts + np.float32(_SATURATION)) * self.rarity(columns)
+        weights: Floats = counts / (counts + np.float32(_SATURATION)) * self.idf(columns)
         return weights
 
     def _placed(self, texts: Texts) -> tuple[Floats, Floats, Integers]:

@@ -11,7 +11,7 @@ from curation.results import Page
 from curation.settings import Settings
 from curation.summaries.requests import Request, chosen_reports, tidied
 from curation.summaries.results import Gist, Question, TopicSummary
-from curation.summaries.storing import gists_of
+from curation.summaries.storing import summaries_of
 from curation.summaries.topics import stored_summary, summarise_topic
 from curation.text.analysers import check_models
 from curation.topics.lookup import current_topic
@@ -48,7 +48,7 @@ class Summaries:
         """
         ids = self.check(question, reports=reports, batch=batch, topic=topic)[:limit]
         request = Request.of(self._settings, question, generated)
-        gists = gists_of(self._database, ids, request, self._settings.pinned_encoder, progress)
+        gists = summaries_of(self._database, ids, request, self._settings.pinned_encoder, progress)
         with self._database.read() as session:
             return _described(session, gists)
 

@@ -8,7 +8,7 @@ from models.gists import ReportGist
 from models.tables import Report
 
 
-def make_gist(report: Report, request: Request, encoder: str) -> ReportGist:
+def make_summary(report: Report, request: Request, encoder: str) -> ReportGist:
     """Return a report's summary or answer, not yet stored. A summary leaves out the title, which is shown beside it."""
     question, model = request.question, request.model
     gist = ReportGist(report_id=report.id, question=question, generated=request.generated, model=model, text=None)

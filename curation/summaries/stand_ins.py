@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from curation.messages import Progress
 from curation.settings import Settings
 from curation.summaries.requests import Request
-from curation.summaries.storing import gists_of
+from curation.summaries.storing import summaries_of
 from curation.text.analysers import analyser_for
 from curation.text.corpus import Corpus
 from models.database import Database
@@ -28,7 +28,7 @@ def stand_ins(database: Database, settings: Settings, report_ids: Sequence[int],
     wanted = Request.of(settings, question, settings.topic_input in _GENERATED)
     for request in (wanted, Request.of(settings, None, generated=False)):
         left = [id_ for id_ in report_ids if id_ not in texts]
-        gists = gists_of(database, left, request, settings.pinned_encoder, progress)
+        gists = summaries_of(database, left, request, settings.pinned_encoder, progress)
         texts |= {gist.report_id: gist.text for gist in gists if gist.text}
     reports = [Report(id=id_, text=texts[id_], batch_id=0, name="", fingerprint="", source="") for id_ in sorted(texts)]
     passages = analyser_for(settings).analyse(reports)

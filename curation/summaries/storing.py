@@ -12,7 +12,7 @@ from models.gists import ReportGist
 from models.tables import Report
 
 
-def gists_of(
+def summaries_of(
     database: Database, report_ids: Sequence[int], request: Request, encoder: str, progress: Progress
 ) -> list[ReportGist]:
     """Return the reports' summaries or answers in the same order, making those that are missing.
@@ -24,12 +24,12 @@ def gists_of(
     missing = [id_ for id_ in report_ids if id_ not in found]
     for done, id_ in enumerate(missing):
         progress("Answering" if request.question else "Summarising", done, len(missing))
-        from curation.summaries.making import make_gist
+        from curation.summaries.making import make_summary
 
         with database.read() as session:
             if (report := session.get(Report, id_)) is None:
                 continue
-        gist = make_gist(report, request, encoder)
+        gist = make_summary(report, request, encoder)
         with database.write() as session:
             # Meanwhile the report may have been removed, or another process may have been quicker.
             if session.get(Report, id_) and not _stored(session, [id_], request):

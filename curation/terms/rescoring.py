@@ -19,7 +19,7 @@ from models.tables import Decision, Model, Sighting, Term
 from models.vocabulary import Status
 
 # A batch with fewer candidates says little of how far to read the whole queue, so the backlog is counted in.
-_TELLING_BATCH = 1000
+_FEWEST_CANDIDATES = 1000
 # Retraining stores the scores of this many of the best, and of all that are recommended. The rest keep an earlier
 # model's score until they are reached.
 _HEAD = 2 * BACKLOG
@@ -70,8 +70,8 @@ def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int |
     accepted = select(func.count()).select_from(Term).join(Decision, col(Decision.id) == Term.decision_id)
     found = session.exec(accepted.where(Term.status == Status.ACCEPTED, Decision.batch_id == batch_id)).one()
     model.unfound = round(pending.sum())
-    sighted = select(Sighting.term_id).where(Sighting.batch_id == batch_id).limit(_TELLING_BATCH)
-    if len(session.exec(sighted).all()) < _TELLING_BATCH:
+    sighted = select(Sighting.term_id).where(Sighting.batch_id == batch_id).limit(_FEWEST_CANDIDATES)
+    if len(session.exec(sighted).all()) < _FEWEST_CANDIDATES:
         best = select(Term.score).where(Term.status == Status.PENDING).order_by(col(Term.score).desc())
         pending = np.array(session.exec(best.limit(BACKLOG)).all())
     model.cutoff = cutoff(pending, target_recall, found)

@@ -12,7 +12,7 @@ from typing import Protocol
 from tokenizers import Tokenizer
 
 from curation.pretrained.cache import cached
-from curation.pretrained.devices import default_device
+from curation.pretrained.devices import chosen_device
 from curation.pretrained.hub import Source
 from curation.text.encoder_runtime import DETAILS, NETWORK, OnnxNetwork
 from curation.text.passages import Floats
@@ -33,11 +33,11 @@ class Network(Protocol):
 
 
 def load_network(name: str) -> Network:
-    """Load the model on a GPU if there is one, and otherwise its 8-bit export, which is made once a machine.
+    """Load the model on the chosen accelerator, if any, and otherwise its 8-bit export, which is made once a machine.
 
     Without a sound export, PyTorch runs the model on the CPU.
     """
-    if (device := default_device()) != "cpu":
+    if (device := chosen_device()) != "cpu":
         return _in_torch(name, device)
     source = Source.of(name)
     try:

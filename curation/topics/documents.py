@@ -52,12 +52,12 @@ class Documents:
         recurring = (pooling @ counts > 0).sum(axis=0) >= min(2, len(ids))
         recurring[-1] = True
         counts = counts[:, np.flatnonzero(recurring)]
-        rarity = idf_of(of_reports := pooling @ counts)
+        idf = idf_of(of_reports := pooling @ counts)
         several = np.flatnonzero(np.bincount(rows)[rows] > 1)
         parts = None
         if len(several):
-            parts = cls(ids[rows[several]], vectors[several], weighted(counts[several], rarity))
-        return cls(ids, pooled, weighted(of_reports, rarity), parts)
+            parts = cls(ids[rows[several]], vectors[several], weighted(counts[several], idf))
+        return cls(ids, pooled, weighted(of_reports, idf), parts)
 
     def __len__(self) -> int:
         return len(self.ids)

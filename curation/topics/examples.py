@@ -163,8 +163,8 @@ def mentions(session: Session, reports: Set[int]) -> dict[int, set[int]]:
 
 def says(text: str, seeds: Sequence[str]) -> list[bool]:
     """Return, for each seed, whether the text has its words close together, stop words aside."""
-    words = _telling(text)
-    return [_together(set(_telling(seed)), words) for seed in seeds]
+    words = _content_words(text)
+    return [_together(set(_content_words(seed)), words) for seed in seeds]
 
 
 def _together(words: Set[str], text: Sequence[str]) -> bool:
@@ -173,6 +173,6 @@ def _together(words: Set[str], text: Sequence[str]) -> bool:
     return any(words <= set(text[at : at + width]) for at, word in enumerate(text) if word in words)
 
 
-def _telling(text: str) -> list[str]:
+def _content_words(text: str) -> list[str]:
     """Return the text's words in order, without stop words."""
     return [word for word in words_in_order(text) if word not in STOP_WORDS]

@@ -102,14 +102,14 @@ def keywords_by_keyness(groups: list[Collection[int]], of_report: Mapping[int, l
     It needs no model to be loaded.
     """
     everywhere = Counter(phrase for phrases in of_report.values() for phrase in set(phrases))
-    telling = []
+    keywords = []
     for group in groups:
         inside = Counter(phrase for id_ in group for phrase in set(of_report[id_]))
         lifts = {phrase: count / len(group) * len(of_report) / everywhere[phrase] for phrase, count in inside.items()}
         # In a group of all the reports no phrase diverges, and the commonest say most.
         ranked = sorted(lifts, key=lambda one: (-(inside[one] - 0.5) * log(lifts[one]), -inside[one], one))
-        telling.append([phrase for phrase in ranked if lifts[phrase] >= 1][:KEYWORDS_KEPT])
-    return telling
+        keywords.append([phrase for phrase in ranked if lifts[phrase] >= 1][:KEYWORDS_KEPT])
+    return keywords
 
 
 def describe_made_topics(session: Session, corpus: Corpus, examples: Mapping[int, set[int]]) -> None:

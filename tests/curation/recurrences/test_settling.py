@@ -19,7 +19,7 @@ def other(recurring, monkeypatch):
 def read(workspace):
     with workspace.database.read() as session:
         found = History.read(workspace.database, session)
-    return found.names, found.occasions, found.space.to_reports(np.arange(len(found.ids))).tolist()
+    return found.names, found.event_dates, found.space.to_reports(np.arange(len(found.ids))).tolist()
 
 
 def afresh(workspace):

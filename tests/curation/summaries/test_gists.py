@@ -3,7 +3,7 @@ from sqlmodel import select
 
 from curation import InputError, TermtideError
 from curation.maintenance.forgetting import forget_reports
-from curation.summaries.making import make_gist
+from curation.summaries.making import make_summary
 from curation.summaries.requests import Request
 from curation.text.sentences import sentences
 from models.gists import ReportGist
@@ -51,7 +51,7 @@ def test_a_long_reports_last_page_is_read_even_in_capitals(small):
     )
     text = f"{rounds} The fire door was held open with a wooden wedge.".upper()
     for generated, model in {False: small.settings.answer_model, True: small.settings.generation_model}.items():
-        gist = make_gist(Report(id=1, text=text), Request(HELD, generated, model), small.settings.encoder)
+        gist = make_summary(Report(id=1, text=text), Request(HELD, generated, model), small.settings.encoder)
         assert "wedge" in gist.text.lower()
 
 

@@ -6,7 +6,6 @@ import sys
 import numpy as np
 import onnx
 import pytest
-import torch
 from sentence_transformers import SentenceTransformer
 from sklearn.metrics.pairwise import cosine_similarity
 
@@ -31,7 +30,7 @@ def test_the_end_of_a_long_text_counts():
 def test_both_ways_of_running_the_encoder_give_the_vectors_of_sentence_transformers():
     defaults = Settings()
     exported, exact = load_analyser(defaults.spacy_model, defaults.encoder).encoder, TorchNetwork(defaults.encoder)
-    assert isinstance(exported.network, OnnxNetwork) or torch.cuda.is_available()
+    assert isinstance(exported.network, OnnxNetwork)
     texts = ["The relief valve lifted early.", "Corrosion was found on two of the battery terminals during rounds."]
     stock = exact.model.encode(texts)
     for fast, slow, vector in zip(exported.start(texts), Encoder(exact).start(texts), stock, strict=True):
@@ -57,9 +56,9 @@ tune_for_long_work()
 from curation.pipeline.ingest import load_slow_steps
 load_slow_steps()
 from curation.text import analysis, encoder_runtime
-from curation.pretrained.devices import default_device
+from curation.pretrained.devices import chosen_device
 encoder_runtime.onnxruntime.SessionOptions()
-default_device()
+chosen_device()
 print([name for name in ("torch", "transformers", "umap") if name in sys.modules])
 import transformers
 print(transformers.is_torch_available())
@@ -85,6 +84,12 @@ def test_prompts_that_a_model_declares_reach_its_export(tmp_path):
     model = SentenceTransformer(str(save_encoder(tmp_path / "plain", 0)), prompts={"passage": "report: "})
     model.save(str(tmp_path / "prompted"))
     assert load_network(str(tmp_path / "prompted")).prompts == {"query": "", "document": "report: "}
+
+
+def test_an_accelerator_that_is_not_there_is_named(monkeypatch):
+    monkeypatch.setenv("TERMTIDE_DEVICE", "abacus")
+    with pytest.raises(TermtideError, match="TERMTIDE_DEVICE is 'abacus', but PyTorch finds"):
+        load_network(Settings().encoder)
 
 
 def test_other_models_can_be_chosen(tmp_path, sample):
