@@ -4,12 +4,13 @@ import torch
 import transformers
 from sentence_transformers import SentenceTransformer
 
+from curation.pretrained.loading import fetched
 from curation.settings import Settings
 
 
 def save_encoder(folder, seed, kind="bert", **options):
     """Its vectors are shorter than the default's, so that any mixing fails."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(Settings().encoder)
+    tokenizer = fetched(transformers.AutoTokenizer.from_pretrained, Settings().encoder, "encoder")
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     torch.manual_seed(seed)
     config = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **sizes, **options)

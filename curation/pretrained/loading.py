@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import constants
 
 from curation.errors import TermtideError
 from curation.host import Borrowed
@@ -41,6 +42,8 @@ def fetched[T](load: Callable[..., T], name: str, role: str) -> T:
 
     `load` takes a path, `revision` and `local_files_only`. The `role` names the model in an error.
     """
+    # httpcore2 fails to connect with a timeout of more than 2**31 ms, which is how one asks the hub's client for none.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 2**31 // 1000)
     source = Source.of(name)
     try:
         return _fetched(load, source)

@@ -28,7 +28,9 @@ def test_screens_that_are_open_during_an_ingest_and_a_decision_take_their_answer
     desk.answer(skipped, "accept", skip=True)
     desk.sync()
     said = [decision.candidate for decision in workspace.decisions()[1:]]
-    assert (said, desk.notes) == ([*rows, desk.id_of(submitted), desk.id_of(skipped)], [])
+    # The first row was left as suggested, so what the reviewer decided of it meanwhile stands.
+    assert workspace.term(rows[0]).status is Status.REJECTED
+    assert (said, desk.notes) == ([*rows[1:], desk.id_of(submitted), desk.id_of(skipped)], [])
     assert [topic.name for topic in workspace.topics(status=Status.ACCEPTED)] == ["Still wanted"]
     assert desk.sdk.tasks.get(skipped["id"]).is_labeled
 

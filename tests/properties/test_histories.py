@@ -52,5 +52,4 @@ def test_statuses_follow_each_last_word_in_any_order_of_arrival(workspace, histo
     assert workspace.record(final).new == 0
     assert workspace.decisions()[: len(log)] == log
     for term in {term for _, term, _ in history}:
-        [found] = workspace.terms(search=f"{term}{run}")
-        assert found.status is expected(history, term)
+        assert workspace.term(f"valve {term}{run}").status is expected(history, term)

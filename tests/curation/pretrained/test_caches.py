@@ -4,7 +4,7 @@ import asyncio
 import shutil
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import close_session, constants
 
 from curation import TermtideError
 from curation.pretrained.cache import cached
@@ -72,6 +72,13 @@ def test_the_hubs_files_are_fetched_again_after_damage(snapshot, name, damage, c
     assert TorchNetwork(Settings().encoder).revision == snapshot.name
     assert file.read_bytes() == content
     assert "main branch" not in caplog.text
+
+
+def test_a_new_connection_is_made_however_long_the_hub_may_take(snapshot, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**9)
+    close_session()
+    DAMAGES["cut short"](snapshot / "config.json")
+    assert TorchNetwork(Settings().encoder).revision == snapshot.name
 
 
 def test_a_tokeniser_that_was_never_fetched_is_not_made_up(snapshot):
