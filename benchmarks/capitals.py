@@ -11,10 +11,10 @@ from spacy.language import Language
 from benchmarks.corpora import REPORTS, read
 from curation.settings import Settings
 from curation.terms.candidates import find_candidates
+from curation.text.analysis import tag, with_stops
 from curation.text.corpus import Corpus
 from curation.text.normalising import normalise
 from curation.text.pipelines import load_pipeline
-from curation.text.tagging import tag, with_stops
 from models.tables import Passage
 
 

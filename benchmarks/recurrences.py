@@ -30,9 +30,8 @@ from curation import Workspace
 from curation.recurrences.finding import add_shared_terms, find_recurrences, read_evidence
 from curation.recurrences.grouping import find_groups
 from curation.recurrences.history import History
-from curation.recurrences.neighbours import NEIGHBOURS
-from curation.recurrences.similarity import Space
-from curation.recurrences.weighing import SHARES, Texts
+from curation.recurrences.neighbours import NEIGHBOURS, Space
+from curation.recurrences.vectorising import SHARES, Texts
 from models.database import Database
 from models.recurrence_choices import RecurrenceKind
 from models.recurrences import Profile

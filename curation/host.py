@@ -51,7 +51,7 @@ def private_copy(package: str) -> Iterator[bool]:
                 del sys.modules[name]
 
 
-class Borrowed(ContextDecorator):
+class SharedSetting(ContextDecorator):
     """A context manager that holds a process-wide setting while any thread is inside, and then restores it."""
 
     def __init__(self, setting: Callable[[], AbstractContextManager[object]]) -> None:
@@ -80,7 +80,7 @@ def _thread_pools() -> Any:
 
 
 # In a process of our own the environment has seen to it, which spares a command those imports.
-_one_blas_thread = Borrowed(
+_one_blas_thread = SharedSetting(
     lambda: nullcontext() if owned.is_set() else _thread_pools().limit(limits=1, user_api="blas")
 )
 

@@ -1,12 +1,15 @@
-"""What a workspace keeps of the reports that it no longer shows."""
+"""What a workspace keeps of revisions, removals and erasures, and the generation counter that each moves on."""
 
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import JSON
-from sqlmodel import Field
+from sqlmodel import Field, Session
 
-from models.columns import Base
-from models.tables import content_of
+from models.columns import Base, Moment, now
+from models.tables import Fact, content_of
+
+_GENERATION = "era"
 
 
 class RemovedReport(Base, table=True):
@@ -70,3 +73,22 @@ class SeenExport(Base, table=True):
     """A table that has been ingested, by a digest of all its rows."""
 
     digest: str = Field(primary_key=True)
+
+
+class Erasure(Base, table=True):
+    """Who erased a wording and when, with a digest to recognise it by. `curation.text.masking` has that format."""
+
+    digest: str = Field(primary_key=True)
+    erased_at: datetime = Field(default_factory=now, primary_key=True, sa_type=Moment)
+    erased_by: str
+
+
+def generation(session: Session) -> int:
+    """It changes whenever reports, or their analyses, are discarded or restored."""
+    fact = session.get(Fact, _GENERATION)
+    return int(fact.value) if fact else 0
+
+
+def next_generation(session: Session, replaced: int = 0) -> None:
+    """A restore gives the generation that it replaced, so that no number comes twice."""
+    session.merge(Fact(name=_GENERATION, value=max(generation(session), replaced) + 1))

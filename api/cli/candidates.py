@@ -44,7 +44,7 @@ def list_terms(
     workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status", "usage"]
     read = partial(workspace.terms, batch=batch, status=status, search=search)
     if form is Format.XLSX:
-        from curation.review.review_sheet import CONTEXTS, review_sheet
+        from curation.review.decision_files import CONTEXTS, review_sheet
 
         refuse_terminal()
         write_bytes(review_sheet(read(limit=limit, contexts=CONTEXTS)))

@@ -30,9 +30,9 @@ def evaluate(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Compare term rankings batch by batch, on a corpus with a gold list or on this workspace's decisions."""
-    from curation.evaluation import measures
     from curation.evaluation.evaluating import evaluate
-    from curation.evaluation.plot import plot as plotted
+    from curation.evaluation.measures import Measured
+    from curation.evaluation.measures import plot as plotted
 
     if not plot.parent.is_dir():
         raise InputError(f"{plot}: its folder does not exist.")
@@ -40,7 +40,7 @@ def evaluate(
     with showing_progress() as progress:
         rows = evaluate(workspace, corpus or (), gold, k or (1, 4), text_column, progress)
     shown = [replace(row, batch=row.batch or "mean") for row in rows] if form is Format.TABLE else rows
-    write_list(shown, NO_LIMIT, form, measures.Measured)
+    write_list(shown, NO_LIMIT, form, Measured)
     write_file(plot, plotted(rows))
     say(f"The plot is in {plot}.")
 

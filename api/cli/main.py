@@ -17,17 +17,17 @@ from api.cli import (
     categories,
     entities,
     evaluation,
-    gists,
     insight,
     jobs,
-    keeping,
     learning,
+    maintenance,
     recurrences,
     reports,
     reviewers,
     serve,
     settings,
     steering,
+    summaries,
     termbase,
     topic_history,
     words,
@@ -41,8 +41,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     reports.ingest,
     learning.retrain,
-    gists.summarise,
-    gists.ask,
+    summaries.summarise,
+    summaries.ask,
     recurrences.similar,
     recurrences.digest,
     evaluation.evaluate,
@@ -50,13 +50,13 @@ for command in (
     serve.worker,
     serve.sync,
     serve.demo,
-    keeping.backup,
-    keeping.restore,
+    maintenance.backup,
+    maintenance.restore,
     batches.erase,
     batches.erasures,
-    keeping.rebuild,
-    keeping.compact,
-    keeping.doctor,
+    maintenance.rebuild,
+    maintenance.compact,
+    maintenance.doctor,
 ):
     app.command()(command)
 app.add_typer(candidates.terms, name="terms")
@@ -69,8 +69,8 @@ app.add_typer(insight.app, name="insight")
 reports.app.command("remove")(batches.remove_reports)
 app.add_typer(recurrences.app, name="recurrences")
 app.add_typer(reports.app, name="reports")
-candidates.topics.command("summarise")(gists.summarise_topic)
-app.add_typer(gists.app, name="gists")
+candidates.topics.command("summarise")(summaries.summarise_topic)
+app.add_typer(summaries.app, name="gists")
 app.add_typer(entities.app, name="entities")
 app.add_typer(categories.app, name="categories")
 app.add_typer(words.app, name="words")
@@ -78,7 +78,7 @@ app.add_typer(batches.app, name="batches")
 app.add_typer(learning.decisions, name="decisions")
 app.add_typer(reviewers.reviewers, name="reviewers")
 app.add_typer(reviewers.disputes, name="disputes")
-learning.models.command("save")(keeping.save_models)
+learning.models.command("save")(maintenance.save_models)
 app.add_typer(learning.models, name="models")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(access.users, name="users")

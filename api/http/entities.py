@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from api.http.gists import ChosenReports, ReportScope
+from api.http.summaries import ChosenReports, ReportScope
 from api.jobs.client import Job
 from api.web.filters import Paging
 from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
 from curation import Status
 from curation.browsing.results import FoundReport
-from curation.entities.results import Coverage, Entity, EntityGroup
+from curation.entities.listing import Coverage, Entity, EntityGroup
 from curation.results import Page
 
 router = APIRouter(tags=["entities"])

@@ -10,7 +10,7 @@ from api.web.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
 from curation import Kind
 from curation.files.spreadsheets import XLSX
 from curation.results import Recorded
-from curation.review.review_sheet import CONTEXTS, review_sheet
+from curation.review.decision_files import CONTEXTS, review_sheet
 
 router = APIRouter(tags=["learning"])
 

@@ -8,7 +8,7 @@ from sqlmodel import Session, func, select
 from api.jobs import records
 from curation.learning.versions import serving, untrained_decisions
 from curation.settings import Settings
-from curation.terms.listed import has_news_for
+from curation.terms.listed import needs_retraining
 from models.columns import now
 from models.jobs import JobKind, JobStatus
 from models.tables import Model
@@ -39,7 +39,7 @@ def retrain(workspace: Workspace) -> str:
 def _is_due(session: Session, settings: Settings) -> bool:
     """Due after enough new decisions, or after any once the newest model has served long enough."""
     untrained = sum(untrained_decisions(session, kind) for kind in Kind)
-    if not (untrained or has_news_for(session, serving(session, Kind.TERM))):
+    if not (untrained or needs_retraining(session, serving(session, Kind.TERM))):
         return False
     recently = now() - timedelta(seconds=settings.retrain_seconds)
     last = records.latest(session, JobKind.RETRAIN)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from api.jobs import corpora, keeping, records
+from api.jobs import corpora, maintenance, records
 from api.jobs.insight import TOPIC_STUDIES
 from curation import Workspace
 from curation.messages import Progress, counted
@@ -13,11 +13,11 @@ def _word_vectors(workspace: Workspace, progress: Progress) -> str:
     return workspace.words.train(progress).description
 
 
-def _gists(workspace: Workspace, progress: Progress, question: str | None, **wanted: Any) -> str:
-    gists = workspace.gists.make(question, progress=progress, **wanted)
+def _summarise(workspace: Workspace, progress: Progress, question: str | None, **wanted: Any) -> str:
+    made = workspace.gists.make(question, progress=progress, **wanted)
     if question is None:
-        return f"Summarised {counted(len(gists), 'report')}."
-    return f"Found an answer in {sum(bool(gist.text) for gist in gists):,} of {counted(len(gists), 'report')}."
+        return f"Summarised {counted(len(made), 'report')}."
+    return f"Found an answer in {sum(bool(summary.text) for summary in made):,} of {counted(len(made), 'report')}."
 
 
 def _topic_summary(workspace: Workspace, progress: Progress, topic: str, generated: bool) -> str:
@@ -41,13 +41,13 @@ STUDIES: dict[str, Callable[..., str]] = {
     **TOPIC_STUDIES,
     corpora.REFERENCE: corpora.reference,
     corpora.GENERAL_LANGUAGE: corpora.general_language,
-    records.REMOVAL: keeping.remove,
-    records.ERASURE: keeping.erase,
-    records.REBUILD: keeping.rebuild,
+    records.REMOVAL: maintenance.remove,
+    records.ERASURE: maintenance.erase,
+    records.REBUILD: maintenance.rebuild,
     "refile": _refile,
     "word vectors": _word_vectors,
-    "summaries": _gists,
-    "answers": _gists,
+    "summaries": _summarise,
+    "answers": _summarise,
     "topic summary": _topic_summary,
     "entities": _entities,
     "classifier": _classifier,

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, Request, Response
 
-from api.pages.gists import tools_of_topic
 from api.pages.rendering import page
 from api.pages.steering import steering_of
+from api.pages.summaries import tools_of_topic
 from api.web.filters import CandidateQuery
 from api.web.parameters import Text, TheJobs, TheTopic, TheWorkspace, found
 from curation import Kind

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http.entities import EntityQuery, GroupQuery, ScopeQuery, find_entities
-from api.http.gists import ChosenReports
+from api.http.summaries import ChosenReports
 from api.jobs.client import Jobs
 from api.pages.rendering import go_to, link, page
 from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found

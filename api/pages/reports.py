@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from fastapi import APIRouter, Request, Response
 
-from api.pages.gists import tools_of_report
 from api.pages.rendering import page
+from api.pages.summaries import tools_of_report
 from api.web.filters import ReportQuery
 from api.web.parameters import Text, TheJobs, TheWorkspace, found
 from curation.browsing.results import Mention, WholeReport

@@ -10,7 +10,7 @@ from typing import NoReturn
 from sqlalchemy.exc import OperationalError
 
 from api.access.welcome import first_admin
-from api.jobs import keeping, records, studio_state
+from api.jobs import maintenance, records, studio_state
 from api.jobs.client import Job, Jobs
 from api.jobs.records import REBUILD
 from api.messages import say
@@ -41,7 +41,7 @@ def run_service(
         say(f"Termtide is at {url}")
         if way_in := first_admin(workspace, url):
             say(way_in)
-        if keeping.is_rebuild_due(workspace):
+        if maintenance.is_rebuild_due(workspace):
             say("The reports are analysed anew, with the models in the settings. `termtide jobs list` shows how far.")
             jobs.study(REBUILD)
         loading = [jobs.ingest([(file.name, file.read_bytes())]) for file in sample]

@@ -18,7 +18,7 @@ from curation.messages import Progress
 from curation.reports.state import check_generation
 from models.categories import Scheme
 from models.database import Database
-from models.generations import generation
+from models.reports import generation
 from models.vocabulary import Learner
 
 

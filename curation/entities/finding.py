@@ -13,7 +13,7 @@ from curation.text.normalising import normalise
 from curation.text.passages import BLANK_LINE, split
 from curation.text.pipelines import open_pipeline
 from curation.text.stop_words import STOP_WORDS
-from models.gists import EntityMention
+from models.summaries import EntityMention
 from models.tables import Report
 
 _UNUSED = ["tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]

@@ -1,15 +1,15 @@
-"""Listing the stored entities, and grouping topics by the entities that their reports name."""
+"""Listing the stored named entities, and grouping topics by the entities that their reports name."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from dataclasses import dataclass
 
 from sqlmodel import Session, col, func, select
 
-from curation.entities.results import Entity, EntityGroup, MarkedTopic
 from curation.topics.scope import Scope
 from models.bulk import among
-from models.gists import EntityMention, EntityScan
+from models.summaries import EntityMention, EntityScan
 
 _ID = re.compile(r"e([0-9a-f]{15})")
 # A topic is listed under an entity if at least this many of its searched reports, and this share of them, name it.
@@ -17,6 +17,49 @@ _FEWEST_REPORTS = 2
 _LEAST_SHARE = 0.2
 # What reports of every subject name, such as their regulator, groups nothing.
 _TIMES_AS_COMMON = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """A named entity, under the `name` and `label` that most reports give it.
+
+    `reports` counts those asked about that name it.
+    """
+
+    id: str
+    name: str
+    label: str
+    reports: int
+
+
+@dataclass(frozen=True, slots=True)
+class MarkedTopic:
+    """A topic that an entity marks. `share` is that of the topic's searched reports which name the entity."""
+
+    topic_id: str
+    name: str
+    reports: int
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
+class EntityGroup:
+    """The topics whose reports name an entity at least twice as often as other reports do."""
+
+    entity: Entity
+    topics: list[MarkedTopic]
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """How many reports there are, and how many of them were searched for entities."""
+
+    searched: int
+    reports: int
+
+    @property
+    def unsearched(self) -> int:
+        return self.reports - self.searched
 
 
 def entity_number(id_: str) -> int:

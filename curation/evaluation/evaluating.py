@@ -25,10 +25,10 @@ from curation.reports.incoming import Incoming
 from curation.reports.options import ReadingOptions
 from curation.reports.reading import read_reports
 from curation.settings import Settings
-from curation.terms import sightings
 from curation.terms.contrast import read_reference, set_reference
 from curation.terms.features import Describe, describe, describe_as_published
 from curation.terms.ranking import TermRanker
+from curation.terms.sightings import Stored, in_batch
 from curation.terms.spans import LONGEST_TERM
 from curation.terms.training import train_terms
 from curation.text.folding import fold
@@ -149,9 +149,9 @@ def compare(
         progress("Comparing the methods", number - 1, len(batches) - 1)
         if not (good := {example.candidate_id for example in batch if example.accepted}):
             continue
-        name, query = names[batch[0].batch_id], sightings.in_batch(batch[0].batch_id)
+        name, query = names[batch[0].batch_id], in_batch(batch[0].batch_id)
         candidates = select_in(session, query, col(Sighting.term_id), [example.candidate_id for example in batch])
-        ids, stored = [row.term_id for row in candidates], sightings.Stored(session, candidates)
+        ids, stored = [row.term_id for row in candidates], Stored(session, candidates)
         for method, ranker in trainer.rankers(batches[:number], settings.window, windows):
             scores = dict(zip(ids, ranker.score_stored(session, stored).tolist(), strict=True))
             lowest = cutoff(np.array(list(scores.values())), settings.target_recall)

@@ -12,7 +12,7 @@ from curation.errors import InputError
 from curation.files import limits
 from curation.files.archives import checked_package
 from curation.files.sources import File
-from curation.host import Borrowed
+from curation.host import SharedSetting
 
 type Lines = Iterator[list[str]]
 
@@ -22,7 +22,7 @@ _ZEROS = re.compile("00+")
 _WORKBOOK = "an Excel workbook"
 
 
-@Borrowed
+@SharedSetting
 @contextmanager
 def _fields_of_any_size() -> Iterator[None]:
     limit = csv.field_size_limit(2**31 - 1)

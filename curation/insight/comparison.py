@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from sklearn.metrics import adjusted_mutual_info_score
 
 from curation.errors import InputError
-from curation.insight.breakdown import MOST_GROUPS
-from curation.insight.census import Census
+from curation.insight.breakdown import MOST_GROUPS, Census
 from curation.insight.results import Category, Comparison, Overlap
 from curation.topics.scope import Scope
 

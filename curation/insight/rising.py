@@ -1,20 +1,62 @@
-"""Finding the accepted topics whose share of the reports is rising."""
+"""Finding the accepted topics whose share of the reports is rising, other than by being discovered in that period."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 from scipy import sparse
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from curation.errors import InputError
-from curation.insight.alarms import History, alarms, periods_alarmed_by_chance
-from curation.insight.census import Census
-from curation.insight.founding import foundings
+from curation.ids import public_id
+from curation.insight.alarms import History, alarms, is_rise, periods_alarmed_by_chance
+from curation.insight.breakdown import Census
 from curation.insight.results import BASELINE_PERIODS, SUPPORT, FalseAlarms, Rising, Risings
 from curation.reports.grouping import PERIODS
+from curation.topics.members import homes, proposed_members
 from curation.topics.scope import Scope
-from models.vocabulary import Status
+from models.tables import Report, Topic
+from models.vocabulary import Kind, Status
+
+
+@dataclass(frozen=True, slots=True)
+class Discovery:
+    """The reports that a topic was proposed with, and all the reports of the batches that it was proposed in."""
+
+    founders: set[int] = field(default_factory=set)
+    batches: set[int] = field(default_factory=set)
+
+    def explains(self, members: set[int], period: set[int], baseline: set[int], support: int, level: float) -> bool:
+        """Tell whether a rise is only an effect of how the topic was discovered.
+
+        Founders are all in the topic, while other reports are in it only if the classifier recognises them. So a real
+        rise has to hold among reports that were treated alike: those that are not founders, or those of the discovery
+        batches.
+        """
+        if not self.founders & period:
+            return False
+        # Those batches have no more weight in the period than before it.
+        if baseline & self.batches and not is_rise(self.batches, period, baseline, support, level):
+            return False
+        return not (
+            is_rise(members, period - self.founders, baseline - self.founders, support, level)
+            or is_rise(members, period & self.batches, baseline & self.batches, support, level)
+        )
+
+
+def discoveries(session: Session) -> defaultdict[str, Discovery]:
+    """Return each accepted topic's discovery, including those of the candidates that were merged into it."""
+    home, of_batch, found = homes(session), defaultdict(set), defaultdict[str, Discovery](Discovery)
+    for report, batch in session.exec(select(Report.id, Report.batch_id)):
+        of_batch[batch].add(report)
+    proposed = proposed_members(session, home)
+    for topic, batch_id in session.exec(select(Topic.id, Topic.batch_id).where(col(Topic.batch_id).is_not(None))):
+        if topic in home:
+            discovery = found[public_id(Kind.TOPIC, home[topic])]
+            discovery.founders.update(proposed.get(topic, ()))
+            discovery.batches.update(of_batch[batch_id or 0])
+    return found
 
 
 def rising_topics(session: Session, by: str | None = None, support: int = SUPPORT) -> Risings:
@@ -78,7 +120,7 @@ def _risings(session: Session, timeline: _Timeline, support: int) -> Risings:
     risings = Risings(census.by, next(reversed(names), None), census.partly_filed(topics), [], [])
     if not timeline.can_be_tested:
         return risings
-    found, founding = alarms(timeline.history, support), foundings(session)
+    found, discovery = alarms(timeline.history, support), discoveries(session)
 
     @cache
     def known(first: int, *periods: str) -> set[int]:
@@ -87,7 +129,7 @@ def _risings(session: Session, timeline: _Timeline, support: int) -> Risings:
     for row, column in sorted(np.argwhere(found.raised).tolist(), key=lambda at: (-at[0], found.q_values[*at], at[1])):
         topic, baseline = topics[column], names[max(row - BASELINE_PERIODS, 0) : row]
         now, before = (known(topic.known_from, *some) for some in ([names[row]], baseline))
-        is_new = founding[topic.id].explains(census.of_topic[topic.id], now, before, support, found.level(row))
+        is_new = discovery[topic.id].explains(census.of_topic[topic.id], now, before, support, found.level(row))
         rise = Rising(
             topic_id=topic.id,
             topic=topic.name,

@@ -10,9 +10,8 @@ from sqlmodel import Session, col, select
 from models.backups import FOLDER, opened
 from models.bulk import select_in
 from models.database import Database
-from models.erasures import Erasure
 from models.postgresql import PostgreSQL
-from models.reports import ReportVersion
+from models.reports import Erasure, ReportVersion
 from models.tables import Report
 
 # The hidden ones are what a backup or a restore leaves when its process is killed.

@@ -21,11 +21,10 @@ from curation.text.search import pack_ids, unindex
 from curation.text.stored import read_reports
 from curation.words.vectors import forget_words
 from models.bulk import among, count_rows
-from models.generations import next_generation
 from models.insight import Study
 from models.label_studio import Retraction, ReviewProject
 from models.recurrences import Citation, Cue, Neighbourhood, Occurrence, Profile, Recurrence
-from models.reports import ReportVersion
+from models.reports import ReportVersion, next_generation
 from models.search import Searched
 from models.steering import Capture
 from models.tables import Batch, Passage, Report, Term
@@ -77,7 +76,7 @@ def drop_empty_batches(session: Session) -> None:
     session.expire_all()
 
 
-def forget_the_untraced(session: Session) -> None:
+def forget_orphaned_terms(session: Session) -> None:
     """Before a removal, retract the term tasks and drop the terms that a rebuild has cut off from their reports.
 
     A rebuild loses track of which reports the earlier terms came from, so any of them may quote a removed one.

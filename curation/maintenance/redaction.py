@@ -30,11 +30,11 @@ from curation.text.stored import read_reports
 from curation.words.vectors import forget_words
 from models.bulk import among
 from models.copying import tables_of
-from models.generations import next_generation
-from models.gists import EntityMention, EntityScan, ReportGist, TopicLine
 from models.insight import Study
 from models.recurrences import Occurrence, Recurrence
+from models.reports import next_generation
 from models.search import Searched
+from models.summaries import EntityMention, EntityScan, ReportSummary, TopicLine
 from models.tables import Passage, Report, Sighting, Term, content_of
 from models.vocabulary import Kind
 
@@ -54,7 +54,7 @@ _COLUMNS_LEFT = {
 _CELLS = {"report.columns", "reportversion.columns", "columnupdate.before", "columnupdate.after"}
 # A row of these is of no use once its text is masked.
 _ROWS_DROPPED = {"meaning", "citation", "entitymention", "seedvectors"}
-_MADE_ON_REQUEST: list[Any] = [ReportGist, TopicLine, EntityMention, EntityScan]
+_MADE_ON_REQUEST: list[Any] = [ReportSummary, TopicLine, EntityMention, EntityScan]
 
 
 def count_rows_with(session: Session, mask: Mask, *names: str) -> Counter[str]:

@@ -80,7 +80,7 @@ def withdraw_candidates(session: Session, batch_id: int, next_batch_id: int | No
             topic.status = Status.PENDING if topic.status is Status.SUPERSEDED else topic.status
 
 
-def worded_after(session: Session, gone: Set[int]) -> list[str]:
+def topics_quoting(session: Session, gone: Set[int]) -> list[str]:
     """Return the public ids of the topics whose name or seeds have a word that only these reports have.
 
     An expert chose that wording, so a removal leaves it.

@@ -26,13 +26,13 @@ _CLEARED = "It failed. Its cause and its files were deleted since, as they may h
 
 
 @contextmanager
-def taking_out(database: Database) -> Iterator[None]:
+def removal_locks(database: Database) -> Iterator[None]:
     """Hold the locks of all the work that could store again what the block takes out."""
     with database.changing_reports(), database.lock("ranking"), database.lock(LOCK):
         yield
 
 
-def make_clearing_due(session: Session) -> list[str]:
+def schedule_cleanup(session: Session) -> list[str]:
     """Note that text has been taken out, delete what failed jobs may keep of it, and return notes for the user."""
     session.merge(Fact(name=_DUE, value=True))
     # All of them, since a file that could not be read cannot be searched either.

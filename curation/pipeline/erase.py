@@ -9,12 +9,12 @@ from sqlmodel import Session, col, func, select
 from curation.errors import InputError
 from curation.maintenance.copies import copies_with_wording, name_copies
 from curation.messages import Progress, counted
-from curation.pipeline.clearing import clear_up_after, make_clearing_due, taking_out
+from curation.pipeline.clearing import clear_up_after, removal_locks, schedule_cleanup
 from curation.settings import Settings
 from curation.text.masking import Mask
 from models.columns import now
 from models.database import Database
-from models.erasures import Erasure
+from models.reports import Erasure
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,12 +64,12 @@ def erase(database: Database, settings: Settings, digests: Collection[str], by: 
 
     if not by.strip():
         raise InputError("The name of whoever erases the wording is empty.")
-    with taking_out(database):
+    with removal_locks(database):
         progress("Erasing the wording", 0, 0)
         with database.write() as session:
             rows, moment = redact(session, Mask(digests)), now()
             session.add_all(Erasure(digest=digest, erased_at=moment, erased_by=by) for digest in set(digests))
-            notes = make_clearing_due(session)
+            notes = schedule_cleanup(session)
         notes += clear_up_after("The wording is erased.", database, settings, progress)
     notes += name_copies(copies_with_wording(database, digests))
     return Erased(Mentions(rows["report"], rows["decision"]), notes)

@@ -190,7 +190,7 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
     """
     from curation.categories.assigning import classify_new, classify_passed_over
     from curation.recurrences.finding import add_shared_terms, find_recurrences
-    from curation.summaries.stand_ins import stand_ins
+    from curation.summaries.storing import summary_corpus
     from curation.terms.extraction import extract_terms
     from curation.topics.proposals import propose_topics, store_topics
     from curation.topics.refiling import file_recent
@@ -209,7 +209,7 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
     progress("Finding topics", 0, 0)
     with in_background(add_shared_terms, database, grouping.result()):
         proposed = propose_topics(
-            database, batch, filing.result(), settings, partial(stand_ins, database, settings, progress=progress)
+            database, batch, filing.result(), settings, partial(summary_corpus, database, settings, progress=progress)
         )
     store_topics(database, batch, filing.result(), proposed, settings.target_recall)
     return proposed.notes

@@ -25,9 +25,9 @@ from curation.words.vectors import forget_words
 from models.abbreviations import Meaning
 from models.bulk import among
 from models.database import Database
-from models.generations import next_generation
 from models.insight import Study
 from models.recurrences import Citation, Cue, Neighbourhood, Profile
+from models.reports import next_generation
 from models.snapshots import Supersession
 from models.steering import Capture, SeedVectors
 from models.tables import Batch, Fact, Membership, Model, Passage, Sighting, Term, Topic

@@ -10,7 +10,7 @@ from curation.errors import InputError
 from curation.maintenance.confirmation import revisions_in, selection
 from curation.maintenance.copies import copies_with, name_copies
 from curation.messages import Progress, counted
-from curation.pipeline.clearing import clear_up_after, is_clearing_due, make_clearing_due, taking_out
+from curation.pipeline.clearing import clear_up_after, is_clearing_due, removal_locks, schedule_cleanup
 from curation.reports.batches import batch_id, report_ids, stored_fingerprints
 from curation.reports.removed import record_removal
 from curation.settings import Settings
@@ -81,7 +81,7 @@ def remove(
     confirmed: str | None,
 ) -> Removed:
     """Remove the batch, or else the reports, and clear up. Repeated with what was `confirmed`, it only clears up."""
-    with taking_out(database):
+    with removal_locks(database):
         progress("Removing the reports", 0, 0)
         with database.write() as session:
             before, latest = _unsighted(session), fact.value if (fact := session.get(Fact, _LATEST)) else {}
@@ -95,7 +95,7 @@ def remove(
                 selected = selection(session, ids, batch_id(session, batch), confirmed)
                 taken = take_out(session, ids, batch_id(session, batch))
                 reports, reverted, versions = selected.reports, selected.reverted, selected.versions
-                notes = make_clearing_due(session)
+                notes = schedule_cleanup(session)
                 latest = latest | ({selected.digest: [reports, reverted, versions]} if ids else {})
                 session.merge(Fact(name=_LATEST, value=dict([*latest.items()][-_LATEST_KEPT:])))
             kept = _unsighted(session) - before
@@ -114,15 +114,15 @@ def remove(
 def take_out(session: Session, ids: Collection[int], batch: int | None) -> TakenOut:
     """Delete the reports, which are all of the batch's if one is given, and record that they were removed."""
     from curation.categories.forgetting import forget_labels
-    from curation.maintenance.forgetting import forget_reports, forget_the_untraced
+    from curation.maintenance.forgetting import forget_orphaned_terms, forget_reports
     from curation.maintenance.revising import forget_batch
-    from curation.maintenance.topics import worded_after
+    from curation.maintenance.topics import topics_quoting
     from curation.recurrences.snapshots import drop_snapshots
 
-    forget_the_untraced(session)
+    forget_orphaned_terms(session)
     gone = set(ids) - revisions_in(session, batch)
     names = session.exec(select(Report.name).where(among(session, col(Report.id), gone))).all()
-    worded, versions = worded_after(session, gone), record_removal(session, ids, batch)
+    worded, versions = topics_quoting(session, gone), record_removal(session, ids, batch)
     # Not part of forgetting, since a definition or a category should outlive a mere revision of its report.
     forget_quotations(session, names)
     if batch is None:

@@ -16,7 +16,7 @@ from sqlmodel import Session, col, delete, select, update
 
 from curation.errors import InputError, TermtideError
 from curation.messages import counted, silently
-from curation.pipeline.clearing import clear_up_after, is_clearing_due, make_clearing_due, taking_out
+from curation.pipeline.clearing import clear_up_after, is_clearing_due, removal_locks, schedule_cleanup
 from curation.pipeline.remove import take_out
 from curation.reports.removed import add_removals, all_removals, removed_batches, removed_reports
 from curation.settings import Settings, read_settings, write_setting
@@ -25,15 +25,12 @@ from models.access import Account, Login, Token
 from models.backups import UnusableBackupError, dated_file, reading_backup, writing_backup
 from models.bulk import count_rows, insert_all
 from models.columns import now
-from models.copying import copy_tables, tables_of
-from models.counters import last_id, skip_ids
+from models.copying import copy_tables, last_id, skip_ids, tables_of
 from models.database import Database
-from models.erasures import Erasure
-from models.generations import generation, next_generation
 from models.jobs import JobKind, JobRecord, JobStatus
 from models.label_studio import Retraction
 from models.recurrences import Recurrence
-from models.reports import RemovedReport
+from models.reports import Erasure, RemovedReport, generation, next_generation
 from models.reviewing import Alias
 from models.revisions import NewerSchemaError
 from models.tables import Batch, Fact, Report, Topic
@@ -92,7 +89,11 @@ def restore(
             # Taken while writers wait, so that no decision falls between the two.
             before = back_up(database, settings, dated_file(folder, "before-restore")) if occupied else None
             replaced = generation(session)
-            with keeping_out(session, notes), keeping_access(session, source), keeping_ids_apart(session, source):
+            with (
+                preserving_removals(session, notes),
+                preserving_access(session, source),
+                preserving_id_counters(session, source),
+            ):
                 copy_tables(backup, session.connection())
                 session.expunge_all()
                 next_generation(session, replaced)
@@ -103,7 +104,7 @@ def restore(
     for name in sorted(kept.keys() & Settings.model_fields.keys() - settings.model_fields_set):
         write_setting(folder, name, kept[name])
     if is_due:
-        with taking_out(database):
+        with removal_locks(database):
             notes += clear_up_after("The backup is restored.", database, read_settings(folder), silently)
     for note in notes:
         logging.getLogger(__name__).warning(note)
@@ -129,7 +130,7 @@ def _cause(error: Exception) -> str:
 
 
 @contextmanager
-def keeping_ids_apart(session: Session, backup: Session) -> Iterator[None]:
+def preserving_id_counters(session: Session, backup: Session) -> Iterator[None]:
     """After the block has restored the backup, skip the ids that its own workspace may have given out since.
 
     Only that workspace knows how far it went. Any other jumps ahead at random, so that two copies part ways too.
@@ -144,7 +145,7 @@ def keeping_ids_apart(session: Session, backup: Session) -> Iterator[None]:
 
 
 @contextmanager
-def keeping_access(session: Session, backup: Session) -> Iterator[None]:
+def preserving_access(session: Session, backup: Session) -> Iterator[None]:
     """After the block has restored the backup, put back the workspace's users: roles, tokens, logins and aliases.
 
     Of the backup's, it gains only those that it has never had. Ids never come twice, so one that is missing below a
@@ -170,7 +171,7 @@ def keeping_access(session: Session, backup: Session) -> Iterator[None]:
 
 
 @contextmanager
-def keeping_out(session: Session, notes: list[str]) -> Iterator[None]:
+def preserving_removals(session: Session, notes: list[str]) -> Iterator[None]:
     """After the block has restored a backup, remove and erase again what has been since, and add to the `notes`."""
     removals, erasures, outbox = all_removals(session), _rows(session, Erasure), _rows(session, Retraction)
     yield
@@ -190,7 +191,7 @@ def keeping_out(session: Session, notes: list[str]) -> Iterator[None]:
         # An upload that was waiting at the time of the backup may be the very one that was removed.
         waiting = col(JobRecord.kind) == JobKind.INGEST, col(JobRecord.status) != JobStatus.DONE
         session.exec(update(JobRecord).where(*waiting).values(status=JobStatus.FAILED, ended_at=now()))
-        notes += make_clearing_due(session)
+        notes += schedule_cleanup(session)
 
 
 def _remove_again(session: Session) -> int:

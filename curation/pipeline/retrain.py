@@ -9,7 +9,7 @@ from curation.pipeline.threads import in_background
 from curation.reports.batches import newest_batch_id
 from curation.reports.state import check_analysed
 from curation.settings import Settings
-from curation.terms.listed import has_news_for
+from curation.terms.listed import needs_retraining
 from models.database import Database
 from models.tables import Model
 from models.vocabulary import Kind
@@ -26,7 +26,7 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
             kind
             for kind in Kind
             if is_outdated(session, kind, settings.window, settings.target_recall)
-            or has_news_for(session, serving(session, kind))
+            or needs_retraining(session, serving(session, kind))
         ]
         newest = None if before_new_batch else newest_batch_id(session)
     with _refiling(database, settings, batch_to_refile(newest, topics_changed=Kind.TOPIC in outdated)):
@@ -44,7 +44,7 @@ def learn_from_termbase(database: Database, settings: Settings, batch_id: int) -
     A listed term can be learnt from only once a batch has shown it in use, and that batch should gain by it.
     """
     with database.read() as session:
-        has_news = has_news_for(session, serving(session, Kind.TERM))
+        has_news = needs_retraining(session, serving(session, Kind.TERM))
     if has_news:
         _serve(database, settings, Kind.TERM, batch_id)
 
@@ -68,9 +68,8 @@ def _refiling(database: Database, settings: Settings, batch_id: int | None) -> A
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
     """Put the given model in service, or else a newly trained one. While a rollback stands, its model is used."""
     from curation.terms import rescoring
-    from curation.terms.positives import add_termbase
     from curation.terms.ranking import TermRanker
-    from curation.terms.training import train_terms
+    from curation.terms.training import add_termbase, train_terms
     from curation.topics.ranking import put_in_service, trained
 
     with database.read() as session:

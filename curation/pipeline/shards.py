@@ -13,7 +13,7 @@ from curation.settings import Settings
 from curation.text.analysers import analyser_for, check_models
 from models.bulk import update_all
 from models.database import Database
-from models.generations import generation
+from models.reports import generation
 from models.tables import Batch, Passage, Report
 
 ANALYSING = "Analysing reports"

@@ -12,7 +12,7 @@ import transformers
 from huggingface_hub import constants
 
 from curation.errors import TermtideError
-from curation.host import Borrowed
+from curation.host import SharedSetting
 from curation.pretrained.devices import chosen_device
 from curation.pretrained.hub import Source
 
@@ -21,7 +21,7 @@ _LONGEST_INPUT = 1024
 IN_USE = threading.RLock()
 
 
-@Borrowed
+@SharedSetting
 @contextmanager
 def quietly() -> Iterator[None]:
     """Silence the advice and the progress bars of transformers during the block."""

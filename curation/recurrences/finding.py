@@ -20,7 +20,7 @@ from curation.recurrences.linkage import Edge
 from curation.recurrences.neighbours import Neighbours, outdated, updated
 from curation.recurrences.profiles import add_profiles
 from curation.recurrences.storing import store_groups
-from curation.recurrences.weighing import Weighing
+from curation.recurrences.vectorising import Vectoriser
 from curation.text.folding import fold
 from curation.text.stored import read_reports
 from curation.topics.keywords import distinct
@@ -40,7 +40,7 @@ _REPORTS_READ = 20
 _GROUPS_AT_ONCE = 200
 
 
-def find_recurrences(database: Database, batch_id: int | None = None) -> Weighing | None:
+def find_recurrences(database: Database, batch_id: int | None = None) -> Vectoriser | None:
     """Update the neighbours and groups with the analysed reports up to a batch. The caller holds the ingest lock.
 
     The changes are attributed to that batch. Return the weights for `add_shared_terms`, which the caller runs once the
@@ -64,7 +64,7 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> Weighin
         history.store(session, neighbours, compared, batch_id)
         if groups is not None:
             store_groups(session, _by_id(groups, history.ids.tolist()), batch_id)
-    return history.space.weighing
+    return history.space.vectoriser
 
 
 def read_evidence(session: Session, history: History, neighbours: Neighbours) -> Evidence:
@@ -103,16 +103,16 @@ def _by_id(groups: list[Group], ids: list[int]) -> list[Group]:
     return [Group(one.kind, [Edge(value, ids[a], ids[b], tie) for value, a, b, tie in one.edges]) for one in groups]
 
 
-def add_shared_terms(database: Database, weighing: Weighing | None) -> None:
+def add_shared_terms(database: Database, vectoriser: Vectoriser | None) -> None:
     """Store the shared terms of each group that has none, because it is new or its members have changed."""
-    if weighing is None:
+    if vectoriser is None:
         return
 
     @cache
     def idf(phrase: str) -> float:
         columns = word_columns(content_lemmas(phrase))
         # A rare pair of common words is often an accident of wording, so a phrase's words count too.
-        return float(weighing.idf(np.r_[columns, pair_columns(columns)]).sum()) / (len(columns) + 1)
+        return float(vectoriser.idf(np.r_[columns, pair_columns(columns)]).sum()) / (len(columns) + 1)
 
     with database.read() as session:
         unnamed = select(Recurrence.id).where(cast(col(Recurrence.terms), Text) == "[]")

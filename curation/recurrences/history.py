@@ -14,15 +14,14 @@ from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, delete, func, select
 
 from curation.recurrences.event_dates import EventDate
-from curation.recurrences.neighbours import NEIGHBOURS, NOBODY, Neighbours
-from curation.recurrences.similarity import Space
+from curation.recurrences.neighbours import NEIGHBOURS, NOBODY, Neighbours, Space
 from curation.recurrences.snapshots import save_neighbourhoods
-from curation.recurrences.weighing import Texts
+from curation.recurrences.vectorising import Texts
 from curation.text.passages import Floats, Integers
 from models.bulk import among, insert_all
 from models.database import Database
-from models.generations import generation
 from models.recurrences import Neighbourhood, Profile
+from models.reports import generation
 from models.tables import Report
 
 _NEIGHBOUR = np.dtype([("id", "<i4"), ("similarity", "<f4")])
@@ -73,7 +72,7 @@ class History:
         insert_all(session, Neighbourhood, rows)
 
 
-def edition(session: Session) -> tuple[int, ...]:
+def cache_key(session: Session) -> tuple[int, ...]:
     """Return a cache key that changes whenever the history does. Within a generation, profiles are only added."""
     figures = func.count(col(Profile.report_id)), func.sum(Neighbourhood.history)
     return generation(session), *(session.exec(select(figure)).one() or 0 for figure in figures)

@@ -92,11 +92,11 @@ def _ranked(session: Session, history: History, asking: _Query, rows: Integers, 
     also = [*names, *([typo.lower()] for typo in corrected)]
     features = features_of(text, also, is_story=len(words) >= _SHORTEST_STORY)
     # Boilerplate comes near any long text, but a few keywords are not misled so.
-    fullness = min(len(features) / max(space.weighing.usual_length, 1), 1) ** 2
+    fullness = min(len(features) / max(space.vectoriser.usual_length, 1), 1) ** 2
     scores = space.to_text(features, vector) - fullness * history.neighbours.discounts(own_row)
     best = rows[np.argsort(-scores[rows], kind="stable")[:limit]]
     asked = sorted(own.union(*also))
-    weights = dict(zip(asked, (space.weighing.idf(word_columns(asked)) ** 2).tolist(), strict=True))
+    weights = dict(zip(asked, (space.vectoriser.idf(word_columns(asked)) ** 2).tolist(), strict=True))
     query = select(Report).where(among(session, col(Report.id), history.ids[best].tolist()))
     reports = {report.id: report for report in session.exec(query)}
     found = [

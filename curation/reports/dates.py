@@ -20,7 +20,7 @@ _IN_NUMBERS = re.compile(r"(?<![\w/.-])\d\d?([-/.])\d\d?\1\d\d[\w/.-]*")
 # One slip of the pen does not unsettle a file's order.
 _CLEAR_LEAD = 4
 # "The pump, installed on", "last tested", "due by": what follows is not the day of the event.
-_ANOTHER_OCCASION = re.compile(
+_NOT_THE_EVENT_DATE = re.compile(
     r"(?i)\b(?:(?:since|dated|due|expir\w+|born)(?: date)?:?|(?:last|previous(?:ly)?|next)(?: \w+){1,3}:?"
     r"|(?:installed|built|manufactured|commissioned|purchased|hired)(?: new)?)(?: on| by| in)?(?: the)? $"
 )
@@ -146,7 +146,7 @@ def event_date(text: str, date: str | None = None, order: DateOrder | None = Non
     for start, readings in find_dates(text[: _OPENING + 50], order):
         if start >= _OPENING:
             break
-        if _ANOTHER_OCCASION.search(text, max(start - 60, 0), start):
+        if _NOT_THE_EVENT_DATE.search(text, max(start - 60, 0), start):
             continue
         days = {readings[order]} if order in readings else set(readings.values())
         if date:

@@ -86,7 +86,7 @@ def _with_same_path(session: Session, reports: dict[str, Incoming], spoken_for: 
             by_path[report.source].append(fingerprint)
     stored = {old.id: old for (old,) in select_in(session, select(Report), col(Report.source), by_path)}
     pairs = [
-        (_likeness(old.text, reports[fingerprint].text), old.id, fingerprint)
+        (_similarity(old.text, reports[fingerprint].text), old.id, fingerprint)
         for old in stored.values()
         if old.fingerprint not in spoken_for
         for fingerprint in by_path[old.source]
@@ -101,10 +101,10 @@ def _with_same_path(session: Session, reports: dict[str, Incoming], spoken_for: 
 
 def _are_related(one: str, other: str) -> bool:
     shorter, longer = sorted(map(_word_pairs, (one, other)), key=len)
-    return len(shorter & longer) >= _CONTAINED * len(shorter) or _likeness(one, other) >= _RELATED
+    return len(shorter & longer) >= _CONTAINED * len(shorter) or _similarity(one, other) >= _RELATED
 
 
-def _likeness(one: str, other: str) -> float:
+def _similarity(one: str, other: str) -> float:
     """Return the Dice coefficient of two texts' pairs of neighbouring words."""
     first, second = _word_pairs(one), _word_pairs(other)
     return 2 * len(first & second) / (len(first) + len(second))

@@ -6,7 +6,7 @@ from enum import StrEnum
 from sqlmodel import Session
 
 from curation.errors import TermtideError
-from models.generations import generation
+from models.reports import generation
 from models.tables import Fact
 
 _FACT, _REINSTATED = "rebuilding", "reinstated reports"

@@ -1,13 +1,16 @@
-"""Reading a table of decisions."""
+"""Tables of decisions: writing candidates as a workbook to fill in, and reading the answers back."""
 
+import secrets
+from collections.abc import Sequence
 from hashlib import sha256
 from unicodedata import normalize
 
 from curation.errors import InputError
 from curation.files.sources import Upload, bytes_of
-from curation.files.spreadsheets import unguarding
+from curation.files.spreadsheets import Column, as_xlsx, unguarding
 from curation.files.tables import File, Row, read_table
 from curation.learning.answers import Answer, TableFile
+from curation.results import TermCandidate
 from curation.review.submissions import BY_NAME
 from models.vocabulary import Kind, Verdict
 
@@ -19,6 +22,15 @@ CHOICES = {
 WORKBOOK = "workbook"
 _DONE = {verdict: f"{verdict.removesuffix('e')}ed" for verdict in Verdict} | {Verdict.WITHDRAW: "withdrawn"}
 _DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into", Verdict.MERGE)}
+CONTEXTS = 2
+_FACTS = ["long_forms", "abbreviations", "variants", "status", "usage", "recommended", "score", "count", "reports"]
+_LOOKS = {
+    "id": Column(22),
+    "term": Column(32),
+    "decision": Column(12, CHOICES[Kind.TERM]),
+    "corrected": Column(20),
+    **{f"context {number}": Column(70) for number in range(1, CONTEXTS + 1)},
+}
 
 
 def read_answers(
@@ -69,3 +81,18 @@ def _verdict(row: Row, kind: Kind) -> Verdict:
     if row.text(column) and verdict is not needed:
         raise InputError(f"{row.place}: {column!r} is filled in, so the decision must be {needed}, not {verdict}.")
     return verdict
+
+
+def review_sheet(terms: Sequence[TermCandidate]) -> bytes:
+    """Return a workbook of the terms, with an id of its own.
+
+    No decision is filled in, or a row that nobody read would come back as the reviewer's own opinion.
+    """
+    workbook_id = f"w{secrets.token_hex(6)}"
+    rows = (
+        [term.id, term.term, None, None, *[*term.contexts, *[None] * CONTEXTS][:CONTEXTS]]
+        + [getattr(term, fact) for fact in _FACTS]
+        + [workbook_id]
+        for term in terms
+    )
+    return as_xlsx([*_LOOKS, *_FACTS, WORKBOOK], rows, _LOOKS, cut=True)

@@ -7,8 +7,7 @@ from sqlmodel import Session, col, delete, func, select
 
 from curation.browsing.reports import found_reports
 from curation.browsing.results import FoundReport
-from curation.entities.listing import counts_of, described, entity_number, groups_of
-from curation.entities.results import Coverage, Entity, EntityGroup
+from curation.entities.listing import Coverage, Entity, EntityGroup, counts_of, described, entity_number, groups_of
 from curation.errors import InputError
 from curation.host import reproducible
 from curation.messages import Progress, silently
@@ -19,7 +18,7 @@ from curation.text.search import has_words
 from curation.topics.scope import Scope
 from models.bulk import among
 from models.database import Database
-from models.gists import EntityMention, EntityScan
+from models.summaries import EntityMention, EntityScan
 from models.tables import Report
 from models.vocabulary import Status
 

@@ -9,8 +9,7 @@ from curation.errors import InputError
 from curation.files.sources import Upload
 from curation.host import reproducible
 from curation.insight import studies
-from curation.insight.breakdown import break_down
-from curation.insight.census import Census
+from curation.insight.breakdown import Census, break_down
 from curation.insight.findings import Studied
 from curation.insight.questions import Distribution, Question, Wording
 from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
@@ -24,7 +23,7 @@ from curation.settings import Settings
 from curation.topics.scope import Scope, named_reports, scope_status, topic_id
 from curation.topics.steering.results import Change
 from models.database import Database
-from models.generations import generation
+from models.reports import generation
 from models.vocabulary import Status
 
 

@@ -9,7 +9,7 @@ from curation.maintenance.confirmation import Selection, selection
 from curation.messages import Progress, silently
 from curation.pipeline import erase as erasure
 from curation.pipeline import ingest, remove
-from curation.pipeline.clearing import clear_up, taking_out
+from curation.pipeline.clearing import clear_up, removal_locks
 from curation.pipeline.erase import Erased, Mentions, PastErasure
 from curation.pipeline.remove import Removed
 from curation.pipeline.restore import back_up, restore
@@ -93,7 +93,7 @@ class Maintenance:
 
     def compact(self) -> None:
         """Rewrite the database without its free space, and finish a removal or an erasure that was cut short."""
-        with taking_out(self._database):
+        with removal_locks(self._database):
             clear_up(self._database, self._settings, silently)
 
     def save_models(self, folder: str | Path, progress: Progress = silently, *, large: bool = True) -> dict[str, Path]:

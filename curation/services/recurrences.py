@@ -150,10 +150,10 @@ class Recurrences:
 
     def _history(self, session: Session) -> History | None:
         """Return the cached index of all reports, reading it again if it is out of date."""
-        from curation.recurrences.history import History, edition
+        from curation.recurrences.history import History, cache_key
 
         with self._indexing:
-            if self._index[0] != (current := edition(session)):
+            if self._index[0] != (current := cache_key(session)):
                 self._index = current, History.read(self._database, session)
             return self._index[1]
 

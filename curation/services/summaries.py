@@ -9,15 +9,14 @@ from curation.host import reproducible
 from curation.messages import Progress, silently
 from curation.results import Page
 from curation.settings import Settings
-from curation.summaries.requests import Request, chosen_reports, tidied
-from curation.summaries.results import Gist, Question, TopicSummary
+from curation.summaries.requests import Question, Request, Summary, TopicSummary, chosen_reports, tidied
 from curation.summaries.storing import summaries_of
 from curation.summaries.topics import stored_summary, summarise_topic
 from curation.text.analysers import check_models
 from curation.topics.lookup import current_topic
 from models.bulk import among
 from models.database import Database
-from models.gists import ReportGist
+from models.summaries import ReportSummary
 from models.tables import Report
 
 # Below about this, the reading model finds "no answer" likelier than its best one.
@@ -41,16 +40,16 @@ class Summaries:
         generated: bool = False,
         limit: int | None = None,
         progress: Progress = silently,
-    ) -> list[Gist]:
+    ) -> list[Summary]:
         """Return each report's answer to the question, or without one its summary, making any that are not stored.
 
         A topic's reports come most typical first.
         """
         ids = self.check(question, reports=reports, batch=batch, topic=topic)[:limit]
         request = Request.of(self._settings, question, generated)
-        gists = summaries_of(self._database, ids, request, self._settings.pinned_encoder, progress)
+        made = summaries_of(self._database, ids, request, self._settings.pinned_encoder, progress)
         with self._database.read() as session:
-            return _described(session, gists)
+            return _described(session, made)
 
     def check(
         self, question: str | None, *, reports: Sequence[str] = (), batch: str | None = None, topic: str | None = None
@@ -73,24 +72,24 @@ class Summaries:
         topic: str | None = None,
         offset: int = 0,
         limit: int | None = None,
-    ) -> Page[Gist]:
+    ) -> Page[Summary]:
         """Return a page of the stored summaries and answers, newest first. It loads no model."""
-        conditions = [ReportGist.question == ""] * summaries
-        conditions += [ReportGist.question == tidied(question)] if question else []
+        conditions = [ReportSummary.question == ""] * summaries
+        conditions += [ReportSummary.question == tidied(question)] if question else []
         with self._database.read() as session:
             if (ids := chosen_reports(session, [report] if report else [], batch, topic)) is not None:
-                conditions.append(among(session, col(ReportGist.report_id), ids))
-            query = select(ReportGist).where(*conditions).order_by(col(ReportGist.id).desc())
-            total = session.exec(select(func.count()).select_from(ReportGist).where(*conditions)).one()
+                conditions.append(among(session, col(ReportSummary.report_id), ids))
+            query = select(ReportSummary).where(*conditions).order_by(col(ReportSummary.id).desc())
+            total = session.exec(select(func.count()).select_from(ReportSummary).where(*conditions)).one()
             return Page(_described(session, session.exec(query.offset(offset).limit(limit)).all()), offset, total)
 
     def questions(self, topic: str | None = None) -> list[Question]:
         """Return the questions that were asked of any report, or of the topic's reports, latest first."""
-        query = select(ReportGist.question, func.count()).where(ReportGist.question != "")
+        query = select(ReportSummary.question, func.count()).where(ReportSummary.question != "")
         with self._database.read() as session:
             if (ids := chosen_reports(session, [], None, topic)) is not None:
-                query = query.where(among(session, col(ReportGist.report_id), ids))
-            query = query.group_by(col(ReportGist.question)).order_by(func.max(ReportGist.id).desc())
+                query = query.where(among(session, col(ReportSummary.report_id), ids))
+            query = query.group_by(col(ReportSummary.question)).order_by(func.max(ReportSummary.id).desc())
             return [Question(*row) for row in session.exec(query)]
 
     def summarise_topic(self, topic: str, *, generated: bool = False, progress: Progress = silently) -> TopicSummary:
@@ -115,23 +114,23 @@ class Summaries:
             return [summary for request in requests if (summary := stored_summary(session, found, request))]
 
 
-def _described(session: Session, gists: Sequence[ReportGist]) -> list[Gist]:
-    wanted = among(session, col(Report.id), {gist.report_id for gist in gists})
+def _described(session: Session, made: Sequence[ReportSummary]) -> list[Summary]:
+    wanted = among(session, col(Report.id), {summary.report_id for summary in made})
     rows = session.exec(select(Report.id, Report.name, Report.title).where(wanted))
     reports = {id_: (name, title) for id_, name, title in rows}
     return [
-        Gist(
-            report_id=reports[gist.report_id][0],
-            title=reports[gist.report_id][1],
-            question=gist.question or None,
-            text=None if _is_guess(gist) else gist.text,
-            guess=gist.text if _is_guess(gist) else None,
-            **gist.model_dump(include={"generated", "model", "evidence", "confidence", "created_at"}),
+        Summary(
+            report_id=reports[summary.report_id][0],
+            title=reports[summary.report_id][1],
+            question=summary.question or None,
+            text=None if _is_guess(summary) else summary.text,
+            guess=summary.text if _is_guess(summary) else None,
+            **summary.model_dump(include={"generated", "model", "evidence", "confidence", "created_at"}),
         )
-        for gist in gists
-        if gist.report_id in reports
+        for summary in made
+        if summary.report_id in reports
     ]
 
 
-def _is_guess(gist: ReportGist) -> bool:
-    return gist.confidence is not None and gist.confidence < _LEAST_CONFIDENCE
+def _is_guess(summary: ReportSummary) -> bool:
+    return summary.confidence is not None and summary.confidence < _LEAST_CONFIDENCE

@@ -46,7 +46,7 @@ class Editor:
             if (entry := editing.edited(before, _with_ids(session, edit))) == before:
                 return Changed(entry.id, None)
             if edit.broader:
-                _refuse_circle(session, entry, {entry.id})
+                _refuse_cycle(session, entry, {entry.id})
             return self._commit(session, Action.EDIT, f"Edited {entry.label!r}", [entry])
 
     def merge(self, concepts: Sequence[str]) -> Changed:
@@ -58,7 +58,7 @@ class Editor:
             first, *others = found.values()
             entry = reduce(editing.merged, others, first)
             entry.broader = [one.id for one in resolved(session, entry.broader) if one.id not in found]
-            _refuse_circle(session, entry, set(found))
+            _refuse_cycle(session, entry, set(found))
             summary = f"Merged {', '.join(repr(one.label) for one in others)} into {first.label!r}"
             gone = {other.id: store.Draft(merged_into=entry.id) for other in others}
             return self._commit(session, Action.MERGE, summary, [entry], gone)
@@ -114,7 +114,7 @@ def _with_ids(session: Session, edit: Edit) -> Edit:
     return replace(edit, broader=[named(session, concept).id for concept in edit.broader if concept.strip()])
 
 
-def _refuse_circle(session: Session, entry: Entry, its_ids: set[str]) -> None:
+def _refuse_cycle(session: Session, entry: Entry, its_ids: set[str]) -> None:
     """Raise `InputError` if the entry would become broader than itself."""
     for id_ in entry.broader:
         if its_ids & with_ancestors(session, id_):

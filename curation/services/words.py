@@ -15,7 +15,7 @@ from curation.text.stored import read_passages
 from curation.words.vectors import TRAINING, RelatedWord, WordVectors, forget_words, word_id
 from models.bulk import insert_all
 from models.database import Database
-from models.generations import generation
+from models.reports import generation
 from models.tables import Fact, Passage, Term
 from models.vocabulary import Status, WordMethod
 from models.words import WordVector

@@ -2,28 +2,28 @@
 
 from curation.summaries.extracting import Sentences, summary_of
 from curation.summaries.requests import Request
-from curation.text.capitals import without_shouting
+from curation.text.capitals import truecase
 from curation.text.sentences import sentence_spans
-from models.gists import ReportGist
+from models.summaries import ReportSummary
 from models.tables import Report
 
 
-def make_summary(report: Report, request: Request, encoder: str) -> ReportGist:
+def make_summary(report: Report, request: Request, encoder: str) -> ReportSummary:
     """Return a report's summary or answer, not yet stored. A summary leaves out the title, which is shown beside it."""
     question, model = request.question, request.model
-    gist = ReportGist(report_id=report.id, question=question, generated=request.generated, model=model, text=None)
+    summary = ReportSummary(report_id=report.id, question=question, generated=request.generated, model=model, text=None)
     if request.generated:
         from curation.summaries.writing import written_answer, written_summary
 
         if question:
-            gist.text = written_answer(question, _readable(report.content), model, encoder) or None
+            summary.text = written_answer(question, _readable(report.content), model, encoder) or None
         else:
-            gist.text = written_summary(_readable(report.text), model, encoder) or None
+            summary.text = written_summary(_readable(report.text), model, encoder) or None
     elif question:
-        gist.text, gist.evidence, gist.confidence = _quoted_answer(question, report.content, model)
+        summary.text, summary.evidence, summary.confidence = _quoted_answer(question, report.content, model)
     else:
-        gist.text = summary_of(Sentences.of(report.text, encoder))
-    return gist
+        summary.text = summary_of(Sentences.of(report.text, encoder))
+    return summary
 
 
 def _quoted_answer(question: str, text: str, model: str) -> tuple[str, str, float] | tuple[None, None, None]:
@@ -39,4 +39,4 @@ def _quoted_answer(question: str, text: str, model: str) -> tuple[str, str, floa
 
 def _readable(text: str) -> str:
     """Recase a text that is mostly in capitals, since the models know few such words. No offset moves."""
-    return without_shouting(text) if sum(map(str.isupper, text)) > sum(map(str.islower, text)) else text
+    return truecase(text) if sum(map(str.isupper, text)) > sum(map(str.islower, text)) else text

@@ -1,7 +1,8 @@
-"""Requests for summaries and answers, and choosing the reports that they apply to."""
+"""Requests for summaries and answers, the reports that they apply to, and their results."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Self
 
 from sqlmodel import Session, col, select
@@ -11,7 +12,7 @@ from curation.reports.batches import batch_id, report_ids
 from curation.settings import LONGEST_QUESTION, Settings
 from curation.topics.listing import members_of
 from curation.topics.lookup import current_topic
-from models.gists import ReportGist
+from models.summaries import ReportSummary
 from models.tables import Report
 
 
@@ -36,8 +37,8 @@ class Request:
     @property
     def conditions(self) -> list[Any]:
         """Return the SQL conditions that match this request's stored results."""
-        gist = ReportGist
-        return [gist.question == self.question, gist.generated == self.generated, gist.model == self.model]
+        summary = ReportSummary
+        return [summary.question == self.question, summary.generated == self.generated, summary.model == self.model]
 
 
 def tidied(question: str) -> str:
@@ -66,3 +67,54 @@ def chosen_reports(session: Session, reports: Sequence[str], batch: str | None, 
         lists.append(list(session.exec(query)))
     others = [set(some) for some in lists[1:]]
     return [id_ for id_ in lists[0] if all(id_ in some for some in others)] if lists else None
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """A report's summary, or its answer to the `question`, in which case `text` is None if the model found none.
+
+    `generated` text was written by the `model` and may say what the report does not. Other text is quoted from the
+    report, and a quoted answer has the sentence around it as `evidence`. Words that the model is unsure of are no
+    answer: they are its `guess`, which has `evidence` and a `confidence` too.
+    """
+
+    report_id: str
+    title: str | None
+    question: str | None
+    text: str | None
+    guess: str | None
+    generated: bool
+    model: str
+    evidence: str | None
+    confidence: float | None
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One line of a topic's summary, and the report that it comes from."""
+
+    report_id: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class TopicSummary:
+    """A topic's summary, with a line from each of a few typical reports.
+
+    It is `outdated` once other reports are the topic's most typical, or the settings name another model.
+    """
+
+    topic_id: str
+    generated: bool
+    model: str
+    outdated: bool
+    lines: list[Line]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A question that has been asked. `reports` counts those that it was asked of, whether or not they answer it."""
+
+    question: str
+    reports: int

@@ -1,20 +1,27 @@
-"""Storing summaries and answers, so that each is made only once."""
+"""Storing summaries and answers, so that each is made only once, and reading them as a corpus for topic discovery."""
 
 from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
 
 from curation.messages import Progress
+from curation.settings import Settings
 from curation.summaries.requests import Request
+from curation.text.analysers import analyser_for
+from curation.text.corpus import Corpus
 from models.bulk import among
 from models.database import Database
-from models.gists import ReportGist
+from models.summaries import ReportSummary
 from models.tables import Report
+from models.vocabulary import TopicInput
+
+_ANSWERS = {TopicInput.ANSWER, TopicInput.GENERATED_ANSWER}
+_GENERATED = {TopicInput.GENERATED_SUMMARY, TopicInput.GENERATED_ANSWER}
 
 
 def summaries_of(
     database: Database, report_ids: Sequence[int], request: Request, encoder: str, progress: Progress
-) -> list[ReportGist]:
+) -> list[ReportSummary]:
     """Return the reports' summaries or answers in the same order, making those that are missing.
 
     Each is stored as soon as it is made, so an interruption loses nothing.
@@ -29,15 +36,38 @@ def summaries_of(
         with database.read() as session:
             if (report := session.get(Report, id_)) is None:
                 continue
-        gist = make_summary(report, request, encoder)
+        summary = make_summary(report, request, encoder)
         with database.write() as session:
             # Meanwhile the report may have been removed, or another process may have been quicker.
             if session.get(Report, id_) and not _stored(session, [id_], request):
-                session.add(gist)
+                session.add(summary)
             found |= _stored(session, [id_], request)
     return [found[id_] for id_ in report_ids if id_ in found]
 
 
-def _stored(session: Session, report_ids: Sequence[int], request: Request) -> dict[int, ReportGist]:
-    query = select(ReportGist).where(among(session, col(ReportGist.report_id), report_ids), *request.conditions)
-    return {gist.report_id: gist for gist in session.exec(query)}
+def _stored(session: Session, report_ids: Sequence[int], request: Request) -> dict[int, ReportSummary]:
+    query = select(ReportSummary).where(among(session, col(ReportSummary.report_id), report_ids), *request.conditions)
+    return {summary.report_id: summary for summary in session.exec(query)}
+
+
+def summary_corpus(
+    database: Database, settings: Settings, report_ids: Sequence[int], progress: Progress
+) -> Corpus | None:
+    """Return the reports' summaries or answers as an analysed corpus, or None if `topic_input` is the text.
+
+    A report that gives no answer has its summary instead, so that none drops out.
+    """
+    if settings.topic_input is TopicInput.TEXT:
+        return None
+    question = settings.topic_question if settings.topic_input in _ANSWERS else None
+    texts: dict[int, str] = {}
+    wanted = Request.of(settings, question, settings.topic_input in _GENERATED)
+    for request in (wanted, Request.of(settings, None, generated=False)):
+        left = [id_ for id_ in report_ids if id_ not in texts]
+        made = summaries_of(database, left, request, settings.pinned_encoder, progress)
+        texts |= {summary.report_id: summary.text for summary in made if summary.text}
+    reports = [Report(id=id_, text=texts[id_], batch_id=0, name="", fingerprint="", source="") for id_ in sorted(texts)]
+    passages = analyser_for(settings).analyse(reports)
+    for number, passage in enumerate(passages):
+        passage.id = number
+    return Corpus(passages)

@@ -7,13 +7,12 @@ from sqlmodel import Session, col, delete, select
 
 from curation.ids import public_id
 from curation.messages import Progress
-from curation.summaries.requests import Request
-from curation.summaries.results import Line, TopicSummary
+from curation.summaries.requests import Line, Request, TopicSummary
 from curation.summaries.storing import summaries_of
 from curation.text.passages import unpack_vectors
 from curation.topics.listing import members_of
 from models.database import Database
-from models.gists import TopicLine
+from models.summaries import TopicLine
 from models.tables import Passage, Report, Topic
 from models.vocabulary import Kind
 
@@ -39,7 +38,9 @@ def summarise_topic(database: Database, topic: Topic, request: Request, encoder:
     with database.read() as session:
         ids = _typical(session, topic, request)
     if request.generated:
-        lines = [(gist.report_id, gist.text) for gist in summaries_of(database, ids, request, encoder, progress)]
+        lines = [
+            (summary.report_id, summary.text) for summary in summaries_of(database, ids, request, encoder, progress)
+        ]
     else:
         progress("Summarising", 0, 0)
         lines = list(_quoted(database, ids, encoder))

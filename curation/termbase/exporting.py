@@ -12,7 +12,7 @@ from curation.termbase import store
 from curation.termbase.combining import union
 from curation.termbase.entries import Entry, Quote, one_line, report_source, unpack
 from curation.termbase.forgetting import drop_quotations
-from curation.termbase.formats.parcels import Outgoing
+from curation.termbase.formats.contents import Outgoing
 from curation.termbase.importing import back_matter
 from curation.termbase.reading import topics_of
 from curation.termbase.requests import Form

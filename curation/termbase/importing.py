@@ -13,7 +13,7 @@ from curation.messages import a_few
 from curation.termbase import store
 from curation.termbase.combining import combined, union
 from curation.termbase.entries import Entry, report_source, unpack
-from curation.termbase.formats.parcels import Cited, Incoming
+from curation.termbase.formats.contents import Cited, Incoming
 from curation.termbase.formats.picklists import unknown_statuses
 from curation.termbase.formats.tbx_fields import BROADER
 from curation.termbase.identities import Arrival, Identities

@@ -49,7 +49,7 @@ def statuses_of(session: Session, term_ids: Iterable[int]) -> dict[int, list[Ter
     }
 
 
-def has_news_for(session: Session, model: Model | None) -> bool:
+def needs_retraining(session: Session, model: Model | None) -> bool:
     """Return whether the number of listed terms has changed enough to retrain this term model."""
     if model is None or model.kind is not Kind.TERM or model.restores is not None:
         return False

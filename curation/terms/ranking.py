@@ -9,10 +9,9 @@ from sqlmodel import Session
 
 from curation.learning.scoring import Scorer, probabilities
 from curation.learning.versions import serving
-from curation.terms import sightings
 from curation.terms.candidates import Occurrences
-from curation.terms.features import Describe, describe, streamlined
-from curation.terms.precedents import Precedents, taught_by
+from curation.terms.features import Describe, Precedents, describe, streamlined, taught_by
+from curation.terms.sightings import Stored, occurrences, pending_among
 from curation.terms.statistics import Statistics
 from curation.terms.termhood import evidence, reasons, termhood
 from curation.text.passages import Floats
@@ -59,7 +58,7 @@ class TermRanker:
         parts = (delayed(scores)(*part) for part in found.in_chunks(_SCORED_AT_ONCE))
         return np.concatenate(Parallel(-1, "threading")(parts))
 
-    def score_stored(self, session: Session, stored: sightings.Stored) -> Floats:
+    def score_stored(self, session: Session, stored: Stored) -> Floats:
         """Return the scores of stored sightings, in the order of their rows."""
         scores: Floats = np.zeros(len(stored.rows), np.float64)
         for at, found, statistics in stored.parts(session):
@@ -68,8 +67,8 @@ class TermRanker:
 
     def score_ids(self, session: Session, term_ids: list[int]) -> dict[int, float]:
         """Return the scores of those of the terms that are pending, by id."""
-        rows = sightings.pending_among(session, term_ids)
-        scores = self.score_stored(session, sightings.Stored(session, rows))
+        rows = pending_among(session, term_ids)
+        scores = self.score_stored(session, Stored(session, rows))
         return dict(zip((row.term_id for row in rows), scores.tolist(), strict=True))
 
     def explain(self, found: Occurrences, statistics: Statistics) -> list[list[str]]:
@@ -90,7 +89,7 @@ def explain(session: Session, term_ids: list[int]) -> dict[int, list[str]]:
 
     A decided term is left out: it is among the precedents, and would explain itself.
     """
-    if not (rows := sightings.pending_among(session, term_ids)):
+    if not (rows := pending_among(session, term_ids)):
         return {}
-    explained = TermRanker.serving(session).explain(*sightings.occurrences(session, rows))
+    explained = TermRanker.serving(session).explain(*occurrences(session, rows))
     return dict(zip((row.term_id for row in rows), explained, strict=True))

@@ -21,7 +21,7 @@ _FEWEST_ORDINARY_WORDS = 2
 _COMMON_ENOUGH = {2: 5.5, 3: 3.3}
 
 
-def without_shouting(text: str) -> str:
+def truecase(text: str) -> str:
     """Return the text, at the same length, with stretches of capitals lowered but for acronyms and letters."""
     bracketed = (word for word in _BRACKETED.findall(text) if word.lower() not in STOP_WORDS)
     acronyms = {word for word in bracketed if is_acronym(word) or not is_known(word)}

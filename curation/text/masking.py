@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, Self
 from sqlmodel import Session, select
 
 from curation.errors import InputError
-from models.erasures import Erasure
+from models.reports import Erasure
 
 BLOCK = "█"
 _FEWEST_LETTERS, _MOST_WORDS = 2, 50

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from curation.text import spelling
-from curation.text.capitals import without_shouting
+from curation.text.capitals import truecase
 from curation.text.passages import Integers, Words
 from curation.text.rejoining import seams, with_plain_marks
 
@@ -64,7 +64,7 @@ def normalise(text: str) -> Normalised:
     if not whole.text.strip():
         # A passage must have a word, if only an invisible one.
         return plain
-    quiet = Normalised(without_shouting(whole.text), whole.starts, whole.ends)
+    quiet = Normalised(truecase(whole.text), whole.starts, whole.ends)
     return quiet.edited(sorted([*_contractions(quiet.text), *_corrections(quiet.text)]))
 
 

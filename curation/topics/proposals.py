@@ -55,11 +55,11 @@ def propose_topics(
     batch: Batch,
     filed: tuple[Shelf, Filings],
     settings: Settings,
-    stand_ins: Callable[[list[int]], Corpus | None],
+    summary_corpus: Callable[[list[int]], Corpus | None],
 ) -> Proposed:
     """Cluster the reports that `file_recent` found no good topic for.
 
-    `stand_ins` gives what is clustered in place of some reports' texts, such as their summaries, or else None.
+    `summary_corpus` gives what is clustered in place of some reports' texts, such as their summaries, or else None.
     """
     (shelf, filings), encoder = filed, analyser_for(settings).encoder
     with database.read() as session:
@@ -67,7 +67,7 @@ def propose_topics(
         pool = shelf.documents.only(_pool(new, shelf, filings))
         different = len(np.unique(pool.vectors.round(2), axis=0))
         enough = different >= FEWEST_REPORTS
-        stand_in = stand_ins(pool.ids.tolist()) if enough else None
+        stand_in = summary_corpus(pool.ids.tolist()) if enough else None
         clusters = _discover(session, shelf, pool, stand_in, encoder, settings) if enough else []
     centre, fresh = shelf.documents.vectors.mean(axis=0), newness(shelf.documents, new)
     proposals = [_proposal(cluster, pool, centre, fresh) for cluster in clusters]

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import event
 from sqlalchemy.engine import Engine
 
-from api.jobs import keeping
+from api.jobs import maintenance
 from curation import Workspace
 from curation.doctor import check_database
 from curation.messages import silently
@@ -176,8 +176,8 @@ def test_a_fault_after_the_removal_is_told_as_it_is(termtide, with_secret, works
 def test_a_removal_that_is_taken_up_again_says_that_it_was_done(with_secret):
     confirmed = with_secret.keeping.select(None, SECRETS).digest
     with ctrl_c_at("VACUUM"), pytest.raises(KeyboardInterrupt):
-        keeping.remove(with_secret, silently, None, SECRETS, confirmed)
-    said = keeping.remove(with_secret, silently, None, SECRETS, confirmed)
+        maintenance.remove(with_secret, silently, None, SECRETS, confirmed)
+    said = maintenance.remove(with_secret, silently, None, SECRETS, confirmed)
     assert said == "Removed 5 reports. That was done by an earlier attempt."
     assert files_with(with_secret.folder, "zorblatt") == set()
 

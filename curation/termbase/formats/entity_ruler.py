@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from curation.termbase.formats.parcels import Outgoing
+from curation.termbase.formats.contents import Outgoing
 from curation.text.folding import is_acronym
 
 

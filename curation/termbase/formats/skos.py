@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from curation.errors import InputError
 from curation.termbase.entries import Entry, EntryTerm
-from curation.termbase.formats.parcels import Outgoing
+from curation.termbase.formats.contents import Outgoing
 from curation.termbase.formats.tbx_fields import TOPIC
 
 DEFAULT_BASE = "urn:termtide:concept:"

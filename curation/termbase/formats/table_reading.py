@@ -9,7 +9,7 @@ from curation.errors import InputError
 from curation.files.spreadsheets import unguarding
 from curation.files.tables import File, Row, Table, doubt_about, listed, read_tables
 from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, TermType, one_line, prose, term_text
-from curation.termbase.formats.parcels import Incoming, Placed
+from curation.termbase.formats.contents import Incoming, Placed
 from curation.termbase.formats.picklists import STATUS, heed_warnings, pick
 from curation.termbase.formats.table_columns import (
     ALWAYS,

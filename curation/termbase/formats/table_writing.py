@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from curation.files.spreadsheets import Column, as_csv, as_xlsx
 from curation.termbase.entries import Entry, EntryTerm, Extra, PartOfSpeech, Quote, TermType
-from curation.termbase.formats.parcels import Outgoing
+from curation.termbase.formats.contents import Outgoing
 from curation.termbase.formats.table_columns import ALWAYS, ORDER, Unshown, column, unshown_adapter
 from models.vocabulary import TermStatus
 

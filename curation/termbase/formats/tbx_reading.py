@@ -11,7 +11,7 @@ from lxml import etree
 from curation.errors import InputError
 from curation.files.tables import File
 from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, language_tag, one_line, prose, term_text
-from curation.termbase.formats.parcels import Cited, Incoming, Placed
+from curation.termbase.formats.contents import Cited, Incoming, Placed
 from curation.termbase.formats.picklists import CATEGORIES, STATUS, heed_warnings, pick, squeezed
 from curation.termbase.formats.tbx_fields import BASIC, BROADER, ELEMENTS, TOPIC, add_note, plain_id
 

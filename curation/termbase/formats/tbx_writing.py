@@ -6,7 +6,7 @@ from html import escape
 from itertools import groupby
 
 from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, is_tag, prose
-from curation.termbase.formats.parcels import Outgoing
+from curation.termbase.formats.contents import Outgoing
 from curation.termbase.formats.picklists import PART_OF_SPEECH, STATUS, TBX_STATUSES, TBX_TYPES, TYPE
 from curation.termbase.formats.tbx_fields import BROADER, TOPIC, Level, as_notes, is_allowed, xml_id
 

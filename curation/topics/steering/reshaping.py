@@ -57,11 +57,11 @@ def edit(session: Session, author: Author, id_or_name: str, name: str | None, se
 
 def retire(session: Session, author: Author, id_or_name: str) -> Change:
     topic, step = live_topic(session, id_or_name), Step(session, author, Action.RETIRE)
-    put_to_rest(step, topic)
+    add_retirement(step, topic)
     return step.finish(f"Retired “{topic.name}”.")
 
 
-def put_to_rest(step: Step, topic: Topic) -> None:
+def add_retirement(step: Step, topic: Topic) -> None:
     """Add the topic's retirement to the step."""
     step.decide(topic, Verdict.RETIRE, label(step.session, topic), topic.seeds)
 

@@ -22,7 +22,7 @@ from curation.topics.phrases import keywords_by_keyness, read_phrases
 from curation.topics.steering.changes import Author, Step, free_name, label, live_topic
 from curation.topics.steering.filing import pin
 from curation.topics.steering.making import new_topic
-from curation.topics.steering.reshaping import listed, put_to_rest
+from curation.topics.steering.reshaping import add_retirement, listed
 from curation.topics.steering.results import Change
 from models.bulk import insert_all
 from models.search import Searched
@@ -108,7 +108,7 @@ def split(session: Session, author: Author, id_or_name: str, parts: list[Part]) 
             for row in part.members
         )
         insert_all(session, Membership, (row._asdict() for row in rows))
-    put_to_rest(step, whole)
+    add_retirement(step, whole)
     return step.finish(f"Split “{label(session, whole)}” into {listed(names)}.")
 
 

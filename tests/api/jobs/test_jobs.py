@@ -131,7 +131,7 @@ def test_a_worker_that_stops_amid_a_step_leaves_its_job_to_the_next(workspace, e
             time.sleep(0.05)
 
     with monkeypatch.context() as patch:
-        patch.setattr("curation.summaries.stand_ins.stand_ins", until_the_worker_stops)
+        patch.setattr("curation.summaries.storing.summary_corpus", until_the_worker_stops)
         with Jobs(workspace) as jobs:
             job = jobs.ingest([("note.txt", b"The strainer clogged.")])
             assert began.wait(240)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from curation import InputError, Status
-from curation.insight.distribution import distributions
 from curation.insight.fitted import Fitted, Sample
+from curation.insight.modelling import distributions
 from curation.insight.questions import Distribution, Hierarchy, Keywords, Map, Names, Quality, Reduction, Wording
 from curation.insight.reduction import grow, propose
 from curation.topics.scope import Scope

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import transformers
 
-from api.jobs import ingesting, keeping
+from api.jobs import ingesting, maintenance
 from api.jobs.client import Jobs
 from curation import Kind, Status, TermtideError, Workspace
 from curation.messages import silently
@@ -59,7 +59,7 @@ def said(workspace):
 def test_an_interrupted_rebuild_takes_decisions_and_ends_with_no_old_vector(decided, small_encoder, answer):
     waiting, topic = decided.terms(status=Status.PENDING, limit=1)[0], decided.topics(status=Status.PENDING)[0]
     old, changed = rows_of(decided), with_encoder(decided, small_encoder)
-    assert keeping.is_rebuild_due(changed)
+    assert maintenance.is_rebuild_due(changed)
     for step in ("Analysing reports", "Finding topics"):
 
         def interrupt(current, done, total, step=step):
@@ -73,7 +73,7 @@ def test_an_interrupted_rebuild_takes_decisions_and_ends_with_no_old_vector(deci
         answer(changed, topic, "reject")
     assert "Analysed all reports anew" in changed.keeping.rebuild()[-1]
 
-    assert not keeping.is_rebuild_due(changed)
+    assert not maintenance.is_rebuild_due(changed)
     serving = map(changed.models.serving, Kind)
     assert [(m.ranking, m.accepted, m.rejected) for m in serving] == [("svm", 7, 6), ("svm", 2, 3)]
     assert changed.term(waiting.id).count == waiting.count

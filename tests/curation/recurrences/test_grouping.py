@@ -9,10 +9,9 @@ from curation.recurrences.event_dates import EventDate
 from curation.recurrences.features import features_of
 from curation.recurrences.grouping import Evidence, Group, find_groups
 from curation.recurrences.linkage import Edge, clusters, inconsistency
-from curation.recurrences.neighbours import NEIGHBOURS, Neighbours, updated
-from curation.recurrences.similarity import Space
+from curation.recurrences.neighbours import NEIGHBOURS, Neighbours, Space, updated
 from curation.recurrences.storing import Stored, reconcile
-from curation.recurrences.weighing import Texts
+from curation.recurrences.vectorising import Texts
 from curation.text.passages import pack_vector
 from models.recurrence_choices import RecurrenceKind, Standing, Tie
 

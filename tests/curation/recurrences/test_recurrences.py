@@ -3,7 +3,7 @@ import time
 import pytest
 
 from curation import InputError, TermtideError
-from curation.insight.census import repeated_accounts
+from curation.insight.breakdown import repeated_accounts
 from curation.recurrences.finding import find_recurrences
 from curation.termbase import store
 from curation.termbase.entries import Entry, EntryTerm

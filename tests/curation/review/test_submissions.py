@@ -5,7 +5,7 @@ from openpyxl import load_workbook
 
 from curation import InputError, Kind
 from curation.files.sources import Upload
-from curation.review.review_sheet import review_sheet
+from curation.review.decision_files import review_sheet
 
 
 @pytest.fixture

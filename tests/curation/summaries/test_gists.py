@@ -6,7 +6,7 @@ from curation.maintenance.forgetting import forget_reports
 from curation.summaries.making import make_summary
 from curation.summaries.requests import Request
 from curation.text.sentences import sentences
-from models.gists import ReportGist
+from models.summaries import ReportSummary
 from models.tables import Report
 
 HELD = "What held the door open?"
@@ -33,7 +33,7 @@ def test_a_guess_is_not_given_as_an_answer(small):
         [id_] = session.exec(select(Report.id).where(Report.name == "MR-002"))
         for question, confidence in {"Who?": 0.02, "What?": 0.4}.items():
             found = {"text": "wedge", "evidence": "A wedge held it.", "confidence": confidence}
-            session.add(ReportGist(report_id=id_, question=question, generated=False, model="any", **found))
+            session.add(ReportSummary(report_id=id_, question=question, generated=False, model="any", **found))
     sure, unsure = small.gists.stored().items
     assert [(gist.text, gist.guess) for gist in (sure, unsure)] == [("wedge", None), (None, "wedge")]
 

@@ -7,8 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from curation import Workspace
 from curation.settings import write_setting
-from curation.topics.clustering import SmallClusters
-from curation.topics.spherical import log_density, spherical_k_means, von_mises_fisher
+from curation.topics.clustering import SmallClusters, log_density, spherical_k_means, von_mises_fisher
 from models.vocabulary import Clusterer
 
 

@@ -8,9 +8,10 @@ from sqlmodel import Field
 from models.columns import NEVER_REUSE_IDS, WIDE_INTEGER, Base, Moment, now
 
 
-class ReportGist(Base, table=True):
+class ReportSummary(Base, table=True):
     """A report's answer to a question. Without a question, its summary."""
 
+    __tablename__ = "reportgist"
     __table_args__ = (UniqueConstraint("report_id", "question", "generated", "model"), NEVER_REUSE_IDS)
 
     id: int = Field(default=None, primary_key=True)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
 
-from api.http.gists import GistQuery, NewGists, Wording, make_gists, summarise_topic
+from api.http.summaries import GistQuery, NewGists, Wording, make_gists, summarise_topic
 from api.jobs.client import Jobs
 from api.pages.rendering import go_to, link, page
 from api.web.parameters import IN_TURN, TheJobs, TheTopic, TheWorkspace

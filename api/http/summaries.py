@@ -9,7 +9,7 @@ from api.jobs.client import Job
 from api.web.filters import BatchName, Paging, ReportId
 from api.web.parameters import IN_TURN, Strict, Text, TheJobs, TheTopic, TheWorkspace
 from curation.results import Page
-from curation.summaries.results import Gist, TopicSummary
+from curation.summaries.requests import Summary, TopicSummary
 
 router = APIRouter(tags=["summaries and answers"])
 _MOST_NAMED = 1000
@@ -47,7 +47,7 @@ GistQuery = Annotated[GistFilter, Query()]
 
 
 @router.get("/gists")
-def list_gists(workspace: TheWorkspace, asked: GistQuery) -> Page[Gist]:
+def list_gists(workspace: TheWorkspace, asked: GistQuery) -> Page[Summary]:
     """The stored summaries and answers, newest first."""
     return workspace.gists.stored(**dict(asked))
 

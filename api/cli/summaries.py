@@ -94,11 +94,11 @@ def list_gists(
 
 def _make(ctx: typer.Context, question: str | None, generated: bool, limit: int | None, **chosen: Any) -> list[Any]:
     with showing_progress() as progress:
-        gists = open_workspace(ctx).gists.make(question, generated=generated, limit=limit, progress=progress, **chosen)
+        made = open_workspace(ctx).gists.make(question, generated=generated, limit=limit, progress=progress, **chosen)
     if generated:
         say(_CAUTION)
-    if unanswered := sum(gist.text is None for gist in gists) if question else 0:
+    if unanswered := sum(summary.text is None for summary in made) if question else 0:
         say(f"The model found no answer in {counted(unanswered, 'report')}.")
-    if any(gist.guess for gist in gists):
+    if any(summary.guess for summary in made):
         say("A guess is no answer: it may have nothing to do with the question.")
-    return gists
+    return made

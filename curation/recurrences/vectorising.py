@@ -77,7 +77,7 @@ class Texts(NamedTuple):
         return ends
 
 
-class Weighing:
+class Vectoriser:
     """The statistics of a corpus that turn texts into vectors: IDFs, the mean embedding and typical lengths."""
 
     def __init__(self, reports: Texts, shares: Sequence[float]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from api.http.keeping import Erasure, Removal, start_erasure, start_rebuild, start_removal
+from api.http.maintenance import Erasure, Removal, start_erasure, start_rebuild, start_removal
 from api.jobs.records import ERASURE, REBUILD, REMOVAL
 from api.pages.rendering import go_to, page
 from api.web.parameters import ADMIN_ONLY, IN_TURN, Text, TheCaller, TheJobs, TheWorkspace
