@@ -17,6 +17,7 @@ class Action(StrEnum):
     SPLIT = "split"
     RETIRE = "retire"
     FILE = "file"
+    FACET = "facet"
     UNDO = "undo"
 
 
@@ -44,6 +45,15 @@ class ExpertFiling(Base, table=True):
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)
     report_id: int = Field(foreign_key="report.id", ondelete="CASCADE", primary_key=True, index=True)
     belongs: bool
+
+
+class FacetChoice(Base, table=True):
+    """The facet that a change put a topic in. The latest counts, unless its change was undone."""
+
+    change_id: int = Field(foreign_key="topicchange.id", primary_key=True)
+    topic_id: int = Field(foreign_key="topic.id", ondelete="CASCADE", primary_key=True)
+    facet: str | None = Field(description="Its name, or None if the topic was taken out.")
+    exclusive: bool = Field(description="Whether a report has at most one of the facet's topics.")
 
 
 class Capture(Base, table=True):

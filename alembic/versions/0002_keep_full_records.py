@@ -28,6 +28,7 @@ def upgrade() -> None:
     _know_watched_files_by_digest()
     _record_abbreviation_lists()
     _void_failed_removals()
+    _group_topics_into_facets()
 
 
 def _record_how_reports_came() -> None:
@@ -303,3 +304,16 @@ def _void_failed_removals() -> None:
     failed = sa.select(jobs.c.id, jobs.c.arguments).where(jobs.c.study == "removal", jobs.c.status == "failed")
     for id_, arguments in op.get_bind().execute(failed).all():
         op.get_bind().execute(jobs.update().where(jobs.c.id == id_).values(arguments=arguments | {"confirmed": ""}))
+
+
+def _group_topics_into_facets() -> None:
+    op.create_table(
+        "facetchoice",
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("topic_id", sa.Integer(), nullable=False),
+        sa.Column("facet", sa.String(), nullable=True),
+        sa.Column("exclusive", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["change_id"], ["topicchange.id"], name=op.f("fk_facetchoice_change_id")),
+        sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_facetchoice_topic_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("change_id", "topic_id", name=op.f("pk_facetchoice")),
+    )

@@ -120,6 +120,31 @@ def retire(ctx: typer.Context, topic: TopicArgument, reviewer: ReviewerOption = 
 
 
 @topics.command()
+def facet(
+    ctx: typer.Context,
+    name: Annotated[str, typer.Argument(help="Such as Equipment or Cause.")],
+    members: Annotated[list[str] | None, typer.Argument(metavar="[TOPICS]...", help="Their ids or names.")] = None,
+    out: Annotated[bool, typer.Option("--out", help="Take them out of the facet instead.")] = False,
+    exclusive: Annotated[
+        bool | None, typer.Option("--one-of/--any-of", help="Whether a report has at most one of its topics.")
+    ] = None,
+    rename: Annotated[str | None, typer.Option(metavar="NAME", help="Give the facet another name.")] = None,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """Put topics in a facet, to count them against another facet's or to make them compete."""
+    steering = _steering(ctx, reviewer)
+    add, remove = ([], members or []) if out else (members or [], [])
+    _follow(steering, steering.edit_facet(name, add, remove, exclusive=exclusive, rename=rename))
+
+
+@topics.command("facets")
+def list_facets(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the facets and their topics."""
+    brief = ["name", "exclusive", "topic_names"]
+    write_list(open_workspace(ctx).steering.facets(), limit, form, [*brief, "topic_ids"], brief)
+
+
+@topics.command()
 def undo(
     ctx: typer.Context,
     change: Annotated[int | None, typer.Argument(help="Its number. Default: your latest.")] = None,

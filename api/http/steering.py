@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, File, Form, UploadFile
 
 from api.http.steering_requests import (
     ChangeQuery,
+    FacetEdit,
     NewFiling,
     NewTopic,
     TopicEdit,
@@ -20,7 +21,7 @@ from api.web.parameters import IN_TURN, Number, Text, TheCaller, TheJobs, TheTop
 from curation import InputError
 from curation.pipeline.refiling import calls_for_refiling_all
 from curation.services.steering import Steering
-from curation.topics.steering.results import Change, Lineage, Seed, UncertainFiling
+from curation.topics.steering.results import Change, Facet, Lineage, Seed, UncertainFiling
 
 router = APIRouter(tags=["steering"])
 REFILE = "refile"
@@ -116,6 +117,17 @@ def list_seeds(steering: TheSteering, topic: TopicId) -> list[Seed]:
 @router.get("/topics/{topic_id}/lineage")
 def get_lineage(steering: TheSteering, topic: TopicId) -> Lineage:
     return steering.lineage(topic)
+
+
+@router.get("/facets")
+def list_facets(steering: TheSteering) -> list[Facet]:
+    return steering.facets()
+
+
+@router.post("/facets", dependencies=[IN_TURN])
+def edit_facet(steering: TheSteering, jobs: TheJobs, edit: FacetEdit) -> Change:
+    """Makes or changes a facet. A topic that is added leaves any other facet."""
+    return followed(jobs, steering.edit_facet(**dict(edit)))
 
 
 @router.get("/topic-changes")

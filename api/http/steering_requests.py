@@ -46,6 +46,16 @@ class NewFiling(Strict):
     out_of: _Topics = Field(default=[])
 
 
+class FacetEdit(Strict):
+    """The facet is made with its first topic, and ends with its last."""
+
+    name: Text
+    add: _Topics = Field(default=[])
+    remove: _Topics = Field(default=[])
+    exclusive: bool | None = Field(None, description="Whether a report has at most one of its topics.")
+    rename: Text | None = None
+
+
 class ChangeFilter(Paging):
     topic: Text | None = Field(None, description="The id of a topic that they touched.")
 

@@ -65,6 +65,30 @@ def import_form(imported: ImportedCategories) -> Response:
     return go_to("/topics/changes")
 
 
+@router.get("/topics/facets")
+def facets_page(request: Request, steering: TheSteering) -> Response:
+    return page(request, "steering/facets", facets=steering.facets(), topics=steering.accepted())
+
+
+@router.post("/topics/facets", dependencies=[IN_TURN])
+def facet_form(
+    steering: TheSteering,
+    jobs: TheJobs,
+    had: Annotated[list[Text], Form(default_factory=list)],
+    ticked: Annotated[list[Text], Form(default_factory=list)],
+    name: _Field = "",
+    facet: _Field = "",
+    exclusive: Annotated[bool, Form()] = False,
+) -> Response:
+    """Only the ticks that differ from what the `facet` `had` on the page count, so a colleague's changes stay."""
+    if not (facet or ticked):
+        raise InputError("Tick the topics of the new facet.")
+    add, remove = [one for one in ticked if one not in had], [one for one in had if one not in ticked]
+    marked, rename = (exclusive, name) if facet else (exclusive or None, None)
+    followed(jobs, steering.edit_facet(facet or name, add, remove, exclusive=marked, rename=rename))
+    return go_to("/topics/facets")
+
+
 @router.get("/topics/changes")
 def changes_page(request: Request, steering: TheSteering, jobs: TheJobs, asked: ChangeQuery) -> Response:
     found = steering.changes(asked.topic, offset=asked.offset, limit=asked.limit + 1)

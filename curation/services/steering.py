@@ -13,9 +13,10 @@ from curation.host import reproducible
 from curation.messages import Progress, silently
 from curation.reports.batches import batch_id, newest_batch_id
 from curation.settings import Settings
+from curation.topics.facets import list_facets
 from curation.topics.lookup import find_topic
-from curation.topics.steering import changes, filing, making, reshaping, tracing
-from curation.topics.steering.results import Change, Lineage, Relative, Seed, UncertainFiling
+from curation.topics.steering import changes, facets, filing, making, reshaping, tracing
+from curation.topics.steering.results import Change, Facet, Lineage, Relative, Seed, UncertainFiling
 from models.database import Database
 from models.tables import Topic
 from models.vocabulary import Status
@@ -125,6 +126,27 @@ class Steering:
         """Retire a topic, so that it keeps the reports that it has and takes no more."""
         with self._reshaping() as session:
             return reshaping.retire(session, self._author, topic)
+
+    def edit_facet(
+        self,
+        name: str,
+        add: Sequence[str] = (),
+        remove: Sequence[str] = (),
+        *,
+        exclusive: bool | None = None,
+        rename: str | None = None,
+    ) -> Change:
+        """Put topics in a facet, which is made if need be, take them out, or rename it. A topic has one facet.
+
+        In an `exclusive` facet the model files a report under at most one topic. None leaves that as it is.
+        """
+        with self._database.write() as session:
+            return facets.edit_facet(session, self._author, name, add, remove, exclusive, rename)
+
+    def facets(self) -> list[Facet]:
+        """Return the facets with their accepted topics, sorted by name."""
+        with self._database.read() as session:
+            return list_facets(session)
 
     def undo(self, change: int | None = None) -> Change:
         """Undo a change, by default the reviewer's latest."""

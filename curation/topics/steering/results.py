@@ -38,6 +38,23 @@ class Relative:
 
 
 @dataclass(frozen=True, slots=True)
+class Facet:
+    """A group of accepted topics. If it is `exclusive`, or "one of these", they compete for each report."""
+
+    name: str
+    exclusive: bool
+    topics: list[Relative]
+
+    @property
+    def topic_ids(self) -> list[str]:
+        return [topic.id for topic in self.topics]
+
+    @property
+    def topic_names(self) -> list[str]:
+        return [topic.name for topic in self.topics]
+
+
+@dataclass(frozen=True, slots=True)
 class Lineage:
     """Where a topic came from and what became of it. `changes` are newest first."""
 
