@@ -10,9 +10,10 @@ from curation.reports.options import ReadingOptions
 
 
 def spread_options[T](declare: Callable[[str], Any], text: Any = str) -> Callable[[Callable[..., T]], Callable[..., T]]:
-    """Typer and FastAPI read a signature. They are shown a parameter for each field, in the place of `options`.
+    """Return a decorator that replaces the parameter `options` by one for each field of `ReadingOptions`.
 
-    `declare` gives a field's `Option` or `Form`, and `text` is the type of free text.
+    Typer and FastAPI read the signature. `declare` gives a field's `Option` or `Form`, and `text` is the type of free
+    text.
     """
     # Several values must be a list, and cannot have a tuple for their default.
     types: dict[Any, Any] = {str | None: text | None, Sequence[str]: list[text] | None}

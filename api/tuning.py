@@ -17,7 +17,7 @@ _ALLOCATION = {-1: 2**29, -3: 2**28, -8: 1}
 
 
 def tune_for_long_work() -> None:
-    """Claims the process, and tunes it for throughput. It must come before NumPy is imported."""
+    """Mark the process as Termtide's own, and tune it for throughput. Call it before NumPy is imported."""
     host.owned.set()
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
@@ -29,6 +29,6 @@ def tune_for_long_work() -> None:
 
 
 def tune_for_requests() -> None:
-    """A rare collection would hold a request up for a tenth of a second."""
+    """Make garbage collections frequent and short. A rare one would hold a request up for 0.1 s."""
     gc.freeze()
     gc.set_threshold(2000, 10, 10)

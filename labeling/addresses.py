@@ -13,7 +13,10 @@ EVERYWHERE = "0.0.0.0"
 
 
 def network_variables(settings: Settings) -> dict[str, str]:
-    """It always answers on loopback, which is where Termtide's own token travels."""
+    """Return the server's network settings, as environment variables.
+
+    It always listens on loopback too, which is where Termtide's own token travels.
+    """
     address, public = settings.label_studio_address, urlsplit(settings.label_studio_public_url or "")
     if address != HOST and not public.hostname:
         raise TermtideError(
@@ -21,7 +24,7 @@ def network_variables(settings: Settings) -> dict[str, str]:
             "such as http://reviews.example.org:8080."
         )
     if public.path:
-        raise TermtideError(f"The local Label Studio cannot lie under {public.path}. Shorten label_studio_public_url.")
+        raise TermtideError(f"The local Label Studio cannot run under {public.path}. Shorten label_studio_public_url.")
     return {
         "TERMTIDE_ADDRESSES": address if address in (HOST, EVERYWHERE) else f"{address} {HOST}",
         "ALLOWED_HOSTS": ",".join(filter(None, [HOST, "localhost", public.hostname])),
@@ -32,6 +35,7 @@ def network_variables(settings: Settings) -> dict[str, str]:
 
 
 def free_port(address: str, port: int) -> int:
+    """Return the port if it can be bound, or any free one for port 0. Otherwise raise."""
     with socket.socket() as probe:
         # As the server does, or the connections that it closed a moment ago would count. Windows needs no telling.
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")

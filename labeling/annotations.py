@@ -1,4 +1,4 @@
-"""What an annotation says, as answers. It comes with the `author` that `pull` adds."""
+"""Reading annotations as answers. Each annotation has the `author` that `pull` adds."""
 
 import re
 from datetime import datetime
@@ -17,23 +17,24 @@ CHOICES = {Kind.TERM: (Verdict.ACCEPT, Verdict.REJECT), Kind.TOPIC: (Verdict.ACC
 
 
 def source_of(annotation: Json) -> str:
-    # Ids come round again after a deletion, a restore or a wipe. With the microsecond of creation they do not.
+    """Return an annotation's lasting identity: its id and the time that it was created."""
+    # The id alone can be reused after a deletion, a restore or a wipe.
     return f"{VIA}:{annotation['id']}:{stamp(annotation['created_at'])}"
 
 
 def stamp(time: str | datetime) -> str:
-    """These sort as their times do."""
+    """Return a time as text that sorts in order of time."""
     return f"{moment(time):%Y%m%dT%H%M%S.%f}"
 
 
 def candidates_of(screen: Screen, task: Json) -> list[str]:
-    """None for a task that somebody else put in the project."""
+    """Return the ids of a task's candidates. A task that somebody else put in the project has none."""
     named = task["data"].get("candidates") if screen is Screen.QUICK else [task["data"].get("candidate")]
     return named if isinstance(named, list) and all(isinstance(id_, str) for id_ in named) else []
 
 
 def answer_sources(screen: Screen, task: Json, source: str) -> dict[str, str]:
-    """The source of each of an annotation's answers, with its candidate. A sheet's rows are edited one by one."""
+    """Map the source of each answer in an annotation to its candidate. A sheet's rows are edited one by one."""
     return {f"{source}:{id_}" if screen is Screen.QUICK else source: id_ for id_ in candidates_of(screen, task)}
 
 
@@ -42,7 +43,10 @@ def via(screen: Screen) -> str:
 
 
 def is_human(annotation: Json) -> bool:
-    """`Create Annotations From Predictions` leaves no editor, and an import makes copies of earlier work."""
+    """Tell whether a person made the annotation here.
+
+    One made from a prediction has no editor, and an import is a copy.
+    """
     return annotation.get("updated_by") is not None and annotation.get("import_id") is None
 
 
@@ -132,11 +136,12 @@ def _keywords(fields: Json) -> list[str]:
 
 
 def fields_of(annotation: Json) -> Json:
-    """Predictions have the same shape."""
+    """Return the result fields of an annotation, draft or prediction, by name."""
     return {str(field.get("from_name")): field for field in annotation.get("result") or [] if isinstance(field, dict)}
 
 
 def values_of(fields: Json, name: str) -> list[str]:
+    """Return a field's choices or lines of text."""
     # Label Studio stores any JSON that it is sent.
     match fields.get(name):
         case {"value": {"choices": list(values)} | {"text": list(values)}}:

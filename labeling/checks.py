@@ -15,22 +15,22 @@ _SUBJECT = "Label Studio"
 def check_studio(workspace: Workspace) -> Iterator[Check]:
     server = local_server(workspace, 0, print)
     if address := configured_address(workspace):
-        yield _reached(*address, "Start it, or mend the settings label_studio_url and label_studio_token.")
+        yield _check_connection(*address, "Start it, or correct the settings label_studio_url and label_studio_token.")
     elif server.is_taken:
         remedy = f"Wait if it is just starting. Otherwise restart `termtide serve`, and see {log_file(server.folder)}."
-        yield _reached(server.url, server.credentials.token, remedy)
+        yield _check_connection(server.url, server.credentials.token, remedy)
     elif cached().is_whole:
         yield Check(_SUBJECT, f"Version {VERSION} is installed. `termtide serve` starts it.")
     else:
-        yield Check(_SUBJECT, "It is not installed yet. The first `termtide serve` does that, which takes a network.")
+        yield Check(_SUBJECT, "It is not installed yet. The first `termtide serve` does that, which needs a network.")
     if outbox(workspace):
         yield Check("Removal", "Tasks in Label Studio may still quote removed reports.", "Run `termtide sync`.")
 
 
-def _reached(url: str, token: str, remedy: str) -> Check:
+def _check_connection(url: str, token: str, remedy: str) -> Check:
     try:
         with Studio(url, token) as studio:
             studio.check()
     except TermtideError as error:
         return Check(_SUBJECT, str(error), remedy)
-    return Check(_SUBJECT, f"It answers at {url}, and takes the token.")
+    return Check(_SUBJECT, f"It answers at {url}, and accepts the token.")

@@ -28,7 +28,7 @@ class LabelStudioError(TermtideError):
 
 
 class Studio:
-    """Takes a legacy token or a personal access token. Use `sdk` inside `explaining()`."""
+    """A client of Label Studio, with a legacy or a personal access token. Use `sdk` inside `explaining()`."""
 
     def __init__(self, url: str, token: str) -> None:
         self.url = url.strip().rstrip("/")
@@ -55,6 +55,7 @@ class Studio:
         self.http.close()
 
     def check(self) -> None:
+        """Raise unless the server is a Label Studio that accepts the token."""
         with self.explaining(), unless_missing():
             if getattr(self.sdk.users.whoami(), "email", None):
                 return
@@ -62,6 +63,7 @@ class Studio:
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
+        """Turn the SDK's errors during the block into a `LabelStudioError` that names the cause."""
         try:
             yield
         except httpx.HTTPError as error:
@@ -81,6 +83,7 @@ class Studio:
             raise LabelStudioError(f"Label Studio at {self.url} answered with error {status}. {detail}") from error
 
     def tasks(self, project: int, *conditions: Json, ids: list[int] | None = None, **options: str) -> Iterator[Json]:
+        """Yield the project's tasks that meet the conditions, in order of id."""
         # By id rather than by page number: pages shift as reviewers work, and the SDK's pager hides a 404.
         last = 0
         while True:
@@ -102,7 +105,7 @@ class Studio:
         return response.json() if response.content else None
 
     def clock_offset(self) -> timedelta:
-        """Return how far the server's clock is ahead of ours at the least, or behind. It tells whole seconds."""
+        """Return the least that the server's clock can be ahead of ours, or behind. It gives only whole seconds."""
         before, response, after = now(), self.http.get(f"{self.url}/health"), now()
         if "Date" not in response.headers:
             return timedelta(0)
@@ -125,7 +128,7 @@ def detail_of(error: ApiError) -> str:
 
 @contextmanager
 def unless_missing() -> Iterator[None]:
-    """Passes over a 404. A reviewer can delete anything between our reading it and our changing it."""
+    """Ignore a 404 during the block. A reviewer can delete anything between our reading and our changing it."""
     try:
         yield
     except ApiError as error:
@@ -134,6 +137,7 @@ def unless_missing() -> Iterator[None]:
 
 
 def where(column: str, operator: str, value: int | datetime) -> Json:
+    """Return one condition of a task filter."""
     condition = {"filter": f"filter:tasks:{column}", "operator": operator}
     if isinstance(value, datetime):
         # The server fails on any other way of writing a time.
@@ -146,7 +150,7 @@ def all_of(*conditions: Json) -> Json:
 
 
 def moment(value: str | datetime) -> datetime:
-    """The SDK parses some times and leaves others as text."""
+    """Return a time in UTC. The SDK parses some times and leaves others as text."""
     return (datetime.fromisoformat(value) if isinstance(value, str) else value).astimezone(UTC)
 
 

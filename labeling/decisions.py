@@ -35,16 +35,17 @@ def take_decisions(workspace: Workspace, screen: Screen, tasks: list[Json], pull
     """Record what is new in these tasks' annotations, in the order that it was said."""
     answers: list[Answer] = []
     for task in tasks:
-        news = list(_news(workspace, screen, task, pulled))
-        answers += news
-        if news and screen.kind is Kind.TERM:
+        new = list(_new_answers(workspace, screen, task, pulled))
+        answers += new
+        if new and screen.kind is Kind.TERM:
             _bring_back(workspace, screen, task)
     if answers and screen.kind is Kind.TOPIC:
         answers = list(_with_topic_ids(workspace, answers, pulled))
     _record(workspace, sorted(answers, key=lambda answer: answer.decided_at or now()), pulled)
 
 
-def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> Iterator[Answer]:
+def _new_answers(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> Iterator[Answer]:
+    """Yield the task's answers that are not logged yet, and a withdrawal for each deleted annotation."""
     for annotation in filter(is_human, task["annotations"]):
         stored = _latest_decisions(workspace, answer_sources(screen, task, source_of(annotation)))
         try:
@@ -53,8 +54,8 @@ def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> I
             pulled.notes.append(unusable(source_of(annotation), error))
         else:
             answers = [replace(answer, clock_offset=task["clock_offset"]) for answer in answers]
-            news = [answer for answer in answers if _is_news(screen, answer, stored.get(answer.source or ""))]
-            yield from _without_stale_rows(workspace, news, stored) if screen is Screen.QUICK else news
+            new = [answer for answer in answers if _is_new(screen, answer, stored.get(answer.source or ""))]
+            yield from _without_stale_rows(workspace, new, stored) if screen is Screen.QUICK else new
     for receipt in deleted_annotations(task):
         candidates = answer_sources(screen, task, receipt)
         for source, decision in _latest_decisions(workspace, candidates).items():
@@ -70,7 +71,7 @@ def _news(workspace: Workspace, screen: Screen, task: Json, pulled: Pulled) -> I
             )
 
 
-def _is_news(screen: Screen, answer: Answer, logged: Decision | None) -> bool:
+def _is_new(screen: Screen, answer: Answer, logged: Decision | None) -> bool:
     if logged is None:
         return True
     # A restored backup can bring back what was since edited or deleted.

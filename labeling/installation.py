@@ -44,7 +44,7 @@ class Installation:
 
     @property
     def empty_database(self) -> Path:
-        """Migrated once, to spare each new workspace the wait. Written last, so it marks a whole installation."""
+        """A migrated database that each new workspace copies. It is written last, so it marks a whole installation."""
         return self.folder / DATABASE
 
     @property
@@ -52,7 +52,7 @@ class Installation:
         return self.empty_database.exists() and self.python.exists()
 
     def launch(self, data: Path, *arguments: str, **variables: str) -> subprocess.Popen[bytes]:
-        """Runs `server_process` on a data folder. It ends when its standard input closes."""
+        """Start `server_process` on a data folder. It ends when its standard input closes."""
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         # It may tell why the last run ended.
         with suppress(FileNotFoundError):
@@ -70,14 +70,14 @@ class Installation:
 
 
 def cached(cache: Path | None = None) -> Installation:
-    """Where it is, or will be."""
+    """Return the installation in the user's cache, whether or not it exists yet."""
     return Installation(
         (cache or user_cache_path("termtide")) / f"label-studio-{VERSION}-{sys.implementation.cache_tag}"
     )
 
 
 def install(say: Callable[[str], None], cache: Path | None = None) -> Installation:
-    """Returns at once when it is there. An interrupted installation starts afresh."""
+    """Install Label Studio, unless that has been done. An interrupted installation starts afresh."""
     installation = cached(cache)
     installation.folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(installation.folder.with_name("label-studio.lock")):
@@ -108,6 +108,7 @@ def previous_log_file(data: Path) -> Path:
 
 
 def failure(what: str, data: Path) -> TermtideError:
+    """Return an error that quotes the last line of the server's log."""
     last_line = log_file(data).read_text("utf-8", "replace").strip().rpartition("\n")[2]
     return TermtideError(f"{what}. Its log, {log_file(data)}, ends: {last_line}")
 

@@ -16,7 +16,7 @@ from labeling.syncing import sync
 
 
 def invite(workspace: Workspace, email: str, say: Say = lambda _: None) -> str:
-    """Gives the lines to pass on to that person. Safe to repeat: a login that exists is left alone."""
+    """Create a login, and return the lines to pass on to its owner. A login that exists is left alone."""
     email = email.strip().lower()
     with reached(workspace, say) as (studio, lasting):
         known = lasting or workspace.settings.label_studio_public_url
@@ -29,7 +29,7 @@ def invite(workspace: Workspace, email: str, say: Say = lambda _: None) -> str:
 
 
 def dismiss(workspace: Workspace, email: str, say: Say = lambda _: None) -> str | None:
-    """Deletes that person's login, if they have one, and says what became of it. Their decisions stay."""
+    """Delete that person's login, if they have one, and return what became of it. Their decisions stay."""
     email = email.strip().lower()
     if not (workspace.settings.label_studio_url or (workspace.folder / FOLDER).exists()):
         return None
@@ -59,7 +59,10 @@ def _login(studio: Studio, email: str) -> Any:
 
 
 def _sign_up(studio: Studio, email: str, password: str) -> None:
-    """The API makes only users without a password, and the sign-up link would admit anyone under any name."""
+    """Create a login through the sign-up form.
+
+    The API makes only users without a password, and handing out the sign-up link would admit anyone under any name.
+    """
     page, link = f"{studio.url}/user/signup/", {"token": studio.sdk.organizations.invites.get_invite_link().token}
     # A cookie of our own making passes Django's check, and works where the server's is for HTTPS alone.
     csrf = secrets.token_hex(16)

@@ -16,7 +16,7 @@ MOST_RECHECKS = 20
 
 
 class Offers:
-    """Made for one sync. Its candidates' `recommended` is what a screen suggests, and topics go by reference."""
+    """The candidates for one sync. Their `recommended` is what a screen suggests, and topics' ids are references."""
 
     def __init__(self, workspace: Workspace, kind: Kind) -> None:
         self.workspace, self.kind, settings = workspace, kind, workspace.settings
@@ -32,16 +32,17 @@ class Offers:
             self.referred = {references[id_]: why for id_, why in self.referred.items() if id_ in references}
 
     def best(self, limit: int) -> list[Any]:
+        """Return the best pending candidates, in review order."""
         return self._listed(0, status=Status.PENDING, limit=limit)
 
     def named(self, ids: Iterable[str], quotes: int = 0) -> dict[str, Any]:
-        """In the order given, whatever their status."""
+        """Return the candidates with these ids, in the order given, whatever their status."""
         ids = list(ids)
         found = {candidate.id: candidate for candidate in self._listed(quotes, ids=ids)} if ids else {}
         return {id_: found[id_] for id_ in ids if id_ in found}
 
     def to_ask(self, ids: Iterable[str], quotes: int = 0) -> dict[str, Any]:
-        """Those of them that are pending, or due for a re-check."""
+        """Return those of these candidates that are pending, or due for a re-check."""
         return {
             id_: candidate
             for id_, candidate in self.named(ids, quotes).items()
@@ -49,11 +50,11 @@ class Offers:
         }
 
     def targets(self) -> list[TopicCandidate]:
-        """What one of them can be merged into."""
+        """Return the topics that a candidate can be merged into."""
         return self._topics(0, status=Status.ACCEPTED) if self.kind is Kind.TOPIC else []
 
     def reasons(self, ids: list[str]) -> dict[str, list[str]]:
-        """Why each scored as it did. This takes time, so ask only for what is about to be sent."""
+        """Return the reasons for each term's score. This is slow, so ask only for what is about to be sent."""
         terms = self.workspace.terms(ids=ids, reasons=True) if ids and self.kind is Kind.TERM else []
         return {term.id: term.reasons for term in terms}
 

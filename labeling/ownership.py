@@ -72,7 +72,7 @@ def find_rival(workspace: Workspace, studio: Studio, here: Owner, owners: list[O
     # Two copies that each look like the other's successor would take turns for ever.
     if _last_owner(workspace) == here:
         return others[0]
-    return next((owner for owner in others if not _succeeds(workspace, here, owner)), None)
+    return next((owner for owner in others if not _is_successor(workspace, here, owner)), None)
 
 
 def refusal(rival: Owner) -> LabelStudioError:
@@ -95,7 +95,7 @@ def _last_owner(workspace: Workspace) -> Owner | None:
         return Owner(*fact.value) if (fact := session.get(Fact, _LAST_OWNER)) else None
 
 
-def _succeeds(workspace: Workspace, here: Owner, owner: Owner) -> bool:
+def _is_successor(workspace: Workspace, here: Owner, owner: Owner) -> bool:
     """Return whether `here` has the owner's very database or folder, or can see that the owner is gone."""
     if owner.database == here.database:
         return True
@@ -106,6 +106,7 @@ def _succeeds(workspace: Workspace, here: Owner, owner: Owner) -> bool:
 
 
 def _is_gone(path: Path) -> bool:
+    """Tell whether the path is known not to exist."""
     # `Path.exists` would also deny another user's workspace, which we may not look into.
     try:
         path.stat()

@@ -26,7 +26,7 @@ COLORS = {Screen.TERM: "#1F8A8A", Screen.QUICK: "#5B6FD6", Screen.TOPIC: "#D9822
 
 
 def screens_in_use(workspace: Workspace) -> list[Screen]:
-    """A screen that was switched off may still have answers, and edits to them."""
+    """Return the screens that are on or have a project. One that was switched off may still get answers."""
     with workspace.database.read() as session:
         existing = set(session.exec(select(ReviewProject.screen)))
     room = {Screen.QUICK: workspace.settings.quick_queue, Screen.FILING: workspace.settings.filing_queue}

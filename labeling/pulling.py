@@ -50,11 +50,11 @@ def pull(
         ours = [task for task in tasks if candidates_of(project.screen, task)]
         for task in ours:
             _leave_receipts(studio, task)
-        _attribute(studio, ours)
+        _add_authors(studio, ours)
         take(workspace, project.screen, ours, pulled)
         with workspace.database.write() as session:
             forget_tasks(session, project, ids)
-            session.add_all(_as_seen(project.screen, task) for task in tasks)
+            session.add_all(_as_row(project.screen, task) for task in tasks)
     if newest > project.read_until:
         project.read_until = newest
         with workspace.database.write() as session:
@@ -90,7 +90,7 @@ def _changed_tasks(workspace: Workspace, studio: Studio, project: ReviewProject)
     return changed, max([project.read_until, *(updated_at for updated_at, _ in listed.values())])
 
 
-def _attribute(studio: Studio, tasks: list[Json]) -> None:
+def _add_authors(studio: Studio, tasks: list[Json]) -> None:
     """Add the `author` who last wrote each annotation, and the `clock_offset` of each task that has had any."""
     offset, email_of = cache(studio.clock_offset), cache(studio.email_of)
     for task in tasks:
@@ -104,7 +104,7 @@ def _attribute(studio: Studio, tasks: list[Json]) -> None:
 
 
 def _leave_receipts(studio: Studio, task: Json) -> None:
-    """Notes on the task which annotations it has had, before any of them is recorded.
+    """Note on the task which annotations it has had, before any of them is recorded.
 
     A deleted annotation leaves its receipt behind. One lost with a restore from backup takes its receipt along.
     """
@@ -120,15 +120,17 @@ def _receipts(task: Json) -> set[str]:
 
 
 def deleted_annotations(task: Json) -> list[str]:
+    """Return the sources of the annotations that the task once had and no longer has."""
     # An annotation whose author's login was deleted has no editor either, but it was not taken back.
     return sorted(_receipts(task) - set(map(source_of, task["annotations"])))
 
 
 def unusable(source: str | None, error: InputError) -> str:
+    """Return the note about an annotation that could not be recorded."""
     return f"The annotation {source} was not recorded. {error}"
 
 
-def _as_seen(screen: Screen, task: Json) -> ReviewTask:
+def _as_row(screen: Screen, task: Json) -> ReviewTask:
     skips = [moment(annotation["created_at"]) for annotation in task["annotations"] if annotation["was_cancelled"]]
     prediction: Json = next((p for p in task["predictions"] if p["model_version"] == MODEL_VERSION), {})
     unanswered = len(skips) == len(task["annotations"])

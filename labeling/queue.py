@@ -29,7 +29,10 @@ FIRST_RANKED = 1000 / PLACES
 
 
 def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[str] = frozenset()) -> Pushed:
-    """Works from what the last `pull` saw, so call that first. `elsewhere` wait on another screen."""
+    """Bring a detailed screen's queue up to date.
+
+    Call `pull` first. The candidates `elsewhere` wait on another screen.
+    """
     workspace = offers.workspace
     waiting = waiting_tasks(workspace, project.screen)
     tasks = one_per_candidate(workspace, waiting)
@@ -66,7 +69,10 @@ def _place(task: ReviewTask | None, referred: bool) -> float:
 
 
 def _choose(offers: Offers, tasks: dict[str, ReviewTask], elsewhere: Set[str]) -> list[Candidate]:
-    """Referred candidates go first. They take up no room, nor do skipped tasks, which stay for the other reviewers."""
+    """Return the candidates to queue, with the referred ones first.
+
+    Those do not count towards the queue's size, nor do skipped tasks, which stay for the other reviewers.
+    """
     room, skipped = offers.room, {candidate for candidate, task in tasks.items() if task.skipped_at}
     best = offers.to_ask(id_ for id_ in offers.referred if id_ not in elsewhere)
     for candidate in offers.best(room + len(skipped) + len(best) + len(elsewhere)):
@@ -87,6 +93,7 @@ def _import(
 def _renew(
     offers: Offers, studio: Studio, tasks: list[tuple[ReviewTask, Candidate]], targets: list[TopicCandidate]
 ) -> None:
+    """Send again the data of the tasks whose screen is out of date."""
     outdated = {one.id: task.id for task, one in tasks if task.edition != edition_of(one, targets)}
     for candidate in offers.to_ask(outdated, quotes=5).values():
         with unless_missing():

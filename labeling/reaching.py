@@ -15,7 +15,7 @@ def local_server(workspace: Workspace, port: int, say: Say) -> LocalServer:
 
 
 def configured_address(workspace: Workspace) -> tuple[str, str] | None:
-    """The URL and token of the user's own server."""
+    """Return the URL and token of the user's own server, if one is set."""
     url, token = workspace.settings.label_studio_url, workspace.settings.label_studio_token
     return (url, token.get_secret_value() if token else "") if url else None
 
@@ -27,7 +27,10 @@ def is_local(workspace: Workspace, studio: Studio) -> bool:
 
 @contextmanager
 def reached(workspace: Workspace, say: Say) -> Iterator[tuple[Studio, bool]]:
-    """Also tells whether its address lasts, which it does not when the local server is started just for this."""
+    """Connect during the block, and also yield whether the address will last.
+
+    It does not when the local server is started just for this.
+    """
     lasting = True
     with ExitStack() as stack:
         if not (address := configured_address(workspace)):

@@ -19,7 +19,7 @@ from models.vocabulary import Kind, Screen, Status
 
 GONE = "(removed)"
 # The fields of a result that have the words of reports or reviewers, rather than ids or words of ours.
-_WORDED = ("text", "keywords", "more_keywords", "wording")
+_TEXT_FIELDS = ("text", "keywords", "more_keywords", "wording")
 
 
 def has_wording(mask: Mask, screen: Screen, results: list[Json]) -> bool:
@@ -29,7 +29,7 @@ def has_wording(mask: Mask, screen: Screen, results: list[Json]) -> bool:
     return bool(mask) and any(
         mask.finds([values_of(fields, name), fields.get(name, {}).get("id") if name in advice else None])
         for fields in map(fields_of, results)
-        for name in (*_WORDED, *advice)
+        for name in (*_TEXT_FIELDS, *advice)
     )
 
 
@@ -74,7 +74,7 @@ def _renewed(offers: Offers, screen: Screen, tasks: list[Json]) -> Iterator[tupl
     shown = [id_ for task in tasks for id_ in candidates_of(screen, task)]
     found, targets = offers.named(shown, quotes=1 if screen is Screen.QUICK else 5), offers.targets()
     for task in tasks:
-        now: list[Any] = [found.get(id_) or _gone(screen.kind, id_) for id_ in candidates_of(screen, task)]
+        now: list[Any] = [found.get(id_) or _placeholder(screen.kind, id_) for id_ in candidates_of(screen, task)]
         yield task, sheet.task_data(now) if screen is Screen.QUICK else task_data(now[0], targets), now
 
 
@@ -101,12 +101,13 @@ def _cleaned(holder: Json, data: Json, terms: list[Any], mask: Mask) -> list[Jso
 def _masked(holder: Json, data: Json, mask: Mask) -> list[Json]:
     """Return a result with erased wording blacked out."""
     fields = fields_of(holder)
-    for name in fields.keys() & {*_WORDED, *(["suggestion"] if "suggested" in data else [])}:
+    for name in fields.keys() & {*_TEXT_FIELDS, *(["suggestion"] if "suggested" in data else [])}:
         fields[name] = {key: mask.json(one) if key in ("id", "value") else one for key, one in fields[name].items()}
     return list(fields.values())
 
 
-def _gone(kind: Kind, id_: str) -> TermCandidate | TopicCandidate:
+def _placeholder(kind: Kind, id_: str) -> TermCandidate | TopicCandidate:
+    """Return a candidate to show in the place of one that was removed."""
     if kind is Kind.TOPIC:
         return TopicCandidate(id_, GONE, [], 0, False, Status.SUPERSEDED, None, [], [])
     lists: dict[str, Any] = {

@@ -35,7 +35,7 @@ class Credentials:
 
 
 class LocalServer:
-    """Runs for the length of a `with` block. `folder` lies in a workspace. Port 0 means any free one."""
+    """A Label Studio that runs during a `with` block. `folder` is in a workspace. Port 0 means any free one."""
 
     def __init__(self, folder: Path, port: int, say: Callable[[str], None]) -> None:
         self.folder, self.port, self._say = folder, port, say
@@ -46,7 +46,7 @@ class LocalServer:
 
     @property
     def url(self) -> str:
-        """Where it was last started, by any process."""
+        """The address at which any process last started it."""
         return f"http://{HOST}:{self._port_file.read_text() if self._port_file.exists() else self.port}"
 
     @property
@@ -89,7 +89,7 @@ class LocalServer:
         self._lock.release()
 
     def keep_running(self) -> None:
-        """Starts the server unless it runs, and returns when it answers."""
+        """Start the server unless it runs, and return when it answers."""
         if self.is_running:
             return
         self.stop()

@@ -14,7 +14,7 @@ from typing import Any
 
 
 def load(name: str) -> Any:
-    """Imports late, since Django needs its settings first and Termtide's environment has no Django."""
+    """Import a dotted name. Django needs its settings first, and Termtide's own environment has no Django."""
     module, _, attribute = name.rpartition(".")
     return getattr(import_module(module), attribute)
 
@@ -27,13 +27,16 @@ def end_with_parent() -> None:
 
 
 def without_tips(respond: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """This route fetches advertisements from GitHub, and has no switch."""
+    """Return middleware that blocks the tips route, which fetches advertisements from GitHub and has no switch."""
     not_found = load("django.http.HttpResponseNotFound")
     return lambda request: not_found() if request.path.startswith("/heidi-tips") else respond(request)
 
 
 def same_origin_only(respond: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Label Studio checks its login forms for cross-site requests, but not its API, which takes the same cookie."""
+    """Return middleware that refuses cross-site requests.
+
+    Label Studio checks its login forms for them, but not its API, which takes the same cookie.
+    """
     forbidden, trusted = load("django.http.HttpResponseForbidden"), load("django.conf.settings").CSRF_TRUSTED_ORIGINS
 
     def checked(request: Any) -> Any:
@@ -66,7 +69,7 @@ def configure(port: str) -> None:
 
 
 def keep_order() -> None:
-    """Serve the lowest prediction score first where Label Studio would draw lots.
+    """Serve the lowest prediction score first where Label Studio would choose at random.
 
     It does so among the tasks that await a second reviewer, and among all once a project has several members.
     """
@@ -79,7 +82,7 @@ def keep_order() -> None:
 
 
 def admit(email: str, password: str, token: str) -> None:
-    """Makes these credentials work, whatever the database had."""
+    """Make these credentials work, whatever the database had."""
     users, organizations = load("users.models.User").objects, load("organizations.models.Organization")
     user = users.filter(email=email).first() or users.create_user(email=email, password=password)
     if not user.check_password(password):
@@ -96,7 +99,7 @@ def admit(email: str, password: str, token: str) -> None:
 
 
 def listen(addresses: list[str], port: int, application: Any) -> None:
-    """Binds them all first, so that an answer on one means that all are served."""
+    """Serve on all the addresses. All are bound first, so that an answer on one means that all are served."""
     django = import_module("django.core.servers.basehttp")
     servers = [django.ThreadedWSGIServer((address, port), django.WSGIRequestHandler) for address in addresses]
     for server in servers:

@@ -32,13 +32,16 @@ ABANDONED = timedelta(days=7)
 
 
 def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple[Pushed, set[str]]:
-    """Works from what the last `pull` of both term screens saw. Also gives the terms that are now on sheets."""
+    """Bring the quick screen's queue up to date, and also return the terms that are now on sheets.
+
+    Call `pull` for both term screens first.
+    """
     workspace = offers.workspace
     waiting, room = waiting_tasks(workspace, Screen.QUICK), workspace.settings.quick_queue
     terms = offers.named(id_ for task in waiting for id_ in task.candidates)
     unavailable = _held_in_detail(workspace) | offers.referred.keys()
     ranked = [term.id for term in offers.best(2 * offers.room + len(unavailable) + len(terms) + room * sheet.SIZE)]
-    reserved = 0 if _in_use(workspace) else min(offers.room, len(ranked) // 2)
+    reserved = 0 if _is_quick_screen_in_use(workspace) else min(offers.room, len(ranked) // 2)
     available = [id_ for id_ in ranked[reserved:] if id_ not in unavailable]
     skipped = {id_ for task in waiting if task.skipped_at for id_ in task.candidates}
     best = set([id_ for id_ in available if id_ not in skipped][: room * sheet.SIZE])
@@ -53,7 +56,7 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
         if ids & on_sheets or has_rested(workspace, task):
             continue
         wanted = ids <= free and (task.skipped_at or (room > 0 and (age < FRESH or ids <= best)))
-        if wanted or (age < ABANDONED and _begun(studio, project, task)):
+        if wanted or (age < ABANDONED and _has_draft(studio, project, task)):
             kept.append(task)
             on_sheets |= ids
             room -= not task.skipped_at
@@ -71,7 +74,7 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     leaving = [task for task in waiting if task not in kept]
     archive(studio, (task.id for task in leaving))
     unskipped = [task for task in kept if not task.skipped_at]
-    return Pushed(_size(unskipped) + len(added), len(added), _size(leaving)), on_sheets | set(added)
+    return Pushed(_count_terms(unskipped) + len(added), len(added), _count_terms(leaving)), on_sheets | set(added)
 
 
 def _held_in_detail(workspace: Workspace) -> set[str]:
@@ -81,17 +84,18 @@ def _held_in_detail(workspace: Workspace) -> set[str]:
     return {task.candidates[0] for task in tasks} - {task.candidates[0] for task in later}
 
 
-def _in_use(workspace: Workspace) -> bool:
+def _is_quick_screen_in_use(workspace: Workspace) -> bool:
+    """Tell whether any recent answer about terms came from the quick screen."""
     suggested = col(Decision.manner).in_([Manner.FOLLOWED, Manner.OVERRULED])
     answers = select(Decision.via).where(Decision.kind == Kind.TERM, suggested, col(Decision.via).in_([VIA, QUICK_VIA]))
     with workspace.database.read() as session:
         return QUICK_VIA in session.exec(answers.order_by(col(Decision.id).desc()).limit(RECENT)).all()
 
 
-def _begun(studio: Studio, project: ReviewProject, task: ReviewTask) -> bool:
+def _has_draft(studio: Studio, project: ReviewProject, task: ReviewTask) -> bool:
     """Return whether it has a draft, which its reviewer comes back to only while the sheet is in the queue."""
     return any(seen["draft_exists"] for seen in studio.tasks(project.id, ids=[task.id], include="id,draft_exists"))
 
 
-def _size(tasks: list[ReviewTask]) -> int:
+def _count_terms(tasks: list[ReviewTask]) -> int:
     return sum(len(task.candidates) for task in tasks)

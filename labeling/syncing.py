@@ -1,4 +1,4 @@
-"""One round with Label Studio: its decisions in, our best candidates out."""
+"""One sync with Label Studio: pulling its answers, and pushing our best candidates."""
 
 from dataclasses import dataclass
 

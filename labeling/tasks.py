@@ -23,7 +23,7 @@ IMPORT_SIZE = 50
 
 @dataclass(frozen=True)
 class Pushed:
-    """Counts of candidates."""
+    """How many candidates are waiting after a push, and how many it added and removed."""
 
     waiting: int
     added: int
@@ -31,14 +31,14 @@ class Pushed:
 
 
 def waiting_tasks(workspace: Workspace, screen: Screen) -> list[ReviewTask]:
-    """Ours, as the last `pull` saw them, in queue order."""
+    """Return our own waiting tasks, as the last `pull` saw them, in queue order."""
     with workspace.database.read() as session:
         tasks = session.exec(select(ReviewTask).where(ReviewTask.screen == screen, col(ReviewTask.waiting))).all()
     return sorted((task for task in tasks if task.candidates), key=lambda task: (task.priority or 1, task.id))
 
 
 def has_rested(workspace: Workspace, task: ReviewTask) -> bool:
-    """A task skipped long enough ago is to be replaced, since its reviewer would never get it again."""
+    """Tell whether a task was skipped long enough ago to be replaced. Its reviewer would never get it again."""
     return task.skipped_at is not None and task.skipped_at <= now() - timedelta(days=workspace.settings.skip_days)
 
 
@@ -51,7 +51,7 @@ def one_per_candidate(workspace: Workspace, waiting: list[ReviewTask]) -> dict[s
 
 
 def priorities(current: Sequence[float | None]) -> list[float]:
-    """Rising scores that keep the current ones where the order allows, since each change costs a request."""
+    """Return rising scores that keep the current ones where the order allows, since each change costs a request."""
     places = [0]
     for priority in current:
         places.append(max(places[-1] + 1, round((priority or 0) * PLACES)))
@@ -78,6 +78,6 @@ def predict(studio: Studio, task: ReviewTask, wanted: Json, *, anew: bool = Fals
 
 
 def add(studio: Studio, project: ReviewProject, tasks: list[Json]) -> None:
-    """Nothing is noted here. The next pull finds them, just as it would after a crash."""
+    """Import tasks into the project. Nothing is stored here: the next pull finds them, as it would after a crash."""
     for some in batched(tasks, IMPORT_SIZE):
         studio.sdk.projects.import_tasks(project.id, request=list(some))

@@ -1,4 +1,4 @@
-"""Asking Label Studio to hint at new answers. It tries each hint once, so polling goes on regardless."""
+"""Webhooks, by which Label Studio tells of new answers. It tries each call only once, so polling goes on regardless."""
 
 import secrets
 import time
@@ -21,7 +21,10 @@ _ACTIONS = ["ANNOTATION_CREATED", "ANNOTATION_UPDATED", "ANNOTATIONS_DELETED"]
 
 
 def register_webhooks(workspace: Workspace, studio: Studio, projects: Sequence[ReviewProject]) -> list[str]:
-    """Follows `webhook_url`: at once when something changed, otherwise hourly. Gives a note if it is refused."""
+    """Make the projects' webhooks match `webhook_url`, and return a note if that is refused.
+
+    They are checked at once when something has changed, and otherwise hourly.
+    """
     settings = workspace.settings
     url = settings.webhook_url and settings.webhook_url.removesuffix(ROUTE) + ROUTE
     wanted = url and [url, settings.label_studio_address_checks, *(str(project.created_at) for project in projects)]

@@ -31,7 +31,7 @@ def dated_file(workspace: Path, name: str) -> Path:
 
 @contextmanager
 def writing_backup(reader: Engine, file: Path) -> Iterator[Connection]:
-    """Copies one consistent view, without holding up writers. The block may add to it before it gets its name."""
+    """Write a backup of one consistent view, without blocking writers. The block may add to it first."""
     with replacing(file, ".backup-") as unfinished:
         _copy(reader, unfinished)
         _leave_out_failed_uploads(unfinished)
@@ -41,7 +41,7 @@ def writing_backup(reader: Engine, file: Path) -> Iterator[Connection]:
 
 @contextmanager
 def reading_backup(file: Path, scratch: Path) -> Iterator[Connection]:
-    """As this release has the tables. An older backup is migrated in a copy, under `scratch`."""
+    """Open a backup with this release's schema. An older one is migrated in a copy, under `scratch`."""
     with opened(file) as backup:
         backup.exec_driver_sql("BEGIN")
         if (revision := revision_of(backup)) is None:
@@ -61,7 +61,7 @@ def reading_backup(file: Path, scratch: Path) -> Iterator[Connection]:
 
 @contextmanager
 def opened(file: Path, mode: str = "ro") -> Iterator[Connection]:
-    """Without a write-ahead log, so that the file stands alone, and can be read where nothing can be written."""
+    """Open a SQLite file without a write-ahead log, so that it stands alone and can be read from read-only media."""
 
     def connect() -> sqlite3.Connection:
         return sqlite3.connect(f"{file.absolute().as_uri()}?mode={mode}", uri=True, timeout=WRITER_PATIENCE_SECONDS)

@@ -44,16 +44,16 @@ def count_rows(session: Session, query: Any) -> int:
 
 
 def insert_all(session: Session, table: Any, rows: Iterable[dict[str, Any]]) -> None:
-    """The rows have the same keys."""
+    """Insert rows, which all have the same keys."""
     connection = session.connection()
     defaults = {column.name: column.default for column in table.__table__.columns if column.default is not None}
     for some in batched(rows, ROWS_AT_ONCE):
-        columns = _by_name(some)
+        columns = _as_columns(some)
         for name in sorted(defaults.keys() - columns.keys()):
             default = defaults[name]
             columns[name] = [default.arg(None) for _ in some] if default.is_callable else [default.arg] * len(some)
         into = f'"{table.__tablename__}" ({", ".join(map(_quoted, columns))})'
-        values = list(zip(*_stored(connection, table, columns), strict=True))
+        values = list(zip(*_driver_values(connection, table, columns), strict=True))
         if _is_postgresql(connection):
             connection.exec_driver_sql(f"COPY {into} FROM STDIN", execution_options={"copied": values})
         else:
@@ -61,23 +61,23 @@ def insert_all(session: Session, table: Any, rows: Iterable[dict[str, Any]]) -> 
 
 
 def update_all(session: Session, table: Any, changes: Iterable[tuple[int, dict[str, Any]]]) -> None:
-    """Takes each row's id and new values, which have the same keys."""
+    """Update rows, each given as its id and its new values. All have the same keys."""
     connection = session.connection()
     mark = "%s" if _is_postgresql(connection) else "?"
     for some in batched(changes, ROWS_AT_ONCE):
         ids, rows = zip(*some, strict=True)
-        columns = _by_name(rows)
+        columns = _as_columns(rows)
         setting = ", ".join(f"{_quoted(name)} = {mark}" for name in columns)
-        values = list(zip(*_stored(connection, table, columns), ids, strict=True))
+        values = list(zip(*_driver_values(connection, table, columns), ids, strict=True))
         connection.exec_driver_sql(f'UPDATE "{table.__tablename__}" SET {setting} WHERE id = {mark}', values)
 
 
-def _by_name(rows: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
+def _as_columns(rows: Sequence[dict[str, Any]]) -> dict[str, list[Any]]:
     return {name: list(map(itemgetter(name), rows)) for name in rows[0]}
 
 
-def _stored(connection: Connection, table: Any, columns: dict[str, list[Any]]) -> Iterator[Iterable[Any]]:
-    """Each column's values as the driver takes them."""
+def _driver_values(connection: Connection, table: Any, columns: dict[str, list[Any]]) -> Iterator[Iterable[Any]]:
+    """Yield each column's values as the driver takes them."""
     for name, values in columns.items():
         kind = table.__table__.columns[name].type.dialect_impl(connection.dialect)
         process = None if isinstance(kind, LargeBinary) else kind.bind_processor(connection.dialect)

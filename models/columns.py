@@ -38,12 +38,12 @@ class Moment(TypeDecorator[datetime]):
 
 
 def choice(words: type[StrEnum]) -> Any:
-    """Stored as plain text, so that a new choice needs no migration."""
+    """Return a column type for an enum. It is stored as plain text, so that a new member needs no migration."""
     return Enum(words, native_enum=False, length=16, values_callable=lambda members: [m.value for m in members])
 
 
 def without_nul(value: Any) -> Any:
-    """PostgreSQL's text cannot hold NUL, and even a search for one would fail."""
+    """Replace NUL in a string. PostgreSQL's text cannot hold it, and even a search for one would fail."""
     return value.replace("\x00", "\ufffd") if isinstance(value, str) else value
 
 

@@ -23,38 +23,41 @@ class Database:
         self.backend = PostgreSQL(url) if url else SQLite(file)
         self.engine = self.backend.engine
         # Threads queue here, where they hold no connection.
-        self._turn = threading.Lock()
+        self._write_lock = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        """One consistent view, which neither waits for writers nor holds them up."""
+        """Open a session on one consistent view, which neither waits for writers nor blocks them."""
         with Session(self.backend.reader) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """One transaction, committed at the end. Writers take turns, so ids become visible in order. Keep it short."""
+        """Open a transaction that commits at the end.
+
+        Keep it short: writers take turns, so that ids appear in order.
+        """
         # In short waits, since a worker takes a thread that never runs for a hung one.
-        while not self._turn.acquire(timeout=0.05):
+        while not self._write_lock.acquire(timeout=0.05):
             pass
         try:
             with Session(self.backend.writer, expire_on_commit=False) as session, session.begin():
                 yield session
                 self.backend.check_locks(session)
         finally:
-            self._turn.release()
+            self._write_lock.release()
 
     def lock(self, name: str, *, wait: bool = True, guards_writes: bool = True) -> AbstractContextManager[None]:
-        """Keeps long work to one process or thread at a time, without blocking writers. It ends with its holder.
+        """Return a named lock for long work, across processes and threads. It does not block writers.
 
-        Without `wait`, a lock that is taken raises `BusyError`. If one that `guards_writes` is lost with its
-        connection, this process can write nothing until the block has ended.
+        It ends with its holder. Without `wait`, a lock that is taken raises `BusyError`. If one that `guards_writes` is
+        lost with its connection, this process can write nothing until the block has ended.
         """
         return self.backend.lock(name, wait, guards_writes)
 
     @contextmanager
     def changing_reports(self) -> Iterator[None]:
-        """The ingest lock. Its holder may take hours, so whoever has to wait is told why."""
+        """Hold the ingest lock. Its holder may take hours, so whoever has to wait is told why."""
         with ExitStack() as held:
             try:
                 held.enter_context(self.lock("ingest", wait=False))
@@ -71,7 +74,7 @@ class Database:
             return revision_of(connection) is not None
 
     def migrate(self) -> None:
-        """A database that has tables is backed up first. One from a newer release is left as it is."""
+        """Upgrade the schema, after backing up any tables. A database from a newer release is left as it is."""
         with self.lock("migration"):
             with self.engine.connect() as connection:
                 current = revision_of(connection)

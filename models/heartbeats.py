@@ -23,7 +23,7 @@ _MARK = "-- heartbeat "
 
 @dataclass(frozen=True, slots=True)
 class Heartbeat:
-    """Whose it is, and how many seconds ago it last beat. `handle` is what its keeper knows it by."""
+    """A process's heartbeat. `silence` is the seconds since its last beat, and `handle` its file or connection name."""
 
     name: str
     host: str
@@ -32,12 +32,12 @@ class Heartbeat:
     handle: str
 
     def is_of(self, pid: int) -> bool:
-        """Whether it is that of a process on this machine."""
+        """Tell whether it belongs to the process with that id on this machine."""
         return (self.host, self.pid) == (socket.gethostname(), pid)
 
 
 class FileHeartbeats:
-    """For SQLite: each is a file beside the database, which its process holds open and touches."""
+    """Heartbeats for SQLite. Each is a file beside the database, which its process holds open and touches."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -54,7 +54,7 @@ class FileHeartbeats:
             file.unlink(missing_ok=True)
 
     def all(self) -> list[Heartbeat]:
-        """Return them by name, with those that killed processes have left."""
+        """Return the heartbeats in order of name, including those that killed processes have left."""
         found = []
         for file in sorted(self._folder.glob(".*.heartbeat")):
             # It may be just being written, or deleted.
@@ -75,7 +75,7 @@ class FileHeartbeats:
 
 
 class ServerHeartbeats:
-    """For PostgreSQL: each is a connection that repeats one statement, so only the server's clock matters."""
+    """Heartbeats for PostgreSQL. Each is a connection that repeats a statement, by the server's clock."""
 
     def __init__(self, engine: Engine, unpooled: Engine) -> None:
         self._engine, self._unpooled = engine, unpooled
@@ -88,7 +88,7 @@ class ServerHeartbeats:
             yield beat
 
     def all(self) -> list[Heartbeat]:
-        """Return them by name."""
+        """Return the heartbeats in order of name."""
         query = text(
             "SELECT query, extract(epoch FROM clock_timestamp() - state_change), application_name FROM pg_stat_activity"
             " WHERE datname = current_database() AND starts_with(query, :mark) ORDER BY query"

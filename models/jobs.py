@@ -43,7 +43,7 @@ class JobRecord(Base, table=True):
 
 
 class JobFile(Base, table=True):
-    """Deleted in the transaction that stores its reports."""
+    """An uploaded file. It is deleted in the transaction that stores its reports."""
 
     job_id: str = Field(foreign_key="jobrecord.id", primary_key=True)
     position: int = Field(primary_key=True)

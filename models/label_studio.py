@@ -10,7 +10,7 @@ from models.vocabulary import Kind, Screen
 
 
 class ReviewProject(Base, table=True):
-    """Times here and in `ReviewTask` are by Label Studio's clock."""
+    """The Label Studio project of one screen. Times here and in `ReviewTask` are by Label Studio's clock."""
 
     screen: Screen = Field(primary_key=True, sa_type=choice(Screen))
     id: int
@@ -20,6 +20,8 @@ class ReviewProject(Base, table=True):
 
 
 class ReviewTask(Base, table=True):
+    """A Label Studio task, as the last sync saw it."""
+
     __table_args__ = (Index(None, "screen", "waiting"),)
 
     screen: Screen = Field(primary_key=True, sa_type=choice(Screen))

@@ -1,4 +1,4 @@
-"""What locks have in common, on either database."""
+"""File locks, and the error that a lock of either database raises when it is taken."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

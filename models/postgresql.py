@@ -57,7 +57,7 @@ class PostgreSQL:
         event.listen(self.engine, "do_execute", _copy_in)
         self.reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
         self.writer = self.engine.execution_options()
-        event.listen(self.writer, "begin", _take_turn)
+        event.listen(self.writer, "begin", _lock_for_writing)
         self._locks = self._engine(poolclass=NullPool, isolation_level="AUTOCOMMIT")
         self.heartbeats = ServerHeartbeats(self.engine, self._locks)
 
@@ -90,14 +90,17 @@ class PostgreSQL:
                 raise OperationalError(None, None, ConnectionError("a connection was lost, and with it a lock"))
 
     def damage(self, connection: Connection) -> str | None:
-        """The server checks its own pages as it reads them, and counts the failures if it has checksums."""
+        """Describe any corruption, or return None.
+
+        The server checks its pages as it reads them, if it has checksums.
+        """
         failures = connection.exec_driver_sql(
             "SELECT checksum_failures FROM pg_stat_database WHERE datname = current_database()"
         ).scalar()
         return f"the server has met {failures:,} pages with a wrong checksum" if failures else None
 
     def compact(self) -> None:
-        """Rewrites each table without its dead rows, and takes new samples of it. Its users wait meanwhile."""
+        """Rewrite each table without its dead rows, and renew its statistics. A table's users wait meanwhile."""
         with self._locks.connect() as connection:
             tables = tables_of(connection)
         self.wipe_deleted(*(table.name for table in tables))
@@ -109,7 +112,7 @@ class PostgreSQL:
                 connection.exec_driver_sql(f'VACUUM (FULL, ANALYZE) "{table}"')
 
     def queue_engine(self) -> Engine:
-        """For the job queues, which keep to a schema of their own."""
+        """Return an engine for the job queues, which have a schema of their own."""
         return self._engine(pool_pre_ping=True)
 
     def _engine(self, **options: Any) -> Engine:
@@ -139,7 +142,7 @@ def _configure(connection: Any, _record: Any) -> None:
     connection.commit()
 
 
-def _take_turn(connection: Connection) -> None:
+def _lock_for_writing(connection: Connection) -> None:
     connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_key('write')})")
 
 
@@ -148,7 +151,7 @@ def _key(name: str) -> int:
 
 
 def _copy_in(cursor: Any, statement: str, _parameters: Any, context: Any) -> bool:
-    """Gives a COPY statement the rows in its option `copied`. It takes them several times faster than INSERT."""
+    """Feed a COPY statement the rows in its option `copied`. That is several times faster than INSERT."""
     if not (rows := context.execution_options.get("copied")):
         return False
     with cursor.copy(statement) as copy:
@@ -158,7 +161,7 @@ def _copy_in(cursor: Any, statement: str, _parameters: Any, context: Any) -> boo
 
 
 def _without_nul(_connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> tuple[str, Any]:
-    """Rows that are not by name come from `bulk`, which has seen to it."""
+    """Replace NUL in named parameters. Positional ones come from `bulk`, which has already done so."""
     for row in [parameters] if isinstance(parameters, dict) else parameters:
         if isinstance(row, dict) and row:
             row |= {name: without_nul(value) for name, value in row.items()}

@@ -9,7 +9,7 @@ class RecurrenceKind(StrEnum):
 
 
 class Standing(StrEnum):
-    """A recurrence has lapsed when later reports, or a removal, left it without two that belong together."""
+    """A recurrence's status. It lapses when later reports, or a removal, leave it no two that belong together."""
 
     PENDING = "pending"
     CONFIRMED = "confirmed"
@@ -19,6 +19,8 @@ class Standing(StrEnum):
 
 
 class Ruling(StrEnum):
+    """An analyst's decision on a recurrence."""
+
     CONFIRM = "confirm"
     DISMISS = "dismiss"
     REOPEN = "reopen"

@@ -10,7 +10,7 @@ from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing, Ti
 
 
 class Profile(Base, table=True):
-    """What a report is compared by. `curation.recurrences.profiles` has the formats."""
+    """The features that a report is compared by. `curation.recurrences.profiles` has the formats."""
 
     __table_args__ = NEVER_REUSE_IDS
 
@@ -23,7 +23,7 @@ class Profile(Base, table=True):
 
 
 class Neighbourhood(Base, table=True):
-    """The reports most like one. It is apart from the profile, since later batches rewrite it."""
+    """A report's nearest neighbours. They are stored apart from its profile, since later batches rewrite them."""
 
     report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
     neighbours: bytes
@@ -31,7 +31,7 @@ class Neighbourhood(Base, table=True):
 
 
 class Cue(Base, table=True):
-    """A sentence that bears a mark."""
+    """A sentence that shows one of the marks of a recurring anomaly."""
 
     report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
     mark: Mark = Field(sa_type=choice(Mark), primary_key=True)
@@ -41,7 +41,7 @@ class Cue(Base, table=True):
 
 
 class Citation(Base, table=True):
-    """What may be another report's id, and its sentence. That report may come in a later batch."""
+    """A mention of what may be another report's id, with its sentence. That report may come in a later batch."""
 
     report_id: int = Field(foreign_key="report.id", primary_key=True, ondelete="CASCADE")
     reference: str = Field(primary_key=True)
@@ -84,7 +84,7 @@ class Link(Base, table=True):
 
 
 class RecurrenceDecision(Base, table=True):
-    """Append-only."""
+    """An analyst's decision on a recurrence. The table is append-only."""
 
     __table_args__ = NEVER_REUSE_IDS
 

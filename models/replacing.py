@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 @contextmanager
 def replacing(file: Path, prefix: str) -> Iterator[Path]:
-    """Gives the file to write, in a folder of that prefix. It takes the other's place once it is on the disk."""
+    """Yield a temporary path to write, in a folder with that prefix. Once on the disk, it replaces `file`."""
     with TemporaryDirectory(dir=file.parent, prefix=prefix) as folder:
         yield (unfinished := Path(folder, "unfinished"))
         with unfinished.open("rb+") as written:

@@ -84,11 +84,11 @@ class Erasure(Base, table=True):
 
 
 def generation(session: Session) -> int:
-    """It changes whenever reports, or their analyses, are discarded or restored."""
+    """Return a counter that changes whenever reports, or their analyses, are discarded or restored."""
     fact = session.get(Fact, _GENERATION)
     return int(fact.value) if fact else 0
 
 
 def next_generation(session: Session, replaced: int = 0) -> None:
-    """A restore gives the generation that it replaced, so that no number comes twice."""
+    """Raise the counter. A restore passes the generation that it `replaced`, so that no number comes twice."""
     session.merge(Fact(name=_GENERATION, value=max(generation(session), replaced) + 1))

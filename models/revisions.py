@@ -21,7 +21,7 @@ class NewerSchemaError(Exception):
 
 
 def revision_of(connection: Connection) -> str | None:
-    """None for a database that Termtide has not written to."""
+    """Return the database's Alembic revision, or None if Termtide has not written to it."""
     current = MigrationContext.configure(connection).get_current_revision()
     if current and current not in {script.revision for script in _scripts().walk_revisions()}:
         if not inspect(connection).has_table("fact"):

@@ -35,7 +35,7 @@ class SQLite:
         """Do nothing, since a file's lock lasts as long as its process."""
 
     def damage(self, connection: Connection) -> str | None:
-        """Reads the whole file."""
+        """Describe any corruption, or return None. It reads the whole file."""
         if (found := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one()) != "ok":
             return str(found)
         orphan = connection.exec_driver_sql("PRAGMA foreign_key_check").first()
@@ -49,12 +49,12 @@ class SQLite:
         compact_file(self._file, rewrite=False)
 
     def queue_engine(self) -> Engine:
-        """For the job queues. They get a file of their own, so that they never wait for a long write."""
+        """Return an engine for the job queues. They have their own file, so they never wait for a long write."""
         return _engine(self._file.with_name("queues.sqlite"), "IMMEDIATE", "synchronous = NORMAL")
 
 
 def compact_file(file: Path, *, rewrite: bool = True) -> None:
-    """Rewrites it without its free space, and empties its write-ahead log. Writers wait meanwhile."""
+    """Rewrite a database without its free space, and empty its write-ahead log. Writers wait meanwhile."""
     engine = _engine(file, None)
     try:
         with engine.connect() as connection:

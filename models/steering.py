@@ -39,7 +39,7 @@ class TopicChange(Base, table=True):
 
 
 class ExpertFiling(Base, table=True):
-    """The latest word on a report and a topic counts, unless its change was undone."""
+    """An expert's yes or no to a report being under a topic. The latest counts, unless its change was undone."""
 
     change_id: int = Field(foreign_key="topicchange.id", primary_key=True)
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)

@@ -26,7 +26,7 @@ class ReportSummary(Base, table=True):
 
 
 class TopicLine(Base, table=True):
-    """What one report gives to the summary of a topic."""
+    """One report's line in the summary of a topic."""
 
     topic_id: int = Field(foreign_key="topic.id", ondelete="CASCADE", primary_key=True)
     generated: bool = Field(primary_key=True)

@@ -39,7 +39,7 @@ class Change(Base, table=True):
 
 
 class Concept(Base, table=True):
-    """It stays after a removal or a merge, so that its name is never given to another."""
+    """A concept's id and search keys. The row outlives a removal or merge, so that its name is never reused."""
 
     id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     name: str = Field(unique=True, description="The id that users know it by.")
@@ -74,5 +74,7 @@ class Designation(Base, table=True):
 
 
 class Broader(Base, table=True):
+    """A link from a concept to a broader one."""
+
     concept_id: int = Field(foreign_key="concept.id", primary_key=True)
     name: str = Field(primary_key=True, index=True, description="The broader concept's.")

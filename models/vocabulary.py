@@ -44,7 +44,7 @@ class Count(StrEnum):
 
 
 class Screen(StrEnum):
-    """Each has a project in Label Studio."""
+    """A kind of review screen. Each has a project in Label Studio."""
 
     TERM = "term"
     QUICK = "quick term"
@@ -110,7 +110,7 @@ class Naming(StrEnum):
 
 
 class Role(StrEnum):
-    """Each may do all that those before it may."""
+    """What a user may do. Each role includes those before it."""
 
     READER = "reader"
     CURATOR = "curator"
@@ -121,7 +121,7 @@ class Role(StrEnum):
 
 
 class WordMethod(StrEnum):
-    """fastText also reads the letters of a word, so it relates misspellings and rare inflections."""
+    """How word vectors are trained. fastText also uses subwords, so it relates misspellings and rare inflections."""
 
     WORD2VEC = "word2vec"
     FASTTEXT = "fasttext"
@@ -134,7 +134,7 @@ class Clusterer(StrEnum):
 
 
 class TopicInput(StrEnum):
-    """What stands for a report when topics are looked for."""
+    """The text that represents a report when topics are discovered."""
 
     TEXT = "text"
     SUMMARY = "summary"
@@ -144,7 +144,7 @@ class TopicInput(StrEnum):
 
 
 class Learner(StrEnum):
-    """`filing` is the least-squares SVM that files reports under topics."""
+    """A classifier for categories. `filing` is the one that files reports under topics."""
 
     SVM = "svm"
     NAIVE_BAYES = "naive-bayes"

@@ -21,7 +21,7 @@ LOGIN_LIFE = timedelta(days=30)
 def create_token(
     database: Database, email: str, name: str, role: Role | None = None, days: int | None = None
 ) -> tuple[IssuedToken, str]:
-    """Also gives the secret, which cannot be read again."""
+    """Create a token for a user, and return it with its secret, which cannot be read again."""
     with database.write() as session:
         return issue(session, account_of(session, email), name, role, days)
 
@@ -29,6 +29,7 @@ def create_token(
 def issue(
     session: Session, account: Account, name: str, role: Role | None = None, days: int | None = None
 ) -> tuple[IssuedToken, str]:
+    """Add a token to the account, and return it with its secret."""
     if not (name := " ".join(name.split())):
         raise InputError("The token's name is empty. Say what it is for.")
     if role and not account.role.covers(role):
@@ -37,12 +38,12 @@ def issue(
     token = Token(account_id=account.id, name=name, digest=_digest(secret), role=role, expires_at=expires_at)
     session.add(token)
     session.flush()
-    return _described(token, account), secret
+    return _as_result(token, account), secret
 
 
 def list_tokens(database: Database) -> list[IssuedToken]:
     with database.read() as session:
-        return [_described(*row) for row in session.exec(select(Token, Account).join(Account).order_by(col(Token.id)))]
+        return [_as_result(*row) for row in session.exec(select(Token, Account).join(Account).order_by(col(Token.id)))]
 
 
 def revoke_token(database: Database, token_id: int) -> IssuedToken:
@@ -50,15 +51,16 @@ def revoke_token(database: Database, token_id: int) -> IssuedToken:
         if (token := session.get(Token, token_id)) is None:
             raise InputError(f"No token has the id {token_id}. `termtide tokens list` shows those that there are.")
         session.delete(token)
-        return _described(token, session.get_one(Account, token.account_id))
+        return _as_result(token, session.get_one(Account, token.account_id))
 
 
 def bearer_of(database: Database, secret: str) -> Caller | None:
-    return _caller(database, _valid().where(Token.digest == _digest(secret)))
+    """Return the caller that a token's secret stands for, or None if it is unknown or has expired."""
+    return _caller(database, _unexpired_tokens().where(Token.digest == _digest(secret)))
 
 
 def log_in(database: Database, secret: str) -> str | None:
-    """Trades a token for a cookie's value, so that the browser does not keep the token."""
+    """Exchange a token for a cookie's value, so that the browser does not keep the token. None if it is invalid."""
     if bearer_of(database, secret) is None:
         return None
     cookie = secrets.token_urlsafe(32)
@@ -70,7 +72,10 @@ def log_in(database: Database, secret: str) -> str | None:
 
 
 def logged_in(database: Database, cookie: str) -> Caller | None:
-    return _caller(database, _valid().join(Login).where(Login.digest == _digest(cookie), Login.expires_at > now()))
+    """Return the caller that a cookie stands for, or None if it is unknown or has expired."""
+    return _caller(
+        database, _unexpired_tokens().join(Login).where(Login.digest == _digest(cookie), Login.expires_at > now())
+    )
 
 
 def log_out(database: Database, cookie: str) -> None:
@@ -78,7 +83,7 @@ def log_out(database: Database, cookie: str) -> None:
         session.exec(delete(Login).where(col(Login.digest) == _digest(cookie)))
 
 
-def _valid() -> Any:
+def _unexpired_tokens() -> Any:
     unexpired = or_(col(Token.expires_at).is_(None), col(Token.expires_at) > now())
     return select(Token, Account).select_from(Token).join(Account).where(unexpired)
 
@@ -86,17 +91,19 @@ def _valid() -> Any:
 def _caller(database: Database, query: Any) -> Caller | None:
     with database.read() as session:
         found = session.exec(query).first()
-        return Caller(found.Account.email, _role(*found)) if found else None
+        return Caller(found.Account.email, _effective_role(*found)) if found else None
 
 
-def _role(token: Token, account: Account) -> Role:
+def _effective_role(token: Token, account: Account) -> Role:
     return token.role if token.role and account.role.covers(token.role) else account.role
 
 
 def _digest(secret: str) -> str:
-    """256 random bits cannot be guessed, so they need no salt and no slow hash."""
+    """Return a secret's SHA-256. Its 256 random bits cannot be guessed, so it needs no salt and no slow hash."""
     return sha256(secret.strip().encode(errors="replace")).hexdigest()
 
 
-def _described(token: Token, account: Account) -> IssuedToken:
-    return IssuedToken(token.id, account.email, token.name, _role(token, account), token.created_at, token.expires_at)
+def _as_result(token: Token, account: Account) -> IssuedToken:
+    return IssuedToken(
+        token.id, account.email, token.name, _effective_role(token, account), token.created_at, token.expires_at
+    )

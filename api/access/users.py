@@ -37,7 +37,7 @@ def add_user(
         known = session.exec(select(Account).where(Account.email == email)).first()
         account = known or Account(email=email, role=Role.CURATOR)
         if known and role not in {None, Role.ADMIN}:
-            _keep_an_admin(session, known)
+            _check_not_last_admin(session, known)
         account.role = role or account.role
         session.add(account)
         if known is None:
@@ -47,11 +47,11 @@ def add_user(
             assume_aliases(session)
         if aliases is not None:
             _replace_aliases(session, email, aliases)
-        return _described(session, account), known is None
+        return _as_result(session, account), known is None
 
 
 def assume_aliases(session: Session, serving: str | None = None) -> None:
-    """Link login names to users where that is plain, and no admin has said otherwise.
+    """Link login names to users where the match is clear, and no admin has said otherwise.
 
     A name stands for the only user whose address has it before the @. Failing that, the name of whoever is `serving`
     stands for the only admin. Once two addresses have it, it stands for nobody until an admin says whose it is.
@@ -61,9 +61,9 @@ def assume_aliases(session: Session, serving: str | None = None) -> None:
     assumed = {serving.lower(): admins(session)[0]} if serving and len(admins(session)) == 1 else {}
     assumed |= {name: email for name, email in zip(names, emails, strict=True) if names.count(name) == 1}
     known = set(session.exec(select(Alias.name)))
-    said = set(session.exec(select(Alias.name).where(~col(Alias.assumed))))
+    explicit = set(session.exec(select(Alias.name).where(~col(Alias.assumed))))
     new: dict[str, str | None] = {name: email for name, email in assumed.items() if name not in known}
-    shared = {name for name in names if names.count(name) > 1} - said
+    shared = {name for name in names if names.count(name) > 1} - explicit
     set_aliases(session, new | dict.fromkeys(shared), assumed=True)
 
 
@@ -85,34 +85,35 @@ def _aliases_of(session: Session, email: str) -> list[str]:
 
 
 def remove_user(database: Database, email: str) -> None:
-    """Their tokens and logins go with them."""
+    """Delete a user, with their tokens and logins."""
     with database.write() as session:
         account = account_of(session, email)
-        _keep_an_admin(session, account)
+        _check_not_last_admin(session, account)
         session.delete(account)
 
 
 def list_users(database: Database) -> list[User]:
     with database.read() as session:
         return [
-            _described(session, account) for account in session.exec(select(Account).order_by(col(Account.email))).all()
+            _as_result(session, account) for account in session.exec(select(Account).order_by(col(Account.email))).all()
         ]
 
 
 def account_of(session: Session, email: str) -> Account:
     if account := session.exec(select(Account).where(Account.email == email.strip().lower())).first():
         return account
-    raise UnknownUserError(f"There is no user {email!r}. `termtide users list` shows who there is.")
+    raise UnknownUserError(f"There is no user {email!r}. `termtide users list` shows the users.")
 
 
 def admins(session: Session) -> list[str]:
     return list(session.exec(select(Account.email).where(Account.role == Role.ADMIN)))
 
 
-def _keep_an_admin(session: Session, leaving: Account) -> None:
+def _check_not_last_admin(session: Session, leaving: Account) -> None:
+    """Refuse to remove or demote the only admin."""
     if admins(session) == [leaving.email]:
         raise InputError(f"{leaving.email} is the only admin. First add another: termtide users add EMAIL --role admin")
 
 
-def _described(session: Session, account: Account) -> User:
+def _as_result(session: Session, account: Account) -> User:
     return User(account.email, account.role, account.created_at, _aliases_of(session, account.email))

@@ -1,4 +1,4 @@
-"""Telling a new user the way in."""
+"""Creating the first admin, and the links that users sign in with."""
 
 import getpass
 import os
@@ -54,7 +54,7 @@ def _login_name() -> str | None:
 
 
 def way_in(workspace: Workspace, secret: str) -> str:
-    """A link that signs in, or only the token while the service's address is unknown."""
+    """Return a link that signs in, or only the token while the service's address is unknown."""
     with workspace.database.read() as session:
         served = session.get(Fact, _ADDRESS)
         address = workspace.settings.public_url or (served and served.value)
@@ -62,5 +62,5 @@ def way_in(workspace: Workspace, secret: str) -> str:
 
 
 def _link(address: str, secret: str) -> str:
-    """A browser sends no server what follows the #, so it reaches no log."""
+    """Return the sign-in link. A browser does not send what follows the #, so the secret reaches no log."""
     return f"{address.rstrip('/')}/#{secret}"

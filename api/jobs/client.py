@@ -1,4 +1,4 @@
-"""Asking for jobs, and reading their state."""
+"""Submitting jobs, and reading their state."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -18,9 +18,10 @@ __all__ = ["Job", "JobKind", "JobStatus", "Jobs"]
 
 
 class Jobs:
-    """Asking only writes to the workspace's database, so a job waits there until some worker runs.
+    """Submits jobs and reads their state.
 
-    A `with` block runs a worker in this process, without schedules. A process can have one at a time.
+    A job is only a row in the workspace's database, and waits there until a worker runs it. A `with` block runs a
+    worker in this process, without schedules. A process can have one worker at a time.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -38,33 +39,35 @@ class Jobs:
     def ingest(
         self, files: Sequence[tuple[str, bytes]], batch: str | None = None, options: ReadingOptions = AS_FOUND
     ) -> Job:
-        """Takes each file's name and content. What is wrong with one becomes the job's error."""
+        """Submit an ingest of files, each a name and its content. A fault in a file becomes the job's error."""
         with self._database.write() as session:
             return records.add_ingest(session, [Upload.sent(*file) for file in files], batch, options)
 
     def retrain(self) -> Job:
+        """Submit a retraining, unless one is already waiting."""
         return records.ask(self._database, JobKind.RETRAIN)
 
     def sync(self) -> Job:
+        """Submit a sync with Label Studio, unless one is already waiting."""
         return records.ask(self._database, JobKind.SYNC)
 
     def study(self, name: str, /, **arguments: Any) -> Job:
-        """Asks for one of `api.jobs.studies`. The arguments must be plain JSON."""
+        """Submit one of the jobs named in `api.jobs.studies`. The arguments must be plain JSON."""
         return records.ask_for_study(self._database, name, arguments)
 
     def open_studies(self, *names: str, **about: Any) -> Sequence[Job]:
-        """For a page to show: those of that name and with those arguments that wait, run or have just failed."""
+        """Return the newest job of each name with those arguments, if it is waiting, running or has failed."""
         return records.open_studies(self._database, names, about)
 
     def decided(self) -> None:
-        """A cheap hint that decisions were recorded, which may make a retraining due."""
+        """Submit a retraining if one is due. It is cheap, so call it whenever decisions were recorded."""
         retraining.ask_if_due(self.workspace)
 
     def get(self, job_id: str) -> Job | None:
         return records.get(self._database, job_id)
 
     def list(self, limit: int | None = None, offset: int = 0) -> list[Job]:
-        """Newest first. Of the syncs, only the latest."""
+        """Return the jobs, newest first. Only the latest sync is among them."""
         return records.newest(self._database, limit, offset)
 
     def retry(self, job_id: str) -> Job:
@@ -78,8 +81,9 @@ class Jobs:
         self._database.backend.wipe_deleted("jobfile", "jobrecord")
 
     def label_studio_trouble(self) -> str | None:
+        """Return why Label Studio cannot be synced with, or None if nothing is wrong."""
         return studio_state.read(self._database).trouble
 
     def review_urls(self) -> dict[Screen, str]:
-        """Empty before the first sync."""
+        """Return the URL of each screen's project in Label Studio. There are none before the first sync."""
         return studio_state.read(self._database).urls

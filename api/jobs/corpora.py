@@ -1,4 +1,4 @@
-"""Corpora that are uploaded to compare with, as jobs: one for the topics' quality, and the terms' general language."""
+"""Jobs that read an uploaded reference corpus: one to measure topics against, and one of general language for terms."""
 
 from collections.abc import Sequence
 
@@ -36,7 +36,7 @@ def general_language(workspace: Workspace, progress: Progress, job_id: str, text
     if uploads := records.attached(workspace.database, job_id):
         workspace.set_reference(uploads, text_column)
         _drop_files(workspace, job_id)
-    return "It serves from the next batch on."
+    return "It will be used from the next batch on."
 
 
 def _drop_files(workspace: Workspace, job_id: str) -> None:

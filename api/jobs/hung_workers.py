@@ -1,4 +1,4 @@
-"""Workers whose heartbeat has stopped: naming them, and cutting them off so that others take over their work."""
+"""Finding workers whose heartbeat has stopped, and cutting them off so that others take over their work."""
 
 import os
 import time
@@ -21,7 +21,7 @@ def check_workers(workspace: Workspace) -> Iterator[Check]:
     """Yield a finding of `termtide doctor` for each hung worker."""
     remedy = "`termtide serve` or another worker will end it and take over its jobs. If none runs, kill that process."
     for hung in hung_workers(workspace):
-        yield Check("Worker", f"{_named(hung)} has hung: it has been silent for {hung.silence:,.0f} s.", remedy)
+        yield Check("Worker", f"{_describe(hung)} has hung: it has been silent for {hung.silence:,.0f} s.", remedy)
 
 
 class Watchdog:
@@ -42,10 +42,10 @@ class Watchdog:
         for key, worker in hung.items():
             is_due = now - self._since[key] > self._workspace.settings.hung_after_seconds
             if is_due and self._workspace.database.backend.heartbeats.cut_off(worker):
-                self._say(f"{_named(worker)} had hung, and was cut off. Its jobs go to the next worker.")
+                self._say(f"{_describe(worker)} had hung, and was cut off. Its jobs go to the next worker.")
 
 
-def _named(worker: Heartbeat) -> str:
+def _describe(worker: Heartbeat) -> str:
     return f"{worker.name} (process {worker.pid} on {worker.host})"
 
 

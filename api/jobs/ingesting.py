@@ -12,7 +12,7 @@ from models.jobs import JobFile, JobRecord
 
 
 def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: Spread) -> str:
-    """Goes on from wherever an earlier attempt stopped."""
+    """Run an ingest job from wherever an earlier attempt stopped, and return its summary."""
     database = workspace.database
     with database.lock("ingest"):
         with database.read() as session:
@@ -26,6 +26,7 @@ def ingest(workspace: Workspace, job_id: str, progress: Progress, spread: Spread
 
 
 def _store(workspace: Workspace, job: JobRecord, progress: Progress) -> JobRecord:
+    """Store the reports in the job's files and delete those files, in one transaction."""
     database, its_files = workspace.database, col(JobFile.job_id) == job.id
     progress("Reading the files", 0, 0)
     options = dict(job.arguments)

@@ -15,7 +15,7 @@ def study_name(question: Question[Any] | type[Question[Any]]) -> str:
 
 
 def ask(workspace: Workspace, question: Question[Any]) -> records.Job:
-    """What is wrong with the question is said now, and not by a job that fails."""
+    """Submit a study. A bad question raises here, rather than in a job that fails."""
     workspace.insight.stored(question)
     return records.ask_for_study(workspace.database, study_name(question), question.model_dump(mode="json"))
 

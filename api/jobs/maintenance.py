@@ -31,7 +31,7 @@ def rebuild(workspace: Workspace, progress: Progress) -> str:
 
 
 def is_rebuild_due(workspace: Workspace) -> bool:
-    """For a service that starts: the settings name other models, or a rebuild was cut short, and no job sees to it."""
+    """Tell whether the settings name other models, or a rebuild was interrupted, and no rebuild is queued."""
     if any(job.study == records.REBUILD for job in records.unfinished(workspace.database)):
         return False
     with workspace.database.read() as session:

@@ -16,7 +16,7 @@ from sqlalchemy import Engine
 from models.jobs import JobKind
 
 ANALYSIS, SCHEDULED = "analysis", "scheduled"
-# Apart, so that a retraining never waits behind an analysis, nor either behind Label Studio.
+# Each kind has its own queue, so that a retraining never waits behind an analysis, nor either behind Label Studio.
 _LIMITS: dict[str, dict[str, Any]] = {
     JobKind.INGEST: {"global_concurrency": 1},
     JobKind.RETRAIN: {"global_concurrency": 1},
@@ -29,14 +29,14 @@ ACTIVE = ["ENQUEUED", "PENDING"]
 GIVEN_UP = "MAX_RECOVERY_ATTEMPTS_EXCEEDED"
 MOST_RECOVERIES = 10
 _NAME, _VERSION = "termtide", "1"
-_KEPT = timedelta(seconds=30)
+_RETENTION = timedelta(seconds=30)
 
 # Runs a task: its name, then its arguments.
 type Perform = Callable[..., None]
 
 
 class Queues:
-    """DBOS is global, so a process has one of these at a time."""
+    """The task queues of one worker. DBOS is global, so a process has one of these at a time."""
 
     def __init__(self, engine: Engine, worker: str, listening: list[str], perform: Perform) -> None:
         self._engine, self._listening = engine, listening
@@ -49,9 +49,9 @@ class Queues:
         def task(*arguments: Any) -> None:
             step(*arguments)
 
-        # A share that kills workers is soon left to its batch's own ingest, so that no other batch gets the blame.
+        # A shard that kills workers is soon left to its batch's own ingest, so that no other batch gets the blame.
         @DBOS.workflow(name="share", max_recovery_attempts=1)
-        def share(*arguments: Any) -> None:
+        def shard(*arguments: Any) -> None:
             step(*arguments)
 
         @DBOS.workflow(name="tick")
@@ -80,7 +80,7 @@ class Queues:
         self._engine.dispose()
 
     def put(self, queue: str, task_id: str, *arguments: Any) -> None:
-        """Does nothing if there is a task with that id."""
+        """Queue a task, unless there is one with that id."""
         workflow = "share" if queue == ANALYSIS else "task"
         options: EnqueueOptions = {"workflow_name": workflow, "queue_name": str(queue), "workflow_id": task_id}
         self._client.enqueue(options | {"app_version": _VERSION}, *arguments)
@@ -88,7 +88,7 @@ class Queues:
             DBOS.wake_queue(queue)
 
     def schedule(self, periods: dict[str, float]) -> None:
-        """Replaces the schedules. What was missed while no worker ran is not made up for."""
+        """Replace the schedules by these periods, in seconds. Runs that were missed while no worker ran are skipped."""
         for known in DBOS.list_schedules():
             if known["schedule_name"] not in periods:
                 DBOS.delete_schedule(known["schedule_name"])
@@ -113,24 +113,24 @@ class Queues:
         return {task.executor_id for task in self._tasks(status="PENDING") if task.executor_id}
 
     def take_back(self, worker: str) -> None:
-        """Queues again what a dead worker had begun."""
+        """Queue again the tasks that a dead worker had begun."""
         DBOS.recover_workflows([worker])
 
     def forget_old(self) -> None:
-        """Also drops the ticks that piled up while a machine slept or the service was down."""
-        long_ago = (datetime.now(UTC) - _KEPT).isoformat()
+        """Delete ended tasks, and the scheduled ones that piled up while a machine slept or the service was down."""
+        long_ago = (datetime.now(UTC) - _RETENTION).isoformat()
         ended = self._tasks(status=["SUCCESS", "ERROR", "CANCELLED", GIVEN_UP], end_time=long_ago)
         missed = self._tasks(status="ENQUEUED", queue_name=SCHEDULED)[:-8]
         for some in batched((task.workflow_id for task in ended + missed), 1000):
             self._client.delete_workflows(list(some))
 
     def _tasks(self, **filters: Any) -> list[WorkflowStatus]:
-        """Oldest first."""
+        """Return the matching tasks, oldest first."""
         return self._client.list_workflows(load_input=False, load_output=False, **filters)
 
 
 def cron(seconds: float) -> str:
-    """At least that often, as far as whole seconds allow. The first field is the second."""
+    """Return a cron expression that fires at least that often, in whole seconds. Its first field is the second."""
     if seconds < 60:
         return f"*/{max(int(seconds), 1)} * * * * *"
     if seconds < 3600:

@@ -22,15 +22,15 @@ from models.vocabulary import Role
 REMOVAL, ERASURE, REBUILD = "removal", "erasure", "rebuild"
 _STUDIES_FOR_ADMINS = {REMOVAL, ERASURE, REBUILD}
 UNFINISHED = (JobStatus.WAITING, JobStatus.RUNNING)
-_KEPT = timedelta(days=30)
+_RETENTION = timedelta(days=30)
 _STUDIES_LOOKED_AT = 200
-_SYNCS_KEPT = timedelta(hours=1)
+_SYNC_RETENTION = timedelta(hours=1)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
 class Job:
-    """A job as users see it. It takes its `role` to start, retry or discard it."""
+    """A job as users see it. `role` is the role needed to start, retry or discard it."""
 
     id: str
     kind: JobKind
@@ -48,7 +48,7 @@ class Job:
 
 
 def role_for(study: str | None, arguments: Mapping[str, Any]) -> Role:
-    """Return the role that a job takes. Bringing back what was removed takes the same as removing it."""
+    """Return the role that a job needs. Bringing back what was removed needs the same as removing it."""
     return Role.ADMIN if study in _STUDIES_FOR_ADMINS or arguments.get("bring_back") else Role.CURATOR
 
 
@@ -62,41 +62,43 @@ def add_ingest(
 
 
 def attach(session: Session, record: JobRecord, uploads: Sequence[Upload]) -> Job:
+    """Store files with a job."""
     files = (
         {"job_id": record.id, "position": position, "name": storable(upload.path), "content": upload.content}
         for position, upload in enumerate(uploads)
     )
     insert_all(session, JobFile, files)
-    return _described(session, record)
+    return _as_result(session, record)
 
 
 def attached(database: Database, job_id: str) -> list[Upload]:
+    """Return the files that are stored with a job."""
     with database.read() as session:
         files = session.exec(select(JobFile).where(JobFile.job_id == job_id).order_by(col(JobFile.position)))
         return [Upload(file.name, file.content) for file in files]
 
 
 def ask(database: Database, kind: JobKind) -> Job:
-    """One that waits will do. One that runs may have begun too early."""
+    """Add a job of this kind, or return one that is waiting. One that is running may have begun too early to count."""
     with database.write() as session:
         waiting = select(JobRecord).where(JobRecord.kind == kind, JobRecord.status == JobStatus.WAITING)
-        return _described(session, session.exec(waiting).first() or add(session, kind))
+        return _as_result(session, session.exec(waiting).first() or add(session, kind))
 
 
 def ask_for_study(database: Database, study: str, arguments: dict[str, Any]) -> Job:
-    """The same one that waits will do."""
+    """Add a study, or return a waiting one with the same arguments."""
     with database.write() as session:
         waiting = session.exec(_newest().where(JobRecord.study == study, JobRecord.status == JobStatus.WAITING))
         same = next((record for record in waiting.all() if record.arguments == arguments), None)
-        return _described(session, same or add(session, JobKind.STUDY, study=study, arguments=arguments))
+        return _as_result(session, same or add(session, JobKind.STUDY, study=study, arguments=arguments))
 
 
 def open_studies(database: Database, studies: Sequence[str], about: dict[str, Any]) -> list[Job]:
-    """The newest of each study with those arguments among its own, unless it is done."""
+    """Return the newest job of each study whose arguments include `about`, unless it is done."""
     with database.read() as session:
         found = session.exec(_newest().where(col(JobRecord.study).in_(studies)).limit(_STUDIES_LOOKED_AT)).all()
         latest_ = {record.study: record for record in found[::-1] if about.items() <= record.arguments.items()}
-        return [_described(session, record) for record in latest_.values() if record.status is not JobStatus.DONE]
+        return [_as_result(session, record) for record in latest_.values() if record.status is not JobStatus.DONE]
 
 
 def add(session: Session, kind: JobKind, **details: Any) -> JobRecord:
@@ -110,7 +112,7 @@ def retry(session: Session, job_id: str) -> Job:
     if not _can_retry(session, record):
         raise InputError(f"The job {job_id} has no file to try again with. {record.error}")
     record.sqlmodel_update({"status": JobStatus.WAITING, "attempt": record.attempt + 1, "error": None})
-    return _described(session, record)
+    return _as_result(session, record)
 
 
 def discard(session: Session, job_id: str) -> None:
@@ -123,7 +125,7 @@ def discard(session: Session, job_id: str) -> None:
 def get(database: Database, job_id: str) -> Job | None:
     with database.read() as session:
         record = session.get(JobRecord, storable(job_id))
-        return _described(session, record) if record else None
+        return _as_result(session, record) if record else None
 
 
 def newest(database: Database, limit: int | None, offset: int) -> list[Job]:
@@ -131,7 +133,7 @@ def newest(database: Database, limit: int | None, offset: int) -> list[Job]:
         sync = latest(session, JobKind.SYNC)
         shown = or_(JobRecord.kind != JobKind.SYNC, JobRecord.id == (sync and sync.id))
         return [
-            _described(session, record) for record in session.exec(_newest().where(shown).limit(limit).offset(offset))
+            _as_result(session, record) for record in session.exec(_newest().where(shown).limit(limit).offset(offset))
         ]
 
 
@@ -140,13 +142,16 @@ def latest(session: Session, kind: JobKind) -> JobRecord | None:
 
 
 def unfinished(database: Database) -> Sequence[JobRecord]:
-    """Oldest first."""
+    """Return the waiting and running jobs, oldest first."""
     with database.read() as session:
         return session.exec(_newest().where(col(JobRecord.status).in_(UNFINISHED))).all()[::-1]
 
 
 def change(database: Database, job: JobRecord, **values: Any) -> bool:
-    """Unless that attempt has ended, which a worker that was given up for dead does not know."""
+    """Update a job, and return whether its attempt is still the current one.
+
+    A worker that was taken for dead does not know that its attempt has ended.
+    """
     current = col(JobRecord.attempt) == job.attempt, col(JobRecord.status).in_(UNFINISHED)
     with database.write() as session:
         return bool(
@@ -155,13 +160,15 @@ def change(database: Database, job: JobRecord, **values: Any) -> bool:
 
 
 def end(database: Database, job: JobRecord, *, result: str | None = None, error: str | None = None) -> bool:
+    """Mark a job's attempt as done or failed, and return whether it was still the current one."""
     outcome = {"status": JobStatus.FAILED, "error": storable(error)} if error else {"status": JobStatus.DONE}
     return change(database, job, result=result, ended_at=now(), step=None, done=0, total=0, **outcome)
 
 
 def forget_old(database: Database) -> None:
+    """Delete the jobs that ended long ago, with their files."""
     ended, is_sync = col(JobRecord.ended_at), JobRecord.kind == JobKind.SYNC
-    expired = or_(ended < now() - _KEPT, and_(is_sync, ended < now() - _SYNCS_KEPT))
+    expired = or_(ended < now() - _RETENTION, and_(is_sync, ended < now() - _SYNC_RETENTION))
     old = and_(col(JobRecord.status).not_in(UNFINISHED), expired)
     with database.write() as session:
         session.exec(delete(JobFile).where(col(JobFile.job_id).in_(select(JobRecord.id).where(old))))
@@ -169,14 +176,15 @@ def forget_old(database: Database) -> None:
 
 
 def storable(text: str) -> str:
+    """Replace the characters that a database cannot store: NUL and lone surrogates."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def _failed(session: Session, job_id: str, treated: str) -> JobRecord:
+def _failed(session: Session, job_id: str, action: str) -> JobRecord:
     if (record := session.get(JobRecord, storable(job_id))) is None:
         raise InputError(f"No job has the id {job_id!r}.")
     if record.status is not JobStatus.FAILED:
-        raise InputError(f"The job {job_id} is {record.status}. Only one that failed can be {treated}.")
+        raise InputError(f"The job {job_id} is {record.status}. Only one that failed can be {action}.")
     return record
 
 
@@ -193,6 +201,6 @@ def _can_retry(session: Session, record: JobRecord) -> bool:
     return not is_upload or record.stored is not None or session.exec(files).first() is not None
 
 
-def _described(session: Session, record: JobRecord) -> Job:
+def _as_result(session: Session, record: JobRecord) -> Job:
     stored = record.model_dump(include={field.name for field in fields(Job)})
     return Job(**stored, role=role_for(record.study, record.arguments), can_retry=_can_retry(session, record))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 def ask_if_due(workspace: Workspace) -> None:
+    """Submit a retraining if one is due."""
     with workspace.database.read() as session:
         if not _is_due(session, workspace.settings):
             return
@@ -37,7 +38,7 @@ def retrain(workspace: Workspace) -> str:
 
 
 def _is_due(session: Session, settings: Settings) -> bool:
-    """Due after enough new decisions, or after any once the newest model has served long enough."""
+    """Tell whether there are enough new decisions, or any at all and the newest model is old enough."""
     untrained = sum(untrained_decisions(session, kind) for kind in Kind)
     if not (untrained or needs_retraining(session, serving(session, Kind.TERM))):
         return False

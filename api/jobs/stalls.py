@@ -16,7 +16,7 @@ import psutil
 
 @dataclass(slots=True)
 class _Task:
-    """When it was last seen to run, and the processor time that it had `used` by then."""
+    """When a task was last seen to run, and the processor time that it had `used` by then."""
 
     moved_at: float
     used: float | None = None

@@ -1,4 +1,4 @@
-"""The long work that users ask for by name. Each stores what it finds, and gives a sentence that quotes no report."""
+"""The long jobs that users ask for by name. Each stores its result, and returns a sentence that quotes no report."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""How the last round with Label Studio went, kept where every process can read it."""
+"""The outcome of the last sync with Label Studio, stored where every process can read it."""
 
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -25,7 +25,7 @@ def read(database: Database) -> StudioState:
 
 
 def note(database: Database, **changes: Any) -> StudioState:
-    """Gives the state before. A poll without news writes nothing."""
+    """Update the stored state, and return the state before. Nothing is written if nothing changed."""
     before = read(database)
     if replace(before, **changes) != before:
         with database.write() as session:

@@ -1,4 +1,4 @@
-"""Rounds with Label Studio, for the sync job and the poll."""
+"""Syncing with Label Studio, for the sync job and the poll."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,7 +17,7 @@ class NotRunningError(LabelStudioError):
 
 
 def up_file(workspace: Workspace) -> Path:
-    """Locked while the local server answers. At other times its last port may be another program's."""
+    """Return the file that is locked while the local server answers. Otherwise its port may be another program's."""
     return workspace.folder / ".label-studio-up.lock"
 
 
@@ -33,12 +33,12 @@ def sync_and_tell(workspace: Workspace, studio: Studio, say: Say, if_taken: IfTa
 
 
 class Syncer:
-    """Keeps its connection between rounds, and reports a trouble once."""
+    """Syncs repeatedly over one connection, and reports each error once."""
 
     def __init__(self, workspace: Workspace, say: Say) -> None:
         self._workspace, self._say = workspace, say
         self._connected: tuple[tuple[str, str], Studio] | None = None
-        self._trouble: str | None = None
+        self._last_error: str | None = None
 
     def sync(self) -> str:
         database = self._workspace.database
@@ -48,18 +48,18 @@ class Syncer:
             raise
         except TermtideError as error:
             studio_state.note(database, trouble=str(error))
-            if self._trouble != str(error):
+            if self._last_error != str(error):
                 self._say(f"Syncing failed and will be tried again. {error}")
-            self._trouble = str(error)
+            self._last_error = str(error)
             raise
         except Exception as error:
             studio_state.note(database, trouble=f"Syncing failed with {type(error).__name__}. See the service's log.")
             raise
         urls, waiting = {p.screen: p.url for p in projects}, {p.screen: p.pushed.waiting for p in projects}
         studio_state.note(database, trouble=None, urls=urls, waiting=waiting)
-        if self._trouble:
+        if self._last_error:
             self._say("Syncing works again.")
-        self._trouble = None
+        self._last_error = None
         return " ".join(map(_summary, projects))
 
     def close(self) -> None:

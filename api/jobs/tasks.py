@@ -21,18 +21,18 @@ from models.locks import BusyError
 
 
 class Stopping(BaseException):
-    """The worker is closing. Its job stays unfinished for the next one, so nothing may take this for a failure."""
+    """The worker is shutting down. Its job is left for the next worker, so this must not be caught as a failure."""
 
 
 class Tasks:
     def __init__(self, workspace: Workspace, say: Say, queues: Callable[[], Queues], stop: threading.Event) -> None:
         self._workspace, self._database = workspace, workspace.database
         self._say, self._queues, self._stop = say, queues, stop
-        self._troubles: dict[str, str] = {}
+        self._last_errors: dict[str, str] = {}
         self.syncer = Syncer(workspace, say)
 
     def perform(self, name: str, *arguments: Any) -> None:
-        """Never raises, since DBOS would store and log the error's text, which may quote a report."""
+        """Run a task. It never raises, since DBOS would store and log the error's text, which may quote a report."""
         tasks: dict[str, Callable[..., None]] = {
             "job": self._job,
             "analysis": self._analyse,
@@ -46,11 +46,11 @@ class Tasks:
             pass
         except Exception as error:  # noqa: BLE001
             cause = str(error) if isinstance(error, TermtideError) else without_text(error)
-            if self._troubles.get(name) != cause:
+            if self._last_errors.get(name) != cause:
                 self._say(f"The {name} failed and will be tried again. {cause}")
-            self._troubles[name] = cause
+            self._last_errors[name] = cause
         else:
-            self._troubles.pop(name, None)
+            self._last_errors.pop(name, None)
 
     def _job(self, job_id: str, attempt: int) -> None:
         with self._database.read() as session:
@@ -58,7 +58,7 @@ class Tasks:
         if not (job and job.attempt == attempt and records.change(self._database, job, status=JobStatus.RUNNING)):
             return
         try:
-            result = self._run(job, partial(self._report, job))
+            result = self._run(job, partial(self._report_progress, job))
         except Exception as error:  # noqa: BLE001
             self._fail(job, error)
         else:
@@ -71,7 +71,7 @@ class Tasks:
 
     def _run(self, job: JobRecord, progress: Progress) -> str:
         if job.kind is JobKind.INGEST:
-            return ingesting.ingest(self._workspace, job.id, progress, partial(self._spread, job))
+            return ingesting.ingest(self._workspace, job.id, progress, partial(self._distribute, job))
         if job.kind is JobKind.RETRAIN:
             progress("Retraining", 0, 0)
             return retraining.retrain(self._workspace)
@@ -80,7 +80,7 @@ class Tasks:
         progress("Syncing with Label Studio", 0, 0)
         return self.syncer.sync()
 
-    def _report(self, job: JobRecord, step: str, done: int, total: int) -> None:
+    def _report_progress(self, job: JobRecord, step: str, done: int, total: int) -> None:
         if self._stop.is_set():
             raise Stopping
         records.change(self._database, job, step=step, done=done, total=total)
@@ -93,7 +93,8 @@ class Tasks:
         if not expected or job.kind is not JobKind.SYNC:
             self._say(f"The {job.kind} job {job.id} failed. `termtide jobs list` has the cause.")
 
-    def _spread(self, job: JobRecord, shards: list[Shard], ahead: list[Shard]) -> None:
+    def _distribute(self, job: JobRecord, shards: list[Shard], ahead: list[Shard]) -> None:
+        """Queue the shards for any worker to analyse, and wait for `shards`. Those `ahead` are not waited for."""
         if len(shards) == 1 and not ahead:
             return
         queues = self._queues()
@@ -104,7 +105,7 @@ class Tasks:
         total, reported = sum(shard.reports for shard in shards), None
         while left := sum(tasks[id_].reports for id_, status in queues.statuses(tasks).items() if status in ACTIVE):
             if left != reported:
-                self._report(job, ANALYSING, total - left, total)
+                self._report_progress(job, ANALYSING, total - left, total)
             reported = left
             if self._stop.wait(0.1):
                 raise Stopping
@@ -113,13 +114,13 @@ class Tasks:
         analyse(self._database, self._workspace.settings, Shard(*shard))
 
     def _poll(self, after_job: bool = False) -> None:
-        """Retraining is looked at first too, so that it goes on while Label Studio hangs."""
+        """Sync, and submit a retraining if one is due. That is also checked first, in case Label Studio hangs."""
         retraining.ask_if_due(self._workspace)
         with ExitStack() as stack:
-            # After a job, it waits for a poll that may have read the older model. A second to wait would add nothing.
+            # After a job, it waits for a poll that may have read the older model. One waiting poll is enough.
             with self._database.lock("next-poll", wait=False):
                 stack.enter_context(self._database.lock("poll", wait=after_job))
-            # The syncer has reported its own trouble.
+            # The syncer has reported its own error.
             with suppress(TermtideError):
                 self.syncer.sync()
         retraining.ask_if_due(self._workspace)

@@ -21,7 +21,7 @@ _UNFINISHED = (".part", ".partial", ".crdownload", ".tmp")
 
 
 def look(workspace: Workspace) -> None:
-    """Asks for an ingest of what has lain unchanged for long enough. Each version of a file is taken once."""
+    """Submit an ingest of the files that have been unchanged for long enough. Each version of a file is taken once."""
     folder = workspace.folder / Path(workspace.settings.watch_folder or "").expanduser()
     if not folder.is_dir():
         raise TermtideError(f"The watch_folder {folder} is not a folder.")
@@ -33,7 +33,7 @@ def look(workspace: Workspace) -> None:
     }
     texts: list[Upload] = []
     refused, size = [], 0
-    for name, state in _settled(workspace, {name: _state(file) for name, file in files.items()}).items():
+    for name, state in _stable_files(workspace, {name: _state(file) for name, file in files.items()}).items():
         if (file := files[name]).suffix.lower() not in SUFFIXES:
             refused.append(Remark(name, why_unread(file.suffix)))
             continue
@@ -45,19 +45,20 @@ def look(workspace: Workspace) -> None:
         if _state(file) != state:
             continue
         if upload.suffix.lower() not in documents.SUFFIXES:
-            _take(workspace, [upload])
+            _submit(workspace, [upload])
         elif (size := size + len(upload.content)) <= limits.FILE_BYTES:
             texts.append(upload)
         else:
             # The rest waits for the next look.
             break
     if texts:
-        _take(workspace, texts)
+        _submit(workspace, texts)
     if refused:
         _refuse(workspace, refused)
 
 
-def _settled(workspace: Workspace, states: dict[str, str]) -> dict[str, str]:
+def _stable_files(workspace: Workspace, states: dict[str, str]) -> dict[str, str]:
+    """Store the files' states, and return those that have stopped changing and are not yet ingested."""
     # A little under the period, since one look may start late and the next on time.
     long_ago = now() - timedelta(seconds=0.9 * workspace.settings.watch_seconds)
     with workspace.database.read() as session:
@@ -78,6 +79,7 @@ def _key(name: str) -> str:
 
 
 def _state(file: Path) -> str:
+    """Return a value that changes when the file does: its size and times, or the error in reading them."""
     try:
         stat = file.stat()
     except OSError as error:
@@ -85,7 +87,7 @@ def _state(file: Path) -> str:
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
-def _take(workspace: Workspace, uploads: list[Upload]) -> None:
+def _submit(workspace: Workspace, uploads: list[Upload]) -> None:
     settings = workspace.settings
     options = ReadingOptions(
         text_column=settings.watch_text_column, date_order=settings.watch_date_order, split=settings.watch_split
@@ -97,6 +99,7 @@ def _take(workspace: Workspace, uploads: list[Upload]) -> None:
 
 
 def _refuse(workspace: Workspace, remarks: list[Remark]) -> None:
+    """Add a failed job that says why these files cannot be read."""
     with workspace.database.write() as session:
         cause = " ".join(summarised([], remarks))
         records.add(session, JobKind.INGEST, status=JobStatus.FAILED, error=cause, ended_at=now())

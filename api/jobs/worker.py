@@ -27,9 +27,10 @@ _ROUNDS_BETWEEN_CHECKS, _ROUNDS_BETWEEN_SWEEPS = 5, 100
 
 
 class Worker:
-    """Its name is that of a lock that it holds for life, so a free lock means a dead worker.
+    """Takes jobs from the queues and runs them.
 
-    Its heart beats only while all of its tasks are running, so silence means a hung one.
+    It holds a lock with its name for as long as it lives, so a free lock means a dead worker. It sends heartbeats only
+    while all of its tasks make progress, so silence means a hung one.
     """
 
     def __init__(self, workspace: Workspace, listening: list[str], say: Say) -> None:
@@ -57,7 +58,7 @@ class Worker:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Waits until each task has ended or come to a point where it can stop."""
+        """Wait until each task has ended or reached a point where it can stop, and shut down."""
         with self._stack:
             with self._idle:
                 self.stop.set()
@@ -66,6 +67,7 @@ class Worker:
             self._tasks.syncer.close()
 
     def keep_schedules(self) -> None:
+        """Schedule polling, cleaning up and watching the folder, and poll once now."""
         settings = self._workspace.settings
         watch = {"watch": settings.watch_seconds} if settings.watch_folder else {}
         self._queues.schedule({"poll": settings.sync_seconds, "sweep": 3600} | watch)
@@ -73,17 +75,18 @@ class Worker:
 
     def run(self) -> None:
         """Take jobs until `stop` is set. Raise as soon as this worker has lost its locks."""
-        # Apart, since the queues may be held up by the very worker that has hung.
+        # In another thread, since the queues may be held up by the very worker that has hung.
         queueing = (pool := ThreadPoolExecutor(1)).submit(self._keep_queueing)
         pool.shutdown(wait=False)
         try:
-            self._keep_watch(queueing)
+            self._monitor(queueing)
         except BaseException:
             self.stop.set()
             raise
         queueing.result()
 
-    def _keep_watch(self, queueing: Future[None]) -> None:
+    def _monitor(self, queueing: Future[None]) -> None:
+        """Send heartbeats, check this worker's locks and cut off hung workers, until `queueing` ends."""
         last_moved_at = 0.0
         while not wait([queueing], _BEAT_SECONDS).done:
             with self._database.read() as session:
@@ -119,6 +122,7 @@ class Worker:
                 self._idle.notify_all()
 
     def _take_over(self) -> None:
+        """Queue again the tasks of workers that have died."""
         for other in self._queues.busy_workers() - {self.name}:
             # Held meanwhile, so that no new worker takes that name and has its tasks taken back.
             with suppress(BusyError), self._database.lock(other, wait=False):
@@ -131,12 +135,15 @@ class Worker:
             if task_id not in statuses:
                 self._queues.put(job.kind, task_id, "job", job.id, job.attempt)
             elif statuses[task_id] not in ACTIVE:
-                self._settle(job, statuses[task_id])
+                self._retry_or_fail(job, statuses[task_id])
 
-    def _settle(self, job: JobRecord, status: str) -> None:
-        """For a job whose task ended without it. Neither change is made if it has ended since it was read."""
+    def _retry_or_fail(self, job: JobRecord, status: str) -> None:
+        """Fail or retry a job whose task ended without finishing it.
+
+        It is left alone if it has ended since it was read.
+        """
         if status == GIVEN_UP:
-            cause = f"Its worker died more than {MOST_RECOVERIES} times while at it, perhaps for want of memory."
+            cause = f"Its worker died more than {MOST_RECOVERIES} times while running it, perhaps from lack of memory."
             records.end(self._database, job, error=cause)
         else:
             records.change(self._database, job, attempt=job.attempt + 1)
@@ -144,6 +151,7 @@ class Worker:
 
 @contextmanager
 def working_in_background(workspace: Workspace) -> Iterator[None]:
+    """Run a worker without schedules in a thread during the block."""
     with Worker(workspace, [*COMPUTING, JobKind.SYNC], lambda _: None) as worker, ThreadPoolExecutor(1) as pool:
         running = pool.submit(worker.run)
         try:

@@ -18,11 +18,11 @@ class LocalStudio:
     def __init__(self, workspace: Workspace, port: int) -> None:
         self.server, self._workspace = local_server(workspace, port, say), workspace
         self._up: ExitStack | None = None
-        self._trouble: str | None = None
+        self._last_error: str | None = None
         self._pause, self._next_try = _FIRST_PAUSE_SECONDS, 0.0
 
     def keep_up(self) -> bool:
-        """Whether it runs. Starting it takes seconds, or a minute on first use."""
+        """Start the server unless it runs, and return whether it does. That takes seconds, or a minute on first use."""
         if self._up and self.server.is_running:
             return True
         if self._up:
@@ -30,7 +30,7 @@ class LocalStudio:
         self.close()
         if time.monotonic() < self._next_try:
             return False
-        studio_state.note(self._workspace.database, trouble=self._trouble or "Label Studio is starting.")
+        studio_state.note(self._workspace.database, trouble=self._last_error or "Label Studio is starting.")
         try:
             with ExitStack() as stack:
                 stack.enter_context(self.server)
@@ -39,7 +39,7 @@ class LocalStudio:
         except (TermtideError, OSError) as error:
             self._failed(str(error))
             return False
-        self._trouble, self._pause = None, _FIRST_PAUSE_SECONDS
+        self._last_error, self._pause = None, _FIRST_PAUSE_SECONDS
         return True
 
     def close(self) -> None:
@@ -48,8 +48,8 @@ class LocalStudio:
         self._up = None
 
     def _failed(self, cause: str) -> None:
-        if cause != self._trouble:
+        if cause != self._last_error:
             say(f"Label Studio could not be started, and will be tried again. {cause}")
-        self._trouble, self._next_try = cause, time.monotonic() + self._pause
+        self._last_error, self._next_try = cause, time.monotonic() + self._pause
         self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
         studio_state.note(self._workspace.database, trouble=cause)

@@ -1,4 +1,4 @@
-"""Starting the service's parts, and telling the user the ways in."""
+"""Starting the service's parts, and printing their addresses."""
 
 import sys
 import time
@@ -25,7 +25,7 @@ from models.locks import BusyError
 def run_service(
     workspace: Workspace, host: str, port: int, studio_port: int, sample: Sequence[Path] = (), advice: str = ""
 ) -> NoReturn:
-    """Until it is interrupted. The `sample` files are ingested before reviewers are called."""
+    """Run the service until it is interrupted. The `sample` files are ingested before the first sync."""
     with ExitStack() as stack:
         try:
             # The service outlives a restart of the database server, and so this lock.
@@ -42,7 +42,7 @@ def run_service(
         if way_in := first_admin(workspace, url):
             say(way_in)
         if maintenance.is_rebuild_due(workspace):
-            say("The reports are analysed anew, with the models in the settings. `termtide jobs list` shows how far.")
+            say("Analysing the reports again, with the models in the settings. `termtide jobs list` shows progress.")
             jobs.study(REBUILD)
         loading = [jobs.ingest([(file.name, file.read_bytes())]) for file in sample]
         first_sync, announced = None, False

@@ -40,6 +40,7 @@ def url_of(listener: socket.socket) -> str:
 
 @contextmanager
 def answering(app: FastAPI, listener: socket.socket) -> Iterator[threading.Thread]:
+    """Serve the app in a thread during the block."""
     # The access log would hold what users search for.
     config = uvicorn.Config(
         app, access_log=False, log_level="warning", server_header=False, timeout_graceful_shutdown=_GRACE_SECONDS

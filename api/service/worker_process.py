@@ -37,7 +37,10 @@ def supervised_worker(workspace: Workspace) -> Iterator[None]:
 
 
 def work(folder: Path, *, serving: bool) -> NoReturn:
-    """Ends the process at once, in mid-task: another worker takes over, and one without its locks must not go on."""
+    """Run a worker in this process, and exit as soon as it stops, even in mid-task.
+
+    Another worker takes over, and one that has lost its locks must not go on.
+    """
     from sqlalchemy.exc import OperationalError
 
     from api.jobs.worker import COMPUTING, SERVING, Worker
@@ -74,7 +77,7 @@ def _supervise(workspace: Workspace, stop: threading.Event) -> None:
     while True:
         started = time.monotonic()
         with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
-            _watch(workspace, process, stop)
+            _watch_for_hangs(workspace, process, stop)
             process.kill()
         pause = 1 if time.monotonic() - started > _LONGEST_PAUSE_SECONDS else min(2 * pause, _LONGEST_PAUSE_SECONDS)
         if stop.wait(pause):
@@ -82,7 +85,7 @@ def _supervise(workspace: Workspace, stop: threading.Event) -> None:
         say(f"The worker ended with status {process.returncode}. Starting another.")
 
 
-def _watch(workspace: Workspace, process: subprocess.Popen[bytes], stop: threading.Event) -> None:
+def _watch_for_hangs(workspace: Workspace, process: subprocess.Popen[bytes], stop: threading.Event) -> None:
     """Cut off whichever worker hangs, until this one has ended or been cut off, or `stop` is set."""
     from sqlalchemy.exc import SQLAlchemyError
 

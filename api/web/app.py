@@ -51,7 +51,7 @@ def create_app(workspace: Workspace, jobs: Jobs) -> FastAPI:
     for router in PAGES:
         app.include_router(router, include_in_schema=False)
     explain_errors(app)
-    # A request meets the last of these first.
+    # The middleware that is added last sees a request first.
     app.add_middleware(Resubmissions)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=workspace.settings.upload_megabytes * 2**20)
     app.add_middleware(Gate, database=workspace.database)
@@ -63,7 +63,7 @@ def create_app(workspace: Workspace, jobs: Jobs) -> FastAPI:
 
 class _Service(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """The gate is no dependency, so FastAPI cannot tell what it asks for."""
+        """Add the security schemes. `Gate` is middleware, so FastAPI cannot tell what it asks for."""
         schema = super().openapi()
         schema["security"] = [{"token": []}]
         schema["components"]["securitySchemes"] = {

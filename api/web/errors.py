@@ -1,4 +1,4 @@
-"""Errors as answers: `{"detail": "the cause"}` for programs, and a page for people."""
+"""Turning errors into responses: `{"detail": "the cause"}` for programs, and a page for people."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from api.pages.rendering import error_page
 from curation import InputError, TermtideError
 from curation.errors import without_text
 
-_PROBLEMS_NAMED = 5
+_MOST_PROBLEMS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +24,12 @@ class Problem:
 
 def explain_errors(app: FastAPI) -> None:
     app.exception_handler(HTTPException)(refused)
-    app.exception_handler(TermtideError)(_unusable)
-    app.exception_handler(RequestValidationError)(_invalid)
+    app.exception_handler(TermtideError)(_termtide_error)
+    app.exception_handler(RequestValidationError)(_validation_error)
 
 
 class Failures:
-    """Answers what nothing else did. Left to uvicorn, the log would get the error's text, which may quote a report."""
+    """Middleware that answers unhandled errors. uvicorn would log the error's text, which may quote a report."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app, self._reported = app, ""
@@ -61,6 +61,7 @@ def unavailable() -> HTTPException:
 
 
 def refused(request: Request, error: HTTPException) -> Response:
+    """Return the error as JSON for a route, or else as a page."""
     cause = error.detail.encode(errors="replace").decode()
     if request.scope["path"].startswith(("/api/", "/metrics", "/health")):
         return JSONResponse({"detail": cause}, error.status_code, error.headers)
@@ -69,11 +70,11 @@ def refused(request: Request, error: HTTPException) -> Response:
     return page
 
 
-def _unusable(request: Request, error: TermtideError) -> Response:
+def _termtide_error(request: Request, error: TermtideError) -> Response:
     return refused(request, HTTPException(422 if isinstance(error, InputError) else 409, str(error)))
 
 
-def _invalid(request: Request, error: RequestValidationError) -> Response:
-    """FastAPI's own answer repeats the input, which may be a secret, or text that JSON cannot hold."""
-    problems = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}." for one in error.errors()[:_PROBLEMS_NAMED])
+def _validation_error(request: Request, error: RequestValidationError) -> Response:
+    """Name the invalid fields. FastAPI's own response repeats the input, which may be secret or not valid in JSON."""
+    problems = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}." for one in error.errors()[:_MOST_PROBLEMS])
     return refused(request, HTTPException(422, " ".join(problems)))

@@ -1,4 +1,4 @@
-"""What the lists can be asked for. The API and the pages take the same."""
+"""The query parameters of the lists, which the routes and the pages share."""
 
 from typing import Annotated, Any
 
@@ -21,7 +21,7 @@ class Filter(Strict):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """A form sends its empty fields too."""
+        """Drop blank values, since a form sends its empty fields too."""
         return {name: value for name, value in given.items() if not (isinstance(value, str) and not value.strip())}
 
 

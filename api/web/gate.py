@@ -1,4 +1,4 @@
-"""Every request passes here before its body is read, so a route is closed unless this file opens it."""
+"""Authentication. Every request passes here before its body is read, so a route is closed unless this file opens it."""
 
 import hmac
 
@@ -16,12 +16,12 @@ from models.tables import Fact
 from models.vocabulary import Role
 
 HEALTH, SIGN_IN, SIGN_OUT = "/health", "/sign-in", "/sign-out"
-_READING = {"GET", "HEAD", "OPTIONS"}
+_SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 _LARGEST_SIGN_IN = 16 * 1024
 
 
 class Gate:
-    """Reading takes a reader, and anything else a curator. A route that takes an admin says so itself."""
+    """Middleware that requires a reader for reading and a curator for all else. Admins' routes add `ADMIN_ONLY`."""
 
     def __init__(self, app: ASGIApp, database: Database) -> None:
         self.app, self.database = app, database
@@ -33,14 +33,14 @@ class Gate:
         if scope["type"] == "http" and scope["path"] != HEALTH:
             request = Request(scope)
             try:
-                request.state.caller = await run_in_threadpool(self._admit, request)
+                request.state.caller = await run_in_threadpool(self._authorise, request)
             except HTTPException as refusal:
                 app = refused(request, refusal)
             if scope["path"] == SIGN_IN:
                 app = RequestBodyLimitMiddleware(app, _LARGEST_SIGN_IN)
         return await app(scope, receive, send)
 
-    def _admit(self, request: Request) -> Caller | None:
+    def _authorise(self, request: Request) -> Caller | None:
         route = request.method, request.scope["path"]
         if route == ("POST", webhooks.ROUTE):
             self._check_secret(request.headers.get(webhooks.HEADER, ""))
@@ -48,12 +48,12 @@ class Gate:
         if route == ("POST", SIGN_IN):
             _check_origin(request)
             return None
-        caller = request.state.caller = self._identify(request)
-        if request.method not in _READING and route != ("POST", SIGN_OUT):
+        caller = request.state.caller = self._authenticate(request)
+        if request.method not in _SAFE_METHODS and route != ("POST", SIGN_OUT):
             check_role(caller, Role.CURATOR)
         return caller
 
-    def _identify(self, request: Request) -> Caller:
+    def _authenticate(self, request: Request) -> Caller:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             if caller := tokens.bearer_of(self.database, secret):
@@ -62,7 +62,7 @@ class Gate:
         if (cookie := request.cookies.get(cookie_name(request))) and (
             caller := tokens.logged_in(self.database, cookie)
         ):
-            if request.method not in _READING:
+            if request.method not in _SAFE_METHODS:
                 _check_origin(request)
             return caller
         raise unknown("Sign in, or send a token in the header `Authorization: Bearer TOKEN`.")
@@ -75,24 +75,27 @@ class Gate:
 
 
 def check_role(caller: Caller, needed: Role) -> None:
+    """Refuse a caller who lacks the role, with 403."""
     if not caller.role.covers(needed):
         raise HTTPException(403, f"This takes the role {needed}, and you are here as {caller.role}.")
 
 
 def unknown(cause: str) -> HTTPException:
+    """Return the 401 error for a caller who is not signed in."""
     return HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
 
 
 def cookie_name(request: Request) -> str:
-    """Cookies know no ports, and two workspaces may be served by one machine."""
+    """Return a cookie name with the port in it. Cookies ignore ports, and a machine may serve two workspaces."""
     port = request.headers.get("Host", "").rpartition(":")[2]
     return f"termtide-{port}" if port.isascii() and port.isdigit() else "termtide"
 
 
 def _check_origin(request: Request) -> None:
-    """SameSite is not enough: any other port of this machine, Label Studio's too, is the same site.
+    """Refuse a request that does not come from one of our own pages.
 
-    Browsers send Sec-Fetch-Site only to HTTPS and loopback addresses, and Origin with every POST.
+    SameSite is not enough: any other port of this machine, Label Studio's too, is the same site. Browsers send
+    Sec-Fetch-Site only to HTTPS and loopback addresses, and Origin with every POST.
     """
     if site := request.headers.get("Sec-Fetch-Site"):
         ours = site == "same-origin"

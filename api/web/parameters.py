@@ -1,4 +1,4 @@
-"""What routes and pages are given."""
+"""The dependencies and parameter types that routes and pages share."""
 
 from collections.abc import AsyncIterator
 from typing import Annotated
@@ -39,7 +39,7 @@ async def _admin(request: Request) -> None:
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
-    """Writers queue here, in order. Waiting in the database, each would keep a thread and a connection from readers."""
+    """Let writers in one at a time. Waiting in the database, each would keep a thread and a connection from readers."""
     async with request.app.state.writing:
         yield
 
@@ -64,6 +64,7 @@ class Strict(BaseModel):
 
 
 def found[T](value: T | None, noun: str, id_: object) -> T:
+    """Return the value, or answer 404 if it is None."""
     if value is None:
         raise HTTPException(404, f"No {noun} has the id {id_!r}.")
     return value

@@ -27,7 +27,7 @@ def label_config(screen: Screen) -> str:
 
 
 def task_data(candidate: Candidate, targets: Sequence[TopicCandidate]) -> Json:
-    """`targets` are the topics that a topic can be merged into."""
+    """Return what the screen shows. `targets` are the topics that a topic can be merged into."""
     shown = _term(candidate) if isinstance(candidate, TermCandidate) else _topic(candidate, targets)
     return shown | {"candidate": candidate.id, "edition": edition_of(candidate, targets)}
 
@@ -37,7 +37,7 @@ def edition(targets: Sequence[TopicCandidate] | Sequence[Relative]) -> str:
 
 
 def edition_of(candidate: Candidate, targets: Sequence[TopicCandidate]) -> str:
-    """A later batch or list of abbreviations can change what a waiting term's screen should say."""
+    """Return a digest that changes when the screen must be sent again, as after a batch or a list of abbreviations."""
     return _digest(_facts(candidate)) if isinstance(candidate, TermCandidate) else edition(targets)
 
 
@@ -46,7 +46,7 @@ def _digest(shown: object) -> str:
 
 
 def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Json]:
-    """A prediction's result. The suggestion's wording is in it, so that one request keeps it and the choice in step."""
+    """Return a prediction's result. It has the suggestion's text too, so that one request keeps both in step."""
     if referral is Referral.RECHECK:
         return [advice(candidate.id, [RECHECK])]
     verdict = suggested(candidate)
@@ -60,7 +60,7 @@ def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Js
 
 
 def explained(reasons: list[str]) -> list[Json]:
-    """More of a term's prediction, so that the reasons change with the score."""
+    """Return a prediction's field with the reasons for a term's score, so that they change with the score."""
     return [field("reasons", "textarea", text=["\n".join(reasons)]) | {"readonly": True}] if reasons else []
 
 

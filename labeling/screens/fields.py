@@ -19,7 +19,7 @@ def field(name: str, control: str, **value: list[str]) -> Json:
 
 
 def advice(id_: str, lines: list[str]) -> Json:
-    """An annotation inherits this field, and so tells what its reviewer was shown."""
+    """Return the read-only field with the suggestion. An annotation inherits it, and so tells what was shown."""
     return field("suggestion", "textarea", text=lines) | {"id": id_, "readonly": True}
 
 

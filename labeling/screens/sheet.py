@@ -44,7 +44,7 @@ def suggested_in(lines: list[str]) -> dict[str, Verdict]:
 
 
 def terms_in(data: Json) -> dict[str, str]:
-    """Each candidate as the task words it."""
+    """Return the text of each term on a sheet, by its id."""
     rows = ((mark["alias"], re.match('<span class="tt-term">([^<]*)', mark["html"])) for mark in data["marks"])
     return {id_: unescape(found[1]) for id_, found in rows if found}
 

@@ -168,7 +168,7 @@ def test_the_local_server_is_invited_to_whether_it_runs_or_not(team_server, empt
         ("label_studio_address", ADDRESS, "set label_studio_public_url"),
         ("label_studio_address", "my-machine", "label_studio_address"),
         ("label_studio_public_url", "reviews.example.org", "label_studio_public_url"),
-        ("label_studio_public_url", "https://example.org/reviews", "cannot lie under /reviews"),
+        ("label_studio_public_url", "https://example.org/reviews", "cannot run under /reviews"),
     ],
 )
 def test_unusable_network_settings_are_explained(tmp_path, monkeypatch, name, value, message):

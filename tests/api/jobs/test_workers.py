@@ -76,7 +76,7 @@ def test_missed_ticks_are_dropped_and_finished_tasks_forgotten(empty, monkeypatc
     with Jobs(empty) as jobs:
         ended(jobs, jobs.sync())
     assert tasks()[0] == 1
-    monkeypatch.setattr(queues, "_KEPT", -queues._KEPT)
+    monkeypatch.setattr(queues, "_RETENTION", -queues._RETENTION)
     with worker.Worker(empty, [], print) as idle:
         for _ in range(30):
             idle.keep_schedules()
