@@ -52,7 +52,8 @@ def list_imports(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: L
 
 @app.command()
 def remove(
-    ctx: typer.Context, list_id: Annotated[int, typer.Argument(metavar="ID", help="As `abbreviations imports` has it.")]
+    ctx: typer.Context,
+    list_id: Annotated[int, typer.Argument(metavar="ID", help="As shown by `abbreviations imports`.")],
 ) -> None:
-    """Take an imported list back. A meaning that a report or another list has stays."""
+    """Remove an imported list. A meaning that a report or another list also has stays."""
     say(f"Removed the list, and {counted(open_workspace(ctx).remove_abbreviation_list(list_id), 'meaning')} with it.")

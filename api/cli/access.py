@@ -21,7 +21,7 @@ tokens = typer.Typer(help="The secrets that people and programs sign in with.", 
 EmailArgument = Annotated[
     str, typer.Argument(help="The user's email address, which their decisions are recorded under.")
 ]
-StudioOption = Annotated[bool, typer.Option(help="Whether their Label Studio login follows. Readers have none.")]
+StudioOption = Annotated[bool, typer.Option(help="Also add or delete their Label Studio login. Readers have none.")]
 
 
 @users.command("add")
@@ -35,14 +35,14 @@ def add_user(
     ] = None,
     label_studio: StudioOption = True,
 ) -> None:
-    """Add a user and print their ways in, here and to Label Studio, or change a user's role or aliases."""
+    """Add a user and print how they sign in, here and in Label Studio, or change a user's role or aliases."""
     from api.access import tokens, users, welcome
 
     workspace = open_workspace(ctx, create=True)
     user, is_new = users.add_user(workspace.database, email, role, alias)
     if is_new:
         _, secret = tokens.create_token(workspace.database, user.email, welcome.SIGN_IN)
-        say(f"Added {user.email} as {user.role}. Pass on their way in, which is a secret and is shown only once:")
+        say(f"Added {user.email} as {user.role}. They sign in with this. It is a secret, and is shown only once:")
         show(welcome.way_in(workspace, secret))
     else:
         say(f"{user.email} is a user already, and has the role {user.role}.")
@@ -51,7 +51,7 @@ def add_user(
     # Label Studio has no roles, so a reader with a login could decide.
     reviews = user.role.covers(Role.CURATOR)
     if label_studio and (reviews or not is_new):
-        _follow_in_label_studio(workspace, user.email, reviews)
+        _update_studio_login(workspace, user.email, reviews)
 
 
 @users.command("list")
@@ -72,23 +72,23 @@ def remove_user(ctx: typer.Context, email: EmailArgument, label_studio: StudioOp
         users.remove_user(workspace.database, email)
     except users.UnknownUserError:
         # An earlier try may have left the login.
-        if not (label_studio and _follow_in_label_studio(workspace, email, reviews=False)):
+        if not (label_studio and _update_studio_login(workspace, email, reviews=False)):
             raise
         return
     say(f"Removed {email}.")
     if label_studio:
-        _follow_in_label_studio(workspace, email, reviews=False)
+        _update_studio_login(workspace, email, reviews=False)
 
 
-def _follow_in_label_studio(workspace: Workspace, email: str, reviews: bool) -> bool:
-    """Says whether there was anything to tell."""
+def _update_studio_login(workspace: Workspace, email: str, reviews: bool) -> bool:
+    """Create or delete a user's Label Studio login, and return whether there was anything to report."""
     from labeling.invitations import dismiss, invite
 
     try:
         lines = (invite if reviews else dismiss)(workspace, email, say)
     except TermtideError as error:
         left = "has no Label Studio login yet" if reviews else "may still have a Label Studio login"
-        raise TermtideError(f"{email} {left}. {error} Once that is mended, repeat this command.") from error
+        raise TermtideError(f"{email} {left}. {error} Once that is fixed, repeat this command.") from error
     if lines:
         (show if reviews else say)(lines)
     return bool(lines)
@@ -121,7 +121,7 @@ def list_tokens(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Li
 @tokens.command("revoke")
 def revoke_token(
     ctx: typer.Context,
-    token_id: Annotated[int, typer.Argument(metavar="ID", min=1, max=2**31 - 1, help="As `tokens list` has it.")],
+    token_id: Annotated[int, typer.Argument(metavar="ID", min=1, max=2**31 - 1, help="As shown by `tokens list`.")],
 ) -> None:
     """End a token at once, and sign out the browsers that used it."""
     from api.access import tokens

@@ -29,7 +29,7 @@ def list_batches(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: L
 
 @app.command("remove")
 def remove_batch(
-    ctx: typer.Context, name: Annotated[str, typer.Argument(help="As `batches list` has it.")], yes: Yes = False
+    ctx: typer.Context, name: Annotated[str, typer.Argument(help="As shown by `batches list`.")], yes: Yes = False
 ) -> None:
     """Remove a batch's reports and all that was derived from them, in Label Studio too. Decisions stay."""
     workspace = open_workspace(ctx)
@@ -37,12 +37,12 @@ def remove_batch(
     _confirm(f"remove the batch {name!r}, with {selected.description}", yes)
     with showing_progress() as progress:
         removed = workspace.keeping.remove_batch(name, progress, confirmed=selected.digest)
-    _follow_up(workspace, removed.summary)
+    _report_and_sync(workspace, removed.summary)
 
 
 def remove_reports(
     ctx: typer.Context,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `reports list` has them.")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As shown by `reports list`.")],
     yes: Yes = False,
 ) -> None:
     """Remove reports and all that was derived from them, in Label Studio too. Decisions stay."""
@@ -51,7 +51,7 @@ def remove_reports(
     _confirm(f"remove {selected.description}", yes)
     with showing_progress() as progress:
         removed = workspace.keeping.remove_reports(ids, progress, confirmed=selected.digest)
-    _follow_up(workspace, removed.summary)
+    _report_and_sync(workspace, removed.summary)
 
 
 def erase(
@@ -66,7 +66,7 @@ def erase(
         _confirm(f"erase wording that is in {workspace.keeping.count_mentions(wordings).description}", yes)
     with showing_progress() as progress:
         erased = workspace.keeping.erase(wordings, by, progress)
-    _follow_up(workspace, erased.summary)
+    _report_and_sync(workspace, erased.summary)
 
 
 def erasures(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
@@ -83,7 +83,8 @@ def _confirm(what: str, yes: bool) -> None:
         typer.confirm(f"{what[0].upper()}{what[1:]}, for good?", abort=True, err=True)
 
 
-def _follow_up(workspace: Workspace, summary: list[str]) -> None:
+def _report_and_sync(workspace: Workspace, summary: list[str]) -> None:
+    """Print the summary, and sync if Label Studio's tasks may still quote what is gone."""
     from labeling.reaching import reached
     from labeling.retractions import outbox
     from labeling.syncing import sync

@@ -28,12 +28,12 @@ _SCORES = ["category", "precision", "recall", "f", "right", "wrong", "missed", "
 def train(
     ctx: typer.Context,
     column: _Column,
-    learner: Annotated[Learner, typer.Option(help="`filing` is the SVM that files under topics.")] = Learner.SVM,
+    learner: Annotated[Learner, typer.Option(help="`filing` is the classifier that topics use.")] = Learner.SVM,
     terms: Annotated[
         int | None,
         typer.Option(min=1, max=10**6, help="How many terms each category keeps, by information gain. Default: all."),
     ] = None,
-    separator: Annotated[str, typer.Option(help="What parts several labels in one cell, or '' for nothing.")] = ";",
+    separator: Annotated[str, typer.Option(help="What separates several labels in one cell, or '' for nothing.")] = ";",
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Learn a column's categories, test on the latest reports, and classify those without labels from now on."""
@@ -58,7 +58,7 @@ def list_classifiers(ctx: typer.Context, form: FormatOption = Format.TABLE, limi
 
 @app.command("scores")
 def scores(ctx: typer.Context, column: _Column, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
-    """Precision, recall and F for each category, on labelled reports that the classifier had not seen."""
+    """List each category's precision, recall and F, on labelled reports that the classifier had not seen."""
     write_list(open_workspace(ctx).categories.classifier(column).scores, limit, form, _SCORES)
 
 

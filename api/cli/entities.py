@@ -31,7 +31,7 @@ _Label = Annotated[str | None, typer.Option(help="Only entities of this kind, su
 def find_entities(
     ctx: typer.Context, reports: ReportsArgument = None, batch: BatchOption = None, topic: TopicOption = None
 ) -> None:
-    """Search the reports that were not searched before."""
+    """Search for entities in the reports that were not searched before."""
     with showing_progress() as progress:
         found = open_workspace(ctx).entities.find(reports=reports or [], batch=batch, topic=topic, progress=progress)
     say(f"Searched {counted(found, 'report')} for entities.")
@@ -48,7 +48,7 @@ def list_entities(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List those found so far, commonest first."""
+    """List the entities found so far, commonest first."""
     entities = open_workspace(ctx).entities
     read = partial(entities.named, report=report, batch=batch, topic=topic, label=label, search=search)
     write_list(read, limit, form, ["id", "name", "label", "reports"])
@@ -76,7 +76,7 @@ def list_groups(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List topics under the entities that mark them."""
+    """List topics, grouped by the entities that are typical of them."""
     entities = open_workspace(ctx).entities
     rows = [
         SimpleNamespace(entity_id=group.entity.id, entity=group.entity.name, label=group.entity.label, **asdict(topic))

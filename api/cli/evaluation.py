@@ -13,7 +13,7 @@ from api.messages import say
 from curation import InputError
 from curation.messages import counted
 
-reference = typer.Typer(help="The general language that terms are to stand out from.", no_args_is_help=True)
+reference = typer.Typer(help="The corpus of general language that terms are compared with.", no_args_is_help=True)
 
 
 def evaluate(

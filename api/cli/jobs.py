@@ -10,7 +10,7 @@ from api.cli.session import open_workspace
 from api.messages import say
 
 app = typer.Typer(help="The service's ingests, retrainings and syncs.", no_args_is_help=True)
-JobArgument = Annotated[str, typer.Argument(help="Its id, as `jobs list` has it.")]
+JobArgument = Annotated[str, typer.Argument(help="Its id, as shown by `jobs list`.")]
 
 
 @app.command("list")

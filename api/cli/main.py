@@ -120,19 +120,19 @@ def main() -> None:
             cause = "The disk is full"
         else:
             raise
-        say(f"Error: {cause}. The step that it stopped was undone, so run the command again once that is mended.")
+        say(f"Error: {cause}. The interrupted step was undone, so run the command again once that is fixed.")
         sys.exit(1)
 
 
 def _check_encoding(words: list[str]) -> None:
-    """Python passes on bytes that are not UTF-8, which only a file's name can hold."""
+    """Refuse an argument that is not UTF-8, unless it is the name of a file."""
     for word in words:
         if re.search("[\udc80-\udcff]", word) and not os.path.lexists(word):
             raise TermtideError(f"The argument {word!a} is not UTF-8. Set the terminal's encoding to UTF-8.")
 
 
 def _workspace_first(words: list[str]) -> list[str]:
-    """Lets `--workspace` stand after the command too, as any other option does."""
+    """Move `--workspace` to the front, so that it can stand after the command as any other option does."""
     for at, word in enumerate(words):
         if word == "--":
             break

@@ -39,18 +39,18 @@ def restore(
 
 def rebuild(
     ctx: typer.Context,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first. Only a terminal is asked.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first. It asks only on a terminal.")] = False,
 ) -> None:
-    """Analyse all reports anew, as after a change of the encoder or the spaCy model. Decisions stay."""
+    """Analyse all reports again, as after a change of the encoder or the spaCy model. Decisions stay."""
     workspace = open_workspace(ctx)
     if not yes and sys.stdin.isatty():
         say("Lists are incomplete during a rebuild. It replaces the pending topics and the rankings' versions.")
-        typer.confirm(f"Analyse {counted(workspace.browse.overview().reports, 'report')} anew?", abort=True, err=True)
+        typer.confirm(f"Analyse {counted(workspace.browse.overview().reports, 'report')} again?", abort=True, err=True)
     try:
         with showing_progress() as progress:
             notes = workspace.keeping.rebuild(progress)
     except KeyboardInterrupt:
-        say("Stopped. Lists may be incomplete until `termtide rebuild` has gone on from here.")
+        say("Stopped. Lists may be incomplete until you run `termtide rebuild` again.")
         raise
     say("\n".join(notes))
 
@@ -61,7 +61,7 @@ def compact(ctx: typer.Context) -> None:
 
 
 def doctor(ctx: typer.Context) -> None:
-    """Check the database, the models, the workers and Label Studio, and say how to mend what is wrong."""
+    """Check the database, the models, the workers and Label Studio, and say how to fix what is wrong."""
     is_well = True
     for check in _checks(ctx):
         show(f"{'MEND' if check.remedy else 'ok':<5} {check.subject}: {check.finding}")
@@ -95,7 +95,7 @@ def _checks(ctx: typer.Context) -> Iterator[Check]:
     try:
         workspace = open_workspace(ctx)
     except InputError as error:
-        yield Check("Settings", str(error), "Mend it there, or with `termtide settings set`.")
+        yield Check("Settings", str(error), "Correct it there, or with `termtide settings set`.")
         return
     except NoWorkspaceError as error:
         yield Check("Workspace", str(error), "If this is a new installation, nothing else needs doing.")

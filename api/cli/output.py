@@ -34,7 +34,10 @@ def write_list(
     columns: Columns,
     brief: list[str] | None = None,
 ) -> None:
-    """`source` is the results, or a function that reads a `limit` of them. A table has only the `brief` columns."""
+    """Write results to standard output. A table has only the `brief` columns.
+
+    `source` is the results, or a function that reads a `limit` of them.
+    """
     if form is Format.XLSX:
         refuse_terminal()
     shortened = limit is None and sys.stdout.isatty()

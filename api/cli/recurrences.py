@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Problems that come back, and accounts of one event.", no_args_is_help=True)
 
-_Id = Annotated[str, typer.Argument(metavar="ID", help="As `recurrences list` has it.")]
-_Mark = Annotated[Mark | None, typer.Option(help="Only what bears this mark.")]
+_Id = Annotated[str, typer.Argument(metavar="ID", help="As shown by `recurrences list`.")]
+_Mark = Annotated[Mark | None, typer.Option(help="Only those with this mark.")]
 _Site = Annotated[str | None, typer.Option(help="Only this site's.")]
 _DATE = "YYYY[-MM[-DD]]"
 
@@ -113,7 +113,7 @@ def list_marks(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List the sentences that bear the marks of a recurring anomaly, in a group or not."""
+    """List the sentences that show signs of a recurring anomaly, in a group or not."""
     read = partial(open_workspace(ctx).recurrences.flags, mark=mark, batch=batch)
     write_list(read, limit, form, ["report_id", "mark", "sentence"])
 

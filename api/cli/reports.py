@@ -55,7 +55,7 @@ def ingest(
 ) -> None:
     """Add a batch of reports, score its terms and topics, and file it under the accepted topics.
 
-    Columns are found where that is plain, and remembered for tables with the same header.
+    Columns are found where that is clear, and remembered for tables with the same header.
     """
     workspace = open_for_trial(ctx) if dry_run else open_workspace(ctx, create=True)
     reading = workspace.intake.read(paths, options)

@@ -26,7 +26,7 @@ class _Row:
 
 @reviewers.command("list")
 def list_reviewers(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
-    """List what each did with the suggestions, and how many of those they followed a re-check overturned."""
+    """List how often each reviewer followed the suggestions, and how many of those answers a re-check overturned."""
     write_list(open_workspace(ctx).reviewers.tallies(), limit, form, Reviewer)
 
 
@@ -49,13 +49,13 @@ def list_disputes(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: 
 @disputes.command("settle")
 def settle(
     ctx: typer.Context,
-    candidate: Annotated[str, typer.Argument(metavar="ID", help="As `disputes list` has it, or a term's spelling.")],
+    candidate: Annotated[str, typer.Argument(metavar="ID", help="As shown by `disputes list`, or a term's spelling.")],
     side: Annotated[str, typer.Argument(help="The verdict, or the reviewer, that is upheld.")],
     reviewer: ReviewerOption = None,
 ) -> None:
     """End a dispute in favour of one side."""
     recorded = open_workspace(ctx).reviewers.settle(candidate, side, reviewer, via=VIA)
-    say(f"Settled {candidate}." if recorded.new else f"{candidate} was settled so already.")
+    say(f"Settled {candidate}." if recorded.new else f"{candidate} was already settled that way.")
 
 
 def _side(opinion: PastDecision) -> str:

@@ -56,7 +56,7 @@ def demo(ctx: typer.Context, host: Host = HOST, port: Port = PORT, label_studio_
 
 
 def worker(ctx: typer.Context) -> None:
-    """Take a share of the service's ingests and retrainings, until stopped. On PostgreSQL, from any machine."""
+    """Run some of the service's ingests and retrainings, until stopped. On PostgreSQL, from any machine."""
     with _until_stopped():
         from api.service.worker_process import work
 

@@ -79,7 +79,7 @@ def open_for_trial(ctx: typer.Context) -> Workspace:
 
     with suppress(NoWorkspaceError):
         return open_workspace(ctx)
-    say(f"There is no workspace in {(folder := workspace_folder(ctx).absolute())} yet, so this is as for an empty one.")
+    say(f"There is no workspace in {(folder := workspace_folder(ctx).absolute())} yet, so an empty one is assumed.")
     scratch = Path(ctx.with_resource(TemporaryDirectory(prefix="termtide-")))
     workspace = Workspace(scratch, read_settings(folder), Database(scratch / "trial.sqlite"))
     ctx.call_on_close(workspace.close)
@@ -89,7 +89,7 @@ def open_for_trial(ctx: typer.Context) -> Workspace:
 
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
-    """A bar on a terminal, and plain lines in a log."""
+    """Yield a progress callback that draws a bar on a terminal, and writes plain lines to a log."""
     if not sys.stderr.isatty():
         yield lambda step, done, total: say(f"{step}: {done:,} of {total:,}" if total else f"{step}...")
         return

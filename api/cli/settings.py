@@ -27,7 +27,7 @@ def list_settings(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: 
 @app.command("set")
 def set_setting(
     ctx: typer.Context,
-    name: Annotated[str, typer.Argument(help="As `settings list` has it.")],
+    name: Annotated[str, typer.Argument(help="As shown by `settings list`.")],
     value: Annotated[str, typer.Argument(help="The new value, or '' for the default.")],
 ) -> None:
     """Write a setting to the workspace's termtide.toml."""

@@ -38,7 +38,7 @@ def summarise(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """Summarise each of some reports."""
+    """Summarise each of the chosen reports."""
     make = partial(_make, ctx, None, generated, reports=reports or [], batch=batch, topic=topic)
     write_list(make, limit, form, _COLUMNS, ["report_id", "generated", "text"])
 
@@ -53,7 +53,7 @@ def ask(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """Answer a question from each of some reports."""
+    """Answer a question from each of the chosen reports."""
     make = partial(_make, ctx, question, generated, reports=reports or [], batch=batch, topic=topic)
     brief = ["generated", "text"] if generated else ["confidence", "text", "guess", "evidence"]
     write_list(make, limit, form, _COLUMNS, ["report_id", *brief])
@@ -86,7 +86,7 @@ def list_gists(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List them, newest first."""
+    """List the stored summaries and answers, newest first."""
     gists, brief = open_workspace(ctx).gists, ["report_id", "question", "generated", "text", "guess"]
     stored = partial(gists.stored, question=question, summaries=summaries, report=report, batch=batch, topic=topic)
     write_list(stored, limit, form, _COLUMNS, brief)
@@ -100,5 +100,5 @@ def _make(ctx: typer.Context, question: str | None, generated: bool, limit: int 
     if unanswered := sum(summary.text is None for summary in made) if question else 0:
         say(f"The model found no answer in {counted(unanswered, 'report')}.")
     if any(summary.guess for summary in made):
-        say("A guess is no answer: it may have nothing to do with the question.")
+        say("A guess is not an answer: it may have nothing to do with the question.")
     return made

@@ -8,12 +8,11 @@ import typer
 from api.cli.options import Format, FormatOption, LimitOption
 from api.cli.output import write_list
 from api.cli.session import open_workspace
+from api.cli.steering import TopicArgument
 from api.messages import show
 
 if TYPE_CHECKING:
     from curation.topics.steering.results import Relative
-
-from api.cli.steering import TopicArgument
 
 topics = typer.Typer()
 
@@ -22,13 +21,13 @@ topics = typer.Typer()
 def lineage(ctx: typer.Context, topic: TopicArgument) -> None:
     """Show where a topic came from, and what became of it."""
     found = open_workspace(ctx).steering.lineage(topic)
-    kin: dict[str, Sequence[Relative | None]] = {
+    related: dict[str, Sequence[Relative | None]] = {
         "Split from": [found.split_from],
         "Split into": found.split_into,
         "Merged into": [found.merged_into],
         "Took in": found.absorbed,
     }
-    for relation, relatives in kin.items():
+    for relation, relatives in related.items():
         for relative in filter(None, relatives):
             show(f"{relation} {relative.name} ({relative.id}): {relative.status}")
     for name in found.former_names:

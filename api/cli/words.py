@@ -9,7 +9,7 @@ from api.cli.output import write_list
 from api.cli.session import open_workspace, showing_progress
 from api.messages import say
 
-app = typer.Typer(help="Words that the reports use alike.", no_args_is_help=True)
+app = typer.Typer(help="Words that the reports use in similar ways.", no_args_is_help=True)
 
 
 @app.command("related")
@@ -19,7 +19,7 @@ def related(
     form: FormatOption = Format.TABLE,
     limit: Annotated[int, typer.Option(min=0, max=10**9, help="How many.")] = 10,
 ) -> None:
-    """List the nearest words and phrases. It trains first, if there are no vectors or outdated ones."""
+    """List a word's nearest words and phrases. It trains first if the vectors are missing or outdated."""
     words = open_workspace(ctx).words
     with showing_progress() as progress:
         words.refresh(progress)

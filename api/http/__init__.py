@@ -1,1 +1,1 @@
-"""The service's HTTP side: the API, /health and /metrics, with the web pages beside them."""
+"""The routes of the HTTP API, with /health and /metrics."""

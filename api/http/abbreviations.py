@@ -23,7 +23,7 @@ AbbreviationQuery = Annotated[AbbreviationFilter, Query()]
 
 @router.get("/abbreviations")
 def list_abbreviations(workspace: TheWorkspace, asked: AbbreviationQuery) -> Page[Abbreviation]:
-    """One for each meaning, alphabetically."""
+    """List the abbreviations alphabetically, with a row for each meaning."""
     return page_of(workspace.abbreviations(term=asked.term, search=asked.search), asked.offset, asked.limit)
 
 
@@ -35,17 +35,20 @@ def import_abbreviations(
     long_column: Annotated[Text | None, Form(description="The long forms' column, if it is unclear.")] = None,
     encoding: EncodingField = None,
 ) -> ImportedAbbreviations:
-    """Stores all of its rows, or none if one is unusable. Posting the same again changes nothing."""
+    """Import a list of abbreviations: all of its rows, or none if one is unusable.
+
+    Posting the same again changes nothing.
+    """
     return workspace.import_abbreviations(sent(file), short_column, long_column, encoding)
 
 
 @router.get("/abbreviation-lists")
 def list_abbreviation_lists(workspace: TheWorkspace) -> list[ImportedList]:
-    """The imported lists, newest first."""
+    """List the imported lists, newest first."""
     return workspace.abbreviation_lists()
 
 
 @router.delete("/abbreviation-lists/{list_id}", status_code=204, dependencies=[IN_TURN])
 def remove_abbreviation_list(workspace: TheWorkspace, caller: TheCaller, list_id: Number) -> None:
-    """Takes an import back. A meaning that a report or another list has stays."""
+    """Remove an imported list. A meaning that a report or another list also has stays."""
     workspace.remove_abbreviation_list(list_id, caller.email)

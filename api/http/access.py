@@ -28,29 +28,29 @@ class CreatedToken:
 
 @router.get("/me")
 def get_caller(caller: TheCaller) -> Caller:
-    """Whom the token acts for, and in which role."""
+    """Get the user that the token acts for, and its role."""
     return caller
 
 
 @router.get("/users", dependencies=[ADMIN_ONLY])
 def list_users(workspace: TheWorkspace) -> list[User]:
-    """Admins only."""
+    """List the users. Admins only."""
     return users.list_users(workspace.database)
 
 
 @router.get("/tokens", dependencies=[ADMIN_ONLY])
 def list_tokens(workspace: TheWorkspace) -> list[IssuedToken]:
-    """Admins only."""
+    """List the tokens, without their secrets. Admins only."""
     return tokens.list_tokens(workspace.database)
 
 
 @router.post("/tokens", status_code=201, dependencies=[ADMIN_ONLY, IN_TURN])
 def create_token(workspace: TheWorkspace, new: NewToken) -> CreatedToken:
-    """Admins only. The secret cannot be read again."""
+    """Create a token. Its secret cannot be read again. Admins only."""
     return CreatedToken(*tokens.create_token(workspace.database, new.user, new.name, new.role, new.days))
 
 
 @router.delete("/tokens/{token_id}", dependencies=[ADMIN_ONLY, IN_TURN])
 def revoke_token(workspace: TheWorkspace, token_id: Number) -> IssuedToken:
-    """Admins only. Also signs out the browsers that used it."""
+    """Revoke a token, and sign out the browsers that used it. Admins only."""
     return tokens.revoke_token(workspace.database, token_id)

@@ -19,7 +19,7 @@ class NewClassifier(Strict):
     column: Text = Field(description="The column of the reports that holds the labels.")
     learner: Learner = Learner.SVM
     terms: int | None = Field(None, ge=1, le=10**6, description="How many each category keeps, by information gain.")
-    separator: Text = Field(";", description="What parts several labels in one cell. It may be empty.")
+    separator: Text = Field(";", description="What separates several labels in one cell. It may be empty.")
 
 
 class ClassifiedFilter(Paging):
@@ -35,23 +35,23 @@ ClassifiedQuery = Annotated[ClassifiedFilter, Query()]
 
 @router.get("/classifiers")
 def list_classifiers(workspace: TheWorkspace) -> list[ClassifierSummary]:
-    """Each with precision, recall and F for its categories, on labelled reports that it had not seen."""
+    """List the classifiers, with each category's precision, recall and F on held-out labelled reports."""
     return workspace.categories.classifiers()
 
 
 @router.post("/classifiers", status_code=202, dependencies=[IN_TURN])
 def train_classifier(jobs: TheJobs, wanted: NewClassifier) -> Job:
-    """Answers with the job that trains it. What is wrong with the labels becomes that job's error."""
+    """Start a job that trains a classifier. A fault in the labels becomes that job's error."""
     return jobs.study("classifier", **wanted.model_dump(mode="json"))
 
 
 @router.delete("/classifiers", status_code=204)
 def remove_classifier(workspace: TheWorkspace, column: Text) -> None:
-    """With its predictions. The reports keep their own labels."""
+    """Remove a classifier and its predictions. The reports keep their own labels."""
     workspace.categories.remove(column)
 
 
 @router.get("/classifications")
 def list_classifications(workspace: TheWorkspace, asked: ClassifiedQuery) -> Page[Classified]:
-    """A row for each category of each report, the newest report first."""
+    """List each category of each classified report, the newest report first."""
     return workspace.categories.classified(**dict(asked))

@@ -35,13 +35,13 @@ ScopeQuery = Annotated[ReportScope, Query()]
 
 @router.get("/entities")
 def list_entities(workspace: TheWorkspace, asked: EntityQuery) -> Page[Entity]:
-    """Those found so far, commonest first."""
+    """List the entities found so far, commonest first."""
     return workspace.entities.named(**dict(asked))
 
 
 @router.post("/entities", status_code=202, dependencies=[IN_TURN])
 def find_entities(workspace: TheWorkspace, jobs: TheJobs, chosen: ChosenReports) -> Job:
-    """Answers with the job that searches those reports, or all, unless they were searched before."""
+    """Start a job that searches the chosen reports, or all, for entities. No report is searched twice."""
     if chosen.reports or chosen.batch or chosen.topic:
         workspace.gists.check(None, **dict(chosen))
     return jobs.study("entities", **dict(chosen))
@@ -49,17 +49,18 @@ def find_entities(workspace: TheWorkspace, jobs: TheJobs, chosen: ChosenReports)
 
 @router.get("/entities/coverage")
 def get_entity_coverage(workspace: TheWorkspace) -> Coverage:
+    """Get how many reports there are, and how many have been searched for entities."""
     return workspace.entities.coverage()
 
 
 @router.get("/entities/groups")
 def list_entity_groups(workspace: TheWorkspace, asked: GroupQuery) -> Page[EntityGroup]:
-    """Topics under the entities that mark them."""
+    """List topics, grouped by the entities that are typical of them."""
     return workspace.entities.groups(**dict(asked))
 
 
 @router.get("/entities/{entity_id}/reports")
 def list_entity_reports(workspace: TheWorkspace, entity_id: Text, asked: ScopeQuery) -> Page[FoundReport]:
-    """Newest first."""
+    """List the reports that name an entity, newest first."""
     entity = found(workspace.entities.entity(entity_id), "entity", entity_id)
     return workspace.entities.reports(entity.id, **dict(asked))

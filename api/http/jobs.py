@@ -1,4 +1,4 @@
-"""Routes that start jobs and tell how they stand."""
+"""Routes that start jobs and give their status."""
 
 from typing import Annotated
 
@@ -15,12 +15,13 @@ router = APIRouter(tags=["jobs"])
 
 @router.get("/jobs")
 def list_jobs(jobs: TheJobs, asked: PagingQuery) -> list[Job]:
-    """Newest first."""
+    """List jobs, newest first."""
     return jobs.list(asked.limit, asked.offset)
 
 
 @router.get("/jobs/{job_id}")
 def get_job(jobs: TheJobs, job_id: Text) -> Job:
+    """Get a job's status, progress and result."""
     return found(jobs.get(job_id), "job", job_id)
 
 
@@ -34,25 +35,25 @@ PermittedJob = Annotated[Job, Depends(_permitted)]
 
 @router.post("/jobs/{job_id}/retry", status_code=202, dependencies=[IN_TURN])
 def retry_job(jobs: TheJobs, job: PermittedJob) -> Job:
-    """Runs a failed job again. It takes the job's `role`."""
+    """Run a failed job again. It needs the job's `role`."""
     return jobs.retry(job.id)
 
 
 @router.delete("/jobs/{job_id}", status_code=204, dependencies=[IN_TURN])
 def discard_job(jobs: TheJobs, job: PermittedJob) -> None:
-    """Deletes a failed job, with its cause and any uploaded files that it holds. It takes the job's `role`."""
+    """Delete a failed job, with its error and any uploaded files that it holds. It needs the job's `role`."""
     jobs.discard(job.id)
 
 
 @router.post("/retrain", status_code=202, dependencies=[IN_TURN])
 def retrain(jobs: TheJobs) -> Job:
-    """Trains the models that have new decisions."""
+    """Start a job that trains the models that have new decisions."""
     return jobs.retrain()
 
 
 @router.post("/sync", status_code=202, dependencies=[IN_TURN])
 def sync(jobs: TheJobs) -> Job:
-    """Fetches decisions from Label Studio, and tops up its queues."""
+    """Start a job that fetches decisions from Label Studio, and tops up its queues."""
     return jobs.sync()
 
 
@@ -63,5 +64,5 @@ def sync(jobs: TheJobs) -> Job:
     openapi_extra={"security": [{"webhook": []}]},
 )
 def label_studio_webhook(jobs: TheJobs) -> None:
-    """Only a hint to sync now. The body is not read."""
+    """Start a sync, when Label Studio tells of a new answer. The body is not read."""
     jobs.sync()

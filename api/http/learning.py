@@ -21,18 +21,18 @@ _MOST_DECISIONS = 5000
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """The general language that terms are to stand out from. With no `words`, it is wordfreq's."""
+    """The corpus of general language that terms are compared with. If it has no `words`, wordfreq's lists are used."""
 
     words: int
 
 
 class NewDecision(Strict):
-    """It is recorded as the current opinion of the token's user."""
+    """A decision, which is recorded as the current opinion of the token's user."""
 
     kind: Kind
     verdict: Verdict = Field(description="`withdraw` takes back one's own opinion, and `reopen` clears everyone's.")
     candidate: Text | None = Field(None, description="The id of the term or topic.")
-    term: Text | None = Field(None, description="A term's spelling, in place of its id. It need be in no report.")
+    term: Text | None = Field(None, description="A term's spelling, in place of its id. It need not be in any report.")
     text: Text | None = Field(None, description="A term's corrected form, or a topic's name.")
     keywords: list[Text] | None = Field(None, max_length=200, description="An accepted topic's seed keywords.")
     merge_into: Text | None = Field(None, description="The id of the topic that this one is merged into.")
@@ -48,7 +48,7 @@ def post_decisions(
     via: Via,
     decisions: Annotated[list[NewDecision], Body(max_length=_MOST_DECISIONS)],
 ) -> Recorded:
-    """Stores all of them, or none if one is unusable. Posting the same again changes nothing."""
+    """Record decisions: all of them, or none if one is unusable. Posting the same again changes nothing."""
     recorded = workspace.record(
         Answer(**dict(one), reviewer=caller.email, via=via, place=f"Decision {number}" if decisions[1:] else None)
         for number, one in enumerate(decisions, 1)
@@ -60,34 +60,35 @@ def post_decisions(
 
 @router.get("/decisions")
 def list_decisions(workspace: TheWorkspace, asked: DecisionQuery) -> Page[PastDecision]:
-    """The log, with edits and withdrawals, newest first."""
+    """List the log of decisions, with edits and withdrawals, newest first."""
     return workspace.browse.decisions(**dict(asked))
 
 
 @router.get("/models")
 def list_models(workspace: TheWorkspace, asked: ModelQuery) -> Page[ModelVersion]:
-    """Newest first. The newest of each kind serves."""
+    """List model versions, newest first. The newest of each kind is the one in use."""
     return workspace.browse.models(**dict(asked))
 
 
 @router.post("/models/{version_id}/roll-back", dependencies=[ADMIN_ONLY])
 def roll_back(workspace: TheWorkspace, version_id: Number) -> ModelVersion:
-    """Admins only. Serves this version again, as a new one, and answers once the candidates are rescored."""
+    """Put an earlier model back in use, as a new version, and rescore the candidates. Admins only."""
     return workspace.models.roll_back(version_id)
 
 
 @router.get("/reference")
 def get_reference(workspace: TheWorkspace) -> Reference:
+    """Get the size of the corpus of general language."""
     return Reference(workspace.reference_words())
 
 
 @router.post("/reference", status_code=202, dependencies=[IN_TURN])
 def upload_reference(workspace: TheWorkspace, files: FilesField, text_column: TextColumnField = "") -> Job:
-    """Starts the job that makes these texts the general language, from the next batch on."""
+    """Start a job that makes these texts the corpus of general language, from the next batch on."""
     return ask_with_corpus(workspace, GENERAL_LANGUAGE, list(map(sent, files)), text_column)
 
 
 @router.delete("/reference", status_code=204, dependencies=[IN_TURN])
 def reset_reference(workspace: TheWorkspace) -> None:
-    """Goes back to wordfreq's word lists, from the next batch on."""
+    """Go back to wordfreq's word lists, from the next batch on."""
     workspace.set_reference([])

@@ -25,7 +25,7 @@ _SQLITE = "application/vnd.sqlite3"
 class Removal(Strict):
     batch: BatchName = None
     reports: list[Text] = Field([], description="Or the ids of reports.")
-    confirmed: Text | None = Field(None, description="The digest on the page that asked first, if one did.")
+    confirmed: Text | None = Field(None, description="The digest from the confirmation page, if one was shown.")
 
 
 class Erasure(Strict):
@@ -33,21 +33,24 @@ class Erasure(Strict):
 
 
 def _scratch(workspace: TheWorkspace) -> Iterator[Path]:
-    """In the workspace, which has room and is private. It goes once the answer is sent."""
+    """Yield a folder that lasts until the response is sent. It is in the workspace, which has room and is private."""
     with TemporaryDirectory(dir=workspace.folder, prefix=".backup-") as folder:
         yield Path(folder)
 
 
 @router.get("/backup", response_class=FileResponse, responses={200: {"content": {_SQLITE: {}}}})
 def download_backup(workspace: TheWorkspace, scratch: Annotated[Path, Depends(_scratch)]) -> FileResponse:
-    """Admins only. The whole workspace as one file, for `termtide restore`."""
+    """Download the whole workspace as one file, for `termtide restore`. Admins only."""
     name = f"termtide-{now():%Y%m%d-%H%M%S}.sqlite"
     return FileResponse(workspace.keeping.back_up(scratch / name), media_type=_SQLITE, filename=name)
 
 
 @router.post("/removals", status_code=202, dependencies=[IN_TURN])
 def start_removal(workspace: TheWorkspace, jobs: TheJobs, removal: Removal) -> Job:
-    """Admins only. Removes a batch or some reports for good, with all that was derived from them. Decisions stay."""
+    """Start a job that removes a batch or some reports for good, with all that was derived from them.
+
+    Decisions stay. Admins only.
+    """
     if (removal.batch is None) == (not removal.reports):
         raise InputError("Name either a batch or some reports.")
     selected = workspace.keeping.select(removal.batch, removal.reports, removal.confirmed)
@@ -56,17 +59,23 @@ def start_removal(workspace: TheWorkspace, jobs: TheJobs, removal: Removal) -> J
 
 @router.post("/erasures", status_code=202, dependencies=[IN_TURN])
 def start_erasure(jobs: TheJobs, caller: TheCaller, erasure: Erasure) -> Job:
-    """Admins only. Blacks wording out for good: in reports, decisions, topics, the termbase and Label Studio."""
+    """Start a job that blacks out wording for good. Admins only.
+
+    It covers reports, decisions, topics, the termbase and Label Studio.
+    """
     return jobs.study(ERASURE, digests=digests_of(erasure.wordings), by=caller.email)
 
 
 @router.get("/erasures")
 def list_erasures(workspace: TheWorkspace) -> list[PastErasure]:
-    """Admins only. Who erased something and when, newest first."""
+    """List who erased something and when, newest first. Admins only."""
     return workspace.keeping.erasures()
 
 
 @router.post("/rebuild", status_code=202, dependencies=[IN_TURN])
 def start_rebuild(jobs: TheJobs) -> Job:
-    """Admins only. Analyses all reports anew, with the models that the service was started with."""
+    """Start a job that analyses all reports again, with the models that the service was started with.
+
+    Admins only.
+    """
     return jobs.study(REBUILD)

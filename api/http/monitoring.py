@@ -36,7 +36,7 @@ class Health:
 
 @router.get(HEALTH, responses={503: {"model": Problem}}, openapi_extra={"security": []})
 def health(workspace: TheWorkspace) -> Health:
-    """Whether the service can read its database, and no worker has hung. It needs no token, and tells nothing else."""
+    """Check that the service can read its database and that no worker has hung. It needs no token."""
     try:
         with workspace.database.read() as session:
             session.exec(select(Fact.name).limit(1)).all()
@@ -50,12 +50,12 @@ def health(workspace: TheWorkspace) -> Health:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def metrics(request: Request) -> Response:
-    """For Prometheus."""
+    """Get the service's metrics, in Prometheus's text format."""
     return Response(generate_latest(request.app.state.metrics), media_type=_TEXT_FORMAT)
 
 
 class _Gauges(Collector):
-    """Read from the database at each scrape, so they count what other processes did too."""
+    """Counts that are read from the database at each scrape, so they include what other processes did."""
 
     def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
         self.workspace, self.jobs = workspace, jobs
@@ -86,7 +86,7 @@ def new_registry(workspace: Workspace, jobs: Jobs) -> CollectorRegistry:
 
 
 class Stopwatch:
-    """Times requests by the route's name, since a path may hold a report's id."""
+    """Middleware that times requests by the route's name, since a path may hold a report's id."""
 
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
         self.app = app

@@ -18,7 +18,7 @@ from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
 router = APIRouter(tags=["recurrences"])
 
 LONGEST_QUERY = 8000
-_Story = Annotated[str, StringConstraints(max_length=LONGEST_QUERY, pattern=NO_NUL)]
+_LongText = Annotated[str, StringConstraints(max_length=LONGEST_QUERY, pattern=NO_NUL)]
 
 
 class FlagFilter(Paging):
@@ -37,10 +37,10 @@ class SimilarFilter(Paging):
     offset: int = Field(0, ge=0, le=0, description="There is one page.")
     limit: int = Field(SIMILAR, ge=1, le=100)
     report: Text | None = Field(None, description="A stored report's id.")
-    text: _Story | None = Field(None, description="A few words or a whole account, in place of a report.")
+    text: _LongText | None = Field(None, description="A few words or a whole account, in place of a report.")
     site: Text | None = None
     since: Text | None = Field(None, description="YYYY, YYYY-MM or YYYY-MM-DD.")
-    until: Text | None = Field(None, description="Likewise, and taken in whole.")
+    until: Text | None = Field(None, description="YYYY, YYYY-MM or YYYY-MM-DD, inclusive.")
 
 
 class RecurrenceVerdict(Strict):
@@ -62,19 +62,19 @@ SimilarQuery = Annotated[SimilarFilter, Query()]
 
 @router.get("/recurrences")
 def list_recurrences(workspace: TheWorkspace, asked: RecurrenceQuery) -> Page[RecurrenceGroup]:
-    """Strongest first. `batch` keeps those that appeared or grew with it."""
+    """List the groups of reports, strongest first. `batch` keeps those that appeared or grew with it."""
     return workspace.recurrences.groups(**dict(asked))
 
 
 @router.get("/recurrences/marks")
 def list_marks(workspace: TheWorkspace, asked: FlagQuery) -> Page[Flag]:
-    """The sentences that bear the marks of a recurring anomaly, in a group or not. Newest report first."""
+    """List the sentences that show signs of a recurring anomaly, in a group or not, the newest report first."""
     return workspace.recurrences.flags(**dict(asked))
 
 
 @router.get("/recurrences/{recurrence_id}")
 def get_recurrence(workspace: TheWorkspace, recurrence_id: Text) -> WholeRecurrence:
-    """With its time line, links and marks. A merged id gives the group that has its reports now."""
+    """Get a group with its time line, links and marks. A merged id gives the group that has its reports now."""
     return found(workspace.recurrences.group(recurrence_id), "recurrence", recurrence_id)
 
 
@@ -82,24 +82,24 @@ def get_recurrence(workspace: TheWorkspace, recurrence_id: Text) -> WholeRecurre
 def decide_recurrence(
     workspace: TheWorkspace, caller: TheCaller, via: Via, recurrence_id: Text, verdict: RecurrenceVerdict
 ) -> RecurrenceGroup:
-    """Posting the same again changes nothing."""
+    """Confirm, dismiss or reopen a group. Posting the same again changes nothing."""
     return workspace.recurrences.decide(recurrence_id, **dict(verdict), reviewer=caller.email, via=via)
 
 
 @router.get("/similar")
 def find_similar(workspace: TheWorkspace, asked: SimilarQuery) -> Similar:
-    """The reports most like a report or a text, each with the words and the passage that matched."""
+    """Find the reports nearest to a report or a text, each with the words and the passage that matched."""
     return workspace.recurrences.similar(**asked.model_dump(exclude={"offset"}))
 
 
 @router.get("/digest")
 def get_digest(workspace: TheWorkspace, batch: BatchOrNewest = None) -> Digest:
-    """A batch's new terms, new and rising topics, and the recurrences that appeared or grew."""
+    """Get a batch's new terms, new and rising topics, and the recurrences that appeared or grew."""
     return workspace.recurrences.digest(batch)
 
 
 @router.get("/digest.html", response_class=HTMLResponse)
 def download_digest(workspace: TheWorkspace, batch: BatchOrNewest = None) -> HTMLResponse:
-    """The same as one file, which needs no server to be read."""
+    """Download a batch's digest as one self-contained HTML file."""
     content = digest_file(workspace, workspace.recurrences.digest(batch))
     return HTMLResponse(content, headers={"Content-Disposition": 'attachment; filename="digest.html"'})

@@ -19,19 +19,19 @@ router = APIRouter(tags=["reports"])
 
 @router.get("/overview")
 def get_overview(workspace: TheWorkspace) -> Overview:
-    """How many reports and candidates there are, and how the acceptance rate has moved."""
+    """Get the numbers of reports and candidates, and how the acceptance rate has moved."""
     return workspace.browse.overview()
 
 
 @router.get("/batches")
 def list_batches(workspace: TheWorkspace, asked: PagingQuery) -> Page[BatchSummary]:
-    """Newest first."""
+    """List batches, newest first."""
     return workspace.browse.batches(**dict(asked))
 
 
 @router.post("/batches", status_code=202, dependencies=[IN_TURN])
 def upload_batch(job: StartedIngest, response: Response) -> Job:
-    """Answers at once, with the job that ingests the files. What is wrong with a file becomes that job's error."""
+    """Start a job that ingests the files. A fault in a file becomes that job's error."""
     response.headers["Location"] = f"/api/jobs/{job.id}"
     return job
 
@@ -42,19 +42,19 @@ def preview_batch(
     uploaded: TheUpload,
     limit: Annotated[int, Query(ge=0, le=1000, description="How many of the reports to give.")] = 10,
 ) -> Preview:
-    """A dry run: how the files would be read, and what would become of their reports. Nothing is stored."""
+    """Show how the files would be read, and what would become of their reports. Nothing is stored."""
     return uploaded.preview(workspace, limit)
 
 
 @router.get("/reports")
 def list_reports(workspace: TheWorkspace, asked: ReportQuery) -> Page[FoundReport]:
-    """Newest first. A topic's reports come most typical first."""
+    """List reports, newest first. A topic's reports come most typical first."""
     return workspace.browse.reports(**dict(asked))
 
 
 @router.get("/reports.xlsx", response_class=Response, responses={200: {"content": {XLSX: {}}}})
 def get_reports_workbook(workspace: TheWorkspace, asked: Annotated[ReportChoice, Query()]) -> Response:
-    """All the reports that the filters choose, with their topics, as a workbook."""
+    """Download all the reports that match the filters, with their topics, as a workbook."""
     rows = map(astuple, workspace.reports(**dict(asked)))
     sheet = as_xlsx([field.name for field in fields(FiledReport)], rows, cut=True)
     return Response(sheet, media_type=XLSX, headers={"Content-Disposition": 'attachment; filename="reports.xlsx"'})
@@ -62,5 +62,5 @@ def get_reports_workbook(workspace: TheWorkspace, asked: Annotated[ReportChoice,
 
 @router.get("/reports/{report_id:path}")
 def get_report(workspace: TheWorkspace, report_id: Text) -> WholeReport:
-    """With its topics, and where its accepted, disputed and likely terms are."""
+    """Get a report, with its topics and the places of its accepted, disputed and likely terms."""
     return found(workspace.browse.report(report_id), "report", report_id)

@@ -27,9 +27,10 @@ class _Submission:
 
 
 class Resubmissions:
-    """Gives a POST that repeats its login's last one the same answer, while that one runs and for a moment after.
+    """Middleware that gives a repeat of a login's last POST the first one's response.
 
-    This needs nothing of a form or its route, and no script. Programs, which send tokens, are passed through.
+    That holds while the first runs, and for a moment after. It needs nothing of a form or its route, and no script.
+    Programs, which send tokens, are passed through.
     """
 
     def __init__(self, app: ASGIApp) -> None:

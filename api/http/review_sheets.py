@@ -17,7 +17,7 @@ router = APIRouter(tags=["learning"])
 
 @router.get("/review-sheet", response_class=Response, responses={200: {"content": {XLSX: {}}}})
 def get_review_sheet(workspace: TheWorkspace, asked: SheetQuery) -> Response:
-    """A workbook of terms, with contexts and a drop-down for the decision. Pending ones are in review order."""
+    """Download a workbook of terms, with contexts and a drop-down for the decision, in review order."""
     sheet = review_sheet(workspace.terms(**dict(asked), contexts=CONTEXTS))
     return Response(sheet, media_type=XLSX, headers={"Content-Disposition": 'attachment; filename="terms.xlsx"'})
 
@@ -41,5 +41,8 @@ RecordedSheet = Annotated[Recorded, Depends(record_sheet)]
 
 @router.post("/review-sheet", dependencies=[IN_TURN])
 def post_review_sheet(recorded: RecordedSheet) -> Recorded:
-    """Stores all of its decisions, or none if a row is unusable. Posting the same again changes nothing."""
+    """Record a table of decisions: all of them, or none if a row is unusable.
+
+    Posting the same again changes nothing.
+    """
     return recorded

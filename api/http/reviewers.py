@@ -16,26 +16,26 @@ Seen = Annotated[int | None, Field(ge=0, description=_SEEN)]
 
 @router.get("/reviewers")
 def list_reviewers(workspace: TheWorkspace) -> list[Reviewer]:
-    """What each did with the suggestions, and how that held up when it was asked again."""
+    """List how often each reviewer followed the suggestions, and how those answers held up in re-checks."""
     return workspace.reviewers.tallies()
 
 
 @router.get("/reviewers/agreement")
 def list_agreement(workspace: TheWorkspace) -> list[Agreement]:
-    """Of each pair, with Cohen's kappa."""
+    """List the agreement of each pair of reviewers, with Cohen's kappa."""
     return workspace.reviewers.agreement()
 
 
 @router.get("/reviewers/counted")
 def list_counted(workspace: TheWorkspace, asked: CountQuery) -> Page[PastDecision]:
-    """The decisions behind one of those figures, newest first."""
+    """List the decisions behind one of a reviewer's figures, newest first."""
     counted = workspace.reviewers.counted(asked.reviewer, asked.count, asked.other)
     return page_of([decision for decision in counted if asked.kind in (None, decision.kind)], asked.offset, asked.limit)
 
 
 @router.get("/disputes")
 def list_disputes(workspace: TheWorkspace, asked: PagingQuery) -> Page[Dispute]:
-    """Oldest first."""
+    """List the disputed candidates, oldest first."""
     return page_of(workspace.reviewers.disputes(), asked.offset, asked.limit)
 
 
@@ -49,7 +49,7 @@ def settle_dispute(
     side: Annotated[Text, Body(embed=True, description="The verdict, or the reviewer, that is upheld.")],
     seen: Annotated[Seen, Body(description=_SEEN)] = None,
 ) -> Recorded:
-    """Upholds one side. Posting the same again changes nothing, and reversing another's settlement gives 409."""
+    """Settle a dispute for one side. Posting it again changes nothing, and reversing another's gives 409."""
     recorded = workspace.reviewers.settle(candidate_id, side, caller.email, via, seen)
     if recorded.new:
         jobs.decided()

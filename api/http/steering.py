@@ -76,74 +76,79 @@ ImportedCategories = Annotated[Imported, Depends(import_categories)]
 
 @router.post("/topics", status_code=201, dependencies=[IN_TURN])
 def create_topic(steering: TheSteering, jobs: TheJobs, topic: NewTopic) -> Change:
-    """A job then files all reports. The topic's id is the first of `topics`."""
+    """Create a topic, and start a job that files all reports. The topic's id is the first of `topics`."""
     return followed(jobs, steering.create(**dict(topic)))
 
 
 @router.post("/topic-imports", dependencies=[IN_TURN])
 def import_topics(imported: ImportedCategories) -> Imported:
-    """Makes topics from a list of categories or from labelled reports. A job then files all reports."""
+    """Create topics from a list of categories or from labelled reports. A job then files all reports."""
     return imported
 
 
 @router.post("/topic-merges", dependencies=[IN_TURN])
 def merge_topics(steering: TheSteering, jobs: TheJobs, merge: TopicMerge) -> Change:
+    """Merge several topics or candidates into one accepted topic."""
     return followed(jobs, steering.merge(**dict(merge)))
 
 
 @router.patch("/topics/{topic_id}", dependencies=[IN_TURN])
 def edit_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId, edit: TopicEdit) -> Change:
-    """Renames it, or replaces its seeds."""
+    """Rename a topic, or replace its seeds."""
     return followed(jobs, steering.edit(topic, **dict(edit)), new_seeds=edit.seeds is not None)
 
 
 @router.post("/topics/{topic_id}/split")
 def split_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId, split: TopicSplit) -> Change:
-    """It is retired, and its parts are accepted."""
+    """Retire a topic, and make accepted topics of its parts."""
     return followed(jobs, steering.split(topic, **dict(split)))
 
 
 @router.post("/topics/{topic_id}/retire", dependencies=[IN_TURN])
 def retire_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId) -> Change:
-    """It keeps the reports that it has, and takes no more."""
+    """Retire a topic. It keeps the reports that it has, and takes no more."""
     return followed(jobs, steering.retire(topic))
 
 
 @router.get("/topics/{topic_id}/seeds")
 def list_seeds(steering: TheSteering, topic: TopicId) -> list[Seed]:
+    """List a topic's seeds, with the reports that each captured."""
     return steering.seeds(topic)
 
 
 @router.get("/topics/{topic_id}/lineage")
 def get_lineage(steering: TheSteering, topic: TopicId) -> Lineage:
+    """Get a topic's splits, merges, former names and changes."""
     return steering.lineage(topic)
 
 
 @router.get("/facets")
 def list_facets(steering: TheSteering) -> list[Facet]:
+    """List the facets and their topics."""
     return steering.facets()
 
 
 @router.post("/facets", dependencies=[IN_TURN])
 def edit_facet(steering: TheSteering, jobs: TheJobs, edit: FacetEdit) -> Change:
-    """Makes or changes a facet. A topic that is added leaves any other facet."""
+    """Create or change a facet. A topic that is added leaves any other facet."""
     return followed(jobs, steering.edit_facet(**dict(edit)))
 
 
 @router.get("/topic-changes")
 def list_topic_changes(steering: TheSteering, asked: ChangeQuery) -> list[Change]:
-    """Newest first."""
+    """List the changes to topics, newest first."""
     return steering.changes(**dict(asked))
 
 
 @router.post("/topic-changes/{change_id}/undo", dependencies=[IN_TURN])
 def undo_topic_change(steering: TheSteering, jobs: TheJobs, change_id: Number) -> Change:
+    """Undo a change to topics."""
     return followed(jobs, steering.undo(change_id))
 
 
 @router.post("/filings", dependencies=[IN_TURN])
 def file_reports(steering: TheSteering, jobs: TheJobs, filing: NewFiling) -> Change:
-    """Puts reports under topics, or takes them out. No model overrules this."""
+    """Put reports under topics, or take them out. No model overrules this."""
     return followed(jobs, steering.file(**dict(filing)))
 
 
@@ -155,5 +160,5 @@ def list_uncertain_filings(steering: TheSteering, asked: UncertainQuery) -> list
 
 @router.post("/filings/refile", status_code=202, dependencies=[IN_TURN])
 def refile_reports(jobs: TheJobs) -> Job:
-    """Files every report again, however old."""
+    """Start a job that files every report again, however old."""
     return jobs.study(REFILE)

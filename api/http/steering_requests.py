@@ -14,7 +14,7 @@ _Reports = Annotated[list[Text], Field(max_length=5000, description="The ids of 
 
 
 class NewTopic(Strict):
-    """Without examples, the name is a seed too."""
+    """A topic to create. Without examples, its name is a seed too."""
 
     name: Text
     seeds: _Seeds = Field(default=[])
@@ -27,14 +27,14 @@ class TopicEdit(Strict):
 
 
 class TopicMerge(Strict):
-    """The first topic that is accepted keeps its id."""
+    """The topics to merge. The first that is accepted keeps its id."""
 
     topics: _Topics
     name: Text | None = None
 
 
 class TopicSplit(Strict):
-    """Into `parts` of like reports, or into a part around each phrase of `by`."""
+    """How to split a topic: into `parts` of similar reports, or into a part around each phrase of `by`."""
 
     parts: int = Field(2, ge=2, le=50)
     by: list[Text] = Field([], max_length=50)

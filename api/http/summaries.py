@@ -16,7 +16,7 @@ _MOST_NAMED = 1000
 
 
 class ChosenReports(Strict):
-    """The reports that meet all that is given."""
+    """The reports that match all the filters given."""
 
     reports: list[Text] = Field([], max_length=_MOST_NAMED, description="Their ids.")
     batch: BatchName = None
@@ -48,23 +48,24 @@ GistQuery = Annotated[GistFilter, Query()]
 
 @router.get("/gists")
 def list_gists(workspace: TheWorkspace, asked: GistQuery) -> Page[Summary]:
-    """The stored summaries and answers, newest first."""
+    """List the stored summaries and answers, newest first."""
     return workspace.gists.stored(**dict(asked))
 
 
 @router.post("/gists", status_code=202, dependencies=[IN_TURN])
 def make_gists(workspace: TheWorkspace, jobs: TheJobs, wanted: NewGists) -> Job:
-    """Answers with the job that makes those that are not stored yet."""
+    """Start a job that makes the summaries or answers that are not stored yet."""
     workspace.gists.check(wanted.question, reports=wanted.reports, batch=wanted.batch, topic=wanted.topic)
     return jobs.study("summaries" if wanted.question is None else "answers", **dict(wanted))
 
 
 @router.get("/topics/{topic_id}/summaries")
 def get_topic_summaries(workspace: TheWorkspace, topic: TheTopic) -> list[TopicSummary]:
-    """Those that are stored: the quoted one, then the generated one."""
+    """Get a topic's stored summaries: the quoted one, then the generated one."""
     return workspace.gists.topic_summaries(topic.id)
 
 
 @router.post("/topics/{topic_id}/summaries", status_code=202, dependencies=[IN_TURN])
 def summarise_topic(jobs: TheJobs, topic: TheTopic, wording: Wording) -> Job:
+    """Start a job that summarises a topic."""
     return jobs.study("topic summary", topic=topic.id, generated=wording.generated)

@@ -30,75 +30,79 @@ ConceptId = Annotated[str, Depends(_known)]
 
 @router.get("/concepts")
 def list_concepts(workspace: TheWorkspace, asked: asking.ConceptQuery) -> Page[results.ConceptSummary]:
-    """Alphabetically."""
+    """List concepts alphabetically."""
     return workspace.termbase.concepts(**dict(asked))
 
 
 @router.post("/concepts", status_code=201, dependencies=[IN_TURN])
 def add_concept(editor: TheEditor, concept: asking.ConceptChange) -> results.Changed:
+    """Add a concept."""
     return editor.add(concept.edit())
 
 
 @router.get("/concepts/{concept_id:path}")
 def get_concept(workspace: TheWorkspace, id_: ConceptId) -> results.WholeConcept:
-    """A merged concept's id gives the concept that it went into."""
+    """Get a concept. A merged concept's id gives the concept that it went into."""
     return workspace.termbase.concept(id_)
 
 
 @router.patch("/concepts/{concept_id:path}", dependencies=[IN_TURN])
 def edit_concept(editor: TheEditor, id_: ConceptId, change: asking.ConceptChange) -> results.Changed:
+    """Change a concept or its terms."""
     return editor.edit(id_, change.edit())
 
 
 @router.delete("/concepts/{concept_id:path}", dependencies=[IN_TURN])
 def remove_concept(editor: TheEditor, id_: ConceptId) -> results.Changed:
-    """The verdicts on its terms stay."""
+    """Remove a concept. The verdicts on its terms stay."""
     return editor.remove(id_)
 
 
 @router.post("/termbase/merge", dependencies=[IN_TURN])
 def merge_concepts(editor: TheEditor, asked: asking.Merging) -> results.Changed:
+    """Merge several concepts into one."""
     return editor.merge(asked.concepts)
 
 
 @router.post("/termbase/split", dependencies=[IN_TURN])
 def split_concept(editor: TheEditor, asked: asking.Splitting) -> results.Changed:
-    """Gives the new concept."""
+    """Split a concept in two, and return the new one."""
     return editor.split(asked.concept, asked.terms, asked.shared)
 
 
 @router.post("/termbase/undo", dependencies=[IN_TURN])
 def undo_termbase_change(editor: TheEditor, asked: asking.Undoing) -> results.PastChange:
-    """Refused if one of its concepts has been changed since."""
+    """Undo a change. It is refused if one of its concepts has been changed since."""
     return editor.undo(asked.change)
 
 
 @router.get("/termbase/history")
 def get_termbase_history(workspace: TheWorkspace, asked: asking.HistoryQuery) -> Page[results.PastChange]:
-    """Newest first."""
+    """List the changes to the termbase, newest first."""
     return workspace.termbase.history(**dict(asked))
 
 
 @router.get("/termbase/suggestions")
 def get_suggestions(workspace: TheWorkspace, concept: Text) -> list[results.Suggestion]:
-    """Synonyms, broader concepts and defining sentences from the reports. None is applied."""
+    """List the synonyms, broader concepts and defining sentences that the reports suggest. None is applied."""
     return workspace.termbase.suggestions(concept)
 
 
 @router.get("/termbase/concordance")
 def get_concordance(workspace: TheWorkspace, asked: asking.ConcordanceQuery) -> results.Concordance:
-    """Every use of a term, and its frequency by batch."""
+    """List every use of a term, and its frequency by batch."""
     return workspace.termbase.concordance(**dict(asked))
 
 
 @router.get("/termbase/check")
 def check_batch(workspace: TheWorkspace, asked: asking.CheckQuery) -> Page[results.DeprecatedUse]:
-    """Where a batch uses deprecated and superseded terms."""
+    """List where a batch uses deprecated and superseded terms."""
     return workspace.termbase.check(**dict(asked))
 
 
 @router.get("/termbase/export", response_class=Response, responses={200: {"content": {_DOWNLOAD: {}}}})
 def export_termbase(workspace: TheWorkspace, asked: asking.ExportQuery) -> Response:
+    """Download the termbase as a file."""
     content = workspace.termbase.exported(asked.format, contexts=asked.contexts, base=asked.base)
     disposition = f'attachment; filename="termbase{SUFFIXES[asked.format]}"'
     return Response(content, media_type=_DOWNLOAD, headers={"Content-Disposition": disposition})
@@ -119,5 +123,5 @@ ImportedUpload = Annotated[results.Imported, Depends(import_upload)]
 
 @router.post("/termbase/import")
 def import_termbase(imported: ImportedUpload) -> results.Imported:
-    """Stores all of the file, or none of it. Posting the same again changes nothing."""
+    """Import a termbase file: all of it, or none. Posting the same again changes nothing."""
     return imported

@@ -19,7 +19,7 @@ _Notes = Annotated[list[Prose] | None, Field(max_length=200, description="They r
 
 
 class TermChange(Strict):
-    """It is added if the concept has no such term. What is left out stays as it is."""
+    """A change to a term, which is added if the concept has no such term. What is left out stays as it is."""
 
     text: Text
     language: Text = ENGLISH
@@ -34,7 +34,7 @@ class TermChange(Strict):
 
 
 class ConceptChange(Strict):
-    """What is left out stays as it is, and what is empty is cleared."""
+    """A change to a concept. What is left out stays as it is, and what is empty is cleared."""
 
     terms: list[TermChange] = Field([], max_length=200)
     definition: Prose | None = None
@@ -86,7 +86,7 @@ class CheckFilter(Paging):
 class Exporting(Strict):
     format: Form = Form.TBX
     contexts: int = Field(0, ge=0, le=8, description="Contexts for each term. With 0, no report is quoted at all.")
-    base: Text | None = Field(None, description="What SKOS concepts' addresses open with. It is never fetched.")
+    base: Text | None = Field(None, description="The start of SKOS concepts' IRIs. It is never fetched.")
 
 
 ConceptQuery = Annotated[ConceptFilter, Query()]

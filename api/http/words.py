@@ -15,7 +15,7 @@ router = APIRouter(tags=["words"])
 
 @dataclass(frozen=True, slots=True)
 class RelatedWords:
-    """There are none before the first `training`, nor for a word that the reports seldom use."""
+    """A word's nearest words. There are none before the first `training`, nor for a rare word."""
 
     training: WordTraining | None
     related: list[RelatedWord]
@@ -25,10 +25,11 @@ class RelatedWords:
 def get_related_words(
     workspace: TheWorkspace, word: Text, limit: Annotated[int, Query(ge=1, le=1000)] = 10
 ) -> RelatedWords:
-    """The words and phrases that the reports use as they do this one, nearest first."""
+    """List the words and phrases that the reports use like this one, nearest first."""
     return RelatedWords(workspace.words.training(), workspace.words.related(word, limit) if word else [])
 
 
 @router.post("/words/train", status_code=202, dependencies=[IN_TURN])
 def train_words(jobs: TheJobs) -> Job:
+    """Start a job that trains word vectors on all reports."""
     return jobs.study("word vectors")

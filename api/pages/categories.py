@@ -28,7 +28,7 @@ def classifier_form(
     terms: Annotated[int | None, Form(ge=1, le=10**6)] = None,
     separator: Annotated[Text, Form()] = "",
 ) -> Response:
-    """An empty field is taken for one that was not sent, so here the separator's default is to be empty."""
+    """Train a classifier. FastAPI takes an empty field for a missing one, so the separator defaults to empty."""
     train_classifier(jobs, NewClassifier(column=column, learner=learner, terms=terms, separator=separator))
     return go_to(_HOME)
 

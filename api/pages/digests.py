@@ -6,7 +6,7 @@ from curation.browsing.results import Digest
 
 
 def digest_file(workspace: Workspace, digest: Digest) -> str:
-    """It loads nothing. Its names are links only if the workspace has a public address."""
+    """Render a digest as self-contained HTML. It has links only if the workspace has a public address."""
     home = workspace.settings.public_url
 
     def address(path: str, *ids: object, **query: object) -> str | None:

@@ -11,7 +11,7 @@ _WIDTH, _MARGIN = 640, 24
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """`number` is the report's place in the time line."""
+    """A report in the graph. `number` is its place in the time line."""
 
     number: int
     report: Account
@@ -28,7 +28,7 @@ class Graph:
 
 
 def graph_of(group: WholeRecurrence) -> Graph:
-    """By Kamada and Kawai's springs, which start from a circle, so the drawing is always the same."""
+    """Lay out a group's links by Kamada-Kawai. That starts from a circle, so the drawing is always the same."""
     import networkx as nx
 
     network = nx.Graph([(link.first, link.second) for link in group.links])
@@ -55,7 +55,7 @@ def graph_of(group: WholeRecurrence) -> Graph:
 
 
 def along_time(group: WholeRecurrence) -> list[tuple[Account, float]]:
-    """Each dated report, with how far it is from the first to the last. Nothing, if they have one date."""
+    """Return each dated report with its position from 0 to 1, or nothing if they all have one date."""
     days = [(one, date.fromisoformat(f"{one.date}-01-01"[:10])) for one in group.timeline if one.date]
     if not days or not (span := days[-1][1] - days[0][1]):
         return []

@@ -20,33 +20,33 @@ from models.vocabulary import Role
 _HERE = Path(__file__).parent
 # Both stand in each page, so that the sign-in page needs no route that answers without a login.
 _STYLE, _SCRIPT = ((_HERE / name).read_text("utf-8") for name in ("style.css", "script.js"))
-_REFUSALS = {403: "Not allowed", 404: "Not found"}
+_ERROR_TITLES = {403: "Not allowed", 404: "Not found"}
 
 
-def _only(source: str) -> str:
+def _hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
 CONTENT_SECURITY_POLICY = (
-    f"default-src 'none'; style-src {_only(_STYLE)}; script-src {_only(_SCRIPT)}; img-src data:; connect-src 'self'; "
+    f"default-src 'none'; style-src {_hash(_STYLE)}; script-src {_hash(_SCRIPT)}; img-src data:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 
 def link(path: str, *ids: object, **query: object) -> str:
-    """An address of ours. Whatever a user wrote is quoted, and empty filters are left out."""
+    """Return the address of one of our pages. Whatever a user wrote is quoted, and empty filters are left out."""
     given = urlencode({name: "true" if value is True else value for name, value in query.items() if value}, doseq=True)
     return "/".join([path, *(quote(str(id_), safe="") for id_ in ids)]) + (f"?{given}" if given else "")
 
 
 @pass_context
 def _relink(context: Context, **changes: object) -> str:
-    """This list with other filters, from its first page unless an offset is given."""
+    """Return this list's address with other filters, at its first page unless an offset is given."""
     return link(context["path"], **context["asked"].model_dump(exclude_defaults=True, exclude={"offset"}) | changes)
 
 
 def _moment(time: datetime) -> Markup:
-    """In the server's zone, until the script has put it in the reader's."""
+    """Render a time in the server's zone. The page's script then puts it in the reader's."""
     return Markup('<time datetime="{}">{}</time>').format(time.isoformat(), f"{time.astimezone():%Y-%m-%d %H:%M}")
 
 
@@ -81,10 +81,13 @@ def page(request: Request, template: str, code: int = 200, /, **values: Any) -> 
 def error_page(request: Request, code: int, cause: str) -> HTMLResponse:
     if code == HTTPStatus.UNAUTHORIZED:
         return page(request, "sign-in", code, cause=None, back=None if request.method == "GET" else "/")
-    return page(request, "error", code, title=_REFUSALS.get(code, "That did not work"), cause=cause)
+    return page(request, "error", code, title=_ERROR_TITLES.get(code, "That did not work"), cause=cause)
 
 
 def go_to(address: str) -> RedirectResponse:
-    """After a form. Browsers read `//host` and `/\\host` as another site, and drop tabs before they do."""
+    """Redirect after a form, but only within this site.
+
+    Browsers read `//host` and `/\\host` as another site, and drop tabs before they do.
+    """
     ours = address.startswith("/") and not address.startswith("//") and "\\" not in address and address.isprintable()
     return RedirectResponse(address if ours else "/", HTTPStatus.SEE_OTHER)

@@ -49,7 +49,7 @@ def report_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, report
 
 
 def _pieces(report: WholeReport, start: int, end: int) -> Iterator[tuple[str, Mention | None]]:
-    """That stretch of the content, cut where terms begin and end."""
+    """Yield a stretch of the report's content, cut where terms begin and end."""
     for mention in report.mentions:
         if start <= mention.start and mention.end <= end:
             yield report.content[start : mention.start], None

@@ -1,4 +1,4 @@
-"""Signing in and out. Any page shows the form to a stranger."""
+"""Signing in and out. Any page shows the form to someone who is not signed in."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ router = APIRouter()
 
 @router.get(SIGN_IN)
 def signed_in() -> Response:
-    """A wrong token leaves this address in the browser, and from there in bookmarks and password managers."""
+    """Redirect to the overview. A wrong token leaves this address in the browser, and so in bookmarks."""
     return go_to("/")
 
 
@@ -22,7 +22,7 @@ def signed_in() -> Response:
 def sign_in(
     request: Request, workspace: TheWorkspace, token: Annotated[str, Form()] = "", back: Annotated[str, Form()] = "/"
 ) -> Response:
-    """Takes a token, or the whole link that holds one."""
+    """Sign in with a token, or with the whole link that holds one."""
     if (cookie := tokens.log_in(workspace.database, token.rpartition("#")[2])) is None:
         return page(request, "sign-in", 401, cause="That token is unknown, revoked or expired.", back=back)
     response = go_to(back)

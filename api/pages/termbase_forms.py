@@ -22,12 +22,12 @@ class _TermForm(TermChange):
 
     @field_validator("status", "type", "part_of_speech", mode="before")
     @classmethod
-    def _unchosen(cls, value: Any) -> Any:
+    def _blank_as_none(cls, value: Any) -> Any:
         return value or None
 
 
 class _ConceptForm(BaseModel):
-    """A field that is sent empty clears its value, and one that is not sent leaves it."""
+    """An edit of a concept. A field that is sent empty clears its value, and one that is not sent leaves it."""
 
     concept: Text
     version: ChangeNumber | None = None
@@ -40,37 +40,39 @@ class _ConceptForm(BaseModel):
 
 
 async def _emptied(request: Request) -> dict[str, str]:
-    """FastAPI takes an empty field for one that was not sent."""
+    """Return the fields that were sent empty, which FastAPI takes for missing."""
     form = await request.form()
     return {name: "" for name in ("definition", "definition_source", "subject_field") if form.get(name) == ""}
 
 
 @router.post("/add")
 def add_concept_form(editor: TheEditor, term: Annotated[Text, Form()]) -> Response:
-    return _to(editor.add(Edit([TermEdit(term)])))
+    return _go_to_concept(editor.add(Edit([TermEdit(term)])))
 
 
 @router.post("/edit")
 def edit_concept_form(
     editor: TheEditor, asked: Annotated[_ConceptForm, Form()], emptied: Annotated[dict[str, str], Depends(_emptied)]
 ) -> Response:
-    return _to(editor.edit(asked.concept, Edit(**asked.model_copy(update=emptied).model_dump(exclude={"concept"}))))
+    return _go_to_concept(
+        editor.edit(asked.concept, Edit(**asked.model_copy(update=emptied).model_dump(exclude={"concept"})))
+    )
 
 
 @router.post("/term")
 def edit_term_form(editor: TheEditor, asked: Annotated[_TermForm, Form()]) -> Response:
     term = TermEdit(**asked.model_dump(exclude={"concept", "version"}))
-    return _to(editor.edit(asked.concept, Edit([term], version=asked.version)))
+    return _go_to_concept(editor.edit(asked.concept, Edit([term], version=asked.version)))
 
 
 @router.post("/merge")
 def merge_concepts_form(editor: TheEditor, asked: Annotated[Merging, Form()]) -> Response:
-    return _to(editor.merge(asked.concepts))
+    return _go_to_concept(editor.merge(asked.concepts))
 
 
 @router.post("/split")
 def split_concept_form(editor: TheEditor, asked: Annotated[Splitting, Form()]) -> Response:
-    return _to(editor.split(asked.concept, asked.terms, asked.shared))
+    return _go_to_concept(editor.split(asked.concept, asked.terms, asked.shared))
 
 
 @router.post("/remove")
@@ -90,5 +92,5 @@ def undo_termbase_form(
     return go_to(link("/termbase/concepts", concept) if workspace.termbase.has(concept) else "/termbase/history")
 
 
-def _to(changed: Changed) -> Response:
+def _go_to_concept(changed: Changed) -> Response:
     return go_to(link("/termbase/concepts", changed.concept))

@@ -96,7 +96,7 @@ def test_a_command_that_adds_something_creates_the_workspace_and_says_so(termtid
 @pytest.mark.parametrize("words", [("ingest", "text.txt"), ("termbase", "import", "table.csv")])
 def test_a_dry_run_needs_no_workspace_and_leaves_none(termtide, tmp_path, words):
     ended = termtide(tmp_path / "new", *words, "--dry-run")
-    assert (ended.code, "as for an empty one" in ended.messages, (tmp_path / "new").exists()) == (0, True, False)
+    assert (ended.code, "an empty one is assumed" in ended.messages, (tmp_path / "new").exists()) == (0, True, False)
 
 
 @pytest.mark.usefixtures("files")

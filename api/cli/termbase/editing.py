@@ -124,4 +124,4 @@ def undo(
 
 def _done(changed: Changed) -> None:
     show(changed.concept)
-    say(f"Recorded as change {changed.change}." if changed.change else "It was so already.")
+    say(f"Recorded as change {changed.change}." if changed.change else "Nothing changed.")

@@ -52,7 +52,7 @@ def export_termbase(
     file: Annotated[Path, typer.Argument(help="Ending in .tbx, .ttl (SKOS), .csv, .xlsx or .jsonl (spaCy patterns).")],
     form: Annotated[Form | None, typer.Option("--format", case_sensitive=False, help="Default: by the ending.")] = None,
     contexts: Annotated[int, typer.Option(min=0, max=8, help="Quote the reports, this many times for each term.")] = 0,
-    base: Annotated[str | None, typer.Option(metavar="IRI", help="What SKOS concepts' addresses open with.")] = None,
+    base: Annotated[str | None, typer.Option(metavar="IRI", help="The start of SKOS concepts' IRIs.")] = None,
 ) -> None:
     """Write the termbase to a file."""
     termbase = open_workspace(ctx).termbase

@@ -15,7 +15,7 @@ _LETTER, _LINE, _LONGEST_LABEL, _MOST_LABELS = 8.5, 22, 32, 24
 
 @dataclass(frozen=True, slots=True)
 class Cloud:
-    """A topic's reports. A `minor` label would cover another, and shows only when its topic is picked."""
+    """A topic's reports on the map. A `minor` label would cover another, and shows only when its topic is picked."""
 
     topic_id: str | None
     topic: str
@@ -27,7 +27,7 @@ class Cloud:
 
 
 def drawn(points: list[Point]) -> list[Cloud]:
-    """Largest first, and last the reports that are in no topic."""
+    """Lay out each topic's points and label, largest topic first. The reports that are in no topic come last."""
     dots = defaultdict(list)
     for point in points:
         x, y = (round(_MARGIN + at * (size - 2 * _MARGIN)) for at, size in ((point.x, _WIDTH), (point.y, _HEIGHT)))

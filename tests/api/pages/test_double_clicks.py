@@ -99,4 +99,4 @@ def test_a_terminal_is_asked_before_a_rebuild(workspace, termtide, monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr(sys.stdin, "readline", lambda *_: "n\n")
     ended = termtide(workspace.folder, "rebuild")
-    assert (ended.code, "Analyse 36 reports anew?" in ended.messages, workspace.models.versions()) == (1, True, before)
+    assert (ended.code, "Analyse 36 reports again?" in ended.messages, workspace.models.versions()) == (1, True, before)
