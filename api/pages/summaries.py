@@ -38,7 +38,7 @@ def tools_of_topic(workspace: Workspace, jobs: Jobs, topic_id: str) -> dict[str,
 def gists_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, asked: GistQuery) -> Response:
     return page(
         request,
-        "tools/gists",
+        "tools/summaries",
         asked=asked,
         gists=workspace.gists.stored(**dict(asked)),
         questions=workspace.gists.questions()[:_SHOWN],
