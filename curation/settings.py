@@ -26,8 +26,9 @@ class Settings(BaseSettings):
     window: int = Field(
         16, ge=1, lt=2**31, description="k: how many of the last batches with decisions the SVMs train on."
     )
-    target_recall: float = Field(
-        0.75, gt=0, lt=1, description="The share of the good candidates that `recommended` aims to cover."
+    min_yield: float = Field(0.33, gt=0, lt=1, description="A term is `recommended` if it is at least this likely.")
+    target_recall: float | None = Field(
+        None, gt=0, lt=1, description="If set, `recommended` aims to cover this share of the good candidates instead."
     )
     spacy_model: str = Field(
         "en_core_web_sm", description="The spaCy pipeline: an installed package, a folder, or one on conda-forge."
@@ -114,6 +115,11 @@ class Settings(BaseSettings):
     )
 
     _encoder_revision: str | None = None
+
+    @property
+    def recall_or_default(self) -> float:
+        """The target recall for what is never cut off by yield: topics, which are few, and an evaluation's methods."""
+        return self.target_recall or 0.75
 
     @property
     def pinned_encoder(self) -> str:

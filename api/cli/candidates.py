@@ -54,6 +54,16 @@ def list_terms(
     say_ranking(workspace, Kind.TERM)
 
 
+@terms.command("forecast")
+def forecast_terms(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List how many terms each further hundred decisions should find, and the minutes that they take."""
+    from curation.terms.forecast import Step
+
+    forecast = open_workspace(ctx).browse.forecast()
+    write_list(forecast.steps, limit, form, Step)
+    say(forecast.summary or "No term is waiting for review.")
+
+
 @terms.command("show")
 def show_term(
     ctx: typer.Context, term: Annotated[str, typer.Argument(help="Its id, or any of its spellings.")]

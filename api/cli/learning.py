@@ -22,6 +22,8 @@ def say_ranking(workspace: Workspace, *kinds: Kind) -> None:
     for kind in kinds:
         if model := workspace.models.serving(kind):
             say(model.description)
+            if kind is Kind.TERM and (forecast := workspace.browse.forecast()).steps:
+                say(forecast.summary)
 
 
 def retrain(ctx: typer.Context) -> None:

@@ -7,6 +7,7 @@ from api.web.parameters import Text, TheTopic, TheWorkspace, found
 from curation import Kind
 from curation.browsing.results import History
 from curation.results import Page, TermCandidate, TopicCandidate
+from curation.terms.forecast import Forecast
 
 router = APIRouter(tags=["candidates"])
 
@@ -15,6 +16,12 @@ router = APIRouter(tags=["candidates"])
 def list_terms(workspace: TheWorkspace, asked: TermQuery) -> Page[TermCandidate]:
     """Best first."""
     return workspace.browse.terms(**dict(asked))
+
+
+@router.get("/forecast")
+def get_forecast(workspace: TheWorkspace) -> Forecast:
+    """How many terms more reviewing should find, and how long it should take."""
+    return workspace.browse.forecast()
 
 
 @router.get("/terms/{term_id}")

@@ -23,6 +23,7 @@ def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> R
         request,
         "overview",
         overview=workspace.browse.overview(),
+        forecast=workspace.browse.forecast(),
         batches=workspace.browse.batches(limit=_LATEST),
         models={kind: workspace.models.serving(kind) for kind in Kind},
         jobs=jobs.list(_LATEST),

@@ -154,7 +154,7 @@ def compare(
         ids, stored = [row.term_id for row in candidates], Stored(session, candidates)
         for method, ranker in trainer.rankers(batches[:number], settings.window, windows):
             scores = dict(zip(ids, ranker.score_stored(session, stored).tolist(), strict=True))
-            lowest = cutoff(np.array(list(scores.values())), settings.target_recall)
+            lowest = cutoff(np.array(list(scores.values())), settings.recall_or_default)
             rows.append(measure(method, name, scores, lowest, good, wanted[name] if wanted else None))
     if not rows:
         raise InputError("There is nothing to measure: it takes decisions in two batches, and a term in the second.")

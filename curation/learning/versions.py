@@ -9,6 +9,7 @@ from curation.learning.log import is_informative, last_decision_id
 from curation.learning.window import Window
 from curation.reports.batches import newest_batch_id
 from curation.results import ModelVersion
+from curation.settings import Settings
 from models.steering import Action, TopicChange
 from models.tables import Batch, Decision, Fact, Model, Term
 from models.vocabulary import Kind, Ranking
@@ -22,7 +23,7 @@ def serving(session: Session, kind: Kind) -> Model | None:
     return session.exec(select(Model).where(Model.kind == kind).order_by(col(Model.id).desc()).limit(1)).first()
 
 
-def is_outdated(session: Session, kind: Kind, window: int, target_recall: float) -> bool:
+def is_outdated(session: Session, kind: Kind, settings: Settings) -> bool:
     """Tell whether decisions, filings or settings have changed since the serving model was made, or there is none."""
     model, target = serving(session, kind), session.get(Fact, _TARGET.format(kind))
     if model is None or target is None:
@@ -30,7 +31,7 @@ def is_outdated(session: Session, kind: Kind, window: int, target_recall: float)
     if kind is Kind.TOPIC and _unapplied_filings(session):
         return True
     made_for = model.last_decision_id, model.window, target.value
-    wanted = last_decision_id(session, kind), window, target_recall
+    wanted = last_decision_id(session, kind), settings.window, _target(kind, settings)
     return made_for != wanted or _lacks_early_ones(session, model)
 
 
@@ -42,9 +43,13 @@ def standing_rollback(session: Session, kind: Kind, window: int) -> Model | None
     return model if (model.last_decision_id, model.window) == (last_decision_id(session, kind), window) else None
 
 
-def remember_target(session: Session, kind: Kind, target_recall: float) -> None:
-    """Store the target recall that the serving model's cutoff was set for."""
-    session.merge(Fact(name=_TARGET.format(kind), value=target_recall))
+def remember_target(session: Session, kind: Kind, settings: Settings) -> None:
+    """Store the target recall or the yield that the serving model's cutoff was set for."""
+    session.merge(Fact(name=_TARGET.format(kind), value=_target(kind, settings)))
+
+
+def _target(kind: Kind, settings: Settings) -> object:
+    return settings.target_recall or {"yield": settings.min_yield} if kind is Kind.TERM else settings.recall_or_default
 
 
 def make_outdated(session: Session, kind: Kind) -> None:

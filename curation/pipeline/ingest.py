@@ -202,7 +202,7 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
         beside(file_recent, database, settings, batch.id) as filing,
     ):
         if not batch.has_terms:
-            extract_terms(database, batch, settings.target_recall)
+            extract_terms(database, batch, settings)
     classify_passed_over(database, batch.id)
     classify_new(database)
     learn_from_termbase(database, settings, batch.id)
@@ -211,7 +211,7 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
         proposed = propose_topics(
             database, batch, filing.result(), settings, partial(summary_corpus, database, settings, progress=progress)
         )
-    store_topics(database, batch, filing.result(), proposed, settings.target_recall)
+    store_topics(database, batch, filing.result(), proposed, settings.recall_or_default)
     return proposed.notes
 
 

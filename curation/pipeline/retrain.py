@@ -25,8 +25,7 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
         outdated = [
             kind
             for kind in Kind
-            if is_outdated(session, kind, settings.window, settings.target_recall)
-            or needs_retraining(session, serving(session, kind))
+            if is_outdated(session, kind, settings) or needs_retraining(session, serving(session, kind))
         ]
         newest = None if before_new_batch else newest_batch_id(session)
     with _refiling(database, settings, batch_to_refile(newest, topics_changed=Kind.TOPIC in outdated)):
@@ -82,11 +81,11 @@ def _serve(database: Database, settings: Settings, kind: Kind, newest: int | Non
                 model, precedents = train_terms(session, read_window(session, kind, settings.window))
                 add_termbase(session, model, precedents)
                 ranker = TermRanker(model, precedents)
-        rescoring.put_in_service(database, ranker, pending.result(), settings.target_recall)
+        rescoring.put_in_service(database, ranker, pending.result(), settings)
     else:
         with database.read() as session:
             model = given or trained(session, settings.window)
-        put_in_service(database, model, settings.target_recall)
+        put_in_service(database, model, settings.recall_or_default)
     with database.write() as session:
-        remember_target(session, kind, settings.target_recall)
+        remember_target(session, kind, settings)
         prune(session, kind)

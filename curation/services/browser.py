@@ -15,6 +15,7 @@ from curation.learning.verdicts import outcome
 from curation.reports.batches import batch_id, stored_ids
 from curation.results import ModelVersion, Page, PastDecision, TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
+from curation.terms.forecast import Forecast, forecast
 from curation.terms.query import TermQuery
 from curation.topics import listing as topic_listing
 from models.bulk import among, count_rows
@@ -38,6 +39,11 @@ class Browser:
     def overview(self) -> Overview:
         with self._read() as session:
             return overview.overview(session)
+
+    def forecast(self) -> Forecast:
+        """Return how many terms more reviewing should find, and how long it should take."""
+        with self._read() as session:
+            return forecast(session)
 
     def batches(self, *, offset: int = 0, limit: int = PAGE) -> Page[BatchSummary]:
         """Return a page of the batches, newest first."""

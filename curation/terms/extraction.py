@@ -10,6 +10,7 @@ from sqlmodel import Session, col, func, select, update
 
 from curation.ids import term_id
 from curation.reports.batches import newest_batch_id
+from curation.settings import Settings
 from curation.terms.abbreviations import Meanings
 from curation.terms.candidates import Occurrences, find_candidates
 from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against_history, commonness, read_reference
@@ -90,14 +91,14 @@ class Measured(NamedTuple):
     postings: list[dict[str, Any]]
 
 
-def extract_terms(database: Database, batch: Batch, target_recall: float) -> None:
+def extract_terms(database: Database, batch: Batch, settings: Settings) -> None:
     """Find, score and store the batch's term candidates, and mark it as having them."""
     measured = measure_terms(database, batch.id)
     with database.write() as session:
         store_terms(session, measured)
         if (newest_batch_id(session) or 0) < batch.id:
             model = session.get_one(Model, measured.model_id)
-            set_outlook(session, model, measured.scored.pending, batch.id, target_recall)
+            set_outlook(session, model, measured.scored.pending, batch.id, settings)
         else:
             # It had been set aside. A term still belongs to the latest batch that it occurs in.
             latest = select(func.max(Sighting.batch_id)).where(Sighting.term_id == Term.id).scalar_subquery()

@@ -12,13 +12,18 @@ from curation.text.search import matching
 from models.bulk import among, count_rows
 from models.search import Searched
 from models.tables import Sighting, Term
-from models.vocabulary import Kind, Status
+from models.termbase import Designation
+from models.vocabulary import DISCOURAGED, Kind, Status
 
 STATUSES = (Status.PENDING, Status.ACCEPTED, Status.REJECTED, Status.DISPUTED)
 # A batch with more candidates than this is found sooner by going down the ranking.
 SMALL_BATCH = 10_000
 # A term that a reviewer added and took back is in no report. Asking for its score first keeps to the index.
 _LISTED = or_(col(Term.score) > 0, col(Term.batch_id).is_not(None), col(Term.status) != Status.PENDING)
+_MEANINGS = select(Designation.term_id).where(Designation.term_id == Term.id)
+_APPROVED = _MEANINGS.where(or_(col(Designation.status).is_(None), col(Designation.status).not_in(DISCOURAGED)))
+# A term that is deprecated in all its meanings is not recommended. A pending one has none, so is not looked up.
+_MAY_BE_USED = or_(col(Term.status) == Status.PENDING, ~_MEANINGS.exists(), _APPROVED.exists())
 
 
 class Best(NamedTuple):
@@ -106,7 +111,7 @@ def count_terms(session: Session, status: Status, lowest: float | None = None) -
 
 def _scoring(lowest: float | None) -> Any:
     query = select(Term.id, Term.score, Term.status)
-    return query if lowest is None else query.where(Term.score >= lowest)
+    return query if lowest is None else query.where(Term.score >= lowest, _MAY_BE_USED)
 
 
 def _best_of_few(session: Session, query: Any, statuses: Sequence[Status], offset: int, limit: int | None) -> Best:

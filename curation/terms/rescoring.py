@@ -8,6 +8,7 @@ import numpy as np
 from sqlmodel import Session, col, func, select
 
 from curation.learning.scoring import cutoff
+from curation.settings import Settings
 from curation.terms import sightings
 from curation.terms.listing import BACKLOG
 from curation.terms.queue import arrange_queue
@@ -45,7 +46,7 @@ def read_pending(database: Database, newest: int | None) -> Pending:
         return Pending(newest, len(fresh), rows, sightings.Stored(session, rows))
 
 
-def put_in_service(database: Database, ranker: TermRanker, pending: Pending, target_recall: float) -> None:
+def put_in_service(database: Database, ranker: TermRanker, pending: Pending, settings: Settings) -> None:
     """Store a new model, and its scores of the terms that were or now are near the head of the queue.
 
     Writing takes as long as scoring, so the rest are left until they are asked for.
@@ -56,13 +57,13 @@ def put_in_service(database: Database, ranker: TermRanker, pending: Pending, tar
     with database.write() as session:
         session.add(ranker.model)
         session.flush()
-        head = np.sort(scores)[-_HEAD:].min(initial=cutoff(fresh, target_recall))
+        head = np.sort(scores)[-_HEAD:].min(initial=_cutoff(fresh, settings))
         written = np.flatnonzero(np.maximum(before, scores) >= head)
         _store(session, ranker, {pending.rows[at].term_id: float(scores[at]) for at in written.tolist()})
-        set_outlook(session, ranker.model, fresh, pending.newest, target_recall)
+        set_outlook(session, ranker.model, fresh, pending.newest, settings)
 
 
-def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int | None, target_recall: float) -> None:
+def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int | None, settings: Settings) -> None:
     """Set the model's cutoff for recommending, and its estimate of how many terms are still to be found.
 
     `pending` holds the scores of the newest batch's pending terms.
@@ -74,7 +75,11 @@ def set_outlook(session: Session, model: Model, pending: Floats, batch_id: int |
     if len(session.exec(sighted).all()) < _FEWEST_CANDIDATES:
         best = select(Term.score).where(Term.status == Status.PENDING).order_by(col(Term.score).desc())
         pending = np.array(session.exec(best.limit(BACKLOG)).all())
-    model.cutoff = cutoff(pending, target_recall, found)
+    model.cutoff = _cutoff(pending, settings, found)
+
+
+def _cutoff(scores: Floats, settings: Settings, found: int = 0) -> float:
+    return cutoff(scores, settings.target_recall, found) if settings.target_recall else settings.min_yield
 
 
 def rescore(database: Database, term_ids: list[int]) -> None:

@@ -1,0 +1,112 @@
+"""Forecasting what more reviewing will bring: how many terms, and in how many minutes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import batched, pairwise
+
+from sqlmodel import Session, col, select
+
+from curation.learning.versions import serving
+from curation.messages import counted
+from curation.terms.listing import first_rows
+from curation.terms.query import TermQuery, count_terms
+from models.tables import Decision
+from models.vocabulary import Kind, Ranking, Status
+
+# Further down, the model will have learnt too much on the way for today's scores to hold.
+_HORIZON, _STEP = 1000, 100
+# A spreadsheet or a program does not tell how long its answers took.
+_TIMED = "web", "label-studio", "label-studio-quick"
+_LATEST_DECISIONS, _FEWEST_TIMED = 1000, 20
+_BREAK_SECONDS = 300
+# About the time to read a term in two contexts. It is a guess, which serves until a team's own pace is known.
+_ASSUMED_SECONDS = 6.0
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What the next `decisions` should bring in all. `share` is the yield of those since the step before."""
+
+    decisions: int
+    terms: int
+    share: float
+    minutes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
+    """What going down the term queue should bring. There are no `steps` until an SVM gives probabilities.
+
+    `lowest_yield` is the score down to which terms are `recommended`. `seconds` is the time that a decision takes.
+    """
+
+    steps: list[Step]
+    recommended: int
+    lowest_yield: float
+    seconds: float
+    pace_is_measured: bool
+
+    @property
+    def summary(self) -> str:
+        if not self.steps:
+            return "A forecast comes once some terms are accepted and some rejected." if self.recommended else ""
+        first, few = self.steps[0], f"fewer than {_one_in(self.lowest_yield)}"
+        opening = (
+            f"Of the next {first.decisions:,}, about {first.terms:,} {'is a term' if first.terms == 1 else 'are terms'}"
+        )
+        if not self.recommended:
+            return f"{opening}. None is recommended, so this is a good place to stop."
+        pace = "your team's" if self.pace_is_measured else "an assumed"
+        minutes = counted(_minutes(self.recommended, self.seconds), "minute")
+        return (
+            f"{opening}; after {self.recommended:,}, {few}. "
+            f"Those {self.recommended:,} take about {minutes}, at {pace} {self.seconds:.2g} seconds a decision."
+        )
+
+
+def forecast(session: Session) -> Forecast:
+    """Return the forecast for the term queue, from its stored scores and the latest decisions' times."""
+    model, scores = serving(session, Kind.TERM), []
+    if model and model.ranking is Ranking.SVM:
+        scores = [row.score for row in first_rows(session, TermQuery.of(session, None, Status.PENDING, None), _HORIZON)]
+    timed = select(Decision.reviewer, Decision.decided_at).where(Decision.kind == Kind.TERM)
+    timed = timed.where(col(Decision.via).in_(_TIMED)).order_by(col(Decision.id).desc()).limit(_LATEST_DECISIONS)
+    measured, lowest = pace(session.exec(timed)), model.cutoff if model else 1.0
+    seconds, recommended = measured or _ASSUMED_SECONDS, count_terms(session, Status.PENDING, lowest)
+    return Forecast(steps(scores, seconds), recommended, lowest, seconds, measured is not None)
+
+
+def steps(scores: Sequence[float], seconds: float) -> list[Step]:
+    """Add up the probabilities of a queue's terms, a hundred at a time."""
+    found, decisions, terms = [], 0, 0.0
+    for some in batched(scores, _STEP):
+        decisions, terms = decisions + len(some), terms + sum(some)
+        found.append(Step(decisions, round(terms), round(sum(some) / len(some), 3), _minutes(decisions, seconds)))
+    return found
+
+
+def pace(decisions: Iterable[tuple[str, datetime]]) -> float | None:
+    """Return the mean seconds that a decision takes, given who decided when, or None if too few can be timed.
+
+    Decisions that were handed in together share the time since their reviewer's last. A long gap is a break.
+    """
+    sizes = Counter((reviewer, round(time.timestamp())) for reviewer, time in decisions)
+    timed = [
+        (end - start, sizes[reviewer, end])
+        for (before, start), (reviewer, end) in pairwise(sorted(sizes))
+        if before == reviewer and end - start <= _BREAK_SECONDS
+    ]
+    count = sum(size for _, size in timed)
+    return sum(seconds for seconds, _ in timed) / count if count >= _FEWEST_TIMED else None
+
+
+def _minutes(decisions: int, seconds: float) -> int:
+    return max(round(decisions * seconds / 60), 1)
+
+
+def _one_in(share: float) -> str:
+    """Return "one in 5" for a share that is about that, and otherwise a percentage."""
+    among = round(1 / max(share, 1e-6))
+    return f"one in {among:,}" if among > 1 and round(among * share, 1) == 1 else f"{share:.0%}"
