@@ -128,6 +128,7 @@ class Topic(Base, table=True):
     status: Status = Field(default=Status.PENDING, sa_type=choice(Status), index=True)
     name: str | None = None
     seeds: list[str] | None = Field(default=None, sa_type=JSON)
+    excluding: list[str] | None = Field(default=None, sa_type=JSON, description="Words that keep a report out of it.")
     filed_from: int | None = Field(default=None, description="Reports from this id on were considered for it.")
     resembles: int | None = Field(default=None, description="The accepted topic that a candidate's reports lean to.")
     emergence: float = Field(default=0.0, description="How sure it is that its subject came with its batch.")
@@ -163,6 +164,7 @@ class Decision(Base, table=True):
     manner: Manner | None = Field(default=None, sa_type=choice(Manner), index=True)
     text: str | None = Field(default=None, description="A term's corrected form, or a topic's name.")
     keywords: list[str] | None = Field(default=None, sa_type=JSON)
+    excluding: list[str] | None = Field(default=None, sa_type=JSON)
     merge_into: int | None = None
     shown: dict[str, Any] = Field(sa_type=JSON)
     decided_at: datetime = Field(sa_type=Moment, description="By the clock of the place where it was given.")

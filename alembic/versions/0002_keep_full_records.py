@@ -28,6 +28,7 @@ def upgrade() -> None:
     _know_watched_files_by_digest()
     _record_abbreviation_lists()
     _void_failed_removals()
+    _let_words_exclude()
     _group_topics_into_facets()
 
 
@@ -317,3 +318,8 @@ def _group_topics_into_facets() -> None:
         sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_facetchoice_topic_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("change_id", "topic_id", name=op.f("pk_facetchoice")),
     )
+
+
+def _let_words_exclude() -> None:
+    for table in ("topic", "decision"):
+        op.add_column(table, sa.Column("excluding", sa.JSON(), nullable=True))

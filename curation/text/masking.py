@@ -26,7 +26,7 @@ _LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad\u200b-\u200d])*"
 _WORD = re.compile(_LETTERS)
 _WORD_ACROSS_LINES = re.compile(rf"{_LETTERS}(?:-[ \t\r]*\n\s*{_LETTERS})*")
 # A phrase with a hole in it is no keyword, so these lists lose the whole phrase.
-_KEYWORD_LISTS = {"keywords", "seeds", "terms"}
+_KEYWORD_LISTS = {"keywords", "seeds", "excluding", "terms"}
 
 
 def digests_of(wordings: Sequence[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """The keywords and the name that a topic is shown with."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from sqlmodel import Session
 
@@ -20,19 +20,30 @@ def keywords_of(session: Session, topics: Sequence[Topic]) -> dict[int, list[str
     """
     rejected = rejected_among(session, {keyword for topic in topics for keyword in topic.keywords})
     return {
-        topic.id: distinct([keyword for keyword in topic.keywords if keyword not in rejected])[:KEYWORDS_SHOWN]
+        topic.id: _proposed(topic, rejected)
         if topic.seeds is None
         else [seed for seed in topic.seeds if seed not in rejected or seed not in topic.keywords]
         for topic in topics
     }
 
 
-def typed_seeds(topic: Topic) -> list[str]:
-    """Return the seeds that an expert typed, which are the ones that capture reports.
+def typed_seeds(session: Session, topics: Sequence[Topic]) -> dict[int, list[str]]:
+    """Return the seeds that experts added, by topic id, for the topics that have any. These capture reports.
 
-    The topic's own keywords came from its members, and have nothing to add to them.
+    The keywords that a topic was shown with came from its members, and have nothing to add to them.
     """
-    return [seed for seed in topic.seeds or [] if seed not in topic.keywords]
+    seeded = [topic for topic in topics if topic.seeds]
+    rejected = rejected_among(session, {keyword for topic in seeded for keyword in topic.keywords})
+    typed = {}
+    for topic in seeded:
+        shown = {*_proposed(topic, ()), *_proposed(topic, rejected), *rejected.intersection(topic.keywords)}
+        if own := [seed for seed in topic.seeds or [] if seed not in shown]:
+            typed[topic.id] = own
+    return typed
+
+
+def _proposed(topic: Topic, rejected: Container[str]) -> list[str]:
+    return distinct([keyword for keyword in topic.keywords if keyword not in rejected])[:KEYWORDS_SHOWN]
 
 
 def name_of(topic: Topic, keywords: list[str]) -> str:

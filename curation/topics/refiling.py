@@ -13,9 +13,10 @@ from curation.text.corpus import Corpus
 from curation.text.stored import read_reports
 from curation.topics.classifier import Classifier, spread
 from curation.topics.documents import Documents
-from curation.topics.examples import capture, mentions, read_examples
+from curation.topics.examples import read_examples
 from curation.topics.members import homes
 from curation.topics.phrases import describe_made_topics
+from curation.topics.seeds import capture, mentions
 from models.bulk import among, insert_all
 from models.database import Database
 from models.steering import TopicChange

@@ -9,13 +9,12 @@ from curation.learning.aliases import Aliases
 from curation.learning.log import Log
 from curation.learning.verdicts import is_verdict
 from curation.reports.batches import report_names
-from curation.text.search import matching
 from curation.topics.keywords import keywords_of, name_of, typed_seeds
 from curation.topics.listing import members_of
 from curation.topics.lookup import name_key
+from curation.topics.seeds import Mention, find_mentions, having, with_words_of
 from curation.topics.steering.changes import described
 from curation.topics.steering.results import Change, Lineage, Relative, Seed
-from models.search import Searched
 from models.steering import Capture, SeedVectors, TopicChange
 from models.tables import Report, Topic
 from models.vocabulary import Kind, Status
@@ -61,11 +60,12 @@ def seeds(session: Session, topic: Topic) -> list[Seed]:
     names = report_names(session, members)
     done = looked_for.seeds if looked_for else []
     captures = session.exec(select(Capture.position, Capture.report_id).where(Capture.topic_id == topic.id)).all()
-    found = []
-    for seed in keywords_of(session, [topic])[topic.id]:
-        mentions = matching(session, Searched.REPORTS, seed)
+    shown, typed = keywords_of(session, [topic])[topic.id], typed_seeds(session, [topic]).get(topic.id, [])
+    said, found = find_mentions(session, typed), []
+    for seed in shown:
+        mentions = having(said, [seed], Mention.AFFIRMED) if seed in typed else with_words_of(session, seed)
         taken = mentions | {report for position, report in captures if done[position] == seed}
-        waiting = seed in typed_seeds(topic) and seed not in done
+        waiting = seed in typed and seed not in done
         found.append(Seed(seed, waiting, [names[id_] for id_ in members if id_ in taken], len(mentions - names.keys())))
     return found
 

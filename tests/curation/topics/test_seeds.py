@@ -1,14 +1,36 @@
-import numpy as np
-from scipy import sparse
+import pytest
 
-from curation.topics.discovery import seed_lists
-from curation.topics.documents import Documents
-from curation.topics.phrases import Phrases
+from curation.topics.seeds import Mention, mentions_in
 
 
-def test_a_term_joins_the_topic_where_it_is_over_represented_and_related_others_form_a_seed():
-    phrases = [["seal", "alarm"], ["seal", "alarm"], ["cell", "charger", "alarm"], ["cell", "charger"], ["alarm"], []]
-    vectors = np.repeat(np.eye(3, dtype=np.float32), 2, axis=0)
-    pool = Documents(np.arange(6), vectors, sparse.csr_array(vectors))
-    found = Phrases(dict(enumerate(phrases)), {"seal", "alarm", "cell", "charger"})
-    assert seed_lists([(["pump"], {0, 1})], found, pool) == [["pump", "seal"], ["cell", "charger"]]
+@pytest.mark.parametrize(
+    ("seed", "text", "expected"),
+    [
+        ("Turbine trips", "The main turbine tripped.", "AFFIRMED"),
+        ("Turbine trips", "After a trip of the main turbine", "AFFIRMED"),
+        ("Turbine trips", "A turbine-generator trip", "AFFIRMED"),
+        ("Turbine trips", "The turbine driven feedwater pump tripped.", "ABSENT"),
+        ("Turbine trips", "The turbine did not trip.", "DENIED"),
+        ("Turbine trips", "A turbine trip did not occur.", "DENIED"),
+        ("LOOP", "Two LOOPs in a year", "AFFIRMED"),
+        ("LOOP", "A LOOP/LOCA signal", "AFFIRMED"),
+        ("LOOP", "Loop B of the cooling loop", "DENIED"),
+        ("loop", "COOLING LOOP LEAK", "AFFIRMED"),
+        ("EDG", "edg 2 failed", "AFFIRMED"),
+        ("FIRE DOOR", "A fire door stood open.", "AFFIRMED"),
+        ("fire", "No fire occurred.", "DENIED"),
+        ("fire", "There was no visible sign of smoke, heat or fire.", "DENIED"),
+        ("fire", "The engine didn\u2019t fire.", "DENIED"),
+        ("fire", "The fault did not cause a fire.", "DENIED"),
+        ("fire", "No fire at first. Then a fire broke out.", "AFFIRMED"),
+        ("fire", "No one was hurt by the fire.", "AFFIRMED"),
+        ("fire", "There were no injuries, and fire crews left.", "AFFIRMED"),
+        ("fire door", "He did not close the fire door.", "AFFIRMED"),
+        ("diesel", "The diesel did not start.", "AFFIRMED"),
+        ("pump", "No. 2 pump and No 3 pump", "AFFIRMED"),
+        ("no flow", "The pump ran without flow.", "AFFIRMED"),
+        ("no flow", "The flow was normal.", "DENIED"),
+    ],
+)
+def test_how_a_text_mentions_a_seed(seed, text, expected):
+    assert mentions_in(text, [seed]) == [Mention[expected]]
