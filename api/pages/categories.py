@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from api.http.categories import ClassifiedQuery, NewClassifier, train_classifier
 from api.pages.rendering import go_to, page
-from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace
+from api.web.parameters import IN_TURN, FormText, TheJobs, TheWorkspace
 from models.vocabulary import Learner
 
 router = APIRouter()
@@ -23,10 +23,10 @@ def categories_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) ->
 @router.post(_HOME, dependencies=[IN_TURN])
 def classifier_form(
     jobs: TheJobs,
-    column: Annotated[Text, Form()],
+    column: FormText,
     learner: Annotated[Learner, Form()] = Learner.SVM,
     terms: Annotated[int | None, Form(ge=1, le=10**6)] = None,
-    separator: Annotated[Text, Form()] = "",
+    separator: FormText = "",
 ) -> Response:
     """Train a classifier. FastAPI takes an empty field for a missing one, so the separator defaults to empty."""
     train_classifier(jobs, NewClassifier(column=column, learner=learner, terms=terms, separator=separator))
@@ -34,7 +34,7 @@ def classifier_form(
 
 
 @router.post(f"{_HOME}/remove")
-def removal_form(workspace: TheWorkspace, column: Annotated[Text, Form()]) -> Response:
+def removal_form(workspace: TheWorkspace, column: FormText) -> Response:
     workspace.categories.remove(column)
     return go_to(_HOME)
 

@@ -1,14 +1,14 @@
 """The pages of named entities."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from api.http.entities import EntityQuery, GroupQuery, ScopeQuery, find_entities
 from api.http.summaries import ChosenReports
 from api.jobs.client import Jobs
 from api.pages.rendering import go_to, link, page
-from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
+from api.web.parameters import IN_TURN, FormText, Text, TheJobs, TheWorkspace, found
 from curation import Workspace
 
 router = APIRouter()
@@ -28,12 +28,7 @@ def entities_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, aske
 
 
 @router.post("/tools/entities", dependencies=[IN_TURN])
-def entities_form(
-    workspace: TheWorkspace,
-    jobs: TheJobs,
-    report: Annotated[Text, Form()] = "",
-    topic: Annotated[Text, Form()] = "",
-) -> Response:
+def entities_form(workspace: TheWorkspace, jobs: TheJobs, report: FormText = "", topic: FormText = "") -> Response:
     find_entities(workspace, jobs, ChosenReports(reports=[report] if report else [], batch=None, topic=topic or None))
     return go_to(link("/reports", report) if report else link("/topics", topic) if topic else "/tools/entities")
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
-from api.http.learning import NewDecision, post_decisions, reset_reference, upload_reference
+from api.http.learning import NewDecision, post_decisions, reset_reference, roll_back, upload_reference
 from api.jobs.corpora import GENERAL_LANGUAGE
 from api.pages.rendering import go_to, link, page
 from api.web.filters import DecisionQuery, ModelQuery
-from api.web.parameters import ADMIN_ONLY, IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
+from api.web.parameters import ADMIN_ONLY, IN_TURN, TheCaller, TheJobs, TheWorkspace, Via
 from curation import Kind
 
 router = APIRouter()
@@ -33,9 +33,8 @@ def models_page(request: Request, workspace: TheWorkspace, asked: ModelQuery) ->
     return page(request, "models", asked=asked, models=workspace.browse.models(**dict(asked)), serving=serving)
 
 
-@router.post("/models/{version_id}/roll-back", dependencies=[ADMIN_ONLY])
-def roll_back_form(workspace: TheWorkspace, version_id: Number) -> Response:
-    workspace.models.roll_back(version_id)
+@router.post("/models/{version_id}/roll-back", dependencies=[ADMIN_ONLY, Depends(roll_back)])
+def roll_back_form() -> Response:
     return go_to("/models")
 
 

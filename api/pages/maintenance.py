@@ -1,13 +1,11 @@
 """The admins' page for backups, removals, erasures and rebuilding."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from api.http.maintenance import Erasure, Removal, start_erasure, start_rebuild, start_removal
 from api.jobs.records import ERASURE, REBUILD, REMOVAL
 from api.pages.rendering import go_to, page
-from api.web.parameters import ADMIN_ONLY, IN_TURN, Text, TheCaller, TheJobs, TheWorkspace
+from api.web.parameters import ADMIN_ONLY, IN_TURN, FormText, Text, TheCaller, TheJobs, TheWorkspace
 
 router = APIRouter(prefix="/data", dependencies=[ADMIN_ONLY])
 
@@ -27,27 +25,22 @@ def removal_page(request: Request, workspace: TheWorkspace, batch: Text = "", re
 
 @router.post("/removal", dependencies=[IN_TURN])
 def removal_form(
-    workspace: TheWorkspace,
-    jobs: TheJobs,
-    batch: Annotated[Text, Form()] = "",
-    report: Annotated[Text, Form()] = "",
-    confirmed: Annotated[Text | None, Form()] = None,
+    workspace: TheWorkspace, jobs: TheJobs, batch: FormText = "", report: FormText = "", confirmed: FormText = ""
 ) -> Response:
-    start_removal(
-        workspace, jobs, Removal(batch=batch or None, reports=[report] if report else [], confirmed=confirmed)
-    )
+    removal = Removal(batch=batch or None, reports=[report] if report else [], confirmed=confirmed or None)
+    start_removal(workspace, jobs, removal)
     return go_to("/jobs")
 
 
 @router.post("/erasure/check")
-def erasure_page(request: Request, workspace: TheWorkspace, wordings: Annotated[Text, Form()] = "") -> Response:
+def erasure_page(request: Request, workspace: TheWorkspace, wordings: FormText = "") -> Response:
     """Ask before erasing. It is posted, since an address ends up in logs and in the browser's history."""
     lines = _lines(wordings)
     return page(request, "erasure", wordings=lines, mentions=workspace.keeping.count_mentions(lines))
 
 
 @router.post("/erasure", dependencies=[IN_TURN])
-def erasure_form(jobs: TheJobs, caller: TheCaller, wordings: Annotated[Text, Form()] = "") -> Response:
+def erasure_form(jobs: TheJobs, caller: TheCaller, wordings: FormText = "") -> Response:
     start_erasure(jobs, caller, Erasure(wordings=_lines(wordings)))
     return go_to("/jobs")
 
@@ -57,9 +50,8 @@ def rebuild_page(request: Request, workspace: TheWorkspace) -> Response:
     return page(request, "rebuild", reports=workspace.browse.overview().reports)
 
 
-@router.post("/rebuild", dependencies=[IN_TURN])
-def rebuild_form(jobs: TheJobs) -> Response:
-    start_rebuild(jobs)
+@router.post("/rebuild", dependencies=[IN_TURN, Depends(start_rebuild)])
+def rebuild_form() -> Response:
     return go_to("/jobs")
 
 

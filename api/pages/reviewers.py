@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from api.http.reviewers import Seen, list_counted, list_disputes, settle_dispute
 from api.pages.rendering import go_to, page
 from api.web.filters import CountQuery, PagingQuery
-from api.web.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
+from api.web.parameters import IN_TURN, FormText, Text, TheCaller, TheJobs, TheWorkspace, Via
 
 router = APIRouter()
 
@@ -30,7 +30,7 @@ def settle_form(
     caller: TheCaller,
     via: Via,
     candidate_id: Text,
-    side: Annotated[Text, Form()],
+    side: FormText,
     seen: Annotated[Seen, Form()] = None,
 ) -> Response:
     settle_dispute(workspace, jobs, caller, via, candidate_id, side, seen)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, field_validator
 from api.http.termbase import TheEditor
 from api.http.termbase_requests import ChangeNumber, Merging, Prose, Splitting, TermChange
 from api.pages.rendering import go_to, link
-from api.web.parameters import IN_TURN, Text, TheWorkspace
+from api.web.parameters import IN_TURN, FormText, Text, TheWorkspace
 from curation.termbase.entries import ENGLISH
 from curation.termbase.requests import Edit, TermEdit
 from curation.termbase.results import Changed
@@ -46,7 +46,7 @@ async def _emptied(request: Request) -> dict[str, str]:
 
 
 @router.post("/add")
-def add_concept_form(editor: TheEditor, term: Annotated[Text, Form()]) -> Response:
+def add_concept_form(editor: TheEditor, term: FormText) -> Response:
     return _go_to_concept(editor.add(Edit([TermEdit(term)])))
 
 
@@ -76,17 +76,14 @@ def split_concept_form(editor: TheEditor, asked: Annotated[Splitting, Form()]) -
 
 
 @router.post("/remove")
-def remove_concept_form(editor: TheEditor, concept: Annotated[Text, Form()]) -> Response:
+def remove_concept_form(editor: TheEditor, concept: FormText) -> Response:
     editor.remove(concept)
     return go_to("/termbase/history")
 
 
 @router.post("/undo")
 def undo_termbase_form(
-    workspace: TheWorkspace,
-    editor: TheEditor,
-    change: Annotated[ChangeNumber, Form()],
-    concept: Annotated[Text, Form()] = "",
+    workspace: TheWorkspace, editor: TheEditor, change: Annotated[ChangeNumber, Form()], concept: FormText = ""
 ) -> Response:
     editor.undo(change)
     return go_to(link("/termbase/concepts", concept) if workspace.termbase.has(concept) else "/termbase/history")

@@ -1,6 +1,6 @@
 """The page of related words."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from api.http.words import get_related_words, train_words
 from api.pages.rendering import go_to, page
@@ -16,7 +16,6 @@ def words_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, word: T
     return page(request, "tools/words", word=word, found=found, jobs=jobs.open_studies("word vectors"))
 
 
-@router.post("/tools/words", dependencies=[IN_TURN])
-def words_form(jobs: TheJobs) -> Response:
-    train_words(jobs)
+@router.post("/tools/words", dependencies=[IN_TURN, Depends(train_words)])
+def words_form() -> Response:
     return go_to("/tools/words")

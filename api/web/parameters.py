@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Path, Request
+from fastapi import Depends, Form, HTTPException, Path, Request
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from api.access.callers import Caller
@@ -54,6 +54,7 @@ IN_TURN = Depends(_turn, scope="function")
 # PostgreSQL takes neither a NUL in text nor a number over 32 bits.
 NO_NUL = r"^[^\x00]*$"
 Text = Annotated[str, StringConstraints(max_length=1000, pattern=NO_NUL)]
+FormText = Annotated[Text, Form()]
 LARGEST_NUMBER = 2**31 - 1
 Number = Annotated[int, Path(ge=1, le=LARGEST_NUMBER)]
 
