@@ -48,7 +48,7 @@ def check_database(workspace: Workspace) -> Iterator[Check]:
     # A removal rewrites the whole file, by way of a temporary one and the write-ahead log.
     needed = _LEAST_FREE + (2 * database.file.stat().st_size if database.file.exists() else 0)
     free = shutil.disk_usage(workspace.folder).free
-    remedy = f"Make room for {needed // 2**20:,} MB. Old files in the workspace's backups folder can go."
+    remedy = f"Make room for {needed // 2**20:,} MB. Old files in the workspace's backups folder can be deleted."
     yield Check("Disk", f"{free // 2**20:,} MB are free.", remedy if free < needed else None)
 
 
@@ -59,7 +59,7 @@ def check_models(workspace: Workspace) -> Iterator[Check]:
     for setting, (subject, load, _, large) in MODELS.items():
         name = getattr(workspace.settings, setting)
         if large and awaits_fetching(name):
-            yield Check(subject, f"{name} is not here yet. Its first use fetches it, which takes a network.")
+            yield Check(subject, f"{name} is not downloaded yet. Its first use fetches it, which needs a network.")
             continue
         try:
             load(model_name(workspace.settings, setting))

@@ -10,6 +10,7 @@ from api.cli.output import write_list
 from api.cli.session import open_workspace, showing_progress
 from api.messages import say
 from curation import InputError, TermtideError
+from curation.browsing.results import BatchSummary
 
 if TYPE_CHECKING:
     from curation import Workspace
@@ -21,8 +22,6 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first. A script mus
 @app.command("list")
 def list_batches(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List the batches, newest first, with the decisions on the terms that each offered."""
-    from curation.browsing.results import BatchSummary
-
     browse = open_workspace(ctx).browse
     write_list(lambda limit: browse.batches(limit=NO_LIMIT if limit is None else limit), limit, form, BatchSummary)
 

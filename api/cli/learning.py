@@ -43,7 +43,7 @@ def list_models(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: Li
 
 @models.command("roll-back")
 def roll_back(ctx: typer.Context, version: Annotated[int, typer.Argument(help="Its id in `models list`.")]) -> None:
-    """Serve an earlier version again, until new decisions bring a retraining."""
+    """Use an earlier version again, until new decisions bring a retraining."""
     say(open_workspace(ctx).models.roll_back(version).description)
 
 

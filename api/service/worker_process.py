@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from api.messages import say
 from api.tuning import tune_for_long_work
-from curation.errors import without_text
+from curation.errors import TermtideError, without_text
 
 if TYPE_CHECKING:
     from curation import Workspace
@@ -44,7 +44,7 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
     from sqlalchemy.exc import OperationalError
 
     from api.jobs.worker import COMPUTING, SERVING, Worker
-    from curation import TermtideError, Workspace
+    from curation import Workspace
     from curation.text.analysers import check_models
 
     code = 1

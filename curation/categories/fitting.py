@@ -59,7 +59,7 @@ def _categories(labels: Sequence[Sequence[str]]) -> list[str]:
     categories = sorted(category for category, size in sizes.items() if size >= FEWEST_EXAMPLES)
     if not 1 < len(categories) <= _MOST_CATEGORIES:
         raise InputError(
-            f"It takes from 2 to {_MOST_CATEGORIES} categories with at least {FEWEST_EXAMPLES} reports each, and the "
+            f"Training needs 2 to {_MOST_CATEGORIES} categories with at least {FEWEST_EXAMPLES} reports each, and the "
             f"{len(labels):,} reports to train on have {len(categories):,}."
         )
     return categories

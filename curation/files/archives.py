@@ -53,7 +53,9 @@ def opened(file: File, kind: str, allowance: Allowance | None = None) -> Iterato
                     raise InputError(f"{file}: it is locked with a password. Save it without one.")
                 # With the other methods, `zipfile` unpacks everything before it looks at the size.
                 if member.compress_type not in {ZIP_STORED, ZIP_DEFLATED}:
-                    raise InputError(f"{file}: it is packed with another method than Deflate. Pack it again.")
+                    raise InputError(
+                        f"{file}: it is not compressed with Deflate, the only method that is read. Zip it again."
+                    )
             yield archive
     except _DAMAGE as error:
         raise InputError(f"{file}: this is not {kind}, or it is locked or damaged ({error}).") from error

@@ -31,7 +31,7 @@ def read_pdf(file: File) -> tuple[str, list[int]]:
     if ended.returncode == _OUT_OF_MEMORY:
         raise InputError(f"{file}: it unpacks to more than {limits.megabytes(limits.PDF_MEMORY_BYTES)}, the limit.")
     if ended.returncode:
-        raise InputError(f"{file}: it is damaged, or unpacks to more than the memory that there is.")
+        raise InputError(f"{file}: it is damaged, or too large for the available memory.")
     answer = json.loads(ended.stdout)
     if "refusal" in answer:
         raise InputError(f"{file}{answer['refusal']}")

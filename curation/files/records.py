@@ -81,7 +81,7 @@ def _listed(file: File, value: Any, depth: int = 0) -> list[Any] | None:
 def _check(place: str, value: Any, depth: int = 0) -> None:
     """Refuse a value that is nested too deeply or holds a lone surrogate."""
     if isinstance(value, str) and not value.isascii() and _SURROGATE.search(value):
-        raise InputError(f"{place}: it holds half of a Unicode surrogate pair, which is no character.")
+        raise InputError(f"{place}: it holds half of a Unicode surrogate pair, which is not a character.")
     if isinstance(value, dict | list):
         if depth == limits.JSON_DEPTH:
             raise _too_deep(place)

@@ -37,7 +37,7 @@ def copies_with_wording(database: Database, digests: Collection[str]) -> list[Pa
 
 def name_copies(copies: Sequence[Path]) -> list[str]:
     """Return a note for the user about the copies, if there are any."""
-    note = "Copies of the database may still hold the text. If that matters, back up anew and delete"
+    note = "Copies of the database may still hold the text. If that matters, make a new backup and delete"
     return [f"{note}: {', '.join(map(str, copies))}"] if copies else []
 
 

@@ -87,7 +87,7 @@ def conclude(database: Database, settings: Settings, progress: Progress) -> str:
         retrain(database, settings)
         with database.write() as session:
             set_stage(session, None)
-    return f"Analysed all reports anew, with {settings.spacy_model} and {settings.encoder}."
+    return f"Analysed all reports again, with {settings.spacy_model} and {settings.encoder}."
 
 
 def _discard(session: Session) -> None:

@@ -11,6 +11,7 @@ from curation.maintenance.confirmation import revisions_in, selection
 from curation.maintenance.copies import copies_with, name_copies
 from curation.messages import Progress, counted
 from curation.pipeline.clearing import clear_up_after, is_clearing_due, removal_locks, schedule_cleanup
+from curation.recurrences.snapshots import drop_snapshots
 from curation.reports.batches import batch_id, report_ids, stored_fingerprints
 from curation.reports.removed import record_removal
 from curation.settings import Settings
@@ -41,12 +42,10 @@ class Removed:
 
     @property
     def summary(self) -> list[str]:
-        kept = f"Decided terms that stay, though no report has them now: {', '.join(map(repr, self.kept_names))}."
+        kept = f"These decided terms stay, though no report has them now: {', '.join(map(repr, self.kept_names))}."
         removed = f"Removed {counted(self.reports, 'report')}."
         reverted = f"Took back the revision of {counted(self.reverted, 'report')}."
-        versions = (
-            f"Removed {counted(self.versions, 'earlier version')} of what was revised since. Later versions stay."
-        )
+        versions = f"Removed {counted(self.versions, 'earlier version')} of revised reports. Later versions stay."
         done = [(removed, self.reports), (reverted, self.reverted), (versions, self.versions)]
         said = [sentence for sentence, count in done if count] or [removed]
         return [*said, *[kept] * bool(self.kept_terms), *self.notes]
@@ -67,7 +66,7 @@ def chosen(session: Session, batch: str | None, names: Sequence[str]) -> list[in
     """Return the row ids of the batch's reports, or else of the named reports, which must all exist."""
     if batch is not None:
         return list(session.exec(select(Report.id).where(Report.batch_id == batch_id(session, batch))))
-    unfinished = " If an earlier removal took it, finish that with `termtide compact`."
+    unfinished = " If an earlier removal deleted it, finish that with `termtide compact`."
     consequence = "Nothing was removed now." + unfinished * is_clearing_due(session)
     return list(report_ids(session, names, consequence).values())
 
@@ -106,7 +105,7 @@ def remove(
                 kept = _unsighted(session) - before
     if taken.worded:
         topics = ", ".join(taken.worded)
-        notes.append(f"Topics that stay, with a name or a seed that only those reports had: {topics}.")
+        notes.append(f"These topics stay, but have a name or a seed that only the removed reports had: {topics}.")
     notes += name_copies(copies_with(database, taken.names, taken.versions)) if taken.versions else []
     return Removed(reports, len(kept), notes, reverted, versions, sorted(kept))
 
@@ -117,7 +116,6 @@ def take_out(session: Session, ids: Collection[int], batch: int | None) -> Taken
     from curation.maintenance.forgetting import forget_orphaned_terms, forget_reports
     from curation.maintenance.revising import forget_batch
     from curation.maintenance.topics import topics_quoting
-    from curation.recurrences.snapshots import drop_snapshots
 
     forget_orphaned_terms(session)
     gone = set(ids) - revisions_in(session, batch)

@@ -49,7 +49,7 @@ _LEAST_SKIPPED, _MOST_SKIPPED = 10**5, 10**7
 def back_up(database: Database, settings: Settings, file: Path) -> Path:
     """Write the database and the portable settings to a new file, and return its path."""
     if file.exists():
-        raise InputError(f"{file} exists already, and a backup replaces nothing. Choose another name.")
+        raise InputError(f"{file} exists already, and a backup never overwrites a file. Choose another name.")
     chosen = settings.model_dump(mode="json", exclude_defaults=True)
     kept = {name: str(value) for name, value in chosen.items() if not name.startswith(_LEFT_BEHIND)}
     try:
@@ -181,7 +181,7 @@ def preserving_removals(session: Session, notes: list[str]) -> Iterator[None]:
     add_removals(session, removals)
     insert_all(session, Erasure, erased := [row for row in erasures if row not in erased_before])
     if reports := _remove_again(session):
-        notes.append(f"Left out {counted(reports, 'report')} of the backup, removed since.")
+        notes.append(f"Left out {counted(reports, 'report')} of the backup, removed after it was made.")
     if erased:
         from curation.maintenance.redaction import redact
 

@@ -65,11 +65,11 @@ class Attempts:
 
     @contextmanager
     def _counted(self, batch: Batch) -> Iterator[None]:
-        """Count an attempt until the block ends. One that kills its process, as for want of memory, stays counted."""
+        """Count an attempt until the block ends. One that kills its process, as from lack of memory, stays counted."""
         with self._database.write() as session:
             row = session.get_one(Batch, batch.id)
             if row.attempts >= (_DEATHS_FOR_OWN if batch.name in self._own else _DEATHS_FOR_OTHERS):
-                raise BatchError(f"its process died or hung {row.attempts} times, perhaps for want of memory")
+                raise BatchError(f"its process died or hung {row.attempts} times, perhaps from lack of memory")
             row.attempts, row.fault = row.attempts + 1, None
         try:
             yield

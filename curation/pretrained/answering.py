@@ -47,7 +47,7 @@ class Reader:
         """
         with IN_USE, quietly, torch.inference_mode():
             if len(self._tokenizer.tokenize(question)) > _LONGEST_QUESTION:
-                raise InputError(f"The question has more than the {_LONGEST_QUESTION} word pieces that a model takes.")
+                raise InputError(f"The question has more than the {_LONGEST_QUESTION} tokens that the model can take.")
             windows = self._tokenizer(
                 question,
                 text,

@@ -22,7 +22,9 @@ class Generator:
         kind = AutoModelForCausalLM if self._chats else AutoModelForSeq2SeqLM
         self._tokenizer, self._model = load_model(kind, name, _ROLE)
         if self._chats and not self._tokenizer.chat_template:
-            raise TermtideError(f"The {_ROLE} {name!r} follows no instructions. Choose flan-t5 or a chat model.")
+            raise TermtideError(
+                f"The {_ROLE} {name!r} is not trained to follow instructions. Choose flan-t5 or a chat model."
+            )
         # BART and Pegasus are tuned to one task, and would take an instruction for part of the text.
         self.takes_instructions: bool = self._chats or "t5" in config.model_type
         self.room = longest_input(self._tokenizer)

@@ -55,14 +55,16 @@ def fetched[T](load: Callable[..., T], name: str, role: str) -> T:
     with suppress(Exception):
         if source.is_commit:
             model = _fetched(load, Source(source.path))
-            logging.getLogger(__name__).warning("%s cannot be had at revision %s, so its main branch serves.", *source)
+            logging.getLogger(__name__).warning(
+                "%s is not available at revision %s, so its main branch is used.", *source
+            )
             return model
     raise TermtideError(f"The {role} {name!r} cannot be loaded or fetched: {cause} {_remedy(source)}") from cause
 
 
 def _remedy(source: Source) -> str:
     if Path(source.path).exists():
-        return "If its folder is damaged, make it anew with `termtide models save`."
+        return "If its folder is damaged, save it again with `termtide models save`."
     if snapshot := source.snapshot():
         return f"If its copy is damaged, delete {snapshot.parents[1]} and run this again with a network."
     return "Check its name and the network."

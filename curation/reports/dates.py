@@ -113,7 +113,7 @@ def iso_dates(
     for value, found in ordered.items():
         if not (fitting := [one for one in orders if one in found]):
             cause = f"is not {order}" if order else f"is {' or '.join(map(str, found))}, unlike the dates above it"
-            raise InputError(f"{places[value]}: the date {value!r} {cause}. Mend it, or use --date-column none.")
+            raise InputError(f"{places[value]}: the date {value!r} {cause}. Correct it, or use --date-column none.")
         orders = fitting
     orders = [usual] if usual in orders and usual else orders
     for value, found in ordered.items():

@@ -40,7 +40,7 @@ def take_rebuilt(session: Session) -> bool:
 def check_analysed(session: Session) -> None:
     """Raise while a rebuild is still analysing the reports."""
     if stage(session) is Stage.ANALYSING:
-        raise TermtideError("The reports are being analysed anew. If that has stopped, run `termtide rebuild`.")
+        raise TermtideError("The reports are being analysed again. If that has stopped, run `termtide rebuild`.")
 
 
 def reinstated(session: Session) -> list[int]:
@@ -62,4 +62,4 @@ def check_generation(session: Session, read_in: int) -> None:
     Call it before storing what was computed from many reports, which no foreign key would refuse.
     """
     if generation(session) != read_in:
-        raise TermtideError("Reports were removed, revised or analysed anew meanwhile. Try again.")
+        raise TermtideError("Reports were removed, revised or analysed again meanwhile. Try again.")

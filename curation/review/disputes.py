@@ -37,14 +37,14 @@ def settlement(session: Session, candidate: str, side: str, reviewer: str, via: 
     newest = max((decision.id for decision in history), default=0)
     while (dispute := outcome(history)).status is not Status.DISPUTED:
         if not history or not history[-1].settles or history[-1].verdict is Verdict.REOPEN:
-            raise InputError(f"No dispute is about {candidate!r}.")
+            raise InputError(f"There is no dispute about {candidate!r}.")
         newest = min(newest, history.pop().id - 1)
     opinions = described(session, dispute.opinions)
     upheld = [opinion for opinion in opinions if Aliases(session).reviewer(side) == opinion.reviewer]
     upheld = upheld or [opinion for opinion in opinions if side.lower() == opinion.verdict]
     sides = ", ".join(f"{opinion.reviewer} ({opinion.verdict})" for opinion in opinions)
     if not upheld:
-        raise InputError(f"{side!r} is no side in the dispute about {candidate}. There are: {sides}.")
+        raise InputError(f"{side!r} is not a side in the dispute about {candidate}. There are: {sides}.")
     chosen = upheld[-1]
     if chosen.verdict is not Verdict.ACCEPT and len({(opinion.merge_into, opinion.text) for opinion in upheld}) > 1:
         raise InputError(f"Several reviewers say {side}, each in their own way. Name one of: {sides}.")

@@ -145,7 +145,7 @@ class Recurrences:
 
         with self._database.read() as session:
             if (number := batch_id(session, batch) or newest_batch_id(session)) is None:
-                raise InputError("There is no batch to sum up yet.")
+                raise InputError("There is no batch to make a digest of yet.")
             return digest_of(session, session.get_one(Batch, number))
 
     def _history(self, session: Session) -> History | None:

@@ -8,6 +8,7 @@ from curation.ids import parse_id
 from curation.results import Page, page_of
 from curation.services.termbase_editor import Editor
 from curation.termbase import store
+from curation.termbase.exporting import exported, form_of, save
 from curation.termbase.history import changes_to, page_of_changes
 from curation.termbase.reading import named, page_of_concepts, whole, with_terms
 from curation.termbase.requests import Form
@@ -116,10 +117,8 @@ class Termbase:
         """Write the termbase in the format that the file's name ends in, unless one is given.
 
         Each term gets that many `contexts` from the reports, and with none no report is quoted in a definition either.
-        `base` opens the addresses of SKOS concepts.
+        `base` is the start of SKOS concepts' IRIs.
         """
-        from curation.termbase.exporting import exported, form_of, save
-
         with self._read() as session:
             save(Path(file), exported(session, Form(form) if form else form_of(Path(file)), contexts, base))
 

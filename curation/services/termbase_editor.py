@@ -12,6 +12,7 @@ from curation.files.tables import File
 from curation.termbase import editing, store
 from curation.termbase.entries import Entry
 from curation.termbase.history import undo
+from curation.termbase.importing import import_file
 from curation.termbase.reading import named, resolved, version, with_ancestors
 from curation.termbase.requests import Edit
 from curation.termbase.results import Changed, Imported, PastChange
@@ -88,8 +89,6 @@ class Editor:
         self, file: str | File, *, preview: bool = False, prefer_file: bool = False, encoding: str | None = None
     ) -> Imported:
         """Import a TBX file or a table. In a conflict the termbase's value stays, unless `prefer_file`."""
-        from curation.termbase.importing import import_file
-
         file = Path(file) if isinstance(file, str) else file
         return import_file(
             self._database, file, self._author, preview=preview, prefer_file=prefer_file, encoding=encoding

@@ -45,9 +45,9 @@ def tidied(question: str) -> str:
     """Return a question with its spacing normalised. Refuse one that is too long, unprintable or without words."""
     question = " ".join(question.split())
     if not any(map(str.isalnum, question)) or not question.isprintable():
-        raise InputError(f"{question!r} is no question. Ask one such as 'What is the safety issue?'")
+        raise InputError(f"{question!r} is not a question. Ask one such as 'What is the safety issue?'")
     if len(question) > LONGEST_QUESTION:
-        raise InputError(f"The question has {len(question):,} characters, and may have {LONGEST_QUESTION}.")
+        raise InputError(f"The question has {len(question):,} characters, and the limit is {LONGEST_QUESTION}.")
     return question
 
 

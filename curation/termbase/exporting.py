@@ -12,6 +12,7 @@ from curation.termbase import store
 from curation.termbase.combining import union
 from curation.termbase.entries import Entry, Quote, one_line, report_source, unpack
 from curation.termbase.forgetting import drop_quotations
+from curation.termbase.formats import entity_ruler, skos, table_writing, tbx_writing
 from curation.termbase.formats.contents import Outgoing
 from curation.termbase.importing import back_matter
 from curation.termbase.reading import topics_of
@@ -56,8 +57,6 @@ def exported(session: Session, form: Form, contexts: int, base: str | None) -> I
 
     `contexts` is the most to add to each term. At 0 nothing is quoted from a report, not even as a definition.
     """
-    from curation.termbase.formats import entity_ruler, skos, table_writing, tbx_writing
-
     named = session.execute(select(Concept.name, Concept.label).where(col(Concept.label) > ""))
     labels: dict[str, str] = dict(named.all())
     entries = partial(_entries, session, labels, 0 if form is Form.SPACY else contexts)

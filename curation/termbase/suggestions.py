@@ -99,7 +99,7 @@ def _other_names(
     related = [(word, key) for key in keys for word in vectors.related(key.text, _NEIGHBOURS)]
     for word, key in sorted(related, key=lambda pair: -pair[0].similarity):
         if word.similarity >= _ALIKE and _candidates(session, [word.word]):
-            yield word.word, f"The reports use it like {key.text!r}, as they would a sibling or an opposite too.", None
+            yield word.word, f"The reports use it like {key.text!r}. It may only be related, or an opposite.", None
 
 
 def _rewordings(words: list[str]) -> Iterator[str]:

@@ -70,7 +70,7 @@ def _export(source: Source, folder: Path) -> None:
     command = [sys.executable, "-P", "-m", "curation.text.encoder_export", name, str(folder)]
     subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
     if not (folder / NETWORK).exists():
-        _warn("it has no sound export to 8 bits.")
+        _warn("it could not be quantised to 8 bits.")
 
 
 def _load_export(folder: Path) -> Network | None:

@@ -59,4 +59,4 @@ async def _download(package: str, folder: Path) -> None:
         newest = max(records, key=lambda record: (record.version, record.build_number))
         await download_and_extract(Client(), newest.url, folder, newest.sha256)
     except Exception as error:  # rattler's errors share no narrower class.
-        raise OSError(f"there is no whole copy here, and fetching it from conda-forge failed: {error}") from error
+        raise OSError(f"there is no complete local copy, and fetching it from conda-forge failed: {error}") from error

@@ -10,4 +10,4 @@ def test_an_uploaded_corpus_serves_until_it_is_reset(empty, service_of, ended):
     assert client.get("/api/reference").json() == {"words": 10_000}
     assert "with 10,000 words" in client.get("/models/reference").text
     client.post("/models/reference/reset")
-    assert "word lists of wordfreq serve" in client.get("/models/reference").text
+    assert "word lists of wordfreq are in use" in client.get("/models/reference").text

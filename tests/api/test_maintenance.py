@@ -100,7 +100,7 @@ def test_the_doctor_sees_what_an_interrupted_removal_left(termtide, with_secret)
     assert (ended.code, "Run `termtide compact`." in ended.output.decode()) == (1, True)
     termtide(with_secret.folder, "compact")
     ended = termtide(with_secret.folder, "doctor")
-    assert (ended.code, "Answer model: never/fetched is not here yet" in ended.output.decode()) == (0, True)
+    assert (ended.code, "Answer model: never/fetched is not downloaded yet" in ended.output.decode()) == (0, True)
     assert files_with(with_secret.folder, "zorblatt") == set()
 
 
@@ -144,7 +144,7 @@ def test_an_admin_backs_up_removes_and_rebuilds_through_the_service(with_secret,
         assert admin.post("/api/removals", json=body).status_code == 422
 
     assert "/data/removal?report=secret-1" in admin.get("/reports/secret-1").text
-    assert "15 reports</a> will go" in admin.get("/data/removal", params={"batch": "second"}).text
+    assert "15 reports</a> will be removed" in admin.get("/data/removal", params={"batch": "second"}).text
     assert admin.post("/data/removal", data={"report": SECRETS[0]}).status_code == 303
     assert admin.post("/api/removals", json={"reports": SECRETS[1:]}).status_code == 202
     assert admin.post("/api/rebuild").status_code == 202

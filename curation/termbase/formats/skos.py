@@ -22,7 +22,7 @@ _PREFIXES = """\
 def write_skos(outgoing: Outgoing) -> Iterator[str]:
     """Yield the termbase as a SKOS concept scheme in Turtle, one concept at a time."""
     if not _IRI.fullmatch(base := outgoing.base):
-        raise InputError(f"{base!r} cannot open a concept's address. Give one like https://example.org/terms/.")
+        raise InputError(f"{base!r} cannot be the start of a concept's IRI. Give one like https://example.org/terms/.")
     base += "" if base.endswith(("/", "#", ":")) else "/"
     yield f'{_PREFIXES}\n<{base}> a skos:ConceptScheme ;\n  dcterms:title "Termbase"@en .\n'
     for entry in outgoing.entries():

@@ -52,7 +52,7 @@ def _entries(file: File, back_matter: list[Cited]) -> Iterator[Placed]:
                     del element.getparent()[0]
             _refuse_warnings(parser)
             for stray in parser.root.iter("{*}term"):
-                raise MisplacedError(stray.sourceline, "This term is in no conceptEntry or termEntry.")
+                raise MisplacedError(stray.sourceline, "This term is not inside a conceptEntry or termEntry.")
     except OSError as error:
         raise InputError(f"{file}: {error.strerror or error}.") from error
     except etree.XMLSyntaxError as error:

@@ -36,7 +36,7 @@ def test_the_routes_show_and_settle(service, disputed):
     assert client.get("/api/reviewers/agreement").json()[0]["disagreed"] == 2
     assert [dispute["id"] for dispute in client.get("/api/disputes?offset=1").json()["items"]] == disputed[1:]
     settle = f"/api/disputes/{disputed[0]}/settle"
-    assert "is no side" in client.post(settle, json={"side": "nobody"}).json()["detail"]
+    assert "is not a side" in client.post(settle, json={"side": "nobody"}).json()["detail"]
     assert [client.post(settle, json={"side": "first"}).json()["new"] for _ in range(2)] == [1, 0]
     last = service.workspace.decisions()[-1]
     assert (last.verdict, last.reviewer, last.via) == ("accept", "curator@example.org", "api")

@@ -81,7 +81,7 @@ def test_the_prompt_and_the_page_count_what_a_batch_takes_with_it(empty, service
         )
     going = "1 report, the revision of 2 other reports and 1 earlier version"
     assert f"with {going}, for good" in termtide(empty.folder, "batches", "remove", "second").messages
-    assert f"{going}</a> will go" in service_of(empty).client("admin").get("/data/removal?batch=second").text
+    assert f"{going}</a> will be removed" in service_of(empty).client("admin").get("/data/removal?batch=second").text
     removed = empty.keeping.remove_batch("second")
     assert (removed.reports, removed.reverted, len(empty.reports())) == (1, 2, 3)
 

@@ -87,7 +87,7 @@ def test_in_a_browser_a_double_click_adds_once_and_sweeping_changes_ask_first(se
 
     page.goto("/data")
     page.get_by_role("button", name="Rebuild…").click()
-    expect(page.locator("h2")).to_have_text("36 reports will be analysed anew")
+    expect(page.locator("h2")).to_have_text("36 reports will be analysed again")
     assert service.jobs.list() == []
     with page.expect_navigation():
         page.get_by_role("button", name="Rebuild").dblclick()

@@ -68,7 +68,7 @@ def test_a_refusal_takes_little_memory(write):
     cases = {
         huge: "larger than 250 MB",
         write("lying.zip", understated(zipped(bomb))): "damaged",
-        write("other.zip", understated(zipped(NOTE, ZIP_BZIP2))): "another method",
+        write("other.zip", understated(zipped(NOTE, ZIP_BZIP2))): "not compressed with Deflate",
         write("deep.json", "[" * 100_000): "nested more than 50 levels",
     }
     for file, message in cases.items():

@@ -45,9 +45,9 @@ def test_settling_upholds_a_side_whole_and_is_safe_to_repeat(workspace, answer):
         answer(workspace, disputed, "merge", reviewer, merge_into=target.id)
     for candidate, side, cause in (
         (disputed.id, "merge", "Name one of: first"),
-        (disputed.id, "accept", "is no side"),
-        (one.id, "accept", "No dispute"),
-        ("nothing", "accept", "No dispute"),
+        (disputed.id, "accept", "is not a side"),
+        (one.id, "accept", "no dispute"),
+        ("nothing", "accept", "no dispute"),
     ):
         with pytest.raises(InputError, match=cause):
             workspace.reviewers.settle(candidate, side, "curator")

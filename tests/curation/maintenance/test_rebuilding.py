@@ -71,7 +71,7 @@ def test_an_interrupted_rebuild_takes_decisions_and_ends_with_no_old_vector(deci
         assert changed.browse.overview().reports == 51
         answer(changed, waiting, "accept")
         answer(changed, topic, "reject")
-    assert "Analysed all reports anew" in changed.keeping.rebuild()[-1]
+    assert "Analysed all reports again" in changed.keeping.rebuild()[-1]
 
     assert not maintenance.is_rebuild_due(changed)
     serving = map(changed.models.serving, Kind)
@@ -92,7 +92,7 @@ def test_an_interrupted_rebuild_takes_decisions_and_ends_with_no_old_vector(deci
 def test_the_next_ingest_rebuilds_and_keeps_what_was_decided(decided, small_encoder, write):
     before = said(decided)
     changed = with_encoder(decided, small_encoder)
-    assert "Analysed all reports anew" in changed.ingest([write("new.txt", "A heron nested on the roof.")]).notes[-1]
+    assert "Analysed all reports again" in changed.ingest([write("new.txt", "A heron nested on the roof.")]).notes[-1]
     assert said(changed) == before
     assert changed.term("heron").contexts
 
@@ -105,11 +105,11 @@ def test_the_next_ingest_rebuilds_and_keeps_what_was_decided(decided, small_enco
 def test_models_are_told_apart_by_what_they_give(empty, small_encoder, tmp_path, write):
     with_encoder(empty, small_encoder).ingest([write("first.txt", "The strainer clogged.")])
     moved = with_encoder(empty, shutil.copytree(small_encoder, tmp_path / "moved"))
-    assert "anew" not in moved.ingest([write("second.txt", "The gate stuck.")]).notes[-1]
+    assert "Analysed all" not in moved.ingest([write("second.txt", "The gate stuck.")]).notes[-1]
 
     shutil.copytree(save_encoder(tmp_path / "other", 1), tmp_path / "moved", dirs_exist_ok=True)
     load_encoder.cache_clear()
-    assert "anew" in moved.ingest([write("third.txt", "The lamp failed.")]).notes[-1]
+    assert "Analysed all" in moved.ingest([write("third.txt", "The lamp failed.")]).notes[-1]
 
 
 def test_a_model_that_cannot_be_loaded_discards_nothing(workspace, tmp_path):

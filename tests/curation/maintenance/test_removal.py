@@ -115,7 +115,7 @@ def test_what_outlives_a_removal_is_named(with_secret, workspace):
     (half := backups / ".backup-killed" / "unfinished").write_bytes(automatic.read_bytes()[:300_000])
 
     *_, topics, copies = with_secret.keeping.remove_reports(SECRETS).notes
-    assert topics.endswith(f"only those reports had: {seeded}.")
+    assert topics.endswith(f"only the removed reports had: {seeded}.")
     assert copies.endswith(f"delete: {half}, {automatic}")
 
 
@@ -162,5 +162,5 @@ def test_work_that_began_before_a_removal_stores_nothing(with_secret, monkeypatc
         return []
 
     monkeypatch.setattr("curation.words.training.train_vectors", overtaken)
-    with pytest.raises(TermtideError, match="removed, revised or analysed anew meanwhile"):
+    with pytest.raises(TermtideError, match="removed, revised or analysed again meanwhile"):
         with_secret.words.train()

@@ -67,7 +67,7 @@ def test_the_rest_of_a_split_file_goes_on_and_a_rebuild_or_a_removal_ends_the_ma
     with pytest.raises(TermtideError, match="'log-1' could not be analysed"):
         empty.ingest([write("log.jsonl", BAD + GOOD)], options=ReadingOptions(split="1"))
     assert "MEND  Analysis: The batch 'log-1' could not be" in termtide(empty.folder, "doctor").output.decode()
-    with pytest.raises(TermtideError, match=r"'log-1' could not be analysed.*Analysed all reports anew"):
+    with pytest.raises(TermtideError, match=r"'log-1' could not be analysed.*Analysed all reports again"):
         empty.keeping.rebuild()
     assert standing(empty) == {"log-2": True, "log-1": "ValueError"}
     empty.keeping.remove_batch("log-1")

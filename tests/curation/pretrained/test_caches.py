@@ -97,6 +97,6 @@ def test_without_a_network_damage_is_named_with_its_remedy(snapshot, monkeypatch
 def test_a_commit_that_the_hub_lacks_gives_way_to_its_main_branch_but_a_mistyped_revision_is_refused(caplog):
     name = Settings().encoder
     assert TorchNetwork(f"{name}@{'0' * 40}").revision != "0" * 40
-    assert "its main branch serves" in caplog.text
+    assert "its main branch is used" in caplog.text
     with pytest.raises(TermtideError, match="@mian' cannot be loaded"):
         TorchNetwork(f"{name}@mian")

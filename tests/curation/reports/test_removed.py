@@ -169,7 +169,7 @@ def test_a_correction_of_a_removed_document_revises_no_namesake_and_stays_out(em
 def test_a_removal_tells_of_versions_and_not_of_no_reports(empty, write):
     for batch in ("first", "second", "third"):
         empty.ingest([write(f"{batch}.csv", [LEAK | {"site": batch}])])
-    said = "Removed 1 earlier version of what was revised since. Later versions stay."
+    said = "Removed 1 earlier version of revised reports. Later versions stay."
     assert empty.keeping.remove_batch("first").summary == [said]
     assert Selection(0, "", reverted=1, versions=0).description == "the revision of 1 report"
     assert empty.keeping.remove_batch("third").summary == ["Took back the revision of 1 report."]

@@ -74,8 +74,8 @@ def test_what_is_stored_is_not_made_again_unless_the_model_changes(small, reopen
         (None, {"reports": ["MR-001", "MR-999"]}, "No report has the id 'MR-999'"),
         (None, {"topic": "topic-999"}, "No topic has the id"),
         (None, {"batch": "absent"}, "absent"),
-        (" ? ", {"reports": ["MR-001"]}, "is no question"),
-        ("Why? " * 50, {"reports": ["MR-001"]}, "may have 200"),
+        (" ? ", {"reports": ["MR-001"]}, "is not a question"),
+        ("Why? " * 50, {"reports": ["MR-001"]}, "the limit is 200"),
     ],
 )
 def test_bad_requests_are_named_and_store_nothing(workspace, question, chosen, cause):

@@ -87,7 +87,7 @@ def test_contexts_from_reports_are_exported_but_never_stored(workspace, answer, 
 
 def test_a_failed_export_leaves_the_earlier_file(termbase, write):
     file = write("out/terms.ttl", "earlier")
-    with pytest.raises(InputError, match="cannot open a concept's address"):
+    with pytest.raises(InputError, match="cannot be the start of a concept's IRI"):
         termbase.export(file, base="no address")
     assert {one.name: one.read_text() for one in file.parent.iterdir()} == {"terms.ttl": "earlier"}
     with pytest.raises(InputError, match=r"End its name in one of \.tbx"):

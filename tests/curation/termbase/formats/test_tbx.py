@@ -117,7 +117,7 @@ def test_any_id_survives_xml(id_):
         ("supersededTerm", "dubious", "line 5: The status 'dubious' of 'check valve' is none of"),
         ("<tig><term>clapet</term></tig>", "<term>clapet</term>", "line 3: <term> cannot stand in <langSet>"),
         ("</body>", "\n<termEntry/></body>", "line 9: The entry has no term"),
-        ("</body>", "\n<entry><term>lost</term></entry></body>", "line 9: This term is in no"),
+        ("</body>", "\n<entry><term>lost</term></entry></body>", "line 9: This term is not inside"),
         (
             "<body>",
             '<body><termEntry id="1"><langSet lang="en"><tig><term>a</term></tig></langSet></termEntry>',
