@@ -17,6 +17,7 @@ class Action(StrEnum):
     SPLIT = "split"
     RETIRE = "retire"
     FILE = "file"
+    DECIDE = "decide"
     FACET = "facet"
     UNDO = "undo"
 

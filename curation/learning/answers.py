@@ -25,6 +25,8 @@ class Answer:
             Without one, the answer is the reviewer's current opinion of the candidate.
         text: The corrected form of a term, or the name of a topic.
         keywords: A topic's seed keywords, when the reviewer was able to edit them.
+        excluding: Words that keep a report out of the topic. None leaves them as they are.
+        leave_out: The ids of a topic's reports that do not belong in it, when the reviewer was able to untick them.
         merge_into: The id of the topic that this one is merged into.
         decided_at: When it was given, which sets its place among the others. By default it comes after them all.
         clock_offset: How far the clock that told `decided_at` is ahead of this machine's.
@@ -47,6 +49,8 @@ class Answer:
     source: str | None = None
     text: str | None = None
     keywords: list[str] | None = None
+    excluding: list[str] | None = None
+    leave_out: list[str] | None = None
     merge_into: str | None = None
     decided_at: datetime | None = None
     clock_offset: timedelta = timedelta()

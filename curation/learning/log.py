@@ -34,7 +34,7 @@ from models.vocabulary import Kind, Verdict
 
 # Until it is logged, the place of an answer that is being given now: after all others, whatever their clocks said.
 _LAST = datetime.max.replace(tzinfo=UTC)
-_CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "manner", "text", "keywords"}
+_CONTENT = {"candidate_id", "verdict", "reviewer", "settles", "manner", "text", "keywords", "excluding"}
 _AS_STORED = {"id", "kind", "verdict", "text", "keywords", "reviewer", "via", "source", "settles", "decided_at"}
 _LONGEST_WORDING = 1000
 _BROKEN = re.compile("[\x00\ud800-\udfff]")
@@ -47,7 +47,8 @@ def refusal(answer: Answer, cause: str) -> InputError:
 
 def check_wording(answer: Answer) -> None:
     """Refuse an answer with overlong text or broken characters, which a database or search index may not take."""
-    for text in filter(None, [answer.reviewer, answer.term, answer.text, *(answer.keywords or [])]):
+    seeds = [*(answer.keywords or []), *(answer.excluding or [])]
+    for text in filter(None, [answer.reviewer, answer.term, answer.text, *seeds]):
         if len(text) > _LONGEST_WORDING:
             raise refusal(answer, f"{text[:20]!r}... is longer than {_LONGEST_WORDING:,} characters.")
         if _BROKEN.search(text):
