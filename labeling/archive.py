@@ -47,7 +47,7 @@ def unarchive(
 
 
 def delete_expired(workspace: Workspace, studio: Studio, project: ReviewProject) -> None:
-    """Delete the tasks that were archived longer ago than `KEPT`. One with a draft is archived anew."""
+    """Delete the tasks that were archived longer ago than `KEPT`. One with a draft is archived again."""
     for tasks in batched(_archived(workspace, project, col(ReviewTask.updated_at) < now() - KEPT), 100):
         ids = [task.id for task in tasks]
         # The server spares any that was touched since we read it.

@@ -28,7 +28,7 @@ class LabelStudioError(TermtideError):
 
 
 class Studio:
-    """A client of Label Studio, with a legacy or a personal access token. Use `sdk` inside `explaining()`."""
+    """A client of Label Studio, with a legacy or a personal access token. Use `sdk` inside `translating_errors()`."""
 
     def __init__(self, url: str, token: str) -> None:
         self.url = url.strip().rstrip("/")
@@ -44,7 +44,7 @@ class Studio:
             raise LabelStudioError(f"Set label_studio_token to a token from {self.url}/user/account.")
         # A proxy would take this machine's address for its own.
         self.http = httpx.Client(trust_env=not _LOOPBACK.fullmatch(address.hostname or ""), timeout=60)
-        with self.explaining():
+        with self.translating_errors():
             # The SDK would repeat an import whose answer was lost, and double its tasks.
             self.sdk: Any = LabelStudio(base_url=self.url, api_key=token, httpx_client=self.http, max_retries=0)
 
@@ -56,13 +56,13 @@ class Studio:
 
     def check(self) -> None:
         """Raise unless the server is a Label Studio that accepts the token."""
-        with self.explaining(), unless_missing():
+        with self.translating_errors(), unless_missing():
             if getattr(self.sdk.users.whoami(), "email", None):
                 return
         raise self._not_label_studio()
 
     @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def translating_errors(self) -> Iterator[None]:
         """Turn the SDK's errors during the block into a `LabelStudioError` that names the cause."""
         try:
             yield

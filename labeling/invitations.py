@@ -10,7 +10,7 @@ from label_studio_sdk.core.api_error import ApiError
 from curation import Workspace
 from labeling.connection import LabelStudioError, Studio, detail_of
 from labeling.projects import public_url
-from labeling.reaching import Say, reached
+from labeling.reaching import Say, connected
 from labeling.server import FOLDER
 from labeling.syncing import sync
 
@@ -18,7 +18,7 @@ from labeling.syncing import sync
 def invite(workspace: Workspace, email: str, say: Say = lambda _: None) -> str:
     """Create a login, and return the lines to pass on to its owner. A login that exists is left alone."""
     email = email.strip().lower()
-    with reached(workspace, say) as (studio, lasting):
+    with connected(workspace, say) as (studio, lasting):
         known = lasting or workspace.settings.label_studio_public_url
         place = f"Label Studio, at {public_url(workspace, studio) if known else 'the address that `serve` prints'}"
         if _login(studio, email):
@@ -33,7 +33,7 @@ def dismiss(workspace: Workspace, email: str, say: Say = lambda _: None) -> str 
     email = email.strip().lower()
     if not (workspace.settings.label_studio_url or (workspace.folder / FOLDER).exists()):
         return None
-    with reached(workspace, say) as (studio, _):
+    with connected(workspace, say) as (studio, _):
         if not (login := _login(studio, email)):
             return None
         if login.id == studio.sdk.users.whoami().id:

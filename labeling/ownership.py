@@ -63,7 +63,7 @@ class Owner:
         return f"{rest}\nSynced by {self.folder} on {self.machine} ({self.database})."
 
 
-def find_rival(workspace: Workspace, studio: Studio, here: Owner, owners: list[Owner | None]) -> Owner | None:
+def find_other_owner(workspace: Workspace, studio: Studio, here: Owner, owners: list[Owner | None]) -> Owner | None:
     """Return an owner that may still be in use, unless this workspace is that one moved or restored."""
     others = [owner for owner in owners if owner and owner != here]
     # The local server lies in the workspace's folder, so each copy has its own.

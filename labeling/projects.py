@@ -12,7 +12,7 @@ from sqlmodel import col, delete, select
 
 from curation import Workspace
 from labeling.connection import PAGE, Json, Studio, moment, unless_missing
-from labeling.ownership import IfTaken, Owner, find_rival, refusal, remember_owner
+from labeling.ownership import IfTaken, Owner, find_other_owner, refusal, remember_owner
 from labeling.screens.candidates import label_config
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Batch, Fact
@@ -41,7 +41,9 @@ def open_projects(
         Owner.of(workspace),
         {screen: _find(workspace, studio, screen) for screen in screens_in_use(workspace)},
     )
-    if rival := find_rival(workspace, studio, here, [Owner.named_in(one.description) for one in found.values() if one]):
+    if rival := find_other_owner(
+        workspace, studio, here, [Owner.named_in(one.description) for one in found.values() if one]
+    ):
         if if_taken is IfTaken.REFUSE:
             raise refusal(rival)
         if if_taken is IfTaken.NEW_PROJECTS:
@@ -149,7 +151,7 @@ def _mark(workspace: Workspace, screen: Screen) -> str:
     with workspace.database.read() as session:
         began = session.exec(select(Batch.created_at).order_by(col(Batch.id))).first()
     token = hashlib.sha256(began.isoformat().encode()).hexdigest()[:12] if began else secrets.token_hex(6)
-    return f"termtide:{lasting_token(workspace, MARK, token)}:{screen}s"
+    return f"termtide:{stored_token(workspace, MARK, token)}:{screen}s"
 
 
 def _leave_projects(workspace: Workspace) -> None:
@@ -160,7 +162,7 @@ def _leave_projects(workspace: Workspace) -> None:
         session.merge(Fact(name=MARK, value=secrets.token_hex(6)))
 
 
-def lasting_token(workspace: Workspace, name: str, new: str) -> str:
+def stored_token(workspace: Workspace, name: str, new: str) -> str:
     """Return the token of this name, which is `new` the first time.
 
     It is stored before Label Studio is told, so that what was made there just before a crash is recognised.

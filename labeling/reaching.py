@@ -26,7 +26,7 @@ def is_local(workspace: Workspace, studio: Studio) -> bool:
 
 
 @contextmanager
-def reached(workspace: Workspace, say: Say) -> Iterator[tuple[Studio, bool]]:
+def connected(workspace: Workspace, say: Say) -> Iterator[tuple[Studio, bool]]:
     """Connect during the block, and also yield whether the address will last.
 
     It does not when the local server is started just for this.
@@ -41,5 +41,5 @@ def reached(workspace: Workspace, say: Say) -> Iterator[tuple[Studio, bool]]:
             address = server.url, server.credentials.token
         studio = stack.enter_context(Studio(*address))
         studio.check()
-        with studio.explaining():
+        with studio.translating_errors():
             yield studio, lasting

@@ -15,7 +15,7 @@ from labeling.archive import archive
 from labeling.connection import Studio
 from labeling.offers import Offers
 from labeling.screens import sheet
-from labeling.tasks import Pushed, add, has_rested, predict, prediction, priorities, waiting_tasks
+from labeling.tasks import Pushed, add, is_skip_expired, predict, prediction, priorities, waiting_tasks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Decision
@@ -53,7 +53,7 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     on_sheets: set[str] = set()
     for task in waiting:
         ids, age = set(task.candidates), now() - task.created_at
-        if ids & on_sheets or has_rested(workspace, task):
+        if ids & on_sheets or is_skip_expired(workspace, task):
             continue
         wanted = ids <= free and (task.skipped_at or (room > 0 and (age < FRESH or ids <= best)))
         if wanted or (age < ABANDONED and _has_draft(studio, project, task)):
@@ -79,7 +79,7 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
 
 def _held_in_detail(workspace: Workspace) -> set[str]:
     """Return the terms that the detailed screen keeps: its first, which may be open, and the skipped."""
-    tasks = [task for task in waiting_tasks(workspace, Screen.TERM) if not has_rested(workspace, task)]
+    tasks = [task for task in waiting_tasks(workspace, Screen.TERM) if not is_skip_expired(workspace, task)]
     later = [task for task in tasks if not task.skipped_at][FRONT:]
     return {task.candidates[0] for task in tasks} - {task.candidates[0] for task in later}
 

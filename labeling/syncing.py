@@ -31,7 +31,7 @@ class Synced:
 
 def sync(workspace: Workspace, studio: Studio, if_taken: IfTaken = IfTaken.REFUSE) -> list[Synced]:
     """Record new answers and top up the queues. Safe to repeat, to interrupt, and to call from several processes."""
-    with workspace.database.lock("label-studio"), studio.explaining():
+    with workspace.database.lock("label-studio"), studio.translating_errors():
         projects = open_projects(workspace, studio, if_taken)
         pulled = {screen: Pulled() for screen in projects}
         for screen, project in projects.items():

@@ -37,7 +37,7 @@ def waiting_tasks(workspace: Workspace, screen: Screen) -> list[ReviewTask]:
     return sorted((task for task in tasks if task.candidates), key=lambda task: (task.priority or 1, task.id))
 
 
-def has_rested(workspace: Workspace, task: ReviewTask) -> bool:
+def is_skip_expired(workspace: Workspace, task: ReviewTask) -> bool:
     """Tell whether a task was skipped long enough ago to be replaced. Its reviewer would never get it again."""
     return task.skipped_at is not None and task.skipped_at <= now() - timedelta(days=workspace.settings.skip_days)
 
@@ -45,7 +45,7 @@ def has_rested(workspace: Workspace, task: ReviewTask) -> bool:
 def one_per_candidate(workspace: Workspace, waiting: list[ReviewTask]) -> dict[str, ReviewTask]:
     tasks: dict[str, ReviewTask] = {}
     for task in waiting:
-        if not has_rested(workspace, task):
+        if not is_skip_expired(workspace, task):
             tasks.setdefault(task.candidates[0], task)
     return tasks
 

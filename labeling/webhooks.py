@@ -8,7 +8,7 @@ from label_studio_sdk.core.api_error import ApiError
 
 from curation import Workspace
 from labeling.connection import Studio, detail_of, unless_missing
-from labeling.projects import lasting_token
+from labeling.projects import stored_token
 from models.label_studio import ReviewProject
 from models.tables import Fact
 
@@ -32,7 +32,7 @@ def register_webhooks(workspace: Workspace, studio: Studio, projects: Sequence[R
         tried, when = fact.value if (fact := session.get(Fact, _LAST_TRY)) else (None, 0)
     if tried == wanted and (not url or time.time() < when + RECHECK_SECONDS):
         return []
-    notes, headers = [], {HEADER: lasting_token(workspace, SECRET, secrets.token_hex(24))}
+    notes, headers = [], {HEADER: stored_token(workspace, SECRET, secrets.token_hex(24))}
     try:
         for project in projects:
             _register(studio, project, url, headers)

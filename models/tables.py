@@ -1,4 +1,4 @@
-"""Reports and decisions are the truth. The other tables are derived from them."""
+"""The main tables. Reports and decisions are the truth, and the others are derived from them."""
 
 import secrets
 from datetime import datetime
@@ -56,12 +56,12 @@ class Report(Base, table=True):
 
     @property
     def content(self) -> str:
-        """What is analysed, and what offsets point into."""
+        """The title and text together: what is analysed, and what offsets point into."""
         return content_of(self.title, self.text)
 
     @property
     def searched(self) -> str:
-        """What a search finds it by."""
+        """The text that a search finds the report by."""
         return f"{self.name} {self.site or ''} {self.content}"
 
 
@@ -147,7 +147,7 @@ class Membership(Base, table=True):
 
 
 class Decision(Base, table=True):
-    """Append-only. A later row with the same source and candidate edits or withdraws an earlier one."""
+    """A reviewer's answer. It is append-only: a later row with the same source and candidate edits or withdraws it."""
 
     __table_args__ = (Index(None, "kind", "candidate_id"), NEVER_REUSE_IDS)
 

@@ -54,14 +54,14 @@ def revoke_token(database: Database, token_id: int) -> IssuedToken:
         return _as_result(token, session.get_one(Account, token.account_id))
 
 
-def bearer_of(database: Database, secret: str) -> Caller | None:
+def caller_by_token(database: Database, secret: str) -> Caller | None:
     """Return the caller that a token's secret stands for, or None if it is unknown or has expired."""
     return _caller(database, _unexpired_tokens().where(Token.digest == _digest(secret)))
 
 
 def log_in(database: Database, secret: str) -> str | None:
     """Exchange a token for a cookie's value, so that the browser does not keep the token. None if it is invalid."""
-    if bearer_of(database, secret) is None:
+    if caller_by_token(database, secret) is None:
         return None
     cookie = secrets.token_urlsafe(32)
     with database.write() as session:
@@ -71,7 +71,7 @@ def log_in(database: Database, secret: str) -> str | None:
     return cookie
 
 
-def logged_in(database: Database, cookie: str) -> Caller | None:
+def caller_by_cookie(database: Database, cookie: str) -> Caller | None:
     """Return the caller that a cookie stands for, or None if it is unknown or has expired."""
     return _caller(
         database, _unexpired_tokens().join(Login).where(Login.digest == _digest(cookie), Login.expires_at > now())

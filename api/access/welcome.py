@@ -53,7 +53,7 @@ def _login_name() -> str | None:
     return None
 
 
-def way_in(workspace: Workspace, secret: str) -> str:
+def sign_in_link(workspace: Workspace, secret: str) -> str:
     """Return a link that signs in, or only the token while the service's address is unknown."""
     with workspace.database.read() as session:
         served = session.get(Fact, _ADDRESS)

@@ -43,7 +43,7 @@ def add_user(
     if is_new:
         _, secret = tokens.create_token(workspace.database, user.email, welcome.SIGN_IN)
         say(f"Added {user.email} as {user.role}. They sign in with this. It is a secret, and is shown only once:")
-        show(welcome.way_in(workspace, secret))
+        show(welcome.sign_in_link(workspace, secret))
     else:
         say(f"{user.email} is a user already, and has the role {user.role}.")
     if user.aliases:

@@ -84,14 +84,14 @@ def _confirm(what: str, yes: bool) -> None:
 
 def _report_and_sync(workspace: Workspace, summary: list[str]) -> None:
     """Print the summary, and sync if Label Studio's tasks may still quote what is gone."""
-    from labeling.reaching import reached
+    from labeling.reaching import connected
     from labeling.retractions import outbox
     from labeling.syncing import sync
 
     say("\n".join(summary))
     if outbox(workspace):
         try:
-            with reached(workspace, say) as (studio, _):
+            with connected(workspace, say) as (studio, _):
                 sync(workspace, studio)
         except TermtideError as error:
             raise TermtideError(f"{error} Its tasks may quote the text until the next `termtide sync`.") from error

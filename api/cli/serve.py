@@ -73,16 +73,16 @@ def sync(
     ] = False,
 ) -> None:
     """Fetch decisions from Label Studio and top up its queues, once."""
-    from api.jobs.syncing import sync_and_tell
+    from api.jobs.syncing import sync_and_report
     from labeling.ownership import IfTaken
-    from labeling.reaching import reached
+    from labeling.reaching import connected
 
     if take_over and new_projects:
         raise InputError("Give either --take-over or --new-projects, not both.")
     if_taken = IfTaken.TAKE_OVER if take_over else IfTaken.NEW_PROJECTS if new_projects else IfTaken.REFUSE
     workspace = open_workspace(ctx)
-    with reached(workspace, say) as (studio, _):
-        projects = sync_and_tell(workspace, studio, say, if_taken)
+    with connected(workspace, say) as (studio, _):
+        projects = sync_and_report(workspace, studio, say, if_taken)
     say(f"In step with Label Studio. Waiting: {', '.join(f'{p.screen}s {p.pushed.waiting}' for p in projects)}.")
 
 

@@ -20,7 +20,7 @@ def list_terms(workspace: TheWorkspace, asked: TermQuery) -> Page[TermCandidate]
 
 @router.get("/forecast")
 def get_forecast(workspace: TheWorkspace) -> Forecast:
-    """How many terms more reviewing should find, and how long it should take."""
+    """Estimate how many more terms reviewing will find, and how long that will take."""
     return workspace.browse.forecast()
 
 

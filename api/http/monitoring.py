@@ -85,7 +85,7 @@ def new_registry(workspace: Workspace, jobs: Jobs) -> CollectorRegistry:
     return registry
 
 
-class Stopwatch:
+class RequestTimer:
     """Middleware that times requests by the route's name, since a path may hold a report's id."""
 
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:

@@ -112,11 +112,11 @@ class Queues:
     def busy_workers(self) -> set[str]:
         return {task.executor_id for task in self._tasks(status="PENDING") if task.executor_id}
 
-    def take_back(self, worker: str) -> None:
+    def requeue(self, worker: str) -> None:
         """Queue again the tasks that a dead worker had begun."""
         DBOS.recover_workflows([worker])
 
-    def forget_old(self) -> None:
+    def delete_old(self) -> None:
         """Delete ended tasks, and the scheduled ones that piled up while a machine slept or the service was down."""
         long_ago = (datetime.now(UTC) - _RETENTION).isoformat()
         ended = self._tasks(status=["SUCCESS", "ERROR", "CANCELLED", GIVEN_UP], end_time=long_ago)

@@ -165,7 +165,7 @@ def end(database: Database, job: JobRecord, *, result: str | None = None, error:
     return change(database, job, result=result, ended_at=now(), step=None, done=0, total=0, **outcome)
 
 
-def forget_old(database: Database) -> None:
+def delete_old(database: Database) -> None:
     """Delete the jobs that ended long ago, with their files."""
     ended, is_sync = col(JobRecord.ended_at), JobRecord.kind == JobKind.SYNC
     expired = or_(ended < now() - _RETENTION, and_(is_sync, ended < now() - _SYNC_RETENTION))

@@ -21,7 +21,7 @@ def up_file(workspace: Workspace) -> Path:
     return workspace.folder / ".label-studio-up.lock"
 
 
-def sync_and_tell(workspace: Workspace, studio: Studio, say: Say, if_taken: IfTaken = IfTaken.REFUSE) -> list[Synced]:
+def sync_and_report(workspace: Workspace, studio: Studio, say: Say, if_taken: IfTaken = IfTaken.REFUSE) -> list[Synced]:
     """Sync, and say what changed, if anything did."""
     projects = sync(workspace, studio, if_taken)
     for project in projects:
@@ -43,7 +43,7 @@ class Syncer:
     def sync(self) -> str:
         database = self._workspace.database
         try:
-            projects = sync_and_tell(self._workspace, self._studio(), self._say)
+            projects = sync_and_report(self._workspace, self._studio(), self._say)
         except NotRunningError:
             raise
         except TermtideError as error:

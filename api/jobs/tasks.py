@@ -38,7 +38,7 @@ class Tasks:
             "analysis": self._analyse,
             "poll": self._poll,
             "watch": self._watch,
-            "sweep": partial(records.forget_old, self._database),
+            "sweep": partial(records.delete_old, self._database),
         }
         try:
             tasks[name](*arguments)

@@ -66,7 +66,7 @@ class Worker:
             self._queues.close()
             self._tasks.syncer.close()
 
-    def keep_schedules(self) -> None:
+    def start_schedules(self) -> None:
         """Schedule polling, cleaning up and watching the folder, and poll once now."""
         settings = self._workspace.settings
         watch = {"watch": settings.watch_seconds} if settings.watch_folder else {}
@@ -103,7 +103,7 @@ class Worker:
                     self._take_over()
                 self._queue_jobs()
                 if round_ % _ROUNDS_BETWEEN_SWEEPS == 0:
-                    self._queues.forget_old()
+                    self._queues.delete_old()
                 if self.stop.wait(_ROUND_SECONDS):
                     return
 
@@ -126,7 +126,7 @@ class Worker:
         for other in self._queues.busy_workers() - {self.name}:
             # Held meanwhile, so that no new worker takes that name and has its tasks taken back.
             with suppress(BusyError), self._database.lock(other, wait=False):
-                self._queues.take_back(other)
+                self._queues.requeue(other)
 
     def _queue_jobs(self) -> None:
         jobs = {f"{job.id}-{job.attempt}": job for job in records.unfinished(self._database)}

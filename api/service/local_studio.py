@@ -21,7 +21,7 @@ class LocalStudio:
         self._last_error: str | None = None
         self._pause, self._next_try = _FIRST_PAUSE_SECONDS, 0.0
 
-    def keep_up(self) -> bool:
+    def ensure_running(self) -> bool:
         """Start the server unless it runs, and return whether it does. That takes seconds, or a minute on first use."""
         if self._up and self.server.is_running:
             return True

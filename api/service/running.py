@@ -15,7 +15,7 @@ from api.jobs.client import Job, Jobs
 from api.jobs.records import REBUILD
 from api.messages import say
 from api.service.local_studio import LocalStudio
-from api.service.web import answering, listen, url_of
+from api.service.web import listen, serving_in_background, url_of
 from api.service.worker_process import supervised_worker
 from api.web.app import create_app
 from curation import Kind, TermtideError, Workspace
@@ -36,11 +36,11 @@ def run_service(
         own = workspace.settings.label_studio_url
         local = None if own else stack.enter_context(closing(LocalStudio(workspace, studio_port)))
         stack.enter_context(supervised_worker(workspace))
-        web = stack.enter_context(answering(create_app(workspace, jobs), listener))
+        web = stack.enter_context(serving_in_background(create_app(workspace, jobs), listener))
         url = workspace.settings.public_url or url_of(listener)
         say(f"Termtide is at {url}")
-        if way_in := first_admin(workspace, url):
-            say(way_in)
+        if greeting := first_admin(workspace, url):
+            say(greeting)
         if maintenance.is_rebuild_due(workspace):
             say("Analysing the reports again, with the models in the settings. `termtide jobs list` shows progress.")
             jobs.study(REBUILD)
@@ -49,7 +49,7 @@ def run_service(
         while web.is_alive():
             # A database server that restarts is no reason to end.
             with suppress(OperationalError):
-                if (not local or local.keep_up()) and not announced and _have_ended(jobs, loading):
+                if (not local or local.ensure_running()) and not announced and _have_ended(jobs, loading):
                     first_sync = first_sync or jobs.sync()
                     if announced := _have_ended(jobs, [first_sync]) and not jobs.label_studio_trouble():
                         _announce(workspace, url, local, advice)

@@ -39,7 +39,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 @contextmanager
-def answering(app: FastAPI, listener: socket.socket) -> Iterator[threading.Thread]:
+def serving_in_background(app: FastAPI, listener: socket.socket) -> Iterator[threading.Thread]:
     """Serve the app in a thread during the block."""
     # The access log would hold what users search for.
     config = uvicorn.Config(

@@ -55,7 +55,7 @@ def work(folder: Path, *, serving: bool) -> NoReturn:
                 check_models(session, workspace.settings)
         worker = Worker(workspace, SERVING if serving else COMPUTING, say).__enter__()
         if serving:
-            worker.keep_schedules()
+            worker.start_schedules()
         else:
             say(f"Taking jobs as {worker.name}. Ctrl+C stops.")
         # In a thread, since the database's driver turns an interrupt amid a query into an error.

@@ -15,7 +15,7 @@ from api.http.routes import ROUTES
 from api.jobs.client import Jobs
 from api.pages.rendering import CONTENT_SECURITY_POLICY
 from api.pages.routes import PAGES
-from api.web.errors import Failures, Problem, explain_errors
+from api.web.errors import Problem, UnhandledErrors, explain_errors
 from api.web.gate import Gate
 from curation import Workspace
 from labeling import webhooks
@@ -55,8 +55,8 @@ def create_app(workspace: Workspace, jobs: Jobs) -> FastAPI:
     app.add_middleware(Resubmissions)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=workspace.settings.upload_megabytes * 2**20)
     app.add_middleware(Gate, database=workspace.database)
-    app.add_middleware(Failures)
-    app.add_middleware(monitoring.Stopwatch, registry=app.state.metrics)
+    app.add_middleware(UnhandledErrors)
+    app.add_middleware(monitoring.RequestTimer, registry=app.state.metrics)
     app.add_middleware(_with_headers)
     return app
 

@@ -28,7 +28,7 @@ def explain_errors(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_validation_error)
 
 
-class Failures:
+class UnhandledErrors:
     """Middleware that answers unhandled errors. uvicorn would log the error's text, which may quote a report."""
 
     def __init__(self, app: ASGIApp) -> None:

@@ -56,11 +56,11 @@ class Gate:
     def _authenticate(self, request: Request) -> Caller:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            if caller := tokens.bearer_of(self.database, secret):
+            if caller := tokens.caller_by_token(self.database, secret):
                 return caller
             raise unknown("The token is unknown, revoked or expired.")
         if (cookie := request.cookies.get(cookie_name(request))) and (
-            caller := tokens.logged_in(self.database, cookie)
+            caller := tokens.caller_by_cookie(self.database, cookie)
         ):
             if request.method not in _SAFE_METHODS:
                 _check_origin(request)

@@ -169,7 +169,7 @@ def test_requests_coalesce_and_old_jobs_are_forgotten(empty):
     assert [job.batch or job.kind for job in jobs.list()] == ["sync", "retrain", "recent", "old"]
     assert [job.kind for job in jobs.list(1, offset=1)] == ["retrain"]
 
-    records.forget_old(empty.database)
+    records.delete_old(empty.database)
     with empty.database.read() as session:
         assert sorted(session.exec(select(JobRecord.kind))) == ["ingest", "retrain", "sync"]
     assert uploads(empty) == ["recent"]

@@ -79,7 +79,7 @@ def test_missed_ticks_are_dropped_and_finished_tasks_forgotten(empty, monkeypatc
     monkeypatch.setattr(queues, "_RETENTION", -queues._RETENTION)
     with worker.Worker(empty, [], print) as idle:
         for _ in range(30):
-            idle.keep_schedules()
+            idle.start_schedules()
         idle.stop.set()
         idle.run()
         assert tasks() == (8, 0)

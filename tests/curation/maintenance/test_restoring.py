@@ -41,10 +41,10 @@ def test_what_was_removed_or_revoked_since_stays_so(on_either, tmp_path, answer)
     answer(workspace, "week", "reject")
     workspace.keeping.restore(file, replace=True)
 
-    callers = {name: tokens.bearer_of(database, secret) for name, (_, secret) in issued.items()}
+    callers = {name: tokens.caller_by_token(database, secret) for name, (_, secret) in issued.items()}
     roles = {name: caller and caller.role for name, caller in callers.items()}
     assert roles == {"stays": "admin", "demoted": "reader", "left": None, "revoked": None, "new": "admin"}
-    assert tokens.logged_in(database, cookie) is None
+    assert tokens.caller_by_cookie(database, cookie) is None
     assert (len(workspace.reports()), workspace.browse.batch_names(), workspace.decisions()) == (35, ["batch-1"], [])
     assert {(term.id, term.count) for term in workspace.terms()} == {(term.id, term.count) for term in terms}
     assert tables_with(workspace, "zorblatt") == files_with(workspace.folder, "zorblatt") == set()
@@ -65,7 +65,7 @@ def test_a_new_installation_keeps_its_admin_and_gains_the_other_users(workspace,
         users.add_user(one.database, f"{name}@example.org", Role.ADMIN if "admin" in name else None)
         secrets[name] = tokens.create_token(one.database, f"{name}@example.org", "script")[1]
     empty.keeping.restore(workspace.keeping.back_up(), replace=True)
-    callers = [tokens.bearer_of(empty.database, secret) for secret in secrets.values()]
+    callers = [tokens.caller_by_token(empty.database, secret) for secret in secrets.values()]
     assert [caller and caller.email for caller in callers] == [None, "curator@example.org", "new-admin@example.org"]
 
 
