@@ -23,6 +23,8 @@ class TermCandidate:
     """A possible term, with its counts and its score.
 
     `status` is the review's verdict. `usage` has the statuses that the termbase gives it, in any of its meanings.
+    `citation_form` is how the termbase would list it. `together_with` has the other forms of its concept that a
+    decision on it covers, or that it was decided with.
     """
 
     id: str
@@ -38,6 +40,8 @@ class TermCandidate:
     usage: list[TermStatus]
     contexts: list[Context]
     reasons: list[str]
+    citation_form: str = ""
+    together_with: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,7 +166,7 @@ class ModelVersion:
 
 @dataclass(frozen=True, slots=True)
 class PastDecision:
-    """One decision in the log."""
+    """One decision in the log. `together_with` has the other forms of a term that it covers."""
 
     id: int
     kind: Kind
@@ -178,6 +182,7 @@ class PastDecision:
     settles: bool
     batch: str | None
     decided_at: datetime
+    together_with: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -246,7 +251,8 @@ class Recorded:
     """What became of some answers.
 
     `repeated` counts those of the `unchanged` that came in the same table before, and `passed_over` names any of
-    these that no longer hold. `doubt` says how a file was read whose encoding is not sure.
+    these that no longer hold. `doubt` says how a file was read whose encoding is not sure. `conflicts` tells where
+    the termbase, as someone has edited it, now differs from these verdicts.
     """
 
     new: int
@@ -255,6 +261,7 @@ class Recorded:
     doubt: str = ""
     repeated: int = 0
     passed_over: list[PassedOver] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
 
     @property
     def repeats(self) -> list[str]:

@@ -253,12 +253,13 @@ class Workspace:
         short_column: str | None = None,
         long_column: str | None = None,
         encoding: str | None = None,
+        author: str | None = None,
     ) -> ImportedAbbreviations:
         """Import a table of abbreviations: all of its rows, or none if one is unusable."""
         file = Path(file) if isinstance(file, str) else file
         meanings, doubt = read_list(file, short_column, long_column, encoding)
         with self.database.write() as session:
-            return replace(add_list(session, file.name, meanings), doubt=doubt)
+            return replace(add_list(session, file.name, meanings, author or getpass.getuser()), doubt=doubt)
 
     def abbreviation_lists(self) -> list[ImportedList]:
         """Return the imported lists, newest first."""

@@ -29,6 +29,13 @@ class Restatement(Base, table=True):
     effective_at: datetime = Field(sa_type=Moment)
 
 
+class CoveredForm(Base, table=True):
+    """An index of the log: some decision on the term `asked_id` names this one as another form of its concept."""
+
+    term_id: int = Field(primary_key=True, sa_type=WIDE_INTEGER)
+    asked_id: int = Field(primary_key=True, index=True, sa_type=WIDE_INTEGER)
+
+
 class SubmittedRow(Base, table=True):
     """What a table of decisions said about a candidate when a reviewer last submitted it, as digests."""
 

@@ -22,6 +22,7 @@ def upgrade() -> None:
     _keep_tasks_safe()
     _order_decisions_as_given()
     _note_restatements()
+    _index_covered_forms()
     _know_reviewers_by_aliases()
     _remember_submitted_rows()
     _remember_submitted_files()
@@ -248,6 +249,17 @@ def _remember_submitted_rows() -> None:
             key = {"origin": "", "reviewer": reviewer, "kind": "term", "candidate_id": id_}
             rows[reviewer, id_] = key | {"content": content, "settles": bool(settles)}
     op.bulk_insert(table, list(rows.values()))
+
+
+def _index_covered_forms() -> None:
+    wide = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "coveredform",
+        sa.Column("term_id", wide, nullable=False),
+        sa.Column("asked_id", wide, nullable=False),
+        sa.PrimaryKeyConstraint("term_id", "asked_id", name=op.f("pk_coveredform")),
+    )
+    op.create_index(op.f("ix_coveredform_asked_id"), "coveredform", ["asked_id"])
 
 
 def _remember_submitted_files() -> None:

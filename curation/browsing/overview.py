@@ -15,7 +15,10 @@ _DECIDED = (Status.ACCEPTED, Status.REJECTED)
 _MOST_STRETCHES = 24
 _SHORTEST_STRETCH = 20
 # Each accepted or rejected term, with the one decision that makes it so.
-_DECIDED_TERMS = col(Term.status).in_(_DECIDED), col(Decision.id) == Term.decision_id
+_DECIDED_TERMS = (
+    col(Term.status).in_(_DECIDED),
+    (col(Decision.id) == Term.decision_id) & (col(Decision.candidate_id) == Term.id),
+)
 
 
 def overview(session: Session) -> Overview:

@@ -24,6 +24,8 @@ class Answer:
         source: The answer's lasting identity where it was given. `Verdict.WITHDRAW` takes back what it said.
             Without one, the answer is the reviewer's current opinion of the candidate.
         text: The corrected form of a term, or the name of a topic.
+        together_with: The other forms of a term's concept that the verdict covers, as `TermCandidate` has them. By
+            default those that it lists now, or that the term was decided with before. Empty for this form alone.
         keywords: A topic's seed keywords, when the reviewer was able to edit them.
         excluding: Words that keep a report out of the topic. None leaves them as they are.
         leave_out: The ids of a topic's reports that do not belong in it, when the reviewer was able to untick them.
@@ -48,6 +50,7 @@ class Answer:
     via: str = "python"
     source: str | None = None
     text: str | None = None
+    together_with: list[str] | None = None
     keywords: list[str] | None = None
     excluding: list[str] | None = None
     leave_out: list[str] | None = None

@@ -20,7 +20,9 @@ from curation.learning.verdicts import (
     REOPENING,
     Outcome,
     can_be_withdrawn,
+    covered_by,
     given_order,
+    is_verdict,
     latest_versions,
     outcome,
     standing,
@@ -47,8 +49,8 @@ def refusal(answer: Answer, cause: str) -> InputError:
 
 def check_wording(answer: Answer) -> None:
     """Refuse an answer with overlong text or broken characters, which a database or search index may not take."""
-    seeds = [*(answer.keywords or []), *(answer.excluding or [])]
-    for text in filter(None, [answer.reviewer, answer.term, answer.text, *seeds]):
+    lists = [*(answer.keywords or []), *(answer.excluding or []), *(answer.together_with or [])]
+    for text in filter(None, [answer.reviewer, answer.term, answer.text, *lists]):
         if len(text) > _LONGEST_WORDING:
             raise refusal(answer, f"{text[:20]!r}... is longer than {_LONGEST_WORDING:,} characters.")
         if _BROKEN.search(text):
@@ -125,7 +127,7 @@ class Log:
         for row in latest_versions(self._rows(Decision.source, {rows[0].source for rows in answers})):
             by_source[row.source][row.candidate_id] = row
         ids = {row.candidate_id for rows in answers for row in rows}
-        histories = self._histories(ids.union(*by_source.values()))
+        histories = self.histories(ids.union(*by_source.values()))
         moment, added, unlogged = now(), [], []
         for rows in answers:
             for row in rows:
@@ -170,7 +172,7 @@ class Log:
         """
         cause_of, corrections = {row.candidate_id: row for row in causes}, {}
         corrected = self._rows(Decision.candidate_id, cause_of, Decision.verdict == Verdict.CORRECT)
-        for id_, history in self._histories(row.candidate_id for row in corrected).items():
+        for id_, history in self.histories(row.candidate_id for row in corrected).items():
             for row in latest_versions(history):
                 if row.verdict is Verdict.CORRECT:
                     corrections[row.source] = cause_of[id_], row in outcome(history).opinions
@@ -201,13 +203,14 @@ class Log:
 
     def outcomes(self, candidate_ids: Iterable[int]) -> dict[int, Outcome]:
         """Return what each candidate's decisions add up to, by id."""
-        return {id_: outcome(history) for id_, history in self._histories(candidate_ids).items()}
+        return {id_: outcome(history) for id_, history in self.histories(candidate_ids).items()}
 
     def history(self, candidate_ids: Iterable[int]) -> list[Decision]:
         """Return the candidates' decisions, in the order given."""
         return sorted(self._rows(Decision.candidate_id, candidate_ids), key=given_order)
 
-    def _histories(self, candidate_ids: Iterable[int]) -> dict[int, list[Decision]]:
+    def histories(self, candidate_ids: Iterable[int]) -> dict[int, list[Decision]]:
+        """Return each candidate's decisions, in the order given, by id."""
         by_candidate: dict[int, list[Decision]] = {candidate_id: [] for candidate_id in candidate_ids}
         for decision in self.history(by_candidate):
             by_candidate[decision.candidate_id].append(decision)
@@ -255,7 +258,7 @@ def _content(decision: Decision) -> dict[str, Any]:
 
     A merge that was made by giving a name compares by that name, whatever it has come to mean since.
     """
-    content = {name: getattr(decision, name) for name in _CONTENT}
+    content = {name: getattr(decision, name) for name in _CONTENT} | {"covers": set(covered_by(decision.shown))}
     if decision.verdict is Verdict.MERGE:
         content |= {"verdict": Verdict.ACCEPT} if decision.text else {"text": decision.merge_into}
     return content
@@ -264,7 +267,7 @@ def _content(decision: Decision) -> dict[str, Any]:
 def _opinion(decision: Decision) -> dict[str, Any]:
     """Return a decision's content, in which accepting a term outright equals accepting it as another's correction."""
     accepts_term = decision.kind is Kind.TERM and decision.verdict is Verdict.ACCEPT
-    return _content(decision) | ({"text": None} if accepts_term else {})
+    return _content(decision) | {"covers": None} | ({"text": None} if accepts_term else {})
 
 
 def _substance(decision: Decision) -> dict[str, Any]:
@@ -321,6 +324,7 @@ def described(session: Session, decisions: Sequence[Decision]) -> list[PastDecis
             label=decision.shown["label"],
             merge_into=None if decision.merge_into is None else public_id(Kind.TOPIC, decision.merge_into),
             batch=batches.get(decision.batch_id),
+            together_with=list(covered_by(decision.shown).values()) if is_verdict(decision) else [],
             **decision.model_dump(include=_AS_STORED),
         )
         for decision in decisions

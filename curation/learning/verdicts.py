@@ -1,13 +1,14 @@
 """Working out a candidate's status from its decisions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from math import inf
+from typing import Any
 
-from curation.ids import public_id
+from curation.ids import parse_id, public_id
 from models.tables import Decision
-from models.vocabulary import Status, Verdict
+from models.vocabulary import Kind, Status, Verdict
 
 # The source of an answer that has none of its own.
 OPINION = "reviewer:"
@@ -15,6 +16,8 @@ OPINION = "reviewer:"
 CHANGE = "change:"
 # The source of a reopening, whoever gave it.
 REOPENING = "reopening:"
+# The keys in `Decision.shown` of a term's citation form, and of the other forms that it covers, as texts by public id.
+CITED, TOGETHER = "citation_form", "together_with"
 _STATUSES = {
     Verdict.ACCEPT: Status.ACCEPTED,
     Verdict.REJECT: Status.REJECTED,
@@ -102,3 +105,29 @@ def outcome(decisions: Iterable[Decision]) -> Outcome:
     if len(positions) == 1:
         return Outcome(_STATUSES[opinions[-1].verdict], opinions)
     return Outcome(Status.DISPUTED if positions else Status.PENDING, opinions)
+
+
+def covered_by(shown: Mapping[str, Any]) -> dict[int, str]:
+    """Return the other forms that a decision on a term covers, as texts by id, given what its reviewer was shown."""
+    return {parse_id(Kind.TERM, id_) or 0: text for id_, text in shown.get(TOGETHER, {}).items()}
+
+
+def outcome_of_form(term_id: int, own: list[Decision], others: Iterable[Outcome]) -> Outcome:
+    """Return a term's outcome, given its own decisions and the outcomes of the forms that it was asked with.
+
+    A verdict on the term itself wins. Otherwise it is accepted if a decision that covers it accepts, else rejected if
+    one rejects. Reopening the term sets aside those that were given before.
+    """
+    if (explicit := outcome(own)).opinions:
+        return explicit
+    reopenings = [given_order(one) for one in standing(own) if one.verdict is Verdict.REOPEN]
+    covering = [
+        opinion
+        for other in others
+        for opinion in (other.opinions if other.decision else [])
+        if term_id in covered_by(opinion.shown) and all(one < given_order(opinion) for one in reopenings)
+    ]
+    for verdict in (Verdict.ACCEPT, Verdict.REJECT):
+        if saying := sorted((one for one in covering if one.verdict is verdict), key=given_order):
+            return Outcome(_STATUSES[verdict], saying)
+    return explicit

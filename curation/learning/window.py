@@ -91,7 +91,7 @@ def read_examples(session: Session, kind: Kind, since: int = 0) -> list[Example]
     query = (
         select(batch, table.id, Decision.id, table.status)
         .add_columns(col(table.score))
-        .join(Decision, col(Decision.id) == table.decision_id)
+        .join(Decision, (col(Decision.id) == table.decision_id) & (col(Decision.candidate_id) == table.id))
         .where(col(table.status).in_([Status.ACCEPTED, Status.REJECTED, Status.MERGED]), batch >= since)
     )
     # A term's latest batch is never before its example's, and is known without the join.

@@ -24,6 +24,7 @@ from curation.text.search import index, pack_ids, unindex, unpack_ids
 from curation.text.stored import read_reports, reports_of
 from models.bulk import among, select_in, update_all
 from models.database import Database
+from models.reviewing import CoveredForm
 from models.search import Searched
 from models.tables import Decision, Sighting, Term
 from models.vocabulary import Kind
@@ -82,7 +83,7 @@ def reinstate_terms(session: Session, report_ids: Collection[int], measured: Mea
 def drop_terms(session: Session, ids: Collection[int]) -> None:
     """Delete terms that no report has any more. One with a decision stays, as if a reviewer had added it."""
     decided = select(Decision.candidate_id).where(Decision.kind == Kind.TERM)
-    kept = set(session.exec(decided.distinct())).intersection(ids)
+    kept = {*session.exec(decided.distinct()), *session.exec(select(CoveredForm.term_id))}.intersection(ids)
     update_all(session, Term, ((id_, UNSIGHTED) for id_ in sorted(kept)))
     gone = select_in(session, _spelled(), col(Term.id), sorted(set(ids) - kept))
     # A term is indexed by the spelling that it was first shown with.

@@ -1,7 +1,7 @@
 """Tables of decisions: writing candidates as a workbook to fill in, and reading the answers back."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
 from unicodedata import normalize
 
@@ -10,6 +10,7 @@ from curation.files.sources import Upload, bytes_of
 from curation.files.spreadsheets import Column, as_xlsx, unguarding
 from curation.files.tables import File, Row, read_table
 from curation.learning.answers import Answer, TableFile
+from curation.learning.verdicts import TOGETHER
 from curation.results import TermCandidate
 from curation.review.submissions import BY_NAME
 from models.vocabulary import Kind, Verdict
@@ -29,6 +30,8 @@ _LOOKS = {
     "term": Column(32),
     "decision": Column(12, CHOICES[Kind.TERM]),
     "corrected": Column(20),
+    TOGETHER: Column(24),
+    "citation_form": Column(32),
     **{f"context {number}": Column(70) for number in range(1, CONTEXTS + 1)},
 }
 
@@ -59,6 +62,7 @@ def read_answers(
                 # In a list that Termtide wrote, what looks like HTML is part of the term.
                 term=as_meant(row.text("term") if "variants" in row.cells else row.words("term")),
                 text=as_meant(row.text("corrected" if kind is Kind.TERM else "name")),
+                together_with=_together_with(row, as_meant),
                 keywords=as_meant(row.text("keywords")).split(";") if row.text("keywords") else None,
                 merge_into=row.text("merge_into"),
                 settles=settles,
@@ -68,6 +72,13 @@ def read_answers(
             )
         )
     return answers, doubt
+
+
+def _together_with(row: Row, as_meant: Callable[[str], str]) -> list[str] | None:
+    """Return the forms that a row's decision covers, or None if its table does not say."""
+    if (cell := row.cells.get(TOGETHER, ...)) is ...:
+        return None
+    return [*map(str, cell)] if isinstance(cell, list) else [*filter(None, as_meant(row.text(TOGETHER)).split(";"))]
 
 
 def _verdict(row: Row, kind: Kind) -> Verdict:
@@ -90,7 +101,8 @@ def review_sheet(terms: Sequence[TermCandidate]) -> bytes:
     """
     workbook_id = f"w{secrets.token_hex(6)}"
     rows = (
-        [term.id, term.term, None, None, *[*term.contexts, *[None] * CONTEXTS][:CONTEXTS]]
+        [term.id, term.term, None, None, term.together_with, term.citation_form]
+        + [*term.contexts, *[None] * CONTEXTS][:CONTEXTS]
         + [getattr(term, fact) for fact in _FACTS]
         + [workbook_id]
         for term in terms

@@ -28,13 +28,20 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
     topics = topic_decisions.record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])
     new, disputed = terms.new + topics.new, terms.disputed + topics.disputed
     return Recorded(
-        new, len(answers) - new, disputed, repeated=len(repeated), passed_over=passed_over(session, repeated)
+        new,
+        len(answers) - new,
+        disputed,
+        repeated=len(repeated),
+        passed_over=passed_over(session, repeated),
+        conflicts=terms.conflicts,
     )
 
 
 def _masked(answer: Answer, mask: Mask) -> Answer:
     """Return the answer without erased wording, which a workbook or a screen from before may still have."""
-    return replace(answer, **mask.json({name: getattr(answer, name) for name in ("term", "text", "keywords")}))
+    return replace(
+        answer, **mask.json({name: getattr(answer, name) for name in ("term", "text", "keywords", "together_with")})
+    )
 
 
 def set_aliases(session: Session, reviewers: Mapping[str, str | None], *, assumed: bool = False) -> None:

@@ -130,7 +130,8 @@ def _text(answer: Answer) -> str | None:
 
 def _content(answer: Answer) -> str:
     """Return a digest of what an answer says."""
-    return _digest(json.dumps([answer.verdict, _text(answer), answer.keywords, answer.merge_into or None]))
+    said = [answer.verdict, _text(answer), answer.keywords, answer.merge_into or None]
+    return _digest(json.dumps(said if answer.together_with is None else [*said, sorted(answer.together_with)]))
 
 
 def _digest(text: str) -> str:

@@ -20,7 +20,7 @@ _LONG_HEADINGS = (("full", "long", "expan", "meaning", "stands for"), ("term", "
 _OWN_HEADINGS = {"short", "long", "count"}
 
 
-def add_list(session: Session, name: str, meanings: Meanings) -> ImportedAbbreviations:
+def add_list(session: Session, name: str, meanings: Meanings, author: str) -> ImportedAbbreviations:
     """Store a file's meanings as a new list, unless the lists of that name have them all."""
     Mask.read(session).refuse(f"{meaning.short}: {meaning.long}" for meaning in meanings.values())
     stored, list_id = stored_meanings(session, meanings), None
@@ -35,6 +35,7 @@ def add_list(session: Session, name: str, meanings: Meanings) -> ImportedAbbrevi
         session.flush()
         list_id = new.id
         insert_all(session, ListedMeaning, ({"list_id": list_id, "short_id": s, "long_id": t} for s, t in meanings))
+    regroup(session, sorted(meanings.keys() - stored), author, f"Joined the abbreviations of {name}", linked=True)
     return ImportedAbbreviations(len(meanings.keys() - stored), len(meanings.keys() & stored), list_id=list_id)
 
 
@@ -64,7 +65,7 @@ def remove_list(session: Session, list_id: int, author: str) -> int:
         if not (meaning.source or meaning.count):
             gone.append((meaning.short_id, meaning.long_id))
             session.delete(meaning)
-    regroup(session, gone, author, f"Took back the abbreviations of {found.name}")
+    regroup(session, gone, author, f"Took back the abbreviations of {found.name}", linked=False)
     return len(gone)
 
 

@@ -45,18 +45,24 @@ def undo(session: Session, change_id: int | None, author: str) -> PastChange:
     change = _chosen(session, change_id, author)
     drafts = dict(_as_before(session, change))
     its_terms = select(Designation.term_id).join(Revision, col(Revision.concept_id) == Designation.concept_id)
-    brought = session.exec(its_terms.where(Revision.change_id == change.id)).all()
+    its_terms = its_terms.where(Revision.change_id == change.id)
+    if change.action not in {Action.IMPORT, Action.ADD}:
+        its_terms = (
+            its_terms.join(Concept, col(Concept.id) == Revision.concept_id)
+            .join(Change, col(Change.id) == Concept.change_id)
+            .where(Change.action == Action.REVIEW)
+        )
+    brought = session.exec(its_terms).all()
     undoing = store.commit(session, Action.UNDO, author, f"Undid change {change.id}: {change.summary}"[:500], drafts)
     undoing.undoes, later, stands = change.id, undoing, True
     while later.undoes:
         earlier = session.get_one(Change, later.undoes)
         earlier.undone_by, later, stands = later.id if stands else None, earlier, not stands
-    if change.action in {Action.IMPORT, Action.ADD}:
-        # A term that was accepted meanwhile got no concept of its own, since it had this one.
-        accepted = select(Term.id, Decision.reviewer, Term.status).join(Decision, col(Decision.id) == Term.decision_id)
-        rows = select_in(session, accepted, col(Term.id), brought)
-        reviewers = {id_: reviewer for id_, reviewer, status in rows if status is Status.ACCEPTED}
-        follow_verdicts(session, sorted(reviewers), [], reviewers)
+    # A term that was accepted meanwhile got no concept of its own, since it had or joined this one.
+    accepted = select(Term.id, Decision.reviewer, Term.status).join(Decision, col(Decision.id) == Term.decision_id)
+    rows = select_in(session, accepted, col(Term.id), brought)
+    reviewers = {id_: reviewer for id_, reviewer, status in rows if status is Status.ACCEPTED}
+    follow_verdicts(session, sorted(reviewers), [], reviewers)
     return _described(undoing, [], Aliases(session))
 
 
@@ -81,22 +87,36 @@ def _chosen(session: Session, change_id: int | None, author: str) -> Change:
 def _as_before(session: Session, change: Change) -> Iterator[tuple[str, store.Draft]]:
     """Yield each concept that the change touched, with a draft of its earlier state.
 
-    Raises if a concept has changed since, because that later work would be lost.
+    Raises if someone has changed a concept since, because that work would be lost. Verdicts are followed anew.
     """
     made, old, any_ = aliased(Revision), aliased(Revision), aliased(Revision)
     earlier = select(func.max(any_.change_id)).where(any_.concept_id == Concept.id, any_.change_id < change.id)
     is_same = col(Revision.entry).is_not_distinct_from(made.entry)
     is_same &= col(Revision.merged_into).is_not_distinct_from(made.merged_into)
-    query: Any = store.present(Concept.name, Concept.change_id, is_same, old.entry, old.merged_into, old.automatic)
+    query: Any = store.present(Concept.name, is_same, old.entry, old.merged_into, old.automatic)
     query = query.join(made, (made.concept_id == Concept.id) & (made.change_id == change.id))
     query = query.outerjoin(
         old, (old.concept_id == Concept.id) & (old.change_id == earlier.correlate(Concept).scalar_subquery())
     )
-    for name, latest, same, entry, merged_into, automatic in session.execute(query.order_by(Concept.id)).all():
-        if not same:
+    for name, same, entry, merged_into, automatic in session.execute(query.order_by(Concept.id)).all():
+        if not same and (latest := _edited_since(session, name, change.id)):
             raise TermtideError(f"Change {latest} has changed the concept {name} since. Undo that one first.")
         draft = store.drafted(unpack(entry)) if entry else store.Draft(merged_into=merged_into)
         yield name, draft._replace(automatic=bool(automatic))
+
+
+def _edited_since(session: Session, name: str, change_id: int) -> int | None:
+    """Return the latest change to a concept after this one, other than by verdicts, that has not been undone."""
+    later = (
+        select(func.max(Change.id))
+        .select_from(Change)
+        .join(Revision)
+        .join(Concept, col(Concept.id) == Revision.concept_id)
+    )
+    later = later.where(Concept.name == name, Change.id > change_id, Change.action != Action.REVIEW)
+    # An undo of a later change only cancels that one.
+    cancels = func.coalesce(Change.undoes, 0) > change_id
+    return session.exec(later.where(col(Change.undone_by).is_(None), ~cancels)).one()
 
 
 def _described(change: Change, told: list[str], aliases: Aliases) -> PastChange:

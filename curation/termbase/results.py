@@ -93,6 +93,32 @@ class Conflict:
     outcome: str
 
 
+class Side(StrEnum):
+    """Which of the two is kept where a verdict and the termbase differ."""
+
+    VERDICT = "verdict"
+    TERMBASE = "termbase"
+
+
+@dataclass(frozen=True, slots=True)
+class VerdictConflict:
+    """A term on which the review and the termbase differ, with what keeping each side would do.
+
+    `id` is the term candidate's. `concepts` has those that have the term.
+    """
+
+    id: str
+    term: str
+    concepts: list[str]
+    problem: str
+    keep_verdict: str
+    keep_termbase: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.term!r} {self.problem}."
+
+
 @dataclass(frozen=True, slots=True)
 class Imported:
     """The outcome of an import, in counts of concepts. A preview, or an import with nothing new, has no `change`."""

@@ -1,22 +1,26 @@
 """Keeping the termbase in step with the review: a term enters when it is accepted, and leaves when it no longer is.
 
-Only automatic concepts, which nobody has edited, are changed. An abbreviation shares a concept with each accepted long
-form that a report or an imported list gives it.
+A term leaves or is respelled only in an automatic concept, which nobody has edited. `conflicts` finds the others. An
+abbreviation shares a concept with each of its accepted long forms, and a variant with the term that it varies.
 """
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 
-from sqlmodel import Session, col, or_, select
+from sqlmodel import Session, col, select
 
 from curation.ids import term_id
+from curation.learning.verdicts import CITED, covered_by
 from curation.messages import a_few
 from curation.termbase import store
 from curation.termbase.entries import SHORTENED, Entry, EntryTerm, PartOfSpeech, TermType, one_line, unpack
+from curation.terms.abbreviations import read_links
+from curation.terms.citation import citation_forms
+from curation.terms.forms import variants_of
 from curation.terms.variants import read_variants, readings
 from curation.text.folding import fold, is_acronym
-from models.abbreviations import Meaning
-from models.bulk import among, select_in
+from models.bulk import select_in
 from models.tables import Decision, Sighting, Term
 from models.termbase import Action
 from models.vocabulary import TermStatus
@@ -42,8 +46,7 @@ def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], re
         entering, leaving = ([id_ for id_ in ids if reviewers[id_] == reviewer] for ids in (accepted, fallen))
         concepts = _Concepts(session, entering, leaving)
         left = [text for id_ in leaving if (text := concepts.leave(id_))]
-        # Long forms first, so that a concept is named after one.
-        entered = [text for id_ in sorted(entering, key=concepts.longs.__contains__) if (text := concepts.enter(id_))]
+        entered = [text for id_ in concepts.in_order(entering) if (text := concepts.enter(id_))]
         if drafts := concepts.drafts():
             said = [
                 f"{verb} {a_few([*map(repr, texts)])}"
@@ -53,10 +56,20 @@ def follow_verdicts(session: Session, accepted: list[int], fallen: list[int], re
             store.commit(session, Action.REVIEW, reviewer, ". ".join(said), drafts)
 
 
-def regroup(session: Session, unlinked: list[tuple[int, int]], author: str, summary: str) -> None:
-    """Separate each abbreviation from a long form that it no longer stands for, in automatic concepts only."""
-    homes = store.having(session, {id_ for ids in unlinked for id_ in ids})
-    shorts = sorted({short for short, long in unlinked if set(homes.get(short, ())) & set(homes.get(long, ()))})
+def follow_spellings(session: Session, reviewers: Mapping[int, str]) -> None:
+    """Spell some accepted terms in their automatic concepts as their decisions now do. `reviewers` says whose."""
+    for reviewer in dict.fromkeys(reviewers.values()):
+        ids = [id_ for id_ in reviewers if reviewers[id_] == reviewer]
+        concepts = _Concepts(session, ids, [])
+        if texts := [text for id_ in ids if (text := concepts.respell(id_))]:
+            store.commit(session, Action.REVIEW, reviewer, f"Respelled {a_few([*map(repr, texts)])}", concepts.drafts())
+
+
+def regroup(session: Session, changed: list[tuple[int, int]], author: str, summary: str, *, linked: bool) -> None:
+    """Join or separate the abbreviations and long forms that were `linked` or unlinked, in automatic concepts."""
+    homes = store.having(session, {id_ for ids in changed for id_ in ids})
+    both = [(short, long) for short, long in changed if short in homes and long in homes]
+    shorts = sorted({short for short, long in both if set(homes[short]).isdisjoint(homes[long]) == linked})
     concepts = _Concepts(session, shorts, shorts)
     for short in shorts:
         if concepts.leave(short):
@@ -66,25 +79,38 @@ def regroup(session: Session, unlinked: list[tuple[int, int]], author: str, summ
 
 
 class _Concepts:
-    """A working copy of the automatic concepts that some verdicts affect, each as its terms by id."""
+    """A working copy of the concepts that some verdicts affect.
+
+    An automatic one is held as its terms by id. Any other is held as its entry, and can only gain a term.
+    """
 
     def __init__(self, session: Session, entering: list[int], leaving: list[int]) -> None:
-        self._session, self.longs, self._shorts = session, dict[int, list[int]](), dict[int, list[int]]()
-        ends = (among(session, col(end), entering) for end in (Meaning.short_id, Meaning.long_id))
-        for short, long in sorted(session.exec(select(Meaning.short_id, Meaning.long_id).where(or_(*ends)))):
-            if short != long:
-                self.longs.setdefault(short, []).append(long)
+        self._session, self._longs, self._shorts = session, dict[int, list[int]](), dict[int, list[int]]()
+        self._new, self._changed = accepted_terms(session, entering), dict[str, None]()
+        rows = select_in(session, select(Term.id, Term.text, Term.count), col(Term.id), entering)
+        texts, self._counts = {id_: text for id_, text, _ in rows}, {id_: count for id_, _, count in rows}
+        self._variants = variants_of(session, texts)
+        for short, long, *_ in sorted(read_links(session, texts)):
+            if short in texts or long in texts:
+                self._longs.setdefault(short, []).append(long)
                 self._shorts.setdefault(long, []).append(short)
-        self._homes = store.having(session, {*entering, *leaving, *self.longs, *self._shorts})
+        related = {*self._longs, *self._shorts}.union(*self._variants.values())
+        self._homes = store.having(session, {*entering, *leaving, *related})
         self._stored = store.stored(session, {name for names in self._homes.values() for name in names})
         self._stored |= store.stored(session, (next(store.names_for(id_)) for id_ in entering))
-        self._terms = {
-            name: {term_id(fold(term.text)): term for term in unpack(found.entry).terms}
-            for name, found in self._stored.items()
-            if found.entry and found.automatic
-        }
+        self._terms: dict[str, dict[int, EntryTerm]] = {}
+        self._edited: dict[str, Entry] = {}
+        for name, found in self._stored.items():
+            if found.entry and found.automatic:
+                self._terms[name] = {term_id(fold(term.text)): term for term in unpack(found.entry).terms}
+            elif found.entry:
+                self._edited[name] = unpack(found.entry)
         self._homes |= store.having(session, {id_ for terms in self._terms.values() for id_ in terms})
-        self._new, self._changed = _accepted_terms(session, entering), dict[str, None]()
+
+    def in_order(self, ids: list[int]) -> list[int]:
+        """Return the terms with those first that a concept is best named after: long, in lower case, and common."""
+        capitals = {id_ for id_, term in self._new.items() if not term.text.islower()}
+        return sorted(ids, key=lambda id_: (id_ in self._longs, id_ in capitals, -self._counts.get(id_, 0)))
 
     def leave(self, id_: int) -> str | None:
         """Remove a term from its automatic concepts, and return its text, or None if it was in none."""
@@ -98,36 +124,61 @@ class _Concepts:
         return text
 
     def enter(self, id_: int) -> str | None:
-        """Add a term to a new concept or to that of its long or short form, and return its text.
+        """Add a term to a new concept or to those of its other forms, and return its text.
 
         Returns None if the termbase has it already, or if it has no decision.
         """
         if self._homes.get(id_) or (term := self._new.get(id_)) is None:
             return None
-        if id_ in self.longs:
+        if id_ in self._longs:
             term.type = type_of_short(term.text)
-            names = [name for long in self.longs[id_] for name in self._automatic(long)]
-            for name in names or [self._new_concept(id_)]:
+            names = [name for long in self._longs[id_] for name in self._homes.get(long, ())]
+            for name in dict.fromkeys(names or [self._new_concept(id_)]):
                 self._put(name, id_, term)
             return term.text
         shorts = [(short, name) for short in self._shorts.get(id_, ()) for name in self._automatic(short)]
-        alone = next((name for _, name in shorts if len(self._terms[name]) == 1), None)
-        self._put(home := alone or self._new_concept(id_), id_, term)
+        if home := next((name for one in self._variants.get(id_, ()) for name in self._homes.get(one, ())), None):
+            term.type = TermType.VARIANT
+        else:
+            alone = (name for _, name in shorts if all(self._is_short(name, one, id_) for one in self._terms[name]))
+            home = next(alone, None) or self._new_concept(id_)
+        self._put(home, id_, term)
         for short, name in shorts:
             text, part = self._terms[name][short].text, self._terms[name][short].part_of_speech
-            self._put(home, short, EntryTerm(text, type=type_of_short(text), part_of_speech=part))
+            if home not in self._edited or home not in self._homes[short]:
+                self._put(home, short, EntryTerm(text, type=type_of_short(text), part_of_speech=part))
         return term.text
+
+    def respell(self, id_: int) -> str | None:
+        """Give a term its decision's spelling in its automatic concepts, and return that if it changed any."""
+        text = self._new[id_].text if id_ in self._new else None
+        names = [name for name in self._automatic(id_) if text and self._terms[name][id_].text != text]
+        for name in names:
+            self._put(name, id_, replace(self._terms[name][id_], text=text or ""))
+        return text if names else None
 
     def drafts(self) -> dict[str, store.Draft]:
         """Return a draft for each concept that has changed."""
-        return {name: _drafted(name, list(self._terms[name].values())) for name in self._changed}
+        return {
+            name: _drafted(name, [*self._terms[name].values()])
+            if name in self._terms
+            else store.drafted(self._edited[name])
+            for name in self._changed
+        }
+
+    def _is_short(self, name: str, id_: int, long: int) -> bool:
+        return id_ in self._shorts[long] or self._terms[name][id_].type in SHORTENED
 
     def _automatic(self, id_: int) -> list[str]:
         """Return the ids of the automatic concepts that have this term."""
         return [name for name in self._homes.get(id_, ()) if id_ in self._terms.get(name, ())]
 
     def _put(self, name: str, id_: int, term: EntryTerm) -> None:
-        self._terms[name][id_], self._changed[name] = term, None
+        if name in self._edited:
+            self._edited[name].terms.append(replace(term, status=TermStatus.ADMITTED))
+        else:
+            self._terms[name][id_] = term
+        self._changed[name] = None
         self._homes[id_] = list(dict.fromkeys([*self._homes.get(id_, ()), name]))
 
     def _take(self, name: str, id_: int) -> EntryTerm:
@@ -148,6 +199,8 @@ class _Concepts:
 def _drafted(name: str, terms: list[EntryTerm]) -> store.Draft:
     """Return the draft of an automatic concept, which prefers its first full form and admits the other terms."""
     terms = sorted(terms, key=lambda term: term.type in SHORTENED)
+    if terms and terms[0].type is TermType.VARIANT:
+        terms[0] = replace(terms[0], type=type_of_short(terms[0].text, TermType.FULL_FORM))
     statuses = [TermStatus.PREFERRED] + [TermStatus.ADMITTED] * len(terms)
     rewritten = [
         EntryTerm(term.text, term.language, status, term.type, term.part_of_speech)
@@ -156,18 +209,23 @@ def _drafted(name: str, terms: list[EntryTerm]) -> store.Draft:
     return (store.drafted(Entry(name, rewritten)) if terms else store.Draft())._replace(automatic=True)
 
 
-def _accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:
-    """Return the spelling, type and part of speech with which each term enters the termbase, by id."""
-    query = select(Term.id, Term.text, Term.variants, Decision.text).join(
-        Decision, col(Decision.id) == Term.decision_id
-    )
-    parts, terms = parts_of_speech(session, ids) if ids else {}, {}
-    for id_, shown, variants, corrected in select_in(session, query, col(Term.id), ids):
-        # A termbase has capitals only where a term always does.
-        written = shown.lower() if shown.lower() in read_variants(shown, variants, 1) else shown
+def accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:
+    """Return the spelling, type and part of speech with which each decided term enters the termbase, by id.
+
+    The spelling is a reviewer's correction, or else the citation form that they were shown.
+    """
+    query = select(Term, Decision).join(Decision, col(Decision.id) == Term.decision_id)
+    rows, parts, terms = select_in(session, query, col(Term.id), ids), parts_of_speech(session, ids) if ids else {}, {}
+    now = citation_forms(session, {term.id: read_variants(term.text, term.variants, term.count) for term, _ in rows})
+    for term, decision in rows:
+        own = decision.candidate_id == term.id
+        given = (decision.text or decision.shown.get(CITED)) if own else covered_by(decision.shown).get(term.id)
         # Reports may have it only in capitals or misspelt, which would be another term.
-        text = one_line(next((one for one in readings(corrected or written) if term_id(fold(one)) == id_), written))
-        terms[id_] = EntryTerm(text, type=type_of_short(text, TermType.FULL_FORM), part_of_speech=parts.get(id_))
+        same = (one for one in readings(given or now[term.id]) if term_id(fold(one)) == term.id)
+        text = one_line(next(same, now[term.id]))
+        terms[term.id] = EntryTerm(
+            text, type=type_of_short(text, TermType.FULL_FORM), part_of_speech=parts.get(term.id)
+        )
     return terms
 
 

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import func, or_, select
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col
 
-from curation.ids import public_id
+from curation.ids import public_id, term_id
 from curation.results import Abbreviation
+from curation.text.abbreviations import is_clear
+from curation.text.folding import fold
 from models.abbreviations import Meaning
 from models.bulk import among, select_in
 from models.tables import Report, Term
@@ -19,6 +21,21 @@ from models.vocabulary import Kind
 type Meanings = dict[tuple[int, int], Meaning]
 # For more terms than this, reading every meaning is quicker than asking for theirs.
 _FEW_TERMS = 500
+
+
+class Link(NamedTuple):
+    """One meaning of an abbreviation, with how often the reports define it and use the long form.
+
+    It `is_clear` if a list has it, if the reports define it again, or if its letters fit well.
+    """
+
+    short_id: int
+    long_id: int
+    long: str
+    definitions: int
+    long_count: int
+    short_is_used: bool
+    is_clear: bool
 
 
 def stored_meanings(session: Session, wanted: Meanings) -> Meanings:
@@ -67,6 +84,29 @@ def links(session: Session, terms: Mapping[int, str]) -> tuple[dict[int, list[st
     return dict(long_forms), dict(abbreviations)
 
 
+def read_links(session: Session, terms: Mapping[int, str]) -> list[Link]:
+    """Return the meanings that these terms have a part in, and perhaps others. `terms` maps ids to texts."""
+    rows = session.execute(_meanings(session, terms if len(terms) <= _FEW_TERMS else None)).all()
+    # In text that is all capitals ALT is read as the word "alt", but a list's ALT is still about it.
+    as_words = {term_id(fold(row.listed.lower())) for row in rows if row.source and row.short_term is None}
+    stored = select_in(session, select(col(Term.text), col(Term.id)), col(Term.id), as_words)
+    in_capitals = {text: id_ for text, id_ in stored if text.isupper()}
+    found = []
+    for row in rows:
+        if (short_id := in_capitals.get(row.listed, row.short_id)) != row.long_id:
+            is_used = bool(row.short_count) or short_id != row.short_id
+            clear = bool(row.source) or row.times > 1 or is_clear(row.short, row.long)
+            found.append(Link(short_id, row.long_id, row.long, row.times, row.long_count or 0, is_used, clear))
+    return found
+
+
+def imported_meanings(session: Session) -> list[tuple[str, str]]:
+    """Return the short and the long form of each imported meaning, folded and in lower case."""
+    query = select(col(Meaning.short), col(Meaning.long)).where(col(Meaning.source).is_not(None))
+    rows = session.execute(query.order_by(col(Meaning.short_id), col(Meaning.long_id)))
+    return [(fold(short).lower(), fold(long).lower()) for short, long in rows]
+
+
 def _meanings(session: Session, terms: Mapping[int, str] | None) -> Any:
     """Build the query of the terms' meanings, or of all, commonest first.
 
@@ -78,6 +118,7 @@ def _meanings(session: Session, terms: Mapping[int, str] | None) -> Any:
         .add_columns(col(Meaning.short).label("listed"), col(Report.name).label("example"))
         .add_columns(func.coalesce(short.text, Meaning.short).label("short"), col(short.id).label("short_term"))
         .add_columns(func.coalesce(long.text, Meaning.long).label("long"), col(long.id).label("long_term"))
+        .add_columns(col(short.count).label("short_count"), col(long.count).label("long_count"))
         .outerjoin(short, col(short.id) == Meaning.short_id)
         .outerjoin(long, col(long.id) == Meaning.long_id)
         .outerjoin(Report, col(Report.id) == Meaning.report_id)

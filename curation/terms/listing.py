@@ -8,13 +8,16 @@ from sqlalchemy import inspect, select
 from sqlmodel import Session, col
 
 from curation.ids import public_id
+from curation.learning.verdicts import covered_by
 from curation.learning.versions import lowest_recommended, serving_id
 from curation.reports.batches import newest_batch_id
 from curation.results import Page, TermCandidate
 from curation.terms.abbreviations import links
+from curation.terms.citation import citation_forms
+from curation.terms.forms import undecided_forms
 from curation.terms.listed import statuses_of
 from curation.terms.query import TermQuery
-from curation.terms.queue import ARRANGED, places
+from curation.terms.queue import ARRANGED, HEAD, once_each, places
 from curation.terms.variants import read_variants
 from models.bulk import among, select_in
 from models.tables import Decision, Term
@@ -33,7 +36,11 @@ def page_of_terms(session: Session, query: TermQuery, offset: int, limit: int, c
     pending, unwritten, most = Status.PENDING in query.statuses, {}, None
     if pending and query.lowest is None and query.ids is not None and len(query.ids) <= _SCORED_SEARCH:
         unwritten = unwritten_scores(session, query.ids)
-    ids, total = query.best(session, offset, limit, unwritten)
+    if list(query.statuses) == [Status.PENDING] and offset < HEAD:
+        ids, total = query.best(session, 0, max(offset + limit, HEAD), unwritten)
+        ids = once_each(session, ids)[offset:][:limit]
+    else:
+        ids, total = query.best(session, offset, limit, unwritten)
     if total is None:
         most = offset + max(_COUNTED_AHEAD, limit + 1) if pending and query.batch_id is not None else None
         total = query.count(session, most)
@@ -45,13 +52,14 @@ def first_rows(session: Session, query: TermQuery, limit: int | None) -> list[An
     """Return the rows of the best terms, or of the first in review order if only the pending are asked for."""
     if Status.PENDING not in query.statuses or len(query.statuses) > 1:
         return term_rows(session, query.best(session, 0, limit).ids)
-    ids, place = query.best(session, 0, None if limit is None else limit + ARRANGED).ids, places(session)
-    return term_rows(session, sorted(ids, key=lambda id_: place.get(id_, ARRANGED))[:limit])
+    ids, place = query.best(session, 0, None if limit is None else max(limit + ARRANGED, HEAD)).ids, places(session)
+    return term_rows(session, once_each(session, sorted(ids, key=lambda id_: place.get(id_, ARRANGED)))[:limit])
 
 
 def term_rows(session: Session, ids: Sequence[int]) -> list[Any]:
-    """Return the rows of those terms that exist, in the order given, each with its reviewer's correction."""
+    """Return the rows of those terms that exist, in the order given, each with the decision that it stands by."""
     query = select(*inspect(Term, raiseerr=True).columns, col(Decision.text).label("corrected"))
+    query = query.add_columns(col(Decision.candidate_id).label("asked_id"), col(Decision.shown))
     query = query.outerjoin(Decision, col(Decision.id) == Term.decision_id).where(among(session, col(Term.id), ids))
     rows = {row.id: row for row in session.execute(query)}
     return [rows[id_] for id_ in ids if id_ in rows]
@@ -116,11 +124,14 @@ def described(
     long_forms, abbreviations = links(session, {row.id: row.text for row in rows})
     usage = statuses_of(session, [row.id for row in rows if row.status is not Status.PENDING])
     discouraged = {id_ for id_, statuses in usage.items() if statuses[0] in DISCOURAGED}
+    spellings = {row.id: read_variants(row.text, row.variants, row._mapping["count"]) for row in rows}
+    corrected = {row.id: row.corrected for row in rows if row.status is Status.ACCEPTED and row.asked_id == row.id}
+    cited, together = citation_forms(session, spellings), _together_with(session, rows)
     return [
         TermCandidate(
             id=public_id(Kind.TERM, row["id"]),
-            term=(row["status"] is Status.ACCEPTED and row["corrected"]) or row["text"],
-            variants=list(read_variants(row["text"], row["variants"], row["count"])),
+            term=corrected.get(row["id"]) or row["text"],
+            variants=list(spellings[row["id"]]),
             long_forms=long_forms.get(row["id"], []),
             abbreviations=abbreviations.get(row["id"], []),
             count=row["count"],
@@ -131,6 +142,18 @@ def described(
             usage=usage.get(row["id"], []),
             contexts=found.get(row["id"], []),
             reasons=reasons.get(row["id"], []),
+            citation_form=corrected.get(row["id"]) or cited[row["id"]],
+            together_with=together.get(row["id"], []),
         )
         for row in (row._mapping for row in rows)
     ]
+
+
+def _together_with(session: Session, rows: Sequence[Any]) -> dict[int, list[str]]:
+    """Return the forms that a decision on each pending term would cover, and that each other one was decided with."""
+    forms = undecided_forms(session, {row.id: row.text for row in rows if row.status is Status.PENDING})
+    return {id_: [form.text for form in some] for id_, some in forms.items()} | {
+        row.id: list(covered_by(row.shown).values()) if row.asked_id == row.id else [row.shown["label"]]
+        for row in rows
+        if row.shown
+    }

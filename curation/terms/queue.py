@@ -1,15 +1,25 @@
 """Ordering the review queue: which pending terms to ask about next."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from models.tables import Fact, Term
+from curation.terms.abbreviations import read_links
+from curation.terms.forms import key_of, main_meanings, undecided_forms, variants_of
+from curation.text.folding import fold
+from curation.text.search import unpack_ids
+from models.abbreviations import Meaning
+from models.bulk import select_in, update_all
+from models.tables import Fact, Sighting, Term
 from models.vocabulary import Status
 
 # This many of the best pending terms are arranged. The rest follow by score.
 ARRANGED = 500
+# What needs no question goes behind this many of the best, which is further than a team reads between two batches.
+HEAD = 2000
 _FACT = "term queue"
 # Every 20th place is an uncertain question, which teaches the model more.
 _TEACHING_EVERY = 20
@@ -54,12 +64,84 @@ def arrange_queue(session: Session) -> None:
 
     An order made afresh after each decision would always keep its uncertain question 20 places away.
     """
-    from curation.text.folding import fold
-
+    _share_scores(session)
     pending = select(Term.id, Term.text, Term.score).where(Term.status == Status.PENDING, col(Term.batch_id) > 0)
     best = session.exec(pending.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(ARRANGED))
     waiting = [Waiting(id_, frozenset(fold(text).lower().split()), score) for id_, text, score in best]
     session.merge(Fact(name=_FACT, value=arrange(waiting)))
+
+
+def _share_scores(session: Session) -> None:
+    """Raise each pending long form's score to that of its abbreviation, in whose place it is asked about."""
+    defined = col(Term.id).in_(select(Meaning.short_id)) | col(Term.id).in_(select(Meaning.long_id))
+    rows = session.exec(select(Term.id, Term.score, Term.model_id, Term.status).where(defined))
+    pending = {id_: (score, model_id) for id_, score, model_id, status in rows if status is Status.PENDING}
+    raised: dict[int, float] = {}
+    for link in main_meanings(read_links(session, dict.fromkeys(pending, ""))).values():
+        if link.short_id in pending and link.long_id in pending:
+            (short, scored_by), (long, model_id) = pending[link.short_id], pending[link.long_id]
+            if model_id is not None and scored_by == model_id and short > raised.get(link.long_id, long):
+                raised[link.long_id] = short
+    update_all(session, Term, ((id_, {"score": raised[id_]}) for id_ in sorted(raised)))
+
+
+def once_each(session: Session, ids: Sequence[int]) -> list[int]:
+    """Return pending terms in the order given, but with those that need no question behind the first `HEAD`."""
+    back = put_back(session, ids[:HEAD])
+    return [*sorted(ids[:HEAD], key=back.__contains__), *ids[HEAD:]]
+
+
+def put_back(session: Session, ids: Sequence[int]) -> set[int]:
+    """Return those of some pending terms, given best first, that need no question of their own.
+
+    They are the forms that a decision on another of them covers, variants of decided terms, and fragments.
+    """
+    rows = {row.id: row for row in select_in(session, select(Term.id, Term.text, Term.count), col(Term.id), ids)}
+    texts = {id_: rows[id_].text for id_ in ids if id_ in rows}
+    forms, main = undecided_forms(session, texts), main_meanings(read_links(session, texts))
+    variants = variants_of(session, texts)
+    others = select_in(session, select(Term.id, Term.status), col(Term.id), set[int]().union(*variants.values()))
+    decided = {id_ for id_, status in others if status is not Status.PENDING}
+    back = {id_ for id_, some in variants.items() if not decided.isdisjoint(some)}
+    # The long form of an abbreviation is a term even if the reports only ever use it within a longer one.
+    undefined = {key_of(id_, texts[id_]): rows[id_] for id_ in texts if id_ not in forms and id_ not in main}
+    back |= _fragments(session, {key: (row[0], row[2]) for key, row in undefined.items()})
+    asked = set[int]()
+    for id_ in texts:
+        if id_ in main and main[id_].long_id in texts and main[id_].long_id not in back:
+            back.add(id_)
+        elif id_ not in back:
+            asked.add(id_)
+            back.update(form.id for form in forms.get(id_, ()) if form.id not in asked)
+    return back & texts.keys()
+
+
+def _fragments(session: Session, terms: Mapping[str, tuple[int, int]]) -> set[int]:
+    """Return the terms that occur only inside accepted ones. `terms` maps folded forms to ids and counts."""
+    by_lower = {key.lower(): term for key, term in terms.items()}
+    # Occurrences with different words on one side of the fragment are different occurrences, so these add up.
+    beside = defaultdict[tuple[str, int], dict[str, int]](dict)
+    around = defaultdict[str, set[int]](set)
+    accepted = select(Term.id, Term.text, Term.count).where(Term.status == Status.ACCEPTED, Term.count > 0)
+    for id_, text, count in session.exec(accepted):
+        words = fold(text).lower().split()
+        for start, end in combinations(range(len(words) + 1), 2):
+            if (part := " ".join(words[start:end])) in by_lower:
+                around[part].add(id_)
+                for side, at in enumerate((start - 1, end)):
+                    if 0 <= at < len(words):
+                        beside[part, side][words[at]] = max(count, beside[part, side].get(words[at], 0))
+    likely = {part for (part, _), counts in beside.items() if sum(counts.values()) >= by_lower[part][1]}
+    # A rare candidate is not counted in the batches before it was first stored, so its reports are compared too.
+    packed = defaultdict(list)
+    ids = {id_ for part in likely for id_ in (by_lower[part][0], *around[part])}
+    for id_, reports in select_in(session, select(Sighting.term_id, Sighting.report_ids), col(Sighting.term_id), ids):
+        packed[id_].append(reports)
+    return {
+        by_lower[part][0]
+        for part in likely
+        if unpack_ids(packed[by_lower[part][0]]) <= unpack_ids(one for id_ in around[part] for one in packed[id_])
+    }
 
 
 def places(session: Session) -> dict[int, int]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curation.text.corpus import Corpus
+from curation.text.folding import WORD
 from curation.text.passages import Integers
 from curation.text.stop_words import AUXILIARIES, STOP_WORDS
 
@@ -26,6 +27,8 @@ _INITIAL, _NEXT_LETTER, _INNER_LETTER = 1.0, 0.4, 0.1
 _UNUSED_WORD, _UNUSED_PIECE, _UNUSED_STOP_WORD = 0.7, 0.2, 0.15
 # The least that a letter must earn on average. Square brackets hold codes and citations too.
 _ENOUGH = {"(": 0.3, "[": 0.6}
+# As if every other letter were an initial.
+_CLEAR = 0.5
 
 
 class Definition(NamedTuple):
@@ -67,6 +70,11 @@ def find_definitions(forms: Sequence[str]) -> Iterator[Definition]:
         enough = _ENOUGH[forms[opening]]
         if found := _long_first(forms, before, start, end, enough) or _short_first(forms, before, start, end, enough):
             yield found
+
+
+def is_clear(short: str, long: str) -> bool:
+    """Tell whether the long form spells the short one so well that chance hardly explains it."""
+    return _fit(_letters([short]), tuple(WORD.findall(long))) >= _CLEAR
 
 
 def _bracketed(forms: Sequence[str], opening: int) -> tuple[int, int]:

@@ -30,7 +30,7 @@ def truecase(text: str) -> str:
         lower, stem = word[0].lower(), word[0].partition("'")[0]
         if len(lower) != len(word[0]):
             return word[0]
-        if _is_article(word) if stem == "A" else stem not in acronyms and _is_ordinary(word[0]):
+        if _is_article(word) if stem == "A" else stem not in acronyms and is_ordinary(word[0]):
             return lower
         return stem + lower[len(stem) :]
 
@@ -42,7 +42,7 @@ def _shouts(stretch: re.Match[str]) -> bool:
 
     Amid small letters, short words and unknown ones are acronyms: the RAM, LED and CAN bus, or the CRHVAC fan.
     """
-    ordinary = [word for word in _LETTERS.findall(stretch[0]) if _is_ordinary(word)]
+    ordinary = [word for word in _LETTERS.findall(stretch[0]) if is_ordinary(word)]
     long = [word for word in ordinary if not is_acronym(word)]
     if any(is_known(word.partition("'")[0]) for word in long):
         return True
@@ -55,7 +55,7 @@ def _shouts(stretch: re.Match[str]) -> bool:
 
 
 @lru_cache(maxsize=2**16)
-def _is_ordinary(word: str) -> bool:
+def is_ordinary(word: str) -> bool:
     stem, lower = word.partition("'")[0], word.lower()
     if len(stem) == 1 or not word.isupper():
         return False

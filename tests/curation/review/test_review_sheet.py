@@ -14,7 +14,7 @@ def test_a_sheet_shows_contexts_and_only_its_filled_rows_are_decided(termtide, w
     (choices,) = sheet.data_validations.dataValidation
     assert (str(choices.sqref), choices.formula1) == ("C2:C5", '"accept,reject,correct,withdraw,reopen"')
     (context,) = terms[0].contexts
-    assert sheet["E2"].value == f"{context.before}{context.term}{context.after} ({context.report_id})"
+    assert sheet["G2"].value == f"{context.before}{context.term}{context.after} ({context.report_id})"
     sheet["C2"], sheet["C3"], sheet["C4"], sheet["D4"] = "Accept", "reject", "correct", "quench tank"
     workbook.save(file := tmp_path / "filled.xlsx")
     assert "Recorded 3 decisions" in termtide(workspace.folder, "terms", "decide", file).messages
@@ -51,6 +51,7 @@ def test_a_workbook_is_filled_in_and_saved_by_libreoffice(termtide, workspace, a
     )
     assert [workspace.term(term.id).status for term in terms] == ["accepted"] + ["rejected"] * 4 + ["pending"] * 2
     accepted = {term.term for term in workspace.terms(status="accepted")}
+    accepted -= {workspace.term(text).term for text in terms[0].together_with}
     assert accepted == {terms[0].term, "Schrägsitz valve", "=Q switch", "2024-03-05", "quench tank"}
 
     answer(workspace, terms[0], "reject")

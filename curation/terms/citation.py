@@ -1,0 +1,100 @@
+"""A term's citation form, in which a termbase lists it: singular, with capitals only for names and acronyms."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Mapping
+
+import simplemma
+from sqlmodel import Session, col, select
+
+from curation.ids import term_id
+from curation.terms.variants import read_variants, whole
+from curation.text.folding import fold, fold_word
+from curation.text.rejoining import is_known
+from models.bulk import select_in
+from models.tables import Term
+
+_LETTERS = re.compile(r"(?<![\w'’])[^\W\d_]+(?!\w)")
+# The head of "loss of offsite power" stands before the preposition.
+_HEAD = re.compile(r"(?<![\w'’])[^\W\d_]+(?= (?:of|for|to|in|on|against) |$)", re.IGNORECASE)
+# A capitalised phrase with such a head names a body, a place or a law, although its words are common ones.
+_HEAD_OF_NAME = re.compile(
+    "academy|act|administration|agency|association|authority|bank|bay|board|bureau|canyon|city|college|commission|"
+    "committee|community|company|convention|corporation|council|county|court|creek|department|federation|foundation|"
+    "institute|island|kingdom|laboratory|lake|ministry|nations|ocean|office|organi[sz]ation|parliament|plant|republic|"
+    "river|sea|society|states|station|treaty|union|university|valley"
+)
+# A name has its capitals in at least this share of its uses.
+_NEARLY_ALWAYS = 0.8
+# A phrase that has capitals this often, and whose words never go without, does not owe them to a heading.
+_ALWAYS = 3
+
+
+def citation_forms(session: Session, spellings: Mapping[int, Counter[str]]) -> dict[int, str]:
+    """Return the citation form of each term, given its id and how often each spelling is written."""
+    capitalised = (text for of_term in spellings.values() for text in of_term if not text.islower())
+    words = {term_id(fold_word(word)): fold_word(word) for text in capitalised for word in _LETTERS.findall(text)}
+    rows = select_in(session, select(Term.id, Term.text, Term.variants), col(Term.id), words)
+    in_lower_case = {words[id_] for id_, *columns in rows if any(map(str.islower, read_variants(*columns, 1)))}
+    return {id_: citation_form(id_, of_term, in_lower_case) for id_, of_term in spellings.items()}
+
+
+def citation_form(id_: int, spellings: Counter[str], in_lower_case: Container[str] = ()) -> str:
+    """Return a term's citation form. `in_lower_case` has the folded words that the reports write so elsewhere.
+
+    The result always spells the same term: where a change would make another of it, the change is not made.
+    """
+
+    def is_it(text: str) -> bool:
+        return term_id(fold(text)) == id_
+
+    def preference(one: str) -> tuple[bool, bool, bool, int, str]:
+        return is_it(one), not one.isupper(), fold(one).lower() == one.lower().replace("-", " "), spellings[one], one
+
+    text = whole(max(spellings, key=preference) if len(spellings) > 1 else next(iter(spellings)))
+    if not text.islower():
+        if _is_name(text, spellings, in_lower_case):
+            return text
+        own = {fold_word(word) for one in spellings for word in _LETTERS.findall(one) if word.islower()}
+        lowered = _LETTERS.sub(lambda word: _in_its_own_case(word[0], text, own, in_lower_case), text)
+        text = next(filter(is_it, [lowered, text, text.lower()]), text)
+    # A unit keeps its plural: gallons per minute.
+    singular = text if " per " in text else _HEAD.sub(lambda head: _singular(head[0]), text, count=1)
+    return singular if singular != text and is_it(singular) else text
+
+
+def _is_name(text: str, spellings: Counter[str], in_lower_case: Container[str]) -> bool:
+    """Tell whether a phrase is a name as a whole."""
+    if not (found := _HEAD.search(text)) or not (head := found[0]).istitle():
+        return False
+    count = spellings.total()
+    if sum(times for one, times in spellings.items() if head.lower() not in one) < _NEARLY_ALWAYS * count:
+        return False
+    if _HEAD_OF_NAME.fullmatch(head.lower()) or _is_proper_noun(head, in_lower_case):
+        return True
+    is_common = any(fold_word(word) in in_lower_case for word in text.split())
+    return " " in text and count >= _ALWAYS and fold_word(head) == head.lower() and not is_common
+
+
+def _is_proper_noun(word: str, in_lower_case: Container[str]) -> bool:
+    return fold_word(word) not in in_lower_case and not simplemma.lemmatize(word, lang="en").islower()
+
+
+def _in_its_own_case(word: str, text: str, own: Container[str], in_lower_case: Container[str]) -> str:
+    """Return a word of the text in lower case, unless it is a name, an acronym or a letter."""
+    if len(word) == 1:
+        return word
+    if word.istitle():
+        return word if fold_word(word) not in own and _is_proper_noun(word, in_lower_case) else word.lower()
+    if not text.isupper() or word == text:
+        return word.lower() if word.isupper() and len(word) > len("ACRON") and is_known(word) else word
+    # Its word frequencies are slow to load, and few terms are written in capitals only.
+    from curation.text.capitals import is_ordinary
+
+    return word.lower() if is_ordinary(word) else word
+
+
+def _singular(word: str) -> str:
+    if word.endswith("s") and word[:-1].isupper():
+        return word[:-1]
+    return fold_word(word) if word.islower() and word.isascii() else word
