@@ -1,6 +1,6 @@
 """Analysed passages laid end to end, as arrays with one position per word."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from curation.text.folding import fold_word, lemma
+from curation.text.folding import fold_alone, fold_word, lemma
 from curation.text.passages import BREAK, STORED_WORD, Floats, Integers, numbered, unpack_word_vectors, unpack_words
 from curation.text.stop_words import STOP_WORDS
 from models.tables import Passage
@@ -31,10 +31,14 @@ class Corpus:
     `form_at` and `tag_at` index into `forms` and `tags`, and `starts` and `ends` are character offsets in the passage.
     A break stands before, between and after the passages, so every word has two neighbours.
 
-    Given `excerpts`, it has only their words, and is far quicker to make when they are few.
+    Given `excerpts`, it has only their words, and is far quicker to make when they are few. `long_forms` has those
+    of imported abbreviations, by their folded forms.
     """
 
-    def __init__(self, passages: Sequence[Passage], excerpts: Excerpts | None = None) -> None:
+    def __init__(
+        self, passages: Sequence[Passage], excerpts: Excerpts | None = None, long_forms: Mapping[str, str] | None = None
+    ) -> None:
+        self._long_forms = long_forms or {}
         self.passages = sorted(passages, key=lambda passage: passage.id)
         self.passage_ids = np.array([passage.id for passage in self.passages], np.int64)
         unpacked = [unpack_words(passage.words) for passage in self.passages]
@@ -60,6 +64,11 @@ class Corpus:
     def keys(self) -> list[str]:
         """Return each of `forms`, folded."""
         return [fold_word(form) for form in self.forms]
+
+    @cached_property
+    def spelled_out(self) -> list[str]:
+        """Return each of `forms`, or for an imported abbreviation its long form."""
+        return [self._long_forms.get(fold_alone(form), form) for form in self.forms] if self._long_forms else self.forms
 
     @cached_property
     def reports(self) -> tuple[Integers, Integers]:
@@ -135,3 +144,17 @@ def content_words(corpus: Corpus) -> tuple[Integers, list[str]]:
     telling = corpus.by_position([word not in STOP_WORDS for word in lemmas])
     positions = np.flatnonzero(corpus.has_tag(CONTENT) & telling)
     return positions, np.array(lemmas, object)[corpus.form_at[positions]].tolist()
+
+
+def spelled_out_words(corpus: Corpus) -> tuple[Integers, list[str]]:
+    """Return the `content_words`, with the words of its long form at the position of each imported abbreviation."""
+    positions, lemmas = content_words(corpus)
+    if corpus.spelled_out == corpus.forms:
+        return positions, lemmas
+    longs = {
+        at: [word for word in map(lemma, long.split()) if word not in STOP_WORDS]
+        for at, (form, long) in enumerate(zip(corpus.forms, corpus.spelled_out, strict=True))
+        if long != form
+    }
+    words = [longs.get(at, [own]) for at, own in zip(corpus.form_at[positions].tolist(), lemmas, strict=True)]
+    return np.repeat(positions, [*map(len, words)]), [word for some in words for word in some]

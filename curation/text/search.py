@@ -9,15 +9,19 @@ from typing import Any
 
 from sqlmodel import Session, col, delete, select
 
-from curation.text.folding import WORD, fold_word, lemma
+from curation.ids import term_id
+from curation.text.folding import WORD, fold, fold_word, lemma
 from curation.text.rejoining import rejoined, with_plain_marks
 from curation.text.spelling import corrected
+from curation.text.stop_words import STOP_WORDS
+from models.abbreviations import Meaning
 from models.bulk import among, insert_all, select_in, update_all
 from models.search import Posting, Searched
 
 _LONGEST_WORD = 64
 _SHORTEST_BEGINNING = 3
 _MOST_WORDS_ASKED = 32
+_LONGEST_FORM = 7
 
 
 def words_of(text: str) -> set[str]:
@@ -74,13 +78,45 @@ def unindex(session: Session, searched: Searched, texts: Iterable[tuple[int, str
 
 
 def matching(session: Session, searched: Searched, search: str) -> set[int]:
-    """Return the ids of the terms or reports that have all the words. A word that none has is taken as a prefix."""
+    """Return the ids of the terms or reports that have all the words. A word that none has is taken as a prefix.
+
+    An imported abbreviation and its long form each find the other too.
+    """
+    words, covered, found = words_of(search), set[str](), []
+    for phrase, others in _other_forms(session, search).items():
+        if covered.isdisjoint(own := words_of(phrase)):
+            covered |= own
+            alternatives = (_having(session, searched, words_of(other), by_prefix=False) for other in others)
+            found.append(_having(session, searched, own).union(*alternatives))
+    if words - covered or not found:
+        found.append(_having(session, searched, words - covered))
+    return set.intersection(*found)
+
+
+def _other_forms(session: Session, search: str) -> dict[str, list[str]]:
+    """Return the phrases of a search that an imported list has, longest first, each with its other forms."""
+    words = search.split()[:_MOST_WORDS_ASKED]
+    phrases = [
+        " ".join(words[at : at + size]) for size in range(_LONGEST_FORM, 0, -1) for at in range(len(words) - size + 1)
+    ]
+    # An abbreviation that spells a word must be typed in capitals, or "in" would find inches.
+    by_id = {term_id(fold(form)): phrase for phrase in phrases for form in (phrase, phrase.lower())}
+    found: dict[str, list[str]] = {phrase: [] for phrase in phrases}
+    for own, other in ((Meaning.short_id, Meaning.long), (Meaning.long_id, Meaning.short)):
+        query = select(own, other).where(col(Meaning.source).is_not(None))
+        for id_, text in select_in(session, query, col(own), by_id):
+            # The index has no case, so it cannot tell IN from "in".
+            found[by_id[id_]] += [text] * (text.lower() not in STOP_WORDS)
+    return {phrase: others for phrase, others in found.items() if others}
+
+
+def _having(session: Session, searched: Searched, words: set[str], *, by_prefix: bool = True) -> set[int]:
     stored, word_column = select(Posting.ids).where(Posting.searched == searched), col(Posting.word)
     found = []
-    for word in sorted(words_of(search), key=lambda word: (-len(word), word))[:_MOST_WORDS_ASKED]:
+    for word in sorted(words, key=lambda word: (-len(word), word))[:_MOST_WORDS_ASKED]:
         key = word.encode()
         packed = session.exec(stored.where(word_column == key)).all()
-        if not packed and len(word) >= _SHORTEST_BEGINNING:
+        if not packed and by_prefix and len(word) >= _SHORTEST_BEGINNING:
             packed = session.exec(stored.where(word_column > key, word_column < key + b"\xff")).all()
         found.append(unpack_ids(packed))
     return set.intersection(*found) if found else set()

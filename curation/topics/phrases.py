@@ -12,7 +12,7 @@ from sqlmodel import Session, col, select
 
 from curation.terms.spans import BARRIERS, LONGEST_TERM, Spans
 from curation.text.corpus import CONTENT, NOUNS, Corpus
-from curation.text.folding import fold
+from curation.text.folding import fold, fold_word
 from curation.topics.boilerplate import boilerplate
 from models.tables import Term, Topic
 from models.vocabulary import Status
@@ -32,12 +32,13 @@ class Phrases:
 def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
     """Return each report's phrases: accepted terms whole, and outside them nouns, word pairs and compounds.
 
-    `accepted` maps folded forms to the terms' texts. Boilerplate is left out.
+    `accepted` maps folded forms to the terms' texts. Boilerplate is left out, and imported abbreviations are spelled
+    out.
     """
     spans = _phrase_spans(corpus, accepted)
     distinct, distinct_at = spans.distinct(corpus.form_at)
-    keys = distinct.joined(corpus.keys, corpus.form_at)
-    plain = [form if any(map(str.isupper, form[1:])) else form.lower() for form in corpus.forms]
+    keys = distinct.joined([" ".join(map(fold_word, form.split(" "))) for form in corpus.spelled_out], corpus.form_at)
+    plain = [form if any(map(str.isupper, form[1:])) else form.lower() for form in corpus.spelled_out]
     spellings: dict[str, dict[str, int]] = defaultdict(dict)
     counts = np.bincount(distinct_at).tolist()
     for key, spelling, count in zip(keys, distinct.joined(plain, corpus.form_at), counts, strict=True):

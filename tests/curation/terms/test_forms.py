@@ -9,7 +9,10 @@ import pytest
 from curation import InputError, Status, Workspace
 from curation.ids import term_id
 from curation.terms.citation import citation_form
+from curation.text.corpus import spelled_out_words
 from curation.text.folding import fold
+from curation.text.stored import read_reports
+from curation.topics.phrases import read_phrases
 
 LONG = "emergency diesel generator"
 REPORTS = [
@@ -123,6 +126,21 @@ def test_an_imported_abbreviation_goes_with_its_long_form_inside_a_term_too(plan
     answer(plant, "HYD", "accept")
     answer(plant, "HYD pump", "accept")
     assert concepts(plant) == [("hydraulic", ["HYD"]), ("hydraulic pump", ["HYD pump"])]
+
+
+def test_an_imported_abbreviation_goes_with_its_long_form_in_search_and_topics(plant, write):
+    def found(search):
+        return len(plant.reports(search=search))
+
+    assert [found("HYD pump"), found("hydraulic fluid pump"), found("hydraulic leaks")] == [1, 0, 1]
+    plant.import_abbreviations(write("list.csv", "short,long\nHYD,HYDRAULIC\nIN,inch\n"))
+    assert [found("hyd pump"), found("hydraulic fluid pump"), found("hydraulic leaks"), found("inch")] == [2, 0, 2, 0]
+    assert "HYD fluid" in [term.term for term in plant.terms(search="hydraulic")]
+    with plant.database.read() as session:
+        corpus = read_reports(session, range(1, len(REPORTS) + 1))
+        phrases = read_phrases(session, corpus).of_report
+    assert "hydraulic pump" in set(phrases[2]) & set(phrases[3])
+    assert spelled_out_words(corpus)[1].count("hydraulic") == 4
 
 
 def test_what_occurs_only_inside_an_accepted_term_goes_to_the_back(plant, answer):

@@ -157,7 +157,7 @@ def test_the_estimate_of_unfound_terms_falls_as_they_are_found(workspace):
 
     estimates = []
     for _ in range(4):
-        review(workspace, is_term, [term for term in workspace.terms() if term.status is Status.PENDING][:60])
+        review(workspace, is_term)
         estimates.append(workspace.retrain()[0].unfound)
     left = sum(map(is_term, workspace.terms(status=Status.PENDING)))
     assert estimates[-1] < estimates[0]
