@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from curation.messages import batches_named, counted
 from models.vocabulary import Kind, Ranking, Status, TermStatus, Verdict
@@ -111,7 +112,10 @@ class TopicCandidate:
 
 @dataclass(frozen=True, slots=True)
 class FiledReport:
-    """A report with the topics that it is filed under. The `heading` is the title, or else the first words."""
+    """A report with the topics that it is filed under, and the user's other `columns`.
+
+    The `heading` is the title, or else the first words. `excluded` says why it is left out of all counts, if it is.
+    """
 
     id: str
     batch: str
@@ -122,6 +126,9 @@ class FiledReport:
     topic: str | None
     confidence: float | None
     other_topics: list[str]
+    asset: str | None
+    excluded: str | None
+    columns: dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,7 @@ from curation.pipeline.retrain import retrain
 from curation.reports.batches import batch_id
 from curation.reports.incoming import summarised
 from curation.reports.options import AS_FOUND, ReadingOptions
+from curation.reports.query import ReportQuery
 from curation.results import (
     Abbreviation,
     FiledReport,
@@ -40,6 +41,7 @@ from curation.review.decision_files import read_answers
 from curation.review.recording import record
 from curation.services.models import Models
 from curation.services.reviewers import Reviewers
+from curation.services.rules import Rules
 from curation.settings import Settings, read_settings
 from curation.termbase.abbreviation_lists import add_list, imported_lists, read_list, remove_list
 from curation.terms import listing as term_listing
@@ -53,7 +55,7 @@ from models.database import Database
 from models.postgresql import UnsuitableDatabaseError
 from models.privacy import make_private
 from models.revisions import NewerSchemaError
-from models.vocabulary import Kind, Status
+from models.vocabulary import Kind, Shown, Status
 
 if TYPE_CHECKING:
     from curation.services.browser import Browser
@@ -116,6 +118,11 @@ class Workspace:
     def reviewers(self) -> Reviewers:
         """What each reviewer did, how far they agree, and their disputes."""
         return Reviewers(self.database, self.record)
+
+    @property
+    def rules(self) -> Rules:
+        """Excluding reports from all counts, ignoring passages, and merging and grouping sites."""
+        return Rules(self.database, self.settings)
 
     @property
     def models(self) -> Models:
@@ -324,11 +331,21 @@ class Workspace:
         term: str | None = None,
         topic: str | None = None,
         site: str | None = None,
+        asset: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        where: Sequence[str] = (),
+        wording: str | None = None,
+        show: Shown = Shown.COUNTED,
         limit: int | None = None,
     ) -> list[FiledReport]:
-        """Return the matching reports, oldest first, or most typical of the `topic`. `term` is an id."""
+        """Return the matching reports, oldest first, or most typical of the `topic`. `term` is an id.
+
+        `where` has conditions on columns, such as "status=open". Excluded reports are left out unless `show` asks.
+        """
+        query = ReportQuery(batch, search, wording, site, asset, since, until, where, show)
         with self.database.read() as session:
-            ids = report_listing.matching_reports(session, batch_id(session, batch), search, term, topic, site)
+            ids = report_listing.matching_reports(session, query, term, topic)
             return report_listing.described(session, (ids if topic else ids[::-1])[:limit])
 
     def record(self, answers: Iterable[Answer]) -> Recorded:

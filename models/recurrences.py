@@ -17,6 +17,7 @@ class Profile(Base, table=True):
     id: int = Field(default=None, primary_key=True)
     report_id: int = Field(foreign_key="report.id", unique=True, ondelete="CASCADE")
     event_date: str | None = Field(default=None, description="The first day that its text names.")
+    times: str | None = Field(default=None, description="The clock times that it names, in minutes from midnight.")
     past: float = Field(description="The share of its verbs in the past tense. The rest tell how things stand.")
     features: bytes
     vector: bytes

@@ -160,6 +160,24 @@ class Outcome(StrEnum):
     MISSED = "missed"
 
 
+class RuleKind(StrEnum):
+    """`column` and `wording` exclude reports, `passage` ignores text, and `merge` and `group` join sites."""
+
+    COLUMN = "column"
+    WORDING = "wording"
+    PASSAGE = "passage"
+    MERGE = "merge"
+    GROUP = "group"
+
+
+class Shown(StrEnum):
+    """Which reports a list has: those that count, those that are excluded from all counts, or both."""
+
+    COUNTED = "counted"
+    EXCLUDED = "excluded"
+    ALL = "all"
+
+
 class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"

@@ -19,6 +19,7 @@ from tests import postgresql
 from tests.contents import SECRETS
 from tests.processes import Termtide
 from tests.recurring import AIRLOCKS, CRANE
+from tests.work_orders import WORK_ORDERS
 
 # As in a command, and before NumPy is imported: tests compare this process's results with a worker's to the last digit.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -236,5 +237,22 @@ def secret_folder(tmp_path_factory, first_batch_folder, sample):
 @pytest.fixture
 def with_secret(tmp_path, secret_folder):
     workspace = Workspace.open(shutil.copytree(secret_folder, tmp_path / "with-secret"))
+    yield workspace
+    workspace.close()
+
+
+@pytest.fixture(scope="session")
+def work_orders_folder(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("work-orders")
+    (file := scratch / "orders.jsonl").write_text("".join(json.dumps(row) + "\n" for row in WORK_ORDERS))
+    workspace = Workspace.open(scratch / "workspace")
+    workspace.ingest([file])
+    workspace.close()
+    return workspace.folder
+
+
+@pytest.fixture
+def work_orders(tmp_path, work_orders_folder):
+    workspace = Workspace.open(shutil.copytree(work_orders_folder, tmp_path / "work-orders"))
     yield workspace
     workspace.close()

@@ -16,6 +16,7 @@ def upgrade() -> None:
     _keep_earlier_versions()
     _remember_replaced_values()
     _record_how_dates_are_written()
+    _keep_rules_for_counting()
     _set_batches_aside()
     _keep_what_batches_overwrite()
     _record_erasures()
@@ -125,6 +126,50 @@ def _remember_replaced_values() -> None:
 def _record_how_dates_are_written() -> None:
     op.add_column("report", sa.Column("date_order", sa.String(), nullable=True))
     op.add_column("report", sa.Column("date_is_of_event", sa.Boolean(), nullable=False, server_default=sa.false()))
+
+
+def _keep_rules_for_counting() -> None:
+    op.create_table(
+        "rule",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(length=16), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("target", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.Column("withdrawn_by", sa.String(), nullable=True),
+        sa.Column("withdrawn_at", sa.DateTime(), nullable=True),
+        sa.Column("is_due", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rule")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "exclusiondecision",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=True),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["report.id"], name=op.f("fk_exclusiondecision_report_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exclusiondecision")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_exclusiondecision_report_id"), "exclusiondecision", ["report_id"])
+    op.create_table(
+        "excludedreport",
+        sa.Column("report_id", sa.Integer(), nullable=False),
+        sa.Column("rule_id", sa.Integer(), nullable=True),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["report_id"], ["report.id"], name=op.f("fk_excludedreport_report_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["rule_id"], ["rule.id"], name=op.f("fk_excludedreport_rule_id")),
+        sa.PrimaryKeyConstraint("report_id", name=op.f("pk_excludedreport")),
+    )
+    op.add_column("profile", sa.Column("times", sa.String(), nullable=True))
 
 
 def _set_batches_aside() -> None:

@@ -24,6 +24,7 @@ from api.cli import (
     recurrences,
     reports,
     reviewers,
+    rules,
     serve,
     settings,
     steering,
@@ -68,7 +69,11 @@ app.add_typer(candidates.topics, name="topics")
 app.add_typer(insight.app, name="insight")
 reports.app.command("remove")(batches.remove_reports)
 app.add_typer(recurrences.app, name="recurrences")
+for command in (rules.exclude, rules.include, rules.ignore):
+    reports.app.command()(command)
 app.add_typer(reports.app, name="reports")
+app.add_typer(rules.sites, name="sites")
+app.add_typer(rules.app, name="rules")
 candidates.topics.command("summarise")(summaries.summarise_topic)
 app.add_typer(summaries.app, name="gists")
 app.add_typer(entities.app, name="entities")

@@ -14,8 +14,8 @@ from curation import InputError
 from curation.files.spreadsheets import as_csv, as_xlsx, plain
 from curation.results import Context, Page
 
-# Their names, or the dataclass whose fields they are.
-type Columns = list[str] | type
+# Their names, the dataclass whose fields they are, or a function that makes a header and rows of the results.
+type Columns = list[str] | type | Callable[[Sequence[Any]], tuple[list[str], list[list[Any]]]]
 
 
 def columns_of(result: type, *, without: Iterable[str] = ()) -> list[str]:
@@ -44,9 +44,12 @@ def write_list(
     most = SCREENFUL if shortened else limit
     found = source(limit=most) if callable(source) else source[:most]
     results = found.items if isinstance(found, Page) else found
-    names = columns_of(columns) if isinstance(columns, type) else columns
-    names = brief if brief and form is Format.TABLE else names
-    _WRITERS[form](names, [[getattr(result, name) for name in names] for result in results])
+    if isinstance(columns, type | list):
+        names = columns_of(columns) if isinstance(columns, type) else columns
+        names = brief if brief and form is Format.TABLE else names
+        _WRITERS[form](names, [[getattr(result, name) for name in names] for result in results])
+    else:
+        _WRITERS[form](*columns(results))
     if form is Format.TABLE and not results and limit != 0:
         say("There are none.")
     if shortened and len(results) == SCREENFUL:

@@ -9,26 +9,34 @@ import typer
 
 from api.cli.learning import say_ranking
 from api.cli.options import (
+    AssetOption,
     BatchOption,
     Format,
     FormatOption,
     LimitOption,
     SearchOption,
+    SinceOption,
+    SiteOption,
     TopicOption,
+    UntilOption,
 )
 from api.cli.output import write_list
+from api.cli.rules import CONDITION, PATTERN
 from api.cli.session import open_for_trial, open_workspace, showing_progress
 from api.messages import say, show
 from api.reading_options import spread_options
 from curation import InputError, Kind
+from curation.messages import counted
 from curation.reports.headings import heading
 from curation.reports.options import AS_FOUND, HELP, ReadingOptions
 from curation.results import FiledReport
+from models.vocabulary import Shown
 
 if TYPE_CHECKING:
     from curation.services.intake import Preview
 
 app = typer.Typer(help="Reports, and the topics that they are filed under.", no_args_is_help=True)
+_BRIEF = ["id", "batch", "date", "site", "heading", "topic", "confidence", "other_topics"]
 _METAVARS = {
     "split": "month|quarter|year|N",
     "bring_back": "ID",
@@ -91,13 +99,32 @@ def list_reports(
     batch: BatchOption = None,
     search: SearchOption = None,
     topic: TopicOption = None,
-    site: Annotated[str | None, typer.Option(help="Only this site's reports.")] = None,
+    site: SiteOption = None,
+    asset: AssetOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    where: Annotated[list[str] | None, typer.Option(metavar="COLUMN=VALUE", help=f"{CONDITION} Repeatable.")] = None,
+    wording: Annotated[str | None, typer.Option(metavar="PATTERN", help=f"Only with this wording. {PATTERN}")] = None,
+    shown: Annotated[Shown, typer.Option("--show", help="Those that count, the excluded, or all.")] = Shown.COUNTED,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A column to add to the table. Files have them all."),
+    ] = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
     """List reports, each with its best accepted topic. A topic's come most typical first."""
-    read = partial(open_workspace(ctx).reports, batch=batch, search=search, topic=topic, site=site)
-    write_list(read, limit, form, FiledReport, ["id", "batch", "heading", "topic", "confidence", "other_topics"])
+    from curation.browsing.report_lists import as_table
+
+    workspace = open_workspace(ctx)
+    filters: dict[str, Any] = {"batch": batch, "search": search, "topic": topic, "site": site, "asset": asset}
+    filters |= {"since": since, "until": until, "where": where or [], "wording": wording}
+    added = workspace.browse.columns(column) if column else []
+    brief = [*dict.fromkeys(_BRIEF + ["excluded"] * (shown is not Shown.COUNTED) + added)]
+    columns = FiledReport if form is Format.JSONL else partial(as_table, wanted=brief if form is Format.TABLE else [])
+    write_list(partial(workspace.reports, **filters, show=shown), limit, form, columns)
+    if shown is Shown.COUNTED and (more := len(workspace.reports(**filters, show=Shown.EXCLUDED))):
+        say(f"Left out {counted(more, 'excluded report')}, which `--show excluded` lists.")
 
 
 @app.command("show")
@@ -105,7 +132,9 @@ def show_report(ctx: typer.Context, report: Annotated[str, typer.Argument(metava
     """Show a report's topics, its whole text and its earlier versions."""
     if (found := open_workspace(ctx).browse.report(report)) is None:
         raise InputError(f"No report has the id {report!r}.")
-    show(", ".join(filter(None, [found.id, found.date, found.site, f"batch {found.batch}"])))
+    show(", ".join(filter(None, [found.id, found.date, found.site, found.asset, f"batch {found.batch}"])))
+    if found.excluded:
+        show(f"Excluded from all counts {found.excluded}")
     for filing in found.topics:
         show(f"In {filing.name} ({filing.topic_id}): {filing.status}, confidence {filing.confidence:.2f}")
     show("\n".join(["", *found.content.splitlines()]))

@@ -1,6 +1,5 @@
 """Routes for batches and reports."""
 
-from dataclasses import astuple, fields
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -9,9 +8,10 @@ from api.http.uploads import StartedIngest, TheUpload
 from api.jobs.client import Job
 from api.web.filters import PagingQuery, ReportChoice, ReportQuery
 from api.web.parameters import IN_TURN, Text, TheWorkspace, found
+from curation.browsing.report_lists import as_table
 from curation.browsing.results import BatchSummary, FoundReport, Overview, WholeReport
-from curation.files.spreadsheets import XLSX, as_xlsx
-from curation.results import FiledReport, Page
+from curation.files.spreadsheets import XLSX, as_csv, as_xlsx
+from curation.results import Page
 from curation.services.intake import Preview
 
 router = APIRouter(tags=["reports"])
@@ -54,10 +54,16 @@ def list_reports(workspace: TheWorkspace, asked: ReportQuery) -> Page[FoundRepor
 
 @router.get("/reports.xlsx", response_class=Response, responses={200: {"content": {XLSX: {}}}})
 def get_reports_workbook(workspace: TheWorkspace, asked: Annotated[ReportChoice, Query()]) -> Response:
-    """Download all the reports that match the filters, with their topics, as a workbook."""
-    rows = map(astuple, workspace.reports(**dict(asked)))
-    sheet = as_xlsx([field.name for field in fields(FiledReport)], rows, cut=True)
+    """Download all the reports that match the filters, with their topics and other columns, as a workbook."""
+    sheet = as_xlsx(*as_table(workspace.reports(**dict(asked))), cut=True)
     return Response(sheet, media_type=XLSX, headers={"Content-Disposition": 'attachment; filename="reports.xlsx"'})
+
+
+@router.get("/reports.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+def get_reports_csv(workspace: TheWorkspace, asked: Annotated[ReportChoice, Query()]) -> Response:
+    """Download the same table as CSV."""
+    table = as_csv(*as_table(workspace.reports(**dict(asked))))
+    return Response(table, media_type="text/csv", headers={"Content-Disposition": 'attachment; filename="reports.csv"'})
 
 
 @router.get("/reports/{report_id:path}")

@@ -14,6 +14,7 @@ from api.http import (
     reports,
     review_sheets,
     reviewers,
+    rules,
     steering,
     summaries,
     termbase,
@@ -22,6 +23,7 @@ from api.http import (
 
 ROUTES = [
     reports.router,
+    rules.router,
     candidates.router,
     steering.router,
     termbase.router,

@@ -32,6 +32,10 @@ def _classifier(workspace: Workspace, progress: Progress, **wanted: Any) -> str:
     return workspace.categories.train(progress=progress, **wanted).description
 
 
+def _reanalysis(workspace: Workspace, progress: Progress) -> str:
+    return f"Analysed {counted(workspace.rules.reanalyse(progress), 'report')} again."
+
+
 def _refile(workspace: Workspace, progress: Progress) -> str:
     return f"Filed {counted(workspace.steering.refile(progress), 'report')} again."
 
@@ -45,6 +49,7 @@ STUDIES: dict[str, Callable[..., str]] = {
     records.ERASURE: maintenance.erase,
     records.REBUILD: maintenance.rebuild,
     "refile": _refile,
+    "reanalysis": _reanalysis,
     "word vectors": _word_vectors,
     "summaries": _summarise,
     "answers": _summarise,

@@ -1,25 +1,37 @@
 """The pages of reports."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from api.pages.rendering import page
 from api.pages.summaries import tools_of_report
-from api.web.filters import ReportQuery
+from api.web.filters import ReportTable
 from api.web.parameters import Text, TheJobs, TheWorkspace, found
+from curation.browsing.report_lists import as_table
 from curation.browsing.results import Mention, WholeReport
+from curation.reports.conditions import OWN
+from curation.results import FiledReport
+from models.vocabulary import Shown
 
 router = APIRouter()
 
 
 @router.get("/reports")
-def reports_page(request: Request, workspace: TheWorkspace, asked: ReportQuery) -> Response:
+def reports_page(request: Request, workspace: TheWorkspace, asked: Annotated[ReportTable, Query()]) -> Response:
+    browse, filters = workspace.browse, asked.model_dump(exclude={"column"})
+    reports, own = browse.reports(**filters), browse.columns()
+    shown = browse.columns(asked.column) if asked.column else []
     return page(
         request,
         "reports",
         asked=asked,
-        reports=workspace.browse.reports(**dict(asked)),
+        reports=reports,
+        excluded=browse.reports(**filters | {"show": Shown.EXCLUDED, "limit": 0}).total,
+        table=shown and as_table(reports.items, ["date", "site", "topic", *shown]),
+        columns={name: OWN + name if hasattr(FiledReport, name) else name for name in own},
+        site_names=browse.site_names(),
         term=asked.term and workspace.browse.term(asked.term, contexts=0),
         topic=asked.topic and workspace.topic(asked.topic, examples=0),
         batch_names=workspace.browse.batch_names(),

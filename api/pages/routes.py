@@ -13,6 +13,7 @@ from api.pages import (
     reports,
     review_sheets,
     reviewers,
+    rules,
     signing_in,
     steering,
     summaries,
@@ -24,6 +25,7 @@ from api.pages import (
 PAGES = [
     overview.router,
     reports.router,
+    rules.router,
     # Before the page of a topic, whose id would match these paths.
     steering.router,
     candidates.router,

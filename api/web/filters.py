@@ -3,17 +3,19 @@
 from typing import Annotated, Any
 
 from fastapi import Query
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from api.web.parameters import LARGEST_NUMBER, Strict, Text
 from curation.services.browser import PAGE
-from models.vocabulary import Count, Kind, Status, Verdict
+from models.vocabulary import Count, Kind, Shown, Status, Verdict
 
 LONGEST_SHEET = 5000
 _Id = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 Search = Annotated[Text | None, Field(description="Words that must all be there, in any order, case or number.")]
 BatchName = Annotated[Text | None, Field(description="A batch's name.")]
 BatchOrNewest = Annotated[Text | None, Field(description="A batch's name. Default: the newest.")]
+# Without the empty fields that a form sends.
+Texts = Annotated[list[Text], AfterValidator(lambda given: [one for one in given if one.strip()])]
 ReportId = Annotated[Text | None, Field(description="A report's id.")]
 
 
@@ -53,11 +55,21 @@ class ReportChoice(Filter):
     batch: BatchName = None
     term: Text | None = Field(None, description="The id of a term that occurs in them.")
     topic: Text | None = Field(None, description="The id or name of a topic that they are in.")
-    site: Text | None = None
+    site: Text | None = Field(None, description="A site, with its units, or a group of sites.")
+    asset: Text | None = None
+    since: Text | None = Field(None, description="YYYY, YYYY-MM or YYYY-MM-DD.")
+    until: Text | None = Field(None, description="Likewise, and taken in whole.")
+    where: Texts = Field([], description="Conditions on columns, such as `status=open`. Also `!=`, `~`, `<` and `>`.")
+    wording: Text | None = Field(None, description="A phrase, in which `*` is any text within a line.")
+    show: Shown = Shown.COUNTED
 
 
 class ReportFilter(ReportChoice, Paging):
     pass
+
+
+class ReportTable(ReportFilter):
+    column: Texts = Field([], description="The user's own columns to show.")
 
 
 class DecisionFilter(Paging):

@@ -1,39 +1,38 @@
 """Filtering reports, and reading them with their accepted topics."""
 
+import json
+from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
+from curation.files.headers import column_name
 from curation.ids import parse_id
+from curation.reports.assets import asset_columns, assets_in
+from curation.reports.conditions import OWN, check_column
+from curation.reports.exclusions import reasons
 from curation.reports.headings import READ, heading
+from curation.reports.query import ReportQuery
 from curation.results import FiledReport
-from curation.text.search import matching, unpack_ids
+from curation.text.search import unpack_ids
 from curation.topics.listing import members_of
 from curation.topics.lookup import find_topic
 from curation.topics.members import filed_under_accepted
-from models.bulk import among
-from models.search import Searched
+from models.bulk import among, select_in
 from models.tables import Batch, Report, Sighting, Term, Topic
 from models.vocabulary import Kind, Status
 
 
-def matching_reports(
-    session: Session, batch_id: int | None, search: str | None, term: str | None, topic: str | None, site: str | None
-) -> list[int]:
+def matching_reports(session: Session, query: ReportQuery, term: str | None, topic: str | None) -> list[int]:
     """Return the ids of the reports that pass all the filters: newest first, or for a topic most typical first."""
-    chosen: list[set[int]] = []
-    if search:
-        chosen.append(matching(session, Searched.REPORTS, search))
+    ids = query.ids(session)
     if term:
         sightings = select(Sighting.report_ids).where(Sighting.term_id == term_with_id(session, term).id)
-        chosen.append(unpack_ids(session.exec(sightings)))
-    conditions = [Report.batch_id == batch_id] * (batch_id is not None) + [Report.site == site] * bool(site)
-    if conditions or not (chosen or topic):
-        chosen.append(set(session.scalars(select(Report.id).where(*conditions))))
-    order = _members(session, topic) if topic else sorted(chosen.pop(), reverse=True)
-    return [id_ for id_ in order if all(id_ in some for some in chosen)]
+        ids &= unpack_ids(session.exec(sightings))
+    return [id_ for id_ in _members(session, topic) if id_ in ids] if topic else sorted(ids, reverse=True)
 
 
 def term_with_id(session: Session, id_: str) -> Term:
@@ -61,4 +60,39 @@ def described(session: Session, ids: list[int]) -> list[FiledReport]:
             filed[report][-1].append(names[topic] or "")
         else:
             filed[report] = names[topic], confidence, []
-    return [FiledReport(*rows[id_], *filed.get(id_, (None, None, []))) for id_ in ids]
+    counting = _what_they_count_by(session, ids)
+    return [FiledReport(*rows[id_], *filed.get(id_, (None, None, [])), **counting[id_]) for id_ in ids]
+
+
+def _what_they_count_by(session: Session, ids: list[int]) -> dict[int, dict[str, Any]]:
+    """Return each report's asset, other columns and reason for being excluded, as `FiledReport` has them."""
+    names, excluded = asset_columns(session), reasons(session, ids)
+    return {
+        id_: {"asset": ", ".join(assets_in(columns, names)) or None, "excluded": excluded.get(id_), "columns": columns}
+        for id_, columns in select_in(session, select(Report.id, Report.columns), col(Report.id), ids)
+    }
+
+
+def as_table(reports: Sequence[FiledReport], wanted: Sequence[str] = ()) -> tuple[list[str], list[list[Any]]]:
+    """Return a header and a row for each report, with the `wanted` columns, or else all, including the user's own.
+
+    One of the user's that has the name of one of ours is headed "column:" and that name.
+    """
+    ours = [field.name for field in fields(FiledReport) if field.name != "columns"]
+    theirs = dict.fromkeys(name for report in reports for name in report.columns)
+    header = list(wanted) or ours + [OWN + name if name in ours or name.startswith(OWN) else name for name in theirs]
+
+    def cell(report: FiledReport, name: str) -> Any:
+        value = getattr(report, name) if name in ours else report.columns.get(name.removeprefix(OWN))
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
+
+    return header, [[cell(report, name) for name in header] for report in reports]
+
+
+def checked_columns(session: Session, wanted: Sequence[str]) -> list[str]:
+    """Return the names of the columns that a user wants to see, or raise `InputError` if one is unknown."""
+    names = list(dict.fromkeys(map(column_name, wanted)))
+    for name in names:
+        if name == "columns" or name not in FiledReport.__dataclass_fields__:
+            check_column(session, name.removeprefix(OWN))
+    return names

@@ -9,6 +9,7 @@ from curation.browsing.results import EarlierVersion, Filing, FoundReport, Menti
 from curation.ids import public_id, term_id
 from curation.learning.versions import lowest_recommended
 from curation.reports.headings import opening
+from curation.reports.query import ReportQuery
 from curation.results import Context, Page
 from curation.terms.candidates import find_candidates
 from curation.terms.contexts import context_at
@@ -28,18 +29,11 @@ _LIKELY = 0.5
 
 
 def page_of_reports(
-    session: Session,
-    batch_id: int | None,
-    search: str | None,
-    term: str | None,
-    topic: str | None,
-    site: str | None,
-    offset: int,
-    limit: int,
+    session: Session, query: ReportQuery, term: str | None, topic: str | None, offset: int, limit: int
 ) -> Page[FoundReport]:
     """Return a page of the reports that pass the filters, each with an excerpt."""
-    ids = matching_reports(session, batch_id, search, term, topic, site)
-    marked = search or (term and term_with_id(session, term).text)
+    ids = matching_reports(session, query, term, topic)
+    marked = query.search or query.wording or (term and term_with_id(session, term).text)
     return Page(found_reports(session, ids[offset : offset + limit], marked), offset, len(ids))
 
 
@@ -59,7 +53,6 @@ def whole_report(session: Session, name: str) -> WholeReport | None:
     return WholeReport(
         **asdict(described(session, [report.id])[0]),
         source=report.source,
-        columns=report.columns,
         content=report.content,
         mentions=mentions_in(session, report.id),
         topics=_filings(session, report.id),

@@ -59,7 +59,6 @@ class WholeReport(FiledReport):
     """
 
     source: str
-    columns: dict[str, Any]
     content: str
     mentions: list[Mention]
     topics: list[Filing]

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, delete, func, select
 from curation.categories import LOCK
 from curation.categories.model import Classifier, Terms, read_concepts, read_terms
 from curation.errors import InputError
-from curation.reports.grouping import cell_values, own_columns
+from curation.reports.conditions import cell_values, own_columns
 from models.bulk import among, insert_all
 from models.categories import Assignment, Scheme
 from models.database import Database

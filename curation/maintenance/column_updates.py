@@ -6,6 +6,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from curation.categories.assigning import compare_with_labels
+from curation.reports.exclusions import update_exclusions
 from models.bulk import among, insert_all, update_all
 from models.reports import ColumnUpdate
 from models.tables import Report
@@ -49,3 +50,4 @@ def _earlier_values(update: ColumnUpdate, columns: Columns) -> Columns:
 def _store(session: Session, updated: Mapping[int, Columns]) -> None:
     update_all(session, Report, ((id_, {"columns": columns}) for id_, columns in updated.items()))
     compare_with_labels(session, updated.keys())
+    update_exclusions(session, updated)

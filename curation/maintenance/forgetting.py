@@ -12,9 +12,9 @@ from sqlmodel import Session, col, delete, func, or_, select, update
 
 from curation.learning.versions import make_outdated
 from curation.maintenance.terms import drop_unsighted, forget_terms
-from curation.maintenance.topics import forget_members, withdraw_candidates
+from curation.maintenance.topics import forget_members, supersede, trim_keywords, withdraw_candidates
 from curation.recurrences.snapshots import drop_snapshots, restore_snapshots
-from curation.reports.state import stage, take_rebuilt
+from curation.reports.state import reinstated, set_reinstated, stage, take_rebuilt
 from curation.terms.abbreviations import Meanings, stored_meanings
 from curation.terms.definitions import defined_meanings
 from curation.text.search import pack_ids, unindex
@@ -27,8 +27,9 @@ from models.recurrences import Citation, Cue, Neighbourhood, Occurrence, Profile
 from models.reports import ReportVersion, next_generation
 from models.search import Searched
 from models.steering import Capture
-from models.tables import Batch, Passage, Report, Term
-from models.vocabulary import Kind
+from models.summaries import ReportSummary, TopicLine
+from models.tables import Batch, Passage, Report, Term, Topic
+from models.vocabulary import Kind, Status
 
 _HELD_BY_BATCHES: list[Any] = [Report, ReportVersion]
 _ANALYSIS: list[Any] = [Passage, Profile, Neighbourhood, Cue, Citation, Capture]
@@ -43,11 +44,15 @@ def forget_reports(session: Session, report_ids: Collection[int]) -> None:
 
 def forget_rows(session: Session, report_ids: Collection[int]) -> None:
     """Delete the reports' rows and their share of the terms, and leave topics and batches as they are."""
+    for batch, reports in _by_batch(session, report_ids):
+        _forget(session, batch, reports)
+
+
+def _by_batch(session: Session, report_ids: Collection[int]) -> list[tuple[Batch, list[Report]]]:
     by_batch: dict[int, list[Report]] = defaultdict(list)
     for report in session.exec(select(Report).where(among(session, col(Report.id), report_ids))):
         by_batch[report.batch_id].append(report)
-    for batch_id, reports in sorted(by_batch.items()):
-        _forget(session, session.get_one(Batch, batch_id), reports)
+    return [(session.get_one(Batch, id_), reports) for id_, reports in sorted(by_batch.items())]
 
 
 def forget_analysis(session: Session, batch_id: int) -> None:
@@ -58,6 +63,21 @@ def forget_analysis(session: Session, batch_id: int) -> None:
     for table in _ANALYSIS:
         session.exec(delete(table).where(col(table.report_id).in_(select(Report.id).where(in_batch))))
     batch.has_terms = False
+
+
+def forget_for_reanalysis(session: Session, report_ids: Collection[int]) -> None:
+    """Drop the reports' analysis and summaries, and mark them as due again. Their topics and recurrences stay."""
+    for batch, reports in _by_batch(session, report_ids):
+        # First, or a batch whose reports are all among them would have its snapshots restored.
+        drop_snapshots(session, batch.id)
+        _subtract(session, batch, reports)
+    for table in [*(one for one in _ANALYSIS if one is not Capture), ReportSummary, TopicLine]:
+        session.exec(delete(table).where(among(session, col(table.report_id), report_ids)))
+    topics = trim_keywords(session, set(report_ids))
+    left = (session.get_one(Topic, id_) for id_ in topics)
+    supersede(topic for topic in left if topic.status is Status.PENDING and not topic.keywords)
+    retract_topics(session, topics)
+    set_reinstated(session, {*reinstated(session), *report_ids})
 
 
 def retract_topics(session: Session, topic_ids: Collection[int]) -> None:

@@ -14,17 +14,27 @@ from curation.maintenance.column_updates import take_back_columns
 from curation.maintenance.forgetting import drop_empty_batches, forget_rows, retract_topics
 from curation.maintenance.topics import forget_members, trim_keywords
 from curation.reports.batches import report_names, stored_ids
+from curation.reports.exclusions import update_exclusions
 from curation.reports.state import reinstated, set_reinstated
 from curation.termbase.forgetting import forget_excerpts
 from curation.text.search import index
 from models.bulk import among, insert_all
 from models.recurrences import Occurrence
 from models.reports import ColumnUpdate, ReplacedValue, ReportVersion
+from models.rules import ExclusionDecision
 from models.search import Searched
 from models.steering import ExpertFiling
 from models.tables import Batch, Membership, Passage, Report
 
-_INHERITED: list[Any] = [Membership, ExpertFiling, Occurrence, ReportVersion, ColumnUpdate, ReplacedValue]
+_INHERITED: list[Any] = [
+    Membership,
+    ExpertFiling,
+    Occurrence,
+    ExclusionDecision,
+    ReportVersion,
+    ColumnUpdate,
+    ReplacedValue,
+]
 
 
 @contextmanager
@@ -49,6 +59,7 @@ def forget_batch(session: Session, batch_id: int) -> None:
         forget_rows(session, ids)
         _reinstate(session, [*rows.values()])
     back = {row["id"] for row in rows.values()}
+    update_exclusions(session, back)
     retract_topics(session, topics | trim_keywords(session, revised_since | back))
     # A recurrence that only the revision joined is left, unless an analyst has ruled on that.
     joined = col(Occurrence.batch_id) == batch_id, among(session, col(Occurrence.report_id), back)

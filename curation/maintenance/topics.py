@@ -8,6 +8,7 @@ import numpy as np
 from sqlmodel import Session, col, select
 
 from curation.ids import public_id
+from curation.reports.rules import ignored_in
 from curation.text.passages import pack_vector
 from curation.text.search import matching, words_in_order
 from curation.text.stored import read_reports
@@ -41,7 +42,7 @@ def trim_keywords(session: Session, changed: Set[int], gone: Set[int] = frozense
     """Drop each keyword that none of its topic's reports has now, and return the topics of the changed reports."""
     ids = {id_ for table in _TIES for (id_,) in select_in(session, select(table.topic_id), table.report_id, changed)}
     ids |= {home for id_, home in homes(session).items() if id_ in ids}
-    members = proposed_members(session, ids)
+    members, ignored = proposed_members(session, ids), ignored_in(session)
     for topic in (session.get_one(Topic, id_) for id_ in sorted(ids)):
         # A candidate's keywords come from its own members, and those of an expert's topic from whatever is in it.
         sources = set(members[topic.id]) or _tied_to(session, topic)
@@ -49,7 +50,7 @@ def trim_keywords(session: Session, changed: Set[int], gone: Set[int] = frozense
             continue
         # Not from their passages, which an unfinished rebuild may not have made again.
         left = select(Report).where(col(Report.id).in_(sorted(sources - gone)[:_MOST_READ]))
-        text = "\n".join(_plain(report.content) for report in session.exec(left))
+        text = "\n".join(_plain(ignored.without_passages(report.content)) for report in session.exec(left))
         topic.keywords = [keyword for keyword in topic.keywords if _plain(keyword) in text]
     return ids
 

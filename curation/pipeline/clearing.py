@@ -54,7 +54,7 @@ def clear_up(database: Database, settings: Settings, progress: Progress) -> list
     with database.read() as session:
         is_due, unfinished = is_clearing_due(session), _unfinished(session)
     if is_due and not unfinished:
-        _catch_up(database, settings, progress)
+        catch_up(database, settings, progress)
     with database.write() as session:
         session.exec(delete(Fact).where(col(Fact.name) == _DUE))
     return [unfinished] if unfinished else []
@@ -75,7 +75,7 @@ def clear_up_after(done: str, database: Database, settings: Settings, progress: 
         return [f"Clearing up failed: {_cause(error).rstrip('.')}. {remedy}"]
 
 
-def _catch_up(database: Database, settings: Settings, progress: Progress) -> None:
+def catch_up(database: Database, settings: Settings, progress: Progress) -> None:
     """Analyse reinstated reports, find recurrences, rescore and retrain."""
     from curation.pipeline.reinstating import analyse_reinstated
     from curation.recurrences.finding import FINDING, add_shared_terms, find_recurrences

@@ -20,6 +20,7 @@ from curation.pipeline.threads import afterwards, in_background
 from curation.reports.batches import add_batch, newest_batch_id, plan_batches, unfinished_batches
 from curation.reports.changes import Changes, find_changes
 from curation.reports.choosing import remember
+from curation.reports.exclusions import update_exclusions
 from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import Incoming, Reading, summarised
 from curation.reports.removed import lift_removals
@@ -73,6 +74,8 @@ def _store(session: Session, changes: Changes, batches: dict[str, dict[str, Inco
 
         with revising(session, changes.replaced.values()):
             added = [add_batch(session, reports, name) for name, reports in batches.items()]
+        stored = select(Report.id).where(Report.batch_id >= added[0].id)
+        update_exclusions(session, session.exec(stored))
         lift_removals(session, changes.lifted)
         remember_replaced(session, changes.replaced_values, added[-1].id)
     if changes.updated:

@@ -1,4 +1,4 @@
-"""Analysing the earlier versions that a removal has put back into finished batches."""
+"""Analysing the earlier versions that a removal has put back into finished batches, or reports that are due again."""
 
 from collections import defaultdict
 from itertools import batched
@@ -10,6 +10,7 @@ from curation.learning.versions import make_outdated
 from curation.maintenance.terms import reinstate_terms
 from curation.messages import Progress
 from curation.pipeline.shards import ANALYSING
+from curation.reports.rules import ignored_in
 from curation.reports.state import reinstated, set_reinstated
 from curation.settings import Settings
 from curation.terms.extraction import measure_terms
@@ -56,8 +57,9 @@ def _add_passages(database: Database, settings: Settings, ids: list[int], progre
         check_models(session, settings)
         query = select(Report).where(among(session, col(Report.id), ids), ~is_analysed)
         reports = session.exec(query.order_by(col(Report.id))).all()
+        ignored = ignored_in(session, reports)
     for number, some in enumerate(batched(reports, _REPORTS_AT_ONCE)):
         progress(ANALYSING, number * _REPORTS_AT_ONCE, len(reports))
-        passages = analyser_for(settings).analyse(some)
+        passages = analyser_for(settings).analyse(some, ignored)
         with database.write() as session:
             session.add_all(passages)

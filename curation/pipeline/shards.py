@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from curation.messages import Progress
 from curation.pipeline.set_aside import blaming_the_batch
+from curation.reports.rules import ignored_in
 from curation.reports.state import check_generation
 from curation.settings import Settings
 from curation.text.analysers import analyser_for, check_models
@@ -80,7 +81,8 @@ def analyse(database: Database, settings: Settings, shard: Shard) -> None:
         check_models(session, settings)
         within = col(Report.id).between(shard.first, shard.last)
         reports = session.exec(select(Report).where(within).order_by(col(Report.id))).all()
-    passages = analyser_for(settings).analyse(reports)
+        ignored = ignored_in(session, reports)
+    passages = analyser_for(settings).analyse(reports, ignored)
     with database.write() as session:
         check_generation(session, shard.generation)
         # A worker that was given up for dead may have finished after all.

@@ -1,4 +1,4 @@
-"""Detecting which of a table's columns hold the text, the id, the date, the site and the title."""
+"""Detecting which of a table's columns hold the text, the id, the date, the site, the title and the asset."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from curation.errors import InputError
 from curation.files.tables import listed
 from curation.reports.dates import is_date
+from curation.text.ignoring import is_code
 
 # Each column's filled cells, in some of the rows.
 type Sample = Mapping[str, Sequence[str]]
@@ -30,6 +31,12 @@ _NAMES = {
     ],
     "site": ["site", r"(?:site|plant|facility|location|locale|station|place)(?: ?(?:name|id|code|reference))?"],
     "title": ["title", rf"(?:{_KIND} )?(?:title|subject|headline)"],
+    "asset": [
+        "asset",
+        rf"(?:asset|equipment|equip|eqpt|machine|vehicle|component|tail|fleet) ?(?:tag|code|{_NUMBER})(?: ?{_NUMBER})?",
+        rf"tag(?: ?{_NUMBER})?|(?:aircraft |vehicle )?(?:registration|reg)(?: ?{_NUMBER})?|functional location|floc",
+        rf"(?:asset|equipment) ?name|equipment|machine|vehicle|serial(?: ?{_NUMBER})?",
+    ],
 }
 _USUAL = re.compile("|".join([_TEXT.pattern, _PROSE.pattern, _ID.pattern, *_NAMES["date"][:3], *_NAMES["site"]]))
 _CODE = re.compile(r"(?=.*\d)(?!-?\d+\.\d+$)[\w./:#-]{3,40}")
@@ -103,11 +110,14 @@ def id_columns(sample: Sample, rows: int) -> list[str]:
 
 
 def named_columns(role: str, sample: Sample) -> list[str]:
-    """Return the columns whose names best fit a role: the date, the site or the title. Several are a tie."""
+    """Return the columns whose names best fit a role: the date, site, title or asset. Several are a tie."""
     for pattern in _NAMES[role]:
         fitting = [name for name, values in sample.items() if values and re.fullmatch(pattern, _spaced(name))]
         if role == "date" and pattern != "date":
             fitting = [name for name in fitting if sum(map(is_date, sample[name][:50])) * 2 > len(sample[name][:50])]
+        if role == "asset" and pattern not in _NAMES[role][:2]:
+            # Such a column may as well hold kinds of equipment, or keywords.
+            fitting = [name for name in fitting if sum(map(is_code, sample[name][:50])) * 2 > len(sample[name][:50])]
         if fitting:
             return fitting
     return []

@@ -1,24 +1,25 @@
-"""Sorting reports into periods, batches, sites, or the values of any other column."""
+"""Sorting reports into periods, batches, sites, assets, or the values of any other column."""
 
-import json
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise, product
 from statistics import median
-from typing import Any
 
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.files.headers import column_name
+from curation.reports.assets import asset_columns, read_assets
+from curation.reports.conditions import OWN, cell_values, own_columns
+from curation.reports.exclusions import COUNTED, standing_rules
+from curation.reports.sites import Sites
 from models.tables import Batch, Report
+from models.vocabulary import RuleKind
 
 _PER_YEAR = {"month": 12, "quarter": 4, "year": 1}
 PERIODS = [*_PER_YEAR, "batch"]
 _BUILT_IN = [*PERIODS, "site"]
-# For a user's own column that has one of the names above.
-_OWN = "column:"
-_READ_FOR_NAMES = 2000
+_SITE_GROUP, _ASSET = "site-group", "asset"
 # The default period is the shortest whose median number of reports is at least this.
 _USEFUL_PERIOD = 100
 _LONGEST_GAP = 24
@@ -28,7 +29,7 @@ _LONGEST_GAP = 24
 class Grouping:
     """Reports sorted into groups, which are in order of time, or else largest first.
 
-    A report may be in no group, or in several if its cell holds a list.
+    A report may be in no group, or in several if its cell lists them.
     """
 
     by: str
@@ -38,42 +39,48 @@ class Grouping:
 
 def groupings(session: Session) -> list[str]:
     """Return the names that reports can be grouped by: the built-in ones, then the user's own columns."""
-    own = own_columns(session)
-    return [*_BUILT_IN, *(_OWN + name if name in _BUILT_IN or name.startswith(_OWN) else name for name in own)]
+    built_in = _built_in(session)
+    own = (OWN + name if name in built_in or name.startswith(OWN) else name for name in own_columns(session))
+    return [*built_in, *own]
 
 
-def own_columns(session: Session) -> list[str]:
-    """Return the names of the user's own columns, as found in the first and the latest reports.
-
-    Both ends are read, since labels often stop where a classifier is to take over.
-    """
-    ends = (select(Report.columns).order_by(order) for order in (col(Report.id), col(Report.id).desc()))
-    return sorted({name for query in ends for row in session.exec(query.limit(_READ_FOR_NAMES)) for name in row})
+def _built_in(session: Session) -> list[str]:
+    has_groups = bool(standing_rules(session, RuleKind.GROUP))
+    return _BUILT_IN + [_SITE_GROUP] * has_groups + [_ASSET] * bool(asset_columns(session))
 
 
 def group_reports(session: Session, by: str | None) -> Grouping:
-    """Group all reports by a period, batch, site or column.
+    """Group the reports that count by a period, batch, site, group of sites, asset or column.
 
     Without `by`, it uses the shortest periods that are large enough to compare, or else batches.
     """
     by = by and column_name(by)
     if by is None or by in _PER_YEAR:
-        dates = dict(session.exec(select(Report.id, Report.date)).all())
+        dates = dict(session.exec(select(Report.id, Report.date).where(COUNTED)).all())
         if by := by or fitting_period(list(dates.values())):
             return _by_period(by, dates)
     if by in {None, "batch"}:
-        batches = session.exec(select(Report.id, Batch.name).join(Batch).order_by(col(Batch.id))).all()
+        batches = session.exec(select(Report.id, Batch.name).join(Batch).where(COUNTED).order_by(col(Batch.id))).all()
         return Grouping("batch", list(dict.fromkeys(name for _, name in batches)), {r: [n] for r, n in batches})
-    values: dict[int, Any]
-    if by == "site":
-        values = dict(session.exec(select(Report.id, Report.site)).all())
-    else:
-        name, rows = str(by).removeprefix(_OWN), session.exec(select(Report.id, Report.columns))
-        if not (values := {id_: columns[name] for id_, columns in rows if name in columns}):
-            raise InputError(f"No report has the column {by!r}. There are: {', '.join(groupings(session))}.")
-    of_report = {id_: cell_values(value) for id_, value in values.items()}
+    of_report = _groups_of_reports(session, str(by))
     sizes = Counter(group for groups in of_report.values() for group in groups)
     return Grouping(str(by), sorted(sizes, key=lambda group: (-sizes[group], group)), of_report)
+
+
+def _groups_of_reports(session: Session, by: str) -> dict[int, list[str]]:
+    if by not in _built_in(session):
+        name, rows = by.removeprefix(OWN), session.exec(select(Report.id, Report.columns, COUNTED))
+        if not (found := [(id_, columns[name], counts) for id_, columns, counts in rows if name in columns]):
+            raise InputError(f"No report has the column {by!r}. There are: {', '.join(groupings(session))}.")
+        return {id_: cell_values(value) for id_, value, counts in found if counts}
+    if by == _ASSET:
+        return read_assets(session, COUNTED)
+    sites, cells = Sites.read(session), dict(session.exec(select(Report.id, Report.site).where(COUNTED)).all())
+    of_cell = {cell: sites.of(cell) for cell in set(cells.values())}
+    if by == _SITE_GROUP:
+        groups = sites.groups.items()
+        of_cell = {cell: [name for name, its in groups if its.intersection(own)] for cell, own in of_cell.items()}
+    return {id_: of_cell[cell] for id_, cell in cells.items()}
 
 
 def fitting_period(dates: list[str | None]) -> str | None:
@@ -111,10 +118,3 @@ def _number(by: str, date: str | None) -> int | None:
 def _name(by: str, number: int) -> str:
     year, part = divmod(number, _PER_YEAR[by])
     return {"year": f"{year}", "quarter": f"{year}-Q{part + 1}", "month": f"{year}-{part + 1:02}"}[by]
-
-
-def cell_values(value: Any) -> list[str]:
-    """Return the distinct, non-empty values of a cell as text. A list gives one for each item."""
-    values = value if isinstance(value, list) else [value]
-    texts = (one.strip() if isinstance(one, str) else json.dumps(one) for one in values if one is not None)
-    return list(dict.fromkeys(filter(None, texts)))

@@ -69,6 +69,7 @@ class Layout:
     date_order: DateOrder | None
     kept: list[str]
     remembered: bool
+    asset: str | None = None
 
     @property
     def description(self) -> str:

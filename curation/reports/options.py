@@ -9,7 +9,7 @@ from curation.files.decoding import check_encoding
 from models.vocabulary import SPLIT, DateOrder
 
 NO_COLUMN = "none"
-ROLES = ("id", "date", "site", "title")
+ROLES = ("id", "date", "site", "title", "asset")
 
 
 HELP = {
@@ -19,6 +19,7 @@ HELP = {
     "date_column": "The column with its date, or none.",
     "site_column": "The column with its site, or none.",
     "title_column": "The column with its title, or none.",
+    "asset_column": "The column with its asset, such as an equipment tag or a tail number, or none.",
     "date_order": "How to read a date such as 01/02/2024.",
     "sheet": "The one sheet of a workbook to read.",
     "encoding": "That of a text file which is neither Unicode nor Windows-1252, such as cp1250 or mac-roman.",
@@ -39,6 +40,7 @@ class ReadingOptions:
     date_column: str | None = None
     site_column: str | None = None
     title_column: str | None = None
+    asset_column: str | None = None
     date_order: DateOrder | None = None
     sheet: str | None = None
     encoding: str | None = None

@@ -87,14 +87,17 @@ def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memo
     usual = choice.get("date_order") and DateOrder(choice["date_order"])
     dates, order = iso_dates(places, options.date_order, usual)
     in_texts = order or options.date_order or order_shown_by(said for _, said in texts) or usual
+    # The asset stays among the other columns.
+    asset = roles.pop("asset", None)
     used, names = {*text, *roles.values()}, frozenset(headings)
     reading.reports += [
         _report(reading, file, row, said, names, roles, used, dates, in_texts) for row, said in texts if said
     ]
     reading.choices[key] = choice = choice | ({"date_order": order} if order else {})
-    id_, date, site, title = map(roles.get, ROLES)
+    id_, date, site, title = map(roles.get, ("id", "date", "site", "title"))
     kept, as_before = [name for name in headings if name not in used], memory.get(key) == choice
-    reading.layouts.append(Layout(table.place, table.header_row, text, id_, date, site, title, order, kept, as_before))
+    layout = Layout(table.place, table.header_row, text, id_, date, site, title, order, kept, as_before, asset)
+    reading.layouts.append(layout)
 
 
 def _report(

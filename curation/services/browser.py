@@ -6,6 +6,7 @@ from typing import Any
 from sqlmodel import Session, col, select, union_all
 
 from curation.browsing import overview
+from curation.browsing.report_lists import checked_columns
 from curation.browsing.reports import found_reports, page_of_reports, whole_report
 from curation.browsing.results import BatchSummary, FoundReport, History, Overview, WholeReport
 from curation.host import reproducible
@@ -13,6 +14,9 @@ from curation.ids import parse_id
 from curation.learning import log, versions
 from curation.learning.verdicts import outcome
 from curation.reports.batches import batch_id, stored_ids
+from curation.reports.conditions import own_columns
+from curation.reports.query import ReportQuery
+from curation.reports.sites import Sites
 from curation.results import ModelVersion, Page, PastDecision, TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
 from curation.terms.forecast import Forecast, forecast
@@ -21,7 +25,7 @@ from curation.topics import listing as topic_listing
 from models.bulk import among, count_rows
 from models.database import Database
 from models.tables import Batch, Decision, Model, Term, Topic
-from models.vocabulary import Kind, Status, Verdict
+from models.vocabulary import Kind, Shown, Status, Verdict
 
 PAGE = 50
 
@@ -113,12 +117,30 @@ class Browser:
         term: str | None = None,
         topic: str | None = None,
         site: str | None = None,
+        asset: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        where: Sequence[str] = (),
+        wording: str | None = None,
+        show: Shown = Shown.COUNTED,
         offset: int = 0,
         limit: int = PAGE,
     ) -> Page[FoundReport]:
-        """Return a page of reports, newest first, or most typical of the `topic`. `term` and `topic` are ids."""
+        """Return a page of `Workspace.reports`, but newest first, or most typical of the `topic`."""
+        query = ReportQuery(batch, search, wording, site, asset, since, until, where, show)
         with self._read() as session:
-            return page_of_reports(session, batch_id(session, batch), search, term, topic, site, offset, limit)
+            return page_of_reports(session, query, term, topic, offset, limit)
+
+    def site_names(self) -> list[str]:
+        """Return what a filter by site offers: the groups of sites, and then the sites."""
+        with self._read() as session:
+            sites = Sites.read(session)
+            return list(dict.fromkeys([*sites.groups, *sites.names]))
+
+    def columns(self, wanted: Sequence[str] = ()) -> list[str]:
+        """Return the names of the user's own columns, or check the names of the `wanted` columns and return those."""
+        with self._read() as session:
+            return checked_columns(session, wanted) if wanted else own_columns(session)
 
     def named_reports(self, ids: Sequence[str], marked: str | None = None) -> list[FoundReport]:
         """Return the reports with these ids, in the order given, each with an excerpt around the `marked` words."""

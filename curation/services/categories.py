@@ -14,7 +14,7 @@ from curation.files.headers import column_name
 from curation.host import reproducible
 from curation.messages import Progress, silently
 from curation.reports.batches import batch_id
-from curation.reports.grouping import own_columns
+from curation.reports.conditions import own_columns
 from curation.results import Page
 from models.bulk import count_rows
 from models.categories import Assignment, Scheme

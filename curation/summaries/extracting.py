@@ -1,5 +1,6 @@
 """Extractive summaries: choosing sentences that are near a text's meaning and unlike each other."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -20,6 +21,15 @@ _REPETITION = 0.3
 _OPENING = 0.1
 _BOILERPLATE = 0.5
 _FEWEST_WORDS = 5
+# Landing gear and control rods are retracted and withdrawn too, so the sentence must say so of a report.
+_REPORT = r"(?:reports?|notifications?|events?|entry|notice|finding|ticket|order|(?-i:[A-Z]{2,4}) ?#? ?\d[\d/-]{3,})"
+_TAKEN_BACK = r"(?:retracted|withdrawn|rescinded)"
+_RETRACTION = re.compile(
+    rf"(?i)\b{_REPORT}\b(?:(?!,? (?:the|when|while|after|and) )[^;]){{0,120}}? (?:is|are|was|were|been|be|hereby)"
+    rf" (?:\w+ ){{0,2}}{_TAKEN_BACK}\b"
+    rf"|\b(?:retract(?:s|ed|ing|ion of)?|withdr(?:aws?|ew|awing|awal of)|rescind\w*) (?:\S+ ){{0,4}}?{_REPORT}\b"
+    rf"|^\W*(?:{_REPORT} )?(?:retraction|{_TAKEN_BACK})(?: ?[-:*]| (?:from|on|at|by) |\W*$)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +69,21 @@ class Sentences:
 
 
 def summary_of(text: Sentences) -> str:
-    """Return a summary of a third of the sentences, up to `_SENTENCES`, in the text's order."""
-    return text.joined(list(islice(text.best_first(text.centre), min(ceil(len(text.texts) / 3), _SENTENCES))))
+    """Return a summary of a third of the sentences, up to `_SENTENCES`, in the text's order.
+
+    A retraction is added to those, since it overturns whatever they say.
+    """
+    chosen = set(islice(text.best_first(text.centre), min(ceil(len(text.texts) / 3), _SENTENCES)))
+    if retraction := retraction_in(text.texts):
+        chosen.add(text.texts.index(retraction))
+    return text.joined(list(chosen))
+
+
+def retraction_in(texts: Sequence[str]) -> str | None:
+    """Return the first of a report's sentences that retracts it, or None. A full sentence comes before a heading."""
+    return min(
+        filter(_RETRACTION.search, texts), key=lambda text: not text[:1].isalnum() or text.isupper(), default=None
+    )
 
 
 def lines_of(reports: Sequence[Sentences], everything: Floats, most: int) -> list[tuple[int, str]]:

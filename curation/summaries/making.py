@@ -1,28 +1,31 @@
 """Making one report's summary, or its answer to a question. Each method imports only the models that it needs."""
 
-from curation.summaries.extracting import Sentences, summary_of
+from curation.summaries.extracting import Sentences, retraction_in, summary_of
 from curation.summaries.requests import Request
 from curation.text.capitals import truecase
-from curation.text.sentences import sentence_spans
+from curation.text.ignoring import Ignored
+from curation.text.sentences import sentence_spans, sentences
 from models.summaries import ReportSummary
 from models.tables import Report
 
 
-def make_summary(report: Report, request: Request, encoder: str) -> ReportSummary:
+def make_summary(report: Report, request: Request, encoder: str, ignored: Ignored) -> ReportSummary:
     """Return a report's summary or answer, not yet stored. A summary leaves out the title, which is shown beside it."""
     question, model = request.question, request.model
+    content, text = map(ignored.without_passages, (report.content, report.text))
     summary = ReportSummary(report_id=report.id, question=question, generated=request.generated, model=model, text=None)
     if request.generated:
         from curation.summaries.writing import written_answer, written_summary
 
         if question:
-            summary.text = written_answer(question, _readable(report.content), model, encoder) or None
+            summary.text = written_answer(question, _readable(content), model, encoder) or None
         else:
-            summary.text = written_summary(_readable(report.text), model, encoder) or None
+            written = written_summary(_readable(text), model, encoder)
+            summary.text = " ".join(filter(None, [written, retraction_in(sentences(text))])) or None
     elif question:
-        summary.text, summary.evidence, summary.confidence = _quoted_answer(question, report.content, model)
+        summary.text, summary.evidence, summary.confidence = _quoted_answer(question, content, model)
     else:
-        summary.text = summary_of(Sentences.of(report.text, encoder))
+        summary.text = summary_of(Sentences.of(text, encoder))
     return summary
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlmodel import Session, col, select
 
 from curation.messages import Progress
+from curation.reports.rules import ignored_in
 from curation.settings import Settings
 from curation.summaries.requests import Request
 from curation.text.analysers import analyser_for
@@ -36,7 +37,8 @@ def summaries_of(
         with database.read() as session:
             if (report := session.get(Report, id_)) is None:
                 continue
-        summary = make_summary(report, request, encoder)
+            ignored = ignored_in(session)
+        summary = make_summary(report, request, encoder, ignored)
         with database.write() as session:
             # Meanwhile the report may have been removed, or another process may have been quicker.
             if session.get(Report, id_) and not _stored(session, [id_], request):

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, delete, select
 
 from curation.ids import public_id
 from curation.messages import Progress
+from curation.reports.rules import ignored_in
 from curation.summaries.requests import Line, Request, TopicSummary
 from curation.summaries.storing import summaries_of
 from curation.text.passages import unpack_vectors
@@ -64,10 +65,10 @@ def _quoted(database: Database, ids: list[int], encoder: str) -> list[tuple[int,
     with database.read() as session:
         reports = [report for id_ in ids if (report := session.get(Report, id_))]
         newest = select(Passage.vector).order_by(col(Passage.id).desc()).limit(_PASSAGES_FOR_BACKGROUND)
-        vectors = list(session.exec(newest))
+        vectors, ignored = list(session.exec(newest)), ignored_in(session)
     if not (reports and vectors):
         return []
-    parts = [Sentences.of(report.text, encoder) for report in reports]
+    parts = [Sentences.of(ignored.without_passages(report.text), encoder) for report in reports]
     return [(reports[at].id, text) for at, text in lines_of(parts, unpack_vectors(vectors).mean(axis=0), _LINES)]
 
 

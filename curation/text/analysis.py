@@ -1,5 +1,6 @@
 """Analysing reports into passages: words and POS tags from spaCy, and vectors from the encoder."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import batched
@@ -9,6 +10,7 @@ import numpy as np
 
 from curation.text.encoding import Encoder, load_encoder
 from curation.text.folding import LINK, WORD, fold, fold_word, is_acronym
+from curation.text.ignoring import Ignored, Span
 from curation.text.library import STOP_WORDS, Doc, Language
 from curation.text.normalising import normalise
 from curation.text.passages import BLANK_LINE, BREAK, STOP, Words, pack_vector, pack_word_vectors, split
@@ -38,6 +40,15 @@ def with_stops(words: Words, stop_words: Iterable[str]) -> Words:
             if " ".join(map(fold_word, words.forms[at : at + size])) == key:
                 tags[at : at + size] = [STOP] * size
     return Words(words.forms, tags, starts, words.ends)
+
+
+def _with_tags_stopped(words: Words, spans: list[Span]) -> Words:
+    """Return the words, with those in the spans of assets' tags retagged as stop words."""
+    tags = list(words.tags)
+    for start, end in spans:
+        first, last = bisect_right(words.ends, start), bisect_left(words.starts, end)
+        tags[first:last] = [STOP] * (last - first)
+    return Words(words.forms, tags, words.starts, words.ends)
 
 
 def _words(text: str, doc: Doc) -> Words:
@@ -88,11 +99,11 @@ class Analyser:
     def __init__(self, pipeline: Language, encoder: Encoder, stop_words: Sequence[str]) -> None:
         self.pipeline, self.encoder, self.stop_words = pipeline, encoder, stop_words
 
-    def analyse(self, reports: Sequence[Report]) -> list[Passage]:
+    def analyse(self, reports: Sequence[Report], ignored: Ignored | None = None) -> list[Passage]:
         """Split the reports into passages, and return those normalised, tagged and encoded, but not yet stored."""
-        stretches = []
+        stretches, ignored = [], ignored or Ignored()
         for report in reports:
-            content = report.content
+            content = ignored.without_passages(report.content)
             stretches += [(report.id, start, end, normalise(content[start:end])) for start, end in split(content)]
         passages = []
         for group in batched(stretches, _PASSAGES_AT_ONCE):
@@ -100,13 +111,14 @@ class Analyser:
             encoding = self.encoder.start(texts)
             tagged = tag(self.pipeline, texts)
             for (report_id, start, end, text), words, encoded in zip(group, tagged, encoding, strict=True):
+                stopped = _with_tags_stopped(words, ignored.tags_in(text.text))
                 passages.append(
                     Passage(
                         report_id=report_id,
                         start=start,
                         end=end,
                         vector=pack_vector(encoded.vector),
-                        words=with_stops(text.as_written(words), self.stop_words).pack(),
+                        words=with_stops(text.as_written(stopped), self.stop_words).pack(),
                         word_vectors=pack_word_vectors(encoded.of_words(words)),
                     )
                 )

@@ -1,0 +1,143 @@
+import pytest
+
+from curation import InputError
+from curation.reports.columns import named_columns
+from curation.reports.grouping import group_reports
+from tests.contents import tables_with
+from tests.work_orders import CIRCULATION, WORK_ORDERS
+
+
+def numbers(workspace, **filters):
+    return [int(report.id[3:]) for report in workspace.reports(**filters)]
+
+
+def sizes(workspace, by):
+    with workspace.database.read() as session:
+        grouping = group_reports(session, by)
+    return {group: sum(group in its for its in grouping.of_report.values()) for group in grouping.groups}
+
+
+def wording(workspace):
+    return " ".join([*(term.term for term in workspace.terms()), *(topic.name for topic in workspace.topics())])
+
+
+def test_reports_are_filtered_by_site_asset_date_and_any_column(work_orders):
+    for filters, expected in [
+        ({"site": "port ellen"}, [1, 2, 3]),
+        ({"site": "Watts Bar"}, [4, 5]),
+        ({"site": "Watts Bar 1"}, [4]),
+        ({"asset": "P 101 A"}, [1, 2, 3]),
+        ({"since": "2023-02", "until": "2024-04"}, [2, 3, 4]),
+        ({"where": ["Status=OPEN"]}, [1, 4]),
+        ({"where": ["status!=closed", "hours>=16"]}, [4, 5]),
+        ({"where": ["status~tract"]}, [5]),
+        ({"where": ["title="], "wording": "oil * seal"}, [1, 2]),
+        ({"where": ["site=watts bar 2"], "search": "motor"}, [4]),
+    ]:
+        assert numbers(work_orders, **filters) == expected, filters
+    for filters, cause in [
+        ({"where": ["state=open"]}, "No report has the column 'state'. There are: .*'status'"),
+        ({"where": ["status"]}, "is no condition"),
+        ({"since": "March"}, "is not a date"),
+        ({"since": "2024", "until": "2023"}, "before it starts"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            work_orders.reports(**filters)
+
+
+def test_sites_are_folded_split_merged_and_grouped_until_that_is_withdrawn(work_orders):
+    before = {"Port Ellen": 3, "Watts Bar 2": 2, "Islay": 1, "Watts Bar 1": 1}
+    assert sizes(work_orders, "site") == before
+    (merge,) = work_orders.rules.add("merge", ["islay"], "Port Ellen")
+    work_orders.rules.add("group", ["Watts Bar"], "America")
+    assert sizes(work_orders, "site")["Port Ellen"] == 4
+    assert sizes(work_orders, "site-group") == {"America": 2}
+    assert work_orders.browse.site_names() == ["America", "Port Ellen", "Watts Bar 1", "Watts Bar 2"]
+    assert work_orders.rules.sites()[0].spellings == ["Islay", "PORT ELLEN"]
+    with pytest.raises(InputError, match="No site is called 'Ilsay'"):
+        work_orders.rules.add("merge", ["Watts Bar 1", "Ilsay"], "Port Ellen")
+    work_orders.rules.withdraw(merge.id)
+    assert sizes(work_orders, "site") == before
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "found"),
+    [
+        ("tail number", ["G-ABCD"], True),
+        ("equipment", ["P-101", "V12"], True),
+        ("equipment", ["pump", "valve"], False),
+        ("tag", ["urgent"], False),
+    ],
+)
+def test_the_asset_column_is_found_by_its_name_and_its_codes(name, values, found):
+    assert named_columns("asset", {name: values}) == [name] * found
+
+
+def test_an_asset_is_counted_in_any_spelling_and_its_tag_is_in_no_term(work_orders):
+    assert sizes(work_orders, "asset") == {"P-101A": 3, "F-7": 1, "P-202B": 1}
+    assert "mechanical seal" in wording(work_orders)
+    assert not any(tag in wording(work_orders) for tag in ("101", "202"))
+
+
+def test_an_exclusion_by_hand_overrules_the_rules_and_can_be_taken_back(work_orders):
+    rules = work_orders.rules
+    (rule,) = rules.add("column", ["status=retracted"], "not an event")
+    rules.add("wording", ["report is withdrawn"])
+    assert (rules.exclude(["WO-1", "WO-5"], "a test"), numbers(work_orders)) == (1, [2, 3, 4])
+    assert sizes(work_orders, "year") == {"2023": 2, "2024": 1}
+    assert [one.excluded for one in work_orders.reports(show="excluded")] == ["by hand: a test"] * 2 + ["by rule 2"]
+    assert (rules.include(["WO-1", "WO-6"]), numbers(work_orders)) == (2, [1, 2, 3, 4, 6])
+    rules.withdraw(rule.id)
+    rules.add("column", ["status=open"])
+    assert numbers(work_orders) == [2, 3, 6]
+    with pytest.raises(InputError, match="No report has the id 'WO-9'"):
+        rules.exclude(["WO-2", "WO-9"])
+
+
+def test_exclusions_follow_later_exports_revisions_and_their_removal(work_orders, write):
+    work_orders.rules.add("column", ["status=retracted"])
+    work_orders.rules.exclude(["WO-3"])
+    later = [
+        WORK_ORDERS[0] | {"status": "retracted"},
+        WORK_ORDERS[2] | {"text": WORK_ORDERS[2]["text"] + " It is dry."},
+        WORK_ORDERS[4] | {"status": "open", "text": WORK_ORDERS[4]["text"] + " It runs."},
+        WORK_ORDERS[4] | {"id": "WO-7"},
+    ]
+    work_orders.ingest([write("later.jsonl", later)])
+    assert numbers(work_orders, show="excluded") == [1, 3, 7]
+    work_orders.keeping.remove_batch("later")
+    assert numbers(work_orders, show="excluded") == [3, 5]
+
+
+def test_an_erasure_reaches_rules_and_reasons_and_breaks_none(work_orders):
+    work_orders.rules.add("column", ["status=retracted"], "said Quimby")
+    work_orders.rules.exclude(["WO-1"], "Quimby asked")
+    work_orders.keeping.erase(["Quimby", "status retracted"])
+    assert tables_with(work_orders, "quimby") == set()
+    work_orders.rules.add("wording", ["fan belt"])
+    assert numbers(work_orders, show="excluded") == [1, 5]
+
+
+def test_an_ignored_passage_leaves_stored_and_later_reports_terms_until_it_is_withdrawn(work_orders, write):
+    assert "Zorblatt" in wording(work_orders)
+    (rule,) = work_orders.rules.add("passage", ["distribution: **"])
+    assert (rule.reports, work_orders.rules.reanalyse(), work_orders.rules.reanalyse()) == (4, 4, 0)
+    work_orders.ingest([write("later.jsonl", [{"id": "WO-7", "text": "A hose burst." + CIRCULATION}])])
+    assert "Zorblatt" not in wording(work_orders)
+    assert "overload relay" in wording(work_orders)
+    assert "Zorblatt" in work_orders.browse.report("WO-4").content
+    assert "Zorblatt" not in work_orders.gists.make(None, reports=["WO-7"])[0].text
+    work_orders.rules.withdraw(rule.id)
+    work_orders.rules.reanalyse()
+    assert work_orders.term("Zorblatt").reports == 5
+
+
+def test_rules_and_filters_come_through_a_restore_to_postgresql(work_orders, on_postgresql):
+    work_orders.rules.add("column", ["status=retracted"])
+    work_orders.rules.exclude(["WO-1"])
+    (restored := on_postgresql()).keeping.restore(work_orders.keeping.back_up())
+    restored.rules.add("merge", ["Islay"], "Port Ellen")
+    restored.rules.add("wording", ["guard rail"])
+    assert numbers(restored, site="Port Ellen", since="2023", where=["hours>1"]) == [2, 6]
+    assert sizes(restored, "status") == {"closed": 2, "open": 1}
+    assert [rule.reports for rule in restored.rules.all()] == [1, 1, 1]
