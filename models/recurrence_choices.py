@@ -44,3 +44,4 @@ class Tie(StrEnum):
     ALIKE = "alike"
     STANDS_OUT = "stands-out"
     SAYS_SO = "says-so"
+    SAME_ASSET = "same-asset"

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from api.cli.options import (
+    AssetOption,
     BatchOption,
     Format,
     FormatOption,
     LimitOption,
     NewestBatchOption,
     ReviewerOption,
+    SinceOption,
+    SiteOption,
+    UntilOption,
 )
 from api.cli.output import refuse_terminal, write_bytes, write_file, write_list
 from api.cli.session import VIA, open_workspace
@@ -28,8 +32,6 @@ app = typer.Typer(help="Problems that come back, and accounts of one event.", no
 
 _Id = Annotated[str, typer.Argument(metavar="ID", help="As shown by `recurrences list`.")]
 _Mark = Annotated[Mark | None, typer.Option(help="Only those with this mark.")]
-_Site = Annotated[str | None, typer.Option(help="Only this site's.")]
-_DATE = "YYYY[-MM[-DD]]"
 
 
 @app.command("list")
@@ -39,17 +41,18 @@ def list_recurrences(
     status: Annotated[Standing | None, typer.Option(help="Default: the pending and the confirmed.")] = None,
     mark: _Mark = None,
     batch: Annotated[str | None, typer.Option(help="Only those that appeared or grew with this batch.")] = None,
-    site: _Site = None,
+    site: SiteOption = None,
+    asset: AssetOption = None,
     report: Annotated[str | None, typer.Option(metavar="ID", help="Only those that this report is in.")] = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List the groups of reports, strongest first."""
+    """List the groups of reports: those on one asset first, and then the strongest."""
     from curation.recurrences.results import RecurrenceGroup
 
     groups = open_workspace(ctx).recurrences.groups
-    read = partial(groups, kind=kind, status=status, mark=mark, batch=batch, site=site, report=report)
-    brief = ["id", "kind", "status", "reports", "name", "first_date", "last_date", "marks"]
+    read = partial(groups, kind=kind, status=status, mark=mark, batch=batch, site=site, asset=asset, report=report)
+    brief = ["id", "kind", "status", "reports", "assets", "name", "first_date", "last_date", "marks"]
     write_list(read, limit, form, RecurrenceGroup, brief)
 
 
@@ -61,6 +64,7 @@ def show_recurrence(ctx: typer.Context, id_: _Id) -> None:
     show(f"{group.id}: {group.kind}, {group.status}, {counted(group.reports, 'report')}")
     sections = {
         "Shared terms": [", ".join(group.terms)],
+        "Asset": [", ".join(group.assets)],
         "Sites": ["; ".join(group.sites)],
         "Time line": ["  ".join(filter(None, [one.date, one.id, one.site, one.title])) for one in group.timeline],
         "Joined since it was confirmed": group.unconfirmed,
@@ -122,15 +126,16 @@ def similar(
     ctx: typer.Context,
     text: Annotated[str | None, typer.Argument(help="A few words, or a whole account.")] = None,
     report: Annotated[str | None, typer.Option(metavar="ID", help="A stored report, in place of a text.")] = None,
-    site: _Site = None,
-    since: Annotated[str | None, typer.Option(metavar=_DATE, help="Only events from then on.")] = None,
-    until: Annotated[str | None, typer.Option(metavar=_DATE, help="Only events up to then.")] = None,
+    site: SiteOption = None,
+    asset: AssetOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     form: FormatOption = Format.TABLE,
     limit: Annotated[int, typer.Option(min=1, max=1000, help="The most reports.")] = 10,
 ) -> None:
     """List the reports most like a text or a report, with the words and the sentence that matched."""
     recurrences = open_workspace(ctx).recurrences
-    found = recurrences.similar(report=report, text=text, site=site, since=since, until=until, limit=limit)
+    found = recurrences.similar(report=report, text=text, site=site, asset=asset, since=since, until=until, limit=limit)
     for typo, meant in found.corrected.items():
         say(f"Read {typo!r} as {meant!r}.")
     for phrase, others in found.widened.items():

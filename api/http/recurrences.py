@@ -31,6 +31,7 @@ class RecurrenceFilter(FlagFilter):
     kind: RecurrenceKind | None = None
     status: Standing | None = Field(None, description="Default: the pending and the confirmed.")
     site: Text | None = None
+    asset: Text | None = None
 
 
 class SimilarFilter(Paging):
@@ -39,6 +40,7 @@ class SimilarFilter(Paging):
     report: Text | None = Field(None, description="A stored report's id.")
     text: _LongText | None = Field(None, description="A few words or a whole account, in place of a report.")
     site: Text | None = None
+    asset: Text | None = None
     since: Text | None = Field(None, description="YYYY, YYYY-MM or YYYY-MM-DD.")
     until: Text | None = Field(None, description="YYYY, YYYY-MM or YYYY-MM-DD, inclusive.")
 
@@ -62,7 +64,7 @@ SimilarQuery = Annotated[SimilarFilter, Query()]
 
 @router.get("/recurrences")
 def list_recurrences(workspace: TheWorkspace, asked: RecurrenceQuery) -> Page[RecurrenceGroup]:
-    """List the groups of reports, strongest first. `batch` keeps those that appeared or grew with it."""
+    """List the groups of reports, by asset and strength. `batch` keeps those that appeared or grew with it."""
     return workspace.recurrences.groups(**dict(asked))
 
 

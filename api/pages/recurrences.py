@@ -24,7 +24,8 @@ router = APIRouter()
 
 @router.get("/recurrences")
 def recurrences_page(request: Request, workspace: TheWorkspace, asked: RecurrenceQuery) -> Response:
-    return page(request, "recurrences", asked=asked, groups=workspace.recurrences.groups(**dict(asked)))
+    groups = workspace.recurrences.groups(**dict(asked))
+    return page(request, "recurrences", asked=asked, groups=groups, site_names=workspace.browse.site_names())
 
 
 @router.get("/recurrences/marks")
@@ -35,7 +36,14 @@ def marks_page(request: Request, workspace: TheWorkspace, asked: FlagQuery) -> R
 @router.get("/recurrences/similar")
 def similar_page(request: Request, workspace: TheWorkspace, asked: SimilarQuery) -> Response:
     similar = find_similar(workspace, asked) if asked.report or asked.text else None
-    return page(request, "similar", asked=asked, similar=similar, longest=LONGEST_QUERY)
+    return page(
+        request,
+        "similar",
+        asked=asked,
+        similar=similar,
+        longest=LONGEST_QUERY,
+        site_names=workspace.browse.site_names(),
+    )
 
 
 @router.get("/recurrences/{recurrence_id}")

@@ -7,6 +7,7 @@ from typing import Any
 from curation.insight.results import Rising
 from curation.recurrences.results import RecurrenceGroup
 from curation.results import Context, FiledReport, PastDecision, TermCandidate, TopicCandidate
+from models.recurrence_choices import Mark, RecurrenceKind
 from models.vocabulary import Kind, Origin, Status
 
 
@@ -124,10 +125,28 @@ class Overview:
 
 @dataclass(frozen=True, slots=True)
 class Growth:
-    """A recurrence that appeared or grew with a batch. `added` are the reports that joined then."""
+    """A recurrence that appeared or grew with a batch. `added` are the reports that the batch brought to it."""
 
     group: RecurrenceGroup
     added: list[str]
+    is_new: bool
+
+    @property
+    def urgency(self) -> tuple[int, ...]:
+        """A key that is higher for a group that needs attention sooner.
+
+        A problem outranks accounts of one event. Then come one on a single asset, one that an analyst confirmed and
+        that came back, one at a single site, and one whose reports say that it is a repeat.
+        """
+        group = self.group
+        return (
+            group.kind is RecurrenceKind.RECURRING,
+            bool(group.assets),
+            bool(set(group.unconfirmed).intersection(self.added)),
+            len(group.sites) == 1,
+            len(self.added) + (Mark.REPEATED_FAILURE in group.marks),
+            group.reports,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,3 +161,8 @@ class Digest:
     rising_topics: list[Rising]
     appeared: list[Growth]
     grew: list[Growth]
+
+    @property
+    def recurrences(self) -> list[Growth]:
+        """Those that appeared and those that grew, most urgent first."""
+        return sorted(self.appeared + self.grew, key=lambda one: one.urgency, reverse=True)

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 from curation.errors import InputError, StaleError, TermtideError
 from curation.learning.aliases import Aliases
 from curation.recurrences.listing import recurrence_id
+from curation.reports.exclusions import excluded_ids
 from models.bulk import among
 from models.recurrence_choices import RecurrenceKind, Ruling, Standing
 from models.recurrences import Occurrence, Recurrence, RecurrenceDecision
@@ -36,13 +37,16 @@ def decide(session: Session, group: Recurrence, verdict: Verdict) -> None:
     """Apply a verdict to a group, and log it. A verdict that changes nothing is not logged."""
     query = select(Report.name, Occurrence).join(Occurrence).where(Occurrence.recurrence_id == group.id)
     occurrences, confirms = dict(session.exec(query).all()), verdict.ruling is Ruling.CONFIRM
-    _check(group, occurrences, verdict)
+    excluded = excluded_ids(session)
+    _check(group, occurrences, verdict, excluded)
     before = _state(group, occurrences.values())
     group.status, group.kind = _STANDING[verdict.ruling], verdict.kind or group.kind
     for name, occurrence in occurrences.items():
         occurrence.left_out = confirms and (occurrence.left_out or name in verdict.without)
-        occurrence.confirmed = confirms and not occurrence.left_out
-    members = [one.report_id for one in occurrences.values() if not one.left_out]
+        # The analyst was not shown an excluded report.
+        is_vouched_for = occurrence.confirmed or occurrence.report_id not in excluded
+        occurrence.confirmed = confirms and is_vouched_for and not occurrence.left_out
+    members = _members(occurrences, excluded)
     if confirms:
         _check_members(session, group, members)
     if _state(group, occurrences.values()) != before:
@@ -58,13 +62,17 @@ def decide(session: Session, group: Recurrence, verdict: Verdict) -> None:
         session.add(decision)
 
 
+def _members(occurrences: dict[str, Occurrence], excluded: set[int]) -> list[int]:
+    return [one.report_id for one in occurrences.values() if not one.left_out and one.report_id not in excluded]
+
+
 def _state(group: Recurrence, occurrences: Collection[Occurrence]) -> tuple[object, ...]:
     return group.status, group.kind, [(one.confirmed, one.left_out) for one in occurrences]
 
 
-def _check(group: Recurrence, occurrences: dict[str, Occurrence], verdict: Verdict) -> None:
+def _check(group: Recurrence, occurrences: dict[str, Occurrence], verdict: Verdict, excluded: set[int]) -> None:
     """Refuse a verdict that is malformed, or whose group has changed in size since the analyst saw it."""
-    name, size = recurrence_id(group.id), sum(not one.left_out for one in occurrences.values())
+    name, size = recurrence_id(group.id), len(_members(occurrences, excluded))
     if not verdict.reviewer.strip():
         raise InputError("The reviewer's name is empty.")
     if verdict.ruling is not Ruling.CONFIRM and (verdict.kind or verdict.without):

@@ -21,6 +21,8 @@ from curation.recurrences.neighbours import Neighbours, outdated, updated
 from curation.recurrences.profiles import add_profiles
 from curation.recurrences.storing import store_groups
 from curation.recurrences.vectorising import Vectoriser
+from curation.reports.assets import read_assets
+from curation.reports.sites import Sites
 from curation.text.folding import fold
 from curation.text.stored import read_reports
 from curation.topics.keywords import distinct
@@ -68,12 +70,18 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> Vectori
 
 
 def read_evidence(session: Session, history: History, neighbours: Neighbours) -> Evidence:
-    """Gather what `find_groups` needs, reading the citations and the marks of repeated failure from the database."""
+    """Gather what `find_groups` needs, reading the sites, assets, citations and marks from the database."""
     profiled = select(Profile.report_id)
     said = select(Cue.report_id).where(Cue.mark == Mark.REPEATED_FAILURE, col(Cue.report_id).in_(profiled))
     query = select(Citation.report_id, Citation.reference, Citation.repeats)
     references = sorted(session.exec(query.where(col(Citation.report_id).in_(profiled))), key=tuple)
-    register = Register(history.names, [occasion.site for occasion in history.event_dates])
+    sites, assets = Sites.read(session), read_assets(session, col(Report.id).in_(profiled))
+    named = {cell: "; ".join(sites.of(cell)) or None for cell in {one.site for one in history.event_dates}}
+    event_dates = [
+        one._replace(site=named[one.site], assets=tuple(assets.get(id_, ())))
+        for id_, one in zip(history.ids.tolist(), history.event_dates, strict=True)
+    ]
+    register = Register(history.names, [one.site for one in event_dates])
     citing = history.rows(one[0] for one in references).tolist()
     found = [
         (row, cited, repeats)
@@ -84,7 +92,8 @@ def read_evidence(session: Session, history: History, neighbours: Neighbours) ->
     similarities = history.space.between(*ends).astype(float).round(4).tolist()
     pairs = zip(similarities, found, strict=True)
     citations = [Cited(Edge(value, first, second, Tie.CITES), repeats) for value, (first, second, repeats) in pairs]
-    return Evidence(neighbours, history.event_dates, history.past, history.rows(session.exec(said)).tolist(), citations)
+    saying = history.rows(session.exec(said)).tolist()
+    return Evidence(neighbours, event_dates, history.past, saying, citations, history.space)
 
 
 def _is_whole(session: Session) -> bool:

@@ -3,26 +3,33 @@
 A report is known here by its row in the history, not by its id.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, repeat
+from itertools import batched, combinations, repeat
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammainccinv
 
 from curation.recurrences.event_dates import EventDate, are_dated_alike, are_separate
-from curation.recurrences.linkage import Edge, clusters
-from curation.recurrences.neighbours import NEIGHBOURS, Neighbours
-from curation.text.passages import Floats
+from curation.recurrences.linkage import Edge, by_average, clusters, spanning_tree
+from curation.recurrences.neighbours import NEIGHBOURS, Neighbours, Space
+from curation.text.passages import Floats, Integers
 from models.recurrence_choices import RecurrenceKind, Tie
 
-# Reports with this much in common are alike whatever their neighbours are. A report's own word asks for less.
+# Reports with this much in common are alike whatever their neighbours are. A report's own word asks for less,
+# as does being about one asset.
 ALIKE, ALIKE_IF_SAID = 1 / 3, 1 / 4
 # The level at which reports stand out from chance. It was not tuned on labelled data.
 SIGNIFICANCE = 0.05
 _MOST_ACCOUNTS = 4
+# A group that outgrows its members' lists of neighbours is a subject, not one problem, unless its reports have half in
+# common on average.
+_MOST_IN_A_LOOSE_GROUP, _TIGHT = NEIGHBOURS, 1 / 2
+# How many reports are compared pair by pair at once, which bounds the memory.
+_MOST_COMPARED = 2000
 _FAR_RANKS = np.arange(2, 11)
 
 
@@ -38,6 +45,7 @@ class Evidence:
     """What is known of all reports, for grouping them.
 
     `past` is each report's share of verbs in the past tense. `said` lists those that say it has happened before.
+    Without a `space`, reports that are not neighbours count as having nothing in common.
     """
 
     neighbours: Neighbours
@@ -45,6 +53,15 @@ class Evidence:
     past: Floats
     said: Sequence[int] = ()
     citations: Sequence[Cited] = ()
+    space: Space | None = None
+
+    def similarities(self, rows: Sequence[int]) -> Floats:
+        """Return the square matrix of those rows, which ascend. Most small groups have every pair among neighbours."""
+        wanted, found = np.array(rows), np.full((len(rows), len(rows)), np.nan, np.float32)
+        own, ranks = np.nonzero(np.isin(near := self.neighbours.rows[wanted], wanted))
+        found[own, np.searchsorted(wanted, near[own, ranks])] = self.neighbours.similarities[wanted[own], ranks]
+        np.fill_diagonal(found := np.fmax(found, found.T), 1)
+        return self.space.among(wanted) if self.space and np.isnan(found).any() else np.nan_to_num(found)
 
 
 @dataclass(frozen=True)
@@ -71,9 +88,72 @@ def find_groups(evidence: Evidence, significance: float = SIGNIFICANCE) -> list[
     event_of = {row: number for number, event in enumerate(events) for row in event.members}
     # Few undated reports that stand out together may as well be one event, or merely share a subject.
     apart = [edge for _, edge in outlying if are_separate(*_event_dates(evidence, edge))]
-    problems = [Group(RecurrenceKind.RECURRING, tree) for tree in clusters([*alike, *cited, *_said(evidence), *apart])]
-    problems = [group for group in problems if len({event_of.get(row, -1 - row) for row in group.members}) > 1]
+
+    def recurs(group: Group) -> bool:
+        return len({event_of.get(row, -1 - row) for row in group.members}) > 1
+
+    problems = list(filter(recurs, _on_assets(evidence)))
+    taken = set[int]().union(*(group.members for group in problems))
+    links = [edge for edge in (*alike, *cited, *_said(evidence), *apart) if taken.isdisjoint(edge[1:3])]
+    problems += filter(recurs, (group for tree in clusters(links) for group in _specific(evidence, tree)))
     return _with_citations(events, cited) + _with_citations(problems, cited)
+
+
+def _on_assets(evidence: Evidence) -> Iterator[Group]:
+    """Yield the problems that recur on one asset. Its reports need not be each other's nearest in the whole history."""
+    of_asset, taken = defaultdict(list), set[int]()
+    for row, report in enumerate(evidence.event_dates):
+        for asset in report.assets:
+            of_asset[asset].append(row)
+    for _, its in sorted(of_asset.items()):
+        for rows in batched([row for row in its if row not in taken], _MOST_COMPARED):
+            similarities = evidence.similarities(rows)
+            for part in _problems(evidence, rows, similarities, ALIKE_IF_SAID):
+                taken.update(members := [rows[at] for at in part])
+                tree = spanning_tree(members, similarities[np.ix_(part, part)], Tie.SAME_ASSET)
+                yield Group(RecurrenceKind.RECURRING, tree)
+
+
+def _specific(evidence: Evidence, tree: list[Edge]) -> Iterator[Group]:
+    """Divide a cluster of single linkage, whose two ends may have nothing in common, into specific problems.
+
+    A report that is left alone stays with one that it cites or stands out with.
+    """
+    if len(tree) >= _MOST_COMPARED:
+        for stronger in clusters(tree[: len(tree) * 3 // 4], np.inf):
+            yield from _specific(evidence, stronger)
+        return
+    rows = sorted(Group(RecurrenceKind.RECURRING, tree).members)
+    similarities, links = evidence.similarities(rows), {frozenset(edge[1:3]): edge for edge in tree}
+    kept = []
+    for part in _problems(evidence, rows, similarities, ALIKE):
+        joining = spanning_tree([rows[at] for at in part], similarities[np.ix_(part, part)], Tie.ALIKE)
+        kept += [links.get(frozenset(edge[1:3]), edge) for edge in joining]
+    grouped = set(Group(RecurrenceKind.RECURRING, kept).members)
+    for edge in tree:
+        if edge.tie is not Tie.ALIKE and not grouped.issuperset(edge[1:3]):
+            kept.append(edge)
+            grouped.update(edge[1:3])
+    yield from (Group(RecurrenceKind.RECURRING, part) for part in clusters(kept, np.inf))
+
+
+def _problems(evidence: Evidence, rows: Sequence[int], similarities: Floats, least: float) -> Iterator[Integers]:
+    """Yield the indices of each set of reports that are alike on average, and specific enough to be one problem.
+
+    A set that is a whole subject is divided by site, and within one site into tighter sets.
+    """
+    for part in by_average(similarities, least):
+        inside = similarities[np.ix_(part, part)]
+        if len(part) <= _MOST_IN_A_LOOSE_GROUP or inside[np.triu_indices(len(part), 1)].mean() >= _TIGHT:
+            yield part
+            continue
+        sites = np.array([evidence.event_dates[rows[at]].site or "" for at in part])
+        if (sites == sites[0]).all():
+            yield from (part[tight] for tight in by_average(inside, _TIGHT))
+            continue
+        for own in (part[sites == site] for site in np.unique(sites)):
+            within = _problems(evidence, [rows[at] for at in own], similarities[np.ix_(own, own)], least)
+            yield from (own[some] for some in within)
 
 
 def _is_event(evidence: Evidence, circle: list[int]) -> bool:
@@ -88,7 +168,7 @@ def _is_event(evidence: Evidence, circle: list[int]) -> bool:
 
 
 def _agree(evidence: Evidence, rows: frozenset[int]) -> bool:
-    """Tell whether no two of the reports differ in site or date. An undated report can link two that do."""
+    """Tell whether no two of the reports differ in place or time. An undated report can link two that do."""
     return not any(are_separate(*pair) for pair in combinations({evidence.event_dates[row] for row in rows}, 2))
 
 

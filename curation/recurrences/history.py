@@ -147,7 +147,9 @@ def _batches(session: Session) -> list[tuple[int, int]]:
 def _read_profiles(session: Session, last: int, earlier: Profiled | None) -> Profiled:
     """Return the profiles up to the report with the id `last`, reading only those that `earlier` lacks."""
     columns = Profile.report_id, Report.name, Profile.past, Profile.features, Profile.vector
-    query = select_columns(*map(col, (*columns, Report.site, Report.date, Profile.event_date))).join(Report)
+    query = select_columns(*map(col, (*columns, Report.site, Report.date, Profile.event_date, Profile.times))).join(
+        Report
+    )
     query = query.where(col(Profile.report_id).between(int(earlier.ids[-1]) + 1 if earlier else 0, last))
     rows = session.connection().execute(query.order_by(col(Profile.report_id))).all()
     ids, names, past, features, vectors, *event_dates = zip(*rows, strict=True)

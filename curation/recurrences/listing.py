@@ -9,12 +9,16 @@ from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, func, or_, select
 
 from curation.recurrences.results import Flag, RecurrenceGroup
+from curation.reports.assets import asset_columns, read_assets
+from curation.reports.exclusions import COUNTED, counted
+from curation.reports.query import ReportQuery
+from curation.reports.sites import Sites
 from models.bulk import among
 from models.recurrence_choices import Mark, RecurrenceKind, Standing
 from models.recurrences import Cue, Occurrence, Profile, Recurrence
 from models.tables import Report
 
-IS_MEMBER = ~col(Occurrence.left_out)
+IS_MEMBER = ~col(Occurrence.left_out) & counted(Occurrence.report_id)
 _ID = re.compile(r"rec-([0-9]{1,9})")
 _TERMS_IN_A_NAME = 3
 
@@ -41,10 +45,11 @@ def chosen(
     batch_id: int | None = None,
     site: str | None = None,
     report: str | None = None,
+    asset: str | None = None,
 ) -> list[int]:
-    """Return the ids of the groups that pass the filters, strongest first.
+    """Return the ids of the groups that pass the filters: those on one asset first, and then the strongest.
 
-    Without a status, these are the pending and the confirmed. A group that a removal left with one report is skipped.
+    Without a status, these are the pending and the confirmed. A group with only one report that counts is skipped.
     """
     groups = select(Occurrence.recurrence_id).where(IS_MEMBER)
     several = groups.group_by(col(Occurrence.recurrence_id)).having(func.count() > 1)
@@ -54,10 +59,15 @@ def chosen(
         query = query.where(Recurrence.kind == kind)
     if batch_id is not None:
         query = query.where(col(Recurrence.id).in_(groups.where(Occurrence.batch_id == batch_id)))
-    for column, value in ((Report.site, site), (Report.name, report)):
-        if value:
-            query = query.where(col(Recurrence.id).in_(groups.join(Report).where(column == value)))
+    if report:
+        query = query.where(col(Recurrence.id).in_(groups.join(Report).where(Report.name == report)))
+    if site or asset:
+        theirs = among(session, col(Occurrence.report_id), ReportQuery(site=site, asset=asset).ids(session))
+        query = query.where(col(Recurrence.id).in_(groups.where(theirs)))
     ids = list(session.exec(query.order_by(col(Recurrence.score).desc(), col(Recurrence.id))))
+    if asset_columns(session):
+        assets = _shared_assets(session, members_of(session, ids))
+        ids.sort(key=lambda id_: not assets[id_])
     if mark:
         marks = marks_of(session, ids)
         return [id_ for id_ in ids if mark in marks[id_]]
@@ -68,15 +78,26 @@ def described(session: Session, ids: Sequence[int]) -> list[RecurrenceGroup]:
     """Return the groups with those ids as users see them, in the same order."""
     rows = {row.id: row for row in session.exec(select(Recurrence).where(among(session, col(Recurrence.id), ids)))}
     members, marks = members_of(session, ids), marks_of(session, ids)
-    return [_described(rows[id_], members[id_], marks[id_]) for id_ in ids]
+    sites, assets = Sites.read(session) if ids else Sites({}), _shared_assets(session, members)
+    return [_described(rows[id_], members[id_], marks[id_], sites, assets.get(id_, [])) for id_ in ids]
+
+
+def _shared_assets(session: Session, members: dict[int, list[Any]]) -> dict[int, list[str]]:
+    """Return the assets that all the reports of each group are about."""
+    assets = read_assets(session, among(session, col(Report.id), {one.id for its in members.values() for one in its}))
+    return {
+        id_: [asset for asset in assets.get(its[0].id, []) if all(asset in assets.get(one.id, []) for one in its)]
+        for id_, its in members.items()
+    }
 
 
 def members_of(session: Session, ids: Iterable[int]) -> dict[int, list[Any]]:
     """Return each group's reports in order of date, with the undated last."""
     when = func.coalesce(Profile.event_date, Report.date).label("date")
     columns = Occurrence.recurrence_id, Occurrence.confirmed, Occurrence.batch_id, Report.id, Report.name
-    query = select_columns(*map(col, (*columns, Report.title, Report.site)), when).select_from(Occurrence).join(Report)
-    query = query.outerjoin(Profile).where(among(session, col(Occurrence.recurrence_id), ids), IS_MEMBER)
+    came_in = col(Report.batch_id).label("came_in")
+    query = select_columns(*map(col, (*columns, Report.title, Report.site)), when, came_in).select_from(Occurrence)
+    query = query.join(Report).outerjoin(Profile).where(among(session, col(Occurrence.recurrence_id), ids), IS_MEMBER)
     members = defaultdict(list)
     for row in sorted(session.execute(query), key=lambda row: (row.date is None, row.date or "", row.id)):
         members[row.recurrence_id].append(row)
@@ -107,7 +128,7 @@ def marks_of(session: Session, ids: Iterable[int]) -> dict[int, list[Mark]]:
 def cues(*conditions: Any) -> Any:
     """Build a query for the marked sentences that meet the conditions, with their reports, newest report first."""
     order = col(Cue.report_id).desc(), col(Cue.start), col(Cue.mark)
-    return select(Cue, Report).join(Report).where(*conditions).order_by(*order)
+    return select(Cue, Report).join(Report).where(COUNTED, *conditions).order_by(*order)
 
 
 def flags(session: Session, query: Any) -> list[Flag]:
@@ -116,7 +137,10 @@ def flags(session: Session, query: Any) -> list[Flag]:
     return [Flag(report.name, cue.mark, " ".join(report.content[cue.start : cue.end].split())) for cue, report in rows]
 
 
-def _described(row: Recurrence, members: list[Any], marks: list[Mark]) -> RecurrenceGroup:
+def _described(
+    row: Recurrence, members: list[Any], marks: list[Mark], sites: Sites, assets: list[str]
+) -> RecurrenceGroup:
+    named = Counter(site for member in members for site in sites.of(member.site))
     dates = [member.date for member in members if member.date]
     return RecurrenceGroup(
         id=recurrence_id(row.id),
@@ -126,9 +150,10 @@ def _described(row: Recurrence, members: list[Any], marks: list[Mark]) -> Recurr
         score=row.score,
         terms=row.terms,
         marks=marks,
-        sites=[site for site, _ in Counter(member.site for member in members if member.site).most_common()],
+        sites=[site for site, _ in named.most_common()],
         first_date=min(dates, default=None),
         last_date=max(dates, default=None),
         report_ids=[member.name for member in members],
         unconfirmed=[one.name for one in members if row.status is Standing.CONFIRMED and not one.confirmed],
+        assets=assets,
     )

@@ -51,6 +51,15 @@ class Space:
         found: Floats = np.einsum("ij,ij->i", a.dense, b.dense) + a.rare.multiply(b.rare).sum(axis=1)
         return found
 
+    def among(self, rows: Integers) -> Floats:
+        """Return the similarities of those rows to each other, as a square matrix."""
+        points = self._points(rows)
+        # Only the columns in use, since transposing takes time for each one.
+        used, columns = np.unique(points.rare.indices, return_inverse=True)
+        rare = sparse.csr_array((points.rare.data, columns, points.rare.indptr), (len(rows), len(used)))
+        found: Floats = points.dense @ points.dense.T + (rare @ rare.T).toarray()
+        return found
+
     def _points(self, rows: Integers) -> Points:
         homes = np.searchsorted(self._starts, rows, "right") - 1
         taken = [part.only(rows[homes == at] - self._starts[at]) for at, part in enumerate(self._parts)]

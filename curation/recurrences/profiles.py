@@ -9,10 +9,13 @@ import numpy as np
 from sqlmodel import Session, col, delete, select
 
 from curation.recurrences.citations import find_references
+from curation.recurrences.event_dates import clock_times
 from curation.recurrences.features import features_of
 from curation.recurrences.marks import find_marks, says_it_happened_before
 from curation.reports.dates import event_date
+from curation.reports.rules import ignored_in
 from curation.text.corpus import Corpus
+from curation.text.ignoring import Ignored
 from curation.text.passages import Integers, pack_vector, unpack_vectors
 from curation.text.sentences import sentence_spans
 from curation.text.stored import read_reports
@@ -65,9 +68,11 @@ def _rows(session: Session, ids: Sequence[int]) -> dict[Any, list[dict[str, Any]
     for passage in corpus.passages:
         passages[passage.report_id].append(passage)
     rows: dict[Any, list[dict[str, Any]]] = {Profile: [], Cue: [], Citation: []}
-    for report in session.exec(select(Report).where(among(session, col(Report.id), ids)).order_by(col(Report.id))):
-        content, own = report.content, {"report_id": report.id}
-        rows[Profile].append(own | {"past": past[report.id]} | _profile(report, passages[report.id]))
+    reports = session.exec(select(Report).where(among(session, col(Report.id), ids)).order_by(col(Report.id))).all()
+    ignored = ignored_in(session, reports)
+    for report in reports:
+        content, own = ignored.without_passages(report.content), {"report_id": report.id}
+        rows[Profile].append(own | {"past": past[report.id]} | _profile(report, passages[report.id], ignored))
         sentences = sentence_spans(content)
         rows[Cue] += [own | {"mark": mark} | one._asdict() for mark, one in find_marks(content, sentences).items()]
         for reference, (start, end) in find_references(content, sentences).items():
@@ -76,12 +81,17 @@ def _rows(session: Session, ids: Sequence[int]) -> dict[Any, list[dict[str, Any]
     return rows
 
 
-def _profile(report: Report, passages: list[Passage]) -> dict[str, Any]:
-    """Return a report's event date, features and embedding, which is the mean of its passages' by their length."""
+def _profile(report: Report, passages: list[Passage], ignored: Ignored) -> dict[str, Any]:
+    """Return a report's event date, times, features and embedding, which is its passages' mean by their length.
+
+    An asset's tag is no feature, or all the work on one asset would seem alike.
+    """
+    content = ignored.without_passages(report.content)
     vector = np.array([one.end - one.start for one in passages]) @ unpack_vectors([one.vector for one in passages])
     return {
         "event_date": _event_date(report),
-        "features": features_of(report.content).tobytes(),
+        "times": clock_times(content),
+        "features": features_of(ignored.without_tags(content)).tobytes(),
         "vector": pack_vector(vector / np.linalg.norm(vector)),
     }
 

@@ -11,7 +11,7 @@ class RecurrenceGroup:
     """A group of reports about one recurring problem or one event, in order of time.
 
     `unconfirmed` are those that joined after an analyst confirmed it. `score` is the sum of the similarities that join
-    it, so it grows with both its size and its tightness.
+    it, so it grows with both its size and its tightness. `assets` are those that all of its reports are about.
     """
 
     id: str
@@ -26,6 +26,7 @@ class RecurrenceGroup:
     last_date: str | None
     report_ids: list[str]
     unconfirmed: list[str]
+    assets: list[str]
 
     @property
     def reports(self) -> int:

@@ -1,12 +1,19 @@
 """Reading one recurrence in full, with the passages that link its reports."""
 
+from collections.abc import Callable
+
+from scipy.cluster.hierarchy import DisjointSet
 from sqlmodel import Session, col, select
 
 from curation.recurrences import listing
 from curation.recurrences.citations import Register
 from curation.recurrences.features import content_lemmas
+from curation.recurrences.history import History
+from curation.recurrences.linkage import Edge, spanning_tree
 from curation.recurrences.passages import linking, marked
 from curation.recurrences.results import Account, Connection, PastRuling, WholeRecurrence
+from curation.reports.rules import ignored_in
+from curation.text.ignoring import Ignored
 from models.bulk import among
 from models.recurrence_choices import Mark, Tie
 from models.recurrences import Citation, Cue, Link, Occurrence, Recurrence, RecurrenceDecision
@@ -15,30 +22,44 @@ from models.tables import Report
 _MOST_LINKS = 80
 
 
-def whole_recurrence(session: Session, row: Recurrence) -> WholeRecurrence:
+def whole_recurrence(session: Session, row: Recurrence, history: Callable[[], History | None]) -> WholeRecurrence:
     """Return a group with its timeline, strongest links, marked sentences and decisions."""
     (group,), members = listing.described(session, [row.id]), listing.members_of(session, [row.id])[row.id]
     ids = [member.id for member in members]
     inside = (among(session, col(end), ids) for end in (Link.first_id, Link.second_id))
-    query = select(Link).where(Link.recurrence_id == row.id, *inside)
-    links = session.exec(query.order_by(col(Link.similarity).desc(), col(Link.first_id), col(Link.second_id)))
+    stored = session.exec(select(Link).where(Link.recurrence_id == row.id, *inside))
+    links = [Edge(link.similarity, link.first_id, link.second_id, link.tie) for link in stored]
+    links = sorted(links + _missing_links(ids, links, history), key=lambda link: (-link.similarity, *link[1:3]))
     cues = listing.cues(among(session, col(Cue.report_id), ids), col(Cue.mark).in_(group.marks))
     left_out = select(Report.name).join(Occurrence).where(Occurrence.recurrence_id == row.id, Occurrence.left_out)
     decisions = select(RecurrenceDecision).filter_by(recurrence_id=row.id).order_by(col(RecurrenceDecision.id).desc())
+    ignored = ignored_in(session)
     return WholeRecurrence(
         **{name: getattr(group, name) for name in group.__slots__},
         timeline=[Account(one.name, one.title, one.date, one.site, one.confirmed) for one in members],
-        links=[_connection(session, link, group.terms) for link in links.all()[:_MOST_LINKS]],
+        links=[_connection(session, link, group.terms, ignored) for link in links[:_MOST_LINKS]],
         flags=listing.flags(session, cues),
         left_out=sorted(session.exec(left_out)),
         decisions=[PastRuling(**one.model_dump(exclude={"recurrence_id"})) for one in session.exec(decisions)],
     )
 
 
-def _connection(session: Session, link: Link, terms: list[str]) -> Connection:
+def _missing_links(ids: list[int], links: list[Edge], read: Callable[[], History | None]) -> list[Edge]:
+    """Return the strongest links that join a group again after a report that held it together has left."""
+    joined = DisjointSet(ids)
+    for link in links:
+        joined.merge(link.first, link.second)
+    if joined.n_subsets < 2 or not (history := read()):
+        return []
+    known = sorted(set(ids).intersection(history.ids.tolist()))
+    tree = spanning_tree(known, history.space.among(history.rows(known)), Tie.ALIKE) if known else []
+    return [link for link in tree if joined.merge(link.first, link.second)]
+
+
+def _connection(session: Session, link: Edge, terms: list[str], ignored: Ignored) -> Connection:
     """Return a link with a sentence from each of its reports, and their shared words highlighted."""
-    reports = first, second = session.get_one(Report, link.first_id), session.get_one(Report, link.second_id)
-    passages = list(linking(first.text, second.text, terms))
+    reports = first, second = session.get_one(Report, link.first), session.get_one(Report, link.second)
+    passages = list(linking(ignored.without_passages(first.text), ignored.without_passages(second.text), terms))
     for side, report in enumerate(reports):
         if said := _saying(session, link.tie, report, reports[1 - side]):
             passages[side] = report.content[said.start : said.end]

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from curation.recurrences.history import History
 from curation.recurrences.neighbours import NOBODY
 from curation.recurrences.passages import READ, as_written, marked, weightiest
 from curation.recurrences.results import Similar, SimilarReport
+from curation.reports.query import Period, ReportQuery
 from curation.termbase.synonyms import synonyms_of
 from curation.text.folding import WORD, fold, lemma
 from curation.text.passages import Floats, Integers, unpack_vectors
@@ -30,7 +30,6 @@ from models.recurrences import Profile
 from models.search import Posting, Searched
 from models.tables import Report
 
-_DATE = re.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
 _WORDS_SHOWN = 6
 # With fewer content words, a text is a list of keywords.
 _SHORTEST_STORY = 20
@@ -41,18 +40,11 @@ _TIMES_COMMONER = 50
 _LONGEST_TERM, _WORDS_WIDENED = 5, 200
 
 
-@dataclass(frozen=True, slots=True)
-class Within:
-    """The site and dates that a search is limited to. Dates are ISO text; a year or a month includes all its days."""
+class Within(NamedTuple):
+    """The reports and the period of events that a search is limited to."""
 
-    site: str | None = None
-    since: str | None = None
-    until: str | None = None
-
-    def __post_init__(self) -> None:
-        for bound in filter(None, (self.since, self.until)):
-            if not _DATE.fullmatch(bound):
-                raise InputError(f"{bound!r} is not a date. Write it as YYYY, YYYY-MM or YYYY-MM-DD.")
+    reports: ReportQuery
+    period: Period
 
 
 class _Query(NamedTuple):
@@ -68,7 +60,7 @@ def like_report(session: Session, history: History | None, name: str, within: Wi
     if found is None or history is None:
         raise InputError(f"No report has the id {name!r}, or its batch is still being ingested.")
     report, vector = found
-    (row,), allowed = history.rows([report.id]), _allowed(history, within)
+    (row,), allowed = history.rows([report.id]), _allowed(session, history, within)
     return _ranked(session, history, _Query(report.content, unpack_vectors([vector])[0], {}, row), allowed, limit)
 
 
@@ -80,7 +72,9 @@ def like_text(
     text = text.encode(errors="replace").decode()
     corrected = corrections(session, text)
     meant = LETTERS.sub(lambda word: corrected.get(word[0], word[0]), text)
-    return _ranked(session, history, _Query(meant, embed(meant[:READ]), corrected), _allowed(history, within), limit)
+    return _ranked(
+        session, history, _Query(meant, embed(meant[:READ]), corrected), _allowed(session, history, within), limit
+    )
 
 
 def _ranked(session: Session, history: History, asking: _Query, rows: Integers, limit: int) -> Similar:
@@ -104,13 +98,18 @@ def _ranked(session: Session, history: History, asking: _Query, rows: Integers, 
         for row in best.tolist()
         if scores[row] > 0
     ]
-    return Similar(found, corrected, widened)
+    # The encoder gives nonsense a meaning too.
+    makes_sense = any(map(is_known, filter(str.isalpha, words)))
+    return Similar([one for one in found if one.words or makes_sense], corrected, widened)
 
 
-def _allowed(history: History, within: Within) -> Integers:
-    if within == Within():
-        return np.arange(len(history.ids))
-    return np.flatnonzero([one.is_within(within.site, within.since, within.until) for one in history.event_dates])
+def _allowed(session: Session, history: History, within: Within) -> Integers:
+    allowed = np.ones(len(history.ids), bool)
+    if within.reports.site or within.reports.asset:
+        allowed &= np.isin(history.ids, list(within.reports.ids(session)))
+    if within.period != Period():
+        allowed &= [one.when in within.period for one in history.event_dates]
+    return np.flatnonzero(allowed)
 
 
 def _explained(report: Report, date: str | None, score: float, weights: dict[str, float]) -> SimilarReport:

@@ -3,6 +3,7 @@
 import getpass
 import threading
 from collections.abc import Collection
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sqlmodel import Session, col
@@ -13,6 +14,7 @@ from curation.host import reproducible
 from curation.recurrences import deciding, listing
 from curation.recurrences.results import Flag, RecurrenceGroup, Similar, WholeRecurrence
 from curation.reports.batches import batch_id, newest_batch_id
+from curation.reports.query import Period, ReportQuery
 from curation.results import Page
 from curation.settings import Settings
 from curation.text.analysers import check_models
@@ -21,6 +23,7 @@ from models.database import Database
 from models.recurrence_choices import Mark, RecurrenceKind, Ruling, Standing
 from models.recurrences import Cue
 from models.tables import Batch, Report
+from models.vocabulary import Shown
 
 if TYPE_CHECKING:
     from curation.recurrences.history import History
@@ -49,17 +52,18 @@ class Recurrences:
         mark: Mark | None = None,
         batch: str | None = None,
         site: str | None = None,
+        asset: str | None = None,
         report: str | None = None,
         offset: int = 0,
         limit: int | None = None,
     ) -> Page[RecurrenceGroup]:
-        """Return a page of the groups, strongest first.
+        """Return a page of the groups: those on one asset first, and then the strongest.
 
         Without a status it has the pending and the confirmed. `batch` keeps those that the batch added to.
         """
         kind, status, mark = kind and RecurrenceKind(kind), status and Standing(status), mark and Mark(mark)
         with self._database.read() as session:
-            ids = listing.chosen(session, kind, status, mark, batch_id(session, batch), site, report)
+            ids = listing.chosen(session, kind, status, mark, batch_id(session, batch), site, report, asset)
             return Page(listing.described(session, ids[offset:][:limit]), offset, len(ids))
 
     def group(self, id_: str) -> WholeRecurrence | None:
@@ -68,7 +72,7 @@ class Recurrences:
 
         with self._database.read() as session:
             found = listing.resolved(session, id_)
-            return whole_recurrence(session, found) if found else None
+            return whole_recurrence(session, found, partial(self._history, session)) if found else None
 
     def decide(
         self,
@@ -117,6 +121,7 @@ class Recurrences:
         report: str | None = None,
         text: str | None = None,
         site: str | None = None,
+        asset: str | None = None,
         since: str | None = None,
         until: str | None = None,
         limit: int = SIMILAR,
@@ -129,7 +134,7 @@ class Recurrences:
 
         if bool(report) == bool(text and text.strip()):
             raise InputError("Give either a report's id or a text to compare the reports with.")
-        within = Within(site, since, until)
+        within = Within(ReportQuery(site=site, asset=asset, show=Shown.ALL), Period(since, until))
         with self._database.read() as session:
             history = self._history(session)
             if report:

@@ -1,7 +1,10 @@
 import re
+from dataclasses import replace
 
+import lxml.html
 import pytest
 
+from api.pages.digests import digest_file
 from curation.settings import write_setting
 from tests.recurring import AIRLOCKS
 
@@ -80,3 +83,13 @@ def test_the_pages_draw_a_group_and_take_a_ruling(recurring, series, service_of)
     page = client.get("/recurrences/similar", params={"text": "</textarea><b>sling", "since": ""}).text
     assert "<mark>sling</mark>" in page
     assert "<b>" not in page
+
+
+def test_the_digest_fits_a_page_with_the_most_urgent_first(recurring):
+    digest = recurring.recurrences.digest()
+    (series,) = (one for one in digest.appeared if FIRST in one.added)
+    urgent = replace(series, group=replace(series.group, name="The urgent one", assets=["P-1"]), is_new=False)
+    html = digest_file(recurring, replace(digest, appeared=digest.appeared * 30, grew=[urgent]))
+    shown = lxml.html.fromstring(html).find(".//main").text_content()
+    assert len(shown.split()) < 350
+    assert shown.index("The urgent one") < shown.index(series.group.name)

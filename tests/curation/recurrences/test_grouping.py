@@ -111,6 +111,8 @@ def test_a_weak_link_between_tight_groups_is_cut_but_not_one_to_a_single_report(
         (UNKNOWN, UNKNOWN, 0.9, ["same-event"]),
         (UNKNOWN, UNKNOWN, 0.2, []),
         (EventDate("East", None, None), EventDate("West", None, None), 0.9, ["recurring"]),
+        (EventDate(None, "2020-01-01", None, "555"), EventDate(None, "2020-01-01", None, "880"), 0.9, ["recurring"]),
+        (EventDate(None, "2020-01-01", None, "555"), EventDate(None, "2020-01-01", None, "560"), 0.9, ["same-event"]),
         (EventDate(None, "2020", None), EventDate(None, "2021", None), 0.9, ["recurring"]),
     ],
 )
@@ -132,6 +134,37 @@ def test_a_report_that_says_it_happened_before_need_be_less_alike():
     assert find_groups(Evidence(neighbours, [UNKNOWN] * 2, np.ones(2))) == []
     (group,) = find_groups(Evidence(neighbours, [UNKNOWN] * 2, np.ones(2), said=[1]))
     assert (group.kind, group.edges[0].tie) == ("recurring", "says-so")
+
+
+def problems(some, reports):
+    space = space_of(some + texts(150))
+    evidence = Evidence(compared(space), reports + [UNKNOWN] * 150, np.zeros(space.size) + 0.1, space=space)
+    groups = [group.members for group in find_groups(evidence) if group.kind == "recurring"]
+    return sorted((sorted(members) for members in groups if max(members) < len(some)), key=min)
+
+
+def words(*numbers):
+    return " ".join(f"zy{chr(97 + n % 26)}w{chr(97 + n // 26 % 26)}k{chr(97 + n // 676)}" for n in numbers)
+
+
+def test_a_chain_of_reports_whose_ends_have_nothing_in_common_is_no_problem():
+    chained = [words(*range(5 * n, 5 * n + 30)) for n in range(40)]
+    found = problems(chained, [EventDate(None, str(1900 + n), None) for n in range(40)])
+    assert found
+    assert all(5 * (group[-1] - group[0]) < 30 for group in found)
+
+
+def test_a_subject_that_many_sites_report_on_is_divided_by_site():
+    some = [words(*range(30), *range(100 + 8 * n, 108 + 8 * n)) for n in range(24)]
+    found = problems(some, [EventDate(f"Site {n // 4}", str(1900 + n), None) for n in range(24)])
+    assert found == [list(range(start, start + 4)) for start in range(0, 24, 4)]
+
+
+def test_a_problem_on_one_asset_is_kept_apart_from_its_other_work_and_from_other_assets():
+    some = [words(*range(20))] * 30 + [words(*range(100, 120))]
+    assets = [*(f"P-{n % 15}" for n in range(30)), "P-0"]
+    found = problems(some, [EventDate(None, str(1900 + n), None, None, (one,)) for n, one in enumerate(assets)])
+    assert found == [[n, n + 15] for n in range(15)]
 
 
 def stored(id_, status, *reports):

@@ -1,7 +1,7 @@
 import pytest
 
 from curation.recurrences.citations import Register, find_references
-from curation.recurrences.event_dates import EventDate, are_separate
+from curation.recurrences.event_dates import EventDate, are_separate, clock_times
 from curation.recurrences.marks import find_marks
 from curation.text.sentences import sentence_spans
 
@@ -73,3 +73,19 @@ def test_a_citation_may_shorten_the_id(text, cited):
 def test_occasions_are_separate_only_if_known_to_be(first, second, separate):
     assert are_separate(EventDate(*first), EventDate(*second)) is separate
     assert are_separate(EventDate(*second), EventDate(*first)) is separate
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "separate"),
+    [
+        ("At 09:15 it tripped.", "At 14:40 it tripped.", True),
+        ("At approximately 0335 EST", "It tripped at 1500 hours", True),
+        ("It was 9 a.m.", "It was 9.05pm", True),
+        ("At 2:30 it tripped.", "It tripped at 1432 CDT.", False),
+        ("At 23:58 it tripped.", "At 00:03 it tripped.", False),
+        ("At 0900 work began, and at 1130 EST it tripped.", "At 11:30 it tripped.", False),
+        ("At 09:15 it tripped.", "At 1500 feet, after a flight of 2:59, with 1200 hours, at 10.30 bar", False),
+    ],
+)
+def test_reports_with_different_clock_times_are_not_one_event(first, second, separate):
+    assert are_separate(*(EventDate(None, None, None, clock_times(text)) for text in (first, second))) is separate

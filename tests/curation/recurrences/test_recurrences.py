@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from sqlmodel import delete
 
 from curation import InputError, TermtideError
 from curation.insight.breakdown import repeated_accounts
@@ -8,6 +9,7 @@ from curation.recurrences.finding import find_recurrences
 from curation.termbase import store
 from curation.termbase.entries import Entry, EntryTerm
 from curation.terms.extraction import extract_terms
+from models.recurrences import Link, Occurrence, Recurrence
 from models.tables import Report
 from models.termbase import Action
 from tests.recurring import AIRLOCKS, CRANE, airlock
@@ -63,6 +65,44 @@ def test_rulings_hold_through_a_later_batch_whose_digest_tells_what_grew(recurri
     digest = recurring.recurrences.digest()
     assert [(one.group.id, one.added) for one in digest.grew] == [(series.id, [FOURTH["id"]])]
     assert series.id in [one.group.id for one in recurring.recurrences.digest("recurring").appeared]
+
+
+def test_a_problem_on_one_asset_comes_first_and_its_other_work_is_no_part_of_it(work_orders, write):
+    work_orders.ingest([write("airlocks.jsonl", AIRLOCKS)])
+    first, second = work_orders.recurrences.groups(kind="recurring").items[:2]
+    assert (first.report_ids, first.assets, first.sites) == (["WO-1", "WO-2"], ["P-101A"], ["Port Ellen"])
+    assert (second.score > first.score, "101" in first.name) == (True, False)
+    assert work_orders.recurrences.groups(asset="p101a", site="PORT ELLEN").items[0] == first
+    assert [one.id for one in work_orders.recurrences.similar(text="overload seal", asset="P-202B").reports] == ["WO-4"]
+
+
+def test_an_excluded_report_leaves_its_group_until_it_counts_again(recurring):
+    series = group_of(recurring, FIRST)
+    recurring.rules.exclude([SECOND, "CR-1"])
+    assert recurring.recurrences.groups(report="CR-2").items == []
+    assert recurring.recurrences.decide(series.id, "confirm", seen=2).report_ids == [FIRST, THIRD]
+    recurring.rules.include([SECOND])
+    assert group_of(recurring, FIRST).unconfirmed == [SECOND]
+
+
+@pytest.mark.parametrize("central", [FIRST, SECOND, THIRD])
+def test_a_group_keeps_its_evidence_without_its_central_report(recurring, central):
+    group = recurring.recurrences.decide(group_of(recurring, FIRST).id, "confirm", without=[central])
+    (link,) = recurring.recurrences.group(group.id).links
+    assert {link.first, link.second} == set(group.report_ids)
+
+
+def test_old_reports_that_are_grouped_anew_are_no_news(recurring, write):
+    with recurring.database.write() as session:
+        for table in (Link, Occurrence, Recurrence):
+            session.exec(delete(table))
+    recurring.ingest([write("later.jsonl", [FOURTH])])
+    digest = recurring.recurrences.digest()
+    assert (digest.appeared, [one.added for one in digest.grew]) == ([], [[FOURTH["id"]]])
+
+
+def test_nonsense_is_like_no_report(recurring):
+    assert recurring.recurrences.similar(text="zzzqqq").reports == []
 
 
 def test_a_digest_s_terms_are_new(recurring):

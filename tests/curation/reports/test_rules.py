@@ -120,10 +120,12 @@ def test_an_erasure_reaches_rules_and_reasons_and_breaks_none(work_orders):
 
 def test_an_ignored_passage_leaves_stored_and_later_reports_terms_until_it_is_withdrawn(work_orders, write):
     assert "Zorblatt" in wording(work_orders)
+    assert work_orders.recurrences.groups(report="WO-4").total == 1
     (rule,) = work_orders.rules.add("passage", ["distribution: **"])
     assert (rule.reports, work_orders.rules.reanalyse(), work_orders.rules.reanalyse()) == (4, 4, 0)
     work_orders.ingest([write("later.jsonl", [{"id": "WO-7", "text": "A hose burst." + CIRCULATION}])])
     assert "Zorblatt" not in wording(work_orders)
+    assert work_orders.recurrences.groups(report="WO-4").total == 0
     assert "overload relay" in wording(work_orders)
     assert "Zorblatt" in work_orders.browse.report("WO-4").content
     assert "Zorblatt" not in work_orders.gists.make(None, reports=["WO-7"])[0].text
