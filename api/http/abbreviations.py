@@ -30,6 +30,7 @@ def list_abbreviations(workspace: TheWorkspace, asked: AbbreviationQuery) -> Pag
 @router.post("/abbreviations", dependencies=[IN_TURN])
 def import_abbreviations(
     workspace: TheWorkspace,
+    caller: TheCaller,
     file: Annotated[UploadFile, File(description="A CSV, TSV, XLSX or JSONL table, with one meaning a row.")],
     short_column: Annotated[Text | None, Form(description="The abbreviations' column, if it is unclear.")] = None,
     long_column: Annotated[Text | None, Form(description="The long forms' column, if it is unclear.")] = None,
@@ -39,7 +40,7 @@ def import_abbreviations(
 
     Posting the same again changes nothing.
     """
-    return workspace.import_abbreviations(sent(file), short_column, long_column, encoding)
+    return workspace.import_abbreviations(sent(file), short_column, long_column, encoding, caller.email)
 
 
 @router.get("/abbreviation-lists")

@@ -6,11 +6,13 @@ from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
 from api.http import termbase_requests as asking
 from api.http.uploads import EncodingField, sent
-from api.web.parameters import IN_TURN, Text, TheCaller, TheWorkspace, found
-from curation.results import Page
+from api.web.filters import PagingQuery
+from api.web.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via, found
+from curation.results import Page, page_of
 from curation.services.termbase_editor import Editor
 from curation.termbase import results
 from curation.termbase.exporting import SUFFIXES
+from curation.termbase.requests import Side
 
 router = APIRouter(tags=["termbase"])
 _DOWNLOAD = "application/octet-stream"
@@ -74,6 +76,20 @@ def split_concept(editor: TheEditor, asked: asking.Splitting) -> results.Changed
 def undo_termbase_change(editor: TheEditor, asked: asking.Undoing) -> results.PastChange:
     """Undo a change. It is refused if one of its concepts has been changed since."""
     return editor.undo(asked.change)
+
+
+@router.get("/termbase/conflicts")
+def list_conflicts(workspace: TheWorkspace, asked: PagingQuery) -> Page[results.VerdictConflict]:
+    """List the terms on which a verdict and the termbase differ."""
+    return page_of(workspace.termbase.conflicts(), asked.offset, asked.limit)
+
+
+@router.post("/termbase/resolve", status_code=204, dependencies=[IN_TURN])
+def resolve_conflict(editor: TheEditor, jobs: TheJobs, via: Via, asked: asking.Resolving) -> None:
+    """End a conflict between a verdict and the termbase, by changing the side that is not kept."""
+    editor.resolve(asked.term, asked.keep, via)
+    if asked.keep is Side.TERMBASE:
+        jobs.decided()
 
 
 @router.get("/termbase/history")

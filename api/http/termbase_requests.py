@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 from api.web.filters import BatchOrNewest, Paging
 from api.web.parameters import LARGEST_NUMBER, NO_NUL, Strict, Text
 from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
-from curation.termbase.requests import Edit, Form, TermEdit
+from curation.termbase.requests import Edit, Form, Side, TermEdit
 from models.vocabulary import TermStatus
 
 Prose = Annotated[str, StringConstraints(max_length=30_000, pattern=NO_NUL)]
@@ -57,6 +57,11 @@ class Splitting(Strict):
     concept: _Concept
     terms: _Texts = Field([], description="Those that go to the new concept.")
     shared: _Texts = Field([], description="Those that have both meanings.")
+
+
+class Resolving(Strict):
+    term: Text = Field(description="The id or the spelling of a term that has a conflict.")
+    keep: Side = Field(description="The side that is right. The other is changed.")
 
 
 class Undoing(Strict):

@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http import termbase_requests as asking
-from api.http.termbase import ConceptId, ImportedUpload
+from api.http.termbase import ConceptId, ImportedUpload, list_conflicts
 from api.pages.rendering import go_to, link, page
+from api.web.filters import PagingQuery
 from api.web.parameters import TheWorkspace
 from curation.termbase.entries import PartOfSpeech, TermType, report_source
 from models.vocabulary import TermStatus
@@ -31,10 +32,16 @@ def concept_page(request: Request, workspace: TheWorkspace, id_: ConceptId) -> R
         "termbase/concept",
         concept=concept,
         suggestions=termbase.suggestions(id_),
+        conflicts=termbase.conflicts(concept=id_),
         changes=termbase.history(concept=id_, limit=_CHANGES_OF_CONCEPT),
         choices=_CHOICES,
         report_source=report_source,
     )
+
+
+@router.get("/conflicts")
+def conflicts_page(request: Request, workspace: TheWorkspace, asked: PagingQuery) -> Response:
+    return page(request, "termbase/conflicts", asked=asked, conflicts=list_conflicts(workspace, asked))
 
 
 @router.get("/history")

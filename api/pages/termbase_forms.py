@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 from pydantic import BaseModel, Field, field_validator
 
-from api.http.termbase import TheEditor
-from api.http.termbase_requests import ChangeNumber, Merging, Prose, Splitting, TermChange
+from api.http.termbase import TheEditor, resolve_conflict
+from api.http.termbase_requests import ChangeNumber, Merging, Prose, Resolving, Splitting, TermChange
 from api.pages.rendering import go_to, link
-from api.web.parameters import IN_TURN, FormText, Text, TheWorkspace
+from api.web.parameters import IN_TURN, FormText, Text, TheJobs, TheWorkspace, Via
 from curation.termbase.entries import ENGLISH
 from curation.termbase.requests import Edit, TermEdit
 from curation.termbase.results import Changed
@@ -79,6 +79,12 @@ def split_concept_form(editor: TheEditor, asked: Annotated[Splitting, Form()]) -
 def remove_concept_form(editor: TheEditor, concept: FormText) -> Response:
     editor.remove(concept)
     return go_to("/termbase/history")
+
+
+@router.post("/resolve")
+def resolve_conflict_form(editor: TheEditor, jobs: TheJobs, via: Via, asked: Annotated[Resolving, Form()]) -> Response:
+    resolve_conflict(editor, jobs, via, asked)
+    return go_to("/termbase/conflicts")
 
 
 @router.post("/undo")

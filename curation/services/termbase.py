@@ -8,6 +8,7 @@ from curation.ids import parse_id
 from curation.results import Page, page_of
 from curation.services.termbase_editor import Editor
 from curation.termbase import store
+from curation.termbase.conflicts import find_conflicts
 from curation.termbase.exporting import exported, form_of, save
 from curation.termbase.history import changes_to, page_of_changes
 from curation.termbase.reading import named, page_of_concepts, whole, with_terms
@@ -19,6 +20,7 @@ from curation.termbase.results import (
     Named,
     PastChange,
     Suggestion,
+    VerdictConflict,
     WholeConcept,
 )
 from curation.text.folding import fold
@@ -85,6 +87,13 @@ class Termbase:
 
         with self._read() as session:
             return suggestions(session, named(session, concept))
+
+    def conflicts(self, *, concept: str | None = None, term: str | None = None) -> list[VerdictConflict]:
+        """Return where verdicts and the termbase differ: everywhere, in one concept, or on the term with this id."""
+        with self._read() as session:
+            if concept is not None:
+                return find_conflicts(session, [key.term_id for key in store.keys_of(named(session, concept))])
+            return find_conflicts(session, None if term is None else [parse_id(Kind.TERM, term) or 0])
 
     def history(self, *, concept: str | None = None, offset: int = 0, limit: int | None = None) -> Page[PastChange]:
         """Return a page of changes, newest first.

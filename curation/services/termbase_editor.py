@@ -9,12 +9,14 @@ from sqlmodel import Session
 
 from curation.errors import InputError, TermtideError
 from curation.files.tables import File
+from curation.review.recording import record
 from curation.termbase import editing, store
+from curation.termbase.conflicts import answer_for_termbase, keep_verdict
 from curation.termbase.entries import Entry
 from curation.termbase.history import undo
 from curation.termbase.importing import import_file
 from curation.termbase.reading import named, resolved, version, with_ancestors
-from curation.termbase.requests import Edit
+from curation.termbase.requests import Edit, Side
 from curation.termbase.results import Changed, Imported, PastChange
 from models.database import Database
 from models.termbase import Action
@@ -79,6 +81,17 @@ class Editor:
             return Changed(
                 entry.id, store.commit(session, Action.REMOVE, self._author, f"Removed {entry.label!r}", gone).id
             )
+
+    def resolve(self, term: str, keep: Side, via: str = "python") -> None:
+        """End the conflict about a term, given by id or spelling, by changing the side that is not kept.
+
+        Keeping the termbase records a decision that overrules everyone's, and is no change that `undo` takes back.
+        """
+        with self._database.write() as session:
+            if Side(keep) is Side.VERDICT:
+                keep_verdict(session, term, self._author)
+            else:
+                record(session, [answer_for_termbase(session, term, self._author, via)])
 
     def undo(self, change: int | None = None) -> PastChange:
         """Undo a change, by default the author's latest. Undoing an undo makes the change again."""

@@ -44,6 +44,13 @@ class Edit:
     version: int | None = None
 
 
+class Side(StrEnum):
+    """Which of the two is kept where a verdict and the termbase differ."""
+
+    VERDICT = "verdict"
+    TERMBASE = "termbase"
+
+
 class Form(StrEnum):
     """A format that the termbase can be exported in."""
 

@@ -93,13 +93,6 @@ class Conflict:
     outcome: str
 
 
-class Side(StrEnum):
-    """Which of the two is kept where a verdict and the termbase differ."""
-
-    VERDICT = "verdict"
-    TERMBASE = "termbase"
-
-
 @dataclass(frozen=True, slots=True)
 class VerdictConflict:
     """A term on which the review and the termbase differ, with what keeping each side would do.

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from api.cli.session import open_workspace
+from api.cli.session import VIA, open_workspace
 from api.messages import say, show
 from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
-from curation.termbase.requests import Edit, TermEdit
+from curation.termbase.requests import Edit, Side, TermEdit
 from models.vocabulary import TermStatus
 
 if TYPE_CHECKING:
@@ -120,6 +120,18 @@ def undo(
 ) -> None:
     """Take back an edit, a merge, a split, a removal, an import or an undo."""
     say(f"{open_workspace(ctx).termbase.by(author).undo(change).summary}.")
+
+
+@app.command()
+def resolve(
+    ctx: typer.Context,
+    term: Annotated[str, typer.Argument(help="Its id or spelling, as `termbase conflicts` lists it.")],
+    keep: Annotated[Side, typer.Option(case_sensitive=False, help="The side that is right. The other is changed.")],
+    author: AuthorOption = None,
+) -> None:
+    """End a conflict between a verdict and the termbase."""
+    open_workspace(ctx).termbase.by(author).resolve(term, keep, VIA)
+    say(f"The verdict and the termbase now agree on {term}.")
 
 
 def _done(changed: Changed) -> None:

@@ -46,7 +46,8 @@ def list_concepts(
 @app.command("show")
 def show_concept(ctx: typer.Context, concept: ConceptArgument) -> None:
     """Show a concept's entry, with contexts from the reports."""
-    found = open_workspace(ctx).termbase.concept(concept)
+    termbase = open_workspace(ctx).termbase
+    found = termbase.concept(concept)
     entry, usage = found.entry, {one.term: one for one in found.usage}
     show(f"{entry.label} ({entry.id})")
     facts = [("Definition", _quoted(one)) for one in entry.definitions] + [("Subject field", entry.subject_field)]
@@ -56,6 +57,8 @@ def show_concept(ctx: typer.Context, concept: ConceptArgument) -> None:
     for label, text in [*facts, *(("Note", note) for note in entry.notes)]:
         if text:
             show(f"{label}: {text}")
+    for conflict in termbase.conflicts(concept=entry.id):
+        show(f"Conflict: {conflict.sentence}")
     for term in (term for terms in entry.by_language().values() for term in terms):
         show(f"\n{term.text} ({', '.join(filter(None, [term.language, term.status, term.type, term.part_of_speech]))})")
         for line in [*map(_quoted, term.contexts), *(f"Note: {note}" for note in term.notes)]:
@@ -81,6 +84,15 @@ def suggest(
     from curation.termbase.results import Suggestion
 
     write_list(open_workspace(ctx).termbase.suggestions(concept), limit, form, Suggestion)
+
+
+@app.command()
+def conflicts(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List the terms on which a verdict and the termbase differ, with the two ways that `resolve` offers."""
+    from curation.termbase.results import VerdictConflict
+
+    brief = ["term", "problem", "keep_verdict", "keep_termbase"]
+    write_list(open_workspace(ctx).termbase.conflicts(), limit, form, VerdictConflict, brief)
 
 
 @app.command()
