@@ -71,3 +71,18 @@ class SeedVectors(Base, table=True):
     topic_id: int = Field(foreign_key="topic.id", primary_key=True)
     seeds: list[str] = Field(sa_type=JSON)
     vectors: bytes
+
+
+class TopicOdds(Base, table=True):
+    """A report's log odds of being on each accepted topic. `curation.topics.odds` has the format."""
+
+    report_id: int = Field(foreign_key="report.id", ondelete="CASCADE", primary_key=True)
+    packed: bytes
+
+
+class AuditDraw(Base, table=True):
+    """A report that the audit drew at random. What an expert says of it then speaks for others like it."""
+
+    report_id: int = Field(foreign_key="report.id", ondelete="CASCADE", primary_key=True)
+    place: int = Field(description="Its place in the order of drawing.")
+    chance: float = Field(description="The probability that it would be drawn.")

@@ -130,6 +130,7 @@ class Topic(Base, table=True):
     seeds: list[str] | None = Field(default=None, sa_type=JSON)
     excluding: list[str] | None = Field(default=None, sa_type=JSON, description="Words that keep a report out of it.")
     filed_from: int | None = Field(default=None, description="Reports from this id on were considered for it.")
+    basis: str | None = Field(default=None, description="Digests of the decisions that its filings follow.")
     resembles: int | None = Field(default=None, description="The accepted topic that a candidate's reports lean to.")
     emergence: float = Field(default=0.0, description="How sure it is that its subject came with its batch.")
     place: float = Field(default=0.0, description="What reviewing a pending candidate is likely to add.")
@@ -144,6 +145,7 @@ class Membership(Base, table=True):
     report_id: int = Field(foreign_key="report.id", primary_key=True, index=True, ondelete="CASCADE")
     origin: Origin = Field(sa_type=choice(Origin))
     confidence: float
+    dropped: bool = Field(default=False, description="Whether the model takes this member of a candidate for a stray.")
 
 
 class Decision(Base, table=True):

@@ -2,6 +2,7 @@
 
 import json
 from hashlib import sha256
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -30,6 +31,7 @@ def upgrade() -> None:
     _know_watched_files_by_digest()
     _record_abbreviation_lists()
     _void_failed_removals()
+    _estimate_topics()
     _let_words_exclude()
     _group_topics_into_facets()
 
@@ -380,3 +382,23 @@ def _group_topics_into_facets() -> None:
 def _let_words_exclude() -> None:
     for table in ("topic", "decision"):
         op.add_column(table, sa.Column("excluding", sa.JSON(), nullable=True))
+
+
+def _estimate_topics() -> None:
+    """A topic has no `basis` yet, so all reports are filed under it again, and get their odds, at the next chance."""
+    op.add_column("topic", sa.Column("basis", sa.String(), nullable=True))
+    op.add_column("membership", sa.Column("dropped", sa.Boolean(), nullable=False, server_default=sa.false()))
+    tables: dict[str, dict[str, sa.types.TypeEngine[Any]]] = {
+        "topicodds": {"packed": sa.LargeBinary()},
+        "auditdraw": {"place": sa.Integer(), "chance": sa.Float()},
+    }
+    for table, columns in tables.items():
+        op.create_table(
+            table,
+            sa.Column("report_id", sa.Integer(), nullable=False),
+            *(sa.Column(name, kind, nullable=False) for name, kind in columns.items()),
+            sa.ForeignKeyConstraint(
+                ["report_id"], ["report.id"], name=op.f(f"fk_{table}_report_id"), ondelete="CASCADE"
+            ),
+            sa.PrimaryKeyConstraint("report_id", name=op.f(f"pk_{table}")),
+        )

@@ -23,11 +23,13 @@ from models.recurrences import Occurrence
 from models.reports import ColumnUpdate, ReplacedValue, ReportVersion
 from models.rules import ExclusionDecision
 from models.search import Searched
-from models.steering import ExpertFiling
+from models.steering import AuditDraw, ExpertFiling, TopicOdds
 from models.tables import Batch, Membership, Passage, Report
 
 _INHERITED: list[Any] = [
     Membership,
+    TopicOdds,
+    AuditDraw,
     ExpertFiling,
     Occurrence,
     ExclusionDecision,

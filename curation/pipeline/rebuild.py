@@ -29,11 +29,24 @@ from models.insight import Study
 from models.recurrences import Citation, Cue, Neighbourhood, Profile
 from models.reports import next_generation
 from models.snapshots import Supersession
-from models.steering import Capture, SeedVectors
+from models.steering import Capture, SeedVectors, TopicOdds
 from models.tables import Batch, Fact, Membership, Model, Passage, Sighting, Term, Topic
 from models.vocabulary import Kind, Origin, Status
 
-_DERIVED = Sighting, Passage, Model, Capture, SeedVectors, Profile, Neighbourhood, Cue, Citation, Study, Supersession
+_DERIVED = (
+    Sighting,
+    Passage,
+    Model,
+    Capture,
+    SeedVectors,
+    TopicOdds,
+    Profile,
+    Neighbourhood,
+    Cue,
+    Citation,
+    Study,
+    Supersession,
+)
 _SIGNATURE = "signature of the models"
 _PROBE = (
     "During the night shift an operator noticed water under the second pump. The seal had worn through, "
@@ -98,7 +111,7 @@ def _discard(session: Session) -> None:
     # A retired topic is never filed under again, so what it has is its history.
     retired = among(session, col(Membership.topic_id), homes(session, Status.RETIRED))
     session.exec(delete(Membership).where(col(Membership.origin) == Origin.MODEL, ~retired))
-    session.exec(update(Topic).values(filed_from=None))
+    session.exec(update(Topic).values(filed_from=None, basis=None))
     session.exec(delete(Meaning).where(col(Meaning.source).is_(None)))
     session.exec(update(Meaning).values(count=0, report_id=None))
     # Terms stay until the end, so that reviewers' answers about them are taken meanwhile.
