@@ -134,7 +134,7 @@ class Workspace:
         """The concepts that accepted and imported terms make up."""
         from curation.services.termbase import Termbase
 
-        return Termbase(self.database)
+        return Termbase(self.database, self.settings)
 
     @property
     def steering(self) -> Steering:

@@ -78,3 +78,19 @@ class Broader(Base, table=True):
 
     concept_id: int = Field(foreign_key="concept.id", primary_key=True)
     name: str = Field(primary_key=True, index=True, description="The broader concept's.")
+
+
+class SuggestionAnswer(Base, table=True):
+    """A suggestion that was taken or refused. It has none of its wording, which may be a report's."""
+
+    __table_args__ = NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    concept_id: int = Field(foreign_key="concept.id")
+    digest: str = Field(index=True, description="The suggestion's id.")
+    evidence: dict[str, float] = Field(sa_type=JSON, description="The strength of each cue, to learn from.")
+    taken: bool
+    change_id: int | None = Field(default=None, foreign_key="change.id", description="What taking it did.")
+    finishes: bool = Field(description="Whether it left nothing to ask about the concept.")
+    author: str
+    answered_at: datetime = Field(default_factory=now, sa_type=Moment)

@@ -34,6 +34,7 @@ def upgrade() -> None:
     _estimate_topics()
     _let_words_exclude()
     _group_topics_into_facets()
+    _remember_answers_to_suggestions()
 
 
 def _record_how_reports_came() -> None:
@@ -354,6 +355,26 @@ def _record_abbreviation_lists() -> None:
         "INSERT INTO listedmeaning (list_id, short_id, long_id) "
         "SELECT id, short_id, long_id FROM meaning JOIN abbreviationlist ON name = source"
     )
+
+
+def _remember_answers_to_suggestions() -> None:
+    op.create_table(
+        "suggestionanswer",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("taken", sa.Boolean(), nullable=False),
+        sa.Column("change_id", sa.Integer(), nullable=True),
+        sa.Column("finishes", sa.Boolean(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("answered_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["concept_id"], ["concept.id"], name=op.f("fk_suggestionanswer_concept_id")),
+        sa.ForeignKeyConstraint(["change_id"], ["change.id"], name=op.f("fk_suggestionanswer_change_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suggestionanswer")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_suggestionanswer_digest"), "suggestionanswer", ["digest"])
 
 
 def _void_failed_removals() -> None:

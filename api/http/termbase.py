@@ -99,9 +99,27 @@ def get_termbase_history(workspace: TheWorkspace, asked: asking.HistoryQuery) ->
 
 
 @router.get("/termbase/suggestions")
-def get_suggestions(workspace: TheWorkspace, concept: Text) -> list[results.Suggestion]:
-    """List the synonyms, broader concepts and defining sentences that the reports suggest. None is applied."""
-    return workspace.termbase.suggestions(concept)
+def get_suggestions(workspace: TheWorkspace, concept: Text, with_refused: bool = False) -> list[results.Suggestion]:
+    """List synonyms, broader concepts, defining sentences and contexts from the reports. None is applied."""
+    return workspace.termbase.suggestions(concept, with_refused=with_refused)
+
+
+@router.post("/termbase/suggestions", dependencies=[IN_TURN])
+def answer_suggestion(editor: TheEditor, asked: asking.Answering) -> results.Changed:
+    """Take or refuse a suggestion, or withdraw the answer. Posting the same again changes nothing."""
+    return editor.answer(asked.concept, asked.suggestion, asked.reply, seen=asked.seen)
+
+
+@router.get("/termbase/enrich")
+def get_next_to_enrich(workspace: TheWorkspace, offset: asking.Offset = 0) -> results.Enrichment:
+    """Get the next concept to enrich, with its suggestions. Once all are answered, the same offset gives the next."""
+    return workspace.termbase.next_to_enrich(offset)
+
+
+@router.get("/termbase/gaps")
+def list_gaps(workspace: TheWorkspace, asked: asking.GapQuery) -> Page[results.Gap]:
+    """List the concepts that have no definition, have no long form, or are likely duplicates."""
+    return workspace.termbase.gaps(**dict(asked))
 
 
 @router.get("/termbase/concordance")

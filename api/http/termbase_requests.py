@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 from api.web.filters import BatchOrNewest, Paging
 from api.web.parameters import LARGEST_NUMBER, NO_NUL, Strict, Text
 from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
-from curation.termbase.requests import Edit, Form, Side, TermEdit
+from curation.termbase.requests import Edit, Form, GapKind, Reply, Side, TermEdit
 from models.vocabulary import TermStatus
 
 Prose = Annotated[str, StringConstraints(max_length=30_000, pattern=NO_NUL)]
@@ -68,6 +68,17 @@ class Undoing(Strict):
     change: ChangeNumber | None = Field(None, description="Default: the caller's latest.")
 
 
+class Answering(Strict):
+    concept: _Concept
+    suggestion: Text = Field(description="A suggestion's id.")
+    reply: Reply
+    seen: ChangeNumber | None = Field(None, description="With it, a concept changed since that version is refused.")
+
+
+class GapFilter(Paging):
+    kind: GapKind = GapKind.NO_DEFINITION
+
+
 class ConceptFilter(Paging):
     search: Text | None = Field(None, description="Words, or parts of them, in a term of any language.")
     subject_field: Text | None = None
@@ -94,6 +105,8 @@ class Exporting(Strict):
     base: Text | None = Field(None, description="The start of SKOS concepts' IRIs. It is never fetched.")
 
 
+GapQuery = Annotated[GapFilter, Query()]
+Offset = Annotated[int, Field(ge=0, le=10**9)]
 ConceptQuery = Annotated[ConceptFilter, Query()]
 HistoryQuery = Annotated[HistoryFilter, Query()]
 ConcordanceQuery = Annotated[ConcordanceFilter, Query()]

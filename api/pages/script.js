@@ -24,6 +24,17 @@ addEventListener("keydown", (event) => {
   search.select();
 });
 
+// A letter presses the button that names it. Only one does, since the page is then out of date.
+let pressed = false;
+addEventListener("pageshow", () => (pressed = false));
+addEventListener("keydown", (event) => {
+  if (pressed || event.repeat || event.ctrlKey || event.metaKey || event.altKey || !/^[a-z]$/i.test(event.key)) return;
+  const button = find(`[aria-keyshortcuts="${event.key.toLowerCase()}"]`);
+  if (!button || event.target.matches("input, select, textarea")) return;
+  pressed = true;
+  button.click();
+});
+
 async function refresh() {
   const answer = await fetch(location.href).catch(() => null);
   if (!answer?.ok) return;

@@ -8,8 +8,9 @@ from api.http import termbase_requests as asking
 from api.http.termbase import ConceptId, ImportedUpload, list_conflicts
 from api.pages.rendering import go_to, link, page
 from api.web.filters import PagingQuery
-from api.web.parameters import TheWorkspace
-from curation.termbase.entries import PartOfSpeech, TermType, report_source
+from api.web.parameters import Text, TheWorkspace
+from curation.termbase.entries import PartOfSpeech, TermType
+from curation.termbase.requests import GapKind
 from models.vocabulary import TermStatus
 
 router = APIRouter(prefix="/termbase")
@@ -31,17 +32,31 @@ def concept_page(request: Request, workspace: TheWorkspace, id_: ConceptId) -> R
         request,
         "termbase/concept",
         concept=concept,
-        suggestions=termbase.suggestions(id_),
         conflicts=termbase.conflicts(concept=id_),
+        suggestions=termbase.suggestions(id_, with_refused=True),
         changes=termbase.history(concept=id_, limit=_CHANGES_OF_CONCEPT),
         choices=_CHOICES,
-        report_source=report_source,
     )
 
 
 @router.get("/conflicts")
 def conflicts_page(request: Request, workspace: TheWorkspace, asked: PagingQuery) -> Response:
     return page(request, "termbase/conflicts", asked=asked, conflicts=list_conflicts(workspace, asked))
+
+
+@router.get("/enrich")
+def enrich_page(
+    request: Request, workspace: TheWorkspace, offset: asking.Offset = 0, concept: Text = "", answered: Text = ""
+) -> Response:
+    last = {"concept": concept, "suggestion": answered} if concept and answered else None
+    return page(request, "termbase/enrich", queue=workspace.termbase.next_to_enrich(offset), last=last, offset=offset)
+
+
+@router.get("/gaps")
+def gaps_page(request: Request, workspace: TheWorkspace, asked: asking.GapQuery) -> Response:
+    totals = {kind: workspace.termbase.gaps(kind, limit=0).total for kind in GapKind if kind is not asked.kind}
+    gaps = workspace.termbase.gaps(**dict(asked))
+    return page(request, "termbase/gaps", asked=asked, gaps=gaps, totals=totals | {asked.kind: gaps.total})
 
 
 @router.get("/history")

@@ -6,11 +6,11 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from pydantic import BaseModel, Field, field_validator
 
 from api.http.termbase import TheEditor, resolve_conflict
-from api.http.termbase_requests import ChangeNumber, Merging, Prose, Resolving, Splitting, TermChange
+from api.http.termbase_requests import Answering, ChangeNumber, Merging, Offset, Prose, Resolving, Splitting, TermChange
 from api.pages.rendering import go_to, link
 from api.web.parameters import IN_TURN, FormText, Text, TheJobs, TheWorkspace, Via
 from curation.termbase.entries import ENGLISH
-from curation.termbase.requests import Edit, TermEdit
+from curation.termbase.requests import Edit, Reply, TermEdit
 from curation.termbase.results import Changed
 
 router = APIRouter(prefix="/termbase", dependencies=[IN_TURN])
@@ -39,6 +39,13 @@ class _ConceptForm(BaseModel):
     broader: list[Text] | None = Field(None, max_length=200)
 
 
+class _AnswerForm(Answering):
+    """With an `offset`, the answer was given in the queue for enriching."""
+
+    offset: Offset | None = None
+    back: Annotated[str, Field(max_length=10_000)] = "/termbase"
+
+
 async def _emptied(request: Request) -> dict[str, str]:
     """Return the fields that were sent empty, which FastAPI takes for missing."""
     form = await request.form()
@@ -63,6 +70,15 @@ def edit_concept_form(
 def edit_term_form(editor: TheEditor, asked: Annotated[_TermForm, Form()]) -> Response:
     term = TermEdit(**asked.model_dump(exclude={"concept", "version"}))
     return _go_to_concept(editor.edit(asked.concept, Edit([term], version=asked.version)))
+
+
+@router.post("/answer")
+def answer_suggestion_form(editor: TheEditor, asked: Annotated[_AnswerForm, Form()]) -> Response:
+    concept = editor.answer(asked.concept, asked.suggestion, asked.reply, seen=asked.seen).concept
+    if asked.offset is None:
+        return go_to(asked.back)
+    last = {} if asked.reply is Reply.WITHDRAW else {"concept": concept, "answered": asked.suggestion}
+    return go_to(link("/termbase/enrich", offset=asked.offset, **last))
 
 
 @router.post("/merge")

@@ -3,20 +3,24 @@
 import getpass
 from pathlib import Path
 
+from curation.errors import InputError
 from curation.host import reproducible
 from curation.ids import parse_id
 from curation.results import Page, page_of
 from curation.services.termbase_editor import Editor
+from curation.settings import Settings
 from curation.termbase import store
 from curation.termbase.conflicts import find_conflicts
 from curation.termbase.exporting import exported, form_of, save
 from curation.termbase.history import changes_to, page_of_changes
 from curation.termbase.reading import named, page_of_concepts, whole, with_terms
-from curation.termbase.requests import Form
+from curation.termbase.requests import Form, GapKind
 from curation.termbase.results import (
     ConceptSummary,
     Concordance,
     DeprecatedUse,
+    Enrichment,
+    Gap,
     Named,
     PastChange,
     Suggestion,
@@ -35,12 +39,12 @@ class Termbase:
     A concept is given by its id, or by a term that only it has.
     """
 
-    def __init__(self, database: Database) -> None:
-        self._database, self._read = database, database.read
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._read, self._encoder = database, database.read, settings.pinned_encoder
 
     def by(self, author: str | None = None) -> Editor:
         """Return an editor that makes changes in the author's name, by default that of the user who is logged in."""
-        return Editor(self._database, getpass.getuser() if author is None else author)
+        return Editor(self._database, getpass.getuser() if author is None else author, self._encoder)
 
     def concepts(
         self,
@@ -81,12 +85,35 @@ class Termbase:
         texts = sorted((term.text for term in entry.terms), key=lambda text: text != concept)
         return next((text for text in texts if fold(text).lower() == fold(concept).lower()), entry.label)
 
-    def suggestions(self, concept: str) -> list[Suggestion]:
-        """Return the synonyms, broader concepts and definitions that the reports suggest for a concept."""
-        from curation.termbase.suggestions import suggestions
+    def suggestions(self, concept: str, *, with_refused: bool = False) -> list[Suggestion]:
+        """Return the synonyms, broader concepts, definitions and contexts that the reports suggest for a concept."""
+        from curation.termbase.enrichment import suggestions
+        from curation.termbase.suggestions import Vocabulary
 
         with self._read() as session:
-            return suggestions(session, named(session, concept))
+            entry = named(session, concept)
+            found = suggestions(session, Vocabulary(session, self._encoder), entry)
+        return [one.suggestion for one in found if with_refused or not one.suggestion.refused]
+
+    def next_to_enrich(self, offset: int = 0) -> Enrichment:
+        """Return the first concept from this place in the queue for enriching, with its suggestions to answer.
+
+        A concept leaves the queue with its last answer, so the same offset then gives the next one.
+        """
+        from curation.termbase.enrichment import next_to_enrich
+        from curation.termbase.suggestions import Vocabulary
+
+        if offset < 0:
+            raise InputError(f"The offset {offset} is negative.")
+        with self._read() as session:
+            return next_to_enrich(session, Vocabulary(session, self._encoder), offset)
+
+    def gaps(self, kind: GapKind, *, offset: int = 0, limit: int | None = None) -> Page[Gap]:
+        """Return a page of the concepts that have no definition, have no long form, or are likely duplicates."""
+        from curation.termbase.gaps import gaps
+
+        with self._read() as session:
+            return page_of(gaps(session, GapKind(kind), self._encoder), offset, limit)
 
     def conflicts(self, *, concept: str | None = None, term: str | None = None) -> list[VerdictConflict]:
         """Return where verdicts and the termbase differ: everywhere, in one concept, or on the term with this id."""

@@ -12,13 +12,14 @@ from curation.files.tables import File
 from curation.review.recording import record
 from curation.termbase import editing, store
 from curation.termbase.conflicts import answer_for_termbase, keep_verdict
-from curation.termbase.entries import Entry
+from curation.termbase.entries import Entry, one_line
 from curation.termbase.history import undo
 from curation.termbase.importing import import_file
 from curation.termbase.reading import named, resolved, version, with_ancestors
-from curation.termbase.requests import Edit, Side
-from curation.termbase.results import Changed, Imported, PastChange
+from curation.termbase.requests import Edit, Reply, Side, TermEdit
+from curation.termbase.results import Changed, Imported, PastChange, Suggested, Suggestion
 from models.database import Database
+from models.reports import generation
 from models.termbase import Action
 
 
@@ -28,8 +29,8 @@ class Editor:
     A concept is given by its id, or by a term that only it has.
     """
 
-    def __init__(self, database: Database, author: str) -> None:
-        self._database, self._author = database, author
+    def __init__(self, database: Database, author: str, encoder: str) -> None:
+        self._database, self._author, self._encoder = database, author, encoder
 
     def add(self, edit: Edit) -> Changed:
         """Add a concept, even if another has one of its terms. If one is the same in every way, return that one."""
@@ -55,16 +56,7 @@ class Editor:
     def merge(self, concepts: Sequence[str]) -> Changed:
         """Merge concepts into the first, which keeps its id. The others' ids then lead to it."""
         with self._database.write() as session:
-            found = {entry.id: entry for entry in (named(session, concept) for concept in concepts)}
-            if len(found) <= 1:
-                raise InputError("A merge takes two different concepts, or more.")
-            first, *others = found.values()
-            entry = reduce(editing.merged, others, first)
-            entry.broader = [one.id for one in resolved(session, entry.broader) if one.id not in found]
-            _refuse_cycle(session, entry, set(found))
-            summary = f"Merged {', '.join(repr(one.label) for one in others)} into {first.label!r}"
-            gone = {other.id: store.Draft(merged_into=entry.id) for other in others}
-            return self._commit(session, Action.MERGE, summary, [entry], gone)
+            return self._merge(session, concepts)
 
     def split(self, concept: str, terms: Sequence[str], shared: Sequence[str] = ()) -> Changed:
         """Move the `terms` to a new concept, whose id is in the result. The `shared` terms belong to both."""
@@ -93,6 +85,41 @@ class Editor:
             else:
                 record(session, [answer_for_termbase(session, term, self._author, via)])
 
+    def answer(self, concept: str, suggestion: str, reply: Reply, *, seen: int | None = None) -> Changed:
+        """Take or refuse the suggestion with this id, or withdraw the answer. Later suggestions are ranked by these.
+
+        With `seen`, taking is refused if the concept has changed since that version.
+        """
+        from curation.termbase import enrichment
+        from curation.termbase.suggestions import Vocabulary
+
+        if not one_line(self._author):
+            raise InputError("The author's name is empty.")
+        with self._database.read() as session:
+            entry, reply = named(session, concept), Reply(reply)
+            offered = enrichment.suggestions(session, Vocabulary(session, self._encoder), entry)
+            read_as = generation(session), version(session, entry.id)
+        found = next((one for one in offered if suggestion in one.ids), None)
+        with self._database.write() as session:
+            earlier = enrichment.answers_to(session, found.ids if found else [suggestion])
+            if reply is Reply.WITHDRAW and (found or earlier):
+                return Changed(entry.id, enrichment.withdraw_answers(session, earlier, self._author))
+            is_unchanged = read_as == (generation(session), version(session, entry.id))
+            # What was taken and then edited out is on offer again, and can be taken again.
+            is_back = found is not None and is_unchanged and reply is Reply.TAKE
+            if earlier and earlier[0].taken == (reply is Reply.TAKE) and not is_back:
+                return Changed(entry.id, None)
+            if found is None:
+                raise InputError(f"{entry.label!r} has no suggestion {suggestion!r}, or no longer. Look at it again.")
+            if reply is Reply.TAKE and not (is_unchanged and seen in {None, read_as[1]}):
+                raise TermtideError(f"{entry.label!r} has been changed meanwhile. Look at it again, and then answer.")
+            for answer in earlier:
+                session.delete(answer)
+            changed = self._take(session, entry, found.suggestion) if reply is Reply.TAKE else Changed(entry.id, None)
+            asked = enrichment.worth_asking(entry, offered)
+            enrichment.note_answer(session, found, one_line(self._author), changed.change, asked)
+            return changed
+
     def undo(self, change: int | None = None) -> PastChange:
         """Undo a change, by default the author's latest. Undoing an undo makes the change again."""
         with self._database.write() as session:
@@ -106,6 +133,35 @@ class Editor:
         return import_file(
             self._database, file, self._author, preview=preview, prefer_file=prefer_file, encoding=encoding
         )
+
+    def _merge(self, session: Session, concepts: Sequence[str]) -> Changed:
+        found = {entry.id: entry for entry in (named(session, concept) for concept in concepts)}
+        if len(found) <= 1:
+            raise InputError("A merge takes two different concepts, or more.")
+        first, *others = found.values()
+        entry = reduce(editing.merged, others, first)
+        entry.broader = [one.id for one in resolved(session, entry.broader) if one.id not in found]
+        _refuse_cycle(session, entry, set(found))
+        summary = f"Merged {', '.join(repr(one.label) for one in others)} into {first.label!r}"
+        gone = {other.id: store.Draft(merged_into=entry.id) for other in others}
+        return self._commit(session, Action.MERGE, summary, [entry], gone)
+
+    def _take(self, session: Session, entry: Entry, suggestion: Suggestion) -> Changed:
+        """Apply a suggestion, as one change. A broader term that is no concept yet becomes one."""
+        from curation.termbase.enrichment import edit_for
+
+        if suggestion.kind is Suggested.SYNONYM and suggestion.concept:
+            return self._merge(session, [entry.id, suggestion.concept])
+        if suggestion.kind is not Suggested.BROADER:
+            entries = [editing.edited(entry, edit_for(entry, suggestion))]
+        elif suggestion.concept:
+            entries = [replace(entry, broader=[*entry.broader, store.get(session, suggestion.concept).id])]
+            _refuse_cycle(session, entries[0], {entry.id})
+        else:
+            new = editing.edited(Entry(""), Edit([TermEdit(suggestion.text)]))
+            new.id = store.name_of_equal(session, new) or store.free_name(session, new)
+            entries = [replace(entry, broader=[*entry.broader, new.id]), new]
+        return self._commit(session, Action.EDIT, f"Took a suggestion for {entry.label!r} ({suggestion.kind})", entries)
 
     def _commit(
         self,

@@ -1,6 +1,7 @@
 """The termbase's history: listing changes, describing them in words, and undoing them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy.orm import aliased
@@ -32,12 +33,24 @@ def changes_to(session: Session, name: str) -> list[PastChange]:
     query = select(Change, Revision).select_from(Change).join(Revision)
     query = query.join(Concept, col(Concept.id) == Revision.concept_id).where(Concept.name == name)
     changes, before, aliases = [], None, Aliases(session)
+    label = cache(partial(_label, session))
     for change, revision in session.exec(query.order_by(col(Change.id))):
         after = unpack(revision.entry) if revision.entry else None
-        told = [f"Merged into {revision.merged_into}"] if revision.merged_into else differences(before, after)
+        told = (
+            [f"Merged into {label(revision.merged_into)}"]
+            if revision.merged_into
+            else differences(before, after, label)
+        )
         changes.append(_described(change, told, aliases))
         before = after
     return changes[::-1]
+
+
+def _label(session: Session, name: str) -> str:
+    """Return a concept's best term, or the last that it had if it is gone."""
+    packed = select(Revision.entry).join(Concept).where(Concept.name == name, col(Revision.entry).is_not(None))
+    last = session.exec(packed.order_by(col(Revision.change_id).desc()).limit(1)).first()
+    return unpack(last).label if last else name
 
 
 def undo(session: Session, change_id: int | None, author: str) -> PastChange:
@@ -124,8 +137,8 @@ def _described(change: Change, told: list[str], aliases: Aliases) -> PastChange:
     return PastChange(**fields, author=aliases.reviewer(change.author), differences=told)
 
 
-def differences(before: Entry | None, after: Entry | None) -> list[str]:
-    """Describe how one revision of an entry differs from the one before, a line for each difference."""
+def differences(before: Entry | None, after: Entry | None, label: Callable[[str], str]) -> list[str]:
+    """Describe how one revision of an entry differs from the one before. `label` gives the name for a concept's id."""
     if after is None:
         return ["Removed"]
     before = before or Entry(after.id)
@@ -134,7 +147,7 @@ def differences(before: Entry | None, after: Entry | None) -> list[str]:
         *_of_list("definition", *(list(map(_quoted, entry.definitions)) for entry in (before, after))),
         *_of_value("Subject field", before.subject_field, after.subject_field),
         *_of_list("note", before.notes, after.notes),
-        *_of_list("broader concept", before.broader, after.broader),
+        *_of_list("broader concept", *(list(map(label, entry.broader)) for entry in (before, after))),
         *_of_list("topic", before.topics, after.topics),
     ]
 

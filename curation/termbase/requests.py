@@ -51,6 +51,22 @@ class Side(StrEnum):
     TERMBASE = "termbase"
 
 
+class Reply(StrEnum):
+    """An answer to a suggestion. `withdraw` takes back either of the others."""
+
+    TAKE = "take"
+    REFUSE = "refuse"
+    WITHDRAW = "withdraw"
+
+
+class GapKind(StrEnum):
+    """What a termbase can lack."""
+
+    NO_DEFINITION = "no-definition"
+    NO_LONG_FORM = "no-long-form"
+    DUPLICATES = "duplicates"
+
+
 class Form(StrEnum):
     """A format that the termbase can be exported in."""
 

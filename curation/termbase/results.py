@@ -135,13 +135,15 @@ class Suggested(StrEnum):
     SYNONYM = "synonym"
     BROADER = "broader"
     DEFINITION = "definition"
+    CONTEXT = "context"
 
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """A synonym, broader concept or definition that the reports suggest.
+    """A synonym, broader concept, definition or context that the reports suggest.
 
-    `concept` is the one that has that term already. `report_id` is the report with the evidence.
+    `concept` is the one that has that term already. `report_id` is the report with the evidence. `score` is how likely
+    it is to be taken.
     """
 
     kind: Suggested
@@ -149,6 +151,45 @@ class Suggestion:
     reason: str
     concept: str | None = None
     report_id: str | None = None
+    id: str = ""
+    score: float = 0.0
+    refused: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Enrichment:
+    """The concept at one `offset` in the queue for enriching, and what to ask about it.
+
+    Without an `entry`, there is nothing to ask before that offset, and at the `total` the queue ends.
+    """
+
+    entry: Entry | None
+    version: int | None
+    suggestions: list[Suggestion]
+    offset: int
+    total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """A concept that lacks something, and how many reports use it. `duplicate` suggests a concept to merge into it."""
+
+    id: str
+    term: str
+    reports: int
+    duplicate: Suggestion | None = None
+
+    @property
+    def other_id(self) -> str | None:
+        return self.duplicate.concept if self.duplicate else None
+
+    @property
+    def other_term(self) -> str | None:
+        return self.duplicate.text if self.duplicate else None
+
+    @property
+    def suggestion_id(self) -> str | None:
+        return self.duplicate.id if self.duplicate else None
 
 
 @dataclass(frozen=True, slots=True)

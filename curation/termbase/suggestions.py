@@ -1,56 +1,201 @@
-"""Suggesting synonyms, broader concepts and definitions from the reports. Nothing here changes the termbase."""
+"""Finding possible synonyms, broader concepts, definitions and contexts for a concept, each with its evidence.
+
+Nothing here changes the termbase. `enrichment` weighs the evidence.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from hashlib import blake2b
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
-from sqlmodel import Session
+import numpy as np
+from sqlmodel import Session, col, func, select
 
 from curation.ids import term_id
-from curation.termbase import store
+from curation.reports.batches import newest_batch_id
+from curation.termbase import cues, store
 from curation.termbase.concordance import occurrences, reports_that_may_have, reports_with
 from curation.termbase.entries import Entry
-from curation.termbase.reading import with_ancestors, with_term, with_terms
-from curation.termbase.results import Suggested, Suggestion
+from curation.termbase.reading import with_ancestors
+from curation.termbase.results import Named, Suggested, Suggestion
 from curation.terms.abbreviations import links
+from curation.terms.citation import citation_forms
+from curation.terms.variants import read_variants
+from curation.text.encoding import load_encoder
 from curation.text.folding import fold
-from curation.text.sentences import sentence_spans
+from curation.text.passages import Floats
 from curation.text.stop_words import STOP_WORDS
 from curation.words.vectors import WordVectors
+from models.bulk import among, select_in
 from models.tables import Term
+from models.termbase import Concept, Designation
 from models.vocabulary import Status
 
 # Evidence is looked for in only this many reports, the earliest that may have the term.
-_REPORTS_READ = 400
-_SENTENCES_READ = 2000
-_MOST_OF_A_KIND = 6
+_REPORTS_READ, _SENTENCES_READ = 400, 2000
+# The encoder reads this many of the termbase's most used terms, of the best pending ones, and of a concept's sentences.
+_TERMS_ENCODED, _PENDING_ENCODED, _SENTENCES_ENCODED = 3000, 1000, 10
+_VECTORS_KEPT = 20_000
 _NEIGHBOURS = 4
-_ALIKE = 0.6
+_ALIKE, _USED_ALIKE = 0.7, 0.6
+# These cues say only that two terms are related, so their words are compared too.
+_GUESSES = {"synonym", "neighbour", "used alike", "same abbreviation"}
+_PREPOSITIONS = STOP_WORDS - {"and", "or", "off", "out", "up"}
+# A longer term has too many ways to leave words out.
+_LONGEST_SHORTENED = 7
 # Each with its report's id.
-type Sentences = list[tuple[str, Sentence]]
-_REACH = 400
-_ARTICLE = r"(?:(?:an?|the) )?"
-_ASIDE = r"[\"”’']?(?: ?\([^()]{1,40}\))?"
-_NAMED = r"(?:(?:also|often|commonly|sometimes|formerly) )?(?:called|known as|referred to as|termed)"
-_PHRASE = r"[\"“‘']?([\w-]+(?: [\w-]+){0,5})"
+type Sentences = list[tuple[str, cues.Sentence]]
+# The strength of each cue that applies, by its name in `enrichment.WEIGHTS`.
+type Evidence = dict[str, float]
 
 
-def suggestions(session: Session, entry: Entry) -> list[Suggestion]:
-    """Return suggested synonyms, broader concepts and definitions for a concept, the surest of each kind first."""
+class Found(NamedTuple):
+    """A suggestion for a concept, the evidence for it, and the `ids` that it has had or could have had."""
+
+    concept: str
+    suggestion: Suggestion
+    evidence: Evidence
+    ids: list[str]
+
+
+class Known(NamedTuple):
+    """A term that the termbase or the reports have, with the concepts that it names and its score and uses."""
+
+    text: str
+    concepts: list[Named]
+    score: float = 0.0
+    uses: int = 0
+
+
+class Vocabulary:
+    """The terms that suggestions come from. The most used are held, with the encoder's vectors, and compared."""
+
+    def __init__(self, session: Session, encoder: str) -> None:
+        # A termbase without reports is no reason to fetch a model.
+        self._session, self._encoder = session, encoder if newest_batch_id(session) else None
+        listed = select(Designation.term_id).outerjoin(Term, col(Term.id) == Designation.term_id)
+        listed = listed.order_by(func.coalesce(Term.reports, 0).desc(), col(Designation.term_id)).limit(_TERMS_ENCODED)
+        pending = select(Term.id).where(Term.status == Status.PENDING, Term.score > 0)
+        pending = pending.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(_PENDING_ENCODED)
+        self.held = self.look_up([*session.exec(listed), *session.exec(pending)])
+        self._long_forms, self._short_forms = links(session, {id_: one.text for id_, one in self.held.items()})
+        # The encoder makes nothing of an abbreviation's letters.
+        self._spelt_out = [one for one in self.held.values() if not is_abbreviation(one.text)]
+        self._vectors = self.vectors([one.text.lower() for one in self._spelt_out])
+        self._centre = self._vectors.sum(axis=0) / max(len(self._vectors), 1)
+        self._by_initials: dict[str, list[Known]] = defaultdict(list)
+        self.terms_of: dict[str, list[str]] = defaultdict(list)
+        for one in self.held.values():
+            for concept in one.concepts:
+                self.terms_of[concept.id].append(one.text)
+        for one in self._spelt_out:
+            self._by_initials[_initials(one.text)].append(one)
+
+    def look_up(self, ids: Collection[int]) -> dict[int, Known]:
+        """Return those of the terms that the termbase has, or that are candidates and not rejected, by id."""
+        session, found = self._session, {}
+        candidates = select(Term).where(among(session, col(Term.id), ids))
+        for term in session.exec(candidates):
+            if term.status is not Status.REJECTED:
+                found[term.id] = Known(term.text, [], term.score, term.count)
+        listed = select(Designation.term_id, Designation.text, Concept.name, Concept.label).join(Concept)
+        for id_, text, *named in select_in(session, listed.order_by(col(Concept.id)), col(Designation.term_id), ids):
+            known = found.get(id_, Known(text, []))
+            found[id_] = Known(text, [*known.concepts, Named(*named)], 1.0, known.uses)
+        return {id_: found[id_] for id_ in ids if id_ in found}
+
+    def find(self, texts: Iterable[str]) -> list[Known]:
+        """Return the known terms that these texts spell, in the order given."""
+        return list(self.look_up([term_id(fold(text)) for text in texts]).values())
+
+    def other_forms(self, text: str) -> tuple[list[str], list[str]]:
+        """Return a term's long forms and its abbreviations."""
+        id_ = term_id(fold(text))
+        known = (self._long_forms, self._short_forms) if id_ in self.held else links(self._session, {id_: text})
+        return known[0].get(id_, []), known[1].get(id_, [])
+
+    def with_initials(self, abbreviation: str) -> list[Known]:
+        """Return the terms whose initials spell the abbreviation."""
+        return self._by_initials.get(abbreviation.removesuffix("s"), [])
+
+    def nearest(self, text: str) -> list[Known]:
+        """Return the terms that the encoder finds most like the text, which may be one of them."""
+        alike = self._scaled(self._vectors @ (vector := self.vectors([text.lower()])[0]), vector)
+        return [
+            self._spelt_out[at] for at in np.argsort(-alike, kind="stable")[: _NEIGHBOURS + 1] if alike[at] > _ALIKE
+        ]
+
+    def similarity(self, text: str, other: str) -> float:
+        """Return how alike the encoder finds two terms: 1 if the same, and 0 if no more than any two terms are."""
+        vector, other_vector = self.vectors([text.lower(), other.lower()])
+        return round(float(self._scaled(other_vector @ vector, vector)), 2)
+
+    def vectors(self, texts: Sequence[str], use: str = "document") -> Floats:
+        """Return the encoder's vector for each text, or zeros if there are no reports."""
+        if not (self._encoder and texts):
+            return np.zeros((len(texts), 1), np.float32)
+        kept = _kept_vectors(self._encoder, use)
+        found = {text: kept.get(text) for text in texts}
+        if new := [text for text, vector in found.items() if vector is None]:
+            found |= zip(new, load_encoder(self._encoder).vectors(new, use), strict=True)
+            if len(kept) > _VECTORS_KEPT:
+                kept.clear()
+            kept |= found
+        return np.array([found[text] for text in texts])
+
+    def _scaled(self, cosines: Floats, vector: Floats) -> Floats:
+        """Measure from the term's mean cosine with all, since some encoders find any two texts alike."""
+        usual = min(float(self._centre @ vector), 0.9)
+        return (cosines - usual) / (1 - usual)
+
+
+@lru_cache(maxsize=2)
+def _kept_vectors(encoder: str, use: str) -> dict[str, Floats | None]:
+    return {}
+
+
+def is_abbreviation(text: str) -> bool:
+    """Tell whether a term is only short words in capitals, such as EDG or MSIVs."""
+    return all(1 < len(word) <= len("ABCDEF") and word.removesuffix("s").isupper() for word in text.split())
+
+
+def find_all(session: Session, vocabulary: Vocabulary, entry: Entry) -> list[Found]:
+    """Return all that the reports and the termbase suggest for a concept."""
     keys = store.keys_of(entry)
-    sentences = _sentences(session, keys)
-    synonyms = _synonyms(session, entry, keys, sentences)
-    found = synonyms, _broader(session, entry, keys, sentences), _definitions(entry, sentences)
-    return [one for kind in found for one in islice(_distinct(kind), _MOST_OF_A_KIND)]
+    terms, sentences = [key.text for key in keys], _sentences(session, keys)
+    names = [*_stated_names(session, vocabulary, terms, sentences), *other_names(vocabulary, terms)]
+    related = [
+        *synonyms(vocabulary, entry.id, terms, names),
+        *_broader(session, vocabulary, entry.id, terms, sentences),
+    ]
+    return [*_in_citation_form(session, related), *_quotations(vocabulary, entry, terms, sentences)]
 
 
-def _distinct(found: Iterable[Suggestion]) -> Iterator[Suggestion]:
-    seen = set()
+def _in_citation_form(session: Session, found: list[Found]) -> Iterator[Found]:
+    """Spell each suggested term that is in no concept yet as the termbase would."""
+    new = {one.suggestion.text: term_id(fold(one.suggestion.text)) for one in found if not one.suggestion.concept}
+    spellings = {id_: Counter([text]) for text, id_ in new.items()}
+    for (term,) in select_in(session, select(Term), col(Term.id), spellings):
+        spellings[term.id] = read_variants(term.text, term.variants, term.count) or spellings[term.id]
+    forms = citation_forms(session, spellings)
     for one in found:
-        if (key := one.concept or fold(one.text)) not in seen:
-            seen.add(key)
-            yield one
+        text = one.suggestion.text
+        yield one._replace(suggestion=replace(one.suggestion, text=forms[new[text]] if text in new else text))
+
+
+def _found(concept: str, terms: Sequence[str], one: Suggestion, evidence: Evidence, *names: str) -> Found:
+    """Give a suggestion its ids: a digest of each of the concept's terms with its text, or its other `names`.
+
+    So a refusal holds through merges, when a candidate becomes a concept, and from either of two synonyms.
+    """
+    pairs = ([fold(term), fold(name)] for term in sorted(terms) for name in (one.text, *names))
+    said = ("\n".join([one.kind, *(sorted(pair) if one.kind is Suggested.SYNONYM else pair)]) for pair in pairs)
+    ids = [f"s{blake2b(text.encode(errors='replace'), digest_size=6).hexdigest()}" for text in said]
+    return Found(concept, replace(one, id=ids[0]), evidence, ids)
 
 
 def _sentences(session: Session, keys: tuple[store.Key, ...]) -> Sentences:
@@ -59,47 +204,115 @@ def _sentences(session: Session, keys: tuple[store.Key, ...]) -> Sentences:
     found = list(islice(occurrences(session, ids, {key.key for key in keys}), _SENTENCES_READ))
     reports = reports_with(session, found)
     read = ((reports[one.report_id], one) for one in found)
-    return [(r.name, sentence) for r, one in read if (sentence := sentence_at(r.content, one.start, one.end))]
+    return [(r.name, sentence) for r, one in read if (sentence := cues.sentence_at(r.content, one.start, one.end))]
 
 
-def _synonyms(
-    session: Session, entry: Entry, keys: tuple[store.Key, ...], sentences: Sentences
-) -> Iterator[Suggestion]:
-    own = {key.term_id for key in keys}
-    for text, reason, report in _other_names(session, keys, sentences):
-        if (id_ := term_id(fold(text))) not in own:
-            homes = [one.id for one in with_terms(session, [id_]) if one.id != entry.id]
-            # Which of its meanings this is, only a person can say.
-            yield Suggestion(Suggested.SYNONYM, text, reason, homes[0] if len(homes) == 1 else None, report)
+def _spelt_out(vocabulary: Vocabulary, terms: Sequence[str]) -> list[str]:
+    """Return a concept's terms that are no abbreviations. If it has none, return their long forms, or themselves."""
+    long_forms = (form for term in terms for form in vocabulary.other_forms(term)[0][:1])
+    return [term for term in terms if not is_abbreviation(term)] or list(long_forms) or list(terms)
 
 
-def _other_names(
-    session: Session, keys: tuple[store.Key, ...], sentences: Sentences
-) -> Iterator[tuple[str, str, str | None]]:
-    """Yield possible synonyms, each with a reason and any report that shows it.
+class Sign(NamedTuple):
+    """One cue that a term is related to a concept, and the report that shows it."""
 
-    They come from abbreviations, cues such as "also called", rewordings and word vectors, in that order.
-    """
-    long_forms, short_forms = links(session, {key.term_id: key.text for key in keys})
-    for key in keys:
-        yield from ((text, f"It abbreviates {key.text!r}.", None) for text in short_forms.get(key.term_id, ()))
-        yield from ((text, f"{key.text!r} stands for it.", None) for text in long_forms.get(key.term_id, ()))
+    term: Known
+    cue: str
+    reason: str
+    report: str | None = None
+
+
+def synonyms(vocabulary: Vocabulary, concept: str, terms: Sequence[str], signs: Iterable[Sign]) -> list[Found]:
+    """Gather the signs of other names for a concept into one suggestion for each name, or each other concept."""
+    own, ours, found = set(map(fold, terms)), _spelt_out(vocabulary, terms), dict[str, Found]()
+    for (text, concepts, *_), cue, reason, report in signs:
+        if fold(text) in own:
+            continue
+        # Which of several meanings this is, only a person can say.
+        home = concepts[0].id if len(concepts) == 1 else None
+        one = Suggestion(Suggested.SYNONYM, text, reason, home, report)
+        one_found = _found(concept, terms, one, {"synonym": 1}, *(vocabulary.terms_of.get(home or "", [])))
+        evidence = found.setdefault(home or fold(text), one_found).evidence
+        evidence[cue] = 1
+    for one in found.values():
+        text, evidence = one.suggestion.text, one.evidence
+        if evidence.keys() <= _GUESSES and not any(map(is_abbreviation, [text, *ours])):
+            alike, nearest = max((vocabulary.similarity(term, text), term) for term in ours)
+            evidence |= {"alike in meaning": round(alike - _ALIKE, 2), _difference(nearest, text): 1}
+    return list(found.values())
+
+
+def _difference(term: str, other: str) -> str:
+    """Return how two terms differ in their words. More words, or other words, tell of another thing."""
+    ours, theirs = sorted((fold(text).lower().split() for text in (term, other)), key=len)
+    if theirs == [*ours, "system"]:
+        return "adds system"
+    # Modifiers that begin alike are taken for forms of one word: preventive and preventative.
+    first, second = ({word[:5] for word in words} for words in (ours, theirs))
+    if ours[-1:] != theirs[-1:]:
+        return "other head"
+    return "same stems" if first == second else "other modifier"
+
+
+def other_names(vocabulary: Vocabulary, terms: Sequence[str]) -> Iterator[Sign]:
+    """Yield the signs of synonyms that need no sentence: abbreviations, rewordings, and the encoder's neighbours."""
+
+    def held(text: str) -> Known | None:
+        return vocabulary.held.get(term_id(fold(text)))
+
+    def known(text: str) -> Known:
+        return held(text) or next(iter(vocabulary.find([text])), Known(text, []))
+
+    for term in terms:
+        long_forms, short_forms = vocabulary.other_forms(term)
+        has_its_own = len(set(map(fold, terms)) & set(map(fold, long_forms))) > 0
+        for text in short_forms:
+            yield Sign(known(text), "abbreviation", f"It abbreviates {term!r}.")
+            for other in vocabulary.other_forms(text)[0]:
+                yield Sign(known(other), "same abbreviation", f"{text!r} stands for it too.")
+        for text in long_forms:
+            yield Sign(known(text), "same abbreviation" if has_its_own else "abbreviation", f"{term!r} stands for it.")
+        for text in _contracted(vocabulary, term):
+            if found := held(text):
+                yield Sign(found, "part abbreviated", f"It is {term!r}, with a part abbreviated or spelt out.")
+        if is_abbreviation(term):
+            for one in [] if long_forms else vocabulary.with_initials(term):
+                yield Sign(one, "initials", f"Its initials spell {term!r}.")
+            continue
+        if (found := held(_initials(term))) and not vocabulary.other_forms(found.text)[0]:
+            yield Sign(found, "initials", f"It has the initials of {term!r}.")
+        for key in _rewordings(fold(term).split()):
+            if found := vocabulary.held.get(term_id(key)):
+                yield Sign(found, "rewording", f"It has the words of {term!r}.")
+        yield from (Sign(one, "neighbour", f"It is close to {term!r} in meaning.") for one in vocabulary.nearest(term))
+
+
+def _stated_names(session: Session, vocabulary: Vocabulary, terms: list[str], sentences: Sentences) -> Iterator[Sign]:
+    """Yield the signs of synonyms that take a look into the reports: "also called", rare rewordings, and like use."""
     for report, sentence in sentences:
-        for phrases in other_names(sentence):
-            if terms := _candidates(session, phrases):
-                yield (
-                    max(terms, key=lambda term: (term.status is Status.ACCEPTED, term.score)).text,
-                    str(sentence),
-                    report,
-                )
-    for key in keys:
-        for term in _candidates(session, _rewordings(key.key.split())):
-            yield term.text, f"It has the words of {key.text!r}.", None
+        for phrases in cues.other_names(sentence):
+            if found := vocabulary.find(phrases):
+                yield Sign(max(found, key=lambda one: one.score), "also called", str(sentence), report)
     vectors = WordVectors.read(session)
-    related = [(word, key) for key in keys for word in vectors.related(key.text, _NEIGHBOURS)]
-    for word, key in sorted(related, key=lambda pair: -pair[0].similarity):
-        if word.similarity >= _ALIKE and _candidates(session, [word.word]):
-            yield word.word, f"The reports use it like {key.text!r}. It may only be related, or an opposite.", None
+    for term in terms:
+        for one in vocabulary.find(_rewordings(fold(term).split())):
+            yield Sign(one, "rewording", f"It has the words of {term!r}.")
+        alike = (word.word for word in vectors.related(term, _NEIGHBOURS) if word.similarity >= _USED_ALIKE)
+        for one in vocabulary.find(alike):
+            yield Sign(one, "used alike", f"The reports use it like {term!r}. It may only be related, or an opposite.")
+
+
+def _initials(text: str) -> str:
+    return "".join(word[0] for word in fold(text).split() if word not in STOP_WORDS).upper()
+
+
+def _contracted(vocabulary: Vocabulary, term: str) -> Iterator[str]:
+    """Yield the term with its opening words abbreviated or spelt out: AFW pump for auxiliary feedwater pump."""
+    words = term.split()
+    for end in range(1, len(words)):
+        if term_id(fold(opening := " ".join(words[:end]))) in vocabulary.held:
+            for forms in vocabulary.other_forms(opening):
+                yield from (" ".join([form, *words[end:]]) for form in forms)
 
 
 def _rewordings(words: list[str]) -> Iterator[str]:
@@ -115,125 +328,73 @@ def _rewordings(words: list[str]) -> Iterator[str]:
             yield " ".join([*words[:at], word[:cut], word[cut:], *words[at + 1 :]])
 
 
-def _candidates(session: Session, texts: Iterable[str]) -> list[Term]:
-    """Return the term candidates that these texts fold to, except rejected ones."""
-    found = (session.get(Term, term_id(fold(text))) for text in texts)
-    return [term for term in found if term and term.status is not Status.REJECTED]
+def _broader(
+    session: Session, vocabulary: Vocabulary, concept: str, terms: list[str], sentences: Sentences
+) -> Iterator[Found]:
+    """Yield the concepts, or the candidates that could be, that a term's head or a sentence gives as its kind.
 
-
-def _broader(session: Session, entry: Entry, keys: tuple[store.Key, ...], sentences: Sentences) -> Iterator[Suggestion]:
-    """Yield the concepts named by a term's head, or by a sentence that says what kind of thing it is.
-
-    The longest phrase that names a concept wins. Concepts already above or below this one are left out.
+    Concepts already above or below this one are left out.
     """
-    above = with_ancestors(session, entry.id)
-    signs: list[tuple[list[str], str, str | None]] = []
-    for key in keys:
-        words = key.key.split()
-        head = words[: next((at for at, word in enumerate(words) if at and word in STOP_WORDS), len(words))]
-        signs.append(
-            ([" ".join(head[at:]) for at in range(head == words, len(head))], f"It is the head of {key.text!r}.", None)
-        )
-    signs += [(phrases, str(sentence), report) for report, sentence in sentences for phrases in kinds(sentence)]
-    for phrases, reason, report in signs:
-        for found in next(filter(None, (with_term(session, phrase) for phrase in phrases)), []):
-            if found.id not in above and entry.id not in with_ancestors(session, found.id):
-                yield Suggestion(Suggested.BROADER, found.name, reason, found.id, report)
+    ours, signs, found = _spelt_out(vocabulary, terms), list[Sign](), dict[str, Found]()
+    for term in ours:
+        heads, shortened = _heads(fold(term).split())
+        # A phrase that is used no more often than the next longer one is only a piece of that.
+        for longer, one in pairwise([*(vocabulary.find([term]) or [Known(term, [])]), *vocabulary.find(heads)]):
+            if one.concepts or one.uses > longer.uses or " " not in one.text:
+                signs.append(Sign(one, "head", f"It is the head of {term!r}."))
+        listed = (one for one in vocabulary.find(shortened) if one.concepts)
+        signs += [Sign(one, "fewer words", f"It is {term!r} with fewer words.") for one in listed]
+    for report, sentence in sentences:
+        for phrases in cues.kinds(sentence):
+            if known := vocabulary.find(phrases):
+                signs.append(Sign(max(known, key=lambda one: one.score), "is a kind of", str(sentence), report))
+    above, own = with_ancestors(session, concept), set(map(fold, [*terms, *ours]))
+    for (text, concepts, score, _), cue, reason, report in signs:
+        for id_, name in [(one.id, one.name) for one in concepts] or [(None, text)]:
+            if fold(text) in own or (id_ and (id_ in above or concept in with_ancestors(session, id_))):
+                continue
+            one = Suggestion(Suggested.BROADER, name, reason, id_, report)
+            alike = max(vocabulary.similarity(term, text) for term in ours)
+            evidence = {"broader": 1, "is a concept": float(bool(id_)), "is a term": score, "near in meaning": alike}
+            evidence["one new word"] = float(not id_ and " " not in text)
+            found.setdefault(id_ or fold(text), _found(concept, terms, one, evidence, text)).evidence[cue] = 1
+    yield from found.values()
 
 
-def _definitions(entry: Entry, sentences: Sentences) -> Iterator[Suggestion]:
-    had = {one.text for one in entry.definitions}
-    ranked = ((defining_rank(sentence), report, str(sentence)) for report, sentence in sentences)
-    for _, report, text in sorted((one for one in ranked if one[0] is not None), key=lambda one: one[0] or 0):
-        if text not in had:
-            yield Suggestion(Suggested.DEFINITION, text, "It is worded as a definition.", None, report)
+def _heads(words: list[str]) -> tuple[list[str], list[str]]:
+    """Return a term's heads, which end where it or its first preposition does, and those that skip other words too."""
+    end = next((at for at, word in enumerate(words) if at and word in _PREPOSITIONS), len(words))
+    if not end:
+        return [], []
+    heads = [" ".join(words[at:end]) for at in range(end == len(words), end)]
+    modifiers = words[: end - 1] if end <= _LONGEST_SHORTENED else []
+    kept = (some for size in range(1, len(modifiers)) for some in combinations(modifiers, size))
+    return heads, [phrase for some in kept if (phrase := " ".join([*some, words[end - 1]])) not in heads]
 
 
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+def _quotations(vocabulary: Vocabulary, entry: Entry, terms: list[str], sentences: Sentences) -> Iterator[Found]:
+    """Yield the sentences that are worded as definitions, and the best of the others as contexts.
 
-
-_OPENS = _cue(rf"(?:^|[,;:] |\b(?:that|where) )(?:the term |{_ARTICLE})[\"“‘']?$")
-
-
-_ANYWHERE = _cue("")
-
-
-# What must stand before the term and after it. The surest come first.
-_DEFINING = [
-    (_OPENS, _cue(rf"{_ASIDE},? (?:(?:is|are|can be|may be) (?:\w+ly )?defined as|refers? to|means|denotes?) ")),
-    (_OPENS, _cue(rf"{_ASIDE} (?:is an?|are (?:\w+ )?\w+s (?:that|which|used)) ")),
-    (_cue(rf"\b(?:is|are) {_NAMED} {_ARTICLE}[\"“‘']?$"), _cue(rf"{_ASIDE}(?:[.,;]|$)")),
-    (
-        _OPENS,
-        _cue(rf"{_ASIDE} (?:is the \w+ (?:of|that|which|at|by|between)|consists? of|(?:is|are) (?:used|designed) to) "),
-    ),
-    (_ANYWHERE, _cue(rf"{_ASIDE}, (?:which is an?|i\.e\.,?|that is,) ")),
-]
-
-
-_NAME_AFTER = _cue(rf"{_ASIDE}(?:, | \()(?:{_NAMED}|a\.?k\.?a\.?) {_ARTICLE}{_PHRASE}")
-
-
-_NAME_BEFORE = _cue(rf"{_PHRASE}{_ASIDE}(?:, | \()(?:{_NAMED}|a\.?k\.?a\.?) {_ARTICLE}[\"“‘']?$")
-
-
-_KIND_AFTER = _cue(rf"{_ASIDE},? (?:(?:and|or) other|(?:is|are) an?(?: (?:kind|type|form) of)?) {_PHRASE}")
-
-
-_KIND_BEFORE = _cue(rf"{_PHRASE},? \(?(?:such as|e\.g\.,?) {_ARTICLE}$")
-
-
-class Sentence(NamedTuple):
-    """A sentence, split around one use of a term."""
-
-    before: str
-    term: str
-    after: str
-
-    def __str__(self) -> str:
-        return "".join(self).strip()
-
-
-def sentence_at(text: str, start: int, end: int) -> Sentence | None:
-    """Return the sentence around a span of the text, or None if it runs on for more than `_REACH` characters."""
-    first, last = max(start - _REACH, 0), end + _REACH
-    for opens, closes in sentence_spans(text[first:last]):
-        opens, closes = first + opens, first + closes  # noqa: PLW2901
-        if opens <= start and end <= closes and (opens > first + 1 or not first) and closes < last - 1:
-            return Sentence(
-                *(re.sub(r"\s+", " ", part) for part in (text[opens:start], text[start:end], text[end:closes]))
-            )
-    return None
-
-
-def defining_rank(sentence: Sentence) -> int | None:
-    """Return the rank of the first defining pattern that the sentence fits, 0 being the surest, or None."""
-    fitting = (
-        n for n, (left, right) in enumerate(_DEFINING) if right.match(sentence.after) and left.search(sentence.before)
-    )
-    return next(fitting, None)
-
-
-def other_names(sentence: Sentence) -> list[list[str]]:
-    """Return the phrases that the sentence may give as another name for the term, a list for each cue."""
-    return list(_phrases(sentence, _NAME_BEFORE, _NAME_AFTER))
-
-
-def kinds(sentence: Sentence) -> list[list[str]]:
-    """Return the phrases that the sentence may give as a hypernym of the term, a list for each cue (Hearst, 1992)."""
-    return list(_phrases(sentence, _KIND_BEFORE, _KIND_AFTER))
-
-
-def _phrases(sentence: Sentence, before: re.Pattern[str], after: re.Pattern[str]) -> Iterator[list[str]]:
-    """Yield, for each cue that matches, the phrases that it may point to, longest first.
-
-    A pattern cannot tell where a phrase ends, so the caller looks them up among known terms.
+    The encoder tells how well each answers the question of what the term is.
     """
-    if found := before.search(sentence.before):
-        words = found[1].split()
-        yield [" ".join(words[start:]) for start in range(len(words))]
-    if found := after.match(sentence.after):
-        words = found[1].split()
-        # What "is a result of" something is no kind of result.
-        yield [" ".join(words[:end]) for end in range(len(words), 0, -1) if words[end : end + 1] != ["of"]]
+    had = {one.text for one in (*entry.definitions, *(quote for term in entry.terms for quote in term.contexts))}
+    found: dict[str, tuple[Suggestion, Evidence]] = {}
+    for report, sentence in sentences:
+        cue, text = cues.defining_cue(sentence), str(sentence)
+        # Reports repeat each other, with other figures and marks.
+        words = " ".join(re.findall(r"[^\W\d]+", text.lower()))
+        if text not in had and (cue or words not in found):
+            kind = Suggested.DEFINITION if cue else Suggested.CONTEXT
+            reason = "It is worded as a definition." if cue else f"It shows {sentence.term!r} in use."
+            flaws = {f"{kind}, {flaw}": size for flaw, size in cues.flaws(sentence).items()}
+            if words not in found or found[words][0].kind is not kind:
+                found[words] = Suggestion(kind, text, reason, None, report), {kind: 1, **flaws, cue or kind: 1}
+    least_flawed = sorted(found.values(), key=lambda pair: sum(pair[1].values()))
+    chosen = [
+        pair for kind in Suggested for pair in [p for p in least_flawed if p[0].kind is kind][:_SENTENCES_ENCODED]
+    ]
+    if chosen:
+        question = vocabulary.vectors([f"What is {_spelt_out(vocabulary, terms)[0].lower()}?"], "query")[0]
+        fits = vocabulary.vectors([one.text for one, _ in chosen]) @ question
+        for (one, evidence), fit in zip(chosen, (fits - fits.mean()).tolist(), strict=True):
+            yield _found(entry.id, terms, one, evidence | {f"{one.kind}, about the term": round(fit, 2)})

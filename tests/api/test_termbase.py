@@ -26,6 +26,11 @@ def test_the_commands(workspace, termtide, write, tmp_path):
         ("door", ["portal"]),
         ("fire barrier door", ["fire door"]),
     ]
+    queued = run("suggest", "--format", "jsonl")
+    concept, first = re.search(r"\((\S+)\)", queued.messages)[1], queued.rows[0]["id"]
+    run("answer", concept, first, "refuse")
+    assert first not in run("suggest", concept, "--format", "csv").output.decode()
+    assert [row["id"] for row in run("gaps", "--format", "jsonl").rows] == ["d/1"]
     uses = run("check", "--format", "jsonl").rows
     assert {row["use_instead"] for row in uses} == {"fire barrier door"}
     assert len(run("concordance", "fire door", "--format", "jsonl").rows) == len(uses)
@@ -45,7 +50,11 @@ def test_the_routes(service):
     refused = client.post("/api/termbase/import", files={"file": ("g.tbx", "<tbx>\n<a></tbx>")})
     assert (refused.status_code, refused.json()["detail"][:14]) == (422, "g.tbx, line 2:")
     door = client.post("/api/concepts", json={"terms": [{"text": "door"}]}).json()["concept"]
-    assert client.get("/api/termbase/suggestions", params={"concept": "d/1"}).json()[-1]["concept"] == door
+    suggested = client.get("/api/termbase/suggestions", params={"concept": "d/1"}).json()
+    refusal = {"concept": "d/1", "suggestion": next(one["id"] for one in suggested if one["concept"] == door)}
+    assert client.post("/api/termbase/suggestions", json=refusal | {"reply": "refuse"}).json()["change"] is None
+    assert refusal["suggestion"] not in client.get("/api/termbase/suggestions", params={"concept": "d/1"}).text
+    assert client.get("/api/termbase/enrich").json()["total"] == client.get("/api/termbase/gaps").json()["total"] == 2
     assert client.patch("/api/concepts/d%2F1", json={"broader": [door], "version": 1}).status_code == 200
     assert client.patch("/api/concepts/d%2F1", json={"broader": [], "version": 1}).status_code == 409
     assert client.get(f"/api/concepts/{door}").json()["narrower"] == [{"id": "d/1", "name": "fire barrier door"}]
@@ -102,6 +111,16 @@ def test_a_terminologist_works_in_the_pages(service, browser, write):
     assert [one.name for one in service.workspace.termbase.concept("fire door").broader] == ["door"]
     page.get_by_role("link", name=re.compile(r"times? in \d+ report")).click()
     expect(page.locator("mark").first).to_have_text(re.compile("fire door", re.IGNORECASE))
+
+    page.goto("/termbase/enrich")
+    asked = page.locator("main li p").first.inner_text()
+    for key, is_asked in (("n", False), ("u", True), ("y", False)):
+        with page.expect_navigation():
+            page.keyboard.press(key)
+        assert (page.locator("main li p").first.inner_text() == asked) is is_asked
+    assert service.workspace.termbase.history().items[0].summary.startswith("Took a suggestion")
+    page.get_by_role("link", name="Gaps").click()
+    expect(page.get_by_role("link", name="fire barrier door").first).to_be_visible()
 
 
 def test_a_deprecated_term_does_not_pass_for_a_good_one_among_the_candidates(workspace, termtide, write, service_of):

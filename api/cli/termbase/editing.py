@@ -7,7 +7,7 @@ import typer
 from api.cli.session import VIA, open_workspace
 from api.messages import say, show
 from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
-from curation.termbase.requests import Edit, Side, TermEdit
+from curation.termbase.requests import Edit, Reply, Side, TermEdit
 from models.vocabulary import TermStatus
 
 if TYPE_CHECKING:
@@ -82,6 +82,19 @@ def term(
     text = termbase.spelling(concept) if text is None else text
     asked = TermEdit(text, language, rename, status, type_, part_of_speech, notes, context, source, remove)
     _done(termbase.by(author).edit(concept, Edit([asked])))
+
+
+@app.command()
+def answer(
+    ctx: typer.Context,
+    concept: ConceptArgument,
+    suggestion: Annotated[str, typer.Argument(help="Its id in `termbase suggest`.")],
+    reply: Annotated[Reply, typer.Argument(case_sensitive=False)],
+    author: AuthorOption = None,
+) -> None:
+    """Take or refuse a suggestion, or withdraw the answer."""
+    changed = open_workspace(ctx).termbase.by(author).answer(concept, suggestion, reply)
+    say(f"Recorded as change {changed.change}." if changed.change else "Noted. The concept stays as it is.")
 
 
 @app.command()

@@ -15,10 +15,11 @@ from api.cli.options import (
 from api.cli.output import in_brackets, write_list
 from api.cli.session import open_workspace
 from api.cli.termbase.editing import ConceptArgument
-from api.messages import show
+from api.messages import say, show
 from curation.messages import counted
 from curation.results import Context
 from curation.termbase.entries import Quote
+from curation.termbase.requests import GapKind
 
 app = typer.Typer()
 
@@ -78,12 +79,38 @@ def _quoted(quote: Quote) -> str:
 
 @app.command()
 def suggest(
-    ctx: typer.Context, concept: ConceptArgument, form: FormatOption = Format.TABLE, limit: LimitOption = None
+    ctx: typer.Context,
+    concept: Annotated[str | None, typer.Argument(help="Its id or term. Default: the next one to enrich.")] = None,
+    skip: Annotated[int, typer.Option(min=0, help="Pass over this many concepts of the queue.")] = 0,
+    with_refused: Annotated[bool, typer.Option("--with-refused", help="Also the concept's refused ones.")] = False,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
-    """List the synonyms, broader concepts and defining sentences that the reports suggest. Nothing is changed."""
+    """List the synonyms, broader concepts, definitions and contexts that the reports suggest. Nothing is changed."""
     from curation.termbase.results import Suggestion
 
-    write_list(open_workspace(ctx).termbase.suggestions(concept), limit, form, Suggestion)
+    termbase = open_workspace(ctx).termbase
+    if concept is not None:
+        found = termbase.suggestions(concept, with_refused=with_refused)
+    else:
+        while not (queue := termbase.next_to_enrich(skip)).entry and queue.offset < queue.total:
+            skip = queue.offset
+        if queue.entry:
+            say(f"For {queue.entry.label!r} ({queue.entry.id}), number {queue.offset + 1:,} of {queue.total:,}:")
+        found = queue.suggestions
+    write_list(found, limit, form, Suggestion, ["id", "kind", "text", "score", "reason", *["refused"] * with_refused])
+
+
+@app.command()
+def gaps(
+    ctx: typer.Context,
+    kind: Annotated[GapKind, typer.Argument(case_sensitive=False)] = GapKind.NO_DEFINITION,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
+) -> None:
+    """List the concepts that have no definition, have no long form, or are likely duplicates."""
+    more = ["other_id", "other_term", "suggestion_id"] if kind is GapKind.DUPLICATES else []
+    write_list(partial(open_workspace(ctx).termbase.gaps, kind), limit, form, ["id", "term", "reports", *more])
 
 
 @app.command()

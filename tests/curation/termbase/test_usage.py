@@ -3,7 +3,8 @@ import shutil
 import numpy as np
 import pytest
 
-from curation import Workspace
+from curation import InputError, TermtideError, Workspace
+from curation.termbase.cues import Sentence, defining_cue
 from curation.termbase.requests import Edit, TermEdit
 from curation.text.passages import pack_vector
 from curation.words.vectors import word_id
@@ -81,11 +82,16 @@ def test_the_check_finds_a_deprecated_spelling_of_a_good_term(termbase, add, goo
     assert [(use.term, use.use_instead, use.ambiguous) for use in uses] == [(text, good, False) for text in found]
 
 
+def offered(termbase, concept, kind, **more):
+    return [one for one in termbase.suggestions(concept, **more) if one.kind == kind]
+
+
 def test_the_reports_suggest_and_nothing_is_applied(termbase, add, entries):
     valve, fitting, clack = add("valve"), add("fitting"), add("clack")
     add("check valve")
     before = entries(termbase)
-    assert [(one.kind, one.text, one.concept) for one in termbase.suggestions("check valve")] == [
+    likely = [one for one in termbase.suggestions("check valve") if one.score > 0.25]
+    assert [(one.kind, one.text, one.concept) for one in likely if one.kind != "context"] == [
         ("synonym", "CV", None),
         ("synonym", "clack", clack),
         ("synonym", "checkvalve", None),
@@ -96,11 +102,86 @@ def test_the_reports_suggest_and_nothing_is_applied(termbase, add, entries):
     assert entries(termbase) == before
 
 
+def test_the_queue_finishes_an_entry_and_each_answer_can_be_withdrawn(termbase, editor, add, entries):
+    id_, _ = add("check valve"), add("emergency diesel generator")
+    before, given = entries(termbase), []
+    while (queue := termbase.next_to_enrich()).entry.id == id_:
+        one = queue.suggestions[0]
+        editor.answer(id_, one.id, "refuse" if one.text == "clack" else "take", seen=queue.version)
+        assert editor.answer(id_, one.id, "refuse" if one.text == "clack" else "take").change is None
+        given.append(one.id)
+    concept = termbase.concept(id_)
+    assert {term.text for term in concept.entry.terms} == {"check valve", "CV", "checkvalve"}
+    assert [one.name for one in concept.broader] == ["valve"]
+    assert (concept.entry.definition.source, len(concept.entry.terms[0].contexts)) == ("Report a", 1)
+    assert "Added the broader concept: valve" in str(termbase.history(concept=id_))
+    for one in reversed(given):
+        editor.answer(id_, one, "withdraw")
+    assert entries(termbase) == before
+    assert termbase.next_to_enrich().entry.id == id_
+
+
+def test_a_refusal_is_remembered_from_both_sides_and_teaches(termbase, editor, add):
+    id_, other = add("check valve"), add("emergency diesel generator")
+    head = offered(termbase, other, "broader")[0]
+    for one in termbase.suggestions(id_):
+        editor.answer(id_, one.id, "refuse")
+    assert termbase.suggestions(id_) == []
+    assert [one.score < head.score for one in offered(termbase, other, "broader") if one.id == head.id] == [True]
+    joined = add("checkvalve")
+    assert joined not in {one.concept for one in termbase.suggestions(id_)}
+    assert [one.refused for one in offered(termbase, joined, "synonym", with_refused=True) if one.concept == id_] == [
+        True
+    ]
+
+
+def test_an_answer_from_a_stale_page_replaces_nothing(termbase, editor, add):
+    id_ = add("check valve")
+    seen, one = termbase.concept(id_).version, offered(termbase, id_, "definition")[0]
+    editor.edit(id_, Edit(definition="A fitting."))
+    with pytest.raises(TermtideError, match="changed meanwhile"):
+        editor.answer(id_, one.id, "take", seen=seen)
+    with pytest.raises(InputError, match="has no suggestion 's0'"):
+        editor.answer(id_, "s0", "take")
+
+
+def test_what_the_termbase_lacks(termbase, editor, add):
+    for terms in (["check valve"], ["checkvalve"], ["EDG", "emergency diesel generator"]):
+        add(*terms)
+    add("IN", definition='Not "definitions":[]')
+    assert {gap.term for gap in termbase.gaps("no-definition").items} == {"check valve", "checkvalve", "EDG"}
+    assert [gap.term for gap in termbase.gaps("no-long-form").items] == ["IN"]
+    (gap,) = termbase.gaps("duplicates").items
+    assert {gap.term, gap.other_term} == {"check valve", "checkvalve"}
+    editor.answer(gap.id, gap.suggestion_id, "refuse")
+    assert termbase.gaps("duplicates").total == 0
+    editor.answer(gap.id, gap.suggestion_id, "take")
+    assert termbase.concepts().total == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "cue"),
+    [
+        ("The term *trip* refers to a shutdown.", "means"),
+        ("The Core Spray [*CS*] system is a loop that cools the fuel.", "is a"),
+        ("The safety function of the *damper* is to stop smoke.", "purpose"),
+        ("The *damper*, which is a steel flap, stuck.", "aside"),
+        ("This *charger* supplies the battery.", "does"),
+        ("The loss of the *damper* is a major fault.", None),
+        ("The *damper* was a week late.", None),
+    ],
+)
+def test_defining_sentences(text, cue):
+    assert defining_cue(Sentence(*text.split("*"))) == cue
+
+
 def test_words_that_are_used_alike_are_suggested_as_synonyms(read, termbase, add):
     with read.database.write() as session:
         for text, vector in (("diesel", [1, 0]), ("generator", [0.8, 0.6]), ("night", [0, 1])):
             session.add(WordVector(id=word_id(text), text=text, count=9, vector=pack_vector(np.array(vector))))
-    assert [(one.kind, one.text) for one in termbase.suggestions(add("diesel"))] == [("synonym", "generator")]
+    assert [one.text for one in offered(termbase, add("diesel"), "synonym") if "use it like" in one.reason] == [
+        "generator"
+    ]
 
 
 def test_a_removed_reports_sentence_leaves_the_history_too(read, termbase, editor, add):
