@@ -94,7 +94,7 @@ def _unfinished(session: Session) -> str | None:
     if stage(session):
         return "A rebuild is unfinished. Go on with `termtide rebuild`."
     if batches := unfinished_batches(session):
-        return f"The batch {batches[0].name!r} is unfinished. Any ingest finishes it, also one of the same files."
+        return f"The batch {batches[0].name!r} is unfinished. The next ingest finishes it, even one of the same files."
     return None
 
 

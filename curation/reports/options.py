@@ -22,8 +22,8 @@ HELP = {
     "asset_column": "The column with its asset, such as an equipment tag or a tail number, or none.",
     "date_order": "How to read a date such as 01/02/2024.",
     "sheet": "The one sheet of a workbook to read.",
-    "encoding": "That of a text file which is neither Unicode nor Windows-1252, such as cp1250 or mac-roman.",
-    "split": "Make a batch of each month, quarter or year, or of each so many reports.",
+    "encoding": "The encoding of a text file that is neither Unicode nor Windows-1252, such as cp1250 or mac-roman.",
+    "split": "Make a batch of each month, quarter or year, or of every N reports.",
     "revise": "Take as a revision a similar document with a known path, or a known id that looks like another report.",
     "bring_back": "The id of a removed report, or of an earlier version or earlier values, to take in again. "
     "It can be given many times.",

@@ -118,7 +118,7 @@ def _report(
     others = {name: value for name, value in row.cells.items() if name not in used and value not in ("", None)}
     if date and not fields["date"]:
         others[roles["date"]] = date
-        reading.remarks.append(Remark(row.place, f"{roles['date']!r} is no date, and is kept as it was written."))
+        reading.remarks.append(Remark(row.place, f"{roles['date']!r} is not a date, and is kept as it was written."))
     name = id_.removesuffix(".0") if _NEEDLESS_POINT.fullmatch(id_) else id_ or f"{file.stem}-{row.number}"
     return Incoming(
         row.place,

@@ -124,7 +124,7 @@ def test_what_is_left_out_or_doubtful_is_named(write):
     reading = read_reports([folder])
     assert [sentence.replace(f"{folder}/", "") for sentence in reading.summary[1:]] == [
         "Left out a.csv, row 2, 5: there is no text.",
-        "a.csv, row 4: 'date' is no date, and is kept as it was written.",
+        "a.csv, row 4: 'date' is not a date, and is kept as it was written.",
         "Left out locked.pdf: it is locked with a password. Save it without one.",
         "Left out old.doc: this kind of file is not read. Save it as DOCX.",
         "a.csv, row 3: the language is 'fr', not English. --skip-other-languages leaves such reports out.",
