@@ -10,9 +10,10 @@ from sqlmodel import Session, col, select
 
 from curation.learning.versions import serving
 from curation.messages import counted
-from curation.terms.listing import first_rows
 from curation.terms.query import TermQuery, count_terms
-from models.tables import Decision
+from curation.terms.queue import ARRANGED, HEAD, places, put_back
+from models.bulk import select_in
+from models.tables import Decision, Term
 from models.vocabulary import Kind, Ranking, Status
 
 # Further down, the model will have learnt too much on the way for today's scores to hold.
@@ -39,7 +40,8 @@ class Step:
 class Forecast:
     """What going down the term queue should bring. There are no `steps` until an SVM gives probabilities.
 
-    `lowest_yield` is the score down to which terms are `recommended`. `seconds` is the time that a decision takes.
+    `recommended` counts the decisions that it takes to get down to the score `lowest_yield`, and each takes `seconds`.
+    Fragments, and forms that are decided with another, take none.
     """
 
     steps: list[Step]
@@ -68,13 +70,18 @@ class Forecast:
 
 def forecast(session: Session) -> Forecast:
     """Return the forecast for the term queue, from its stored scores and the latest decisions' times."""
-    model, scores = serving(session, Kind.TERM), []
+    model = serving(session, Kind.TERM)
+    lowest, scores = model.cutoff if model else 1.0, []
+    recommended = count_terms(session, Status.PENDING, lowest)
     if model and model.ranking is Ranking.SVM:
-        scores = [row.score for row in first_rows(session, TermQuery.of(session, None, Status.PENDING, None), _HORIZON)]
+        ids, place = TermQuery.of(session, None, Status.PENDING, None).best(session, 0, HEAD).ids, places(session)
+        ids.sort(key=lambda id_: place.get(id_, ARRANGED))
+        score, back = dict(select_in(session, select(Term.id, Term.score), col(Term.id), ids)), put_back(session, ids)
+        scores = [score[id_] for id_ in ids if id_ not in back][:_HORIZON]
+        recommended -= sum(score[id_] >= lowest for id_ in back)
     timed = select(Decision.reviewer, Decision.decided_at).where(Decision.kind == Kind.TERM)
     timed = timed.where(col(Decision.via).in_(_TIMED)).order_by(col(Decision.id).desc()).limit(_LATEST_DECISIONS)
-    measured, lowest = pace(session.exec(timed)), model.cutoff if model else 1.0
-    seconds, recommended = measured or _ASSUMED_SECONDS, count_terms(session, Status.PENDING, lowest)
+    seconds = (measured := pace(session.exec(timed))) or _ASSUMED_SECONDS
     return Forecast(steps(scores, seconds), recommended, lowest, seconds, measured is not None)
 
 

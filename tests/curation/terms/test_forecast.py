@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 
 import pytest
 
@@ -52,7 +53,9 @@ def test_the_forecast_follows_the_queue_the_settings_and_the_team(workspace):
         workspace.retrain()
         queue, forecast = workspace.terms(status=Status.PENDING), workspace.browse.forecast()
         assert all(term.recommended == (term.score >= least) for term in queue)
-        assert forecast.recommended == sum(term.recommended for term in queue) > 0
+        # What takes no decision of its own stands at the back, behind the unlikely.
+        asked = takewhile(lambda term: term.score > 0.01, queue)
+        assert forecast.recommended == sum(term.recommended for term in asked) > 0
     assert forecast.steps[0].terms == round(sum(term.score for term in queue[:100]))
     assert (forecast.seconds, forecast.pace_is_measured) == (4, True)
 
