@@ -21,8 +21,8 @@ from sqlmodel import select
 
 from benchmarks.corpora import Reports, add, read
 from curation import Answer, Kind, Status, Verdict, Workspace
+from curation.insight.coherence import coherence, words_of
 from curation.insight.diversity import inverted_rbo
-from curation.insight.quality import coherence, words_of
 from curation.text.stored import read_reports
 from curation.topics.documents import Documents
 from curation.topics.keywords import KEYWORDS_SHOWN, distinct

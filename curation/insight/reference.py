@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlmodel import Session, col, delete, select
 
 from curation.errors import InputError
-from curation.insight.quality import words_of
+from curation.insight.coherence import words_of
 from models.bulk import insert_all
 from models.insight import ReferenceText
 

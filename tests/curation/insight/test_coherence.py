@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from curation.insight.quality import coherence, words_of
+from curation.insight.coherence import coherence, words_of
 from tests.files import rows_in
 
 
