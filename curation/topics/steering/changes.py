@@ -50,8 +50,8 @@ class Step:
         """Note that the change affects the topic."""
         self._touched[topic.id] = None
 
-    def accept(self, topic: Topic, name: str, seeds: list[str] | None) -> None:
-        self.decide(topic, Verdict.ACCEPT, name, seeds)
+    def accept(self, topic: Topic, name: str, seeds: list[str] | None, excluding: list[str] | None = None) -> None:
+        self.decide(topic, Verdict.ACCEPT, name, seeds, excluding=excluding)
 
     def decide(
         self,
@@ -60,14 +60,17 @@ class Step:
         name: str | None = None,
         seeds: list[str] | None = None,
         into: Topic | None = None,
+        *,
+        excluding: list[str] | None = None,
     ) -> None:
         """Add a decision on the topic to the change. It is logged by `finish`."""
         answer = Answer(kind=Kind.TOPIC, verdict=verdict, reviewer=self.row.reviewer, via=self.row.via, settles=True)
         answer = replace(answer, source=f"{_source(self.row.id)}{topic.id}", text=name, keywords=seeds)
-        check_wording(answer)
-        self._mask.refuse([name, *(seeds or [])])
+        check_wording(replace(answer, excluding=excluding))
+        self._mask.refuse([name, *(seeds or []), *(excluding or [])])
         shown = shown_of(self.session, topic) | ({"label": name} if name and topic.batch_id is None else {})
-        self._drafts.append(draft(answer, topic.id, topic.batch_id, shown, keywords=seeds, merge_into=into and into.id))
+        said = {"keywords": seeds, "excluding": excluding, "merge_into": into and into.id}
+        self._drafts.append(draft(answer, topic.id, topic.batch_id, shown, **said))
         self.touch(topic)
 
     def finish(self, summary: str) -> Change:
@@ -107,6 +110,8 @@ def undo(session: Session, author: Author, change_id: int | None) -> Change:
         if not set(other.topic_ids).isdisjoint(change.topic_ids):
             raise InputError(f"Change {other.id} builds on change {change.id}, so undo it first: {other.summary}")
     step = Step(session, author, Action.UNDO)
+    if change.action is Action.DECIDE:
+        _reinstate(step, change)
     withdrawals = []
     for decision in all_decisions(session, _source(change.id)):
         answer = Answer(
@@ -122,6 +127,21 @@ def undo(session: Session, author: Author, change_id: int | None) -> Change:
         if withdrawals and topic.status is Status.ACCEPTED:
             free_name(session, topic.name or "", topic)
     return step.finish(f"Undid change {change.id}: {change.summary}")
+
+
+def _reinstate(step: Step, change: TopicChange) -> None:
+    """Withdraw the decision that ended a topic's acceptance, and accept the topic again if that is not enough."""
+    session, topic = step.session, step.session.get_one(Topic, change.topic_ids[0])
+    if topic.status in {Status.ACCEPTED, Status.RETIRED}:
+        return
+    name, seeds, excluding = free_name(session, label(session, topic), topic), topic.seeds, topic.excluding
+    answer = Answer(
+        kind=Kind.TOPIC, verdict=Verdict.WITHDRAW, reviewer=change.reviewer, via=step.row.via, source=change.source
+    )
+    Log(session, Kind.TOPIC).append([[draft(answer, topic.id, topic.batch_id, shown_of(session, topic))]])
+    follow_decisions(session)
+    if (topic.status, topic.name, topic.seeds, topic.excluding) != (Status.ACCEPTED, name, seeds, excluding):
+        step.accept(topic, name, seeds, excluding)
 
 
 def _to_undo(session: Session, author: Author, change_id: int | None) -> TopicChange:

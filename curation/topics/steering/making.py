@@ -17,6 +17,7 @@ from curation.topics.lookup import accepted_by_name, name_key
 from curation.topics.members import expert_filings, homes
 from curation.topics.steering.changes import Author, Step, free_name, live_topic
 from curation.topics.steering.filing import pin
+from curation.topics.steering.reshaping import refuse_overlap
 from curation.topics.steering.results import Change
 from models.steering import Action
 from models.tables import Report, Topic
@@ -30,11 +31,12 @@ _REPORT_COLUMNS = ("report", "report id", "report_id")
 
 @dataclass
 class Category:
-    """A topic that an expert asks for: its name, seeds and example reports."""
+    """A topic that an expert asks for: its name, seeds, example reports and excluding words."""
 
     name: str
     seeds: list[str] = field(default_factory=list)
     reports: set[int] = field(default_factory=set)
+    excluding: list[str] = field(default_factory=list)
 
 
 def new_topic(session: Session, keywords: list[str], split_from: int | None = None) -> Topic:
@@ -49,9 +51,12 @@ def new_topic(session: Session, keywords: list[str], split_from: int | None = No
     return topic
 
 
-def create(session: Session, author: Author, name: str, seeds: Sequence[str], examples: Sequence[str]) -> Change:
-    """Create an accepted topic from a name, seeds and example reports."""
-    category = Category(free_name(session, name), list(seeds), set(report_ids(session, examples).values()))
+def create(
+    session: Session, author: Author, name: str, seeds: Sequence[str], examples: Sequence[str], excluding: Sequence[str]
+) -> Change:
+    """Create an accepted topic from a name, seeds, example reports and excluding words."""
+    reports = set(report_ids(session, examples).values())
+    category = Category(free_name(session, name), list(seeds), reports, list(excluding))
     step = Step(session, author, Action.CREATE)
     _make(step, category)
     return step.finish(f"Created “{category.name}”.")
@@ -60,7 +65,9 @@ def create(session: Session, author: Author, name: str, seeds: Sequence[str], ex
 def _make(step: Step, category: Category) -> None:
     topic = new_topic(step.session, [])
     # Examples say more than a name, which may be only a code.
-    step.accept(topic, category.name, tidy_seeds([category.name] * (not category.reports) + category.seeds) or None)
+    seeds, excluding = [category.name] * (not category.reports) + category.seeds, tidy_seeds(category.excluding)
+    refuse_overlap(seeds, excluding)
+    step.accept(topic, category.name, tidy_seeds(seeds) or None, excluding or None)
     pin(step, topic, category.reports)
 
 
@@ -81,8 +88,9 @@ def adopt(session: Session, author: Author, categories: list[Category], origin: 
             continue
         more = known.setdefault(topic.id, Category(topic.name or ""))
         more.seeds += [seed for seed in category.seeds if seed not in (topic.seeds or [])]
+        more.excluding += [word for word in category.excluding if word not in (topic.excluding or [])]
         more.reports |= {report for report in category.reports if not said.get((report, topic.id))}
-    known = {id_: more for id_, more in known.items() if more.seeds or more.reports}
+    known = {id_: more for id_, more in known.items() if more.seeds or more.reports or more.excluding}
     if not (new or known):
         return None
     step = Step(session, author, Action.IMPORT)
@@ -90,10 +98,9 @@ def adopt(session: Session, author: Author, categories: list[Category], origin: 
         _make(step, category)
     for id_, more in known.items():
         topic = session.get_one(Topic, id_)
-        if more.seeds:
-            step.accept(
-                topic, more.name, tidy_seeds([*(topic.seeds or keywords_of(session, [topic])[id_]), *more.seeds])
-            )
+        if more.seeds or more.excluding:
+            seeds = tidy_seeds([*(topic.seeds or keywords_of(session, [topic])[id_]), *more.seeds])
+            step.accept(topic, more.name, seeds, tidy_seeds([*(topic.excluding or []), *more.excluding]) or None)
         pin(step, topic, more.reports)
     filed = len(set[int]().union(*(category.reports for category in [*new, *known.values()])))
     counts = f"Topics made: {len(new):,}. Added to: {len(known):,}. Reports filed: {filed:,}."
@@ -136,6 +143,7 @@ def categories_in(session: Session, rows: list[tuple[Row, list[str], str]]) -> l
         for label in labels:
             category = found.setdefault(name_key(label), Category(label))
             category.seeds += [seed for column in _SEED_COLUMNS for seed in _several(row.cells.get(column))]
+            category.excluding += _several(row.cells.get("excluding"))
             category.reports.update([ids[report]] if report else [])
     return list(found.values())
 

@@ -8,6 +8,7 @@ from curation.errors import InputError
 from curation.ids import public_id
 from curation.messages import a_few
 from curation.topics.decisions import tidy_seeds
+from curation.topics.keywords import keywords_of
 from curation.topics.steering.changes import Author, Step, free_name, label, live_topic
 from curation.topics.steering.results import Change
 from models.steering import Action
@@ -40,19 +41,35 @@ def merge(session: Session, author: Author, groups: Sequence[Sequence[str]], nam
     return step.finish(f"Merged {told[0]}." if len(told) == 1 else f"Merged {len(seen)} topics into {len(told)}.")
 
 
-def edit(session: Session, author: Author, id_or_name: str, name: str | None, seeds: Sequence[str] | None) -> Change:
-    """Rename an accepted topic, replace its seeds, or both. None leaves either as it is."""
+def edit(
+    session: Session,
+    author: Author,
+    id_or_name: str,
+    name: str | None,
+    seeds: Sequence[str] | None,
+    excluding: Sequence[str] | None,
+) -> Change:
+    """Rename an accepted topic, or replace its seeds or its excluding words. None leaves each as it is."""
     topic = live_topic(session, id_or_name)
     new_name = topic.name or "" if name is None else free_name(session, name, topic)
     new_seeds = topic.seeds if seeds is None else tidy_seeds(seeds)
     told = [f"Renamed “{topic.name}” to “{new_name}”."] * (new_name != topic.name)
-    if new_seeds != topic.seeds:
+    if seeds is not None and new_seeds != keywords_of(session, [topic])[topic.id]:
         told.append(f"Set the seeds of “{new_name}” to {listed(new_seeds) if new_seeds else 'none'}.")
+    words = topic.excluding if excluding is None else tidy_seeds(excluding)
+    if (words or []) != (topic.excluding or []):
+        told.append(f"Set the excluding words of “{new_name}” to {listed(words) if words else 'none'}.")
     if not told:
         raise InputError(f"That would change nothing about {topic.name!r}. Give another name or other seeds.")
     step = Step(session, author, Action.EDIT)
-    step.accept(topic, new_name, new_seeds)
+    refuse_overlap(new_seeds, words)
+    step.accept(topic, new_name, new_seeds, words)
     return step.finish(" ".join(told))
+
+
+def refuse_overlap(seeds: Sequence[str] | None, excluding: Sequence[str] | None) -> None:
+    if both := sorted(set(seeds or []) & set(excluding or [])):
+        raise InputError(f"{both[0]!r} cannot be both a seed and an excluding word.")
 
 
 def retire(session: Session, author: Author, id_or_name: str) -> Change:

@@ -7,41 +7,43 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from curation.errors import InputError
 from curation.text.passages import Floats, Integers
-from curation.text.search import matching
 from curation.text.stored import read_reports
 from curation.topics.clustering import MeaningAndWords
 from curation.topics.decisions import tidy_seeds
 from curation.topics.documents import Documents
+from curation.topics.keywords import KEYWORDS_SHOWN, distinct, typed_seeds
 from curation.topics.lookup import accepted_by_name, name_key
 from curation.topics.members import Filed, expert_filings, filings, homes
 from curation.topics.phrases import keywords_by_keyness, read_phrases
+from curation.topics.seeds import Mention, find_mentions, having
 from curation.topics.steering.changes import Author, Step, free_name, label, live_topic
 from curation.topics.steering.filing import pin
 from curation.topics.steering.making import new_topic
 from curation.topics.steering.reshaping import add_retirement, listed
 from curation.topics.steering.results import Change
 from models.bulk import insert_all
-from models.search import Searched
 from models.steering import Action
-from models.tables import Membership, Topic
+from models.tables import Membership, Report, Topic
 from models.vocabulary import Origin, Status
 
 _FEWEST_IN_PART = 2
-# A report that the model filed less surely than this does not become an example of its part.
-_SURE = 0.5
+# A part's keywords are those that set it apart from this many of the latest reports, its siblings' included.
+_BACKGROUND = 500
 
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """One planned part of a topic that is to be split."""
+    """One planned part of a topic that is to be split. `seeds` are the topic's that only this part has."""
 
     name: str | None
     keywords: list[str]
     members: list[Filed]
+    seeds: list[str]
+    is_named: bool
 
 
 def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> list[Part]:
@@ -55,19 +57,38 @@ def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> li
         raise InputError("A split makes two parts or more.")
     if len(members) < _FEWEST_IN_PART * count:
         raise InputError(f"{label(session, topic)!r} has {len(members)} reports, too few for {count} parts.")
-    corpus = read_reports(session, members, word_vectors=False)
-    documents = Documents.of(corpus)
+    documents = Documents.of(read_reports(session, members, word_vectors=False))
     if len(np.unique(documents.vectors.round(2), axis=0)) < count:
         raise InputError(f"The reports of {label(session, topic)!r} are too much alike for {count} parts.")
     points = MeaningAndWords(documents.words).fit_transform(documents.vectors)
+    seeds = typed_seeds(session, [topic]).get(topic.id, [])
+    found = find_mentions(session, [*by, *seeds], members.keys())
+    saying = {phrase: having(found, [phrase], Mention.AFFIRMED) for phrase in found}
     if by:
-        mentions = np.array([np.isin(documents.ids, list(matching(session, Searched.REPORTS, one))) for one in by])
+        mentions = np.array([np.isin(documents.ids, list(saying[phrase])) for phrase in by])
         labels = _around(points, mentions, by)
     else:
         labels = KMeans(count, n_init=10, random_state=0).fit_predict(points)
     groups = [documents.ids[labels == part].tolist() for part in range(count)]
-    keywords = keywords_by_keyness(list(groups), read_phrases(session, corpus).of_report)
-    return [Part(by[at] if by else None, keywords[at], [members[id_] for id_ in groups[at]]) for at in range(count)]
+    latest = session.exec(select(Report.id).order_by(col(Report.id).desc()).limit(_BACKGROUND))
+    phrases = read_phrases(session, read_reports(session, {*members, *latest}, word_vectors=False))
+    keywords, parts = keywords_by_keyness(list(groups), phrases.of_report), []
+    holders = {seed: _holders(saying[seed], groups) for seed in seeds}
+    for at, group in enumerate(groups):
+        own = [seed for seed in seeds if holders[seed] == [at]]
+        shared = [seed for seed in seeds if at in holders[seed] and seed not in own]
+        apart = [word for word in distinct(keywords[at]) if not any(word in other[:3] for other in keywords[:at])]
+        name = by[at] if by else ", ".join(own[:2]) or (f"{topic.name}: {apart[0]}" if seeds and apart else None)
+        # As a keyword, a seed that the parts share stays with them, and draws in none of each other's reports.
+        words = [one for one in [*by[at : at + 1], *shared] if one not in own] if seeds else keywords[at]
+        parts.append(Part(name, words, [members[id_] for id_ in group], own, is_named=bool(by)))
+    return parts
+
+
+def _holders(saying: set[int], groups: list[list[int]]) -> list[int]:
+    """Return the parts that mention a seed, or else the largest."""
+    having_it = [at for at, group in enumerate(groups) if not saying.isdisjoint(group)]
+    return having_it or [max(range(len(groups)), key=lambda at: len(groups[at]))]
 
 
 def _family(session: Session, topic: Topic) -> dict[int, int]:
@@ -86,7 +107,7 @@ def _around(points: Floats, mentions: NDArray[np.bool_], by: Sequence[str]) -> I
 
 
 def split(session: Session, author: Author, id_or_name: str, parts: list[Part]) -> Change:
-    """Retire the topic and accept its parts. An expert's filing of a report carries over to its part."""
+    """Retire the topic and accept its parts, which keep all its reports, seeds, excluding words and filings."""
     whole, step = live_topic(session, id_or_name, undecided=True), Step(session, author, Action.SPLIT)
     taken = {key for key, topic in accepted_by_name(session).items() if topic is not whole}
     taken_out = [
@@ -96,21 +117,14 @@ def split(session: Session, author: Author, id_or_name: str, parts: list[Part]) 
     for part in parts:
         topic = new_topic(session, part.keywords, whole.id)
         topic.filed_from = whole.filed_from if whole.status is Status.ACCEPTED else None
-        name = free_name(session, part.name, whole) if part.name else label(session, topic)
+        name = free_name(session, part.name, whole) if part.is_named else part.name or label(session, topic)
         names.append(f"{name} ({topic.id})" if name_key(name) in taken else name)
         taken.add(name_key(names[-1]))
-        step.accept(topic, names[-1], None)
+        seeds = [*part.seeds, *distinct(part.keywords)[:KEYWORDS_SHOWN]] if part.seeds else None
+        step.accept(topic, names[-1], seeds, whole.excluding)
         pin(step, topic, (row.report_id for row in part.members if row.origin is Origin.EXPERT))
         pin(step, topic, taken_out, belongs=False)
-        surest = max(row.confidence for row in part.members)
-        rows = (
-            row._replace(topic_id=topic.id, origin=Origin.CLUSTER if _is_example(row, surest) else Origin.MODEL)
-            for row in part.members
-        )
+        rows = (row._replace(topic_id=topic.id, origin=Origin.CLUSTER) for row in part.members)
         insert_all(session, Membership, (row._asdict() for row in rows))
     add_retirement(step, whole)
     return step.finish(f"Split “{label(session, whole)}” into {listed(names)}.")
-
-
-def _is_example(row: Filed, surest: float) -> bool:
-    return row.origin is not Origin.MODEL or row.confidence >= min(_SURE, surest)
