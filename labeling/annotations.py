@@ -117,6 +117,7 @@ def _read_single(kind: Kind, task: Json, annotation: Json) -> Answer:
         source=source_of(annotation),
         text=text if text and (new_topic or verdict is Verdict.CORRECT) else None,
         keywords=_keywords(fields) if new_topic else None,
+        leave_out=unticked(fields) if kind is Kind.TOPIC else None,
         merge_into=next(iter(values_of(fields, "target")), None) if verdict is Verdict.MERGE else None,
         decided_at=moment(annotation["updated_at"]),
     )
@@ -133,6 +134,12 @@ def _keywords(fields: Json) -> list[str]:
     typed = (" ".join(part.split()) for line in values_of(fields, "more_keywords") for part in re.split("[,;]", line))
     # One that an erasure has left a hole in is no keyword.
     return [one for one in dict.fromkeys([*values_of(fields, "keywords"), *typed]) if one and BLOCK not in one]
+
+
+def unticked(fields: Json) -> list[str] | None:
+    """Return the aliases of the reports that were unticked, or None if the result says nothing of its reports."""
+    shown, ticked = " ".join(values_of(fields, "shown")).split(), values_of(fields, "reports")
+    return [alias for alias in shown if alias not in ticked] if shown and ticked else None
 
 
 def fields_of(annotation: Json) -> Json:

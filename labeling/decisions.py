@@ -25,9 +25,10 @@ from labeling.connection import Json, moment
 from labeling.pulling import Pulled, deleted_annotations, unusable
 from labeling.references import topic_ids
 from labeling.screens import sheet
+from labeling.screens.candidates import report_alias
 from labeling.screens.fields import terms_in_wording
 from models.columns import now
-from models.tables import Decision
+from models.tables import Decision, Membership, Report
 from models.vocabulary import Kind, Manner, Screen, Verdict
 
 
@@ -110,7 +111,16 @@ def _with_topic_ids(workspace: Workspace, answers: list[Answer], pulled: Pulled)
             cause = f"This workspace has no topic {unknown[0]!r}. It may have been proposed since a restored backup."
             pulled.notes.append(unusable(answer.source, InputError(cause)))
         else:
-            yield replace(answer, candidate=ids[answer.candidate or ""], merge_into=ids.get(answer.merge_into or ""))
+            topic = ids[answer.candidate or ""]
+            leave_out = answer.leave_out and _reports_called(workspace, topic, answer.leave_out)
+            yield replace(answer, candidate=topic, merge_into=ids.get(answer.merge_into or ""), leave_out=leave_out)
+
+
+def _reports_called(workspace: Workspace, topic: str, aliases: list[str]) -> list[str]:
+    """Return the ids of the topic's reports that have these aliases on its screen."""
+    query = select(Report.name).join(Membership).where(Membership.topic_id == parse_id(Kind.TOPIC, topic))
+    with workspace.database.read() as session:
+        return sorted(report for report in session.exec(query) if report_alias(report) in aliases)
 
 
 def _bring_back(workspace: Workspace, screen: Screen, task: Json) -> None:

@@ -9,6 +9,7 @@ from curation.learning.referrals import Referral, rechecks, undecided
 from curation.results import TopicCandidate
 from labeling.annotations import QUICK_VIA
 from labeling.references import topic_ids, topic_references
+from labeling.screens.candidates import REPORTS_SHOWN
 from models.vocabulary import Kind, Ranking, Status
 
 # More would bury the queue of someone who seldom opens the detailed screen. The others follow as these are answered.
@@ -63,7 +64,7 @@ class Offers:
         if self.kind is Kind.TERM:
             found = self.workspace.terms(contexts=quotes, **which)
         else:
-            found = self._topics(quotes, **which)
+            found = self._topics(quotes and REPORTS_SHOWN, **which)
         # `recommended` is generous, to reach a recall. A suggestion should be the likelier answer.
         return [replace(c, recommended=c.score >= 0.5) if self._calibrated else c for c in found]
 

@@ -42,17 +42,17 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
     tasks |= unarchive(workspace, studio, project, absent)
     kept = [tasks.get(candidate.id) for candidate in queue]
     changed: dict[str, Json] = {}
+    targets = offers.targets()
     for candidate, task, priority in zip(queue, kept, priorities(current), strict=True):
-        wanted = prediction(prefilled(candidate, offers.referred.get(candidate.id)), priority)
-        if not (task and is_current(task, wanted)):
+        wanted = prediction(prefilled(candidate, targets, offers.referred.get(candidate.id)), priority)
+        if not (task and is_current(task, wanted) and task.edition == edition_of(candidate, targets)):
             changed[candidate.id] = wanted
     for id_, reasons in offers.reasons([i for i in changed if offers.referred.get(i) is not Referral.RECHECK]).items():
         changed[id_]["result"] += explained(reasons)
     for id_ in (id_ for id_ in changed if id_ in tasks):
-        predict(studio, tasks[id_], changed[id_])
+        predict(studio, tasks[id_], changed[id_], anew=True)
     new = {id_: wanted for id_, wanted in changed.items() if id_ not in tasks}
 
-    targets = offers.targets()
     _import(offers, studio, project, new, targets)
     _renew(offers, studio, [(task, one) for task, one in zip(kept, queue, strict=True) if task], targets)
     staying = {task.id for task in kept if task}

@@ -8,12 +8,12 @@ from typing import Any
 from curation import Workspace
 from curation.results import TermCandidate, TopicCandidate
 from curation.text.masking import Mask
-from labeling.annotations import candidates_of, fields_of, values_of
+from labeling.annotations import candidates_of, fields_of, unticked, values_of
 from labeling.connection import Json, Studio, unless_missing
 from labeling.copies import as_given, replace_annotation
 from labeling.offers import Offers
 from labeling.screens import sheet
-from labeling.screens.candidates import task_data
+from labeling.screens.candidates import task_data, ticks
 from labeling.screens.fields import choice, wording
 from models.vocabulary import Kind, Screen, Status
 
@@ -36,7 +36,7 @@ def has_wording(mask: Mask, screen: Screen, results: list[Json]) -> bool:
 def shows_wording(mask: Mask, task: Json) -> bool:
     """Return whether a task's screen shows erased wording."""
     data = task["data"]
-    choices = (one["html"] for name in ("keywords", "targets", "marks") for one in data.get(name, []))
+    choices = (one["html"] for name in ("keywords", "targets", "marks", "reports") for one in data.get(name, []))
     marked_up = (re.sub("</?mark>", "", html) for html in (data.get("evidence", ""), *choices))
     plain = (unescape(re.sub("<[^>]*>", " ", html)) for html in marked_up)
     return bool(mask) and mask.finds([data.get("subject"), data.get("facts"), *plain])
@@ -91,6 +91,9 @@ def _cleaned(holder: Json, data: Json, terms: list[Any], mask: Mask) -> list[Jso
     fields = fields_of(holder)
     if "wording" in fields:
         fields["wording"] = wording(terms)
+    if "reports" in fields:
+        offered = ticks([report["alias"] for report in data.get("reports", [])], unticked(fields) or [])
+        fields |= {"reports": None, "shown": None} | {field["from_name"]: field for field in offered}
     if "keywords" in fields:
         offered = [keyword["alias"] for keyword in data.get("keywords", [])]
         left = [keyword for keyword in values_of(fields, "keywords") if keyword in offered]

@@ -93,10 +93,16 @@ def list_topics(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List topics and topic candidates, best first."""
+    """List topics and topic candidates, best first. XLSX has examples, and decisions that `decide` reads back."""
     workspace, brief = open_workspace(ctx), ["id", "name", "reports", "score", "recommended", "status", "resembles"]
     read = partial(workspace.topics, batch=batch, status=status, search=search)
-    write_list(read, limit, form, columns_of(TopicCandidate, without=["examples"]), brief)
+    if form is Format.XLSX:
+        from curation.review.decision_files import EXAMPLES, topic_sheet
+
+        refuse_terminal()
+        write_bytes(topic_sheet(read(limit=limit, examples=EXAMPLES)))
+    else:
+        write_list(read, limit, form, columns_of(TopicCandidate, without=["examples"]), brief)
     say_ranking(workspace, Kind.TOPIC)
 
 
@@ -107,6 +113,8 @@ def show_topic(ctx: typer.Context, topic: Annotated[str, typer.Argument(help="It
     status = f"merged into {found.merged_into}" if found.merged_into else found.status
     show(f"{found.name} ({found.id}): {status}, score {found.score:.2f}, {counted(found.reports, 'report')}")
     show(f"Keywords: {'; '.join(found.keywords)}")
+    if found.excluding:
+        show(f"Excluding: {'; '.join(found.excluding)}")
     if found.resembles:
         show(f"It resembles the accepted topic {found.resembles}.")
     for example in found.examples:
@@ -140,5 +148,6 @@ terms.command(
     help="Record a table with `id` or `term`, and `decision`: accept, reject, correct, withdraw or reopen.",
 )(_deciding(Kind.TERM))
 topics.command(
-    help="Record a table with `id` and `decision`: accept (as `name`), reject, merge, withdraw or reopen.",
+    help="Record a table with `id` and `decision`: accept (as `name`, without the reports in `leave_out`), "
+    "reject, merge, withdraw or reopen.",
 )(_deciding(Kind.TOPIC))

@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 topics = typer.Typer()
 TopicArgument = Annotated[str, typer.Argument(help="Its id, or its name if it is accepted.")]
 SeedOption = Annotated[list[str] | None, typer.Option("--seed", help="A word or phrase. May be given several times.")]
+ExcludeOption = Annotated[
+    list[str] | None,
+    typer.Option("--exclude", help="A word or phrase that keeps a report out. May be given several times."),
+]
 
 
 @topics.command()
@@ -37,11 +41,12 @@ def create(
     examples: Annotated[
         list[str] | None, typer.Option("--example", help="A report's id. May be given several times.")
     ] = None,
+    excluding: ExcludeOption = None,
     reviewer: ReviewerOption = None,
 ) -> None:
     """Make a topic from a name, seeds or example reports, file all reports, and show what each seed captured."""
     steering = _steering(ctx, reviewer, create=not examples)
-    _follow_new(steering, steering.create(name, seeds or [], examples or []))
+    _follow_new(steering, steering.create(name, seeds or [], examples or [], excluding or []))
 
 
 @topics.command("import")
@@ -166,14 +171,20 @@ def list_seeds(
     ctx: typer.Context,
     topic: TopicArgument,
     seeds: Annotated[list[str] | None, typer.Option("--set", help="Replace the seeds. Give one a seed.")] = None,
+    more: Annotated[list[str] | None, typer.Option("--add", help="Add a seed. May be given several times.")] = None,
+    excluding: Annotated[
+        list[str] | None, typer.Option("--exclude", help="Replace the words that keep a report out. '' for none.")
+    ] = None,
     reviewer: ReviewerOption = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List what each of a topic's seeds captured."""
+    """List what each of a topic's seeds captured, or change the seeds and the words that exclude."""
     steering = _steering(ctx, reviewer)
-    if seeds:
-        change = steering.edit(topic, seeds=seeds)
+    if more:
+        seeds = [*(seeds or [one.seed for one in steering.seeds(topic)]), *more]
+    if seeds or excluding:
+        change = steering.edit(topic, seeds=seeds or None, excluding=excluding or None)
         say(change.summary)
         _refile_if_due(steering, change, new_seeds=True)
     columns, brief = ["seed", "waiting", "reports", "report_ids", "elsewhere"], ["seed", "description", "elsewhere"]

@@ -35,6 +35,8 @@ class NewDecision(Strict):
     term: Text | None = Field(None, description="A term's spelling, in place of its id. It need not be in any report.")
     text: Text | None = Field(None, description="A term's corrected form, or a topic's name.")
     keywords: list[Text] | None = Field(None, max_length=200, description="An accepted topic's seed keywords.")
+    excluding: list[Text] | None = Field(None, max_length=200, description="Words that keep a report out of a topic.")
+    leave_out: list[Text] | None = Field(None, max_length=5000, description="A topic's reports that do not belong.")
     merge_into: Text | None = Field(None, description="The id of the topic that this one is merged into.")
     settles: bool = Field(False, description="Overrules what anyone said before, which ends a dispute.")
     seen: Seen = None

@@ -2,24 +2,34 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
+from fastapi import APIRouter, Depends, File, Form, Query, Response, UploadFile
 
 from api.http.uploads import EncodingField, sent
-from api.web.filters import SheetQuery
+from api.web.filters import SheetFilter
 from api.web.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
 from curation import Kind
 from curation.files.spreadsheets import XLSX
 from curation.results import Recorded
-from curation.review.decision_files import CONTEXTS, review_sheet
+from curation.review.decision_files import CONTEXTS, EXAMPLES, review_sheet, topic_sheet
 
 router = APIRouter(tags=["learning"])
 
 
+class SheetChoice(SheetFilter):
+    kind: Kind = Kind.TERM
+
+
 @router.get("/review-sheet", response_class=Response, responses={200: {"content": {XLSX: {}}}})
-def get_review_sheet(workspace: TheWorkspace, asked: SheetQuery) -> Response:
-    """Download a workbook of terms, with contexts and a drop-down for the decision, in review order."""
-    sheet = review_sheet(workspace.terms(**dict(asked), contexts=CONTEXTS))
-    return Response(sheet, media_type=XLSX, headers={"Content-Disposition": 'attachment; filename="terms.xlsx"'})
+def get_review_sheet(workspace: TheWorkspace, asked: Annotated[SheetChoice, Query()]) -> Response:
+    """Download a workbook of terms or topics, with quotes and a drop-down for the decision, in review order."""
+    which = asked.model_dump(exclude={"kind"})
+    if asked.kind is Kind.TOPIC:
+        sheet = topic_sheet(workspace.topics(**which, examples=EXAMPLES))
+    else:
+        sheet = review_sheet(workspace.terms(**which, contexts=CONTEXTS))
+    return Response(
+        sheet, media_type=XLSX, headers={"Content-Disposition": f'attachment; filename="{asked.kind}s.xlsx"'}
+    )
 
 
 def record_sheet(

@@ -94,8 +94,9 @@ def merge_topics(steering: TheSteering, jobs: TheJobs, merge: TopicMerge) -> Cha
 
 @router.patch("/topics/{topic_id}", dependencies=[IN_TURN])
 def edit_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId, edit: TopicEdit) -> Change:
-    """Rename a topic, or replace its seeds."""
-    return followed(jobs, steering.edit(topic, **dict(edit)), new_seeds=edit.seeds is not None)
+    """Rename a topic, or replace its seeds or its excluding words."""
+    new_seeds = edit.seeds is not None or edit.excluding is not None
+    return followed(jobs, steering.edit(topic, **dict(edit)), new_seeds=new_seeds)
 
 
 @router.post("/topics/{topic_id}/split")

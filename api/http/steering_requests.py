@@ -19,11 +19,13 @@ class NewTopic(Strict):
     name: Text
     seeds: _Seeds = Field(default=[])
     examples: _Reports = Field(default=[])
+    excluding: _Seeds = Field(default=[], description="A report that mentions one of these is kept out.")
 
 
 class TopicEdit(Strict):
     name: Text | None = None
     seeds: _Seeds | None = None
+    excluding: _Seeds | None = None
 
 
 class TopicMerge(Strict):

@@ -7,10 +7,12 @@ from api.pages.steering import steering_of
 from api.pages.summaries import tools_of_topic
 from api.web.filters import CandidateQuery
 from api.web.parameters import Text, TheJobs, TheTopic, TheWorkspace, found
-from curation import Kind
+from curation import Kind, Status
 
 router = APIRouter()
 _REPORTS_OF_TOPIC = 10
+# Strays are among a candidate's least typical reports, so its page goes on to them.
+_REPORTS_OF_CANDIDATE = 200
 
 
 @router.get("/terms")
@@ -42,6 +44,8 @@ def topic_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, topic: 
         steering=steering_of(workspace, jobs, topic),
         tools=tools_of_topic(workspace, jobs, topic.id),
         home=workspace.browse.topic(topic.merged_into, examples=0) if topic.merged_into else None,
-        reports=workspace.browse.reports(topic=topic.id, limit=_REPORTS_OF_TOPIC),
+        reports=workspace.browse.reports(
+            topic=topic.id, limit=_REPORTS_OF_CANDIDATE if topic.status is Status.PENDING else _REPORTS_OF_TOPIC
+        ),
         history=workspace.browse.history(Kind.TOPIC, topic.id),
     )

@@ -3,15 +3,23 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
+from pydantic import Field
 
 from api.http.learning import NewDecision, post_decisions, reset_reference, roll_back, upload_reference
 from api.jobs.corpora import GENERAL_LANGUAGE
 from api.pages.rendering import go_to, link, page
 from api.web.filters import DecisionQuery, ModelQuery
-from api.web.parameters import ADMIN_ONLY, IN_TURN, TheCaller, TheJobs, TheWorkspace, Via
+from api.web.parameters import ADMIN_ONLY, IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via
 from curation import Kind
 
 router = APIRouter()
+
+
+class DecisionForm(NewDecision):
+    """A form sends only the boxes that are `ticked`, so it also names the reports that it `listed`."""
+
+    listed: list[Text] = Field(default=[], exclude=True)
+    ticked: list[Text] = Field(default=[], exclude=True)
 
 
 @router.get("/decisions")
@@ -21,9 +29,11 @@ def decisions_page(request: Request, workspace: TheWorkspace, asked: DecisionQue
 
 @router.post("/decisions", dependencies=[IN_TURN])
 def decision_form(
-    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, via: Via, decision: Annotated[NewDecision, Form()]
+    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, via: Via, decision: Annotated[DecisionForm, Form()]
 ) -> Response:
-    post_decisions(workspace, jobs, caller, via, [decision])
+    if decision.listed:
+        decision.leave_out = [report for report in decision.listed if report not in decision.ticked]
+    post_decisions(workspace, jobs, caller, via, [NewDecision(**decision.model_dump())])
     return go_to(link(f"/{decision.kind}s", *filter(None, [decision.candidate])))
 
 

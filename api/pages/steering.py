@@ -53,9 +53,15 @@ def new_topic_page(request: Request) -> Response:
 
 @router.post("/topics/new", dependencies=[IN_TURN])
 def new_topic_form(
-    steering: TheSteering, jobs: TheJobs, name: _Field = "", seeds: _Lines = "", examples: _Lines = ""
+    steering: TheSteering,
+    jobs: TheJobs,
+    name: _Field = "",
+    seeds: _Lines = "",
+    examples: _Lines = "",
+    excluding: _Lines = "",
 ) -> Response:
-    return _to_topic(followed(jobs, steering.create(name, _parted(seeds), _parted(examples, r"\n"))))
+    change = steering.create(name, _parted(seeds), _parted(examples, r"\n"), _parted(excluding))
+    return _to_topic(followed(jobs, change))
 
 
 @router.post("/topics/import", dependencies=[IN_TURN])
@@ -154,8 +160,11 @@ def captured_page(
 
 
 @router.post("/topics/{topic_id}/seeds", dependencies=[IN_TURN])
-def seeds_form(steering: _AsSeen, jobs: TheJobs, topic: TopicId, seeds: _Lines = "") -> Response:
-    return _to_topic(followed(jobs, steering.edit(topic, seeds=_parted(seeds)), new_seeds=True))
+def seeds_form(
+    steering: _AsSeen, jobs: TheJobs, topic: TopicId, seeds: _Lines = "", excluding: _Lines = ""
+) -> Response:
+    change = steering.edit(topic, seeds=_parted(seeds), excluding=_parted(excluding))
+    return _to_topic(followed(jobs, change, new_seeds=True))
 
 
 @router.post("/topics/{topic_id}/rename", dependencies=[IN_TURN])

@@ -9,7 +9,7 @@ from curation.ids import parse_id
 from curation.learning.answers import Answer
 from curation.learning.log import Log, draft, last_decision_id, refusal
 from curation.messages import counted
-from curation.reports.batches import report_ids
+from curation.reports.batches import report_ids, stored_ids
 from curation.results import Recorded
 from curation.topics import decisions
 from curation.topics.steering.changes import Author, Step, label, undo
@@ -53,7 +53,8 @@ def _leave_out(session: Session, answer: Answer, topic_id: int, *, is_new: bool)
     else:
         return False
     try:
-        wanted = set(report_ids(session, names).values())
+        # An answer from elsewhere counts even if one of its reports has been removed since.
+        wanted = set((stored_ids if answer.source else report_ids)(session, names).values())
     except InputError as error:
         raise refusal(answer, str(error)) from error
     source, author = draft(answer, topic_id, None, {}).source, Author(answer.reviewer, answer.via)

@@ -58,13 +58,16 @@ class Steering:
     def _author(self) -> changes.Author:
         return self._named or changes.Author(getpass.getuser(), "python")
 
-    def create(self, name: str, seeds: Sequence[str] = (), examples: Sequence[str] = ()) -> Change:
+    def create(
+        self, name: str, seeds: Sequence[str] = (), examples: Sequence[str] = (), excluding: Sequence[str] = ()
+    ) -> Change:
         """Create an accepted topic from seeds and example reports.
 
         `examples` are the ids of reports, which stay in the topic. Without any, the name is a seed too.
+        A report that mentions one of the `excluding` words is kept out.
         """
         with self._database.write() as session:
-            return making.create(session, self._author, name, seeds, examples)
+            return making.create(session, self._author, name, seeds, examples, excluding)
 
     def import_table(
         self,
@@ -117,10 +120,16 @@ class Steering:
         with self._reshaping() as session:
             return splitting.split(session, self._author, topic, planned)
 
-    def edit(self, topic: str, name: str | None = None, seeds: Sequence[str] | None = None) -> Change:
-        """Rename a topic, or replace its seeds."""
+    def edit(
+        self,
+        topic: str,
+        name: str | None = None,
+        seeds: Sequence[str] | None = None,
+        excluding: Sequence[str] | None = None,
+    ) -> Change:
+        """Rename a topic, or replace its seeds or the words that keep a report out of it."""
         with self._reshaping() as session:
-            return reshaping.edit(session, self._author, topic, name, seeds)
+            return reshaping.edit(session, self._author, topic, name, seeds, excluding)
 
     def retire(self, topic: str) -> Change:
         """Retire a topic, so that it keeps the reports that it has and takes no more."""

@@ -81,6 +81,7 @@ def described(session: Session, topics: list[Topic], examples: int) -> list[Topi
             status=topic.status,
             merged_into=None if topic.merged_into is None else public_id(Kind.TOPIC, topic.merged_into),
             resembles=resembled.get(topic.resembles) if topic.status is Status.PENDING else None,
+            excluding=topic.excluding or [],
             report_ids=[names[report] for report in members[topic.id]],
             examples=[_example(session.get_one(Report, id_)) for id_ in spread(members[topic.id], examples)],
         )
@@ -102,7 +103,7 @@ def members_of(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
     return {topic.id: members[topic.id] for topic in topics}
 
 
-def spread(members: list[int], count: int) -> list[int]:
+def spread[T](members: list[T], count: int) -> list[T]:
     """Return up to `count` members at even steps from the most typical towards the least.
 
     The best alone would make any cluster look good.

@@ -3,18 +3,21 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from html import escape
 from importlib.resources import files
 
 from curation.learning.referrals import Referral
 from curation.messages import counted
 from curation.results import TermCandidate, TopicCandidate
+from curation.topics.listing import spread
 from curation.topics.steering.results import Relative
 from labeling.connection import Json
 from labeling.screens.fields import Candidate, advice, choice, field, suggested, wording
 from models.vocabulary import Screen, Verdict
 
+# A topic's screen quotes this many of its reports, each with a tick.
+REPORTS_SHOWN = 20
 RECHECK = "A second look, without a suggestion."
 _REFERRALS = {Referral.UNSURE: "A reviewer was unsure on the quick screen.", Referral.REOPENED: "It was reopened."}
 
@@ -38,14 +41,31 @@ def edition(targets: Sequence[TopicCandidate] | Sequence[Relative]) -> str:
 
 def edition_of(candidate: Candidate, targets: Sequence[TopicCandidate]) -> str:
     """Return a digest that changes when the screen must be sent again, as after a batch or a list of abbreviations."""
-    return _digest(_facts(candidate)) if isinstance(candidate, TermCandidate) else edition(targets)
+    if isinstance(candidate, TermCandidate):
+        return _digest(_facts(candidate))
+    return _digest([edition(targets), candidate.resembles, _shown(candidate)])
+
+
+def report_alias(report: str) -> str:
+    """Return what a report is called in an annotation, which must not keep an id that may be removed or erased."""
+    return _digest(report)
+
+
+def _shown(topic: TopicCandidate) -> list[str]:
+    return [report_alias(report) for report in spread(topic.report_ids, REPORTS_SHOWN)]
+
+
+def ticks(shown: list[str], unticked: Container[str] = ()) -> list[Json]:
+    """Return a prediction's fields that tick a topic's reports. A hidden one lets an answer tell what was unticked."""
+    ticked = [field("reports", "choices", choices=[alias for alias in shown if alias not in unticked])]
+    return [*ticked, field("shown", "textarea", text=[" ".join(shown)]) | {"readonly": True}] if shown else []
 
 
 def _digest(shown: object) -> str:
     return hashlib.sha256(json.dumps(shown).encode()).hexdigest()[:12]
 
 
-def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Json]:
+def prefilled(candidate: Candidate, targets: Sequence[TopicCandidate], referral: Referral | None = None) -> list[Json]:
     """Return a prediction's result. It has the suggestion's text too, so that one request keeps both in step."""
     if referral is Referral.RECHECK:
         return [advice(candidate.id, [RECHECK])]
@@ -53,10 +73,12 @@ def prefilled(candidate: Candidate, referral: Referral | None = None) -> list[Js
     lines = [f"Suggested: {verdict} (score {candidate.score:.2f})", *([_REFERRALS[referral]] if referral else [])]
     result = [field("verdict", "choices", choices=[verdict.value]), advice(candidate.id, ["\n".join(lines)])]
     if isinstance(candidate, TermCandidate):
-        result.append(wording([candidate]))
-    elif candidate.keywords:
+        return [*result, wording([candidate])]
+    if candidate.keywords:
         result.append(field("keywords", "choices", choices=candidate.keywords))
-    return result
+    if resembled := [target.id for target in targets if target.name == candidate.resembles]:
+        result.append(field("target", "choices", choices=resembled[:1]))
+    return result + ticks(_shown(candidate))
 
 
 def explained(reasons: list[str]) -> list[Json]:
@@ -65,7 +87,7 @@ def explained(reasons: list[str]) -> list[Json]:
 
 
 def suggested_in(lines: list[str]) -> Verdict | None:
-    found = re.match(r"Suggested: (accept|reject)\b", " ".join(lines))
+    found = re.match(r"Suggested: (accept|reject|merge)\b", " ".join(lines))
     return Verdict(found[1]) if found else None
 
 
@@ -90,15 +112,15 @@ def _term(term: TermCandidate) -> Json:
 def _topic(topic: TopicCandidate, targets: Sequence[TopicCandidate]) -> Json:
     words = _words(topic)
     # The likeliest targets come first, where Label Studio still has keys to give out.
-    targets = sorted(targets, key=lambda target: (-len(words & _words(target)), target.name))
-    examples = (
-        quote(e.report_id, (f"<b>{escape(e.title)}</b><br>" if e.title else "") + escape(e.excerpt))
+    targets = sorted(targets, key=lambda one: (one.name != topic.resembles, -len(words & _words(one)), one.name))
+    quotes = {
+        e.report_id: quote(e.report_id, (f"<b>{escape(e.title)}</b><br>" if e.title else "") + escape(e.excerpt))
         for e in topic.examples
-    )
+    }
     return {
         "subject": topic.name,
         "facts": counted(len(topic.report_ids), "report"),
-        "evidence": "".join(examples) or "<p></p>",
+        "reports": [choice(report_alias(report), html) for report, html in quotes.items()],
         "keywords": [choice(keyword, escape(keyword)) for keyword in topic.keywords],
         "targets": [choice(target.id, escape(target.name)) for target in targets],
     }

@@ -11,7 +11,9 @@ type Candidate = TermCandidate | TopicCandidate
 
 
 def suggested(candidate: Candidate) -> Verdict:
-    return Verdict.ACCEPT if candidate.recommended else Verdict.REJECT
+    if not candidate.recommended:
+        return Verdict.REJECT
+    return Verdict.MERGE if isinstance(candidate, TopicCandidate) and candidate.resembles else Verdict.ACCEPT
 
 
 def field(name: str, control: str, **value: list[str]) -> Json:

@@ -32,5 +32,9 @@
       <Text name="keys" value="Tab to type, Enter when done · Ctrl+Enter submits · Ctrl+Space skips"/>
     </View>
   </View>
-  <View className="tt-evidence"><HyperText name="evidence" value="$evidence" inline="true"/></View>
+  <View className="tt-evidence tt-members">
+    <View className="tt-note"><Text name="strays" value="Untick any report that does not belong"/></View>
+    <Choices name="reports" toName="subject" value="$reports" choice="multiple"/>
+    <View className="tt-hidden"><TextArea name="shown" toName="subject" maxSubmissions="1"/></View>
+  </View>
 </View>

@@ -80,7 +80,8 @@ def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> li
         apart = [word for word in distinct(keywords[at]) if not any(word in other[:3] for other in keywords[:at])]
         name = by[at] if by else ", ".join(own[:2]) or (f"{topic.name}: {apart[0]}" if seeds and apart else None)
         # As a keyword, a seed that the parts share stays with them, and draws in none of each other's reports.
-        words = [one for one in [*by[at : at + 1], *shared] if one not in own] if seeds else keywords[at]
+        words = [one for one in [*by[at : at + 1], *shared] if one not in own]
+        words = words if seeds and (words or own) else keywords[at]
         parts.append(Part(name, words, [members[id_] for id_ in group], own, is_named=bool(by)))
     return parts
 
