@@ -119,3 +119,27 @@ def test_a_name_serves_for_an_id_wherever_a_topic_is_asked_for(workspace, termti
     assert id_ in termtide(workspace.folder, "topics", "show", "power").output.decode()
     assert workspace.insight.breakdown(topic="Power") == workspace.insight.breakdown(topic=id_)
     assert "MR-001" in [report.id for report in workspace.browse.reports(topic="Power").items]
+
+
+def test_a_candidates_page_leaves_out_unticked_reports_and_offers_the_merge(service, browser):
+    workspace, page = service.workspace, browser.new_page()
+    page.set_extra_http_headers({"Authorization": f"Bearer {service.token()}"})
+    topic = workspace.topics(status="pending")[0]
+    workspace.steering.create("Same", examples=topic.report_ids[:-2])
+    workspace.retrain()
+    page.goto(f"{service.url}/topics/{topic.id}")
+    page.get_by_label(f"{topic.report_ids[-1]} belongs in it").uncheck()
+    page.screenshot(path="/tmp/w/scratch-seeds/p1.png", full_page=True)
+    page.get_by_role("button", name="Merge into “Same”").click()
+    page.get_by_text("It is now part of").wait_for()
+    assert set(workspace.topic("Same").report_ids) & set(topic.report_ids) == set(topic.report_ids[:-1])
+    page.goto(f"{service.url}/topics/{workspace.topic('Same').id}")
+    page.get_by_text("Change the seeds").click()
+    page.get_by_label("Words that exclude").fill("drill\nexercise")
+    page.screenshot(path="/tmp/w/scratch-seeds/p2.png", full_page=True)
+    page.get_by_role("button", name="Save the seeds").click()
+    page.get_by_role("link", name="exercise", exact=True).wait_for()
+    assert workspace.topic("Same").excluding == ["drill", "exercise"]
+    sheet = service.client().get("/api/review-sheet", params={"kind": "topic", "status": "accepted"})
+    assert load_workbook(BytesIO(sheet.content)).active["B2"].value == "Same"
+    assert "Take the next topics" in service.client().get("/review-sheet?kind=topic").text

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from curation.results import Context, Example
+from labeling.archive import archive
 from labeling.connection import Studio
 from labeling.references import topic_ids
 from labeling.screens.candidates import task_data
@@ -106,3 +107,25 @@ def test_markup_and_dollars_stay_text(reviewer, desk, server):
         if kind is Kind.TERM:
             expect(reviewer.page.locator(".tt-form")).to_contain_text(f"short for {odd} · abbreviated {odd}")
         expect(reviewer.page.locator(".tt-screen i")).to_have_count(0)
+
+
+def test_a_copy_of_a_topic_is_merged_with_one_key_and_without_its_stray(reviewer, new_desk, server):
+    desk, workspace = new_desk, new_desk.workspace
+    copy, *others = workspace.topics(status=Status.PENDING)
+    workspace.steering.create("Another", examples=others[0].report_ids)
+    workspace.steering.create("Same", examples=copy.report_ids[:-1])
+    workspace.retrain()
+    desk.sync()
+    [task] = [task for task in desk.waiting(Kind.TOPIC) if desk.id_of(task) == copy.id]
+    assert task["data"]["targets"][0]["html"] == "Same"
+    archive(desk.studio, [other["id"] for other in desk.waiting(Kind.TOPIC) if other["id"] != task["id"]])
+    reviewer.log_in(server.url, server.credentials.email, server.credentials.password)
+    reviewer.open(f"{server.url}/projects/{desk.projects[Kind.TOPIC]}/data")
+    expect(reviewer.page.locator(".tt-suggestion")).to_contain_text("Suggested: merge")
+    reviewer.page.locator(".tt-members label", has_text=copy.report_ids[-1]).locator("input").click()
+    reviewer.page.screenshot(path="/tmp/w/scratch-seeds/ls.png")
+    with reviewer.page.expect_response(re.compile("/annotations")):
+        reviewer.page.keyboard.press("Control+Enter")
+    desk.sync()
+    assert workspace.topic(copy.id).merged_into == workspace.topic("Same").id
+    assert set(workspace.topic("Same").report_ids) & set(copy.report_ids) == set(copy.report_ids[:-1])

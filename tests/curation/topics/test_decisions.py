@@ -1,4 +1,7 @@
+from io import BytesIO
+
 import pytest
+from openpyxl import load_workbook
 
 from curation import InputError, Kind, Status
 
@@ -102,3 +105,75 @@ def test_a_bad_row_stores_nothing(workspace, write, row, message):
     with pytest.raises(InputError, match=f"row 3: {message}"):
         workspace.decide(Kind.TOPIC, write("bad.csv", f"id,decision,merge_into,name\ntopic-1,accept,\n{row}\n"))
     assert workspace.decisions() == workspace.topics(status=Status.ACCEPTED) == []
+
+
+def wording(workspace, id_):
+    topic = workspace.topic(id_)
+    return topic.status, topic.name, topic.keywords, topic.excluding
+
+
+@pytest.mark.parametrize(("verdict", "status"), [("reject", "rejected"), ("reopen", "pending")])
+def test_a_topics_name_and_seeds_outlast_its_acceptance_and_its_ending_is_undone(workspace, answer, verdict, status):
+    steering, found = workspace.steering.by("first"), workspace.topics()[0]
+    made = workspace.topic(steering.create("Power", ["diesel"], excluding=["drill"]).topics[0])
+    answer(workspace, found, "accept", text="Pumps", keywords=["gland"], excluding=["sump"])
+    for topic in (made, found):
+        accepted = wording(workspace, topic.id)
+        answer(workspace, topic, verdict, settles=True)
+        assert wording(workspace, topic.id) == (status, *accepted[1:])
+        assert steering.undo().summary.endswith(f"ed “{accepted[1]}”.")
+        assert wording(workspace, topic.id) == accepted
+        answer(workspace, topic, verdict, "second", settles=True)
+        workspace.retrain()
+        answer(workspace, topic, "accept", "third", settles=True)
+        assert wording(workspace, topic.id) == accepted
+
+
+def test_a_merged_topic_keeps_its_name_and_hands_on_its_typed_seeds(workspace, answer):
+    steering, found = workspace.steering, workspace.topics()[0]
+    (power,), (smoke,) = steering.create("Power", ["diesel"]).topics, steering.create("Smoke").topics
+    answer(workspace, found, "accept", text="power", keywords=[found.keywords[0], "okapi"])
+    steering.merge([power, smoke])
+    assert wording(workspace, smoke)[:3] == ("merged", "Smoke", ["Smoke"])
+    assert workspace.topic(power).keywords == ["Power", "diesel", "okapi", "Smoke"]
+    steering.edit(power, seeds=["diesel"])
+    assert workspace.topic(power).keywords == ["diesel"]
+    steering.undo()
+    steering.undo()
+    assert workspace.topic(power).keywords == ["Power", "diesel", "okapi"]
+
+
+def test_a_report_that_is_left_out_returns_when_the_answer_changes(workspace, answer):
+    topic = workspace.topics()[0]
+    *kept, second, first = topic.report_ids
+
+    def members():
+        return set(workspace.topic(topic.id).report_ids)
+
+    assert [answer(workspace, topic, "accept", leave_out=[first]).new for _ in range(2)] == [1, 0]
+    assert members() == {*kept, second}
+    assert answer(workspace, topic, "accept", leave_out=[second]).new == 1
+    assert members() == {*kept, first}
+    answer(workspace, topic, "withdraw")
+    with pytest.raises(InputError, match="No report has the id 'MR-999'"):
+        answer(workspace, topic, "accept", leave_out=["MR-999"])
+    answer(workspace, topic, "accept")
+    assert members() == set(topic.report_ids)
+
+
+def test_topics_are_reviewed_in_a_workbook(workspace, termtide, tmp_path):
+    listed = termtide(workspace.folder, "topics", "list", "--status", "pending", "--format", "xlsx")
+    workbook, (first, second, third, *_) = load_workbook(BytesIO(listed.output)), workspace.topics(status="pending")
+    header, *rows = workbook.active.iter_rows()
+    cells = [dict(zip((cell.value for cell in header), row, strict=True)) for row in rows]
+    assert "accept,reject,merge" in workbook.active.data_validations.dataValidation[0].formula1
+    assert cells[0]["example 1"].value.startswith(f"{first.report_ids[0]}: ")
+    filled = {"decision": "accept", "name": "Wear", "excluding": "drill", "leave_out": "; ".join(first.report_ids[:2])}
+    for row, values in zip(cells, [filled, {"merge_into": "wear"}, {"decision": "reject"}], strict=False):
+        for column, value in values.items():
+            row[column].value = value
+    workbook.save(file := tmp_path / "filled.xlsx")
+    assert [workspace.decide(Kind.TOPIC, file).new for _ in range(2)] == [3, 0]
+    assert wording(workspace, first.id) == ("accepted", "Wear", first.keywords, ["drill"])
+    assert set(workspace.topic(first.id).report_ids) == {*first.report_ids[2:], *second.report_ids}
+    assert workspace.topic(third.id).status == "rejected"

@@ -106,3 +106,24 @@ def test_steering_works_on_postgresql(on_postgresql, sample, about):
     workspace.steering.split("Power")
     workspace.steering.undo()
     assert [topic.name for topic in workspace.steering.accepted()] == ["Power"]
+
+
+def test_a_seeded_topics_parts_keep_its_seeds_and_its_reports(workspace):
+    steering = workspace.steering
+    steering.create("Mixed", ["fire door", "diesel generator", "found"], excluding=["okapi"])
+    steering.refile()
+    members = workspace.topic("Mixed").report_ids
+    *ids, _ = steering.split("Mixed", by=["door", "generator"]).topics
+    steering.refile()
+    doors, generators = map(workspace.topic, ids)
+    assert ("fire door" in doors.keywords, "fire door" in generators.keywords) == (True, False)
+    assert {*doors.keywords, *generators.keywords} == {
+        "Mixed",
+        "fire door",
+        "diesel generator",
+        "found",
+        "door",
+        "generator",
+    }
+    assert doors.excluding == generators.excluding == ["okapi"]
+    assert {*doors.report_ids, *generators.report_ids} >= set(members)
