@@ -92,7 +92,10 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class TopicCandidate:
-    """A proposed or decided topic. `resembles` names an accepted topic that a pending candidate might join."""
+    """A proposed or decided topic. `resembles` names an accepted topic that a pending candidate might join.
+
+    A report that mentions one of the `excluding` words is kept out of it.
+    """
 
     id: str
     name: str
@@ -104,6 +107,7 @@ class TopicCandidate:
     report_ids: list[str]
     examples: list[Example]
     resembles: str | None = None
+    excluding: list[str] = field(default_factory=list)
 
     @property
     def reports(self) -> int:

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, File, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
 from api.http.uploads import EncodingField, sent
-from api.web.filters import SheetFilter
+from api.web.filters import SheetQuery
 from api.web.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
 from curation import Kind
 from curation.files.spreadsheets import XLSX
@@ -15,12 +15,8 @@ from curation.review.decision_files import CONTEXTS, EXAMPLES, review_sheet, top
 router = APIRouter(tags=["learning"])
 
 
-class SheetChoice(SheetFilter):
-    kind: Kind = Kind.TERM
-
-
 @router.get("/review-sheet", response_class=Response, responses={200: {"content": {XLSX: {}}}})
-def get_review_sheet(workspace: TheWorkspace, asked: Annotated[SheetChoice, Query()]) -> Response:
+def get_review_sheet(workspace: TheWorkspace, asked: SheetQuery) -> Response:
     """Download a workbook of terms or topics, with quotes and a drop-down for the decision, in review order."""
     which = asked.model_dump(exclude={"kind"})
     if asked.kind is Kind.TOPIC:

@@ -33,6 +33,7 @@ class Paging(Filter):
 
 
 class SheetFilter(Filter):
+    kind: Kind = Kind.TERM
     search: Search = None
     batch: BatchName = None
     status: Status | None = None

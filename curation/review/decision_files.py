@@ -11,7 +11,7 @@ from curation.files.spreadsheets import Column, as_xlsx, unguarding
 from curation.files.tables import File, Row, read_table
 from curation.learning.answers import Answer, TableFile
 from curation.learning.verdicts import TOGETHER
-from curation.results import TermCandidate
+from curation.results import TermCandidate, TopicCandidate
 from curation.review.submissions import BY_NAME
 from models.vocabulary import Kind, Verdict
 
@@ -33,6 +33,19 @@ _LOOKS = {
     TOGETHER: Column(24),
     "citation_form": Column(32),
     **{f"context {number}": Column(70) for number in range(1, CONTEXTS + 1)},
+}
+EXAMPLES = 5
+_TOPIC_FACTS = ["status", "merged_into", "recommended", "score", "reports", "report_ids"]
+_TOPIC_LOOKS = {
+    "id": Column(12),
+    "name": Column(32),
+    "decision": Column(12, CHOICES[Kind.TOPIC]),
+    "resembles": Column(22),
+    "merge_into": Column(22),
+    "keywords": Column(40),
+    "excluding": Column(18),
+    "leave_out": Column(18),
+    **{f"example {number}": Column(70) for number in range(1, EXAMPLES + 1)},
 }
 
 
@@ -63,8 +76,10 @@ def read_answers(
                 term=as_meant(row.text("term") if "variants" in row.cells else row.words("term")),
                 text=as_meant(row.text("corrected" if kind is Kind.TERM else "name")),
                 together_with=_together_with(row, as_meant),
-                keywords=as_meant(row.text("keywords")).split(";") if row.text("keywords") else None,
-                merge_into=row.text("merge_into"),
+                keywords=_several(row, "keywords", as_meant),
+                excluding=_several(row, "excluding", as_meant),
+                leave_out=_several(row, "leave_out", as_meant),
+                merge_into=as_meant(row.text("merge_into")),
                 settles=settles,
                 origin=row.text(WORKBOOK) or origin,
                 file=table_file,
@@ -79,6 +94,13 @@ def _together_with(row: Row, as_meant: Callable[[str], str]) -> list[str] | None
     if (cell := row.cells.get(TOGETHER, ...)) is ...:
         return None
     return [*map(str, cell)] if isinstance(cell, list) else [*filter(None, as_meant(row.text(TOGETHER)).split(";"))]
+
+
+def _several(row: Row, column: str, as_meant: Callable[[str], str]) -> list[str] | None:
+    """Return the values in a cell, which is a list or a text with semicolons, or None if it is empty."""
+    cell = row.cells.get(column)
+    parts = map(str, cell) if isinstance(cell, list) else as_meant(row.text(column)).split(";")
+    return [part.strip() for part in parts if part.strip()] or None
 
 
 def _verdict(row: Row, kind: Kind) -> Verdict:
@@ -99,7 +121,7 @@ def review_sheet(terms: Sequence[TermCandidate]) -> bytes:
 
     No decision is filled in, or a row that nobody read would come back as the reviewer's own opinion.
     """
-    workbook_id = f"w{secrets.token_hex(6)}"
+    workbook_id = _workbook_id()
     rows = (
         [term.id, term.term, None, None, term.together_with, term.citation_form]
         + [*term.contexts, *[None] * CONTEXTS][:CONTEXTS]
@@ -108,3 +130,18 @@ def review_sheet(terms: Sequence[TermCandidate]) -> bytes:
         for term in terms
     )
     return as_xlsx([*_LOOKS, *_FACTS, WORKBOOK], rows, _LOOKS, cut=True)
+
+
+def topic_sheet(topics: Sequence[TopicCandidate]) -> bytes:
+    """Return a workbook of the topics, with example reports from the most typical to the least."""
+    workbook_id, rows = _workbook_id(), []
+    for topic in topics:
+        quotes = [f"{one.report_id}: {one.title or ''}\n{one.excerpt}" for one in topic.examples]
+        row = [topic.id, topic.name, None, topic.resembles, None, topic.keywords, topic.excluding, None]
+        facts = (getattr(topic, fact) for fact in _TOPIC_FACTS)
+        rows.append([*row, *[*quotes, *[None] * EXAMPLES][:EXAMPLES], *facts, workbook_id])
+    return as_xlsx([*_TOPIC_LOOKS, *_TOPIC_FACTS, WORKBOOK], rows, _TOPIC_LOOKS, cut=True)
+
+
+def _workbook_id() -> str:
+    return f"w{secrets.token_hex(6)}"

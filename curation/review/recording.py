@@ -12,6 +12,7 @@ from curation.learning.versions import make_outdated
 from curation.results import Recorded
 from curation.review import terms as term_decisions
 from curation.review.submissions import passed_over, submit
+from curation.review.topics import record_topics
 from curation.text.masking import Mask
 from curation.topics import decisions as topic_decisions
 from models.reviewing import Alias
@@ -25,7 +26,7 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
     mask = Mask.read(session)
     fresh, repeated = ([_masked(one, mask) if mask else one for one in some] for some in submit(session, answers))
     terms = term_decisions.record_terms(session, [answer for answer in fresh if answer.kind == Kind.TERM])
-    topics = topic_decisions.record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])
+    topics = record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])
     new, disputed = terms.new + topics.new, terms.disputed + topics.disputed
     return Recorded(
         new,
@@ -40,7 +41,10 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
 def _masked(answer: Answer, mask: Mask) -> Answer:
     """Return the answer without erased wording, which a workbook or a screen from before may still have."""
     return replace(
-        answer, **mask.json({name: getattr(answer, name) for name in ("term", "text", "keywords", "together_with")})
+        answer,
+        **mask.json(
+            {name: getattr(answer, name) for name in ("term", "text", "keywords", "excluding", "together_with")}
+        ),
     )
 
 

@@ -109,7 +109,8 @@ def _holds(answer: Answer, reviewer: str, now: Outcome) -> bool:
 def _says_as_much(opinion: Decision, answer: Answer) -> bool:
     """Return whether a logged decision says all that the answer does."""
     if answer.verdict is Verdict.MERGE:
-        return opinion.merge_into == parse_id(Kind.TOPIC, answer.merge_into or "")
+        target = parse_id(Kind.TOPIC, answer.merge_into or "")
+        return opinion.verdict is Verdict.MERGE and target in {None, opinion.merge_into}
     if answer.keywords is not None and tidy_seeds(answer.keywords) != opinion.keywords:
         return False
     # By its text, an acceptance may have become a merge, and a correction an acceptance.
@@ -131,6 +132,7 @@ def _text(answer: Answer) -> str | None:
 def _content(answer: Answer) -> str:
     """Return a digest of what an answer says."""
     said = [answer.verdict, _text(answer), answer.keywords, answer.merge_into or None]
+    said += [answer.excluding, answer.leave_out] if answer.excluding or answer.leave_out else []
     return _digest(json.dumps(said if answer.together_with is None else [*said, sorted(answer.together_with)]))
 
 

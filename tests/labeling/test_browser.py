@@ -123,7 +123,6 @@ def test_a_copy_of_a_topic_is_merged_with_one_key_and_without_its_stray(reviewer
     reviewer.open(f"{server.url}/projects/{desk.projects[Kind.TOPIC]}/data")
     expect(reviewer.page.locator(".tt-suggestion")).to_contain_text("Suggested: merge")
     reviewer.page.locator(".tt-members label", has_text=copy.report_ids[-1]).locator("input").click()
-    reviewer.page.screenshot(path="/tmp/w/scratch-seeds/ls.png")
     with reviewer.page.expect_response(re.compile("/annotations")):
         reviewer.page.keyboard.press("Control+Enter")
     desk.sync()
