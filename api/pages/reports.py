@@ -1,7 +1,7 @@
 """The pages of reports."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -21,6 +21,7 @@ router = APIRouter()
 @router.get("/reports")
 def reports_page(request: Request, workspace: TheWorkspace, asked: Annotated[ReportTable, Query()]) -> Response:
     browse, filters = workspace.browse, asked.model_dump(exclude={"column"})
+    left_out: dict[str, Any] = {**filters, "show": Shown.EXCLUDED, "limit": 0}
     reports, own = browse.reports(**filters), browse.columns()
     shown = browse.columns(asked.column) if asked.column else []
     return page(
@@ -28,7 +29,7 @@ def reports_page(request: Request, workspace: TheWorkspace, asked: Annotated[Rep
         "reports",
         asked=asked,
         reports=reports,
-        excluded=browse.reports(**filters | {"show": Shown.EXCLUDED, "limit": 0}).total,
+        excluded=browse.reports(**left_out).total,
         table=shown and as_table(reports.items, ["date", "site", "topic", *shown]),
         columns={name: OWN + name if hasattr(FiledReport, name) else name for name in own},
         site_names=browse.site_names(),

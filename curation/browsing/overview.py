@@ -6,6 +6,7 @@ from sqlmodel import Session, col, func, select
 
 from curation.browsing.results import BatchSummary, Overview, Stretch, Tally
 from curation.learning.versions import lowest_recommended
+from curation.reports.exclusions import COUNTED
 from curation.results import Page
 from curation.terms.query import STATUSES, count_terms
 from models.tables import Batch, Decision, Report, Term, Topic
@@ -23,7 +24,7 @@ _DECIDED_TERMS = (
 
 def overview(session: Session) -> Overview:
     """Return the counts of reports, terms and topics, and how the rate of accepted terms has moved."""
-    reports = session.exec(select(func.count()).select_from(Report)).one()
+    reports = session.exec(select(func.count()).select_from(Report).where(COUNTED)).one()
     return Overview(reports, tally(session, Kind.TERM), tally(session, Kind.TOPIC), _acceptance(session))
 
 
@@ -38,7 +39,8 @@ def page_of_batches(session: Session, offset: int, limit: int) -> Page[BatchSumm
     """Return a page of batches, newest first, with their counts of reports and decided terms."""
     batches = session.exec(select(Batch).order_by(col(Batch.id).desc()).offset(offset).limit(limit)).all()
     ids = [batch.id for batch in batches]
-    sizes = select(Report.batch_id, func.count()).where(col(Report.batch_id).in_(ids)).group_by(col(Report.batch_id))
+    sizes = select(Report.batch_id, func.count()).where(col(Report.batch_id).in_(ids), COUNTED)
+    sizes = sizes.group_by(col(Report.batch_id))
     reports = dict(session.exec(sizes).all())
     pair = col(Decision.batch_id), col(Term.status)
     decided = select(*pair, func.count()).where(pair[0].in_(ids), *_DECIDED_TERMS).group_by(*pair)

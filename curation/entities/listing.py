@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, func, select
 
+from curation.reports.exclusions import counted
 from curation.topics.scope import Scope
 from models.bulk import among
 from models.summaries import EntityMention, EntityScan
@@ -69,7 +70,8 @@ def entity_number(id_: str) -> int:
 
 def counts_of(session: Session, report_ids: Iterable[int] | None) -> dict[int, int]:
     """Count how many of those reports, or of all, name each entity."""
-    query = select(EntityMention.entity_id, func.count()).group_by(col(EntityMention.entity_id))
+    query = select(EntityMention.entity_id, func.count()).where(counted(EntityMention.report_id))
+    query = query.group_by(col(EntityMention.entity_id))
     if report_ids is not None:
         query = query.where(among(session, col(EntityMention.report_id), report_ids))
     return dict(session.exec(query).all())

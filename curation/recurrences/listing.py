@@ -95,7 +95,7 @@ def members_of(session: Session, ids: Iterable[int]) -> dict[int, list[Any]]:
     """Return each group's reports in order of date, with the undated last."""
     when = func.coalesce(Profile.event_date, Report.date).label("date")
     columns = Occurrence.recurrence_id, Occurrence.confirmed, Occurrence.batch_id, Report.id, Report.name
-    came_in = col(Report.batch_id).label("came_in")
+    came_in: Any = col(Report.batch_id).label("came_in")
     query = select_columns(*map(col, (*columns, Report.title, Report.site)), when, came_in).select_from(Occurrence)
     query = query.join(Report).outerjoin(Profile).where(among(session, col(Occurrence.recurrence_id), ids), IS_MEMBER)
     members = defaultdict(list)

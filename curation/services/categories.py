@@ -15,6 +15,7 @@ from curation.host import reproducible
 from curation.messages import Progress, silently
 from curation.reports.batches import batch_id
 from curation.reports.conditions import own_columns
+from curation.reports.exclusions import counted
 from curation.results import Page
 from models.bulk import count_rows
 from models.categories import Assignment, Scheme
@@ -121,7 +122,8 @@ def _place(schemes: list[Scheme], column: str | None, category: str) -> int:
 
 
 def _summary(session: Session, scheme: Scheme) -> ClassifierSummary:
-    own, keys = Assignment.scheme_id == scheme.id, (col(Assignment.category), col(Assignment.outcome))
+    own = (col(Assignment.scheme_id) == scheme.id) & counted(Assignment.report_id)
+    keys = col(Assignment.category), col(Assignment.outcome)
     counts = {category: Counter[Outcome]() for category in scheme.categories}
     for place, outcome, count in session.exec(select(*keys, func.count()).where(own).group_by(*keys)):
         counts[scheme.categories[place]][outcome] = count

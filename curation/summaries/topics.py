@@ -11,7 +11,7 @@ from curation.reports.rules import ignored_in
 from curation.summaries.requests import Line, Request, TopicSummary
 from curation.summaries.storing import summaries_of
 from curation.text.passages import unpack_vectors
-from curation.topics.listing import members_of
+from curation.topics.listing import counted_members
 from models.database import Database
 from models.summaries import TopicLine
 from models.tables import Passage, Report, Topic
@@ -74,7 +74,7 @@ def _quoted(database: Database, ids: list[int], encoder: str) -> list[tuple[int,
 
 def _typical(session: Session, topic: Topic, request: Request) -> list[int]:
     """Return the ids of the most typical reports, which a summary is made from."""
-    return members_of(session, [topic])[topic.id][: _LINES if request.generated else _REPORTS_READ]
+    return counted_members(session, [topic])[topic.id][: _LINES if request.generated else _REPORTS_READ]
 
 
 def _basis(report_ids: list[int]) -> str:

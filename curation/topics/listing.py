@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended
 from curation.reports.batches import report_names
+from curation.reports.exclusions import excluded_ids
 from curation.results import Example, TopicCandidate
 from curation.text.search import has_words
 from curation.topics.keywords import keywords_of, name_of
@@ -65,7 +66,7 @@ def _matches(topic: Topic, keywords: list[str], search: str) -> bool:
 
 def described(session: Session, topics: list[Topic], examples: int) -> list[TopicCandidate]:
     """Turn topics into `TopicCandidate`s, each with up to `examples` example reports."""
-    members = members_of(session, topics)
+    members = counted_members(session, topics)
     reports = {report for topic in topics for report in members[topic.id]}
     names = report_names(session, reports)
     keywords, lowest = keywords_of(session, topics), lowest_recommended(session, Kind.TOPIC)
@@ -101,6 +102,12 @@ def members_of(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
             for row in filings(session, {id_: into for id_, into in homes(session, status).items() if into in wanted}):
                 members[row.topic_id].append(row.report_id)
     return {topic.id: members[topic.id] for topic in topics}
+
+
+def counted_members(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
+    """Return `members_of` the topics, without the reports that are excluded from all counts."""
+    excluded = excluded_ids(session)
+    return {id_: [one for one in its if one not in excluded] for id_, its in members_of(session, topics).items()}
 
 
 def spread[T](members: list[T], count: int) -> list[T]:

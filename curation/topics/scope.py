@@ -9,7 +9,7 @@ from curation.errors import InputError
 from curation.ids import public_id
 from curation.reports.batches import batch_id
 from curation.topics.keywords import keywords_of, name_of
-from curation.topics.listing import members_of
+from curation.topics.listing import counted_members
 from curation.topics.lookup import current_topic
 from models.tables import Passage, Report, Topic
 from models.vocabulary import Kind, Status
@@ -44,7 +44,10 @@ class Scope:
         status = scope_status(session, status, topic)
         topics = list(session.exec(select(Topic).where(Topic.status == status).order_by(col(Topic.id))))
         topics += [chosen] if chosen and chosen.status is not status else []
-        keywords, members = keywords_of(session, [one for one in topics if not one.name]), members_of(session, topics)
+        keywords, members = (
+            keywords_of(session, [one for one in topics if not one.name]),
+            counted_members(session, topics),
+        )
         subjects = [
             Subject(
                 id=public_id(Kind.TOPIC, one.id),

@@ -94,6 +94,20 @@ def test_an_exclusion_by_hand_overrules_the_rules_and_can_be_taken_back(work_ord
         rules.exclude(["WO-2", "WO-9"])
 
 
+def test_an_excluded_report_is_in_no_count(workspace, answer):
+    answer(workspace, topic := workspace.topics(limit=1)[0], "accept", text="Doors")
+
+    def counts():
+        shown = workspace.browse.overview(), workspace.browse.batches().items[0], workspace.topic(topic.id)
+        trend, digest = workspace.insight.breakdown(by="batch"), workspace.recurrences.digest()
+        return [one.reports for one in (*shown, trend.groups[0], digest)] + [len(workspace.reports(topic=topic.id))]
+
+    before = counts()
+    workspace.rules.exclude(topic.report_ids[:1])
+    assert counts() == [count - 1 for count in before]
+    assert len(workspace.reports(topic=topic.id, show="all")) == before[-1]
+
+
 def test_exclusions_follow_later_exports_revisions_and_their_removal(work_orders, write):
     work_orders.rules.add("column", ["status=retracted"])
     work_orders.rules.exclude(["WO-3"])
