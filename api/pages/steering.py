@@ -35,7 +35,7 @@ class SeedFilter(Paging):
 
 
 def steering_of(workspace: Workspace, jobs: Jobs, topic: TopicCandidate) -> dict[str, Any]:
-    """What a topic's page shows of it."""
+    """Return the seeds, lineage and filing state that a topic's page shows."""
     steering, accepted = workspace.steering, topic.status is Status.ACCEPTED
     return {
         "seeds": steering.seeds(topic.id),
@@ -135,7 +135,7 @@ def filing_form(
     back: _Field = "/",
     seen: Annotated[Seen, Form()] = None,
 ) -> Response:
-    """The report leaves each topic of `out_of`, but those that it is put under."""
+    """File a report `under` some topics, and take it out of the others of `out_of`."""
     into, away = [topic for topic in under if topic], [topic for topic in out_of if topic not in {"", *under}]
     followed(jobs, steering.file([report], into, away, seen=seen))
     return go_to(back)
