@@ -19,6 +19,8 @@ from models.vocabulary import Clusterer
 # 100 principal components of the embeddings, beside 100 of TF-IDF.
 _DIMENSIONS = 100
 _WORD_WEIGHT = 0.7
+# From about 2, each accepted topic draws all its neighbours into one impure cluster.
+_LABEL_WEIGHT = 1.3
 _ROUNDS = 3
 _NEAR_COPY = 0.75
 _MOST_AT_ONCE = 5000
@@ -33,21 +35,22 @@ _NOTHING = 1e-9
 
 
 class MeaningAndWords:
-    """A reducer that joins the principal components of the embeddings and of TF-IDF.
+    """A reducer that joins the principal components of the embeddings and of TF-IDF, and any soft labels `y`.
 
-    The words tell apart similar things, such as two kinds of equipment.
+    The words tell apart similar things, such as two kinds of equipment. The labels part reports where experts do.
     """
 
     def __init__(self, words: sparse.csr_array) -> None:
         self.words = words
 
-    def fit_transform(self, embeddings: Floats, y: object = None) -> Floats:
+    def fit_transform(self, embeddings: Floats, y: Floats | None = None) -> Floats:
         dimensions = min(_DIMENSIONS, len(embeddings) // 3)
         meaning = _components(embeddings - embeddings.mean(axis=0), dimensions)
         # TF-IDF is not centred, so its first component is only what all reports share.
         words = _components(self.words, dimensions + 1)
         words[:, 0] = 0
-        self.points_: Floats = np.hstack([normalize(meaning), _WORD_WEIGHT * normalize(words)])
+        labels = [] if y is None else [_LABEL_WEIGHT * (y - y.mean(axis=0))]
+        self.points_: Floats = np.hstack([normalize(meaning), _WORD_WEIGHT * normalize(words), *labels])
         return self.points_
 
 

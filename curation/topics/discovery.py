@@ -1,12 +1,14 @@
-"""Discovering topics with guided BERTopic, and building the seed lists that guide it."""
+"""Discovering topics with guided BERTopic, and building the seeds that guide it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import linalg
+from scipy.special import softmax
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
@@ -14,7 +16,7 @@ from sklearn.preprocessing import normalize
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats, Integers
 from curation.topics.clustering import MeaningAndWords, SmallClusters
-from curation.topics.documents import Documents
+from curation.topics.documents import Documents, likeness
 from curation.topics.library import (
     FEWEST_PHRASES,
     BERTopic,
@@ -32,6 +34,18 @@ _FEWEST_REPORTS = 2
 _OVER_REPRESENTED = 3
 _MOST_FREE_TERMS = 2000
 _RELATED = 0.5
+# The topics share this many seed reports equally, so that the work does not grow with history.
+_MOST_SEED_REPORTS = 2000
+# A report's score for a topic is near 1 if it is like the seed reports. Below 0.15 it likelier belongs to none.
+_SHARPNESS = 6
+_NO_TOPIC = 0.15
+
+
+class Seeds(NamedTuple):
+    """What guides discovery: lists of seed words, and soft labels with a row per document and a column per topic."""
+
+    words: list[list[str]]
+    labels: Floats | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +58,15 @@ class Cluster:
 
 
 class _Guided(BERTopic):
+    soft_labels: Floats | None = None
+
+    def _guided_topic_modeling(self, embeddings: Floats) -> tuple[Floats | None, Floats]:
+        """Pull the embeddings towards the seed words as usual, but give the reducer the soft labels.
+
+        BERTopic's own labels go to the few reports that are nearer to a list of words than to the mean report.
+        """
+        return self.soft_labels, super()._guided_topic_modeling(embeddings)[1]
+
     def _c_tf_idf(self, *arguments: Any, **options: Any) -> Any:
         # It would look for every keyword in a list of all the seeds. The weighting has them as a set.
         self.seed_topic_list = None
@@ -56,7 +79,7 @@ class _Guided(BERTopic):
 def discover(
     documents: Documents,
     phrases: list[list[str]],
-    seeds: list[list[str]],
+    seeds: Seeds,
     encoder: Encoder,
     size: int,
     clusterer: Clusterer = Clusterer.WARD,
@@ -71,22 +94,50 @@ def discover(
     model = _Guided(
         # Without an embedding model, seeds are ignored in silence.
         embedding_model=Embedder(encoder),
-        seed_topic_list=seeds or None,
+        seed_topic_list=seeds.words or None,
         umap_model=reducer,
         hdbscan_model=SmallClusters(size, clusterer),
         vectorizer_model=CountVectorizer(analyzer=partial(phrases_of, separator=_SEPARATOR)),
-        ctfidf_model=keyword_weighting({seed for of_topic in seeds for seed in of_topic}),
+        ctfidf_model=keyword_weighting({seed for of_topic in seeds.words for seed in of_topic}),
         top_n_words=KEYWORDS_KEPT,
     )
+    model.soft_labels = seeds.labels
     texts = ["".join(phrase + _SEPARATOR for phrase in of_report) + _SEPARATOR for of_report in phrases]
     # Guided mode moves the embeddings that it is given.
-    labels = np.array(model.fit_transform(texts, documents.vectors.copy())[0])
+    labels = np.array(model.fit_transform(texts, documents.vectors.copy(), y=seeds.labels)[0])
     clusters = []
     for label in np.unique(labels[labels >= 0]).tolist():
         rows = np.flatnonzero(labels == label)
         keywords = [str(word) for word, _ in model.get_topic(label) if word]
         clusters.append(Cluster(rows, reducer.points_[rows], keywords))
     return clusters
+
+
+def seeds_from(
+    topics: Sequence[tuple[list[str], set[int]]], phrases: Phrases, documents: Documents, pool: Documents
+) -> Seeds:
+    """Return the seeds that decisions give for clustering the `pool`, which is some of the `documents`.
+
+    `topics` gives each accepted topic's keywords and example reports.
+    """
+    return Seeds(seed_lists(topics, phrases, pool), _soft_labels([members for _, members in topics], documents, pool))
+
+
+def _soft_labels(topics: list[set[int]], documents: Documents, pool: Documents) -> Floats | None:
+    """Return each pool report's share in each topic, by kernel ridge regression on the topics' latest examples."""
+    if not (topics := [members for members in topics if members]):
+        return None
+    each = max(_MOST_SEED_REPORTS // len(topics), 1)
+    known, centre = (
+        documents.only({id_ for ids in topics for id_ in sorted(ids)[-each:]}),
+        documents.vectors.mean(axis=0),
+    )
+    truth = np.array([[id_ in members for members in topics] for id_ in known.ids.tolist()], np.float32)
+    kernel = np.concatenate(list(likeness(known, known, centre))) + np.eye(len(known), dtype=np.float32)
+    weights = linalg.solve(kernel, truth, assume_a="pos")
+    scores = np.concatenate([alike @ weights for alike in likeness(pool, known, centre)])
+    shares: Floats = softmax(_SHARPNESS * np.pad(scores, ((0, 0), (0, 1)), constant_values=_NO_TOPIC), axis=1)
+    return shares[:, :-1]
 
 
 def seed_lists(topics: Iterable[tuple[list[str], set[int]]], phrases: Phrases, pool: Documents) -> list[list[str]]:

@@ -16,7 +16,7 @@ from curation.text.analysers import analyser_for
 from curation.text.corpus import Corpus
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats, pack_vector
-from curation.topics.discovery import Cluster, discover, seed_lists
+from curation.topics.discovery import Cluster, discover, seeds_from
 from curation.topics.documents import Documents
 from curation.topics.features import measure, subjects
 from curation.topics.keywords import keywords_of
@@ -121,7 +121,7 @@ def _discover(
             members[topic_id].add(report)
     topics = session.exec(select(Topic).where(Topic.status == Status.ACCEPTED).order_by(col(Topic.id))).all()
     keywords = keywords_of(session, topics)
-    seeds = seed_lists(((keywords[topic.id], members[topic.id]) for topic in topics), phrases, pool)
+    seeds = seeds_from([(keywords[topic.id], members[topic.id]) for topic in topics], phrases, shelf.documents, pool)
     documents = pool if stand_in is None else Documents.of(stand_in)
     return discover(documents, of_pool, seeds, encoder, settings.topic_size, settings.clusterer)
 
