@@ -49,7 +49,8 @@ def enrich_page(
     request: Request, workspace: TheWorkspace, offset: asking.Offset = 0, concept: Text = "", answered: Text = ""
 ) -> Response:
     last = {"concept": concept, "suggestion": answered} if concept and answered else None
-    return page(request, "termbase/enrich", queue=workspace.termbase.next_to_enrich(offset), last=last, offset=offset)
+    queue = workspace.termbase.next_to_enrich(offset, staying=concept)
+    return page(request, "termbase/enrich", queue=queue, last=last, offset=offset)
 
 
 @router.get("/gaps")

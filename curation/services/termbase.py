@@ -95,10 +95,11 @@ class Termbase:
             found = suggestions(session, Vocabulary(session, self._encoder), entry)
         return [one.suggestion for one in found if with_refused or not one.suggestion.refused]
 
-    def next_to_enrich(self, offset: int = 0) -> Enrichment:
+    def next_to_enrich(self, offset: int = 0, *, staying: str | None = None) -> Enrichment:
         """Return the first concept from this place in the queue for enriching, with its suggestions to answer.
 
-        A concept leaves the queue with its last answer, so the same offset then gives the next one.
+        A concept leaves the queue with its last answer, so the same offset then gives the next one. Taking a
+        broader term may add a concept before it, so give the id of the one at hand as `staying`.
         """
         from curation.termbase.enrichment import next_to_enrich
         from curation.termbase.suggestions import Vocabulary
@@ -106,7 +107,7 @@ class Termbase:
         if offset < 0:
             raise InputError(f"The offset {offset} is negative.")
         with self._read() as session:
-            return next_to_enrich(session, Vocabulary(session, self._encoder), offset)
+            return next_to_enrich(session, Vocabulary(session, self._encoder), offset, staying)
 
     def gaps(self, kind: GapKind, *, offset: int = 0, limit: int | None = None) -> Page[Gap]:
         """Return a page of the concepts that have no definition, have no long form, or are likely duplicates."""

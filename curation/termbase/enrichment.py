@@ -185,9 +185,10 @@ def withdraw_answers(session: Session, answers: Iterable[SuggestionAnswer], auth
     return change
 
 
-def next_to_enrich(session: Session, vocabulary: Vocabulary, offset: int) -> Enrichment:
-    """Return the first concept from this place in the queue that has something to ask."""
+def next_to_enrich(session: Session, vocabulary: Vocabulary, offset: int, staying: str | None) -> Enrichment:
+    """Return the first concept that has something to ask, from the place of `staying` or else from the offset."""
     names = _queue(session)
+    offset = names.index(staying) if staying in names else offset
     for at, name in enumerate(names[offset : offset + _MOST_PASSED_OVER], offset):
         entry = store.get(session, name)
         if asked := worth_asking(entry, suggestions(session, vocabulary, entry)):

@@ -103,9 +103,10 @@ def test_the_reports_suggest_and_nothing_is_applied(termbase, add, entries):
 
 
 def test_the_queue_finishes_an_entry_and_each_answer_can_be_withdrawn(termbase, editor, add, entries):
-    id_, _ = add("check valve"), add("emergency diesel generator")
+    id_, rarer = add("check valve"), add("emergency diesel generator")
     before, given = entries(termbase), []
-    while (queue := termbase.next_to_enrich()).entry.id == id_:
+    assert termbase.next_to_enrich(staying=rarer).offset == 1
+    while (queue := termbase.next_to_enrich(staying=id_)).entry.id == id_:
         one = queue.suggestions[0]
         editor.answer(id_, one.id, "refuse" if one.text == "clack" else "take", seen=queue.version)
         assert editor.answer(id_, one.id, "refuse" if one.text == "clack" else "take").change is None
