@@ -82,12 +82,14 @@ def withdraw_candidates(session: Session, batch_id: int, next_batch_id: int | No
 
 
 def topics_quoting(session: Session, gone: Set[int]) -> list[str]:
-    """Return the public ids of the topics whose name or seeds have a word that only these reports have.
+    """Return the public ids of the topics whose name, seeds or excluding words have a word that only these reports have.
 
     An expert chose that wording, so a removal leaves it.
     """
-    query = select(Topic.id, Topic.name, Topic.seeds).where(col(Topic.name).is_not(None)).order_by(col(Topic.id))
-    words = {id_: set(" ".join([name or "", *(seeds or [])]).split()) for id_, name, seeds in session.exec(query)}
+    query = select(Topic).where(col(Topic.name).is_not(None)).order_by(col(Topic.id))
+    words = {
+        t.id: set(" ".join([t.name or "", *(t.seeds or []), *(t.excluding or [])]).split()) for t in session.exec(query)
+    }
     having = ((word, matching(session, Searched.REPORTS, word)) for word in set[str]().union(*words.values()))
     theirs = {word for word, reports in having if reports and reports <= gone}
     return [public_id(Kind.TOPIC, id_) for id_, its in words.items() if its & theirs]

@@ -177,13 +177,13 @@ def _apply(session: Session, decided: dict[int, _Decided]) -> None:
 
 def _hand_on_seeds(session: Session, decided: dict[int, _Decided]) -> None:
     """Add each merged topic's typed seeds to those of its target, unless an expert has set these since."""
-    merges = [one.outcome.decision for one in decided.values() if one.topic.merged_into and one.topic.seeds]
+    merges = [one.outcome.decision for one in decided.values() if one.topic.merged_into]
     for merge in sorted(filter(None, merges), key=given_order):
         topic = decided[merge.candidate_id].topic
         target = decided[merge.merge_into or 0]
         target = target if target.topic.merged_into == topic.merged_into else decided[topic.merged_into or 0]
         is_set_since = any(one.keywords is not None and given_order(one) > given_order(merge) for one in target.said)
-        if not is_set_since and (typed := typed_seeds(session, [topic]).get(topic.id)):
+        if topic.seeds and not is_set_since and (typed := typed_seeds(session, [topic]).get(topic.id)):
             target.topic.seeds = tidy_seeds([*keywords_of(session, [target.topic])[target.topic.id], *typed])
 
 
