@@ -3,7 +3,7 @@
 python -m benchmarks.seeds DATA/nrc-findings/reports.jsonl.gz DATA/asrs/reports.jsonl.gz --samples 3
 
 The corpus's labels play the expert. Filing and ranking learn from the decisions in both runs. One run is
-much a matter of luck, so each pair is repeated on random samples of nine tenths of the reports.
+much a matter of luck, so after all the reports it takes random samples of nine tenths of them.
 """
 
 import argparse
@@ -64,7 +64,7 @@ def compare(reports: Reports, batches: int, samples: int) -> None:
     until = {seeded: {label: list[int]() for label in labels} for seeded in (False, True)}
     for sample in range(samples):
         chance = random.Random(sample)
-        some = [one for one in reports if chance.random() < _SAMPLED]
+        some = [one for one in reports if not sample or chance.random() < _SAMPLED]
         runs = {seeded: run(some, batches, seeded=seeded) for seeded in until}
         for seeded, decided in runs.items():
             # The first batch has no seeds. A label that is never found costs all the decisions of the longer run.

@@ -82,7 +82,7 @@ def withdraw_candidates(session: Session, batch_id: int, next_batch_id: int | No
 
 
 def topics_quoting(session: Session, gone: Set[int]) -> list[str]:
-    """Return the public ids of the topics whose name, seeds or excluding words have a word that only these reports have.
+    """Return the public ids of the topics that are worded with a word that only these reports have.
 
     An expert chose that wording, so a removal leaves it.
     """
