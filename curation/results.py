@@ -119,6 +119,7 @@ class FiledReport:
     """A report with the topics that it is filed under, and the user's other `columns`.
 
     The `heading` is the title, or else the first words. `excluded` says why it is left out of all counts, if it is.
+    `confidence` is the probability that it is on `topic`. If it is filed under none, `topic` may be a `guess`.
     """
 
     id: str
@@ -130,6 +131,7 @@ class FiledReport:
     topic: str | None
     confidence: float | None
     other_topics: list[str]
+    guess: bool
     asset: str | None
     excluded: str | None
     columns: dict[str, Any]

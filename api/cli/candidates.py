@@ -18,7 +18,7 @@ from api.cli.options import (
     SearchOption,
 )
 from api.cli.output import columns_of, in_brackets, refuse_terminal, write_bytes, write_list
-from api.cli.session import open_workspace
+from api.cli.session import open_workspace, showing_progress
 from api.messages import say, show
 from curation import InputError, Kind, Status
 from curation.messages import counted
@@ -129,7 +129,8 @@ def _deciding(kind: Kind) -> Callable[..., None]:
         settle: Annotated[bool, typer.Option("--settle", help="Overrule other reviewers, to end a dispute.")] = False,
         encoding: EncodingOption = None,
     ) -> None:
-        recorded = open_workspace(ctx).decide(kind, file, reviewer, settle, encoding)
+        workspace = open_workspace(ctx)
+        recorded = workspace.decide(kind, file, reviewer, settle, encoding)
         if recorded.doubt:
             say(recorded.doubt)
         say(f"Recorded {counted(recorded.new, 'decision')}.")
@@ -140,6 +141,9 @@ def _deciding(kind: Kind) -> Callable[..., None]:
         if recorded.disputed:
             named = ", ".join(recorded.disputed[:_DISPUTES_NAMED])
             say(f"{counted(len(recorded.disputed), kind)} now disputed: {named}. To overrule others, use --settle.")
+        if kind is Kind.TOPIC:
+            with showing_progress() as progress:
+                workspace.steering.refile(progress, changed=True)
 
     return decide
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from curation.services.intake import Preview
 
 app = typer.Typer(help="Reports, and the topics that they are filed under.", no_args_is_help=True)
-_BRIEF = ["id", "batch", "date", "site", "heading", "topic", "confidence", "other_topics"]
+_BRIEF = ["id", "batch", "date", "site", "heading", "topic", "confidence", "guess", "other_topics"]
 _METAVARS = {
     "split": "month|quarter|year|N",
     "bring_back": "ID",

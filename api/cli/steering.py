@@ -1,17 +1,16 @@
 """The `topics` commands that make and reshape topics, and file reports by hand."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from api.cli.options import (
+    BatchOption,
     EncodingOption,
     Format,
     FormatOption,
     LimitOption,
-    NewestBatchOption,
     ReviewerOption,
 )
 from api.cli.output import write_list
@@ -19,6 +18,7 @@ from api.cli.session import VIA, open_workspace, showing_progress
 from api.messages import say, show
 from curation import InputError
 from curation.messages import counted
+from models.steering import Action
 
 if TYPE_CHECKING:
     from curation.services.steering import Steering
@@ -162,8 +162,8 @@ def undo(
 
 @topics.command()
 def refile(ctx: typer.Context) -> None:
-    """File every report again, however old. Retraining files only the latest."""
-    say(f"Filed {counted(_refile(open_workspace(ctx).steering), 'report')} again.")
+    """File every report again, under every topic. A changed topic needs no asking."""
+    say(f"Filed {counted(_refile(open_workspace(ctx).steering, changed=False), 'report')} again.")
 
 
 @topics.command("seeds")
@@ -186,7 +186,7 @@ def list_seeds(
     if seeds or excluding:
         change = steering.edit(topic, seeds=seeds or None, excluding=excluding or None)
         say(change.summary)
-        _refile_if_due(steering, change, new_seeds=True)
+        _refile(steering, changed=True)
     columns, brief = ["seed", "waiting", "reports", "report_ids", "elsewhere"], ["seed", "description", "elsewhere"]
     write_list(steering.seeds(topic), limit, form, columns, brief)
 
@@ -194,13 +194,32 @@ def list_seeds(
 @topics.command("uncertain")
 def list_uncertain(
     ctx: typer.Context,
-    batch: NewestBatchOption = None,
+    batch: BatchOption = None,
     form: FormatOption = Format.TABLE,
-    limit: LimitOption = None,
+    limit: Annotated[int | None, typer.Option(min=0, help="How many reports to draw. Default: 30.")] = None,
 ) -> None:
-    """List a batch's filings that no expert has checked, least certain first."""
-    read = partial(open_workspace(ctx).steering.uncertain, batch)
-    write_list(read, limit, form, ["id", "heading", "topic", "confidence"])
+    """Draw reports to check, filed or not, at random but favouring the doubtful. Checks narrow the intervals."""
+    drawn = open_workspace(ctx).steering.uncertain(batch, limit)
+    write_list(drawn, len(drawn) or limit, form, ["id", "heading", "topic", "confidence", "guess", "chance"])
+
+
+@topics.command()
+def check(
+    ctx: typer.Context,
+    report: Annotated[str, typer.Argument(help="Its id.")],
+    names: Annotated[list[str] | None, typer.Argument(metavar="[TOPICS]...", help="All that it is on, if any.")] = None,
+    reviewer: ReviewerOption = None,
+) -> None:
+    """Say which topics a report is on. It is filed under those, and taken out of all others."""
+    steering = _steering(ctx, reviewer)
+    _follow(steering, steering.check(report, names or []))
+
+
+@topics.command("audit")
+def list_quality(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
+    """List each topic's estimated precision and recall, and how many more checks would halve its interval."""
+    columns = ["id", "name", "reports", "precision", "recall", "checks", "checks_to_halve"]
+    write_list(open_workspace(ctx).steering.quality(), limit, form, columns)
 
 
 def _steering(ctx: typer.Context, reviewer: str | None, *, create: bool = False) -> Steering:
@@ -215,19 +234,14 @@ def _follow(steering: Steering, change: Change) -> None:
         else change.summary
     )
     show("\n".join(change.topics))
-    _refile_if_due(steering, change)
+    # Filings by hand come many at a time, so what they teach waits for the next retraining.
+    if change.action is not Action.FILE:
+        _refile(steering, changed=True)
 
 
-def _refile_if_due(steering: Steering, change: Change, *, new_seeds: bool = False) -> None:
-    from curation.pipeline.refiling import calls_for_refiling_all
-
-    if calls_for_refiling_all(change, new_seeds=new_seeds):
-        _refile(steering)
-
-
-def _refile(steering: Steering) -> int:
+def _refile(steering: Steering, *, changed: bool) -> int:
     with showing_progress() as progress:
-        return steering.refile(progress)
+        return steering.refile(progress, changed=changed)
 
 
 def _follow_new(steering: Steering, change: Change) -> None:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, File, Form, UploadFile
 from api.http.steering_requests import (
     ChangeQuery,
     FacetEdit,
+    NewCheck,
     NewFiling,
     NewTopic,
     TopicEdit,
@@ -17,14 +18,13 @@ from api.http.steering_requests import (
 )
 from api.http.uploads import EncodingField, sent
 from api.jobs.client import Job, Jobs
+from api.jobs.retraining import REFILE
 from api.web.parameters import IN_TURN, Number, Text, TheCaller, TheJobs, TheTopic, TheWorkspace, Via
 from curation import InputError
-from curation.pipeline.refiling import calls_for_refiling_all
 from curation.services.steering import Steering
-from curation.topics.steering.results import Change, Facet, Lineage, Seed, UncertainFiling
+from curation.topics.steering.results import Change, Facet, Lineage, Seed, TopicQuality, UncertainFiling
 
 router = APIRouter(tags=["steering"])
-REFILE = "refile"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +46,8 @@ TheSteering = Annotated[Steering, Depends(_steering)]
 TopicId = Annotated[str, Depends(_topic_id)]
 
 
-def followed(jobs: Jobs, change: Change, *, new_seeds: bool = False) -> Change:
+def followed(jobs: Jobs, change: Change) -> Change:
     """Queue the filing and the retraining that a change calls for, and return the change."""
-    if calls_for_refiling_all(change, new_seeds=new_seeds):
-        jobs.study(REFILE)
     jobs.decided()
     return change
 
@@ -95,8 +93,7 @@ def merge_topics(steering: TheSteering, jobs: TheJobs, merge: TopicMerge) -> Cha
 @router.patch("/topics/{topic_id}", dependencies=[IN_TURN])
 def edit_topic(steering: TheSteering, jobs: TheJobs, topic: TopicId, edit: TopicEdit) -> Change:
     """Rename a topic, or replace its seeds or its excluding words."""
-    new_seeds = edit.seeds is not None or edit.excluding is not None
-    return followed(jobs, steering.edit(topic, **dict(edit)), new_seeds=new_seeds)
+    return followed(jobs, steering.edit(topic, **dict(edit)))
 
 
 @router.post("/topics/{topic_id}/split")
@@ -155,8 +152,20 @@ def file_reports(steering: TheSteering, jobs: TheJobs, filing: NewFiling) -> Cha
 
 @router.get("/filings/uncertain")
 def list_uncertain_filings(steering: TheSteering, asked: UncertainQuery) -> list[UncertainFiling]:
-    """The filings that no expert has checked, least certain first."""
+    """Draw reports to check, at random but favouring the doubtful. Those drawn before and still waiting come first."""
     return steering.uncertain(**dict(asked))
+
+
+@router.post("/filings/checks", dependencies=[IN_TURN])
+def check_report(steering: TheSteering, jobs: TheJobs, check: NewCheck) -> Change:
+    """Say which topics a report is on. It is filed under those, and taken out of all others."""
+    return followed(jobs, steering.check(**dict(check)))
+
+
+@router.get("/filings/quality")
+def list_filing_quality(steering: TheSteering) -> list[TopicQuality]:
+    """List each topic's estimated precision and recall, and how many more checks would halve its interval."""
+    return steering.quality()
 
 
 @router.post("/filings/refile", status_code=202, dependencies=[IN_TURN])

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from api.web.filters import BatchOrNewest, Filter, Paging
+from api.web.filters import Filter, Paging
 from api.web.parameters import Strict, Text
 
 _Seeds = Annotated[list[Text], Field(max_length=200, description="Words and phrases.")]
@@ -42,6 +42,13 @@ class TopicSplit(Strict):
     by: list[Text] = Field([], max_length=50)
 
 
+class NewCheck(Strict):
+    """A report, and all the topics that it is on. There may be none."""
+
+    report: Text
+    topics: _Topics
+
+
 class NewFiling(Strict):
     reports: _Reports
     under: _Topics = Field(default=[])
@@ -63,7 +70,7 @@ class ChangeFilter(Paging):
 
 
 class UncertainFilter(Filter):
-    batch: BatchOrNewest = None
+    batch: Text | None = Field(None, description="The name of the batch to draw from. Default: all.")
     limit: int = Field(25, ge=1, le=1000)
 
 

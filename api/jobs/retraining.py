@@ -1,4 +1,4 @@
-"""When the service retrains."""
+"""When the service retrains, and when it files all reports under a changed topic."""
 
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -7,10 +7,12 @@ from sqlmodel import Session, func, select
 
 from api.jobs import records
 from curation.learning.versions import serving, untrained_decisions
+from curation.reports.state import stage
 from curation.settings import Settings
 from curation.terms.listed import needs_retraining
+from curation.topics.staleness import changed_topics
 from models.columns import now
-from models.jobs import JobKind, JobStatus
+from models.jobs import JobKind, JobRecord, JobStatus
 from models.tables import Model
 from models.vocabulary import Kind
 
@@ -18,8 +20,15 @@ if TYPE_CHECKING:
     from curation import Workspace
 
 
+REFILE = "refile"
+
+
 def ask_if_due(workspace: Workspace) -> None:
     """Submit a retraining if one is due."""
+    with workspace.database.read() as session:
+        is_filing_due = _is_filing_due(session)
+    if is_filing_due:
+        records.ask_for_study(workspace.database, REFILE, {"changed": True})
     with workspace.database.read() as session:
         if not _is_due(session, workspace.settings):
             return
@@ -35,6 +44,15 @@ def ask_if_due(workspace: Workspace) -> None:
 
 def retrain(workspace: Workspace) -> str:
     return " ".join(model.description for model in workspace.retrain()) or "There were no new decisions."
+
+
+def _is_filing_due(session: Session) -> bool:
+    """Return whether a topic was accepted or changed, and no job sees to it. Filings by hand wait for a retraining."""
+    if stage(session) or not changed_topics(session, by_hand=False):
+        return False
+    # A cause that lasts makes one failed job, not a list of them.
+    unfinished = select(JobRecord.id).where(JobRecord.study == REFILE, JobRecord.status != JobStatus.DONE)
+    return session.exec(unfinished.limit(1)).first() is None
 
 
 def _is_due(session: Session, settings: Settings) -> bool:

@@ -36,8 +36,8 @@ def _reanalysis(workspace: Workspace, progress: Progress) -> str:
     return f"Analysed {counted(workspace.rules.reanalyse(progress), 'report')} again."
 
 
-def _refile(workspace: Workspace, progress: Progress) -> str:
-    return f"Filed {counted(workspace.steering.refile(progress), 'report')} again."
+def _refile(workspace: Workspace, progress: Progress, changed: bool = False) -> str:
+    return f"Filed {counted(workspace.steering.refile(progress, changed=changed), 'report')} again."
 
 
 # Each takes the workspace, the progress, and the job's arguments by name. It must be safe to repeat.

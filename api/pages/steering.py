@@ -6,9 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
 from api.http.reviewers import Seen
-from api.http.steering import REFILE, ImportedCategories, TheSteering, TopicId, followed
+from api.http.steering import ImportedCategories, TheSteering, TopicId, followed
 from api.http.steering_requests import ChangeQuery, UncertainQuery
 from api.jobs.client import Jobs
+from api.jobs.retraining import REFILE
 from api.pages.rendering import go_to, link, page
 from api.web.filters import Paging
 from api.web.parameters import IN_TURN, NO_NUL, Number, Text, TheJobs, TheTopic, TheWorkspace, found
@@ -164,7 +165,7 @@ def seeds_form(
     steering: _AsSeen, jobs: TheJobs, topic: TopicId, seeds: _Lines = "", excluding: _Lines = ""
 ) -> Response:
     change = steering.edit(topic, seeds=_parted(seeds), excluding=_parted(excluding))
-    return _to_topic(followed(jobs, change, new_seeds=True))
+    return _to_topic(followed(jobs, change))
 
 
 @router.post("/topics/{topic_id}/rename", dependencies=[IN_TURN])

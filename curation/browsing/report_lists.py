@@ -20,7 +20,7 @@ from curation.results import FiledReport
 from curation.text.search import unpack_ids
 from curation.topics.listing import members_of
 from curation.topics.lookup import find_topic
-from curation.topics.members import filed_under_accepted
+from curation.topics.odds import likeliest_topics
 from models.bulk import among, select_in
 from models.tables import Batch, Report, Sighting, Term, Topic
 from models.vocabulary import Kind, Status
@@ -54,14 +54,12 @@ def described(session: Session, ids: list[int]) -> list[FiledReport]:
     found = session.execute(query.where(among(session, col(Report.id), ids)))
     rows: dict[int, Any] = {id_: [*values, title, heading(title, text)] for id_, *values, title, text in found}
     names = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
-    filed: dict[int, tuple[str | None, float, list[str]]] = {}
-    for report, topic, confidence in filed_under_accepted(session, reports=ids):
-        if report in filed:
-            filed[report][-1].append(names[topic] or "")
-        else:
-            filed[report] = names[topic], confidence, []
+    filed: dict[int, tuple[str | None, float, list[str], bool]] = {
+        report: (names[best], confidence, [names[other] or "" for other, _ in others], guess)
+        for report, (((best, confidence), *others), guess) in likeliest_topics(session, ids).items()
+    }
     counting = _what_they_count_by(session, ids)
-    return [FiledReport(*rows[id_], *filed.get(id_, (None, None, [])), **counting[id_]) for id_ in ids]
+    return [FiledReport(*rows[id_], *filed.get(id_, (None, None, [], False)), **counting[id_]) for id_ in ids]
 
 
 def _what_they_count_by(session: Session, ids: list[int]) -> dict[int, dict[str, Any]]:

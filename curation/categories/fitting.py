@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.optimize import minimize
-from scipy.special import entr, expit, logit
+from scipy.special import entr, expit, logit, softmax
 from sklearn.naive_bayes import MultinomialNB
 
 from curation.categories.model import Classifier, Terms, counted
@@ -15,7 +15,7 @@ from curation.errors import InputError
 from curation.learning.svm import Doubles, linear_svm
 from curation.text.passages import Floats, Integers
 from curation.text.weighting import idf_of, weighted
-from curation.topics.classifier import example_weights, spread
+from curation.topics.classifier import spread
 from models.vocabulary import Learner
 
 FEWEST_EXAMPLES = 3
@@ -25,6 +25,9 @@ _FOLDS = 3
 _CUTOFFS = np.arange(0.15, 0.51, 0.05)
 _COST = 0.3
 _SMOOTHING = 0.1
+# The least-squares SVM solves for this many examples at most, shared equally among the categories.
+_MOST_EXAMPLES = 3000
+_SHARPNESS, _LEAST_TRUST = 6, 0.2
 
 
 def fit(reports: Sequence[Terms], labels: Sequence[Sequence[str]], learner: Learner, most: int | None) -> Classifier:
@@ -129,7 +132,9 @@ def _as_topics_are_filed(columns: sparse.csr_array, truth: NDArray[np.bool_]) ->
 
     It takes a limited number of examples, so it gets the latest of each category.
     """
-    rows = sorted(spread({row: np.flatnonzero(truth[row]).tolist() for row in reversed(range(len(truth)))}))
+    rows = sorted(
+        spread({row: np.flatnonzero(truth[row]).tolist() for row in reversed(range(len(truth)))}, _MOST_EXAMPLES)
+    )
     examples = columns[rows]
     weights: Floats = examples.T @ example_weights((examples @ examples.T).toarray(), truth[rows].astype(np.float32))
     return weights
@@ -159,3 +164,18 @@ def _entropy(part: Integers, whole: Integers) -> Doubles:
     share = part / np.maximum(whole, 1)
     bits: Doubles = (entr(share) + entr(1 - share)) / np.log(2)
     return bits
+
+
+def example_weights(alike: Floats, truth: Floats) -> Floats:
+    """Return each example's dual weight for each label, given the examples' similarities and true labels.
+
+    Examples of rare labels count more, and those that the others contradict count less.
+    """
+    inverse = linalg.inv(alike + np.eye(len(truth), dtype=np.float32), assume_a="pos")
+    left_out = truth - inverse @ truth / np.diag(inverse)[:, None]
+    agreement = (softmax(_SHARPNESS * left_out, axis=1) * truth).sum(axis=1)
+    rarity = (truth / truth.sum(axis=0)).max(axis=1)
+    rarity[rarity == 0] = rarity[rarity > 0].mean()
+    trust = rarity / rarity.mean() * (_LEAST_TRUST + np.where(truth.any(axis=1), agreement, 1))
+    weights: Floats = linalg.cho_solve(linalg.cho_factor(alike + np.diag(1 / trust).astype(np.float32)), truth)
+    return weights

@@ -12,7 +12,6 @@ from importlib import import_module
 from sqlmodel import Session, select
 
 from curation.messages import Progress
-from curation.pipeline.refiling import batch_to_refile
 from curation.pipeline.retrain import learn_from_termbase, retrain
 from curation.pipeline.set_aside import Attempts, blaming_the_batch, set_aside_batches, unfinished_holding
 from curation.pipeline.shards import Spread, analyse_batch
@@ -29,6 +28,7 @@ from curation.reports.state import Stage, reinstated, stage
 from curation.results import Ingested
 from curation.settings import Settings
 from curation.text.analysers import analyser_for
+from curation.topics.staleness import changed_topics
 from models.bulk import count_rows
 from models.database import Database
 from models.tables import Batch, Passage, Report
@@ -167,9 +167,10 @@ def _finish_batch(
         with blaming_the_batch():
             notes = _find_candidates(database, settings, batch, progress)
         with database.read() as session:
-            newest = newest_batch_id(session)
-        if due := batch_to_refile(newest, just_filed=batch.id):
-            refile(database, settings, due)
+            # A batch that had been set aside was filed without regard to the later ones.
+            is_late, changed = batch.id != newest_batch_id(session), changed_topics(session)
+        if is_late or changed:
+            refile(database, settings, progress, everything=is_late, locked=True)
     return notes
 
 

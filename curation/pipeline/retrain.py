@@ -1,15 +1,16 @@
 """Bringing both models up to date with the decisions."""
 
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 from curation.learning.versions import is_outdated, prune, remember_target, restored, serving, standing_rollback
 from curation.learning.window import read_window
-from curation.pipeline.refiling import batch_to_refile
 from curation.pipeline.threads import in_background
 from curation.reports.batches import newest_batch_id
 from curation.reports.state import check_analysed
 from curation.settings import Settings
 from curation.terms.listed import needs_retraining
+from curation.topics.staleness import changed_topics
 from models.database import Database
 from models.tables import Model
 from models.vocabulary import Kind
@@ -28,7 +29,8 @@ def retrain(database: Database, settings: Settings, *, before_new_batch: bool = 
             if is_outdated(session, kind, settings) or needs_retraining(session, serving(session, kind))
         ]
         newest = None if before_new_batch else newest_batch_id(session)
-    with _refiling(database, settings, batch_to_refile(newest, topics_changed=Kind.TOPIC in outdated)):
+        is_filing_due = newest is not None and (Kind.TOPIC in outdated or changed_topics(session))
+    with _refiling(database, settings) if is_filing_due else nullcontext():
         if Kind.TERM in outdated:
             _serve(database, settings, Kind.TERM, newest)
     # After the filing, so that a retraining that dies there is still due.
@@ -56,12 +58,10 @@ def roll_back(database: Database, settings: Settings, version_id: int) -> Kind:
     return model.kind
 
 
-def _refiling(database: Database, settings: Settings, batch_id: int | None) -> AbstractContextManager[object]:
-    if batch_id is None:
-        return nullcontext()
+def _refiling(database: Database, settings: Settings) -> AbstractContextManager[object]:
     from curation.topics.refiling import refile
 
-    return in_background(refile, database, settings, batch_id)
+    return in_background(partial(refile, database, settings, everything=False, locked=True))
 
 
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:

@@ -11,12 +11,14 @@ from sqlmodel import Session
 from curation.files.tables import File
 from curation.host import reproducible
 from curation.messages import Progress, silently
-from curation.reports.batches import batch_id, newest_batch_id
+from curation.reports.batches import batch_id
 from curation.settings import Settings
+from curation.topics import audit
 from curation.topics.facets import list_facets
 from curation.topics.lookup import find_topic
+from curation.topics.staleness import changed_topics
 from curation.topics.steering import changes, facets, filing, making, reshaping, tracing
-from curation.topics.steering.results import Change, Facet, Lineage, Relative, Seed, UncertainFiling
+from curation.topics.steering.results import Change, Facet, Lineage, Relative, Seed, TopicQuality, UncertainFiling
 from models.database import Database
 from models.tables import Topic
 from models.vocabulary import Status
@@ -162,11 +164,15 @@ class Steering:
         with self._database.write() as session:
             return changes.undo(session, self._author, change)
 
-    def refile(self, progress: Progress = silently) -> int:
-        """File every report again, however old, and return their number. Retraining files only the latest."""
-        from curation.topics.refiling import refile_all
+    def refile(self, progress: Progress = silently, *, changed: bool = False) -> int:
+        """File every report again, and return their number. With `changed`, only under the topics that have changed."""
+        if changed:
+            with self._database.read() as session:
+                if not changed_topics(session):
+                    return 0
+        from curation.topics.refiling import refile
 
-        return refile_all(self._database, self._settings, progress)
+        return refile(self._database, self._settings, progress, everything=not changed)
 
     def unconsidered(self, topic: str | None = None) -> int:
         """Return how many older reports only `refile` would try on this topic, or on any."""
@@ -197,6 +203,22 @@ class Steering:
         return next((change.id for change in self.changes(limit=1)), 0)
 
     def uncertain(self, batch: str | None = None, limit: int | None = None) -> list[UncertainFiling]:
-        """Return the unchecked automatic filings of a batch, by default the newest, least certain first."""
+        """Draw reports to check, filed or not, at random from one batch or from all. The default `limit` is 30.
+
+        The doubtful have better chances, which are stored. Reports that were drawn before and still wait come first.
+        """
+        with self._database.write() as session:
+            size = audit.USUAL_SAMPLE if limit is None else limit
+            return filing.audited(session, audit.draw(session, batch_id(session, batch), size))
+
+    def check(
+        self, report: str, topics: Sequence[str], *, shown: Sequence[str] | None = None, seen: int | None = None
+    ) -> Change:
+        """Say which topics a report is on. It is taken out of all others, or of the others that were `shown`."""
+        with self._database.write() as session:
+            return filing.check_report(session, self._author, report, topics, shown, seen)
+
+    def quality(self) -> list[TopicQuality]:
+        """Return each accepted topic's estimated precision and recall, sorted by name."""
         with self._database.read() as session:
-            return filing.uncertain(session, batch_id(session, batch) or newest_batch_id(session), limit)
+            return audit.qualities(session)

@@ -13,29 +13,32 @@ _SHARE = 0.25
 _FEWEST_REPORTS = 10
 
 
-def boilerplate(corpus: Corpus) -> NDArray[np.bool_]:
-    """Return a mask of the word positions that lie in a run of boilerplate."""
+def boilerplate(corpus: Corpus, usual: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
+    """Return a mask of the word positions that lie in a run of boilerplate, going by the `usual` reports or by all."""
     ids, rows = corpus.reports
+    usual = np.ones(len(ids), bool) if usual is None else usual
     marked, starts = np.zeros(len(corpus), bool), len(corpus) - _RUN + 1
-    needed = max(_FEWEST_REPORTS, _SHARE * len(ids))
+    needed = max(_FEWEST_REPORTS, _SHARE * usual.sum())
     if starts < needed:
         return marked
     runs = Spans(np.arange(starts), np.arange(starts) + _RUN).hashes(corpus.form_at)
     distinct, counts = np.unique(runs, return_counts=True)
     for run in distinct[counts >= needed]:
         places = np.flatnonzero(runs == run)
-        if len(np.unique(rows[np.minimum(corpus.passage_at(places), len(rows) - 1)])) >= needed:
+        if usual[np.unique(rows[np.minimum(corpus.passage_at(places), len(rows) - 1)])].sum() >= needed:
             marked[places[:, None] + np.arange(_RUN)] = True
     return marked
 
 
-def without_drift(vectors: Floats, shares: Floats) -> Floats:
-    """Return the embeddings with the effect of boilerplate regressed out, given its share of each text."""
-    spread = shares - shares.mean()
-    if not spread.any():
+def without_drift(vectors: Floats, shares: Floats, usual: NDArray[np.bool_] | slice = slice(None)) -> Floats:
+    """Return the embeddings with the effect of boilerplate regressed out, given its share of each text.
+
+    The effect is measured on the `usual` texts.
+    """
+    if not np.ptp(shares[usual]):
         return vectors
     # The embedding does not move evenly with the share: boilerplate's being there at all counts too.
     causes = np.column_stack([shares, shares > 0]).astype(np.float32)
-    causes -= causes.mean(axis=0)
-    cleaned: Floats = vectors - causes @ np.linalg.lstsq(causes, vectors, rcond=1e-3)[0]
+    causes -= causes[usual].mean(axis=0)
+    cleaned: Floats = vectors - causes @ np.linalg.lstsq(causes[usual], vectors[usual], rcond=1e-3)[0]
     return cleaned

@@ -31,12 +31,18 @@ class Documents:
     parts: Documents | None = None
 
     @classmethod
-    def of(cls, corpus: Corpus) -> Self:
-        """Build the documents of a corpus. A word that only one of several reports has is left out."""
+    def of(cls, corpus: Corpus, reference: Collection[int] | None = None) -> Self:
+        """Build the documents of a corpus. A word that only one of several reports has is left out.
+
+        Given some reports as a `reference`, they alone say what is usual and no word is left out, so that a document is
+        the same whichever others are built with it.
+        """
         ids, rows = corpus.reports
-        shared, sizes = boilerplate(corpus), np.diff(corpus.firsts)
+        usual = np.isin(ids, ids if reference is None else list(reference))
+        shared, sizes = boilerplate(corpus, usual), np.diff(corpus.firsts)
         shares = (np.add.reduceat(shared, corpus.firsts[:-1]) / sizes).astype(np.float32)
-        vectors = normalize(without_drift(unpack_vectors([passage.vector for passage in corpus.passages]), shares))
+        vectors = unpack_vectors([passage.vector for passage in corpus.passages])
+        vectors = normalize(without_drift(vectors, shares, usual[rows]))
         lengths = np.array([passage.end - passage.start for passage in corpus.passages], np.float32)
         pooling = sparse.csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
         pooled = normalize(pooling @ (vectors * (lengths * (1 - shares) + 1)[:, None]))
@@ -49,10 +55,10 @@ class Documents:
         counts = sparse.csr_array(
             (np.ones(len(columns), np.float32), (corpus.passage_at(positions[own]), columns)), shape
         )
-        recurring = (pooling @ counts > 0).sum(axis=0) >= min(2, len(ids))
+        recurring = (pooling @ counts > 0).sum(axis=0) >= (min(2, len(ids)) if reference is None else 0)
         recurring[-1] = True
         counts = counts[:, np.flatnonzero(recurring)]
-        idf = idf_of(of_reports := pooling @ counts)
+        idf = idf_of((of_reports := pooling @ counts)[np.flatnonzero(usual)])
         several = np.flatnonzero(np.bincount(rows)[rows] > 1)
         parts = None
         if len(several):

@@ -8,8 +8,8 @@ from sqlmodel import Session, col, select
 
 from models.bulk import select_in
 from models.steering import ExpertFiling, TopicChange
-from models.tables import Membership, Topic
-from models.vocabulary import Origin, Status
+from models.tables import Decision, Membership, Topic
+from models.vocabulary import Kind, Origin, Status, Verdict
 
 _PRECEDENCE = {Origin.EXPERT: 0, Origin.CLUSTER: 1, Origin.MODEL: 2}
 
@@ -31,6 +31,15 @@ def homes(session: Session, status: Status = Status.ACCEPTED) -> dict[int, int]:
     query = select(Topic.id, Topic.merged_into).where(col(Topic.status).in_([status, Status.MERGED]))
     joined = dict(session.exec(query.order_by(col(Topic.id))).all())
     return {id_: into or id_ for id_, into in joined.items() if into is None or into in joined}
+
+
+def accepted_candidates(session: Session) -> list[int]:
+    """Return the ids of the discovered candidates that were accepted or merged, even if since retired."""
+    accepting = Decision.kind == Kind.TOPIC, col(Decision.verdict).in_([Verdict.ACCEPT, Verdict.MERGE])
+    query = select(Topic.id).where(col(Topic.id).in_(select(Decision.candidate_id).where(*accepting)))
+    query = query.where(col(Topic.status).in_([Status.ACCEPTED, Status.MERGED, Status.RETIRED]))
+    has_members = select(Membership.topic_id).filter_by(topic_id=Topic.id, origin=Origin.CLUSTER).exists()
+    return list(session.exec(query.where(col(Topic.split_from).is_(None), has_members).order_by(col(Topic.id))))
 
 
 def proposed_members(session: Session, topic_ids: Iterable[int]) -> dict[int, list[int]]:
@@ -66,6 +75,7 @@ def filings(session: Session, home: Mapping[int, int], reports: Iterable[int] | 
     """
     reports = None if reports is None else list(reports)
     query = select(Membership.report_id, Membership.topic_id, Membership.confidence, Membership.origin)
+    query = query.where(~col(Membership.dropped))
     column, values = (Membership.topic_id, home) if reports is None else (Membership.report_id, reports)
     said = expert_filings(session, home, reports)
     rows = [Filed(*pair, 1.0, Origin.EXPERT) for pair, belongs in said.items() if belongs]

@@ -12,7 +12,8 @@ from curation.learning.window import read_window
 from curation.text.passages import Floats
 from curation.topics.documents import Documents, neighbours
 from curation.topics.features import Standing, describe, standing, subjects, with_standing
-from curation.topics.members import filed_under_accepted, homes, proposed_members
+from curation.topics.members import homes, proposed_members
+from curation.topics.odds import likeliest_topics
 from models.bulk import select_in
 from models.database import Database
 from models.tables import Membership, Model, Topic
@@ -84,8 +85,7 @@ def _nearest_accepted(session: Session, packed: list[bytes]) -> tuple[list[int |
 def _standings(session: Session, pending: Sequence[Topic]) -> list[Standing]:
     members = proposed_members(session, (topic.id for topic in pending))
     reports = set[int]().union(*members.values())
-    filed = reversed(filed_under_accepted(session, reports=reports))
-    best = {report: (topic_id, confidence) for report, topic_id, confidence in filed}
+    best = {report: likeliest.topics[0] for report, likeliest in likeliest_topics(session, reports).items()}
     in_rejected = select(Membership.report_id).join(Topic).where(Topic.status == Status.REJECTED)
     in_rejected = in_rejected.where(Membership.origin == Origin.CLUSTER)
     rejected = {report for (report,) in select_in(session, in_rejected, col(Membership.report_id), reports)}

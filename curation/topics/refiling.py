@@ -1,73 +1,120 @@
-"""Keeping the stored filings in step with the accepted topics."""
+"""Keeping the stored probabilities and filings in step with the accepted topics."""
 
-from collections.abc import Set
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import batched
 from typing import Self
 
+import numpy as np
 from sqlmodel import Session, col, delete, func, select, update
+from sqlmodel.sql.expression import SelectOfScalar
 
-from curation.messages import Progress
+from curation.messages import Progress, silently
 from curation.settings import Settings
 from curation.text.corpus import Corpus
 from curation.text.stored import read_reports
-from curation.topics.classifier import Classifier, spread
+from curation.topics.classifier import Classifier, Examples, compete
 from curation.topics.documents import Documents
-from curation.topics.examples import read_examples
+from curation.topics.examples import Background, read_examples, with_seeds
+from curation.topics.facets import exclusive_facets
 from curation.topics.members import homes
+from curation.topics.odds import CERTAIN, FILED_FROM, Odds, probabilities, store_odds
 from curation.topics.phrases import describe_made_topics
-from curation.topics.seeds import capture, mentions
+from curation.topics.seeds import capture
+from curation.topics.staleness import bases, changed_topics
 from models.bulk import among, insert_all
 from models.database import Database
 from models.steering import TopicChange
 from models.tables import Batch, Membership, Report, Topic
 from models.vocabulary import Origin, Status
 
-# Retraining files the newest batch and this many reports before it. `refile_all` files them all.
-_EARLIER_REPORTS = 2000
+# Reports are filed this many at a time. An ingest files as many earlier ones again, beside its own.
 _REPORTS_AT_ONCE = 4000
+# An expert accepted a candidate for its members, so one is dropped only when it is this unlikely to be on the topic.
+_KEPT_FROM = 0.25
 
 # Each report's topics with their confidences, best first.
 type Filings = dict[int, list[tuple[int, float]]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Shelf:
-    """The input of one round of filing: the `reports` to file, and examples of the accepted `topics`.
+    """The input of one round of filing: the `reports` to file, and the examples of the `topics` to file them under.
 
-    `fixed` are the reports that an expert has filed, and `last_change` is the newest topic change when it was read.
+    `bases` and `last_change` say how far the topics had come when it was read.
     """
 
     corpus: Corpus
-    documents: Documents
     reports: Set[int]
-    examples: dict[int, set[int]]
-    fixed: set[int]
-    topics: set[int]
-    mentions: dict[int, set[int]]
+    topics: dict[int, Examples]
+    background: Background
+    facets: list[set[int]]
+    bases: dict[int, str]
     last_change: int
 
     @classmethod
-    def read(cls, session: Session, reports: Set[int]) -> Self:
-        """Read the reports, and the examples needed to file them."""
+    def read(cls, session: Session, reports: Set[int], topics: Set[int] | None = None) -> Self:
+        """Read the reports, and what is needed to file them under some accepted topics, or under all."""
         last_change = session.exec(select(func.max(TopicChange.id))).one() or 0
-        topics, (examples, fixed) = set(homes(session).values()), read_examples(session)
-        corpus = read_reports(session, {*reports, *spread(examples)}, word_vectors=False)
-        documents = Documents.of(corpus)
-        there = set(documents.ids.tolist())
-        examples = {id_: of_report for id_, of_report in examples.items() if id_ in there}
-        return cls(corpus, documents, reports & there, examples, fixed, topics, mentions(session, there), last_change)
+        facets = [facet for facet in exclusive_facets(session) if topics is None or facet & topics]
+        wanted = None if topics is None else {*topics}.union(*facets)
+        examples = {id_: own for id_, own in read_examples(session).items() if wanted is None or id_ in wanted}
+        background = Background.read(session, reports) if examples else Background(set(), set())
+        needed = {*reports, *background.sample, *background.accepted}.union(*(own.reports for own in examples.values()))
+        corpus = read_reports(session, needed, word_vectors=False)
+        there = set(corpus.reports[0].tolist())
+        now = {id_: basis for id_, basis in bases(session).items() if id_ in examples}
+        return cls(corpus, reports & there, with_seeds(session, examples, there), background, facets, now, last_change)
+
+    @cached_property
+    def documents(self) -> Documents:
+        return Documents.of(self.corpus)
+
+    @cached_property
+    def examples(self) -> dict[int, set[int]]:
+        """Return the topics that each report on the shelf is an example of, if there are any."""
+        there, topics = set(self.corpus.reports[0].tolist()), defaultdict(set)
+        for topic, own in self.topics.items():
+            for report in own.positives & there:
+                topics[report].add(topic)
+        return dict(topics)
+
+    @cached_property
+    def odds(self) -> Odds:
+        """Train a classifier for each topic, and return the reports' log odds."""
+        ids, topics = np.array(sorted(self.reports), np.int64), sorted(self.topics)
+        if not (topics and self.reports):
+            return Odds(ids, topics, np.zeros((len(ids), len(topics)), np.float32))
+        classifier = Classifier.of(self.corpus, self.background.sample, self.background.accepted)
+        rows = np.searchsorted(classifier.ids, ids)
+        values = np.column_stack([classifier.log_odds(self.topics[topic])[rows] for topic in topics])
+        for facet in map(sorted, self.facets):
+            columns = np.searchsorted(topics, facet)
+            values[:, columns] = compete(ids, values[:, columns], [self.topics[topic].said for topic in facet])
+        # As they will be stored, so that what is filed agrees with them.
+        return Odds(ids, topics, values.astype(np.float16).astype(np.float32))
 
     def file(self) -> Filings:
-        """Train a classifier on the examples, and return its filings of the reports and of the examples."""
-        if not any(self.examples.values()):
-            return {}
-        wanted = self.documents.only(self.reports | self.examples.keys())
-        filings = Classifier(self.documents, self.examples).predict(wanted, self.mentions)
-        # A seed is an expert's word too, so it alone adds to what an expert has filed.
-        for id_ in self.fixed & filings.keys():
-            filings[id_] = [(topic, sure) for topic, sure in filings[id_] if id_ in self.mentions.get(topic, ())]
-        return filings
+        """Return the reports' filings. In a facet whose topics compete, a report goes to the likeliest alone."""
+        odds = self.odds
+        likely = probabilities(odds.values)
+        fits = likely >= FILED_FROM
+        for at, topic in enumerate(odds.topics):
+            own = self.topics[topic]
+            fits[:, at] |= np.isin(odds.reports, list(own.proposed)) & (likely[:, at] >= _KEPT_FROM)
+            # A split loses no report.
+            fits[:, at] |= np.isin(odds.reports, list(own.inherited)) & (odds.values[:, at] > -CERTAIN)
+        for facet in self.facets:
+            rivals = likely[:, columns := np.searchsorted(odds.topics, sorted(facet))]
+            is_best = np.arange(len(facet)) == rivals.argmax(axis=1)[:, None]
+            fits[:, columns] = is_best & (fits[:, columns] | (rivals.sum(axis=1, keepdims=True) >= FILED_FROM))
+        return {
+            id_: [(odds.topics[at], float(row[at])) for at in sorted(np.flatnonzero(fit), key=lambda at: -row[at])]
+            for id_, row, fit in zip(odds.reports.tolist(), likely, fits, strict=True)
+        }
 
 
 def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[Shelf, Filings]:
@@ -75,75 +122,101 @@ def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[
     earlier = select(Report.id).where(Report.batch_id < batch_id).order_by(col(Report.id).desc())
     with database.read() as session:
         recent = {*session.exec(select(Report.id).where(Report.batch_id == batch_id))}
-        recent.update(session.exec(earlier.limit(_EARLIER_REPORTS)))
+        recent.update(session.exec(earlier.limit(_REPORTS_AT_ONCE)))
     capture(database, settings, recent)
-    return _file(database, recent)
+    return _file(database, recent, None)
 
 
-def refile(database: Database, settings: Settings, batch_id: int) -> None:
-    """File a batch and the latest reports before it again, and store the filings."""
-    filed = file_recent(database, settings, batch_id)
-    with database.write() as session:
-        store_filings(session, *filed)
+def refile(
+    database: Database, settings: Settings, progress: Progress = silently, *, everything: bool, locked: bool = False
+) -> int:
+    """File all finished batches under the topics that have changed, or under `everything`, and count their reports.
 
-
-def refile_all(database: Database, settings: Settings, progress: Progress) -> int:
-    """File every report of the finished batches again, and return how many there are.
-
-    It stores as it goes, from the newest back, so an interruption loses little.
+    It stores as it goes, from the newest back, so an interruption loses little. Unless the caller has `locked` it, it
+    takes the ranking lock for one stretch of reports at a time.
     """
     with database.read() as session:
-        finished = select(Report.id).join(Batch).where(Batch.has_topics)
-        ids = session.exec(finished.order_by(col(Report.id).desc())).all()
-    for number, some in enumerate(batched(range(len(ids)), _REPORTS_AT_ONCE)):
-        progress("Filing reports", some[0], len(ids))
-        # The last stretch reaches into the one before, since a few reports do not show what is usual.
-        reports = set(ids[max(some[-1] + 1 - _REPORTS_AT_ONCE, 0) : some[-1] + 1])
-        with database.lock("ranking"):
+        ids = session.exec(_finished().order_by(col(Report.id).desc())).all()
+    topics, followed = None, dict[int, str]()
+    for number, some in enumerate(batched(ids, _REPORTS_AT_ONCE)):
+        with nullcontext() if locked else database.lock("ranking"):
             if not number:
-                capture(database, settings, reports)
-            filed = _file(database, reports)
+                with database.read() as session:
+                    topics = None if everything else changed_topics(session)
+                capture(database, settings, set(some))
+            progress("Filing reports", number * _REPORTS_AT_ONCE, len(ids))
+            shelf, filings = _file(database, set() if topics == set() else set(some), topics)
+            followed = followed or shelf.bases
             with database.write() as session:
-                store_filings(session, *filed)
+                store_filings(session, shelf, filings)
+        if not shelf.topics:
+            break
+    with database.write() as session:
+        _note_bases(session, followed)
     return len(ids)
 
 
-def _file(database: Database, reports: Set[int]) -> tuple[Shelf, Filings]:
+def _file(database: Database, reports: Set[int], topics: Set[int] | None) -> tuple[Shelf, Filings]:
     with database.read() as session:
-        shelf = Shelf.read(session, reports)
+        shelf = Shelf.read(session, reports, topics)
     return shelf, shelf.file()
 
 
 def store_filings(session: Session, shelf: Shelf, filings: Filings) -> None:
-    """Replace the model's filings of the shelf's reports. A retired topic keeps what it has."""
-    # A shelf that lacks the newest reports continues the one that has them.
-    newer = select(Report.id).join(Batch).where(Batch.has_topics, Report.id > max(shelf.reports, default=0))
-    continues = session.exec(newer.limit(1)).first() is not None
-    read = among(session, col(Membership.report_id), shelf.documents.ids.tolist())
-    retired = among(session, col(Membership.topic_id), homes(session, Status.RETIRED))
-    session.exec(delete(Membership).where(read, col(Membership.origin) == Origin.MODEL, ~retired))
-    kept = {tuple(row) for row in session.exec(select(Membership.report_id, Membership.topic_id).where(read))}
+    """Replace what the model says of the shelf's reports and topics. A retired topic keeps what it has."""
+    home = homes(session)
+    _forget_given_up(session, home)
+    if shelf.topics and shelf.reports:
+        _store_memberships(session, shelf, filings, {id_: into for id_, into in home.items() if into in shelf.topics})
+        store_odds(session, shelf.odds)
+        _note_reach(session, shelf)
+        describe_made_topics(session, shelf.corpus, shelf.examples)
+    left_out = _finished().where(~among(session, col(Report.id), shelf.reports))
+    if session.exec(left_out.limit(1)).first() is None:
+        _note_bases(session, shelf.bases)
+    session.exec(update(TopicChange).where(col(TopicChange.id) <= shelf.last_change).values(applied=True))
+
+
+def _finished() -> SelectOfScalar[int]:
+    return select(Report.id).join(Batch).where(Batch.has_topics)
+
+
+def _forget_given_up(session: Session, home: Mapping[int, int]) -> None:
+    """Forget how far the topics that are no longer accepted were filed, and their filings unless they are retired."""
+    given_up = col(Topic.filed_from).is_not(None), col(Topic.status) != Status.ACCEPTED
+    session.exec(update(Topic).where(*given_up).values(filed_from=None, basis=None))
+    in_use = among(session, col(Topic.id), {*home, *homes(session, Status.RETIRED)})
+    theirs = col(Membership.topic_id).in_(select(Topic.id).where(~in_use))
+    session.exec(delete(Membership).where(theirs, col(Membership.origin) == Origin.MODEL))
+
+
+def _store_memberships(session: Session, shelf: Shelf, filings: Filings, home: Mapping[int, int]) -> None:
+    """Replace the model's filings, and mark which members of the topics' candidates it leaves out."""
+    own = among(session, col(Membership.report_id), shelf.reports), among(session, col(Membership.topic_id), home)
+    session.exec(delete(Membership).where(*own, col(Membership.origin) == Origin.MODEL))
+    filed = {(report, topic): confidence for report, topics in filings.items() for topic, confidence in topics}
+    members = session.exec(select(Membership).where(*own)).all()
+    for member in members:
+        member.dropped = (member.report_id, home[member.topic_id]) not in filed
+    kept = {(member.report_id, member.topic_id) for member in members}
     rows = (
-        {"topic_id": topic_id, "report_id": report_id, "origin": Origin.MODEL, "confidence": confidence}
-        for report_id, topics in filings.items()
-        for topic_id, confidence in topics
-        if (report_id, topic_id) not in kept
+        {"topic_id": topic, "report_id": report, "origin": Origin.MODEL, "confidence": confidence}
+        for (report, topic), confidence in filed.items()
+        if (report, topic) not in kept
     )
     insert_all(session, Membership, rows)
-    _note_reach(session, shelf, continues)
-    describe_made_topics(session, shelf.corpus, shelf.examples)
-    if not continues:
-        session.exec(update(TopicChange).where(col(TopicChange.id) <= shelf.last_change).values(applied=True))
 
 
-def _note_reach(session: Session, shelf: Shelf, continues: bool) -> None:
+def _note_reach(session: Session, shelf: Shelf) -> None:
     """Update each topic's `filed_from`: the oldest report from which on all have been tried against it."""
-    first, last = min(shelf.reports, default=0), max(shelf.reports, default=0)
-    after = session.exec(select(func.min(Report.id)).where(Report.id > last)).one() or last
-    for topic in session.exec(
-        select(Topic).where(col(Topic.filed_from).is_not(None) | (Topic.status == Status.ACCEPTED))
-    ):
-        if topic.id not in shelf.topics:
-            topic.filed_from = None
-        elif not continues or (topic.filed_from is not None and topic.filed_from <= after):
+    first, last = min(shelf.reports), max(shelf.reports)
+    after = session.exec(_finished().where(Report.id > last).order_by(col(Report.id)).limit(1)).first()
+    for topic in session.exec(select(Topic).where(col(Topic.id).in_(shelf.topics))):
+        if after is None or (topic.filed_from is not None and topic.filed_from <= after):
             topic.filed_from = min(first, topic.filed_from or first)
+
+
+def _note_bases(session: Session, followed: Mapping[int, str]) -> None:
+    """Note, for each of these topics, what all reports' filings under it now follow."""
+    for id_, basis in followed.items():
+        session.exec(update(Topic).where(col(Topic.id) == id_).values(basis=basis))

@@ -18,13 +18,15 @@ def test_the_command_line_makes_reshapes_and_undoes(workspace, termtide, write):
     assert "Fire: “Fire” captured" in run("import", write("list.csv", "topic\nFire\n")).messages
     assert [row["seed"] for row in run("seeds", id_, "--set", "generator", "--format", "jsonl").rows] == ["generator"]
     least = run("uncertain", "--limit", "1", "--format", "jsonl").rows[0]
+    run("check", least["id"], "Power")
+    assert [row["checks"] for row in run("audit", "--format", "jsonl").rows] == [1, 1]
     for words in (["file", "Fire", least["id"]], ["rename", id_, "Both"], ["merge", "Both", "Fire"], ["split", id_]):
         run(*words)
     assert "Split into" in run("lineage", id_).output.decode()
     for words in (["undo"], ["retire", "Both"], ["refile"]):
         run(*words)
     actions = [row["action"] for row in run("changes", "--format", "jsonl").rows]
-    assert actions == ["retire", "undo", "split", "merge", "edit", "file", "edit", "import", "create"]
+    assert actions == ["retire", "undo", "split", "merge", "edit", "file", "file", "edit", "import", "create"]
     assert [topic.id for topic in workspace.topics(status=Status.RETIRED)] == [id_]
 
 
@@ -56,13 +58,15 @@ def test_the_api_makes_reshapes_and_undoes(service):
     call("POST", "/topic-merges", json={"topics": [first.id, second.id, "Mine"]})
     workspace.retrain()
     least = call("GET", "/filings/uncertain")[0]
+    call("POST", "/filings/checks", json={"report": least["id"], "topics": []})
+    assert [(one["name"], one["checks"]) for one in call("GET", "/filings/quality")] == [("Fire", 1), ("Mine", 1)]
     call("POST", "/filings", json={"reports": [least["id"]], "under": ["Fire"]})
     split = call("POST", f"/topics/{id_}/split", json={"parts": 3})
     assert len(call("GET", f"/topics/{id_}/lineage")["split_into"]) == 3
     call("POST", f"/topic-changes/{split['id']}/undo")
     call("POST", f"/topics/{id_}/retire")
     changes = call("GET", "/topic-changes", params={"topic": id_})
-    assert [change["action"] for change in changes] == ["retire", "undo", "split", "merge", "edit", "create"]
+    assert [change["action"] for change in changes] == ["retire", "undo", "split", "file", "merge", "edit", "create"]
     assert {change["reviewer"] for change in changes} == {"curator@example.org"}
     assert client.post(f"/api/topics/{id_}/retire").status_code == 422
     assert client.post("/api/topics/topic-999/retire").status_code == 404
@@ -85,7 +89,7 @@ def test_the_pages_make_reshape_and_undo(service):
     listed = client.get(f"{here}/captured", params={"seed": "diesel generator"}).text
     assert re.findall(r'href="/reports/(MR-\d+)"', listed) == captured.report_ids
 
-    least = workspace.steering.uncertain()[0]
+    least = next(one for one in workspace.steering.uncertain(limit=25) if one.topics)
     assert f'value="{least.id}"' in client.get("/topics/uncertain").text
     topic = least.topics[0].topic_id
     assert (

@@ -54,6 +54,8 @@ def test_every_list_shows_what_it_showed(release, folder, listed, client_of):
     changed, lists = [], release.lists
     for (name, row), values in CORRECTED.get(release.folder.name, {}).items():
         lists[name][row] |= values
+    # It has become a random draw.
+    del lists["topics uncertain"]
     for name, then in lists.items():
         now = [client.get(name, headers=admin).json()] if name.startswith("/") else listed(folder, name)
         changed += differences(then, now, name)

@@ -1,7 +1,6 @@
 """Experts' own filings of reports."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import product
 
@@ -12,14 +11,16 @@ from curation.ids import public_id
 from curation.learning.aliases import Aliases
 from curation.messages import counted
 from curation.reports.batches import report_ids
-from curation.topics.members import Filed, filings, homes
+from curation.topics.lookup import find_topic
+from curation.topics.members import homes
+from curation.topics.odds import Likeliest, likeliest_topics
 from curation.topics.steering.changes import Author, Step, live_topic
 from curation.topics.steering.reshaping import listed
 from curation.topics.steering.results import Change, Suggestion, UncertainFiling
 from models.bulk import among, insert_all
 from models.steering import Action, ExpertFiling, TopicChange
 from models.tables import Report, Topic
-from models.vocabulary import Kind, Origin
+from models.vocabulary import Kind
 
 _SHOWN_OF_EACH_END = 25_000
 
@@ -77,19 +78,26 @@ def pin(step: Step, topic: Topic, reports: Iterable[int], belongs: bool = True) 
     insert_all(step.session, ExpertFiling, rows)
 
 
-def uncertain(session: Session, batch_id: int | None, limit: int | None) -> list[UncertainFiling]:
-    """Return the batch's reports that only the model has filed, least certain first."""
-    of_report: dict[int, list[Filed]] = defaultdict(list)
-    for row in filings(session, homes(session), session.exec(select(Report.id).where(Report.batch_id == batch_id))):
-        of_report[row.report_id].append(row)
-    unseen = sorted((rows[0].confidence, id_) for id_, rows in of_report.items() if rows[0].origin is Origin.MODEL)
-    found = []
-    for report in (session.get_one(Report, id_) for _, id_ in unseen[:limit]):
-        topics = [
-            Suggestion(public_id(Kind.TOPIC, id_), session.get_one(Topic, id_).name or "", confidence)
-            for _, id_, confidence, _ in of_report[report.id]
-        ]
-        found.append(UncertainFiling(report.name, report.title, both_ends(report.text), topics))
+def check_report(
+    session: Session, author: Author, report: str, ticked: Sequence[str], shown: Sequence[str] | None, seen: int | None
+) -> Change:
+    """File a report under the ticked topics, and take it out of the others of those `shown`, or else of all others."""
+    home = homes(session)
+    # A topic may have been merged or retired since it was shown.
+    asked = set(home.values()) if shown is None else {home.get(find_topic(session, one).id) for one in shown}
+    unticked = sorted(filter(None, asked - {live_topic(session, one).id for one in ticked}))
+    return file_reports(session, author, [report], ticked, [public_id(Kind.TOPIC, id_) for id_ in unticked], seen=seen)
+
+
+def audited(session: Session, chances: Mapping[int, float]) -> list[UncertainFiling]:
+    """Return the reports that the audit drew, with what the model makes of them. `chances` are by report."""
+    likeliest, found = likeliest_topics(session, chances), []
+    for report in (session.get_one(Report, id_) for id_ in chances):
+        best, guess = likeliest.get(report.id, Likeliest([]))
+        topics = [Suggestion(public_id(Kind.TOPIC, id_), session.get_one(Topic, id_).name or "", p) for id_, p in best]
+        name, confidence = (topics[0].name, topics[0].confidence) if topics else (None, None)
+        shown = report.name, report.title, both_ends(report.text), [] if guess else topics
+        found.append(UncertainFiling(*shown, name, confidence, guess, chances[report.id]))
     return found
 
 

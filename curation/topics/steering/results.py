@@ -98,21 +98,37 @@ class Suggestion:
 
 @dataclass(frozen=True, slots=True)
 class UncertainFiling:
-    """A report that only the model has filed. `topics` are best first."""
+    """A report that the audit drew, with the `chance` that it had.
+
+    `topics` are those that it is filed under, best first. If there is none, `topic` may name a `guess`.
+    """
 
     id: str
     title: str | None
     text: str
     topics: list[Suggestion]
+    topic: str | None
+    confidence: float | None
+    guess: bool
+    chance: float
 
     @property
     def heading(self) -> str:
         return heading(self.title, self.text)
 
-    @property
-    def topic(self) -> str:
-        return self.topics[0].name
 
-    @property
-    def confidence(self) -> float:
-        return self.topics[0].confidence
+@dataclass(frozen=True, slots=True)
+class TopicQuality:
+    """How well a topic is filed, as estimated from the model's probabilities and the audit's `checks`.
+
+    `precision` is the share of its `reports` that are on it, and `recall` the share of those on it that are filed.
+    `checks_to_halve` is about how many more checks would halve the interval of its total, or None if there is no doubt.
+    """
+
+    id: str
+    name: str
+    reports: int
+    precision: float | None
+    recall: float | None
+    checks: int
+    checks_to_halve: int | None

@@ -3,8 +3,9 @@ import pytest
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from curation.topics.classifier import Classifier, spread
+from curation.topics.classifier import Classifier, Examples, _solve, compete, corrections, spread
 from curation.topics.documents import Documents
+from curation.topics.odds import error_terms, probabilities
 from curation.topics.ranking import emergence, newness, places
 
 
@@ -16,26 +17,54 @@ def documents():
     return Documents(np.arange(61), points, sparse.csr_array(points))
 
 
-def test_a_report_gets_one_label_several_or_none(documents):
-    examples = {id_: ["abc"[id_ // 10]] for id_ in range(30) if id_ % 10 < 5}
-    found = Classifier(documents, examples).predict(documents.only([7, 17, 45, 60]))
-    assert {id_: sorted(dict(labels)) for id_, labels in found.items()} == {7: ["a"], 17: ["b"], 45: [], 60: ["a", "b"]}
-    assert found[7][0][1] > 0.9
+def filed(documents, examples, accepted=()):
+    odds = Classifier(documents, documents.ids.tolist(), accepted).log_odds(examples)
+    return set(documents.ids[odds >= 0].tolist())
 
 
-def test_a_mention_files_a_report_beside_its_best_label_unless_it_is_a_passing_one(documents):
-    points = documents.vectors.copy()
-    points[7] = normalize([points[7] + 0.3 * points[17]])[0]
-    documents = Documents(documents.ids, points, sparse.csr_array(points))
-    classifier = Classifier(documents, {id_: ["abc"[id_ // 10]] for id_ in range(30) if id_ % 10 < 5})
-    assert [label for label, _ in classifier.predict(documents)[7]] == ["a"]
-    found = classifier.predict(documents, {"b": {7, 27, *range(10, 20)}})
-    assert [[label for label, _ in found[id_]] for id_ in (7, 27)] == [["a", "b"], ["c"]]
+def test_a_report_gets_one_topic_several_or_none(documents):
+    first, second, third = ({*range(start, start + 5)} for start in (0, 10, 20))
+    for own, wanted in ((first, {*range(10), 60}), (second, {*range(10, 20), 60}), (third, {*range(20, 30)})):
+        assert filed(documents, Examples(proposed=own), first | second | third) == wanted
 
 
-def test_one_example_of_one_label_is_enough(documents):
-    found = Classifier(documents, {0: ["a"]}).predict(documents.only(range(60)))
-    assert {id_ for id_, labels in found.items() if labels} == set(range(10))
+def test_one_example_is_enough(documents):
+    assert {*range(1, 10)} <= filed(documents, Examples(said={0: True})) <= {*range(10), 60}
+
+
+def test_a_mention_files_a_report_and_an_excluding_word_keeps_one_out(documents):
+    examples = Examples(proposed={0, 1, 2, 3, 4}, mentioning={*range(10, 20)}, excluded={4, 5})
+    assert filed(documents, examples) == {*range(20), 60} - {4, 5}
+
+
+def test_a_stray_member_of_a_candidate_is_not_filed(documents):
+    assert filed(documents, Examples(proposed={*range(8), 30})) - {60} == {*range(10)}
+
+
+def test_a_report_gets_the_score_that_it_would_have_had_without_itself():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(12, 5))
+    kernel, targets = points @ points.T, random.random(12) < 0.5
+    before = np.full(9, 2.0)
+    noise = np.array([2, 0.5, 2, 2, 1, 2, 2, 2, 2, 1, 0.25, 1])
+    inverse, whole = np.linalg.inv(kernel[:9, :9] + np.diag(before)), kernel + np.diag(noise)
+    duals, diagonal = _solve(inverse, kernel[:9, 9:], whole[9:, 9:], noise[:9] - before, targets)
+    for at in range(12):
+        rest = np.arange(12) != at
+        refitted = kernel[at, rest] @ np.linalg.solve(whole[rest][:, rest], targets[rest])
+        assert targets[at] - duals[at] / diagonal[at] == pytest.approx(refitted, abs=1e-4)
+
+
+def test_checks_correct_the_odds_and_one_with_a_small_chance_counts_for_more():
+    terms, truth = error_terms(np.zeros(400), np.zeros(400, bool)), np.arange(400) < 200
+    shift, *_ = corrections(terms, truth, np.where(truth, 0.1, 0.4))
+    assert probabilities(np.array(shift)) == pytest.approx(0.8, abs=0.01)
+    assert not corrections(terms[:0], truth[:0], np.zeros(0)).any()
+
+
+def test_rivals_share_a_report_unless_an_expert_has_spoken():
+    odds = compete(np.arange(3), np.log(np.tile([6.0, 3.0], (3, 1))), [{1: False}, {2: True}])
+    assert probabilities(odds) == pytest.approx(np.array([[0.6, 0.3], [0.6, 0.75], [0, 0.3]]), abs=1e-6)
 
 
 def test_examples_are_thinned_where_there_are_many():

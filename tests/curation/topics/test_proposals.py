@@ -59,7 +59,7 @@ def test_an_accepted_topic_lasts_and_new_reports_are_filed_under_it(workspace, s
     for number, file in enumerate(sample[1:], 2):
         workspace.ingest([file])
         assert [(t.id, t.name) for t in workspace.topics(status=Status.ACCEPTED)] == [(topic.id, "Generators")]
-        filed = {report.id for report in workspace.reports(batch=f"batch-{number}") if report.topic == "Generators"}
+        filed = {report.id for report in workspace.reports(batch=f"batch-{number}", topic="Generators")}
         wanted = {id_ for id_, text in texts_in(file).items() if "generator" in text or "edg " in text}
         assert len(filed & wanted) >= 5
         assert len(filed - wanted) <= 1
@@ -71,7 +71,7 @@ def test_retraining_files_the_reports_that_are_there(workspace, sample, answer, 
     workspace.ingest(sample[1:2])
     answer(workspace, topic, "accept", text="Generators")
     workspace.retrain()
-    assert sum(report.topic == "Generators" for report in workspace.reports(batch="batch-2")) >= 5
+    assert len(workspace.reports(batch="batch-2", topic="Generators")) >= 5
     answer(workspace, topic, "withdraw")
     assert all(report.topic is None for report in workspace.reports())
 
@@ -82,7 +82,7 @@ def test_a_new_subject_is_proposed_and_not_filed_under_an_old_one(workspace, sam
     workspace.ingest(sample[1:2])
     workspace.ingest(sample[2:])
     batteries = set(about(workspace, "batter").report_ids)
-    assert sum(report.topic is None for report in workspace.reports() if report.id in batteries) > len(batteries) / 2
+    assert sum(one.guess or not one.topic for one in workspace.reports() if one.id in batteries) > len(batteries) / 2
 
 
 def test_a_rejected_candidate_does_not_come_back_and_pending_ones_do_not_pile_up(workspace, write, answer):

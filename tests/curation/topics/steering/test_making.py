@@ -10,7 +10,7 @@ def mentioning(file, *words):
 
 
 def under(workspace, name):
-    return {report.id for report in workspace.reports() if report.topic == name}
+    return {report.id for report in workspace.reports() if report.topic == name and not report.guess}
 
 
 def test_each_seed_shows_what_it_captured(workspace, sample):
@@ -76,24 +76,19 @@ def test_what_an_expert_filed_or_took_out_stays_so(workspace, sample, answer, ab
     assert [(t.name, t.confidence, t.origin) for t in workspace.browse.report(moved).topics] == [("Fire", 1, "expert")]
     assert {moved, dropped}.isdisjoint(workspace.topics(ids=[diesel.id])[0].report_ids)
 
-    first, second, *_ = workspace.steering.uncertain()
-    assert first.confidence <= second.confidence
-    workspace.steering.file([first.id], under=[first.topic])
-    assert workspace.steering.uncertain()[0] == second
     workspace.steering.undo(change.id)
+    workspace.retrain()
     assert moved in under(workspace, "Generators")
 
 
-def test_refiling_reaches_reports_that_retraining_does_not(workspace, sample, answer, about, monkeypatch):
-    monkeypatch.setattr(refiling, "_EARLIER_REPORTS", 0)
-    monkeypatch.setattr(refiling, "_REPORTS_AT_ONCE", 50)
+def test_a_new_topic_is_filed_over_all_reports_however_old(workspace, sample, monkeypatch):
+    monkeypatch.setattr(refiling, "_REPORTS_AT_ONCE", 30)
     workspace.ingest(sample[1:2])
     workspace.steering.create("G", examples=sorted(mentioning(sample[1], "generator")))
     workspace.retrain()
     old = mentioning(sample[0], "generator", "edg ")
-    assert (workspace.steering.unconsidered("G"), under(workspace, "G") & old) == (36, set())
-    assert workspace.steering.refile() == 72
     assert (workspace.steering.unconsidered(), len(under(workspace, "G") & old) >= 5) == (0, True)
+    assert workspace.steering.refile() == 72
 
 
 def test_categories_and_labelled_reports_are_imported_once(workspace, write):

@@ -1,0 +1,209 @@
+"""Estimating how many reports are on a topic, with intervals, from the stored probabilities and the audit's checks.
+
+A count is the reports that are filed, less those expected to be filed wrongly, plus those expected to be missed. Its
+interval comes from simulation, of two kinds of doubt: how far the topic's probabilities are off as a whole, which
+checks narrow, and how the single reports fall out.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+from sqlmodel import Session, col, select
+
+from curation.reports.exclusions import excluded_ids
+from curation.text.passages import Integers
+from curation.topics.listing import members_of
+from curation.topics.members import expert_filings, filings, homes, proposed_members
+from curation.topics.odds import CERTAIN, PRIOR_ERRORS, Doubles, Mask, Odds, error_terms, probabilities
+from models.bulk import among
+from models.steering import AuditDraw
+from models.tables import Report, Topic
+from models.vocabulary import Origin
+
+DRAWS = 1000
+_TAILS = 0.025, 0.975
+# Wording differs between years and sites, so each group's log odds are off by this much more, whatever is checked.
+_GROUP_ERROR = 0.25
+# Reports are simulated in classes of log odds of this width, so that the work does not grow with their number.
+_CLASS_WIDTH = 0.25
+# How often a filing is taken to be right until its probability is stored, as in a workspace of an earlier release.
+_RIGHT_IF_UNTRIED = {Origin.EXPERT: 1.0, Origin.CLUSTER: 0.85, Origin.MODEL: 0.75}
+# However sure the model is of a report, the audit takes it for this doubtful, so that every report has a chance.
+_LEAST_DOUBT = 0.002
+
+
+class Counts(NamedTuple):
+    """Each group's estimated count and its 95% interval. `draws` are simulated true counts, with a column a group."""
+
+    estimate: list[float]
+    low: list[float]
+    high: list[float]
+    draws: Integers
+
+
+class Quality(NamedTuple):
+    """A topic's estimated precision and recall, and how many of the audit's reports were checked against it.
+
+    `checks_to_halve` is about how many more would halve the interval of its total, or None if that has no width.
+    """
+
+    precision: float | None
+    recall: float | None
+    checks: int
+    checks_to_halve: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Belief:
+    """What is known of one topic, with an entry for each report.
+
+    `probability` is 0 or 1 where that is certain. `checked` has the error terms of the reports that the audit checked.
+    """
+
+    probability: Doubles
+    filed: Mask
+    proposed: Mask
+    checked: Doubles
+
+    @property
+    def variance(self) -> Doubles:
+        return self.probability * (1 - self.probability)
+
+
+class Estimates:
+    """Estimated counts of some topics' reports. Topics and reports are given by their ids in the database."""
+
+    def __init__(self, reports: Integers, beliefs: Mapping[int, _Belief]) -> None:
+        self.reports, self._beliefs = reports, beliefs
+
+    @classmethod
+    def read(cls, session: Session, topic_ids: Iterable[int], counted_as: Mapping[int, int] | None = None) -> Self:
+        """Read what is known of the topics. One that is not accepted has just its members, with no doubt.
+
+        `counted_as` maps each later account of an event to the first, which then has the best probability of them all.
+        """
+        wanted, ids = set(topic_ids), np.array(sorted(session.exec(select(Report.id))), np.int64)
+        home = {id_: into for id_, into in homes(session).items() if into in wanted}
+        beliefs = _read_beliefs(session, home, ids)
+        others = session.exec(select(Topic).where(among(session, col(Topic.id), wanted - beliefs.keys()))).all()
+        for id_, members in members_of(session, list(others)).items():
+            filed = np.isin(ids, members)
+            beliefs[id_] = _Belief(filed.astype(float), filed, filed.copy(), np.empty((0, len(PRIOR_ERRORS))))
+        later, first = (np.searchsorted(ids, list(some)) for some in (counted_as or {}, (counted_as or {}).values()))
+        for values in chain.from_iterable((one.probability, one.filed) for one in beliefs.values()):
+            np.maximum.at(values, first, values[later])
+            values[later] = 0
+        uncounted = np.isin(ids, list(excluded_ids(session)))
+        for one in beliefs.values():
+            one.probability[uncounted], one.filed[uncounted] = 0, False
+        return cls(ids, beliefs)
+
+    def count(self, topic: int, groups: Sequence[Collection[int]], also: int | None = None) -> Counts:
+        """Estimate how many reports of each group are on the topic, or on both it and the topic `also`."""
+        belief = self._beliefs[topic]
+        probability, filed = belief.probability, belief.filed
+        if also is not None and also != topic:
+            probability, filed = probability * self._beliefs[also].probability, filed & self._beliefs[also].filed
+        rows = np.searchsorted(self.reports, np.fromiter(chain.from_iterable(groups), np.int64))
+        group = np.repeat(np.arange(len(groups)), [len(one) for one in groups])
+        estimate = np.bincount(group, probability[rows], len(groups))
+        random = np.random.default_rng(topic)
+        errors = random.multivariate_normal(np.zeros(3), _covariance(belief.checked), DRAWS, method="cholesky")
+        of_groups = np.exp(random.normal(0, _GROUP_ERROR, (DRAWS, len(groups))))
+        draws = np.tile(np.bincount(group, filed[rows], len(groups)).astype(np.int64), (DRAWS, 1))
+        doubtful = (probability[rows] > 0) & (probability[rows] < 1)
+        for sign, chosen in ((1, doubtful & ~filed[rows]), (-1, doubtful & filed[rows])):
+            terms = error_terms(_log_odds(probability[rows[chosen]]), belief.proposed[rows[chosen]])
+            expected = _expected_mistakes(terms, group[chosen], len(groups), errors, sign) * of_groups**sign
+            draws += sign * np.minimum(random.poisson(expected), np.bincount(group[chosen], minlength=len(groups)))
+        low, high = np.quantile(draws, _TAILS, axis=0, method="nearest")
+        estimate = estimate.round(1)
+        return Counts(estimate.tolist(), np.fmin(low, estimate).tolist(), np.fmax(high, estimate).tolist(), draws)
+
+    def filed(self, topic: int) -> int:
+        """Return how many reports are filed under the topic."""
+        return int(self._beliefs[topic].filed.sum())
+
+    def quality(self, topic: int) -> Quality:
+        """Estimate the precision and recall of the topic's filings, and what further checks would bring."""
+        belief = self._beliefs[topic]
+        right, filed, total = belief.probability[belief.filed].sum(), belief.filed.sum(), belief.probability.sum()
+        precision, recall = (float(right / filed), float(right / total)) if filed and total else (None, None)
+        return Quality(precision, recall, len(belief.checked), _checks_to_halve(belief, self.doubt))
+
+    @cached_property
+    def doubt(self) -> Doubles:
+        """Return how much checking each report would tell, or 0 if all is known of it.
+
+        Chances in proportion to this standard deviation give the least variance (Zrnic and Candès, 2024).
+        """
+        variance = sum((one.variance for one in self._beliefs.values()), np.zeros(len(self.reports)))
+        return np.where(variance > 0, np.sqrt(variance + _LEAST_DOUBT), 0)
+
+
+def _read_beliefs(session: Session, home: Mapping[int, int], ids: Integers) -> dict[int, _Belief]:
+    odds, proposed = Odds.read(session, home, ids.tolist()), proposed_members(session, home)
+    drawn = np.isin(ids, session.exec(select(AuditDraw.report_id)).all())
+    row_of, column_of = ({id_: at for at, id_ in enumerate(some)} for some in (ids.tolist(), odds.topics))
+    right, said = np.zeros(odds.values.shape, np.float32), np.full(odds.values.shape, np.nan, np.float32)
+    for filing in filings(session, home):
+        right[row_of[filing.report_id], column_of[filing.topic_id]] = _RIGHT_IF_UNTRIED[filing.origin]
+    for (report, topic), belongs in expert_filings(session, home).items():
+        said[row_of[report], column_of[topic]] = belongs
+    beliefs = {}
+    for topic, at in column_of.items():
+        filed, known, untried = right[:, at] > 0, ~np.isnan(said[:, at]), np.isnan(odds.of(topic))
+        members = np.isin(ids, [id_ for one, into in home.items() if into == topic for id_ in proposed[one]])
+        # With nothing else to go by, as many are taken to be missed as are filed wrongly.
+        missed = min((1 - right[filed, at]).sum() / max((~filed).sum(), 1), 0.25)
+        probability = np.where(untried, np.where(filed, right[:, at], missed), probabilities(odds.of(topic)))
+        checks = known & drawn & ~untried
+        probability = np.where(known, said[:, at], np.where(odds.of(topic) <= -CERTAIN, 0, probability))
+        beliefs[topic] = _Belief(probability, filed, members, error_terms(odds.of(topic)[checks], members[checks]))
+    return beliefs
+
+
+def _log_odds(probability: Doubles) -> Doubles:
+    bounded = np.clip(probability, 1e-9, 1 - 1e-9)
+    return np.log(bounded / (1 - bounded))
+
+
+def _covariance(checked: Doubles, shares: Doubles | float = 1.0) -> Doubles:
+    """Return the covariance of the three errors, given the error terms of checked reports (Laplace's approximation)."""
+    probability = probabilities(checked[:, 1])
+    information = (checked.T * shares * probability * (1 - probability)) @ checked
+    return np.linalg.inv(information + np.diag(PRIOR_ERRORS**-2)).astype(np.float64)
+
+
+def _expected_mistakes(terms: Doubles, group: Integers, groups: int, errors: Doubles, sign: int) -> Doubles:
+    """Return how many of each group's reports are missed (`sign` 1) or filed wrongly (-1), for each draw of errors."""
+    keys = 2 * np.round(terms[:, 1] / _CLASS_WIDTH) + terms[:, 2]
+    _, firsts, class_at = np.unique(keys, return_index=True, return_inverse=True)
+    sizes, classes = np.zeros((len(firsts), groups)), terms[firsts]
+    np.add.at(sizes, (class_at, group), 1)
+    classes[:, 1] = np.bincount(class_at, terms[:, 1]) / sizes.sum(axis=1)
+    return probabilities(sign * (classes[:, 1] + errors @ classes.T)) @ sizes
+
+
+def _checks_to_halve(belief: _Belief, doubt: Doubles) -> int | None:
+    """Return about how many more reports the audit has to draw, for the topic's total to have half the interval."""
+    terms = error_terms(_log_odds(belief.probability), belief.proposed)
+    both = np.vstack([belief.checked, terms])
+
+    def variance(chances: Doubles) -> float:
+        left = (1 - chances) * belief.variance
+        slopes, shares = left @ terms, np.r_[np.ones(len(belief.checked)), chances]
+        return float(slopes @ _covariance(both, shares) @ slopes + left.sum())
+
+    # Half a report either way is as narrow as an interval gets.
+    if 1.96 * (now := variance(np.zeros(len(doubt)))) ** 0.5 < 0.5:
+        return None
+    low, high = 0.0, _LEAST_DOUBT**-0.5
+    for _ in range(16):
+        middle = (low + high) / 2
+        low, high = (low, middle) if variance(np.minimum(middle * doubt, 1)) <= now / 4 else (middle, high)
+    return int(np.ceil(np.minimum(high * doubt, 1).sum()))
