@@ -99,7 +99,8 @@ def test_the_pages_make_reshape_and_undo(service):
     (other,) = workspace.steering.create("Other", examples=[candidate.report_ids[-1]]).topics
     submit("/topics/filings", report=least.id, under=[topic, other], out_of=[topic, other])
     sheet = load_workbook(BytesIO(client.get("/api/reports.xlsx", params={"topic": "other"}).content)).active
-    rows = {id_: (best, others) for id_, *_, best, _, others in sheet.iter_rows(min_row=2, values_only=True)}
+    header, *cells = sheet.iter_rows(values_only=True)
+    rows = {row[0]: (row[header.index("topic")], row[header.index("other_topics")]) for row in cells}
     assert rows.keys() == {least.id, candidate.report_ids[-1]}
     assert rows[least.id] == ("<b>Power</b>", "Other")
     assert "Also under Other" in client.get(here).text
