@@ -30,6 +30,9 @@ _MOST_ACCOUNTS = 4
 _MOST_IN_A_LOOSE_GROUP, _TIGHT = NEIGHBOURS, 1 / 2
 # How many reports are compared pair by pair at once, which bounds the memory.
 _MOST_COMPARED = 2000
+# What a report has in common with a fifth of other assets' reports is the wording of a form. It is measured on a
+# sample that has enough of those. Reports that have well over half in common are alike for more than their form.
+_FORM_QUANTILE, _SAMPLED, _FEWEST_SAMPLED, _MOST_FORM = 0.8, 64, 16, 1 / 2
 _FAR_RANKS = np.arange(2, 11)
 
 
@@ -105,13 +108,26 @@ def _on_assets(evidence: Evidence) -> Iterator[Group]:
     for row, report in enumerate(evidence.event_dates):
         for asset in report.assets:
             of_asset[asset].append(row)
+    sample = np.unique(np.linspace(0, len(evidence.event_dates) - 1, _SAMPLED).astype(int))
+    to_sample = evidence.space.to_reports(sample) if evidence.space and of_asset else None
     for _, its in sorted(of_asset.items()):
+        others = np.flatnonzero(~np.isin(sample, its))
         for rows in batched([row for row in its if row not in taken], _MOST_COMPARED):
-            similarities = evidence.similarities(rows)
-            for part in _problems(evidence, rows, similarities, ALIKE_IF_SAID):
+            beyond_form = similarities = evidence.similarities(rows)
+            if to_sample is not None and len(others) >= _FEWEST_SAMPLED:
+                beyond_form = _beyond_form(similarities, to_sample[np.ix_(others, rows)])
+            for part in _problems(evidence, rows, beyond_form, ALIKE_IF_SAID):
                 taken.update(members := [rows[at] for at in part])
                 tree = spanning_tree(members, similarities[np.ix_(part, part)], Tie.SAME_ASSET)
                 yield Group(RecurrenceKind.RECURRING, tree)
+
+
+def _beyond_form(similarities: Floats, to_others: Floats) -> Floats:
+    """Rescale reports' similarities so that sharing only a form's wording gives 0. `to_others` has a column each."""
+    own = np.quantile(to_others, _FORM_QUANTILE, axis=0).clip(0, _MOST_FORM)
+    form = np.minimum.outer(own, own)
+    rescaled: Floats = (similarities - form) / (1 - form)
+    return rescaled
 
 
 def _specific(evidence: Evidence, tree: list[Edge]) -> Iterator[Group]:

@@ -28,6 +28,7 @@ _RETRACTION = re.compile(
     rf"(?i)\b{_REPORT}\b(?:(?!,? (?:the|when|while|after|and) )[^;]){{0,120}}? (?:is|are|was|were|been|be|hereby)"
     rf" (?:\w+ ){{0,2}}{_TAKEN_BACK}\b"
     rf"|\b(?:retract(?:s|ed|ing|ion of)?|withdr(?:aws?|ew|awing|awal of)|rescind\w*) (?:\S+ ){{0,4}}?{_REPORT}\b"
+    rf"|\b(?-i:[A-Z]{{2,5}})s? (?:is|are) (?:being|hereby) retracted\b"
     rf"|^\W*(?:{_REPORT} )?(?:retraction|{_TAKEN_BACK})(?: ?[-:*]| (?:from|on|at|by) |\W*$)"
 )
 

@@ -167,6 +167,14 @@ def test_a_problem_on_one_asset_is_kept_apart_from_its_other_work_and_from_other
     assert found == [[n, n + 15] for n in range(15)]
 
 
+def test_work_orders_that_share_only_a_form_are_no_problem_of_their_asset():
+    some = [words(*range(40), *range(100 + 6 * n, 106 + 6 * n)) for n in [0, *range(59)]]
+    reports = [EventDate(None, str(1900 + n), None, None, (f"P-{n // 6}",)) for n in range(60)]
+    found = problems(some, reports)
+    assert [0, 1] in found
+    assert not any(list(range(start, start + 6)) in found for start in range(0, 60, 6))
+
+
 def stored(id_, status, *reports):
     confirmed = set(reports) if status == "confirmed" else set()
     return Stored(id_, RecurrenceKind.RECURRING, Standing(status), set(reports), confirmed, edges=chain(*reports).edges)

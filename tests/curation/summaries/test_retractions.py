@@ -9,6 +9,7 @@ from curation.summaries.extracting import Sentences, retraction_in, summary_of
     [
         ("This event notification is being retracted.", True),
         ("Therefore, EN 51234 made on 3 May is hereby withdrawn.", True),
+        ("This LER is being retracted.", True),
         ("The operator is retracting its earlier report.", True),
         ("* * * RETRACTION FROM THE SHIFT MANAGER AT 1200 * * *", True),
         ("The landing gear was retracted.", False),
