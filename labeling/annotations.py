@@ -57,7 +57,7 @@ def read_answers(screen: Screen, task: Json, annotation: Json) -> list[Answer]:
 def _read_sheet(task: Json, annotation: Json) -> list[Answer]:
     fields, sources = fields_of(annotation), answer_sources(Screen.QUICK, task, source_of(annotation))
     marks, suggested = set(values_of(fields, "marks")), sheet.suggested_in(values_of(fields, "suggestion"))
-    named = {mark.removesuffix(sheet.UNSURE) for mark in marks} | suggested.keys()
+    named = {mark.removesuffix(sheet.UNSURE) for mark in marks - {sheet.NONE}} | suggested.keys()
     if not named <= set(sources.values()):
         raise InputError("It was made for other candidates, whose task had this id before.")
     if not (named or annotation["was_cancelled"]):
@@ -78,6 +78,7 @@ def _read_sheet(task: Json, annotation: Json) -> list[Answer]:
                 candidate=candidate,
                 verdict=verdict,
                 manner=manner,
+                together_with=task["data"].get("forms", {}).get(candidate, []),
                 reviewer=annotation["author"],
                 via=QUICK_VIA,
                 source=source,
@@ -116,6 +117,7 @@ def _read_single(kind: Kind, task: Json, annotation: Json) -> Answer:
         via=VIA,
         source=source_of(annotation),
         text=text if text and (new_topic or verdict is Verdict.CORRECT) else None,
+        together_with=values_of(fields, "together") if kind is Kind.TERM else None,
         keywords=_keywords(fields) if new_topic else None,
         leave_out=unticked(fields) if kind is Kind.TOPIC else None,
         merge_into=next(iter(values_of(fields, "target")), None) if verdict is Verdict.MERGE else None,

@@ -153,3 +153,4 @@ def _record(workspace: Workspace, answers: list[Answer], pulled: Pulled) -> None
     else:
         pulled.decisions += recorded.new
         pulled.notes += [f"Reviewers disagree about {candidate}." for candidate in recorded.disputed]
+        pulled.notes += recorded.conflicts

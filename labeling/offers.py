@@ -34,7 +34,12 @@ class Offers:
 
     def best(self, limit: int) -> list[Any]:
         """Return the best pending candidates, in review order."""
-        return self._listed(0, status=Status.PENDING, limit=limit)
+        found, covered = [], set[str]()
+        for candidate in self._listed(0, status=Status.PENDING, limit=limit):
+            if self.kind is Kind.TOPIC or candidate.citation_form not in covered:
+                found.append(candidate)
+                covered.update(candidate.together_with if self.kind is Kind.TERM else ())
+        return found
 
     def named(self, ids: Iterable[str], quotes: int = 0) -> dict[str, Any]:
         """Return the candidates with these ids, in the order given, whatever their status."""

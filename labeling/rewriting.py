@@ -19,7 +19,7 @@ from models.vocabulary import Kind, Screen, Status
 
 GONE = "(removed)"
 # The fields of a result that have the words of reports or reviewers, rather than ids or words of ours.
-_TEXT_FIELDS = ("text", "keywords", "more_keywords", "wording")
+_TEXT_FIELDS = ("text", "keywords", "more_keywords", "wording", "together")
 
 
 def has_wording(mask: Mask, screen: Screen, results: list[Json]) -> bool:
@@ -36,7 +36,9 @@ def has_wording(mask: Mask, screen: Screen, results: list[Json]) -> bool:
 def shows_wording(mask: Mask, task: Json) -> bool:
     """Return whether a task's screen shows erased wording."""
     data = task["data"]
-    choices = (one["html"] for name in ("keywords", "targets", "marks", "reports") for one in data.get(name, []))
+    choices = (
+        one["html"] for name in ("keywords", "targets", "marks", "reports", "together") for one in data.get(name, [])
+    )
     marked_up = (re.sub("</?mark>", "", html) for html in (data.get("evidence", ""), *choices))
     plain = (unescape(re.sub("<[^>]*>", " ", html)) for html in marked_up)
     return bool(mask) and mask.finds([data.get("subject"), data.get("facts"), *plain])
@@ -94,10 +96,10 @@ def _cleaned(holder: Json, data: Json, terms: list[Any], mask: Mask) -> list[Jso
     if "reports" in fields:
         offered = ticks([report["alias"] for report in data.get("reports", [])], unticked(fields) or [])
         fields |= {"reports": None, "shown": None} | {field["from_name"]: field for field in offered}
-    if "keywords" in fields:
-        offered = [keyword["alias"] for keyword in data.get("keywords", [])]
-        left = [keyword for keyword in values_of(fields, "keywords") if keyword in offered]
-        fields["keywords"] = fields["keywords"] | {"value": {"choices": left}} if left else None
+    for name in fields.keys() & {"keywords", "together"}:
+        offered = [one["alias"] for one in data.get(name, [])]
+        left = [text for text in values_of(fields, name) if text in offered]
+        fields[name] = fields[name] | {"value": {"choices": left}} if left else None
     return _masked({"result": [field for field in fields.values() if field]}, data, mask)
 
 
@@ -117,5 +119,13 @@ def _placeholder(kind: Kind, id_: str) -> TermCandidate | TopicCandidate:
         name: [] for name in ("variants", "long_forms", "abbreviations", "usage", "contexts", "reasons")
     }
     return TermCandidate(
-        id=id_, term=GONE, count=0, reports=0, score=0, recommended=False, status=Status.PENDING, **lists
+        id=id_,
+        term=GONE,
+        citation_form=GONE,
+        count=0,
+        reports=0,
+        score=0,
+        recommended=False,
+        status=Status.PENDING,
+        **lists,
     )

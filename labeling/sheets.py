@@ -41,7 +41,7 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     terms = offers.named(id_ for task in waiting for id_ in task.candidates)
     unavailable = _held_in_detail(workspace) | offers.referred.keys()
     ranked = [term.id for term in offers.best(2 * offers.room + len(unavailable) + len(terms) + room * sheet.SIZE)]
-    reserved = 0 if _is_quick_screen_in_use(workspace) else min(offers.room, len(ranked) // 2)
+    reserved = min(_share_of_detailed_screen(offers), offers.room, len(ranked) // 2)
     available = [id_ for id_ in ranked[reserved:] if id_ not in unavailable]
     skipped = {id_ for task in waiting if task.skipped_at for id_ in task.candidates}
     best = set([id_ for id_ in available if id_ not in skipped][: room * sheet.SIZE])
@@ -55,7 +55,11 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
         ids, age = set(task.candidates), now() - task.created_at
         if ids & on_sheets or is_skip_expired(workspace, task):
             continue
-        wanted = ids <= free and (task.skipped_at or (room > 0 and (age < FRESH or ids <= best)))
+        wanted = (
+            task.edition == sheet.EDITION
+            and ids <= free
+            and (task.skipped_at or (room > 0 and (age < FRESH or ids <= best)))
+        )
         if wanted or (age < ABANDONED and _has_draft(studio, project, task)):
             kept.append(task)
             on_sheets |= ids
@@ -84,12 +88,16 @@ def _held_in_detail(workspace: Workspace) -> set[str]:
     return {task.candidates[0] for task in tasks} - {task.candidates[0] for task in later}
 
 
-def _is_quick_screen_in_use(workspace: Workspace) -> bool:
-    """Tell whether any recent answer about terms came from the quick screen."""
+def _share_of_detailed_screen(offers: Offers) -> int:
+    """Return how many of the best terms are kept off the sheets: none if any recent answer came from a sheet.
+
+    Until either screen is used, it is as many as a sheet has, so that both start with good terms.
+    """
     suggested = col(Decision.manner).in_([Manner.FOLLOWED, Manner.OVERRULED])
     answers = select(Decision.via).where(Decision.kind == Kind.TERM, suggested, col(Decision.via).in_([VIA, QUICK_VIA]))
-    with workspace.database.read() as session:
-        return QUICK_VIA in session.exec(answers.order_by(col(Decision.id).desc()).limit(RECENT)).all()
+    with offers.workspace.database.read() as session:
+        used = session.exec(answers.order_by(col(Decision.id).desc()).limit(RECENT)).all()
+    return 0 if QUICK_VIA in used else offers.room if used else sheet.SIZE
 
 
 def _has_draft(studio: Studio, project: ReviewProject, task: ReviewTask) -> bool:

@@ -41,7 +41,10 @@ def list_terms(
     limit: LimitOption = None,
 ) -> None:
     """List term candidates, best first. XLSX has contexts, and a drop-down whose choices `decide` reads back."""
-    workspace, brief = open_workspace(ctx), ["id", "term", "count", "score", "recommended", "status", "usage"]
+    workspace, brief = (
+        open_workspace(ctx),
+        ["id", "term", "citation_form", "together_with", "count", "score", "recommended", "status", "usage"],
+    )
     read = partial(workspace.terms, batch=batch, status=status, search=search)
     if form is Format.XLSX:
         from curation.review.decision_files import CONTEXTS, review_sheet
@@ -74,6 +77,9 @@ def show_term(
         raise InputError(f"No candidate is {term!r}.")
     show(f"{found.term} ({found.id}): {', '.join([found.status, *found.usage])}, score {found.score:.2f}")
     show(f"{counted(found.count, 'time')} in {counted(found.reports, 'report')}, as: {'; '.join(found.variants)}")
+    show(f"Citation form: {found.citation_form}")
+    if found.together_with:
+        show(f"Decided together with: {'; '.join(found.together_with)}")
     for meaning in workspace.abbreviations(term=found.id):
         defined = meaning.count and f"defined {counted(meaning.count, 'time')}, first in {meaning.example}"
         evidence = filter(None, [defined, meaning.source and f"listed in {meaning.source}"])
@@ -138,6 +144,8 @@ def _deciding(kind: Kind) -> Callable[..., None]:
             say(f"{counted(recorded.unchanged, 'row')} said nothing new.")
         for sentence in recorded.repeats:
             say(sentence)
+        for sentence in recorded.conflicts:
+            say(f"{sentence} See `termtide termbase conflicts`.")
         if recorded.disputed:
             named = ", ".join(recorded.disputed[:_DISPUTES_NAMED])
             say(f"{counted(len(recorded.disputed), kind)} now disputed: {named}. To overrule others, use --settle.")

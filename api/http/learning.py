@@ -34,6 +34,9 @@ class NewDecision(Strict):
     candidate: Text | None = Field(None, description="The id of the term or topic.")
     term: Text | None = Field(None, description="A term's spelling, in place of its id. It need not be in any report.")
     text: Text | None = Field(None, description="A term's corrected form, or a topic's name.")
+    together_with: list[Text] | None = Field(
+        None, max_length=200, description="The other forms of a term that it covers. Default: those that it lists."
+    )
     keywords: list[Text] | None = Field(None, max_length=200, description="An accepted topic's seed keywords.")
     excluding: list[Text] | None = Field(None, max_length=200, description="Words that keep a report out of a topic.")
     leave_out: list[Text] | None = Field(None, max_length=5000, description="A topic's reports that do not belong.")

@@ -25,8 +25,8 @@ def terms_page(request: Request, workspace: TheWorkspace, asked: CandidateQuery)
 def term_page(request: Request, workspace: TheWorkspace, term_id: Text) -> Response:
     term = found(workspace.browse.term(term_id), "term", term_id)
     history, meanings = workspace.browse.history(Kind.TERM, term_id), workspace.abbreviations(term=term_id)
-    concepts = workspace.termbase.meanings(term_id)
-    return page(request, "term", term=term, history=history, meanings=meanings, concepts=concepts)
+    concepts, conflicts = workspace.termbase.meanings(term_id), workspace.termbase.conflicts(term=term_id)
+    return page(request, "term", term=term, history=history, meanings=meanings, concepts=concepts, conflicts=conflicts)
 
 
 @router.get("/topics")

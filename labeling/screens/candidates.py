@@ -42,7 +42,7 @@ def edition(targets: Sequence[TopicCandidate] | Sequence[Relative]) -> str:
 def edition_of(candidate: Candidate, targets: Sequence[TopicCandidate]) -> str:
     """Return a digest that changes when the screen must be sent again, as after a batch or a list of abbreviations."""
     if isinstance(candidate, TermCandidate):
-        return _digest(_facts(candidate))
+        return _digest([_facts(candidate), candidate.citation_form, candidate.together_with])
     return _digest([edition(targets), candidate.resembles, _shown(candidate)])
 
 
@@ -67,13 +67,15 @@ def _digest(shown: object) -> str:
 
 def prefilled(candidate: Candidate, targets: Sequence[TopicCandidate], referral: Referral | None = None) -> list[Json]:
     """Return a prediction's result. It has the suggestion's text too, so that one request keeps both in step."""
+    forms = candidate.together_with if isinstance(candidate, TermCandidate) else []
+    together = [field("together", "choices", choices=forms)] if forms else []
     if referral is Referral.RECHECK:
-        return [advice(candidate.id, [RECHECK])]
+        return [advice(candidate.id, [RECHECK]), *together]
     verdict = suggested(candidate)
     lines = [f"Suggested: {verdict} (score {candidate.score:.2f})", *([_REFERRALS[referral]] if referral else [])]
     result = [field("verdict", "choices", choices=[verdict.value]), advice(candidate.id, ["\n".join(lines)])]
     if isinstance(candidate, TermCandidate):
-        return [*result, wording([candidate])]
+        return [*result, wording([candidate]), *together]
     if candidate.keywords:
         result.append(field("keywords", "choices", choices=candidate.keywords))
     if resembled := [target.id for target in targets if target.name == candidate.resembles]:
@@ -97,7 +99,7 @@ def _facts(term: TermCandidate) -> str:
         facts += f" · short for {' or '.join(term.long_forms)}"
     if term.abbreviations:
         facts += f" · abbreviated {', '.join(term.abbreviations)}"
-    if others := [variant for variant in term.variants if variant != term.term]:
+    if others := [variant for variant in term.variants if variant != term.citation_form]:
         facts += f" · also written {', '.join(others)}"
     return facts
 
@@ -106,7 +108,12 @@ def _term(term: TermCandidate) -> Json:
     contexts = (
         quote(c.report_id, f"{escape(c.before)}<mark>{escape(c.term)}</mark>{escape(c.after)}") for c in term.contexts
     )
-    return {"subject": term.term, "facts": _facts(term), "evidence": "".join(contexts) or "<p></p>"}
+    return {
+        "subject": term.citation_form,
+        "facts": _facts(term),
+        "together": [choice(form, escape(form)) for form in term.together_with],
+        "evidence": "".join(contexts) or "<p></p>",
+    }
 
 
 def _topic(topic: TopicCandidate, targets: Sequence[TopicCandidate]) -> Json:

@@ -27,7 +27,7 @@ def advice(id_: str, lines: list[str]) -> Json:
 
 def wording(terms: Sequence[TermCandidate]) -> Json:
     """Return a hidden field with the terms as shown. An answer brings it along, even if they are gone by then."""
-    lines = "\n".join(f"{term.id} {term.term}" for term in terms)
+    lines = "\n".join(f"{term.id} {term.citation_form}" for term in terms)
     return field("wording", "textarea", text=[lines]) | {"readonly": True}
 
 

@@ -11,5 +11,6 @@
       <Text name="keys" value="A row's key ticks it · with Shift it goes to the detailed screen · Ctrl+Enter submits"/>
     </View>
   </View>
-  <Choices name="marks" toName="subject" value="$marks" choice="multiple"/>
+  <Choices name="marks" toName="subject" value="$marks" choice="multiple" required="true"
+           requiredMessage="Nothing is ticked. Tick the terms, or press N if there are none."/>
 </View>

@@ -13,6 +13,10 @@ from models.vocabulary import Verdict
 KEYS = "1234567890qwertyuiop"
 SIZE = len(KEYS)
 UNSURE = "?"
+# Sheets of an earlier edition are replaced.
+EDITION = "2"
+# A sheet without a tick is submitted only with this mark, so that no single keystroke rejects it unread.
+NONE = "none"
 _LEAD_IN = 50
 
 
@@ -25,8 +29,10 @@ def task_data(terms: Sequence[TermCandidate]) -> Json:
         for term, key in zip(terms, KEYS, strict=False)
     ]
     return {
-        "subject": ", ".join(term.term for term in terms),
-        "marks": [mark for row in rows for mark in row],
+        "subject": ", ".join(term.citation_form for term in terms),
+        "marks": [*(mark for row in rows for mark in row), choice(NONE, "None of these is a term") | {"hotkey": "n"}],
+        "forms": {term.id: term.together_with for term in terms if term.together_with},
+        "edition": EDITION,
         "candidates": [term.id for term in terms],
     }
 
@@ -56,4 +62,5 @@ def _row(term: TermCandidate) -> str:
         if len(before) > _LEAD_IN:
             before = "…" + before[-_LEAD_IN:].split(" ", 1)[-1]
         line = f"{escape(before)}<mark>{escape(context.term)}</mark>{escape(context.after)}"
-    return f'<span class="tt-term">{escape(term.term)}</span><span class="tt-line">{line}</span>'
+    others = "".join(f"<span> · {escape(form)}</span>" for form in term.together_with)
+    return f'<span class="tt-term">{escape(term.citation_form)}{others}</span><span class="tt-line">{line}</span>'

@@ -14,6 +14,10 @@
       <Choice alias="accept" value="Accept" hotkey="1"/>
       <Choice alias="reject" value="Reject" hotkey="2"/>
     </Choices>
+    <View className="tt-together">
+      <Header value="The answer also covers" size="5"/>
+      <Choices name="together" toName="subject" value="$together" choice="multiple" layout="inline"/>
+    </View>
     <View className="tt-suggestion">
       <TextArea name="suggestion" toName="subject" maxSubmissions="1"/>
       <TextArea name="reasons" toName="subject" maxSubmissions="1"/>

@@ -3,6 +3,17 @@
 from curation.termbase.requests import Edit
 
 
+def test_the_page_of_a_term_decides_the_forms_that_are_ticked(service):
+    client, term = service.client(), service.workspace.term("emergency diesel generator")
+    assert 'name="together_with" value="EDG" checked' in client.get(f"/terms/{term.id}").text
+    for ticked, status in (([], "pending"), (["EDG"], "accepted")):
+        form = {"kind": "term", "candidate": term.id, "verdict": "accept", "together_with": [" ", *ticked]}
+        assert client.post("/decisions", data=form).status_code == 303
+        assert service.workspace.term("EDG").status == status
+    assert "accepted together with" in client.get(f"/terms/{service.workspace.term('EDG').id}").text
+    assert client.get("/api/decisions").json()["items"][0]["together_with"] == ["EDG"]
+
+
 def test_a_conflict_with_a_verdict_is_shown_and_resolved_by_command_route_and_page(service, termtide, answer):
     workspace, client = service.workspace, service.client()
     for text in ("pump", "valve", "shaft"):

@@ -239,7 +239,9 @@ def test_referrals_on_postgresql(on_postgresql, sample, desk_for, studio):
 def test_a_sheet_by_keyboard(desk, reviewer, server):
     odd, [term] = "US$5 <i>a<b</i> &amp; $subject", desk.workspace.terms(ids=on_sheets(desk)[19:20])
     terms = [desk.workspace.term(candidate) for candidate in on_sheets(desk)[:19]]
-    data = sheet.task_data([*terms, replace(term, term=odd, contexts=[Context(odd, odd, odd, odd)])])
+    data = sheet.task_data(
+        [*terms, replace(term, citation_form=odd, together_with=[], contexts=[Context(odd, odd, odd, odd)])]
+    )
     desk.sdk.tasks.update(desk.waiting(QUICK)[0]["id"], data=data)
     desk.configure(recheck_share=1)
     page = reviewer.page
@@ -274,6 +276,45 @@ def test_a_sheet_by_keyboard(desk, reviewer, server):
     assert reviewer.finish(screenshot="recheck") == rows(task)[0]
     desk.sync()
     assert desk.workspace.reviewers.tallies()[0].rechecked == 1
+
+
+def test_a_concept_is_one_row_and_no_keystroke_rejects_a_sheet_without_ticks(new_desk, reviewer, server):
+    desk, page = new_desk.configure(term_queue=1, quick_queue=1, recheck_share=0), reviewer.page
+    workspace, pairs = desk.workspace, [term for term in new_desk.workspace.terms() if term.abbreviations][:2]
+    for term in reversed(pairs):
+        decide(desk, Verdict.REOPEN, term.id)
+    desk.sync()
+    reviewer.log_in(server.url, server.credentials.email, server.credentials.password)
+    reviewer.open(f"{server.url}/projects/{desk.projects[Screen.TERM]}/data")
+    for is_ticked in (False, True):
+        term = workspace.term(reviewer.task["data"]["candidate"])
+        [short] = term.together_with
+        reviewer.choose("Accept")
+        reviewer.choose(short, checked=is_ticked)
+        reviewer.finish(screenshot="forms")
+        desk.sync()
+        assert workspace.term(short).status is (Status.ACCEPTED if is_ticked else Status.PENDING)
+
+    reviewer.open(f"{server.url}/projects/{desk.projects[QUICK]}/data")
+    task = reviewer.task
+    assert ticks(task)
+    for candidate in ticks(task):
+        page.keyboard.press(sheet.KEYS[rows(task).index(candidate)])
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("Nothing is ticked")).to_be_visible()
+    page.screenshot(path=reviewer.screenshots / "nothing-ticked.png")
+    page.get_by_role("button", name="OK").click()
+    page.keyboard.press("n")
+    with page.expect_response(lambda response: response.url.split("?")[0].rstrip("/").endswith("/annotations")):
+        page.keyboard.press("Control+Enter")
+    desk.sync()
+    covered = [workspace.term(text).id for texts in task["data"]["forms"].values() for text in texts]
+    assert set(statuses(desk, [*rows(task), *covered])) == {Status.REJECTED}
+
+
+def test_the_first_sheet_has_good_terms_however_long_the_detailed_queue_is(new_desk):
+    new_desk.configure(term_queue=30, quick_queue=1).sync()
+    assert on_sheets(new_desk) == best(new_desk, 40)[20:]
 
 
 def test_an_untouched_tick_leaves_what_its_reviewer_decided_meanwhile(desk, server):
