@@ -38,7 +38,7 @@ def page_of_terms(session: Session, query: TermQuery, offset: int, limit: int, c
         unwritten = unwritten_scores(session, query.ids)
     if list(query.statuses) == [Status.PENDING] and offset < HEAD:
         ids, total = query.best(session, 0, max(offset + limit, HEAD), unwritten)
-        ids = once_each(session, ids)[offset:][:limit]
+        ids = once_each(session, ids, offset + limit)[offset:]
     else:
         ids, total = query.best(session, offset, limit, unwritten)
     if total is None:
@@ -53,7 +53,7 @@ def first_rows(session: Session, query: TermQuery, limit: int | None) -> list[An
     if Status.PENDING not in query.statuses or len(query.statuses) > 1:
         return term_rows(session, query.best(session, 0, limit).ids)
     ids, place = query.best(session, 0, None if limit is None else max(limit + ARRANGED, HEAD)).ids, places(session)
-    return term_rows(session, once_each(session, sorted(ids, key=lambda id_: place.get(id_, ARRANGED)))[:limit])
+    return term_rows(session, once_each(session, sorted(ids, key=lambda id_: place.get(id_, ARRANGED)), limit))
 
 
 def term_rows(session: Session, ids: Sequence[int]) -> list[Any]:

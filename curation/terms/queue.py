@@ -85,20 +85,26 @@ def _share_scores(session: Session) -> None:
     update_all(session, Term, ((id_, {"score": raised[id_]}) for id_ in sorted(raised)))
 
 
-def once_each(session: Session, ids: Sequence[int]) -> list[int]:
-    """Return pending terms in the order given, but with those that need no question behind the first `HEAD`."""
-    back = put_back(session, ids[:HEAD])
-    return [*sorted(ids[:HEAD], key=back.__contains__), *ids[HEAD:]]
+def once_each(session: Session, ids: Sequence[int], limit: int | None) -> list[int]:
+    """Move the pending terms that need no question behind the first `HEAD`, and return the first `limit`."""
+    # A term's place depends only on those before it, so a short list needs only a few of them looked at.
+    for size in (HEAD if limit is None else min(2 * limit, HEAD), HEAD):
+        back = put_back(session, ids[:HEAD], size)
+        if size == HEAD or size - len(back) >= (limit or 0):
+            break
+    return [*sorted(ids[:HEAD], key=back.__contains__), *ids[HEAD:]][:limit]
 
 
-def put_back(session: Session, ids: Sequence[int]) -> set[int]:
-    """Return those of some pending terms, given best first, that need no question of their own.
+def put_back(session: Session, ids: Sequence[int], first: int | None = None) -> set[int]:
+    """Return those of some pending terms, given best first, or of the `first` few, that need no question of their own.
 
     They are the forms that a decision on another of them covers, variants of decided terms, and fragments.
     """
     rows = {row.id: row for row in select_in(session, select(Term.id, Term.text, Term.count), col(Term.id), ids)}
-    texts = {id_: rows[id_].text for id_ in ids if id_ in rows}
-    forms, main = undecided_forms(session, texts), main_meanings(read_links(session, texts))
+    texts = {id_: rows[id_].text for id_ in ids[:first] if id_ in rows}
+    main = main_meanings(read_links(session, texts))
+    texts |= {long: rows[long].text for id_ in texts if id_ in main and (long := main[id_].long_id) in rows}
+    forms = undecided_forms(session, texts)
     variants = variants_of(session, texts)
     others = select_in(session, select(Term.id, Term.status), col(Term.id), set[int]().union(*variants.values()))
     decided = {id_ for id_, status in others if status is not Status.PENDING}
@@ -113,7 +119,7 @@ def put_back(session: Session, ids: Sequence[int]) -> set[int]:
         elif id_ not in back:
             asked.add(id_)
             back.update(form.id for form in forms.get(id_, ()) if form.id not in asked)
-    return back & texts.keys()
+    return back.intersection(ids[:first])
 
 
 def _fragments(session: Session, terms: Mapping[str, tuple[int, int]]) -> set[int]:

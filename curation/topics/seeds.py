@@ -18,6 +18,7 @@ from curation.text.passages import Floats, pack_vector, unpack_vectors
 from curation.text.rejoining import rejoined, with_plain_marks
 from curation.text.search import matching, words_in_order
 from curation.text.stop_words import STOP_WORDS
+from curation.text.stored import read_long_forms
 from curation.topics.keywords import typed_seeds
 from models.bulk import among, insert_all, select_in
 from models.database import Database
@@ -125,10 +126,17 @@ def _read(session: Session, likely: Mapping[str, Iterable[int]]) -> dict[str, di
     for phrase, ids in likely.items():
         for id_ in ids:
             asked[id_].append(phrase)
+    long_forms = read_long_forms(session)
     for report in session.exec(select(Report).where(among(session, col(Report.id), asked))):
-        for phrase, mention in zip(asked[report.id], mentions_in(report.searched, asked[report.id]), strict=True):
+        text, *phrases = (_spelled_out(one, long_forms) for one in (report.searched, *asked[report.id]))
+        for phrase, mention in zip(asked[report.id], mentions_in(text, phrases), strict=True):
             found[phrase][report.id] = mention
     return found
+
+
+def _spelled_out(text: str, long_forms: Mapping[str, str]) -> str:
+    """Return the text with the long form of each imported abbreviation in its place."""
+    return WORD.sub(lambda word: long_forms.get(fold_alone(word[0]), word[0]), text) if long_forms else text
 
 
 def having(found: Mapping[str, Mapping[int, Mention]], phrases: Iterable[str], how: Mention) -> set[int]:

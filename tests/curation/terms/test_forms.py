@@ -13,6 +13,7 @@ from curation.text.corpus import spelled_out_words
 from curation.text.folding import fold
 from curation.text.stored import read_reports
 from curation.topics.phrases import read_phrases
+from curation.topics.seeds import Mention, find_mentions
 
 LONG = "emergency diesel generator"
 REPORTS = [
@@ -63,6 +64,8 @@ def test_the_forms_of_a_concept_name_each_other_and_take_one_place(plant):
     last = set(order[-len(together) // 2 - 1 :])
     assert {"EDG", "PM", "LOOP"} <= last
     assert [len(last & pair) for pair in ({"scram", "SCRAM"}, {"shutdown", "shut down"})] == [1, 1]
+    for limit in (1, 5, 20):
+        assert [term.citation_form for term in plant.terms(status=Status.PENDING, limit=limit)] == order[:limit]
     assert plant.term(LONG).score >= plant.term("EDG").score
     page = plant.browse.terms(status=Status.PENDING, offset=len(order) - len(last))
     assert "EDG" in [term.term for term in page.items]
@@ -139,6 +142,7 @@ def test_an_imported_abbreviation_goes_with_its_long_form_in_search_and_topics(p
     with plant.database.read() as session:
         corpus = read_reports(session, range(1, len(REPORTS) + 1))
         phrases = read_phrases(session, corpus).of_report
+        assert find_mentions(session, ["HYD pump"])["HYD pump"] == dict.fromkeys([2, 3], Mention.AFFIRMED)
     assert "hydraulic pump" in set(phrases[2]) & set(phrases[3])
     assert spelled_out_words(corpus)[1].count("hydraulic") == 4
 
