@@ -97,8 +97,8 @@ def _cleaned(holder: Json, data: Json, terms: list[Any], mask: Mask) -> list[Jso
         offered = ticks([report["alias"] for report in data.get("reports", [])], unticked(fields) or [])
         fields |= {"reports": None, "shown": None} | {field["from_name"]: field for field in offered}
     for name in fields.keys() & {"keywords", "together"}:
-        offered = [one["alias"] for one in data.get(name, [])]
-        left = [text for text in values_of(fields, name) if text in offered]
+        aliases = [one["alias"] for one in data.get(name, [])]
+        left = [text for text in values_of(fields, name) if text in aliases]
         fields[name] = fields[name] | {"value": {"choices": left}} if left else None
     return _masked({"result": [field for field in fields.values() if field]}, data, mask)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlmodel import Session, col, select
 
@@ -89,7 +89,7 @@ def _differences(session: Session, term_ids: Iterable[int] | None) -> Iterator[_
     once_accepted = {*corrections, *(id_ for (id_,) in select_in(session, covered, col(CoveredForm.term_id), ids))}
     listed, known, from_review = _listed(session, ids)
     respelled = accepted_terms(session, [id_ for id_ in listed if corrections.get(id_, set()) - {None}])
-    query = select(Term.id, Term.text, Term.status, col(Decision.text).label("corrected"))
+    query: Any = select(Term.id, Term.text, Term.status, col(Decision.text).label("corrected"))
     query = query.add_columns(col(Term.decision_id)).outerjoin(Decision, col(Decision.id) == Term.decision_id)
     for id_, shown, status, corrected, decision_id in select_in(session, query, col(Term.id), ids):
         has = listed.get(id_, {})
@@ -115,7 +115,8 @@ def _listed(session: Session, ids: set[int]) -> tuple[dict[int, dict[str, str]],
     """
     reviewed = select(Revision.concept_id).join(Change).where(Change.action == Action.REVIEW)
     query = select(Designation, Concept.name, reviewed.where(Revision.concept_id == Concept.id).exists()).join(Concept)
-    rows, listed = select_in(session, query.order_by(col(Concept.id)), col(Designation.term_id), ids), defaultdict(dict)
+    rows = select_in(session, query.order_by(col(Concept.id)), col(Designation.term_id), ids)
+    listed = defaultdict[int, dict[str, str]](dict)
     for term, name, _ in rows:
         if term.status not in DISCOURAGED:
             listed[term.term_id][name] = term.text

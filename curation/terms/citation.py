@@ -35,7 +35,7 @@ def citation_forms(session: Session, spellings: Mapping[int, Counter[str]]) -> d
     capitalised = (text for of_term in spellings.values() for text in of_term if not text.islower())
     words = {term_id(fold_word(word)): fold_word(word) for text in capitalised for word in _LETTERS.findall(text)}
     rows = select_in(session, select(Term.id, Term.text, Term.variants), col(Term.id), words)
-    in_lower_case = {words[id_] for id_, *columns in rows if any(map(str.islower, read_variants(*columns, 1)))}
+    in_lower_case = {words[id_] for id_, text, more in rows if any(map(str.islower, read_variants(text, more, 1)))}
     return {id_: citation_form(id_, of_term, in_lower_case) for id_, of_term in spellings.items()}
 
 

@@ -52,8 +52,8 @@ def undecided_forms(session: Session, terms: Mapping[int, str]) -> dict[int, lis
     members = {}
     for id_, (centre, _) in centres.items():
         full = [centre, *variants.get(centre, ())]
-        found = dict.fromkeys([*full, *(short for one in full for short in shorts.get(one, ()))])
-        members[id_] = [one for one in found if one != id_]
+        every = dict.fromkeys([*full, *(short for one in full for short in shorts.get(one, ()))])
+        members[id_] = [one for one in every if one != id_]
     abbreviations = {short for some in shorts.values() for short in some}
     forms = _undecided(session, {one for some in members.values() for one in some}, texts, abbreviations)
     return {id_: found for id_, some in members.items() if (found := [forms[one] for one in some if one in forms])}

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import safe_sparse_dot
 
-from curation.text.corpus import Corpus, content_words
+from curation.text.corpus import Corpus, spelled_out_words
 from curation.text.passages import Floats, Integers, numbered, unpack_vectors
 from curation.text.weighting import idf_of, weighted
 from curation.topics.boilerplate import boilerplate, without_drift
@@ -47,7 +47,7 @@ class Documents:
         pooling = sparse.csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
         pooled = normalize(pooling @ (vectors * (lengths * (1 - shares) + 1)[:, None]))
 
-        positions, lemmas = content_words(corpus)
+        positions, lemmas = spelled_out_words(corpus)
         own = ~shared[positions]
         columns = numbered(lemmas)[1][own]
         # A column more, so that there is one even if no report has a content word.

@@ -30,7 +30,10 @@ def task_data(terms: Sequence[TermCandidate]) -> Json:
     ]
     return {
         "subject": ", ".join(term.citation_form for term in terms),
-        "marks": [*(mark for row in rows for mark in row), choice(NONE, "None of these is a term") | {"hotkey": "n"}],
+        "marks": [
+            *(mark for row in rows for mark in row),
+            choice(NONE, "Yes, reject all that are not ticked") | {"hotkey": "n"},
+        ],
         "forms": {term.id: term.together_with for term in terms if term.together_with},
         "edition": EDITION,
         "candidates": [term.id for term in terms],
