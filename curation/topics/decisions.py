@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from curation.ids import parse_id, public_id
 from curation.learning.answers import Answer
 from curation.learning.log import Log, draft, refusal, refuse_contradictions
-from curation.learning.verdicts import Outcome, can_be_withdrawn, given_order, outcome, withdraws_all
+from curation.learning.verdicts import CHANGE, Outcome, can_be_withdrawn, given_order, outcome, withdraws_all
 from curation.results import Recorded
 from curation.topics.keywords import keywords_of, name_of, typed_seeds
 from curation.topics.members import proposed_members
@@ -161,7 +161,9 @@ def _apply(session: Session, decided: dict[int, _Decided]) -> None:
             # Its topic is no longer accepted. Those that joined it by name carry the name on; others need a curator.
             home = heirs.setdefault(decision.text.casefold(), id_) if decision.text else None
             status = Status.DISPUTED if home is None else Status.ACCEPTED if home == id_ else Status.MERGED
-        topic.status = Status.SUPERSEDED if status is Status.PENDING and topic.superseded else status
+        # A topic that an expert made starts as superseded, and is up for review only once it is reopened.
+        is_gone = topic.superseded and not any(one.source.startswith(CHANGE) and one.text for one in said)
+        topic.status = Status.SUPERSEDED if status is Status.PENDING and is_gone else status
         topic.decision_id = decision.id if decision and status is not Status.DISPUTED else None
         topic.merged_into = home if status is Status.MERGED else None
         opinions = now.opinions[::-1] if status in {Status.ACCEPTED, Status.RETIRED} else []

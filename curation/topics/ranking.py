@@ -53,7 +53,9 @@ def put_in_service(database: Database, model: Model, target_recall: float) -> No
 
 def score_pending(session: Session, model: Model, target_recall: float) -> None:
     """Update each pending candidate's score, place in the queue and resembled topic, and the model's cutoff."""
-    if not (pending := session.exec(select(Topic).where(Topic.status == Status.PENDING).order_by(col(Topic.id))).all()):
+    # A topic that an expert made has no features, and keeps its score when it is reopened.
+    query = select(Topic).where(Topic.status == Status.PENDING, col(Topic.features) != b"").order_by(col(Topic.id))
+    if not (pending := session.exec(query).all()):
         return
     standings = _standings(session, pending)
     packed = [with_standing(topic.features, now) for topic, now in zip(pending, standings, strict=True)]

@@ -112,7 +112,7 @@ def wording(workspace, id_):
     return topic.status, topic.name, topic.keywords, topic.excluding
 
 
-@pytest.mark.parametrize(("verdict", "status"), [("reject", "rejected")])
+@pytest.mark.parametrize(("verdict", "status"), [("reject", "rejected"), ("reopen", "pending")])
 def test_a_topics_name_and_seeds_outlast_its_acceptance_and_its_ending_is_undone(workspace, answer, verdict, status):
     steering, found = workspace.steering.by("first"), workspace.topics()[0]
     made = workspace.topic(steering.create("Power", ["diesel"], excluding=["drill"]).topics[0])

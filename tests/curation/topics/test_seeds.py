@@ -3,6 +3,7 @@ import pytest
 from curation.topics.keywords import typed_seeds
 from curation.topics.seeds import Mention, mentions_in
 from models.tables import Topic
+from tests.files import texts_in
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,41 @@ from models.tables import Topic
 )
 def test_how_a_text_mentions_a_seed(seed, text, expected):
     assert mentions_in(text, [seed]) == [Mention[expected]]
+
+
+def filed(workspace, name):
+    workspace.steering.refile()
+    return set(workspace.topic(name).report_ids)
+
+
+def test_seeds_take_what_they_say_and_excluding_words_keep_out(empty, write):
+    places = "stairs ramp ladder floor grating walkway dock roof platform".split()  # noqa: SIM905
+    texts = [f"A {who} slipped on the wet {place}." for who in ("fitter", "driver") for place in places]
+    others = {
+        "fire": "A fire broke out in the paint store.",
+        "no fire": "The heater overheated. No fire occurred.",
+        "drill": "A fire drill was held in the paint store.",
+        "LOOP": "The grid failed, and a LOOP was declared.",
+        "loop": "The cooling loop was drained.",
+    }
+    rows = [{"id": id_, "text": text} for id_, text in [*enumerate(texts), *others.items()]]
+    empty.ingest([write("few.jsonl", rows)])
+    empty.steering.create("Slips", ["slipped"])
+    empty.steering.create("LOOP")
+    empty.steering.create("Fire", excluding=["drill"])
+    assert filed(empty, "Slips") == set(map(str, range(18)))
+    assert (filed(empty, "LOOP"), filed(empty, "Fire")) == ({"LOOP"}, {"fire"})
+    empty.steering.edit("Fire", excluding=[])
+    assert filed(empty, "Fire") == {"fire", "drill"}
+
+
+def test_a_discovered_topic_follows_an_added_seed_and_an_excluding_word(workspace, sample, answer, about):
+    topic = about(workspace, "diesel")
+    answer(workspace, topic, "accept", text="Own")
+    doors, fuel = ({id_ for id_, text in texts_in(sample[0]).items() if word in text} for word in ("fire door", "fuel"))
+    assert (doors & filed(workspace, "Own"), bool(fuel & set(topic.report_ids))) == (set(), True)
+    workspace.steering.edit("Own", seeds=[*topic.keywords, "fire door"], excluding=["fuel"])
+    assert filed(workspace, "Own") & (doors | fuel) == doors - fuel
 
 
 def test_a_seed_counts_as_typed_unless_it_was_shown_as_a_keyword(workspace):
