@@ -1,4 +1,4 @@
-"""The least certain filings out to reviewers, and their answers in as experts' filings."""
+"""The audit in Label Studio: drawn reports out to reviewers, and their answers in as experts' filings."""
 
 from dataclasses import replace
 
@@ -53,7 +53,7 @@ def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -
     tasks |= unarchive(workspace, studio, project, absent)
     for filing, place in zip(queue, places, strict=True):
         fingerprint = fingerprints.get(filing.id, "")
-        wanted, data = prediction(prefilled(filing, fingerprint), place), task_data(filing, topics, fingerprint)
+        wanted, data = prediction(prefilled(filing, topics, fingerprint), place), task_data(filing, topics, fingerprint)
         if (task := tasks.get(filing.id)) is None:
             new.append({"data": data, "predictions": [wanted]})
             continue
@@ -69,7 +69,7 @@ def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -
 
 
 def _by_reference(workspace: Workspace, limit: int) -> tuple[list[UncertainFiling], list[Relative]]:
-    """Return the least certain filings and the accepted topics, with references for the topics' ids."""
+    """Return the reports to check and the accepted topics, with references for the topics' ids."""
     filings, topics = workspace.steering.uncertain(limit=limit) if limit else [], workspace.steering.accepted()
     references = topic_references(workspace)
     return [
@@ -110,12 +110,13 @@ def _take(session: Session, ids: dict[str, str], task: Json, source: str, annota
     shown = "".join(values_of(fields, "shown")).split()
     if shown and not _is_version_of(session, report, shown[0]):
         raise InputError(f"The report {report!r} that it was made for is gone.")
-    suggested = shown[1:] or task["data"].get("suggested", [])
+    # Without `shown`, as from the first release, only the suggested topics are known to have been on the screen.
+    offered = shown[1:] or task["data"].get("suggested", [])
     # A topic may have been merged or retired since the reviewer saw it, or be unknown to a restored backup.
     home = {public_id(Kind.TOPIC, id_): public_id(Kind.TOPIC, into) for id_, into in homes(session).items()}
     now = {reference: home[id_] for reference, id_ in ids.items() if id_ in home}
     ticked = [now[topic] for topic in values_of(fields, "topics") if topic in now]
-    unticked = [now[topic] for topic in suggested if topic in now and now[topic] not in ticked]
+    unticked = [now[topic] for topic in offered if topic in now and now[topic] not in ticked]
     given = moment(annotation["updated_at"]) - task["clock_offset"]
     file_reports(session, Author(annotation["author"], VIA), [report], ticked, unticked, version, given)
     return True

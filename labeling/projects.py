@@ -135,10 +135,10 @@ def _find(workspace: Workspace, studio: Studio, screen: Screen) -> Any:
 
 
 def _create(workspace: Workspace, studio: Studio, screen: Screen, here: Owner) -> Any:
-    what = "filings, least certain" if screen is Screen.FILING else f"{screen.kind} candidates, best"
+    what = "a random sample of reports" if screen is Screen.FILING else f"{screen.kind} candidates, best first"
     created = studio.sdk.projects.create(
         title=f"{screen.capitalize()}s: {workspace.folder.resolve().name}"[:TITLE_LENGTH],
-        description=here.sign(f"Choose Label All Tasks to review {what} first. ({_mark(workspace, screen)})"),
+        description=here.sign(f"Choose Label All Tasks to review {what}. ({_mark(workspace, screen)})"),
         color=COLORS[screen],
         model_version=MODEL_VERSION,
         **_setup(workspace, screen),

@@ -4,20 +4,21 @@ import re
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from pydantic import Field
 
 from api.http.reviewers import Seen
 from api.http.steering import ImportedCategories, TheSteering, TopicId, followed
-from api.http.steering_requests import ChangeQuery, UncertainQuery
+from api.http.steering_requests import ChangeQuery
 from api.jobs.client import Jobs
 from api.jobs.retraining import REFILE
 from api.pages.rendering import go_to, link, page
-from api.web.filters import Paging
-from api.web.parameters import IN_TURN, NO_NUL, Number, Text, TheJobs, TheTopic, TheWorkspace, found
+from api.web.filters import BatchName, Filter, Paging
+from api.web.parameters import IN_TURN, NO_NUL, Number, Text, TheCaller, TheJobs, TheTopic, TheWorkspace, found
 from curation import InputError, Status, Workspace
 from curation.results import Page, TopicCandidate, uncounted_page
 from curation.services.steering import Steering
 from curation.topics.steering.results import Change
-from models.vocabulary import Screen
+from models.vocabulary import Role, Screen
 
 router = APIRouter()
 _Field = Annotated[Text, Form()]
@@ -31,6 +32,11 @@ def _as_seen(steering: TheSteering, topic: TopicId, seen: Annotated[Seen, Form()
 _AsSeen = Annotated[Steering, Depends(_as_seen)]
 
 
+class AuditFilter(Filter):
+    batch: BatchName = None
+    skipped: int = Field(0, ge=0, le=1000)
+
+
 class SeedFilter(Paging):
     seed: Text = ""
 
@@ -40,6 +46,8 @@ def steering_of(workspace: Workspace, jobs: Jobs, topic: TopicCandidate) -> dict
     steering, accepted = workspace.steering, topic.status is Status.ACCEPTED
     return {
         "seeds": steering.seeds(topic.id),
+        "quality": next((one for one in steering.quality() if one.id == topic.id), None) if accepted else None,
+        "facet": next((facet for facet in steering.facets() if topic.id in facet.topic_ids), None),
         "lineage": steering.lineage(topic.id),
         "others": [other for other in steering.accepted() if other.id != topic.id],
         "unconsidered": steering.unconsidered(topic.id) if accepted else 0,
@@ -109,21 +117,39 @@ def undo_form(steering: TheSteering, jobs: TheJobs, change_id: Number, back: _Fi
     return go_to(back)
 
 
-@router.get("/topics/uncertain")
-def uncertain_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, asked: UncertainQuery) -> Response:
-    seen = workspace.steering.latest_change()
-    filings, topics = workspace.steering.uncertain(**dict(asked)), workspace.steering.accepted()
-    names, studio = workspace.browse.batch_names(), jobs.review_urls().get(Screen.FILING)
+@router.get("/topics/uncertain", dependencies=[IN_TURN])
+def audit_page(
+    request: Request, workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, asked: Annotated[AuditFilter, Query()]
+) -> Response:
+    """Show the next report to check. A draw is stored, so none is made for a reader."""
+    steering, seen = workspace.steering, workspace.steering.latest_change()
+    drawn = steering.uncertain(asked.batch, asked.skipped + 1) if caller.role.covers(Role.CURATOR) else []
     return page(
         request,
         "steering/uncertain",
         asked=asked,
-        filings=filings,
-        topics=topics,
-        batch_names=names,
-        studio=studio,
+        filing=next(iter(drawn[asked.skipped :]), None),
+        topics=steering.accepted(),
+        quality=steering.quality(),
+        batch_names=workspace.browse.batch_names(),
+        studio=jobs.review_urls().get(Screen.FILING),
         seen=seen,
     )
+
+
+@router.post("/topics/checks", dependencies=[IN_TURN])
+def check_form(
+    steering: TheSteering,
+    jobs: TheJobs,
+    report: _Field,
+    ticked: Annotated[list[Text], Form(default_factory=list)],
+    shown: _Lines = "",
+    back: _Field = "/topics/uncertain",
+    seen: Annotated[Seen, Form()] = None,
+) -> Response:
+    """The report is filed under the `ticked` topics, and out of the others that were `shown`."""
+    followed(jobs, steering.check(report, ticked, shown=shown.split(), seen=seen))
+    return go_to(back)
 
 
 @router.post("/topics/filings", dependencies=[IN_TURN])

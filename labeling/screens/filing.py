@@ -1,4 +1,4 @@
-"""The screen on which a reviewer checks where the model filed a report."""
+"""The screen on which a reviewer ticks the topics of a report that the audit drew."""
 
 from collections.abc import Sequence
 from html import escape
@@ -30,9 +30,14 @@ def version_in(task_edition: str) -> str:
     return task_edition.partition(" ")[0]
 
 
-def prefilled(filing: UncertainFiling, fingerprint: str) -> list[Json]:
-    """Return a prediction's result. An answer inherits `shown`, since the task may have changed by then."""
+def prefilled(filing: UncertainFiling, topics: Sequence[Relative], fingerprint: str) -> list[Json]:
+    """Return a prediction's result. An answer inherits `shown`, which has the topics that it says yes or no to.
+
+    The task's own data may have changed by the time that the answer is read.
+    """
     said = ", ".join(f"{one.name} ({one.confidence:.0%})" for one in filing.topics)
     ids = [one.topic_id for one in filing.topics]
-    shown = field("shown", "textarea", text=[" ".join([fingerprint, *ids])]) | {"readonly": True}
-    return [field("topics", "choices", choices=ids), advice(filing.id, [f"Suggested: {said}"]), shown]
+    offered = " ".join([fingerprint, *(topic.id for topic in topics)])
+    shown = field("shown", "textarea", text=[offered]) | {"readonly": True}
+    ticked = [field("topics", "choices", choices=ids)] if ids else []
+    return [*ticked, advice(filing.id, [f"Suggested: {said or 'no topic'}"]), shown]

@@ -5,9 +5,9 @@
     <View className="tt-note"><Text name="facts" value="$facts"/></View>
     <View className="tt-suggestion"><TextArea name="suggestion" toName="subject" maxSubmissions="1"/></View>
     <View className="tt-hidden"><TextArea name="shown" toName="subject" maxSubmissions="1"/></View>
-    <Header value="Which topics is this report under?" size="5"/>
+    <Header value="Tick every topic that this report is about" size="5"/>
     <View className="tt-note">
-      <Text name="keys" value="Untick all if it fits none · Ctrl+Enter submits · Ctrl+Space skips"/>
+      <Text name="keys" value="None ticked is an answer too · Ctrl+Enter submits · Ctrl+Space skips"/>
     </View>
     <View className="tt-topics">
       <Choices name="topics" toName="subject" value="$targets" choice="multiple"/>

@@ -90,7 +90,6 @@ def test_the_pages_make_reshape_and_undo(service):
     assert re.findall(r'href="/reports/(MR-\d+)"', listed) == captured.report_ids
 
     least = next(one for one in workspace.steering.uncertain(limit=25) if one.topics)
-    assert f'value="{least.id}"' in client.get("/topics/uncertain").text
     topic = least.topics[0].topic_id
     assert (
         "by an expert"
@@ -117,6 +116,22 @@ def test_the_pages_make_reshape_and_undo(service):
         in client.post("/topics/import", files={"file": ("list.csv", "topic\nFire\n")}, follow_redirects=True).text
     )
     assert "Undo</button>" not in service.client("reader").get("/topics/changes").text
+
+
+def test_an_expert_ticks_each_drawn_reports_topics_on_the_audit_page(service):
+    client, workspace = service.client(), service.workspace
+    both = [workspace.steering.create(name).topics[0] for name in ("Diesel generator", "Fire")]
+    workspace.retrain()
+    assert "/topics/checks" not in service.client("reader").get("/topics/uncertain").raise_for_status().text
+    first, skipped, third = (report.id for report in workspace.steering.uncertain(limit=3))
+    for address, report, ticked in [("", first, both), ("?skipped=1", third, [])]:
+        page = client.get(f"/topics/uncertain{address}").text
+        form = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page))
+        assert form["report"] == report
+        client.post("/topics/checks", data=form | {"ticked": ticked}, follow_redirects=True).raise_for_status()
+        assert [one.topic_id for one in workspace.browse.report(report).topics if one.origin == "expert"] == ticked
+    assert f'value="{skipped}"' in client.get("/topics/uncertain").text
+    assert "<dt>Checks<dd>2 " in client.get(f"/topics/{both[0]}").text
 
 
 def test_a_name_serves_for_an_id_wherever_a_topic_is_asked_for(workspace, termtide):

@@ -7,7 +7,7 @@ from models.vocabulary import Screen
 FILING = Screen.FILING
 
 
-def test_the_least_certain_filings_are_reviewed_edited_and_taken_back(new_desk):
+def test_the_audits_reports_are_reviewed_edited_and_taken_back(new_desk):
     desk, workspace = new_desk.configure(filing_queue=3), new_desk.workspace
     (power,), (fire,) = (workspace.steering.create(name).topics for name in ("Diesel generator", "Fire"))
     workspace.retrain()
@@ -25,6 +25,7 @@ def test_the_least_certain_filings_are_reviewed_edited_and_taken_back(new_desk):
     assert experts(least[0]) == {power, fire}
     assert not {power, fire} & {topic.topic_id for topic in workspace.browse.report(least[1]).topics}
     assert desk.queue(FILING) == least[2:]
+    assert [topic.checks for topic in workspace.steering.quality()] == [2, 2]
     desk.edit(annotation, "", topics=[desk.reference(fire)])
     assert experts(least[0]) == {fire}
     changes = workspace.steering.changes()
@@ -47,6 +48,22 @@ def test_the_least_certain_filings_are_reviewed_edited_and_taken_back(new_desk):
     assert (experts(desk.id_of(fourth)), "is gone" in desk.notes[0]) == (set(), True)
 
 
+def test_an_answer_speaks_only_of_the_topics_that_its_reviewer_was_shown(new_desk):
+    desk, workspace = new_desk.configure(filing_queue=2), new_desk.workspace
+    (power,), (fire,) = (workspace.steering.create(name).topics for name in ("Diesel generator", "Fire"))
+    workspace.retrain()
+    desk.sync()
+    opened, released = desk.waiting(FILING)
+    # The first release sent no `shown`, so only the suggested topics can be unticked.
+    released["predictions"][0]["result"].pop()
+    desk.sdk.tasks.update(released["id"], data=released["data"] | {"suggested": [desk.reference(power)]})
+    workspace.steering.create("Pump")
+    desk.answer(opened, "")
+    desk.answer(released, "")
+    desk.sync()
+    assert [change.topics for change in workspace.steering.changes(limit=2)] == [[power], [power, fire]]
+
+
 def test_a_reviewer_sees_every_topic_and_answers_by_keyboard(new_desk, reviewer, server, write):
     desk, workspace = new_desk.configure(filing_queue=3), new_desk.workspace
     last = "Zoo <i>US$5</i> $subject"
@@ -60,12 +77,12 @@ def test_a_reviewer_sees_every_topic_and_answers_by_keyboard(new_desk, reviewer,
     reviewer.log_in(server.url, server.credentials.email, server.credentials.password)
     reviewer.open(f"{server.url}/projects/{desk.projects[FILING]}/data")
     expect(reviewer.page.get_by_text(last)).to_be_in_viewport()
-    reviewer.choose(none.topic, checked=False)
+    for suggested in none.topics:
+        reviewer.choose(suggested.name, checked=False)
     reviewer.finish(screenshot="filing")
     reviewer.choose(last)
     reviewer.finish()
     desk.sync()
-    assert [change.summary for change in workspace.steering.changes(limit=2)] == [
-        f"Filed 1 report under “{more.topic}”, “{last}”.",
-        f"Took 1 report out of “{none.topic}”.",
-    ]
+    assert {topic.checks for topic in workspace.steering.quality()} == {2}
+    for report, ticked in ((none, set()), (more, {last, *(topic.name for topic in more.topics)})):
+        assert {topic.name for topic in workspace.browse.report(report.id).topics if topic.origin == "expert"} == ticked
