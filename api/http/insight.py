@@ -1,33 +1,45 @@
 """Routes for trends, and for studies of the topics."""
 
+from dataclasses import astuple, fields
 from typing import Annotated, Any, Literal, cast
 
-from fastapi import APIRouter, Depends, HTTPException, Query
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
+from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from api.http.uploads import FilesField, TextColumnField, sent
 from api.jobs import corpora
 from api.jobs import insight as studies
 from api.jobs.client import Job
+from api.pages.trend_reports import trend_report_file
 from api.web.filters import Filter, Paging
 from api.web.parameters import IN_TURN, LARGEST_NUMBER, Number, Strict, Text, TheCaller, TheJobs, TheWorkspace, Via
 from curation.browsing.results import FoundReport
+from curation.files.spreadsheets import XLSX, as_xlsx
 from curation.insight.findings import Studied
 from curation.insight.questions import QUESTIONS, By, Which
-from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
+from curation.insight.results import SUPPORT, Alarms, Breakdown, Cell, Comparison, FalseAlarms
 from curation.results import Page
 from curation.topics.steering.results import Change
 
 router = APIRouter(prefix="/insight", tags=["insight"])
 
 
-class BreakdownFilter(Filter):
+class GroupFilter(Filter):
     by: By = None
-    status: Which = None
     topic: Text | None = Field(None, description="The id of one topic.")
 
 
-class CountedFilter(BreakdownFilter, Paging):
+class TrendReportFilter(GroupFilter):
+    facet: Text | None = Field(None, description="Only this facet's topics. With `by=facet:OTHER`, a cross-table.")
+
+
+class BreakdownFilter(TrendReportFilter):
+    status: Which = None
+
+
+class CountedFilter(GroupFilter, Paging):
+    status: Which = None
     group: list[Text] = Field([], max_length=100, description="A period or value. May be given several times.")
     unfiled: bool = Field(False, description="Only reports that are in no topic.")
     ungrouped: bool = Field(False, description="Only reports that are in no group.")
@@ -40,7 +52,7 @@ class ComparisonFilter(Filter):
 
 class RisingFilter(Filter):
     by: Literal["month", "quarter", "year", "batch"] | None = Field(None, description="Default: what suits the dates.")
-    support: int = Field(SUPPORT, ge=1, le=LARGEST_NUMBER, description="The fewest reports that can be a rise.")
+    support: int = Field(SUPPORT, ge=1, le=LARGEST_NUMBER, description="The fewest reports that can be a change.")
 
 
 class ShuffleFilter(RisingFilter):
@@ -59,8 +71,23 @@ def list_groupings(workspace: TheWorkspace) -> list[str]:
 
 @router.get("/breakdown")
 def get_breakdown(workspace: TheWorkspace, asked: Annotated[BreakdownFilter, Query()]) -> Breakdown:
-    """Topics over time or by any column, as counts and shares. Confirmed accounts of one event count once."""
+    """Topics over time or by any column, as counts and estimates. Confirmed accounts of one event count once."""
     return workspace.insight.breakdown(**dict(asked))
+
+
+@router.get("/breakdown.xlsx", response_class=Response, responses={200: {"content": {XLSX: {}}}})
+def download_breakdown(workspace: TheWorkspace, asked: Annotated[BreakdownFilter, Query()]) -> Response:
+    """The same as a workbook, with a row for each topic and group."""
+    rows = map(astuple, workspace.insight.breakdown(**dict(asked)).cells)
+    sheet = as_xlsx([field.name for field in fields(Cell)], rows, cut=True)
+    return Response(sheet, media_type=XLSX, headers={"Content-Disposition": 'attachment; filename="trends.xlsx"'})
+
+
+@router.get("/report.html", response_class=HTMLResponse)
+def download_trend_report(workspace: TheWorkspace, asked: Annotated[TrendReportFilter, Query()]) -> HTMLResponse:
+    """Charts, the table and how it was counted, as one file that needs no server to be read."""
+    content = trend_report_file(workspace, workspace.insight.report(**dict(asked)))
+    return HTMLResponse(content, headers={"Content-Disposition": 'attachment; filename="trends.html"'})
 
 
 @router.get("/reports")
@@ -76,14 +103,14 @@ def get_comparison(workspace: TheWorkspace, asked: Annotated[ComparisonFilter, Q
 
 
 @router.get("/rising")
-def get_rising(workspace: TheWorkspace, asked: Annotated[RisingFilter, Query()]) -> Risings:
-    """Accepted topics whose share rose above their own baseline, in every period, the latest first."""
+def get_rising(workspace: TheWorkspace, asked: Annotated[RisingFilter, Query()]) -> Alarms:
+    """Accepted topics whose share rose above their own baseline or fell below it, in every period, the latest first."""
     return workspace.insight.rising(**dict(asked))
 
 
 @router.get("/false-alarms")
 def get_false_alarms(workspace: TheWorkspace, asked: Annotated[ShuffleFilter, Query()]) -> FalseAlarms:
-    """How often a topic is flagged as rising when the reports' dates are shuffled."""
+    """How often a topic is flagged as rising or falling when the reports' dates are shuffled."""
     return workspace.insight.false_alarms(**dict(asked))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from curation.insight.results import Rising
+from curation.insight.results import Alarm
 from curation.recurrences.results import RecurrenceGroup
 from curation.results import Context, FiledReport, PastDecision, TermCandidate, TopicCandidate
 from models.recurrence_choices import Mark, RecurrenceKind
@@ -158,7 +158,7 @@ class Digest:
     reports: int
     new_terms: list[TermCandidate]
     new_topics: list[TopicCandidate]
-    rising_topics: list[Rising]
+    rising_topics: list[Alarm]
     appeared: list[Growth]
     grew: list[Growth]
 

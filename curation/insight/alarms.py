@@ -1,95 +1,82 @@
-"""Testing whether a topic's share of a period's reports is significantly above its share in earlier periods."""
+"""Testing whether a topic's share of a period's reports differs significantly from its share in earlier periods."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from curation.insight.diversity import Scores
-from curation.insight.results import BASELINE_PERIODS
+from curation.insight.results import BASELINE_PERIODS, FALSE_DISCOVERIES, LEAST_RATIO
 from curation.text.passages import Integers
 
-_LEAST_RATIO = 1.5
-_FALSE_DISCOVERIES = 0.05
+# Joint draws of a topic's true counts. The first axis has the draws, and the last the periods.
+type Draws = NDArray[Any]
 
 
 @dataclass(frozen=True, slots=True)
-class History:
-    """Each report's period, numbered from 0, and whether it is in each topic. There is one row a report.
+class Tests:
+    """The tests' results. The last two axes are the periods and the topics.
 
-    The rows before a topic's entry in `firsts` were never checked against it, and count neither way.
+    `signs` are 1 for a significant rise, -1 for a significant fall, and else 0.
     """
 
-    periods: Integers
-    members: sparse.csr_array
-    firsts: Integers
-
-
-@dataclass(frozen=True, slots=True)
-class Alarms:
-    """The tests' results, with a row for each period and a column for each topic.
-
-    `counts` are the topic's reports, and `totals` all the reports that were checked against it.
-    """
-
-    counts: Integers
-    totals: Integers
-    baseline_counts: Integers
-    baseline_totals: Integers
+    signs: Integers
     q_values: Scores
-    raised: NDArray[np.bool_]
 
     def level(self, period: int) -> float:
         """Return the p-value that a topic had to reach in that period, after correcting for the number of topics."""
-        return _FALSE_DISCOVERIES * float(self.raised[period].mean())
+        return FALSE_DISCOVERIES * float(np.abs(self.signs[period]).mean())
 
 
-def alarms(history: History, support: int) -> Alarms:
-    """Test each topic in each period against the periods before it, by Fisher's exact test.
+def compare_with_baselines(topics: Iterable[Draws], totals: Integers, support: int) -> Tests:
+    """Test each topic in each period against the periods before it. `totals` are the periods' numbers of reports.
 
-    The false discovery rate is controlled within each period. A rise needs at least `support` reports.
+    The false discovery rate is controlled within each period, over rises and falls together.
     """
     from scipy.stats import false_discovery_control
 
-    periods, (rows, topics) = history.periods, history.members.nonzero()
-    counts, known = np.zeros((periods.max() + 1, len(history.firsts)), np.int64), rows >= history.firsts[topics]
-    np.add.at(counts, (periods[rows[known]], topics[known]), 1)
-    firsts, first_of = np.unique(history.firsts, return_inverse=True)
-    totals = np.column_stack([np.bincount(periods[first:], minlength=len(counts)) for first in firsts])[:, first_of]
-    before, all_before = _baseline(counts), _baseline(totals)
-    q_values = false_discovery_control(_p_values(counts, totals, before, all_before, support), axis=1)
-    return Alarms(counts, totals, before, all_before, q_values, q_values <= _FALSE_DISCOVERIES)
+    tested = [compare_shares(draws, totals, baseline_sums(draws), baseline_sums(totals), support) for draws in topics]
+    signs, p_values = (np.stack(columns, axis=-1) for columns in zip(*tested, strict=True))
+    q_values = false_discovery_control(p_values, axis=-1)
+    return Tests(np.where(q_values <= FALSE_DISCOVERIES, signs, 0), q_values)
 
 
-def is_rise(members: set[int], period: set[int], baseline: set[int], support: int, level: float) -> bool:
-    """Tell whether one set of reports rises significantly in one period, by the same test as `alarms`."""
-    sizes = [[len(reports)] for reports in (members & period, period, members & baseline, baseline)]
-    counts, totals, before, all_before = np.array(sizes)
-    return bool(_p_values(counts, totals, before, all_before, support)[0] <= level)
+def compare_shares(
+    now: Draws, totals: Integers, before: Draws, all_before: Integers, support: int
+) -> tuple[Integers, Scores]:
+    """Return the sign of each change from one share to another, and its two-sided p-value.
 
-
-def periods_alarmed_by_chance(history: History, support: int, shuffles: int) -> int:
-    """Count the periods that have any alarm, summed over that many shuffles of the reports' periods."""
-    random = np.random.default_rng(0)
-    shuffled = (replace(history, periods=random.permutation(history.periods)) for _ in range(shuffles))
-    return sum(int(alarms(one, support).raised.any(axis=1).sum()) for one in shuffled)
-
-
-def _p_values(counts: Integers, totals: Integers, before: Integers, all_before: Integers, support: int) -> Scores:
+    It is Fisher's exact test on the estimated counts, weakened by the variance between the draws, as in Rubin's rules
+    for multiple imputation. The higher share must come to `support` reports in the period. A change that is too small
+    to flag counts as tested and not found, which errs towards silence.
+    """
+    from scipy.special import ndtr, ndtri
     from scipy.stats import hypergeom
 
-    large = (counts >= support) & (counts * all_before >= _LEAST_RATIO * before * totals) & (all_before > 0)
-    # A rise that is too small to flag counts as tested and not found, which errs towards silence.
-    p_values = np.ones(counts.shape)
-    p_values[large] = hypergeom.sf(
-        counts[large] - 1, (totals + all_before)[large], (counts + before)[large], totals[large]
+    counts, earlier, totals, all_before = np.broadcast_arrays(
+        *(draws.mean(axis=0).round().astype(np.int64) for draws in (now, before)), totals, all_before
     )
-    return p_values
+    size, size_before = np.maximum(totals, 1), np.maximum(all_before, 1)
+    expected = earlier * totals / size_before
+    higher, lower = np.maximum(counts, expected), np.minimum(counts, expected)
+    large = (higher >= support) & (higher >= LEAST_RATIO * lower) & (all_before > 0)
+    signs = np.where(large, np.sign(counts - expected), 0).astype(np.int64)
+
+    count, inside, drawn, whole = (one[large] for one in (counts, counts + earlier, totals, totals + all_before))
+    # A fall of the topic is a rise of all the other reports.
+    count, inside = np.where(signs[large] > 0, [count, inside], [drawn - count, whole - inside])
+    exact = hypergeom.sf(count - 1, whole, inside, drawn)
+    within = inside / whole * (1 - inside / whole) * (1 / size + 1 / size_before)[large]
+    between = (now / size - before / size_before).var(axis=0)[large]
+    p_values = np.ones(counts.shape)
+    p_values[large] = np.minimum(2 * ndtr(ndtri(exact) / np.sqrt(1 + between / within)), 1)
+    return signs, p_values
 
 
-def _baseline(counts: Integers) -> Integers:
+def baseline_sums(counts: Draws) -> Draws:
     """Return, for each period, the sum of the counts in the `BASELINE_PERIODS` before it."""
-    earlier = np.cumsum(counts, axis=0) - counts
-    earlier[BASELINE_PERIODS:] -= earlier[:-BASELINE_PERIODS].copy()
+    earlier: Draws = np.cumsum(counts, axis=-1) - counts
+    earlier[..., BASELINE_PERIODS:] -= earlier[..., :-BASELINE_PERIODS].copy()
     return earlier

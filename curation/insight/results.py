@@ -1,18 +1,25 @@
-"""The results of counting topics' reports: rises, breakdowns and comparisons with categories."""
+"""The results of counting topics' reports: alarms, breakdowns, trend reports and comparisons with categories."""
 
 from dataclasses import dataclass
 
+from curation.topics.steering.results import TopicQuality
 from models.vocabulary import Status
 
-SUPPORT = 5
+# What `by` starts with when the groups are a facet's topics.
+FACET = "facet:"
+# A change is flagged only if an analyst would act on it: enough reports, and half as much again.
+SUPPORT, LEAST_RATIO = 5, 1.5
+# Two years of quarters. A longer baseline would hold an old peak against a topic for good.
 BASELINE_PERIODS = 8
+FALSE_DISCOVERIES = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Rising:
-    """A topic whose share rose in a period.
+class Alarm:
+    """A topic whose share rose or fell in a period.
 
-    `baseline` has the periods that it is compared with. `q_value` is p, corrected for the number of topics.
+    `baseline` has the periods that it is compared with. `q_value` is p, corrected for the number of topics. The shares
+    are estimates, while `reports` and `baseline_reports` count what is filed.
     """
 
     topic_id: str
@@ -24,27 +31,42 @@ class Rising:
     baseline_reports: int
     baseline_share: float
     q_value: float
+    estimate: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, slots=True)
-class Risings:
-    """The topics that rose, in every period.
+class Alarms:
+    """The topics that rose or fell, in every period.
 
-    `latest` is the last period that has reports. `partly_filed` is as in a `Breakdown`.
+    `latest` is the last period that has reports. The topics that are `partly_filed` are not tested.
 
-    `newly_found` topics seem to rise only through the reports that they were proposed with, so nothing shows yet
-    whether the subject is new or was only noticed then.
+    `newly_found` topics seem to rise, and those `found_earlier` to fall, only through the reports that they were
+    proposed with. So nothing shows yet whether the subject changed, or was only noticed best at that time.
     """
 
     by: str
     latest: str | None
     partly_filed: int
-    rising: list[Rising]
-    newly_found: list[Rising]
+    rising: list[Alarm]
+    falling: list[Alarm]
+    newly_found: list[Alarm]
+    found_earlier: list[Alarm]
 
     @property
-    def now(self) -> list[Rising]:
+    def now(self) -> list[Alarm]:
+        """Return the rises in the latest period."""
         return [one for one in self.rising if one.period == self.latest]
+
+    @property
+    def falling_now(self) -> list[Alarm]:
+        return [one for one in self.falling if one.period == self.latest]
+
+    def flags(self, topic_id: str | None) -> dict[str, str]:
+        """Return "rising" or "falling" for each period in which this topic is flagged."""
+        both = {"rising": self.rising, "falling": self.falling}
+        return {one.period: word for word, some in both.items() for one in some if one.topic_id == topic_id}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +88,10 @@ class Group:
 
 @dataclass(frozen=True, slots=True)
 class Series:
-    """A topic's `counts` in each of the breakdown's groups, and its `shares` of their reports.
+    """A topic's `counts` of filed reports in each of the breakdown's groups, and their `shares` of the groups.
 
-    A share is of the reports that were checked against the topic, and None where none was.
+    A share is of the reports that were tried against the topic, and None where none was. `estimates` are of the true
+    counts, with 95% intervals from `lows` to `highs`. Only an accepted topic has them, once all reports are filed.
     The reports that are in no topic have a series without a `topic_id`.
     """
 
@@ -77,42 +100,71 @@ class Series:
     reports: int
     counts: list[int]
     shares: list[float | None]
+    estimates: list[float | None]
+    lows: list[float | None]
+    highs: list[float | None]
+
+    def cells(self, groups: list[Group]) -> list[Cell]:
+        columns = zip(groups, self.counts, self.shares, self.estimates, self.lows, self.highs, strict=True)
+        return [Cell(self.topic_id, self.topic, group.name, *figures) for group, *figures in columns]
 
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """One topic's count and share in one group."""
+    """One topic's filed reports in one group, their share, and the estimated true count with its 95% interval."""
 
     topic_id: str | None
     topic: str
     group: str
     reports: int
     share: float | None
+    estimate: float | None
+    low: float | None
+    high: float | None
 
 
 @dataclass(frozen=True, slots=True)
 class Breakdown:
-    """The topics' reports, counted by period or by a column's values.
+    """The topics' reports, counted by period, by a column's values, or by a facet's topics.
 
-    `ungrouped` counts the reports with no value to group them by. `groups_left_out` are the smallest, or oldest.
-    `partly_filed` counts the topics that some reports have not been checked against.
+    Of the `reports` that count, the `ungrouped` have no value to group them by. Not among them are those that were
+    `excluded`, `repeated` accounts of one event, and those `waiting` in an unfinished batch. `groups_left_out` are the
+    smallest, or oldest. `partly_filed` counts the topics that some reports have not been tried against.
     """
 
     by: str
     status: Status
+    facet: str | None
     groups: list[Group]
     groups_left_out: int
+    reports: int
     ungrouped: int
+    excluded: int
+    repeated: int
+    waiting: int
     partly_filed: int
     series: list[Series]
 
     @property
     def cells(self) -> list[Cell]:
-        return [
-            Cell(one.topic_id, one.topic, group.name, count, share)
-            for one in self.series
-            for group, count, share in zip(self.groups, one.counts, one.shares, strict=True)
-        ]
+        return [cell for one in self.series for cell in one.cells(self.groups)]
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {group.name: group.reports for group in self.groups}
+
+    @property
+    def is_cross_table(self) -> bool:
+        return self.by.startswith(FACET)
+
+
+@dataclass(frozen=True, slots=True)
+class TrendReport:
+    """A breakdown of accepted topics, with what its reader needs to judge it. Only periods have `alarms`."""
+
+    breakdown: Breakdown
+    alarms: Alarms | None
+    quality: list[TopicQuality]
 
 
 @dataclass(frozen=True, slots=True)

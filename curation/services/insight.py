@@ -1,4 +1,4 @@
-"""Understanding the topics: how many, how good, where, when, and which are rising."""
+"""Understanding the topics: how many, how good, where, when, and which rise or fall."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,14 +12,15 @@ from curation.insight import studies
 from curation.insight.breakdown import Census, break_down
 from curation.insight.findings import Studied
 from curation.insight.questions import Distribution, Question, Wording
-from curation.insight.results import SUPPORT, Breakdown, Comparison, FalseAlarms, Risings
-from curation.reports.grouping import group_reports, groupings
+from curation.insight.results import FACET, SUPPORT, Alarms, Breakdown, Comparison, FalseAlarms, TrendReport
+from curation.reports.grouping import PERIODS, group_reports, groupings
 from curation.reports.options import ReadingOptions
 from curation.reports.state import check_generation
 from curation.results import Page
 from curation.services.browser import PAGE
 from curation.services.steering import Steering
 from curation.settings import Settings
+from curation.topics.facets import list_facets
 from curation.topics.scope import Scope, named_reports, scope_status, topic_id
 from curation.topics.steering.results import Change
 from models.database import Database
@@ -43,13 +44,32 @@ class Insight:
     def groupings(self) -> list[str]:
         """Return the values that `by` can take."""
         with self._database.read() as session:
-            return groupings(session)
+            return [*groupings(session), *(FACET + facet.name for facet in list_facets(session))]
 
-    def breakdown(self, by: str | None = None, *, status: Status | None = None, topic: str | None = None) -> Breakdown:
-        """Count each topic's reports in each group, such as each month or site."""
+    def breakdown(
+        self, by: str | None = None, *, status: Status | None = None, topic: str | None = None, facet: str | None = None
+    ) -> Breakdown:
+        """Count each topic's reports in each group, such as each month or site, and estimate the true counts.
+
+        One `facet` by another, as in `breakdown("facet:Cause", facet="Equipment")`, is a cross-table.
+        """
         with self._database.read() as session:
-            scope = Scope.read(session, status, topic)
-            return break_down(scope, Census.take(session, scope, by), topic_id(session, topic))
+            census = Census.take(session, Scope.read(session, status, topic), by)
+            return break_down(session, census, topic_id(session, topic), facet)
+
+    def report(self, by: str | None = None, *, topic: str | None = None, facet: str | None = None) -> TrendReport:
+        """Return a breakdown of the accepted topics, with their rises and falls and how well each is filed."""
+        from curation.insight.rising import raise_alarms
+
+        with self._database.read() as session:
+            census = Census.take(session, Scope.read(session, None, topic), by)
+            if census.scope.status is not Status.ACCEPTED:
+                raise InputError(f"A trend report is of accepted topics. Accept {topic or 'one'} first.")
+            found = break_down(session, census, topic_id(session, topic), facet)
+            alarms = raise_alarms(session, census, SUPPORT) if found.by in PERIODS else None
+        shown = {series.topic_id for series in found.series} | {one.id for one in census.across}
+        quality = [one for one in Steering(self._database, self._settings).quality() if one.id in shown]
+        return TrendReport(found, alarms, quality)
 
     def comparison(self, by: str, *, status: Status | None = None) -> Comparison:
         """Compare how the topics are distributed over the groups."""
@@ -59,12 +79,15 @@ class Insight:
             scope = Scope.read(session, status)
             return compare(scope, Census.take(session, scope, by))
 
-    def rising(self, by: str | None = None, *, support: int = SUPPORT) -> Risings:
-        """Return the accepted topics with at least `support` reports in a period and a share well above baseline."""
-        from curation.insight.rising import rising_topics
+    def rising(self, by: str | None = None, *, support: int = SUPPORT) -> Alarms:
+        """Return the accepted topics whose estimated share of a period is well above their baseline, or well below.
+
+        The higher of the two shares must come to `support` reports in the period.
+        """
+        from curation.insight.rising import rising_and_falling
 
         with self._database.read() as session:
-            return rising_topics(session, by, support)
+            return rising_and_falling(session, by, support)
 
     def false_alarms(self, by: str | None = None, *, support: int = SUPPORT, shuffles: int = 100) -> FalseAlarms:
         """Measure how often `rising` flags a topic when the reports' dates are shuffled."""

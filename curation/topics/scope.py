@@ -19,12 +19,14 @@ _NOT_YET = 2**62
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """A topic with its current name and reports. `reports` are the database's ids, most typical first.
+    """A topic with its current name and reports. `number` and `reports`, most typical first, are the database's ids.
 
     A report with a lower id than `known_from` has not been tried against the topic.
     """
 
     id: str
+    number: int
+    is_accepted: bool
     name: str
     reports: list[int]
     known_from: int
@@ -51,6 +53,8 @@ class Scope:
         subjects = [
             Subject(
                 id=public_id(Kind.TOPIC, one.id),
+                number=one.id,
+                is_accepted=one.status is Status.ACCEPTED,
                 name=name_of(one, keywords.get(one.id, [])),
                 reports=members[one.id],
                 known_from=(one.filed_from or _NOT_YET) if one.status is Status.ACCEPTED else 0,

@@ -1,12 +1,17 @@
 import html
 import re
 from collections import defaultdict
+from dataclasses import astuple
+from io import BytesIO
 
 import pytest
+from openpyxl import load_workbook
 
+from api.pages.charts import chart
 from api.pages.rendering import link
 from curation import Status
 from curation.insight.questions import Hierarchy, Keywords, Map, Names, Quality, Reduction, Wording
+from curation.insight.results import Breakdown, Group, Series
 
 HOSTILE = '<b id="x">&"Fire"'
 
@@ -35,6 +40,54 @@ def test_the_command_line_counts_studies_and_accepts(workspace, termtide, write)
     assert rows("rising") == []
     refused = termtide(workspace.folder, "insight", "accept", "999")
     assert (refused.code, "No proposal has the id 999" in refused.messages) == (1, True)
+
+
+def test_facets_downloads_and_the_trend_report(service, termtide, answer, tmp_path):
+    workspace, client = service.workspace, service.client()
+    topics = workspace.topics(limit=3)
+    first, second, third = (topic.id for topic in topics)
+    for topic, name in zip(topics, (HOSTILE, "=1+1", "Wear"), strict=True):
+        answer(workspace, topic, "accept", text=name)
+    assert termtide(workspace.folder, "topics", "facet", "Part", first, third, "--one-of").code == 0
+    assert client.post("/api/facets", json={"name": "Cause", "add": [third]}).status_code == 200
+    edited = {"facet": "Part", "name": HOSTILE, "had": [first], "ticked": [first, second]}
+    assert "<b " not in client.post("/topics/facets", data=edited, follow_redirects=True).raise_for_status().text
+    listed = termtide(workspace.folder, "topics", "facets", "--format", "jsonl").rows
+    assert [(row["exclusive"], row["topic_ids"]) for row in listed] == [(False, [first, second]), (False, [third])]
+    workspace.steering.refile()
+
+    crossed = {"facet": HOSTILE, "by": "facet:Cause"}
+    cells = workspace.insight.breakdown(**crossed).cells
+    sheet = load_workbook(BytesIO(client.get("/api/insight/breakdown.xlsx", params=crossed).content)).active
+    assert [row[-3:] for row in sheet.values] == [("estimate", "low", "high"), *(astuple(cell)[-3:] for cell in cells)]
+    assert {cell.data_type for cell in sheet["B"]} == {"s"}
+    for address in ("/insight", "/api/insight/report.html"):
+        assert client.get(address, params=crossed).text.count('class="interval"') == len(cells) == 2
+
+    assert termtide(workspace.folder, "insight", "report", "--output", tmp_path / "trends.html").code == 0
+    report = (tmp_path / "trends.html").read_text()
+    assert report == service.client("reader").get("/api/insight/report.html").text
+    assert (report.count('class="band"'), re.findall("<b |<script|href=|src=", report)) == (3, [])
+    assert "No expert has checked the filing of any topic" in report
+
+
+@pytest.mark.parametrize(
+    ("by", "names"),
+    [
+        ("year", ["2020"]),
+        ("year", [str(year) for year in range(1970, 2026)]),
+        ("month", [f"{year}-{month:02}" for year in range(2010, 2026) for month in range(1, 13)]),
+        ("batch", [f"The reports of the long week {week}" for week in range(30)]),
+    ],
+)
+def test_each_period_of_a_chart_has_room_for_its_label(by, names):
+    series = Series("topic-1", "Fire", 0, *([value] * len(names) for value in (3, 0.3, 4.0, 3.0, 7.0)))
+    found = Breakdown(by, Status.ACCEPTED, None, [Group(name, 10) for name in names], *[0] * 7, [series])
+    drawn = chart(found, series, counts=True)
+    assert drawn.step >= (12 if drawn.upright else 7 * max(len(point.label) for point in drawn.points))
+    assert len({(point.label, point.cell.group[:4] if by == "month" else "") for point in drawn.points}) == len(names)
+    assert all(0 < point.y_high < point.y < point.y_low < drawn.bottom for point in drawn.points)
+    assert drawn.points[-1].x < drawn.width
 
 
 def test_a_study_through_the_api_is_a_job_whose_answer_readers_get(service, ended):

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
 from api.http.insight import BreakdownFilter, ComparisonFilter, CountedFilter, RisingFilter
+from api.pages.charts import chart
 from api.pages.rendering import page
 from api.web.filters import Paging
 from api.web.parameters import TheWorkspace
@@ -22,13 +23,14 @@ class TrendsFilter(BreakdownFilter, Paging):
 
 
 class RisingPageFilter(RisingFilter, Paging):
+    falling: bool = False
     shuffled: bool = False
 
 
 @router.get("")
 def trends_page(request: Request, workspace: TheWorkspace, asked: Annotated[TrendsFilter, Query()]) -> Response:
     insight = workspace.insight
-    found = insight.breakdown(asked.by, status=asked.status, topic=asked.topic)
+    found = insight.breakdown(asked.by, status=asked.status, topic=asked.topic, facet=asked.facet)
     in_time = found.by in PERIODS
     return page(
         request,
@@ -37,14 +39,12 @@ def trends_page(request: Request, workspace: TheWorkspace, asked: Annotated[Tren
         found=found,
         series=page_of(found.series, asked.offset, asked.limit),
         in_time=in_time,
-        ranked=_ranked,
-        risings=insight.rising(found.by) if in_time and found.status == "accepted" else None,
+        counts=asked.counts or found.is_cross_table,
+        chart=chart,
+        facets=[facet.name for facet in workspace.steering.facets()],
+        alarms=insight.rising(found.by) if in_time and found.status == "accepted" else None,
         groupings=insight.groupings(),
     )
-
-
-def _ranked(values: list[float | None]) -> list[int]:
-    return sorted(range(len(values)), key=lambda at: -(values[at] or 0))
 
 
 @router.get("/rising")
@@ -56,7 +56,7 @@ def rising_page(request: Request, workspace: TheWorkspace, asked: Annotated[Risi
         "insight/rising",
         asked=asked,
         found=found,
-        rising=page_of(found.rising, asked.offset, asked.limit),
+        flagged=page_of(found.falling if asked.falling else found.rising, asked.offset, asked.limit),
         by_chance=insight.false_alarms(found.by, support=asked.support) if asked.shuffled else None,
         periods=PERIODS,
         baseline=BASELINE_PERIODS,

@@ -12,6 +12,7 @@ from api.pages.rendering import go_to, link, page
 from api.web.parameters import IN_TURN, Number, TheCaller, TheJobs, TheWorkspace, Via
 from curation import Status
 from curation.insight.questions import QUESTIONS, Map, Quality, Question, Wording
+from curation.insight.results import FACET
 
 router = APIRouter(prefix="/insight")
 
@@ -43,6 +44,7 @@ def _add_study(kind: Any) -> None:
         studied = workspace.insight.stored(asked)
         waiting = [*jobs.open_studies(studies.study_name(kind), **asked.model_dump(mode="json"))]
         waiting += jobs.open_studies(corpora.REFERENCE) if kind is Quality and asked.reference else []
+        groupings = workspace.insight.groupings() if kind is Wording else []
         return page(
             request,
             f"insight/{kind.kind}",
@@ -50,7 +52,7 @@ def _add_study(kind: Any) -> None:
             studied=studied,
             jobs=[job for job in waiting if not (studied and studied.made_at > job.created_at and job.error)],
             topic=asked.subject and workspace.browse.topic(asked.subject, examples=0),
-            groupings=workspace.insight.groupings() if kind is Wording else [],
+            groupings=[by for by in groupings if not by.startswith(FACET)],
             clouds=drawn(studied.result) if studied and kind is Map else [],
         )
 

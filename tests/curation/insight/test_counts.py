@@ -1,7 +1,7 @@
 import pytest
 from sqlmodel import select, update
 
-from curation import InputError, Status
+from curation import Answer, InputError, Kind, Status, Verdict
 from curation.insight.rising import rising_in_batch
 from curation.reports.grouping import fitting_period
 from models.recurrences import Occurrence, Recurrence, RecurrenceKind
@@ -9,11 +9,33 @@ from models.tables import Batch, Membership, Report
 from models.vocabulary import Origin
 
 
+@pytest.fixture
+def checked(workspace):
+    """Accepts every candidate, and confirms that it has just its own reports, so that no count is in doubt."""
+    topics, ids = workspace.topics(), {report.id for report in workspace.reports()}
+    workspace.record(
+        [Answer(kind=Kind.TOPIC, candidate=one.id, verdict=Verdict.ACCEPT, reviewer="a") for one in topics]
+    )
+    for topic in topics:
+        workspace.steering.file(topic.report_ids, under=[topic.id])
+        workspace.steering.file(sorted(ids - set(topic.report_ids)), out_of=[topic.id])
+    workspace.retrain()
+    return workspace.topics()
+
+
 def rewrite(workspace, **values):
     """Sets each field of every report, to what a function makes of its id."""
     with workspace.database.write() as session:
         for report in session.exec(select(Report)):
             report.sqlmodel_update({field: value(report.name) for field, value in values.items()})
+
+
+def move_to_new_batch(workspace, reports, **values):
+    with workspace.database.write() as session:
+        first = session.exec(select(Batch)).one()
+        session.add(other := Batch.model_validate(first, update={"id": 2, "name": "other", **values}))
+        session.flush()
+        session.exec(update(Report).where(reports).values(batch_id=other.id))
 
 
 def confirm_one_event(workspace, names):
@@ -69,7 +91,7 @@ def test_every_count_is_of_the_reports_that_it_opens_onto(workspace, answer):
     answer(workspace, first, "accept")
     answer(workspace, second, "merge", merge_into=first.id)
     waiting = workspace.insight.breakdown("site")
-    assert (waiting.partly_filed, set(waiting.series[0].shares)) == (1, {None})
+    assert (waiting.partly_filed, {*waiting.series[0].shares, *waiting.series[0].estimates}) == (1, {None})
     workspace.retrain()
     sites = {report.id: report.site for report in workspace.reports()}
     members = set(workspace.topics(ids=[first.id])[0].report_ids)
@@ -85,8 +107,8 @@ def test_every_count_is_of_the_reports_that_it_opens_onto(workspace, answer):
     assert workspace.insight.breakdown("site", topic=second.id).series == found.series[:1]
 
 
-def test_a_topic_rises_unless_its_reports_tell_of_one_event(workspace, accepted):
-    topic = max(accepted, key=lambda topic: topic.reports)
+def test_a_topic_rises_unless_its_reports_tell_of_one_event(workspace, checked):
+    topic = max(checked, key=lambda topic: topic.reports)
     rewrite(workspace, date=lambda name: "2025-03-02" if name in topic.report_ids else "2025-01-05")
     [rise] = workspace.insight.rising().now
     assert (rise.topic_id, rise.period, rise.baseline) == (topic.id, "2025-03", ["2025-01"])
@@ -102,13 +124,10 @@ def test_a_topic_rises_unless_its_reports_tell_of_one_event(workspace, accepted)
     assert workspace.insight.breakdown(topic=topic.id).series[0].counts == [0, 0, 1]
 
 
-def test_a_topic_does_not_rise_by_being_found(workspace, accepted):
-    topic = max(accepted, key=lambda topic: topic.reports)
+def test_a_topic_does_not_rise_by_being_found(workspace, checked):
+    topic = max(checked, key=lambda topic: topic.reports)
     rewrite(workspace, date=lambda name: "2025-03-02" if name in topic.report_ids else "2025-01-05")
-    with workspace.database.write() as session:
-        session.add(other := Batch.model_validate(session.exec(select(Batch)).one(), update={"id": 2, "name": "other"}))
-        session.flush()
-        session.exec(update(Report).where(Report.name.not_in(topic.report_ids)).values(batch_id=other.id))
+    move_to_new_batch(workspace, Report.name.not_in(topic.report_ids))
     found = workspace.insight.rising()
     assert (found.rising, [rise.topic_id for rise in found.newly_found]) == ([], [topic.id])
     assert workspace.insight.false_alarms(shuffles=1).real == 0
@@ -117,15 +136,51 @@ def test_a_topic_does_not_rise_by_being_found(workspace, accepted):
     assert workspace.insight.rising().rising == found.newly_found
 
 
-def test_topics_are_compared_with_categories(workspace, accepted):
-    own = {id_: topic.name for topic in accepted for id_ in topic.report_ids}
-    odd = accepted[0].report_ids[0]
+def test_a_topic_falls_unless_it_was_found_in_an_earlier_batch(workspace, checked):
+    topic = max(checked, key=lambda topic: topic.reports)
+    rewrite(workspace, date=lambda name: "2025-01-05" if name in topic.report_ids else "2025-03-02")
+    [fall] = workspace.insight.rising().falling_now
+    assert (fall.topic_id, fall.period, fall.reports, fall.baseline_reports) == (topic.id, "2025-03", 0, topic.reports)
+    move_to_new_batch(workspace, Report.name.not_in(topic.report_ids))
+    found = workspace.insight.rising()
+    assert (found.falling, found.found_earlier) == ([], [fall])
+
+
+def test_the_reports_of_an_unfinished_batch_are_not_counted_yet(workspace):
+    move_to_new_batch(workspace, Report.name > "MR-026", has_topics=False)
+    found = workspace.insight.breakdown("batch")
+    assert (found.reports, found.waiting, found.sizes) == (26, 10, {"batch-1": 26, "other": 0})
+
+
+def test_a_cross_table_counts_the_reports_that_have_both_topics(workspace):
+    steering, ids = workspace.steering, [report.id for report in workspace.reports()]
+    truth = {"Pump": ids[:10], "Door": ids[10:14], "Wear": ids[7:12], "Heat": ids[:1]}
+    for name, inside in truth.items():
+        steering.create(name, examples=inside)
+    steering.edit_facet("Equipment", ["Pump", "Door"])
+    steering.edit_facet("Cause", ["Wear", "Heat"])
+    steering.refile()
+    doubtful = workspace.insight.breakdown("batch", topic="Pump").cells[0]
+    assert 10 <= doubtful.low <= doubtful.estimate < doubtful.high
+    for name, inside in truth.items():
+        steering.file([id_ for id_ in ids if id_ not in inside], out_of=[name])
+    found = workspace.insight.breakdown("facet:cause", facet="equipment")
+    assert found.by in workspace.insight.groupings()
+    both = {("Pump", "Wear"): 3, ("Pump", "Heat"): 1, ("Door", "Wear"): 2, ("Door", "Heat"): 0}
+    for figure in ("reports", "estimate", "low", "high"):
+        assert {(cell.topic, cell.group): getattr(cell, figure) for cell in found.cells} == both
+    assert {one.id for one in workspace.insight.counted(found.by, topic="Pump", group=["Wear"]).items} == {*ids[7:10]}
+
+
+def test_topics_are_compared_with_categories(workspace, checked):
+    own = {id_: topic.name for topic in checked for id_ in topic.report_ids}
+    odd = checked[0].report_ids[0]
     rewrite(workspace, columns=lambda name: {"same": own.get(name), "near": "odd" if name == odd else own.get(name)})
     same, near = workspace.insight.comparison("same"), workspace.insight.comparison("near")
     assert (same.purity, same.agreement) == (1, pytest.approx(1))
     assert near.purity == 1 - 1 / len(own)
     [overlap] = next(category for category in near.categories if category.name == "odd").topics
-    assert (overlap.topic_id, overlap.of_category, overlap.of_topic) == (accepted[0].id, 1, 1 / accepted[0].reports)
+    assert (overlap.topic_id, overlap.of_category, overlap.of_topic) == (checked[0].id, 1, 1 / checked[0].reports)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +190,8 @@ def test_topics_are_compared_with_categories(workspace, accepted):
         (lambda insight: insight.breakdown(topic="topic-99"), "No topic has the id or name 'topic-99'"),
         (lambda insight: insight.breakdown(status=Status.REJECTED), "Only accepted topics and pending"),
         (lambda insight: insight.rising("site"), "over time, not by 'site'"),
+        (lambda insight: insight.breakdown("facet:Cause"), "No facet is called 'Cause'. There are none yet"),
+        (lambda insight: insight.report(), "A trend report is of accepted topics"),
         (lambda insight: insight.false_alarms(), "it takes an accepted topic"),
     ],
 )
