@@ -1,7 +1,7 @@
 """Turning candidates' features into probabilities, and those into a cutoff for recommending."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,33 +12,44 @@ from curation.text.passages import Floats, Integers
 
 # The share of the allowed misses that is kept for calibration's errors, and for terms that never were candidates.
 _SAFETY = 0.2
+# Few decisions show few kinds of term, and the other kinds score too low. So log odds are raised by this much at first,
+# and by ever less after that many decisions.
+_EARLY_SHIFT, _EARLY_DECISIONS = 0.6, 100
+# The queue's best were picked from thousands for their scores, so these promise more than they keep.
+_TOP_SLOPE = 0.7
 
 
 @dataclass(frozen=True, slots=True)
 class Scorer:
     """A linear SVM with its calibration folded in. Without weights, it is the statistical ranking.
 
-    `centre` is the mean of the decided examples, which explanations measure from.
+    `centre` is the mean of the decided examples, which explanations measure from. Log odds above 0 are multiplied by
+    `top_slope`, which changes no order.
     """
 
     weights: Floats | None = None
     centre: Floats | None = None
     prior_weight: float = 1.0
     intercept: float = 0.0
+    top_slope: float = 1.0
 
     def scores(self, features: Features) -> Floats:
         """Return each candidate's probability of being accepted."""
         odds = self.prior_weight * features.prior + self.intercept
-        return probabilities(odds if self.weights is None else odds + features @ self.weights)
+        odds = odds if self.weights is None else odds + features @ self.weights
+        return probabilities(np.where(odds > 0, self.top_slope * odds, odds))
+
+    def for_the_queue(self, decisions: int) -> Self:
+        """Correct a calibration that was made on this many decided terms for the queue, whose scores are a forecast."""
+        shift = _EARLY_SHIFT * min(_EARLY_DECISIONS / decisions, 1)
+        return replace(self, intercept=self.intercept + shift, top_slope=_TOP_SLOPE)
 
     def pack(self) -> bytes | None:
         """Return the scorer as bytes to store, or None if it has no weights."""
         if self.weights is None or self.centre is None:
             return None
-        packed = io.BytesIO()
-        np.savez_compressed(
-            packed, weights=self.weights, centre=self.centre, calibration=[self.prior_weight, self.intercept]
-        )
+        packed, calibration = io.BytesIO(), [self.prior_weight, self.intercept, self.top_slope]
+        np.savez_compressed(packed, weights=self.weights, centre=self.centre, calibration=calibration)
         return packed.getvalue()
 
     @classmethod

@@ -13,7 +13,7 @@ from curation.terms.listed import needs_retraining
 from curation.topics.staleness import changed_topics
 from models.database import Database
 from models.tables import Model
-from models.vocabulary import Kind
+from models.vocabulary import Kind, Ranking
 
 
 def retrain(database: Database, settings: Settings, *, before_new_batch: bool = False) -> list[Kind]:
@@ -66,6 +66,7 @@ def _refiling(database: Database, settings: Settings) -> AbstractContextManager[
 
 def _serve(database: Database, settings: Settings, kind: Kind, newest: int | None, given: Model | None = None) -> None:
     """Put the given model in service, or else a newly trained one. While a rollback stands, its model is used."""
+    from curation.learning.scoring import Scorer
     from curation.terms import rescoring
     from curation.terms.ranking import TermRanker
     from curation.terms.training import add_termbase, train_terms
@@ -80,6 +81,8 @@ def _serve(database: Database, settings: Settings, kind: Kind, newest: int | Non
             else:
                 model, precedents = train_terms(session, read_window(session, kind, settings.window))
                 add_termbase(session, model, precedents)
+                if model.ranking is Ranking.SVM:
+                    model.weights = Scorer.unpack(model.weights).for_the_queue(model.accepted + model.rejected).pack()
                 ranker = TermRanker(model, precedents)
         rescoring.put_in_service(database, ranker, pending.result(), settings)
     else:

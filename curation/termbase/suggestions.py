@@ -234,8 +234,8 @@ def synonyms(vocabulary: Vocabulary, concept: str, terms: Sequence[str], signs: 
         one_found = _found(concept, terms, one, {"synonym": 1}, *(vocabulary.terms_of.get(home or "", [])))
         evidence = found.setdefault(home or fold(text), one_found).evidence
         evidence[cue] = 1
-    for one in found.values():
-        text, evidence = one.suggestion.text, one.evidence
+    for _, suggestion, evidence, _ in found.values():
+        text = suggestion.text
         if evidence.keys() <= _GUESSES and not any(map(is_abbreviation, [text, *ours])):
             alike, nearest = max((vocabulary.similarity(term, text), term) for term in ours)
             evidence |= {"alike in meaning": round(alike - _ALIKE, 2), _difference(nearest, text): 1}
@@ -350,14 +350,15 @@ def _broader(
                 signs.append(Sign(max(known, key=lambda one: one.score), "is a kind of", str(sentence), report))
     above, own = with_ancestors(session, concept), set(map(fold, [*terms, *ours]))
     for (text, concepts, score, _), cue, reason, report in signs:
-        for id_, name in [(one.id, one.name) for one in concepts] or [(None, text)]:
+        homes: list[tuple[str | None, str]] = [(home.id, home.name) for home in concepts]
+        for id_, name in homes or [(None, text)]:
             if fold(text) in own or (id_ and (id_ in above or concept in with_ancestors(session, id_))):
                 continue
-            one = Suggestion(Suggested.BROADER, name, reason, id_, report)
+            broader = Suggestion(Suggested.BROADER, name, reason, id_, report)
             alike = max(vocabulary.similarity(term, text) for term in ours)
             evidence = {"broader": 1, "is a concept": float(bool(id_)), "is a term": score, "near in meaning": alike}
             evidence["one new word"] = float(not id_ and " " not in text)
-            found.setdefault(id_ or fold(text), _found(concept, terms, one, evidence, text)).evidence[cue] = 1
+            found.setdefault(id_ or fold(text), _found(concept, terms, broader, evidence, text)).evidence[cue] = 1
     yield from found.values()
 
 

@@ -29,6 +29,14 @@ def test_two_decisions_are_enough_to_follow():
     assert good > bad
 
 
+def test_the_queue_tempers_high_scores_and_raises_low_ones_while_decisions_are_few():
+    features = Features(np.zeros((2, 1), np.float32), sparse.csr_array((2, 0)), np.log([1 / 9, 99]))
+    scorer = Scorer(np.zeros(1), np.zeros(1))
+    early, late = (Scorer.unpack(scorer.for_the_queue(count).pack()).scores(features) for count in (50, 10**6))
+    assert early == pytest.approx([0.17, 0.97], abs=0.01)
+    assert late == pytest.approx([0.10, 0.96], abs=0.01)
+
+
 def test_the_cutoff_covers_the_target_share_of_expected_terms():
     scores = np.array([0.1, 0.9, 0.4, 0.6])
     assert [cutoff(scores, target) for target in (0.25, 0.6, 0.75)] == [0.9, 0.6, 0.4]
