@@ -8,9 +8,20 @@ if TYPE_CHECKING:
 from curation.errors import InputError, TermtideError
 from curation.learning.answers import Answer
 from curation.reports.options import ReadingOptions
+from curation.terms.options import TermFilters
 from models.vocabulary import Kind, Status, Verdict
 
-__all__ = ["Answer", "InputError", "Kind", "ReadingOptions", "Status", "TermtideError", "Verdict", "Workspace"]
+__all__ = [
+    "Answer",
+    "InputError",
+    "Kind",
+    "ReadingOptions",
+    "Status",
+    "TermFilters",
+    "TermtideError",
+    "Verdict",
+    "Workspace",
+]
 
 
 def __getattr__(name: str) -> Any:

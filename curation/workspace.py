@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 from sqlalchemy.exc import DatabaseError
 
 from curation.browsing import report_lists as report_listing
+from curation.browsing.term_filters import filtered
 from curation.errors import TermtideError
 from curation.files.sources import Upload
 from curation.files.tables import File
@@ -47,6 +48,7 @@ from curation.termbase.abbreviation_lists import add_list, imported_lists, read_
 from curation.terms import listing as term_listing
 from curation.terms.abbreviations import list_abbreviations
 from curation.terms.lookup import possible_ids
+from curation.terms.options import ANY_TERM, TermFilters
 from curation.terms.query import TermQuery
 from curation.text.analysers import pinned
 from curation.topics.listing import list_topics
@@ -221,6 +223,7 @@ class Workspace:
         status: Status | None = None,
         ids: Iterable[str] | None = None,
         search: str | None = None,
+        filters: TermFilters = ANY_TERM,
         limit: int | None = None,
         contexts: int = 0,
         reasons: bool = False,
@@ -233,6 +236,7 @@ class Workspace:
         while True:
             with self.database.read() as session:
                 query = TermQuery.of(session, batch_id(session, batch), status, search, ids=numbers)
+                query = filtered(session, query, filters)
                 rows = term_listing.first_rows(session, query, limit)
                 if not (stale := term_listing.stale(session, rows, query, limit)):
                     return term_listing.described(session, rows, contexts, reasons)

@@ -23,12 +23,14 @@ from api.messages import say, show
 from curation import InputError, Kind, Status
 from curation.messages import counted
 from curation.results import TermCandidate, TopicCandidate
+from curation.terms.options import TermFilters, TermKind
 
 terms = typer.Typer(help="Term candidates, and decisions on them.", no_args_is_help=True)
 topics = typer.Typer(help="Topic candidates, and decisions on them.", no_args_is_help=True)
 
 StatusOption = Annotated[Status | None, typer.Option(case_sensitive=False, help="Only candidates with this status.")]
 _DISPUTES_NAMED = 10
+_at_least_one = partial(typer.Option, min=1, max=2**31 - 1)
 
 
 @terms.command("list")
@@ -37,15 +39,22 @@ def list_terms(
     batch: BatchOption = None,
     status: StatusOption = None,
     search: SearchOption = None,
+    min_words: Annotated[int | None, _at_least_one(help="Only terms of at least this many words.")] = None,
+    max_words: Annotated[int | None, _at_least_one(help="Only terms of at most this many words.")] = None,
+    kind: Annotated[TermKind | None, typer.Option(case_sensitive=False, help="Only terms that are written so.")] = None,
+    min_count: Annotated[int | None, _at_least_one(help="Only terms that occur at least this often.")] = None,
+    max_count: Annotated[int | None, _at_least_one(help="Only terms that occur at most this often.")] = None,
+    site: Annotated[str | None, typer.Option(help="Only terms in this site's reports.")] = None,
+    topic: Annotated[str | None, typer.Option(help="Only terms in this topic's reports, by its id or name.")] = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
     """List term candidates, best first. XLSX has contexts, and a drop-down whose choices `decide` reads back."""
-    workspace, brief = (
-        open_workspace(ctx),
-        ["id", "term", "citation_form", "together_with", "count", "score", "recommended", "status", "usage"],
-    )
-    read = partial(workspace.terms, batch=batch, status=status, search=search)
+    workspace = open_workspace(ctx)
+    brief = ["id", "term", "citation_form", "together_with", "count", "score", "recommended", "status", "usage"]
+    sizes = {"min_words": min_words, "max_words": max_words, "min_count": min_count, "max_count": max_count}
+    filters = TermFilters(**sizes, kind=kind, site=site, topic=topic)
+    read = partial(workspace.terms, batch=batch, status=status, search=search, filters=filters)
     if form is Format.XLSX:
         from curation.review.decision_files import CONTEXTS, review_sheet
 

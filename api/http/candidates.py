@@ -15,7 +15,7 @@ router = APIRouter(tags=["candidates"])
 @router.get("/terms")
 def list_terms(workspace: TheWorkspace, asked: TermQuery) -> Page[TermCandidate]:
     """List term candidates, best first."""
-    return workspace.browse.terms(**dict(asked))
+    return workspace.browse.terms(**asked.arguments())
 
 
 @router.get("/forecast")

@@ -7,10 +7,11 @@ from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 from api.http.uploads import EncodingField, sent
 from api.web.filters import SheetQuery
 from api.web.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
-from curation import Kind
+from curation import InputError, Kind
 from curation.files.spreadsheets import XLSX
 from curation.results import Recorded
 from curation.review.decision_files import CONTEXTS, EXAMPLES, review_sheet, topic_sheet
+from curation.terms.options import ANY_TERM
 
 router = APIRouter(tags=["learning"])
 
@@ -18,8 +19,10 @@ router = APIRouter(tags=["learning"])
 @router.get("/review-sheet", response_class=Response, responses={200: {"content": {XLSX: {}}}})
 def get_review_sheet(workspace: TheWorkspace, asked: SheetQuery) -> Response:
     """Download a workbook of terms or topics, with quotes and a drop-down for the decision, in review order."""
-    which = asked.model_dump(exclude={"kind"})
-    if asked.kind is Kind.TOPIC:
+    which = asked.arguments()
+    if which.pop("kind") is Kind.TOPIC:
+        if which.pop("filters") != ANY_TERM:
+            raise InputError("Only terms are filtered by length, kind, frequency, site or topic.")
         sheet = topic_sheet(workspace.topics(**which, examples=EXAMPLES))
     else:
         sheet = review_sheet(workspace.terms(**which, contexts=CONTEXTS))

@@ -1,13 +1,18 @@
 """The pages of terms and topics."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Annotated, Literal
 
-from api.pages.rendering import page
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel, Field
+
+from api.http.learning import NewDecision, post_decisions
+from api.pages.rendering import go_to, link, page
 from api.pages.steering import steering_of
 from api.pages.summaries import tools_of_topic
-from api.web.filters import CandidateQuery
-from api.web.parameters import Text, TheJobs, TheTopic, TheWorkspace, found
-from curation import Kind, Status
+from api.web.filters import LONGEST_SHEET, CandidateQuery, TermChoice, TermQuery
+from api.web.parameters import IN_TURN, Text, TheCaller, TheJobs, TheTopic, TheWorkspace, Via, found
+from curation import InputError, Kind, Status, Verdict
+from curation.terms.options import TermKind
 
 router = APIRouter()
 _REPORTS_OF_TOPIC = 10
@@ -15,10 +20,40 @@ _REPORTS_OF_TOPIC = 10
 _REPORTS_OF_CANDIDATE = 200
 
 
+class _BulkForm(BaseModel):
+    """One verdict on each of the ticked terms."""
+
+    verdict: Literal["accept", "reject", "withdraw"]
+    terms: list[Text] = Field([], max_length=1000)
+    back: str = "/terms"
+
+
 @router.get("/terms")
-def terms_page(request: Request, workspace: TheWorkspace, asked: CandidateQuery) -> Response:
-    terms = workspace.browse.terms(**dict(asked), contexts=1)
-    return page(request, "terms", asked=asked, terms=terms, batch_names=workspace.browse.batch_names())
+def terms_page(request: Request, workspace: TheWorkspace, asked: TermQuery) -> Response:
+    browse = workspace.browse
+    return page(
+        request,
+        "terms",
+        asked=asked,
+        terms=browse.terms(**asked.arguments() | {"contexts": 1}),
+        batch_names=browse.batch_names(),
+        site_names=browse.site_names(),
+        topic_names=browse.topic_names(),
+        kinds=list(TermKind),
+        filters=asked.model_dump(include=set(TermChoice.model_fields), exclude_none=True),
+        longest_sheet=LONGEST_SHEET,
+    )
+
+
+@router.post("/terms", dependencies=[IN_TURN])
+def decide_terms_form(
+    workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, via: Via, asked: Annotated[_BulkForm, Form()]
+) -> Response:
+    if not asked.terms:
+        raise InputError("No term is ticked. Go back, and tick those to decide.")
+    decisions = [NewDecision(kind=Kind.TERM, verdict=Verdict(asked.verdict), candidate=id_) for id_ in asked.terms]
+    disputed = post_decisions(workspace, jobs, caller, via, decisions).disputed
+    return go_to(link("/terms", status="disputed") if disputed else asked.back)
 
 
 @router.get("/terms/{term_id}")

@@ -35,6 +35,12 @@ addEventListener("keydown", (event) => {
   button.click();
 });
 
+const tickAll = find("#tick-all");
+if (tickAll) {
+  tickAll.hidden = false;
+  tickAll.onchange = () => tickAll.form.querySelectorAll("[name=terms]").forEach((box) => (box.checked = tickAll.checked));
+}
+
 async function refresh() {
   const answer = await fetch(location.href).catch(() => null);
   if (!answer?.ok) return;

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from api.web.parameters import LARGEST_NUMBER, Strict, Text
 from curation.services.browser import PAGE
+from curation.terms.options import TermFilters, TermKind
 from models.vocabulary import Count, Kind, Shown, Status, Verdict
 
 LONGEST_SHEET = 5000
@@ -32,7 +33,23 @@ class Paging(Filter):
     limit: int = Field(PAGE, ge=1, le=1000)
 
 
-class SheetFilter(Filter):
+class TermChoice(Filter):
+    min_words: _Id | None = None
+    max_words: _Id | None = None
+    term_kind: TermKind | None = None
+    min_count: _Id | None = Field(None, description="The fewest occurrences in all reports.")
+    max_count: _Id | None = None
+    site: Text | None = Field(None, description="A site whose reports have the term.")
+    topic: Text | None = Field(None, description="The id or name of a topic whose reports have it.")
+
+    def arguments(self) -> dict[str, Any]:
+        """Return the fields as a list of terms takes them, with this class's own gathered into `filters`."""
+        given = dict(self)
+        filters = TermFilters(**{name.removeprefix("term_"): given.pop(name) for name in TermChoice.model_fields})
+        return given | {"filters": filters}
+
+
+class SheetFilter(TermChoice):
     kind: Kind = Kind.TERM
     search: Search = None
     batch: BatchName = None
@@ -47,7 +64,7 @@ class CandidateFilter(Paging):
     recommended: bool = Field(False, description="Only those that the model recommends.")
 
 
-class TermFilter(CandidateFilter):
+class TermFilter(CandidateFilter, TermChoice):
     contexts: int = Field(0, ge=0, le=8, description="How many contexts each term comes with.")
 
 

@@ -9,6 +9,7 @@ from curation.browsing import overview
 from curation.browsing.report_lists import checked_columns
 from curation.browsing.reports import found_reports, page_of_reports, whole_report
 from curation.browsing.results import BatchSummary, FoundReport, History, Overview, WholeReport
+from curation.browsing.term_filters import filtered
 from curation.host import reproducible
 from curation.ids import parse_id
 from curation.learning import log, versions
@@ -20,6 +21,7 @@ from curation.reports.sites import Sites
 from curation.results import ModelVersion, Page, PastDecision, TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
 from curation.terms.forecast import Forecast, forecast
+from curation.terms.options import ANY_TERM, TermFilters
 from curation.terms.query import TermQuery
 from curation.topics import listing as topic_listing
 from models.bulk import among, count_rows
@@ -54,6 +56,11 @@ class Browser:
         with self._read() as session:
             return overview.page_of_batches(session, offset, limit)
 
+    def topic_names(self) -> list[str]:
+        """Return the names of the accepted topics, alphabetically."""
+        with self._read() as session:
+            return sorted(filter(None, session.exec(select(Topic.name).where(Topic.status == Status.ACCEPTED))))
+
     def batch_names(self) -> list[str]:
         """Return the names of all batches, newest first."""
         with self._read() as session:
@@ -66,6 +73,7 @@ class Browser:
         batch: str | None = None,
         status: Status | None = None,
         recommended: bool = False,
+        filters: TermFilters = ANY_TERM,
         contexts: int = 0,
         offset: int = 0,
         limit: int = PAGE,
@@ -73,7 +81,7 @@ class Browser:
         """Return a page of the term candidates that match the filters, best first."""
         with self._read() as session:
             query = TermQuery.of(session, batch_id(session, batch), status, search, recommended=recommended)
-            return term_listing.page_of_terms(session, query, offset, limit, contexts)
+            return term_listing.page_of_terms(session, filtered(session, query, filters), offset, limit, contexts)
 
     def term(self, id_: str, contexts: int = 12) -> TermCandidate | None:
         """Return the term candidate with this id, or None."""

@@ -42,7 +42,7 @@ def page_of_terms(session: Session, query: TermQuery, offset: int, limit: int, c
     else:
         ids, total = query.best(session, offset, limit, unwritten)
     if total is None:
-        most = offset + max(_COUNTED_AHEAD, limit + 1) if pending and query.batch_id is not None else None
+        most = offset + max(_COUNTED_AHEAD, limit + 1) if pending and query.is_slow_to_count else None
         total = query.count(session, most)
     items = described(session, term_rows(session, ids), contexts, unwritten=unwritten)
     return Page(items, offset, most, exact=False) if most and total >= most else Page(items, offset, total)

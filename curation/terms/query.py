@@ -42,6 +42,7 @@ class TermQuery:
     ids: Collection[int] | None
     lowest: float | None
     with_unlisted: bool
+    conditions: Sequence[Any] = ()
 
     @classmethod
     def of(
@@ -71,19 +72,24 @@ class TermQuery:
         if self.ids is not None:
             return _best_of_few(session, self._terms(session), self.statuses, offset, limit)
         if self.batch_id is not None and count_rows(session, self._sighted().limit(SMALL_BATCH)) < SMALL_BATCH:
-            few = _scoring(self.lowest).where(_LISTED, col(Term.id).in_(self._sighted()))
+            few = _scoring(self.lowest).where(_LISTED, col(Term.id).in_(self._sighted()), *self.conditions)
             return _best_of_few(session, few, self.statuses, offset, limit)
         return Best(_best_of_rankings(session, self._rankings(session), offset, limit), None)
 
+    @property
+    def is_slow_to_count(self) -> bool:
+        """Whether each term of the ranking has to be looked at, to tell if it matches."""
+        return self.batch_id is not None or bool(self.conditions)
+
     def count(self, session: Session, most: int | None = None) -> int:
-        """Return how many terms match. Within a batch, each status is counted up to `most`."""
-        if self.batch_id is None and self.ids is None:
+        """Return how many terms match. If it `is_slow_to_count`, each status is counted up to `most`."""
+        if self.ids is None and not self.is_slow_to_count:
             return sum(count_terms(session, status, self.lowest) for status in self.statuses)
         return sum(count_rows(session, ranking.limit(most)) for ranking in self._rankings(session))
 
     def _terms(self, session: Session) -> Any:
         """Return a statement with every filter but that of status."""
-        query = _scoring(self.lowest)
+        query = _scoring(self.lowest).where(*self.conditions)
         if not self.with_unlisted:
             query = query.where(_LISTED)
         if self.ids is not None:

@@ -123,6 +123,23 @@ def test_a_terminologist_works_in_the_pages(service, browser, write):
     expect(page.get_by_role("link", name="fire barrier door").first).to_be_visible()
 
 
+def test_filtered_terms_are_decided_in_bulk(service, termtide):
+    client, workspace = service.client(), service.workspace
+    page = client.get("/terms", params={"min_words": 3, "min_count": 2, "term_kind": "", "status": "pending"}).text
+    ticked = re.findall(r'name="terms" value="(\w+)"', page)
+    listed = termtide(
+        workspace.folder, "terms", "list", "--min-words", "3", "--min-count", "2", "--format", "jsonl"
+    ).rows
+    assert ticked
+    assert set(ticked) <= {row["id"] for row in listed if len(row["term"].split()) >= 3}
+    sheets = (client.get("/api/review-sheet", params={"kind": kind, "term_kind": "code"}) for kind in ("term", "topic"))
+    assert [sheet.status_code for sheet in sheets] == [200, 422]
+    for verdict, status in (("reject", "rejected"), ("withdraw", "pending")):
+        assert client.post("/terms", data={"verdict": verdict, "terms": ticked}).status_code == 303
+        assert {term.status for term in workspace.terms(ids=ticked)} == {status}
+    assert "No term is ticked" in client.post("/terms", data={"verdict": "accept"}).text
+
+
 def test_a_deprecated_term_does_not_pass_for_a_good_one_among_the_candidates(workspace, termtide, write, service_of):
     bad, ambiguous = [term for term in workspace.terms() if term.recommended][:2]
     table = f"id,term,status\n1,{bad.term},deprecated\n2,{ambiguous.term},superseded\n3,{ambiguous.term},\n"

@@ -2,8 +2,9 @@ from itertools import product
 
 import pytest
 
-from curation import Kind, Status, Verdict
+from curation import InputError, Kind, Status, Verdict
 from curation.terms import query as term_query
+from curation.terms.options import TermFilters, TermKind
 from curation.text.search import first_match
 
 
@@ -28,7 +29,31 @@ def reviewed(request, sample, answer):
     return workspace
 
 
+def check_term_filters(reviewed):
+    def ids(**filters):
+        page = reviewed.browse.terms(filters=TermFilters(**filters), limit=10**6)
+        assert page.total == len(page.items)
+        return {term.id for term in page.items}
+
+    everything = reviewed.terms()
+    assert ids(min_words=2, max_words=2, min_count=3, max_count=5) == {
+        term.id for term in everything if len(term.term.split()) == 2 and 3 <= term.count <= 5
+    }
+    by_kind = {kind: ids(kind=kind) for kind in TermKind}
+    assert sorted(id_ for some in by_kind.values() for id_ in some) == sorted(term.id for term in everything)
+    for text, kind in {"EDG": "abbreviation", "pump": "lower-case"}.items():
+        assert reviewed.term(text).id in by_kind[kind]
+    for filters in ({"site": "North Works"}, {"topic": "Worn parts"}):
+        listed = {term.id for term in reviewed.terms(filters=TermFilters(**filters))}
+        used = {term.id: bool(reviewed.reports(term=term.id, **filters)) for term in everything[:80]}
+        assert {id_: id_ in listed for id_ in used} == used
+        assert set(used.values()) == {True, False}
+    with pytest.raises(InputError, match="at least 3 words and at most 2"):
+        ids(min_words=3, max_words=2)
+
+
 def test_pages_agree_with_the_whole_lists(reviewed, monkeypatch):
+    check_term_filters(reviewed)
     browse, statuses = reviewed.browse, [None, *term_query.STATUSES]
     for batch, status, search in product([None, "batch-1"], statuses, [None, "pump"]):
         everything = reviewed.terms(batch=batch, status=status, search=search)
