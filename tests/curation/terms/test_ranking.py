@@ -159,9 +159,9 @@ def test_the_estimate_of_unfound_terms_falls_as_they_are_found(workspace):
     for _ in range(4):
         review(workspace, is_term)
         estimates.append(workspace.retrain()[0].unfound)
-    left = sum(map(is_term, workspace.terms(status=Status.PENDING)))
+    left, found = (sum(map(is_term, workspace.terms(status=status))) for status in (Status.PENDING, Status.ACCEPTED))
     assert estimates[-1] < estimates[0]
-    assert left / 3 <= estimates[-1] <= 3 * left
+    assert found + estimates[-1] == pytest.approx(found + left, rel=1 / 3)
     assert f"about {estimates[-1]} more" in workspace.models.serving(Kind.TERM).description
 
 
