@@ -33,8 +33,8 @@ from models.vocabulary import Kind, Origin, Status
 FEWEST_REPORTS = 3 * SMALLEST_TOPIC
 # Discovery reads the batch and up to this many earlier reports.
 _BACKLOG = 1000
-# It leaves out examples, and reports filed with this confidence or more.
-_WELL_FILED = 0.85
+# It leaves out examples, and reports filed with this probability or more. The less sure make examples by a merge.
+_WELL_FILED = 0.97
 _SAME_AS_DECIDED = 0.35
 _SAME_AS_PENDING = 0.8
 _SAME_SUBJECT = 0.85
