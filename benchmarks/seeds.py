@@ -33,7 +33,7 @@ class Decided(NamedTuple):
 
 def review(workspace: Workspace, reports: Reports, batches: int) -> list[Decided]:
     """Ingest each batch, decide the first candidates by their reports' labels, and return the decisions in order."""
-    labels, usual, decided = {}, Counter[str](), []
+    labels, usual, decided = dict[str, list[str]](), Counter[str](), []
     for batch, key in enumerate(sorted({one["batch"] for one in reports})[:batches], 1):
         new = [one for one in reports if one["batch"] == key]
         labels |= {one["id"]: _labels(one) for one in new}

@@ -94,8 +94,8 @@ def _cleaned(holder: Json, data: Json, terms: list[Any], mask: Mask) -> list[Jso
     if "wording" in fields:
         fields["wording"] = wording(terms)
     if "reports" in fields:
-        offered = ticks([report["alias"] for report in data.get("reports", [])], unticked(fields) or [])
-        fields |= {"reports": None, "shown": None} | {field["from_name"]: field for field in offered}
+        renewed = ticks([report["alias"] for report in data.get("reports", [])], unticked(fields) or [])
+        fields |= {"reports": None, "shown": None} | {field["from_name"]: field for field in renewed}
     for name in fields.keys() & {"keywords", "together"}:
         aliases = [one["alias"] for one in data.get(name, [])]
         left = [text for text in values_of(fields, name) if text in aliases]

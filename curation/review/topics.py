@@ -61,14 +61,16 @@ def _leave_out(session: Session, answer: Answer, topic_id: int, *, is_new: bool)
     query = select(TopicChange).where(TopicChange.source == source, TopicChange.action == Action.FILE)
     last = session.exec(query.order_by(col(TopicChange.id).desc())).first()
     # What someone has undone stays so when the same answer is only read again.
-    counts = last is not None and (last.undone_by is None or not is_new)
-    said = session.exec(select(ExpertFiling.report_id).where(ExpertFiling.change_id == last.id)) if last else []
-    if wanted == (set(said) if counts else set()):
+    said: set[int] = set()
+    if last and (last.undone_by is None or not is_new):
+        said.update(session.exec(select(ExpertFiling.report_id).where(ExpertFiling.change_id == last.id)))
+    if wanted == said:
         return False
-    if is_undone := last is not None and last.undone_by is None:
-        undo(session, author, last and last.id)
+    standing = last.id if last and last.undone_by is None else None
+    if standing:
+        undo(session, author, standing)
     if wanted:
         topic, step = session.get_one(Topic, topic_id), Step(session, author, Action.FILE, source)
         pin(step, topic, wanted, belongs=False)
         step.finish(f"Left {counted(len(wanted), 'report')} out of “{label(session, topic)}”.")
-    return is_undone or bool(wanted)
+    return bool(standing or wanted)

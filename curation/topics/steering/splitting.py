@@ -118,7 +118,8 @@ def split(session: Session, author: Author, id_or_name: str, parts: list[Part]) 
     for part in parts:
         topic = new_topic(session, part.keywords, whole.id)
         topic.filed_from = whole.filed_from if whole.status is Status.ACCEPTED else None
-        name = free_name(session, part.name, whole) if part.is_named else part.name or label(session, topic)
+        name = part.name or label(session, topic)
+        name = free_name(session, name, whole) if part.is_named else name
         names.append(f"{name} ({topic.id})" if name_key(name) in taken else name)
         taken.add(name_key(names[-1]))
         seeds = [*part.seeds, *distinct(part.keywords)[:KEYWORDS_SHOWN]] if part.seeds else None
