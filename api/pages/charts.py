@@ -8,7 +8,7 @@ from curation.insight.results import Breakdown, Cell, Series
 
 # In pixels. A chart is never scaled down: it grows, and scrolls, until each period has room for its label.
 _LEFT, _RIGHT, _TOP, _LETTER, _LINE = 44, 12, 10, 7, 15
-_LONGEST_LABEL = 24
+_FONT, _LONGEST_LABEL = 11, 24
 # The page has room for two narrow charts side by side, or one wide one.
 _NARROW, _WIDE = (540, 130), (1120, 220)
 
@@ -55,7 +55,7 @@ def chart(found: Breakdown, series: Series, *, counts: bool, wide: bool = False)
     needed = len(labels) * _LETTER * (max(map(len, labels)) + 1)
     width, height = _WIDE if wide or needed > _NARROW[0] - _LEFT - _RIGHT else _NARROW
     upright, room = needed > width - _LEFT - _RIGHT, width - _LEFT - _RIGHT
-    step, bottom = max(room / len(labels), _LINE - 3), _TOP + height
+    step, bottom = max(room / len(labels), _FONT), _TOP + height
 
     rows: list[list[float | None]] = []
     for cell, group in zip(cells, found.groups, strict=True):

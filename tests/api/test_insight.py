@@ -84,7 +84,7 @@ def test_each_period_of_a_chart_has_room_for_its_label(by, names):
     series = Series("topic-1", "Fire", 0, *([value] * len(names) for value in (3, 0.3, 4.0, 3.0, 7.0)))
     found = Breakdown(by, Status.ACCEPTED, None, [Group(name, 10) for name in names], *[0] * 7, [series])
     drawn = chart(found, series, counts=True)
-    assert drawn.step >= (12 if drawn.upright else 7 * max(len(point.label) for point in drawn.points))
+    assert drawn.step >= (11 if drawn.upright else 7 * max(len(point.label) for point in drawn.points))
     assert len({(point.label, point.cell.group[:4] if by == "month" else "") for point in drawn.points}) == len(names)
     assert all(0 < point.y_high < point.y < point.y_low < drawn.bottom for point in drawn.points)
     assert drawn.points[-1].x < drawn.width

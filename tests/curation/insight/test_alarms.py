@@ -38,11 +38,10 @@ def test_without_doubt_the_q_value_is_fishers_for_two_tails_and_two_topics(count
     assert compared((200, 30), (50, count)).q_values[1, 0] == pytest.approx(4 * exact)
 
 
-@pytest.mark.parametrize("count", [10, 42])
-def test_a_change_that_is_within_the_doubt_of_the_estimates_is_not_flagged(count):
-    periods = [(100, 25)] * 4 + [(100, count)]
+def test_a_fall_that_is_within_the_doubt_of_the_estimates_is_not_flagged():
+    periods = [(100, 25)] * 4 + [(100, 11)]
     assert compared(*periods, doubt=1).signs[-1, 0]
-    assert not compared(*periods, doubt=9).signs.any()
+    assert not compared(*periods, doubt=10).signs.any()
 
 
 def test_false_alarms_are_rare_and_planted_changes_are_found():
