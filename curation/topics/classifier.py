@@ -34,12 +34,12 @@ _STAND_INS = 5
 # A passage that scores this well speaks for its whole report.
 _TELLING_PASSAGE = 0.6
 # Log odds before any check: for a score of 0, and their rise with the score and with its inverse hyperbolic sine.
-_INTERCEPT, _SLOPE, _CURVE, _BEND = -3.6, 3.45, 1.0, 0.15
+_INTERCEPT, _SLOPE, _CURVE, _BEND = -4.1, 3.2, 1.3, 0.15
 # Where unrelated reports' scores scatter, as long reports' do, a score says less. The scatter is measured between these
 # quantiles. Past the cap, the topic is taken to be so common that it fills the median.
 _SCATTER_PENALTY, _SCATTER_QUANTILES, _SCATTER_CAP = 4.5, (0.05, 0.5), 0.3
 # What is added to the log odds of a candidate's member, of a mention of a seed, and of a counter-example.
-_MEMBER_ODDS, _MENTION_ODDS, _COUNTER_ODDS = 0.7, 3.0, -3.0
+_MEMBER_ODDS, _MENTION_ODDS, _COUNTER_ODDS = 0.4, 3.5, -3.0
 _NEWTON_STEPS = 25
 _ROWS_AT_ONCE = 512
 

@@ -25,9 +25,12 @@ from models.tables import Report, Topic
 from models.vocabulary import Origin
 
 DRAWS = 1000
-_TAILS = 0.025, 0.975
+_LEVEL = 0.95
+_TINY = 1e-30
+# The errors' draws are picked from this many times as many proposals.
+_PROPOSALS_PER_DRAW = 4
 # Wording differs between years and sites, so each group's log odds are off by this much more, whatever is checked.
-_GROUP_ERROR = 0.25
+_GROUP_ERROR = 0.1
 # Reports are simulated in classes of log odds of this width, so that the work does not grow with their number.
 _CLASS_WIDTH = 0.25
 # How often a filing is taken to be right until its probability is stored, as in a workspace of an earlier release.
@@ -112,15 +115,17 @@ class Estimates:
         group = np.repeat(np.arange(len(groups)), [len(one) for one in groups])
         estimate = np.bincount(group, probability[rows], len(groups))
         random = np.random.default_rng(topic)
-        errors = random.multivariate_normal(np.zeros(3), _covariance(belief.checked), DRAWS, method="cholesky")
-        of_groups = np.exp(random.normal(0, _GROUP_ERROR, (DRAWS, len(groups))))
+        errors, of_groups = _draw_errors(belief.checked, random), random.normal(0, _GROUP_ERROR, (DRAWS, len(groups)))
         draws = np.tile(np.bincount(group, filed[rows], len(groups)).astype(np.int64), (DRAWS, 1))
         doubtful = (probability[rows] > 0) & (probability[rows] < 1)
         for sign, chosen in ((1, doubtful & ~filed[rows]), (-1, doubtful & filed[rows])):
             terms = error_terms(_log_odds(probability[rows[chosen]]), belief.proposed[rows[chosen]])
-            expected = _expected_mistakes(terms, group[chosen], len(groups), errors, sign) * of_groups**sign
-            draws += sign * np.minimum(random.poisson(expected), np.bincount(group[chosen], minlength=len(groups)))
-        low, high = np.quantile(draws, _TAILS, axis=0, method="nearest")
+            mean, squares = _moments_of_mistakes(terms, group[chosen], len(groups), errors, sign)
+            # The binomial distribution with the same mean and variance as the sum of the reports' own chances.
+            trials = np.maximum(np.round(mean**2 / np.maximum(squares, _TINY)), np.ceil(mean)).astype(np.int64)
+            chance = probabilities(_log_odds(mean / np.maximum(trials, 1)) + sign * of_groups)
+            draws += sign * random.binomial(trials, chance)
+        low, high = _shortest_interval(draws)
         estimate = estimate.round(1)
         return Counts(estimate.tolist(), np.fmin(low, estimate).tolist(), np.fmax(high, estimate).tolist(), draws)
 
@@ -179,14 +184,47 @@ def _covariance(checked: Doubles, shares: Doubles | float = 1.0) -> Doubles:
     return np.linalg.inv(information + np.diag(PRIOR_ERRORS**-2)).astype(np.float64)
 
 
-def _expected_mistakes(terms: Doubles, group: Integers, groups: int, errors: Doubles, sign: int) -> Doubles:
-    """Return how many of each group's reports are missed (`sign` 1) or filed wrongly (-1), for each draw of errors."""
+def _draw_errors(checked: Doubles, random: np.random.Generator) -> Doubles:
+    """Draw the three errors from their posterior, by importance resampling from Laplace's approximation.
+
+    That alone allows too many missed reports, since it does not see how firmly a run of noes rules them out. The odds
+    are at the posterior's mode, so the answers themselves cancel out of the likelihood.
+    """
+    normal = random.standard_normal((DRAWS * _PROPOSALS_PER_DRAW, len(PRIOR_ERRORS)))
+    errors, (classes, class_at) = normal @ np.linalg.cholesky(_covariance(checked)).T, _in_classes(checked)
+    odds, shifts = classes[:, 1], errors @ classes.T
+    loss = (np.logaddexp(0, odds + shifts) - np.logaddexp(0, odds) - probabilities(odds) * shifts) @ np.bincount(
+        class_at
+    )
+    weights = np.exp(((normal**2).sum(axis=1) - ((errors / PRIOR_ERRORS) ** 2).sum(axis=1)) / 2 - loss)
+    return errors[random.choice(len(errors), DRAWS, p=weights / weights.sum())]
+
+
+def _shortest_interval(draws: Integers) -> tuple[Integers, Integers]:
+    """Return the ends of the shortest interval that has 95% of each column's draws."""
+    ordered, inside = np.sort(draws, axis=0), int(_LEVEL * DRAWS)
+    start, columns = (ordered[inside:] - ordered[:-inside]).argmin(axis=0), np.arange(draws.shape[1])
+    return ordered[start, columns], ordered[start + inside, columns]
+
+
+def _moments_of_mistakes(
+    terms: Doubles, group: Integers, groups: int, errors: Doubles, sign: int
+) -> tuple[Doubles, Doubles]:
+    """Sum each group's chances of being missed (`sign` 1) or filed wrongly (-1), and their squares, for each draw."""
+    classes, class_at = _in_classes(terms)
+    sizes = np.zeros((len(classes), groups))
+    np.add.at(sizes, (class_at, group), 1)
+    chances = probabilities(sign * (classes[:, 1] + errors @ classes.T))
+    return chances @ sizes, chances**2 @ sizes
+
+
+def _in_classes(terms: Doubles) -> tuple[Doubles, Integers]:
+    """Gather reports with like error terms, and return the classes' mean terms and each report's class."""
     keys = 2 * np.round(terms[:, 1] / _CLASS_WIDTH) + terms[:, 2]
     _, firsts, class_at = np.unique(keys, return_index=True, return_inverse=True)
-    sizes, classes = np.zeros((len(firsts), groups)), terms[firsts]
-    np.add.at(sizes, (class_at, group), 1)
-    classes[:, 1] = np.bincount(class_at, terms[:, 1]) / sizes.sum(axis=1)
-    return probabilities(sign * (classes[:, 1] + errors @ classes.T)) @ sizes
+    classes = terms[firsts]
+    classes[:, 1] = np.bincount(class_at, terms[:, 1]) / np.bincount(class_at)
+    return classes, class_at
 
 
 def _checks_to_halve(belief: _Belief, doubt: Doubles) -> int | None:

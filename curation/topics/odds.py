@@ -22,10 +22,10 @@ FILED_FROM = 0.5
 # The log odds of what is certain, such as that a report with an excluding word is not on the topic.
 CERTAIN = 20.0
 # A topic that is less likely than this is not worth naming, even as a guess.
-_LEAST_GUESSED = 0.04
+_LEAST_GUESSED = 0.12
 # Before any check, the standard deviations of the errors in a topic's log odds: of a shift, of their scale, and of a
 # further shift for the members of its accepted candidates.
-PRIOR_ERRORS = np.array([1.0, 0.3, 1.0])
+PRIOR_ERRORS = np.array([0.7, 0.4, 0.5])
 _STORED = np.dtype([("topic", "<i4"), ("log_odds", "<f2")])
 
 
