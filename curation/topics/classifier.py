@@ -25,10 +25,12 @@ _MOST_EXAMPLES = 1000
 _EXPERTS_WEIGHT, _EXAMPLE_WEIGHT, _OTHERS_WEIGHT = 4.0, 1.0, 0.5
 # Unlabelled reports count against the topic too, with this weight between them all, and at most this each.
 _UNLABELLED_WEIGHT, _MOST_FOR_UNLABELLED = 60, 0.15
-# 40% of a report's score comes from its 15 nearest reports.
-_NEIGHBOURS, _NEIGHBOURS_SHARE = 15, 0.4
+# 40% of a report's score comes from its 15 nearest reports, whose scores have been blended so too.
+_NEIGHBOURS, _NEIGHBOURS_SHARE, _STEPS_OF_SPREADING = 15, 0.4, 2
 # Scores are measured in the score of a typical example, which is taken to be at least this.
 _LEAST_TYPICAL = 0.15
+# A vague topic's examples score below the usual, and its reports are less sure. So what passes halfway counts for less.
+_HALFWAY, _USUAL_TYPICAL = 0.55, 0.65
 # A lone example scores nothing once it is left out, so this many of the best other reports stand in for one more.
 _STAND_INS = 5
 # A passage that scores this well speaks for its whole report.
@@ -134,7 +136,9 @@ class Classifier:
         scores = (self._kernel @ duals[:size] + kernel @ duals[size:]).astype(np.float64)
         fitted, scores[rows] = scores.copy(), is_positive[rows] - duals / diagonal
         own_part = fitted - scores
-        scores += _NEIGHBOURS_SHARE * ((self._nearness * scores[self._nearest]).sum(axis=1) - scores)
+        own = scores
+        for _ in range(_STEPS_OF_SPREADING):
+            scores = own + _NEIGHBOURS_SHARE * ((self._nearness * scores[self._nearest]).sum(axis=1) - own)
         examples, others = scores[is_positive & learnt], np.sort(scores[~is_positive & self._in_background])
         stand_in = others[-_STAND_INS:].mean() if len(others) else 0
         typical = max((examples.sum() + stand_in) / len(examples), _LEAST_TYPICAL)
@@ -142,7 +146,8 @@ class Classifier:
             owners = np.searchsorted(self.ids, parts.ids)
             of_parts = self._passage_kernel @ duals[:size] + passage_kernel @ duals[size:] - own_part[owners]
             np.maximum.at(scores, owners, np.where(of_parts >= _TELLING_PASSAGE * typical, of_parts, -np.inf))
-        return np.asarray(scores / typical)
+        above = np.maximum(scores / typical - _HALFWAY, 0)
+        return np.asarray(scores / typical - above * (1 - (typical / _USUAL_TYPICAL) ** 2))
 
     def _kernels(self, chosen: Mask) -> tuple[Floats, Floats]:
         """Return the similarities to the chosen documents: of all documents, and of the long ones' passages."""

@@ -21,8 +21,8 @@ type Mask = NDArray[np.bool_]
 FILED_FROM = 0.5
 # The log odds of what is certain, such as that a report with an excluding word is not on the topic.
 CERTAIN = 20.0
-# A topic that is less likely than this is not worth naming, even as a guess.
-_LEAST_GUESSED = 0.12
+# No topic is named as a guess unless its probability leads that of the next by this much.
+_LEAST_LEAD = 0.03
 # Before any check, the standard deviations of the errors in a topic's log odds: of a shift, of their scale, and of a
 # further shift for the members of its accepted candidates.
 PRIOR_ERRORS = np.array([0.7, 0.4, 0.5])
@@ -111,6 +111,7 @@ def likeliest_topics(session: Session, reports: Iterable[int]) -> dict[int, Like
     for filed in found.values():
         filed.topics.sort(key=lambda one: -one[1])
     for report, row in zip(ids, np.nan_to_num(likely), strict=True):
-        if report not in found and row.max(initial=0) >= _LEAST_GUESSED:
-            found[report] = Likeliest([(odds.topics[row.argmax()], float(row.max()))], guess=True)
+        *_, second, best = 0, 0, *sorted(row.tolist())
+        if report not in found and best - second >= _LEAST_LEAD:
+            found[report] = Likeliest([(odds.topics[row.argmax()], best)], guess=True)
     return found
