@@ -11,25 +11,13 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 from benchmarks.corpora import REPORTS, Reports, add, read
+from benchmarks.term_ranking import gold_in, key_of
 from curation import Status, Workspace
 from curation.files.spreadsheets import as_csv
 from curation.results import TermCandidate
-from curation.terms.spans import LONGEST_TERM
 from curation.text.folding import fold
 
 HEAD = 100
-
-
-def key_of(term: str) -> str:
-    return fold(term.lower())
-
-
-def gold_in(texts: list[str], gold: set[str]) -> set[str]:
-    found = set()
-    for words in map(str.split, map(key_of, texts)):
-        runs = (" ".join(words[at : at + size]) for size in range(1, LONGEST_TERM + 1) for at in range(len(words)))
-        found |= gold.intersection(runs)
-    return found
 
 
 def pending_after(folder: Path, batch: Reports, terms: list[str]) -> list[TermCandidate]:

@@ -54,9 +54,9 @@ def check_database(workspace: Workspace) -> Iterator[Check]:
 
 def check_models(workspace: Workspace) -> Iterator[Check]:
     """Yield a check that each model loads. A small one that is missing is fetched, and a large one is not."""
-    from curation.maintenance.offline import MODELS, awaits_fetching, model_name
+    from curation.maintenance.offline import awaits_fetching, model_name, models_in_use
 
-    for setting, (subject, load, _, large) in MODELS.items():
+    for setting, (subject, load, _, large) in models_in_use(workspace.settings).items():
         name = getattr(workspace.settings, setting)
         if large and awaits_fetching(name):
             yield Check(subject, f"{name} is not downloaded yet. Its first use fetches it, which needs a network.")

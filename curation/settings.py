@@ -37,6 +37,12 @@ class Settings(BaseSettings):
         "sentence-transformers/all-MiniLM-L6-v2",
         description="The sentence-transformers model: a folder, or a Hugging Face name, which may end in @REVISION.",
     )
+    second_encoder: str = Field(
+        "FacebookAI/roberta-base", description="A stronger encoder, which reads part of each batch to rank its terms."
+    )
+    second_encoder_words: int = Field(
+        10_000, ge=0, description="How many of each batch's words the second encoder reads. 0 for none."
+    )
     generation_model: str = Field(
         "google/flan-t5-base",
         description="The model that writes answers and topic names: a T5 or a chat model, by name or folder.",

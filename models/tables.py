@@ -77,6 +77,8 @@ class Passage(Base, table=True):
     vector: bytes
     words: bytes
     word_vectors: bytes
+    # Only in the passages that were chosen for the second encoder.
+    second_vectors: bytes | None = None
 
 
 class Term(Base, table=True):

@@ -30,6 +30,8 @@ def _default_settings():
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("TERMTIDE_")]:
             patch.delenv(name)
+        # It would add seconds to every ingest. test_second_encoder.py turns it on.
+        patch.setenv("TERMTIDE_SECOND_ENCODER_WORDS", "0")
         yield
 
 

@@ -1,5 +1,6 @@
 """Keep full records."""
 
+import io
 import json
 from hashlib import sha256
 from typing import Any
@@ -31,6 +32,7 @@ def upgrade() -> None:
     _know_watched_files_by_digest()
     _record_abbreviation_lists()
     _void_failed_removals()
+    _add_the_second_encoder()
     _estimate_topics()
     _let_words_exclude()
     _group_topics_into_facets()
@@ -398,6 +400,24 @@ def _group_topics_into_facets() -> None:
         sa.ForeignKeyConstraint(["topic_id"], ["topic.id"], name=op.f("fk_facetchoice_topic_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("change_id", "topic_id", name=op.f("pk_facetchoice")),
     )
+
+
+def _add_the_second_encoder() -> None:
+    """Each of a term model's five vectors gets 384 more weights, of 0, so that it ranks without them."""
+    import numpy as np
+
+    def widened(values: Any) -> Any:
+        before, vectors, after = np.split(values, [54, len(values) - 4 * 2**16])
+        return np.r_[before, np.pad(vectors.reshape(5, -1), ((0, 0), (0, 384))).ravel(), after]
+
+    op.add_column("passage", sa.Column("second_vectors", sa.LargeBinary(), nullable=True))
+    connection, store = op.get_bind(), sa.text("UPDATE model SET weights = :weights WHERE id = :id")
+    query = sa.text("SELECT id, weights FROM model WHERE kind = 'term' AND weights IS NOT NULL")
+    for id_, weights in connection.execute(query).all():
+        with np.load(io.BytesIO(weights), allow_pickle=False) as old:
+            arrays = {name: old[name] if name == "calibration" else widened(old[name]) for name in old}
+        np.savez_compressed(packed := io.BytesIO(), **arrays)
+        connection.execute(store, {"id": id_, "weights": packed.getvalue()})
 
 
 def _let_words_exclude() -> None:

@@ -15,6 +15,7 @@ from curation.pretrained.generating import Generator
 from curation.pretrained.hub import Source
 from curation.pretrained.loading import quietly
 from curation.settings import Settings
+from curation.terms.second_encoder import load_second_encoder
 from curation.text.encoder_choice import load_network
 from curation.text.pipelines import load_pipeline
 
@@ -41,11 +42,17 @@ def _save_encoder(name: str, folder: Path) -> None:
 MODELS = {
     "spacy_model": ModelUse("spaCy model", load_pipeline, lambda name, to: load_pipeline(name).to_disk(to)),
     "encoder": ModelUse("Encoder", load_network, _save_encoder),
+    "second_encoder": ModelUse("Second encoder", load_second_encoder, _save_encoder),
     "entity_model": ModelUse("Entity model", load_recogniser, lambda name, to: load_recogniser(name).to_disk(to)),
     "answer_model": ModelUse("Answer model", Reader, lambda name, to: Reader(name).save(to), large=True),
     "summary_model": ModelUse("Summary model", Generator, lambda name, to: Generator(name).save(to), large=True),
     "generation_model": ModelUse("Generation model", Generator, lambda name, to: Generator(name).save(to), large=True),
 }
+
+
+def models_in_use(settings: Settings) -> dict[str, ModelUse]:
+    """Return `MODELS`, without the second encoder if it is to read nothing."""
+    return {name: use for name, use in MODELS.items() if name != "second_encoder" or settings.second_encoder_words}
 
 
 def model_name(settings: Settings, setting: str) -> str:
@@ -60,7 +67,8 @@ def awaits_fetching(name: str) -> bool:
 
 def save_models(settings: Settings, folder: Path, large: bool, progress: Progress) -> dict[str, Path]:
     """Save all the models under a folder, or none, and return each one's folder by the name of its setting."""
-    places = {setting: folder.absolute() / setting for setting, use in MODELS.items() if large or not use.large}
+    used = models_in_use(settings)
+    places = {setting: folder.absolute() / setting for setting, use in used.items() if large or not use.large}
     if taken := [place for place in places.values() if place.exists()]:
         raise InputError(f"{taken[0]} exists already. Choose another folder.")
     try:

@@ -109,7 +109,8 @@ def _mask_passages(session: Session, corpus: Corpus, masked: Mapping[int, str]) 
             forms = [BLOCK if hit else corpus.forms[form] for hit, form in zip(hits, corpus.form_at[own], strict=True)]
             tags = ["PUNCT" if hit else corpus.tags[tag] for hit, tag in zip(hits, corpus.tag_at[own], strict=True)]
             words, vectors = Words(forms, tags, starts, ends).pack(), without_word_vectors(passage.word_vectors, hits)
-            session.exec(update(Passage).where(col(Passage.id) == passage.id).values(words=words, word_vectors=vectors))
+            values = {"words": words, "word_vectors": vectors, "second_vectors": None}
+            session.exec(update(Passage).where(col(Passage.id) == passage.id).values(values))
     return flags
 
 

@@ -196,6 +196,7 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
     from curation.recurrences.finding import add_shared_terms, find_recurrences
     from curation.summaries.storing import summary_corpus
     from curation.terms.extraction import extract_terms
+    from curation.terms.second_encoder import add_second_vectors
     from curation.topics.proposals import propose_topics, store_topics
     from curation.topics.refiling import file_recent
 
@@ -211,12 +212,15 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
     classify_new(database)
     learn_from_termbase(database, settings, batch.id)
     progress("Finding topics", 0, 0)
-    with in_background(add_shared_terms, database, grouping.result()):
+    with (
+        in_background(add_shared_terms, database, grouping.result()),
+        beside(add_second_vectors, database, settings, batch.id) as reading,
+    ):
         proposed = propose_topics(
             database, batch, filing.result(), settings, partial(summary_corpus, database, settings, progress=progress)
         )
     store_topics(database, batch, filing.result(), proposed, settings.recall_or_default)
-    return proposed.notes
+    return proposed.notes + reading.result()
 
 
 def _passages(database: Database, batch: Batch) -> int:

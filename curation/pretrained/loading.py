@@ -24,15 +24,18 @@ IN_USE = threading.RLock()
 @SharedSetting
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Silence the advice and the progress bars of transformers during the block."""
+    """Silence the advice and the progress bars of both transformers libraries during the block."""
     log = transformers.logging
-    verbosity = log.get_verbosity()
+    verbosity, other = log.get_verbosity(), logging.getLogger("sentence_transformers")
+    level = other.level
     log.set_verbosity_error()
+    other.setLevel(logging.ERROR)
     hook = log.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
     try:
         yield
     finally:
         log.set_verbosity(verbosity)
+        other.setLevel(level)
         log.set_tqdm_hook(hook)
 
 

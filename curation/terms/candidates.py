@@ -61,6 +61,27 @@ class Occurrences:
         """Return each candidate's mean, given a value for every span."""
         return (np.bincount(self.owners, values) / self.counts).astype(np.float32)
 
+    @cached_property
+    def is_word(self) -> NDArray[np.bool_]:
+        """Return a mask of the positions that count as a span's words: all but marks and asides within it."""
+        begins = np.zeros(len(self.corpus), bool)
+        begins[self.spans.starts] = True
+        return begins | ~(self.corpus.has_tag({"PUNCT"}) | self.corpus.asides)
+
+    @cached_property
+    def sizes(self) -> Integers:
+        """Return each span's number of words."""
+        return self.spans.total(self.is_word)
+
+    def per_word(self, values: NDArray[np.bool | np.integer | np.floating]) -> Floats:
+        """Return each candidate's mean over its words, given a value for every position."""
+        return self.mean(self.spans.total(values * self.is_word) / self.sizes)
+
+    def highest(self, values: NDArray[np.bool | np.floating]) -> Floats:
+        """Return the value of each candidate's highest word, given a value for every position."""
+        values, sizes = np.where(self.is_word, values, values.min()), self.spans.sizes
+        return self.mean(np.maximum.reduceat(values[self.spans.words()[1]], np.cumsum(sizes) - sizes))
+
     def of(self, candidates: NDArray[np.bool_]) -> Self:
         """Return the occurrences of the candidates that the mask selects, renumbered from 0."""
         kept = np.flatnonzero(candidates[self.owners])

@@ -4,7 +4,7 @@ General language is wordfreq's, or the user's reference corpus. Rates are uses p
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from math import ceil, log10
 from typing import Any
 
@@ -16,7 +16,7 @@ from sqlmodel import Session
 from curation.errors import InputError
 from curation.terms.candidates import Occurrences, find_candidates
 from curation.text.corpus import Corpus
-from curation.text.folding import fold
+from curation.text.folding import fold, fold_word, lemma
 from curation.text.passages import Floats, numbered, unpack_vectors
 from models.tables import Fact
 
@@ -53,17 +53,35 @@ def against_general(found: Occurrences, commonness: Floats) -> dict[str, Numbers
     spans, words = found.spans, len(found.corpus)
     rates = 10 ** (commonness.astype(float) - 9)
     # A reference of single words can only estimate a phrase. This is wordfreq's own way: rarer than its rarest word.
-    general_rate = 1 / found.mean(spans.total(1 / rates))
-    size, expected_counts = found.mean(spans.sizes), found.mean(spans.total(rates)) * words
-    _, positions = spans.words()
+    size = found.mean(found.sizes)
+    general_rate, expected_counts = 1 / (size * found.per_word(1 / rates)), size * found.per_word(rates) * words
     return {
-        "common": found.mean(spans.total(commonness) / spans.sizes),
+        "common": found.per_word(commonness),
         "head_common": found.mean(commonness[spans.ends - 1]),
         "first_common": found.mean(commonness[spans.starts]),
-        "rarest": found.mean(np.minimum.reduceat(commonness[positions], np.cumsum(spans.sizes) - spans.sizes)),
+        "rarest": -found.highest(-commonness),
         "general_relevance": domain_relevance(found.counts / words, general_rate),
         "general_cohesion": np.log10(1 + term_cohesion(size, found.counts, expected_counts)),
     }
+
+
+def weakest_word(found: Occurrences, history: Corpus, reference: Counter[str]) -> dict[str, Numbers]:
+    """Return how far the weirdness of each candidate's most ordinary word is below its words' mean in this batch.
+
+    A term's every word belongs to the field. That is judged with the earlier reports too, and by a word's commonest
+    inflection, or else every rare plural would seem technical.
+    """
+    corpus, own, counts = found.corpus, _word_counts(found.corpus), _word_counts(history)
+    rate = np.log10(corpus.by_position([own[key] for key in corpus.keys]) / len(corpus) * 1e9)
+    so_far = corpus.by_position([own[key] + counts[key] for key in corpus.keys]) / (len(corpus) + len(history))
+    as_written = commonness(corpus, reference)
+    usual = np.maximum(as_written, commonness(corpus, reference, lemma))
+    return {"weakest": found.per_word(rate - as_written) + found.highest(usual - np.log10(so_far * 1e9))}
+
+
+def _word_counts(corpus: Corpus) -> Counter[str]:
+    keys, key_at = numbered(corpus.keys)
+    return Counter(dict(zip(keys, np.bincount(key_at[corpus.form_at], minlength=len(keys)).tolist(), strict=True)))
 
 
 def against_history(keys: list[str], counts: Numbers, words: int, history: Corpus) -> dict[str, Numbers]:
@@ -122,13 +140,14 @@ def read_reference(session: Session) -> Counter[str]:
     return Counter(fact.value if fact else {})
 
 
-def commonness(corpus: Corpus, reference: Counter[str]) -> Floats:
-    """Return the Zipf frequency in general language of the word at each position."""
+def commonness(corpus: Corpus, reference: Counter[str], form_of: Callable[[str], str] = str) -> Floats:
+    """Return the Zipf frequency in general language of the word at each position, or of that form of it."""
+    forms = [*map(form_of, corpus.forms)]
     if total := reference.total():
-        rarest = (min((reference[part] for part in key.split()), default=0) for key in corpus.keys)
+        rarest = (min((reference[part] for part in key.split()), default=0) for key in map(fold_word, forms))
         values = [log10((count + 0.5) / total * 1e9) for count in rarest]
     else:
         from wordfreq import zipf_frequency
 
-        values = [max(zipf_frequency(form, "en"), _RAREST) for form in corpus.forms]
+        values = [max(zipf_frequency(form, "en"), _RAREST) for form in forms]
     return corpus.by_position(values).astype(np.float32)

@@ -13,7 +13,14 @@ from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
 from curation.terms.abbreviations import Meanings
 from curation.terms.candidates import Occurrences, find_candidates
-from curation.terms.contrast import REPORTS_IN_HISTORY, against_general, against_history, commonness, read_reference
+from curation.terms.contrast import (
+    REPORTS_IN_HISTORY,
+    against_general,
+    against_history,
+    commonness,
+    read_reference,
+    weakest_word,
+)
 from curation.terms.definitions import add_definitions, defined_meanings
 from curation.terms.listed import listed_among, mark_listed
 from curation.terms.patterns import worth_offering
@@ -21,7 +28,7 @@ from curation.terms.places import pack_places, pack_reports
 from curation.terms.queue import arrange_queue
 from curation.terms.ranking import TermRanker
 from curation.terms.rescoring import set_outlook
-from curation.terms.statistics import STATISTICS, Statistics, centrality, counted, fill
+from curation.terms.statistics import STATISTICS, Statistics, centrality, counted, fill, usage
 from curation.terms.termhood import termhood
 from curation.terms.variants import read_variants, variant_columns
 from curation.text.corpus import Corpus
@@ -163,7 +170,9 @@ def _offer(session: Session, batch_id: int, corpus: Corpus, model: Model, define
     history = read_reports(session, session.exec(earlier.limit(REPORTS_IN_HISTORY)), word_vectors=False)
     statistics = np.zeros(len(ids), STATISTICS)
     fill(statistics, counted(found, earlier_counts))
-    fill(statistics, against_general(found, commonness(corpus, read_reference(session))))
+    fill(statistics, usage(found))
+    fill(statistics, against_general(found, commonness(corpus, reference := read_reference(session))))
+    fill(statistics, weakest_word(found, history, reference))
     fill(statistics, against_history(keys, found.counts, len(corpus), history))
     odds = termhood(found, statistics)
     kept = worth_offering(found, odds, model.patterns) | np.isin(ids, [*known, *listed, *defined])

@@ -19,7 +19,7 @@ from curation.terms.statistics import Statistics, columns_of
 from curation.terms.termhood import Aspect, termhood
 from curation.terms.vectors import ContextVectors, project
 from curation.text.folding import fold
-from curation.text.passages import Floats, Integers, numbered
+from curation.text.passages import SECOND_WIDTH, Floats, Integers, numbered
 from models.bulk import among
 from models.tables import Decision
 from models.vocabulary import Verdict
@@ -59,15 +59,27 @@ type Describe = Callable[[Occurrences, Statistics, Precedents], Description]
 
 
 def describe(
-    found: Occurrences, statistics: Statistics, precedents: Precedents, projections: Floats | None = None
+    found: Occurrences,
+    statistics: Statistics,
+    precedents: Precedents,
+    projections: tuple[Floats | None, Floats | None] = (None, None),
 ) -> Description:
-    """Return the candidates' features: one row each, averaged over its occurrences."""
-    spans, vectors = found.spans, ContextVectors(found, projections)
-    first, last = spans.starts, spans.ends - 1
+    """Return the candidates' features: one row each, averaged over its occurrences.
+
+    Each vector is the first encoder's followed by the second's.
+    """
+    spans, both = (
+        found.spans,
+        [ContextVectors(found, projections[0]), ContextVectors(found, projections[1], second=True)],
+    )
+
+    def at(*edges: Integers) -> list[Floats]:
+        return [vectors.at(edge) for edge in edges for vectors in both]
+
     dense: dict[Aspect, Any] = _measures(found, statistics) | {
         Aspect.PRECEDENTS: precedents.describe(spans[found.firsts].keys(found.corpus)) / 2,
-        Aspect.MEANING: np.hstack([vectors.of_words(), vectors.at(first), vectors.at(last)]),
-        Aspect.CONTEXT: np.hstack([vectors.at(first - 1), vectors.at(last + 1)]) / 2,
+        Aspect.MEANING: np.hstack([*(vectors.of_words() for vectors in both), *at(spans.starts, spans.ends - 1)]),
+        Aspect.CONTEXT: np.hstack(at(spans.starts - 1, spans.ends)) / 2,
     }
     return Description(dense, _labels(found), termhood(found, statistics))
 
@@ -78,10 +90,11 @@ def streamlined(weights: Floats, found: Occurrences) -> tuple[Floats, Describe]:
     The model is linear, so each word's vector can be weighted once, before it is averaged into any candidate. The
     result holds only for the candidates in `found`.
     """
-    end = len(weights) - _HASHED_BLOCKS * _HASHED_COLUMNS
-    start = end - _VECTORS * found.corpus.vectors(found.spans.starts[:1]).size
-    projections = project(found, weights[start:end].reshape(_VECTORS, -1))
-    narrow = np.r_[weights[:start], np.eye(_VECTORS, dtype=np.float32).ravel(), weights[end:]]
+    end, width = len(weights) - _HASHED_BLOCKS * _HASHED_COLUMNS, found.corpus.vectors(found.spans.starts[:1]).size
+    start = end - _VECTORS * (width + SECOND_WIDTH)
+    directions = weights[start:end].reshape(_VECTORS, -1)
+    projections = project(found, directions[:, :width]), project(found, directions[:, width:], second=True)
+    narrow = np.r_[weights[:start], np.tile(np.eye(_VECTORS, dtype=np.float32), 2).ravel(), weights[end:]]
     return narrow, partial(describe, projections=projections)
 
 

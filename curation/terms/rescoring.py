@@ -8,6 +8,7 @@ import numpy as np
 from sqlmodel import Session, col, func, select
 
 from curation.learning.scoring import cutoff
+from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
 from curation.terms import sightings
 from curation.terms.listing import BACKLOG
@@ -89,6 +90,21 @@ def rescore(database: Database, term_ids: list[int]) -> None:
         scores = ranker.score_ids(session, term_ids)
     with database.write() as session:
         _store(session, ranker, scores)
+
+
+def rescore_head(database: Database, batch_id: int, settings: Settings) -> None:
+    """Score a batch's best pending terms again with the serving model, after their features have changed."""
+    query = select(Term.id, Term.score).where(Term.batch_id == batch_id, Term.status == Status.PENDING)
+    with database.read() as session:
+        if (ranker := TermRanker.serving(session)).scorer.weights is None:
+            return
+        before = dict(session.exec(query.order_by(col(Term.score).desc(), col(Term.id))).all())
+        scores = ranker.score_ids(session, sorted([*before][:_HEAD]))
+    with database.write() as session:
+        _store(session, ranker, scores)
+        if (newest_batch_id(session) or 0) <= batch_id:
+            pending = np.array([*(before | scores).values()])
+            set_outlook(session, session.get_one(Model, ranker.model.id), pending, batch_id, settings)
 
 
 def rescore_unscored(database: Database) -> None:

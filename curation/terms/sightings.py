@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import batched
 from typing import Any
 
-import numpy as np
 from sqlmodel import Session, and_, col, select
 
 from curation.terms.candidates import Occurrences
 from curation.terms.places import read_places
-from curation.terms.statistics import STATISTICS, Statistics
+from curation.terms.statistics import Statistics, unpack_statistics
 from models.bulk import select_in
 from models.tables import Sighting, Term
 from models.vocabulary import Status
@@ -44,7 +43,7 @@ def pending_among(session: Session, term_ids: list[int]) -> list[Any]:
 def occurrences(session: Session, sightings: Sequence[Any]) -> tuple[Occurrences, Statistics]:
     """Return the occurrences and statistics in rows of this module's queries."""
     found = read_places(session, [sighting.places for sighting in sightings])
-    return found, np.frombuffer(b"".join(sighting.statistics for sighting in sightings), STATISTICS)
+    return found, unpack_statistics(sighting.statistics for sighting in sightings)
 
 
 class Stored:

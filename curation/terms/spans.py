@@ -1,5 +1,6 @@
 """Finding the spans of words that could be a term."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,6 +17,10 @@ from curation.text.passages import BREAK, STOP, Integers
 LONGEST_TERM = 7
 _LONGEST_PREPOSITIONAL = 3
 _PHRASAL_VERB = 2
+# In words and marks. It leaves room for two abbreviations in brackets.
+_LONGEST_SPAN = LONGEST_TERM + 6
+_MOST_IN_BRACKETS = 3
+_WRITTEN_ASIDE = re.compile(r" [(\[] ?\S+? ?[)\]]")
 _JOINED_AT_ONCE = 50_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -64,33 +69,41 @@ class Spans:
         is_first[firsts] = True
         return self[np.flatnonzero(is_first)], (np.cumsum(is_first) - 1)[firsts][hash_at]
 
-    def joined(self, texts: list[str], text_at: Integers) -> list[str]:
-        """Return each span's texts joined by spaces, given every position's index into `texts`."""
+    def joined(self, texts: list[str], text_at: Integers, left_out: NDArray[np.bool_] | None = None) -> list[str]:
+        """Return each span's texts joined by spaces, given every position's index into `texts`.
+
+        The positions that are `left_out` are skipped, except in a span that begins with one.
+        """
         table, joined = np.array(texts, object), list[str]()
         for first in range(0, len(self.starts), _JOINED_AT_ONCE):
             some = self[first : first + _JOINED_AT_ONCE]
-            words = table[text_at[some.words()[1]]].tolist()
-            joined += [" ".join(words[start:end]) for start, end in pairwise([0, *np.cumsum(some.sizes).tolist()])]
+            owners, positions = some.words()
+            kept = slice(None) if left_out is None else ~left_out[positions] | left_out[some.starts][owners]
+            words, ends = table[text_at[positions[kept]]].tolist(), np.cumsum(np.bincount(owners[kept])).tolist()
+            joined += [" ".join(words[start:end]) for start, end in pairwise([0, *ends])]
         return joined
 
     def keys(self, corpus: Corpus) -> list[str]:
         """Return each span's folded form, as `fold` would give it."""
-        keys, single = self.joined(corpus.keys, corpus.form_at), np.flatnonzero(self.sizes == 1)
+        keys, single = self.joined(corpus.keys, corpus.form_at, corpus.asides), np.flatnonzero(self.sizes == 1)
         for span, form in zip(single.tolist(), corpus.form_at[self.starts[single]].tolist(), strict=True):
             keys[span] = fold_alone(corpus.forms[form])
         return keys
 
     def written(self, corpus: Corpus, contents: Mapping[int, str]) -> list[str]:
-        """Return each span as its report writes it, on one line. `contents` maps report ids to texts."""
+        """Return each span as its report writes it, on one line and without asides. `contents` has texts by id."""
         texts = [contents[passage.report_id][passage.start : passage.end] for passage in corpus.passages]
         places = corpus.passage_at(self.starts), corpus.starts[self.starts], corpus.ends[self.ends - 1]
         stretches = zip(*(column.tolist() for column in places), strict=True)
-        return [" ".join(texts[passage][start:end].split()) for passage, start, end in stretches]
+        written = [" ".join(texts[passage][start:end].split()) for passage, start, end in stretches]
+        for span in np.flatnonzero(self.total(corpus.asides)).tolist():
+            written[span] = _WRITTEN_ASIDE.sub("", written[span])
+        return written
 
     def patterns(self, corpus: Corpus) -> list[str]:
         """Return each span's POS pattern, without tense and number."""
         classes = [tag if tag in {"VBG", "VBN"} else tag[:2] for tag in corpus.tags]
-        return self.joined(classes, corpus.tag_at)
+        return self.joined(classes, corpus.tag_at, corpus.asides)
 
 
 def possible_spans(corpus: Corpus) -> Spans:
@@ -111,15 +124,51 @@ def possible_spans(corpus: Corpus) -> Spans:
         # At most two linking words, and one number, which cannot stand alone.
         whole &= (links[ends] - links[starts] <= 2) & (numbers[ends] - numbers[starts] <= min(size - 1, 1))
         found.append((starts[whole], ends[whole]))
-    return _with_definitions(corpus, Spans(*map(np.concatenate, zip(*found, strict=True))))
+    return _union(Spans(*map(np.concatenate, zip(*found, strict=True))), _with_marks(corpus), _definitions(corpus))
 
 
-def _with_definitions(corpus: Corpus, spans: Spans) -> Spans:
-    """Add the spans of defined abbreviations and their long forms, whatever their tags and despite a comma or slash."""
+def _with_marks(corpus: Corpus) -> Spans:
+    """Return the runs of content words that have a slash, plus sign, bracket or aside inside.
+
+    They are such as AC/DC converter, Na+ channel, iron(III) oxide and relief valve (RV) setpoint. An aside is no part
+    of the term, and any other mark must touch the word before it.
+    """
+    content, asides = ~corpus.has_tag(BARRIERS | LINKING), corpus.asides
+    touching = np.r_[False, corpus.starts[1:] == corpus.ends[:-1]]
+    attached = touching & np.roll(content & ~corpus.has_tag({"NUMBER"}), 1)
+    slash = corpus.has_form({"/"}) & attached & np.roll(touching & content, -1)
+    plus, closing = corpus.has_form({"+"}) & attached, corpus.has_form({")", "]"}) & ~asides
+    # Not the plural in "valve(s)".
+    opening = corpus.has_form({"(", "["}) & attached & ~np.roll(corpus.has_form({"s", "S", "es"}), -1)
+    marks = slash | plus | opening | closing | asides
+    opened = np.maximum.accumulate(np.where(opening, np.arange(len(corpus)), -_LONGEST_SPAN))
+    marks &= ~closing | (np.arange(len(corpus)) - opened <= _MOST_IN_BRACKETS + 1)
+
+    near = Spans(np.maximum((at := np.flatnonzero(marks)) - _LONGEST_SPAN, 0), at)
+    starts = np.unique(near.words()[1])
+    starts = np.repeat(starts[(content & ~asides)[starts]], _LONGEST_SPAN - 1)
+    ends = starts + np.resize(np.arange(2, _LONGEST_SPAN + 1), len(starts))
+    spans = Spans(starts, ends)[np.flatnonzero(ends < len(corpus))]
+    last, words = spans.ends - 1, content & ~asides
+    whole = (spans.total(~content & ~marks) == 0) & (spans.total(marks) > 0) & (spans.total(words) <= LONGEST_TERM)
+    whole &= (words | (plus & ~np.roll(touching & content, -1)) | closing)[last]
+    whole &= (spans.total(opening) == spans.total(closing)) & (spans.total(corpus.has_tag({"NUMBER"})) <= 1)
+    # It neither begins nor ends between two words that a mark joins.
+    joining = slash | plus | opening
+    return spans[np.flatnonzero(whole & ~(touching & np.roll(joining, 1))[spans.starts] & ~joining[spans.ends])]
+
+
+def _definitions(corpus: Corpus) -> Spans:
+    """Return the spans of defined abbreviations and their long forms, whatever their tags and despite a comma."""
     found = defined(corpus)
     forms = Spans(np.r_[found.short_starts, found.long_starts], np.r_[found.short_ends, found.long_ends])
     fitting = (forms.total(~corpus.has_tag({"PUNCT"})) <= LONGEST_TERM) & (forms.total(corpus.has_tag({STOP})) == 0)
-    had, wanted = (some.sizes * len(corpus) + some.starts for some in (spans, forms[np.flatnonzero(fitting)]))
-    # Not np.union1d, which takes a second for a million spans.
-    sizes, starts = np.divmod(np.sort(np.r_[had, np.unique(wanted[~np.isin(wanted, had)])], kind="stable"), len(corpus))
+    return forms[np.flatnonzero(fitting)]
+
+
+def _union(*groups: Spans) -> Spans:
+    """Return the spans of all the groups, once each, by size and then position."""
+    codes = np.sort(np.concatenate([spans.sizes << 32 | spans.starts for spans in groups]), kind="stable")
+    # Not np.unique, which takes a second for a million spans.
+    sizes, starts = np.divmod(codes[np.diff(codes, prepend=-1) > 0], 1 << 32)
     return Spans(starts, starts + sizes)

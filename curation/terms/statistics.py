@@ -1,6 +1,6 @@
 """The statistics of a candidate, which are measured once, on the whole of its batch."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,23 +8,35 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from curation.terms.candidates import Occurrences
+from curation.terms.spans import Spans
 from curation.terms.vectors import ContextVectors
 from curation.text.abbreviations import defined
-from curation.text.corpus import NOUNS
+from curation.text.corpus import NOUNS, Corpus
 from curation.text.directions import lengths, unit
-from curation.text.passages import Floats, Integers, numbered, unpack_vectors
+from curation.text.passages import BREAK, Floats, Integers, numbered, unpack_vectors
+from curation.text.rejoining import is_known
 
 # One row a candidate, stored as it is. Rates and commonness are on the Zipf scale: log10 of uses in a billion words.
 type Statistics = NDArray[np.void]
 _NAMES = """
     count reports earlier left_bound right_bound standalone cohesion word_rate head_rate defined
     common head_common first_common rarest general_relevance general_cohesion history_relevance history_cohesion
-    subject company
+    subject company weakest numbered heading name acronym foreign relational
 """
 STATISTICS = np.dtype([(name, "<f2") for name in _NAMES.split()])
 _LEADERS = 150
+# In log odds. Phrases show the field better than single words do, many of which are only formal.
+_LEAD_OF_PHRASES = 2
 _VECTORS_AT_ONCE = 4096
 _CONTENDERS = 0.1
+_PROPER = {"NNP", "NNPS"}
+# In words.
+_NEARBY, _LONGEST_HEADING = 10, 6
+
+
+def unpack_statistics(packed: Iterable[bytes]) -> Statistics:
+    """Return stored statistics. Those that an earlier release did not measure are 0, which says nothing."""
+    return np.frombuffer(b"".join(one.ljust(STATISTICS.itemsize, b"\0") for one in packed), STATISTICS)
 
 
 def fill(statistics: Statistics, columns: Mapping[str, NDArray[Any]]) -> None:
@@ -55,11 +67,54 @@ def counted(found: Occurrences, earlier: Integers) -> dict[str, NDArray[Any]]:
         "left_bound": _commonest_share(found, words[spans.starts - 1], modifier[spans.starts - 1]),
         "right_bound": _commonest_share(found, words[spans.ends], noun[spans.ends]),
         "standalone": np.log1p(found.mean(~modifier[spans.starts - 1] & ~noun[spans.ends]) * counts),
-        "cohesion": found.mean(spans.sizes / spans.total(frequency)) * counts,
-        "word_rate": found.mean(spans.total(rate) / spans.sizes),
+        "cohesion": counts / found.per_word(frequency),
+        "word_rate": found.per_word(rate),
         "head_rate": found.mean(rate[spans.ends - 1]),
         "defined": found.mean(np.isin(spans.starts * len(corpus) + spans.ends, starts * len(corpus) + ends)) > 0,
     }
+
+
+def usage(found: Occurrences) -> dict[str, Floats]:
+    """Return the signs, each from 0 to 1, that a candidate is used as something other than a term.
+
+    They come from how the batch uses its words, so they need no list of units, time zones or names.
+    """
+    corpus, spans = found.corpus, found.spans
+    words = numbered(corpus.keys)[1][corpus.form_at]
+
+    def share(flags: NDArray[np.bool_]) -> Floats:
+        """Return for each position the share of its word's uses that are flagged. One use proves little."""
+        shares: Floats = (np.bincount(words, flags) / (np.bincount(words) + 1))[words]
+        return shares
+
+    def is_(test: Callable[[str], bool]) -> NDArray[np.bool_]:
+        return corpus.by_position([*map(test, corpus.forms)])
+
+    number, capital, proper = corpus.has_tag({"NUMBER"}), is_(lambda form: form[0].isupper()), corpus.has_tag(_PROPER)
+    never_small = share(is_(str.islower)) == 0
+    # In "Unit 2 turbine" the number belongs to the word before it.
+    after_amount = np.roll(number & ~np.roll(proper & is_(str.istitle), 1), 1)
+    after_amount |= np.roll(after_amount & corpus.has_form({"(", "["}), 1)
+    unknown = is_(lambda form: form.isalpha() and form.islower() and not is_known(form))
+    nearby = np.convolve(unknown, np.full(2 * _NEARBY + 1, 1 / (2 * _NEARBY + 1)))[_NEARBY:-_NEARBY]
+    return {
+        # A unit or time zone follows a number, and a regulation, figure or table has one after it.
+        "numbered": found.highest(np.maximum(share(after_amount), share(capital & np.roll(number, -1)))),
+        "heading": found.mean(_in_heading(corpus)[spans.starts]),
+        "name": found.highest(never_small & proper & is_(str.istitle)),
+        "acronym": found.highest(never_small & is_(lambda form: form.removesuffix("s").isupper())),
+        "foreign": found.mean(nearby[spans.starts]),
+        # A noun that mostly has "of" after it says little by itself: number, kind, lack.
+        "relational": found.mean(share(np.roll(corpus.has_form({"of"}), -1))[spans.ends - 1]),
+    }
+
+
+def _in_heading(corpus: Corpus) -> NDArray[np.bool_]:
+    """Return a mask of the words in a form's headings: the few from the start of a line or sentence to a colon."""
+    bounds = np.flatnonzero(corpus.has_tag({BREAK}) | corpus.has_form({".", ":"}))
+    runs = Spans(bounds[:-1] + 1, bounds[1:])
+    headings = runs[np.flatnonzero(corpus.has_form({":"})[runs.ends] & (runs.sizes <= _LONGEST_HEADING))]
+    return np.isin(np.arange(len(corpus)), headings.words()[1])
 
 
 def _commonest_share(found: Occurrences, neighbours: Integers, counting: NDArray[np.bool_]) -> Floats:
@@ -79,7 +134,7 @@ def centrality(found: Occurrences, odds: Floats) -> dict[str, Floats]:
 
     Both are in standard deviations among the best-ranked candidates, so that they mean the same in every batch.
     """
-    places = np.argsort(np.argsort(-odds, kind="stable"))
+    places = np.argsort(np.argsort(-odds - _LEAD_OF_PHRASES * (found.mean(found.sizes) > 1), kind="stable"))
     everything = ContextVectors(found.of(places % max(len(odds) // 2000, 1) == 0)).of_words().mean(axis=0)
     leaders = unit(ContextVectors(found.of(places < _LEADERS)).of_words() - everything).mean(axis=0)
     # A transformer's layers share one space, so a word's vector can be set against a sentence's.

@@ -13,9 +13,11 @@ from curation.terms.statistics import Statistics, columns_of
 from curation.text.passages import Floats
 
 # After Justeson and Katz (1995): adjectives and nouns, ending in a noun, with at most one preposition.
-_NOUN_PHRASE = re.compile(r"(?:(?:JJ|NN|VBN|VBG|XX) )*NN")
+_NOUN_PHRASE = re.compile(r"(?:(?:JJ|NN|VBN|VBG|XX|PU) )*NN")
 _WITH_PREPOSITION = re.compile(rf"{_NOUN_PHRASE.pattern} IN {_NOUN_PHRASE.pattern}")
 _DATE_WORDS = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name}
+_ROMAN = re.compile(r"(?i)x{0,3}(?:ix|iv|v?i{0,3})")
+_COMPARING = {"JJR", "JJS"}
 _MOST_FOR_FREQUENCY = 4
 _ODDS_OF_A_PLAIN_CANDIDATE = -2.5
 _MOST_REASONS = 4
@@ -34,29 +36,41 @@ def termhood(found: Occurrences, statistics: Statistics) -> Floats:
 
 def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]:
     """Return each aspect's contribution to the log odds, which is about 0 for an ordinary candidate."""
-    corpus, spans, of = found.corpus, found.spans, columns_of(statistics)
+    corpus, of = found.corpus, columns_of(statistics)
     patterns, pattern_at = found.patterns
     shapes = [1 if _NOUN_PHRASE.fullmatch(p) else 0.5 if _WITH_PREPOSITION.fullmatch(p) else 0 for p in patterns]
     odd = corpus.by_position([_is_odd(form) for form in corpus.forms]) & ~corpus.has_tag({"IN"})
-    length = np.maximum(found.mean(spans.sizes) - 2, 0)
+    length, undefined = np.maximum(found.mean(found.sizes) - 2, 0), 1 - of["defined"]
+    # Earlier batches' occurrences are taken to have stood alone as often as this one's.
+    standalone = np.log1p(np.expm1(of["standalone"]) * (1 + np.expm1(of["earlier"]) / np.exp(of["count"])))
     return {
         # C-value's count outside longer terms (Frantzi, Ananiadou and Mima, 2000). It levels off, or else
         # a large batch's everyday words would lead.
-        Aspect.FREQUENCY: _MOST_FOR_FREQUENCY
-        * np.tanh((of["standalone"] + of["reports"] / 2 - 1) / _MOST_FOR_FREQUENCY),
-        # Weirdness (Ahmad, Gillam and Tostevin, 1999).
-        Aspect.RARITY: of["word_rate"] - of["common"] - 1.5,
-        Aspect.SUBJECT: (of["subject"] + of["company"]) / 2,
+        Aspect.FREQUENCY: _MOST_FOR_FREQUENCY * np.tanh((standalone - 1) / _MOST_FOR_FREQUENCY),
+        # Weirdness (Ahmad, Gillam and Tostevin, 1999), of the most ordinary word.
+        Aspect.RARITY: of["word_rate"] - of["common"] - of["weakest"] - 1.5,
+        Aspect.BOUNDS: of["cohesion"] - 2 * of["relational"],
+        Aspect.SUBJECT: of["subject"] / 4 + 1.5 * of["company"],
         Aspect.DEFINITION: 2 * of["defined"],
-        Aspect.PATTERN: 4 * (found.mean(np.array(shapes)[pattern_at]) - 1) - length * (1 - of["defined"]) / 2,
-        Aspect.SPELLING: -4 * found.mean(spans.total(odd) > 0),
+        Aspect.PATTERN: 3 * (found.mean(np.array(shapes)[pattern_at]) - 1 - found.highest(corpus.has_tag(_COMPARING)))
+        - length * undefined,
+        # An acronym or a name is rare in general language whether it is a term or not, so its weirdness flatters it.
+        Aspect.SPELLING: -4 * found.highest(odd) - 2 * of["acronym"] - of["name"] * undefined,
+        Aspect.CONTEXT: -6 * (_ramp(of["numbered"], 0.4, 0.8) + _ramp(of["heading"], 0.4, 0.8))
+        - 4 * _ramp(of["foreign"], 0.1, 0.4),
     }
+
+
+def _ramp(shares: Floats, usual: float, certain: float) -> Floats:
+    """Return 0 for a share that is `usual` for a term, rising to 1 where it is `certain` to be something else."""
+    return np.clip((shares - usual) / (certain - usual), 0, 1)
 
 
 @lru_cache(maxsize=2**17)
 def _is_odd(form: str) -> bool:
     """Return whether the word is very short, a number, a code or a date. Those name a thing, not a kind of thing."""
-    return len(form) < len("oil") - form.isupper() or not form.replace("-", "").isalpha() or form in _DATE_WORDS
+    is_short, is_number = len(form) < len("oil") - form.isupper(), _ROMAN.fullmatch(form) is not None
+    return is_short or is_number or not form.replace("-", "").isalpha() or form in _DATE_WORDS
 
 
 class Aspect(Enum):
@@ -71,7 +85,7 @@ class Aspect(Enum):
     MEANING = "it is like accepted terms in meaning", "it is like rejected candidates in meaning"
     CONTEXT = "the words around it", "the words around it"
     PATTERN = "its parts of speech and length", "its parts of speech and length"
-    SPELLING = "its spelling", "its spelling, or a number, code or date in it"
+    SPELLING = "its spelling", "its spelling, or a number, code, date or name in it"
 
 
 def reasons(parts: Mapping[Aspect, float]) -> list[str]:

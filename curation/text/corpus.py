@@ -3,13 +3,24 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from curation.text.folding import fold_alone, fold_word, lemma
-from curation.text.passages import BREAK, STORED_WORD, Floats, Integers, numbered, unpack_word_vectors, unpack_words
+from curation.text.passages import (
+    BREAK,
+    SECOND_WIDTH,
+    STOP,
+    STORED_WORD,
+    Floats,
+    Integers,
+    numbered,
+    unpack_word_vectors,
+    unpack_words,
+)
 from curation.text.stop_words import STOP_WORDS
 from models.tables import Passage
 
@@ -75,6 +86,19 @@ class Corpus:
         """Return the reports' ids, ascending, and each passage's index among them."""
         return np.unique([passage.report_id for passage in self.passages], return_inverse=True)
 
+    @cached_property
+    def asides(self) -> NDArray[np.bool_]:
+        """Return a mask of the abbreviations that stand in brackets after a space, with those brackets."""
+        opening = self.has_form({"(", "["}) & (self.starts > np.roll(self.ends, 1))
+        short = self.by_position([sum(map(str.isupper, form)) > 1 for form in self.forms]) & ~self.has_tag({STOP})
+        middle = np.roll(opening, 1) & short & np.roll(self.has_form({")", "]"}), -1)
+        asides: NDArray[np.bool_] = middle | np.roll(middle, 1) | np.roll(middle, -1)
+        return asides
+
+    def has_form(self, forms: set[str]) -> NDArray[np.bool_]:
+        """Return a mask of the positions that have one of the forms."""
+        return self.by_position([form in forms for form in self.forms])
+
     def has_tag(self, tags: set[str]) -> NDArray[np.bool_]:
         """Return a mask of the positions that have one of the tags."""
         return np.array([tag in tags for tag in self.tags])[self.tag_at]
@@ -99,15 +123,27 @@ class Corpus:
         words: Integers = self._kept[positions - passages - 1] - self._bounds[passages]
         return words
 
-    def vectors(self, positions: Integers) -> Floats:
-        """Return the word vectors at the positions, which must ascend. The breaks around a passage have zeros."""
+    @cached_property
+    def has_second_vectors(self) -> NDArray[np.bool_]:
+        """Return a mask of the positions in those passages that the second encoder has read."""
+        is_read = np.array([passage.second_vectors is not None for passage in self.passages], np.bool_)
+        return is_read[self.passage_at(np.arange(len(self)))]
+
+    def vectors(self, positions: Integers, *, second: bool = False) -> Floats:
+        """Return the word vectors at the positions, which must ascend. The breaks around a passage have zeros.
+
+        With `second`, they are the second encoder's, which must have read these positions.
+        """
+        if second and not len(positions):
+            return np.zeros((0, SECOND_WIDTH), np.float32)
         owners, sizes = self.passage_at(positions), np.diff(self._bounds).tolist()
         within = np.clip(positions, self.firsts[owners], self.firsts[owners + 1] - 2)
         words, starts = self.word_at(within), np.flatnonzero(np.diff(owners, prepend=-1))
         stretches = zip(owners[starts].tolist(), pairwise([*starts.tolist(), len(positions)]), strict=True)
+        packed = attrgetter("second_vectors" if second else "word_vectors")
         vectors = np.concatenate(
             [
-                unpack_word_vectors(self.passages[owner].word_vectors, sizes[owner], words[start:end])
+                unpack_word_vectors(packed(self.passages[owner]), sizes[owner], words[start:end])
                 for owner, (start, end) in stretches
             ]
         )

@@ -25,14 +25,14 @@ _PROBES = [
 _HEADS_FIRST = [0, 2, 1, 3]
 
 
-def export(name: str, folder: Path) -> None:
+def export(name: str, folder: Path, layer: int = 0) -> None:
     """Write the model's tokeniser, details and 8-bit network into the folder.
 
     It leaves no network if the model cannot be traced or run, or if 8 bits change its vectors too much.
     """
     from onnxruntime.quantization import quantize_dynamic
 
-    network, whole = TorchNetwork(name).float(), folder / "whole.onnx"
+    network, whole = TorchNetwork(name, layer=layer).float(), folder / "whole.onnx"
     network.tokenizer.save(str(folder / TOKENIZER))
     (folder / DETAILS).write_text(json.dumps({"prompts": network.prompts, "revision": network.revision}))
     probes = [network.tokenizer.encode(text).ids for text in _PROBES]
@@ -91,4 +91,4 @@ def _streamlined(op: Any, queries: Any, keys: Any, values: Any, attended: Any) -
 
 
 if __name__ == "__main__":
-    export(sys.argv[1], Path(sys.argv[2]))
+    export(sys.argv[1], Path(sys.argv[2]), *map(int, sys.argv[3:]))

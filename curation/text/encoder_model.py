@@ -22,8 +22,9 @@ _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
 
 
 class TorchNetwork(torch.nn.Module):
-    def __init__(self, name: str, device: str = "cpu") -> None:
+    def __init__(self, name: str, device: str = "cpu", layer: int = 0) -> None:
         super().__init__()
+        self._layer = layer
         self.model, self.revision = fetched(partial(_load, device=device), name, "encoder")
         transformer = getattr(self.model[0], "auto_model", None)
         if transformer is None or not self.model.tokenizer.is_fast:
@@ -36,10 +37,15 @@ class TorchNetwork(torch.nn.Module):
         self.eval()
 
     def forward(self, pieces: torch.Tensor, mask: torch.Tensor | None = None) -> tuple[torch.Tensor, torch.Tensor]:
-        """Return each window's unit vector, and its word pieces' vectors from the middle layer."""
+        """Return each window's unit vector, and its word pieces' vectors from the middle layer or the chosen one."""
         output = self.model({"input_ids": pieces, "attention_mask": torch.ones_like(pieces) if mask is None else mask})
-        # The middle layer knows where a phrase begins and ends; the last knows mostly the sentence's subject.
         layers = output["all_layer_embeddings"]
+        if self._layer:
+            # Nothing depends on the layers above it, so an export leaves them out.
+            states = layers[min(self._layer, len(layers) - 1)].float()
+            unpadded = states if mask is None else states * mask[..., None]
+            return torch.nn.functional.normalize(unpadded.sum(dim=1)), states
+        # The middle layer knows where a phrase begins and ends; the last knows mostly the sentence's subject.
         return torch.nn.functional.normalize(output["sentence_embedding"].float()), layers[len(layers) // 2].float()
 
     @torch.inference_mode()

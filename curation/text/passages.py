@@ -20,6 +20,8 @@ BLANK_LINE = re.compile(r"\n\s*\n")
 # From the best place to cut to the worst: a paragraph's end, a sentence's, a line's, a clause's, a word's.
 _CUTS = [re.compile(rf"(?s).*{end}") for end in (r"\n\s*\n", r"[.!?]\s", r"\n", r"[,;:]\s", r"\s")]
 
+# The dimensions of the second encoder's word vectors, as they are stored.
+SECOND_WIDTH = 384
 BREAK = "BREAK"
 # The tag of the words that a workspace's settings stop.
 STOP = "STOP"

@@ -43,6 +43,6 @@ def reports_of(session: Session, corpus: Corpus) -> dict[int, Report]:
 
 def _passages(session: Session, column: Any, ids: Iterable[int], word_vectors: bool) -> Sequence[Any]:
     """Return the passages as plain rows, which are several times quicker to read than objects."""
-    unread = "" if word_vectors else "word_vectors"
-    columns: Any = [one for one in inspect(Passage, raiseerr=True).columns if one.name != unread]
+    unread = () if word_vectors else ("word_vectors", "second_vectors")
+    columns: Any = [one for one in inspect(Passage, raiseerr=True).columns if one.name not in unread]
     return session.execute(select(*columns).where(among(session, column, ids))).all()

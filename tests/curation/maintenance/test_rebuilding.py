@@ -21,10 +21,10 @@ def _no_exports(monkeypatch):
     """Each would take longer than all these tests, and stay in the user's cache."""
     export = encoder_choice._export
 
-    def only_from_the_hub(source, folder):
+    def only_from_the_hub(source, layer, folder):
         if Path(source.path).is_absolute():
             raise OSError("Not in these tests.")
-        export(source, folder)
+        export(source, layer, folder)
 
     monkeypatch.setattr(encoder_choice, "_export", only_from_the_hub)
 

@@ -10,6 +10,13 @@ REPORTS = [
     "The motor-operated valve stuck. Two Motor-Operated Valves were overhauled, and the motor operated valve ran.",
     "The reactor core isolation cooling steam supply line drain was out of service. See https://example.org/a-b.",
     "THE FUEL PUMP SEIZED\nThe fuel\npump was rebuilt. An LED led the operator to the loss of coolant.",
+    "The relief valve (RV) setpoint drifted.",
+    "An AC/DC converter, a Na+ channel and/or iron(III) oxide filter(s) failed.",
+    *(
+        f"Event Description: At 0{n}15 [CDT] a snubber leaked at {n}0 psig, as 10 CFR 50.7{n} describes. "
+        "NRR was told.\nReported by: Ada Okonkwo"
+        for n in range(1, 7)
+    ),
 ]
 
 
@@ -24,7 +31,18 @@ def found(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "term", ["drain", "reactor core isolation cooling steam supply line", "out of service", "loss of coolant", "LED"]
+    "term",
+    [
+        "drain",
+        "reactor core isolation cooling steam supply line",
+        "out of service",
+        "loss of coolant",
+        "LED",
+        "relief valve setpoint",
+        "AC/DC converter",
+        "Na+ channel",
+        "iron(III) oxide",
+    ],
 )
 def test_is_a_candidate_though_it_occurs_once(found, term):
     assert (found.term(term).term, found.term(term).count) == (term, 1)
@@ -32,10 +50,30 @@ def test_is_a_candidate_though_it_occurs_once(found, term):
 
 @pytest.mark.parametrize(
     "text",
-    ["reactor core isolation cooling steam supply line drain", "the fuel pump", "stuck two", "seized the fuel", "org"],
+    [
+        "reactor core isolation cooling steam supply line drain",
+        "the fuel pump",
+        "stuck two",
+        "seized the fuel",
+        "org",
+        "relief valve (RV) setpoint",
+        "channel and/or iron",
+        "iron(III",
+        "filter(s)",
+        "AC/",
+    ],
 )
 def test_is_no_candidate(found, text):
     assert found.term(text) is None
+
+
+def test_a_context_keeps_the_abbreviation_that_the_term_leaves_out(found):
+    assert [context.term for context in found.term("relief valve setpoint").contexts] == ["relief valve (RV) setpoint"]
+
+
+@pytest.mark.parametrize("other", ["CDT", "psig", "CFR", "Event Description", "Reported", "Okonkwo", "NRR"])
+def test_what_is_no_term_by_its_use_ranks_under_a_term_that_is_as_frequent(found, other):
+    assert found.term(other).score < 0.6 < found.term("snubber").score
 
 
 def test_a_hyphenated_word_is_whole(found):
@@ -53,8 +91,12 @@ def test_spellings_are_one_candidate(found):
     ]
 
 
-def test_every_candidate_is_found_by_its_own_text(workspace):
-    strays = [term.term for term in workspace.terms() if public_id(Kind.TERM, term_id(fold(term.term))) != term.id]
+def test_every_candidate_is_found_by_its_own_text(workspace, found):
+    strays = [
+        term.term
+        for term in workspace.terms() + found.terms()
+        if public_id(Kind.TERM, term_id(fold(term.term))) != term.id
+    ]
     assert strays == []
 
 

@@ -143,7 +143,7 @@ def test_an_earlier_version_can_serve_again(workspace):
 def test_the_reasons_for_a_score(workspace, answer):
     assert workspace.term("mechanical seal").reasons[0].startswith("+")
     dated = next(term for term in workspace.terms() if any(map(str.isdigit, term.term)))
-    assert "-4.0 its spelling, or a number, code or date in it" in workspace.term(dated.id).reasons
+    assert any("a number, code, date or name in it" in reason for reason in workspace.term(dated.id).reasons)
     review(workspace, is_phrase)
     workspace.retrain()
     best, *_, worst = workspace.terms(status=Status.PENDING, reasons=True)
