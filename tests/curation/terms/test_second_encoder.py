@@ -9,7 +9,7 @@ from curation.terms.features import describe
 from curation.terms.ranking import TermRanker
 from curation.terms.second_encoder import cover
 from curation.text.stored import read_passages
-from models.tables import Passage
+from models.tables import Passage, Term
 
 REPORTS = [
     "The relief valve lifted early, and its bellows had cracked.",
@@ -49,7 +49,7 @@ def test_its_vectors_are_learned_from_within_the_budget_and_go_with_an_erasure(r
     )
 
     with reading.database.read() as session:
-        ranker, rows = TermRanker.serving(session), session.execute(sightings.in_batch(3)).all()
+        ranker, rows = TermRanker.serving(session), session.execute(sightings.pending().where(Term.batch_id == 3)).all()
         found, statistics = sightings.occurrences(session, rows)
         scores = ranker.score(found, statistics)
         assert scores == pytest.approx(
@@ -57,7 +57,7 @@ def test_its_vectors_are_learned_from_within_the_budget_and_go_with_an_erasure(r
         )
         found.corpus.has_second_vectors[:] = False
         assert abs(ranker.score(found, statistics) - scores).max() > 0.01
-        stored = sorted(term.score for term in reading.terms(batch="batch-3"))
+        stored = sorted(term.score for term in reading.terms(batch="batch-3", status=Status.PENDING))
         assert stored[-3:] == pytest.approx(sorted(scores)[-3:], abs=1e-4)
 
     reading.keeping.erase(["Okonkwo"])
