@@ -213,7 +213,7 @@ def test_a_sample_of_unchanged_suggestions_is_asked_again_without_them(desk):
 
     confirmed, overturned = desk.waiting()[:2]
     for recheck, same in ((confirmed, True), (overturned, False)):
-        [advice] = recheck["predictions"][0]["result"]
+        [advice] = [field for field in recheck["predictions"][0]["result"] if field["from_name"] != "together"]
         assert advice["value"]["text"] == ["A second look, without a suggestion."]
         desk.answer(recheck, "accept" if (recheck["data"]["candidate"] in ticks(task)) == same else "reject")
     desk.sync()
