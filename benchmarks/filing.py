@@ -47,7 +47,8 @@ def counts(workspace: Workspace, batches: Sequence[Reports], labels: Labels, che
         for report in workspace.steering.uncertain(str(number), checks):
             workspace.steering.check(report.id, sorted(names.intersection(labels[report.id])))
     workspace.retrain()
-    years, errors, margins, totals, covered, f1 = defaultdict(dict), [], [], [], [], []
+    years: dict[str, dict[int, str]] = defaultdict(dict)
+    errors, margins, totals, covered, f1 = [], [], [], [], []
     with workspace.database.read() as session:
         for id_, name, date in session.exec(select(Report.id, Report.name, Report.date)):
             years[(date or "")[:4]][id_] = name

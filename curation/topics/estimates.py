@@ -35,6 +35,7 @@ _GROUP_ERROR = 0.1
 _CLASS_WIDTH = 0.25
 # How often a filing is taken to be right until its probability is stored, as in a workspace of an earlier release.
 _RIGHT_IF_UNTRIED = {Origin.EXPERT: 1.0, Origin.CLUSTER: 0.85, Origin.MODEL: 0.75}
+_MOST_MISSED_IF_UNTRIED = 0.25
 # However sure the model is of a report, the audit takes it for this doubtful, so that every report has a chance.
 _LEAST_DOUBT = 0.002
 
@@ -97,12 +98,12 @@ class Estimates:
             filed = np.isin(ids, members)
             beliefs[id_] = _Belief(filed.astype(float), filed, filed.copy(), np.empty((0, len(PRIOR_ERRORS))))
         later, first = (np.searchsorted(ids, list(some)) for some in (counted_as or {}, (counted_as or {}).values()))
-        for values in chain.from_iterable((one.probability, one.filed) for one in beliefs.values()):
-            np.maximum.at(values, first, values[later])
-            values[later] = 0
         uncounted = np.isin(ids, list(excluded_ids(session)))
         for one in beliefs.values():
             one.probability[uncounted], one.filed[uncounted] = 0, False
+            np.maximum.at(one.probability, first, one.probability[later])
+            np.logical_or.at(one.filed, first, one.filed[later])
+            one.probability[later], one.filed[later] = 0, False
         return cls(ids, beliefs)
 
     def count(self, topic: int, groups: Sequence[Collection[int]], also: int | None = None) -> Counts:
@@ -164,7 +165,7 @@ def _read_beliefs(session: Session, home: Mapping[int, int], ids: Integers) -> d
         filed, known, untried = right[:, at] > 0, ~np.isnan(said[:, at]), np.isnan(odds.of(topic))
         members = np.isin(ids, [id_ for one, into in home.items() if into == topic for id_ in proposed[one]])
         # With nothing else to go by, as many are taken to be missed as are filed wrongly.
-        missed = min((1 - right[filed, at]).sum() / max((~filed).sum(), 1), 0.25)
+        missed = min(float((1 - right[filed, at]).sum()) / max(int((~filed).sum()), 1), _MOST_MISSED_IF_UNTRIED)
         probability = np.where(untried, np.where(filed, right[:, at], missed), probabilities(odds.of(topic)))
         checks = known & drawn & ~untried
         probability = np.where(known, said[:, at], np.where(odds.of(topic) <= -CERTAIN, 0, probability))
@@ -174,14 +175,16 @@ def _read_beliefs(session: Session, home: Mapping[int, int], ids: Integers) -> d
 
 def _log_odds(probability: Doubles) -> Doubles:
     bounded = np.clip(probability, 1e-9, 1 - 1e-9)
-    return np.log(bounded / (1 - bounded))
+    found: Doubles = np.log(bounded / (1 - bounded))
+    return found
 
 
 def _covariance(checked: Doubles, shares: Doubles | float = 1.0) -> Doubles:
     """Return the covariance of the three errors, given the error terms of checked reports (Laplace's approximation)."""
     probability = probabilities(checked[:, 1])
     information = (checked.T * shares * probability * (1 - probability)) @ checked
-    return np.linalg.inv(information + np.diag(PRIOR_ERRORS**-2)).astype(np.float64)
+    covariance: Doubles = np.linalg.inv(information + np.diag(PRIOR_ERRORS**-2))
+    return covariance
 
 
 def _draw_errors(checked: Doubles, random: np.random.Generator) -> Doubles:
@@ -197,7 +200,7 @@ def _draw_errors(checked: Doubles, random: np.random.Generator) -> Doubles:
         class_at
     )
     weights = np.exp(((normal**2).sum(axis=1) - ((errors / PRIOR_ERRORS) ** 2).sum(axis=1)) / 2 - loss)
-    return errors[random.choice(len(errors), DRAWS, p=weights / weights.sum())]
+    return np.take(errors, random.choice(len(errors), DRAWS, p=weights / weights.sum()), axis=0)
 
 
 def _shortest_interval(draws: Integers) -> tuple[Integers, Integers]:
