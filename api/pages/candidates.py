@@ -11,7 +11,7 @@ from api.pages.steering import steering_of
 from api.pages.summaries import tools_of_topic
 from api.web.filters import LONGEST_SHEET, CandidateQuery, TermChoice, TermQuery
 from api.web.parameters import IN_TURN, Text, TheCaller, TheJobs, TheTopic, TheWorkspace, Via, found
-from curation import InputError, Kind, Status, Verdict
+from curation import InputError, Kind, Status
 from curation.terms.options import TermKind
 
 router = APIRouter()
@@ -35,7 +35,7 @@ def terms_page(request: Request, workspace: TheWorkspace, asked: TermQuery) -> R
         request,
         "terms",
         asked=asked,
-        terms=browse.terms(**asked.arguments() | {"contexts": 1}),
+        terms=browse.terms(**asked.model_copy(update={"contexts": 1}).arguments()),
         batch_names=browse.batch_names(),
         site_names=browse.site_names(),
         topic_names=browse.topic_names(),
@@ -51,7 +51,8 @@ def decide_terms_form(
 ) -> Response:
     if not asked.terms:
         raise InputError("No term is ticked. Go back, and tick those to decide.")
-    decisions = [NewDecision(kind=Kind.TERM, verdict=Verdict(asked.verdict), candidate=id_) for id_ in asked.terms]
+    said = {"kind": Kind.TERM, "verdict": asked.verdict}
+    decisions = [NewDecision.model_validate(said | {"candidate": id_}) for id_ in asked.terms]
     disputed = post_decisions(workspace, jobs, caller, via, decisions).disputed
     return go_to(link("/terms", status="disputed") if disputed else asked.back)
 

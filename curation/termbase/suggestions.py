@@ -344,10 +344,10 @@ def _broader(
                 signs.append(Sign(one, "head", f"It is the head of {term!r}."))
         listed = (one for one in vocabulary.find(shortened) if one.concepts)
         signs += [Sign(one, "fewer words", f"It is {term!r} with fewer words.") for one in listed]
-    for report, sentence in sentences:
+    for source, sentence in sentences:
         for phrases in cues.kinds(sentence):
             if known := vocabulary.find(phrases):
-                signs.append(Sign(max(known, key=lambda one: one.score), "is a kind of", str(sentence), report))
+                signs.append(Sign(max(known, key=lambda one: one.score), "is a kind of", str(sentence), source))
     above, own = with_ancestors(session, concept), set(map(fold, [*terms, *ours]))
     for (text, concepts, score, _), cue, reason, report in signs:
         homes: list[tuple[str | None, str]] = [(home.id, home.name) for home in concepts]
