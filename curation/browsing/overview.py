@@ -9,6 +9,7 @@ from curation.learning.versions import lowest_recommended
 from curation.reports.exclusions import COUNTED
 from curation.results import Page
 from curation.terms.query import STATUSES, count_terms
+from curation.topics.listing import worth_listing
 from models.tables import Batch, Decision, Report, Term, Topic
 from models.vocabulary import Kind, Status
 
@@ -61,7 +62,8 @@ def page_of_batches(session: Session, offset: int, limit: int) -> Page[BatchSumm
 
 
 def _count_topics(session: Session, status: Status, lowest: float | None = None) -> int:
-    return session.exec(select(func.count()).where(Topic.status == status, Topic.score >= (lowest or 0))).one()
+    query = select(func.count()).where(Topic.status == status, Topic.score >= (lowest or 0), worth_listing())
+    return session.exec(query).one()
 
 
 def _acceptance(session: Session) -> list[Stretch]:

@@ -1,9 +1,11 @@
 """Comparing reports' sites, assets, event dates and clock times, to tell whether they can be about the same event."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from curation.reports.dates import time_of_day
 from curation.reports.sites import site_key, sites_in
 
 _ZONE = r"(?:[ACEMP][SD]?T|UTC|GMT|BST|CES?T|Z|(?i:local))\b"
@@ -23,7 +25,7 @@ class EventDate(NamedTuple):
     """Where and when a report's event took place.
 
     `date` is the report's own date, which may be that of its filing. `event_date` is known to be the event's.
-    `times` are the `clock_times` of its text, and `assets` what it is about.
+    `times` are the `clock_times` of its text and then its `cell_times`, and `assets` what it is about.
     """
 
     site: str | None
@@ -51,6 +53,12 @@ def clock_times(text: str) -> str:
         elif has_four_digits and (found["zone"] or (found["at"] and (found["hours"] or hour < 10))):
             times.append(hour * 60 + minute)
     return " ".join(map(str, list(dict.fromkeys(times))[:_MOST_TIMES]))
+
+
+def cell_times(cells: Iterable[str]) -> str:
+    """Return the times of day in cells such as "14:30" or "1430", in the form of `clock_times`."""
+    times = (time_of_day(re.sub(r"^(\d\d)(\d\d)$", r"\1:\2", cell)) for cell in cells)
+    return " ".join(str(int(time[:2]) * 60 + int(time[3:])) for time in times if time)
 
 
 def _times_differ(first: str | None, second: str | None) -> bool:

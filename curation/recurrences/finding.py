@@ -13,6 +13,7 @@ from sqlalchemy import Text, cast
 from sqlmodel import Session, col, select
 
 from curation.recurrences.citations import Register
+from curation.recurrences.event_dates import cell_times
 from curation.recurrences.features import content_lemmas, pair_columns, word_columns
 from curation.recurrences.grouping import Cited, Evidence, Group, find_groups
 from curation.recurrences.history import History, release
@@ -22,6 +23,8 @@ from curation.recurrences.profiles import add_profiles
 from curation.recurrences.storing import store_groups
 from curation.recurrences.vectorising import Vectoriser
 from curation.reports.assets import read_assets
+from curation.reports.columns import is_event_time
+from curation.reports.conditions import own_columns
 from curation.reports.sites import Sites
 from curation.text.folding import fold
 from curation.text.stored import read_reports
@@ -70,15 +73,20 @@ def find_recurrences(database: Database, batch_id: int | None = None) -> Vectori
 
 
 def read_evidence(session: Session, history: History, neighbours: Neighbours) -> Evidence:
-    """Gather what `find_groups` needs, reading the sites, assets, citations and marks from the database."""
+    """Gather what `find_groups` needs, reading the sites, assets, times, citations and marks from the database."""
     profiled = select(Profile.report_id)
     said = select(Cue.report_id).where(Cue.mark == Mark.REPEATED_FAILURE, col(Cue.report_id).in_(profiled))
     query = select(Citation.report_id, Citation.reference, Citation.repeats)
     references = sorted(session.exec(query.where(col(Citation.report_id).in_(profiled))), key=tuple)
     sites, assets = Sites.read(session), read_assets(session, col(Report.id).in_(profiled))
     named = {cell: "; ".join(sites.of(cell)) or None for cell in {one.site for one in history.event_dates}}
+    times = _times_in_columns(session)
     event_dates = [
-        one._replace(site=named[one.site], assets=tuple(assets.get(id_, ())))
+        one._replace(
+            site=named[one.site],
+            assets=tuple(assets.get(id_, ())),
+            times=" ".join(filter(None, [one.times, times.get(id_)])),
+        )
         for id_, one in zip(history.ids.tolist(), history.event_dates, strict=True)
     ]
     register = Register(history.names, [one.site for one in event_dates])
@@ -94,6 +102,14 @@ def read_evidence(session: Session, history: History, neighbours: Neighbours) ->
     citations = [Cited(Edge(value, first, second, Tie.CITES), repeats) for value, (first, second, repeats) in pairs]
     saying = history.rows(session.exec(said)).tolist()
     return Evidence(neighbours, event_dates, history.past, saying, citations, history.space)
+
+
+def _times_in_columns(session: Session) -> dict[int, str]:
+    """Return the times that reports' other columns give for their events. A later export may correct them."""
+    if not (names := list(filter(is_event_time, own_columns(session)))):
+        return {}
+    rows = session.exec(select(Report.id, Report.columns))
+    return {id_: cell_times(str(columns[name]) for name in names if name in columns) for id_, columns in rows}
 
 
 def _is_whole(session: Session) -> bool:

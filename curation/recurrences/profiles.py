@@ -22,6 +22,7 @@ from curation.text.stored import read_reports
 from models.bulk import among, insert_all
 from models.database import Database
 from models.recurrences import Citation, Cue, Profile
+from models.reports import next_generation
 from models.tables import Passage, Report
 from models.vocabulary import DateOrder
 
@@ -32,6 +33,7 @@ _PAST, _PRESENT = ({"VBD"}, {"was", "were", "had", "did"}), ({"VBZ", "VBP"}, {"a
 
 def add_profiles(database: Database, last_batch: int | None) -> None:
     """Store a profile, marks and citations for each analysed report up to that batch that has no profile."""
+    _add_missing_times(database)
     analysed = select(Passage.id).where(Passage.report_id == Report.id).exists()
     query = select(Report.id).where(col(Report.id).not_in(select(Profile.report_id)), analysed)
     with database.read() as session:
@@ -44,6 +46,18 @@ def add_profiles(database: Database, last_batch: int | None) -> None:
                 # Whoever wants the profiles made anew deletes them, and need not know of the other tables.
                 session.execute(delete(table).where(among(session, table.report_id, ids)))
                 insert_all(session, table, some)
+
+
+def _add_missing_times(database: Database) -> None:
+    """Give their clock times to the profiles that version 0.1.0 made, which needs no new analysis."""
+    with database.read() as session:
+        waiting = session.exec(select(Profile.report_id).where(col(Profile.times).is_(None))).all()
+    for ids in batched(waiting, _REPORTS_AT_ONCE):
+        with database.write() as session:
+            ignored, query = ignored_in(session), select(Profile, Report).join(Report)
+            for profile, report in session.exec(query.where(among(session, col(Report.id), ids))).all():
+                profile.times = clock_times(ignored.without_passages(report.content))
+            next_generation(session)
 
 
 def past_shares(corpus: Corpus) -> dict[int, float]:

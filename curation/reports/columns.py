@@ -56,6 +56,11 @@ def is_event_date(name: str) -> bool:
     return bool(re.fullmatch(_EVENT_DATE, _spaced(name)))
 
 
+def is_event_time(name: str) -> bool:
+    """Return whether a clock time in a column of this name is that of the event, and not of its report."""
+    return bool(re.fullmatch(rf"{_EVENT_DATE}|{_WHEN}(?:(?:/| | and | & )time)?", _spaced(name)))
+
+
 def text_heading(place: str, sample: Sample, headings: Mapping[str, str]) -> str:
     """Return the heading "text", or else the one with several times the prose of any other.
 

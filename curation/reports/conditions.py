@@ -3,8 +3,9 @@
 import json
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 from sqlalchemy import select as select_columns
@@ -13,15 +14,18 @@ from sqlmodel import Session, col, select
 from curation.errors import InputError
 from curation.files.headers import column_name
 from curation.files.tables import listed
-from curation.reports.sites import sites_in
+from curation.reports.dates import read_date
+from curation.reports.sites import Sites
+from models.bulk import among
 from models.tables import Report
+from models.vocabulary import DateOrder
 
 # For a user's own column that has the name of a built-in one.
 OWN = "column:"
 _BUILT_IN = "id", "date", "site", "title"
 _READ_FOR_NAMES = 2000
 _CONDITION = re.compile(r"(?s)(.+?)(!=|<=|>=|[=~<>])(.*)")
-_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?")
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -46,31 +50,50 @@ class Condition:
                 f"{written!r} is no condition. Write COLUMN=VALUE, or use != for other values, ~ for a part of the "
                 "text, or <, <=, > or >=."
             )
-        return cls(column_name(found[1]).removeprefix(OWN), found[2], column_name(found[3]))
+        column, sign, value = column_name(found[1]).removeprefix(OWN), found[2], column_name(found[3])
+        if sign in _ORDERS and len(set(read_date(value).values())) > 1:
+            raise InputError(f"The date {value!r} can be read in several ways. Write it as YYYY-MM-DD.")
+        return cls(column, sign, value)
 
-    def holds(self, cells: dict[str, Any]) -> bool:
-        """Tell whether a report with these cells meets it. `COLUMN=` asks for an empty cell."""
-        values = [column_name(value) for value in cell_values(cells.get(self.column))]
+    def reports(self, session: Session, *narrowed: Any) -> set[int]:
+        """Return the reports that meet it and the SQL conditions. `site=` means what the filter of sites does."""
+        if self.column == "site" and self.value and self.sign in {"=", "!="}:
+            there = among(session, col(Report.site), Sites.read(session).cells_matching(self.value))
+            wanted = there if self.sign == "=" else ~there | col(Report.site).is_(None)
+            return set(session.exec(select(Report.id).where(wanted, *narrowed)))
+        columns = Report.id, Report.date_order, Report.columns, Report.name, Report.date, Report.site, Report.title
+        return {
+            id_
+            for id_, order, own, *built_in in session.execute(select_columns(*map(col, columns)).where(*narrowed))
+            if self._holds((dict(zip(_BUILT_IN, built_in, strict=True)) | own).get(self.column), order)
+        }
+
+    def _holds(self, cell: Any, order: DateOrder | None) -> bool:
+        """Tell whether a cell meets it. `COLUMN=` asks for an empty cell."""
+        values = [column_name(value) for value in cell_values(cell)]
         if self.sign == "~":
             return any(self.value in value for value in values)
         items = [item.strip() for value in values for item in {value, *value.split(";")}]
-        pairs = [pair for item in items if (pair := _comparable(item, self.value))]
+        pairs = [pair for item in items if (pair := _comparable(item, self.value, order))]
         if self.sign in _ORDERS:
             return any(_ORDERS[self.sign](*pair) for pair in pairs)
         return (any(a == b for a, b in pairs) if self.value else not values) == (self.sign == "=")
 
 
-def _comparable(first: str, second: str) -> tuple[Any, Any] | None:
-    """Return two numbers as numbers and two texts as texts, or None for one of each."""
-    numbers = [float(one) for one in (first, second) if _NUMBER.fullmatch(one)]
-    return None if len(numbers) == 1 else (numbers[0], numbers[1]) if numbers else (first, second)
+@lru_cache(maxsize=2**14)
+def _comparable(cell: str, value: str, order: DateOrder | None) -> tuple[Any, Any] | None:
+    """Return two numbers, two dates or two texts, or None if they are of different kinds.
 
-
-def cells_of(session: Session, *conditions: Any) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yield the id and the cells of each report that meets the SQL conditions, with its id, date, sites and title."""
-    columns = Report.id, Report.name, Report.date, Report.site, Report.title, Report.columns
-    for id_, name, date, site, title, own in session.execute(select_columns(*map(col, columns)).where(*conditions)):
-        yield id_, dict(zip(_BUILT_IN, (name, date, sites_in(site), title), strict=True)) | own
+    A cell's date is cut to the length of the value's, so that a year or a month stands for all its days.
+    """
+    numbers = [float(one.replace(",", "")) for one in (cell, value) if _NUMBER.fullmatch(one)]
+    if len(numbers) == 2:
+        return numbers[0], numbers[1]
+    if len(asked := set(read_date(value).values())) == 1:
+        date, readings = asked.pop(), read_date(cell)
+        own = {one[: len(date)] for one in ([readings[order]] if order in readings else readings.values())}
+        return (own.pop(), date) if len(own) == 1 else None
+    return None if numbers else (cell, value)
 
 
 def check_column(session: Session, name: str) -> None:

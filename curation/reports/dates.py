@@ -92,6 +92,7 @@ _IN_A_TEXT = [
 ]
 _FIRST_WORD = re.compile(rf"(?i)\b(?:\d(?!\d\d\b)|{'|'.join(_MONTHS)})")
 _JOINT = re.compile(f"(?i){_TO}")
+_TIME_OF_DAY = re.compile(r"(?i)(?<![\d:+-])([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?(?: ?([ap])\.?m)?")
 _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
@@ -127,6 +128,14 @@ def iso_dates(
 
 def is_date(value: str) -> bool:
     return bool(read_date(value))
+
+
+def time_of_day(cell: str) -> str | None:
+    """Return the time in a cell as HH:MM, or None. Midnight is what an export writes where it knows no time."""
+    if not (found := _TIME_OF_DAY.search(cell)):
+        return None
+    hour = int(found[1]) % 12 + 12 * (found[3] in "pP") if found[3] else int(found[1])
+    return f"{hour:02}:{found[2]}" if hour or int(found[2]) else None
 
 
 def order_shown_by(texts: Iterable[str]) -> DateOrder | None:

@@ -9,7 +9,7 @@ from typing import Any
 from sqlmodel import Session, col, delete, select
 
 from curation.errors import InputError
-from curation.reports.conditions import Condition, cells_of
+from curation.reports.conditions import Condition
 from curation.text.ignoring import Pattern
 from models.bulk import among, insert_all
 from models.rules import ExcludedReport, ExclusionDecision, Rule
@@ -60,7 +60,7 @@ def _meeting(session: Session, written: str, conditions: Iterable[Any]) -> set[i
     except InputError:
         # An erasure has blacked out its sign.
         return set()
-    return {id_ for id_, cells in cells_of(session, *conditions) if condition.holds(cells)}
+    return condition.reports(session, *conditions)
 
 
 def update_exclusions(session: Session, report_ids: Iterable[int] | None = None) -> None:

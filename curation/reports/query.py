@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from curation.errors import InputError
 from curation.reports.assets import read_assets
 from curation.reports.batches import batch_id
-from curation.reports.conditions import Condition, cells_of, check_column
+from curation.reports.conditions import Condition, check_column
 from curation.reports.exclusions import COUNTED, with_wording
 from curation.reports.sites import Sites
 from curation.text.ignoring import tag_key
@@ -74,8 +74,9 @@ class ReportQuery:
         if self.asset:
             assets, key = read_assets(session, *narrowed), tag_key(self.asset)
             ids &= {id_ for id_, its in assets.items() if key in map(tag_key, its)}
-        if self.where:
-            ids &= self._meeting_conditions(session, narrowed)
+        for condition in map(Condition.parse, [self.where] if isinstance(self.where, str) else self.where):
+            check_column(session, condition.column)
+            ids &= condition.reports(session, *narrowed)
         return ids
 
     def _in_sql(self, session: Session) -> list[Any]:
@@ -85,9 +86,3 @@ class ReportQuery:
         if self.site:
             narrowed.append(among(session, col(Report.site), Sites.read(session).cells_matching(self.site)))
         return narrowed
-
-    def _meeting_conditions(self, session: Session, narrowed: list[Any]) -> set[int]:
-        conditions = [Condition.parse(one) for one in ([self.where] if isinstance(self.where, str) else self.where)]
-        for condition in conditions:
-            check_column(session, condition.column)
-        return {id_ for id_, cells in cells_of(session, *narrowed) if all(one.holds(cells) for one in conditions)}

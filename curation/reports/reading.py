@@ -31,6 +31,8 @@ def read_reports(
     """
     if not sources:
         raise InputError("No file was given.")
+    # The characters of a single path would each be taken for one, and "/" is a folder.
+    sources = [sources] if isinstance(sources, str) else sources
     files = [source if isinstance(source, Upload) else Path(source) for source in sources]
     first = files[0].resolve() if isinstance(files[0], Path) else files[0]
     reading = Reading(first.stem or "reports", options)

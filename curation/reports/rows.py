@@ -9,8 +9,8 @@ from curation.errors import InputError
 from curation.files import limits
 from curation.files.tables import File, Row, Table, column_name, listed, read_tables
 from curation.reports.choosing import Memory, choose, header_key, text_columns
-from curation.reports.columns import is_event_date, is_usual
-from curation.reports.dates import iso_dates, order_shown_by
+from curation.reports.columns import is_event_date, is_event_time, is_usual
+from curation.reports.dates import iso_dates, order_shown_by, time_of_day
 from curation.reports.incoming import FIELDS, Incoming, Layout, Reading, Remark
 from curation.reports.options import NO_COLUMN, ROLES
 from models.vocabulary import DateOrder
@@ -119,6 +119,8 @@ def _report(
     if date and not fields["date"]:
         others[roles["date"]] = date
         reading.remarks.append(Remark(row.place, f"{roles['date']!r} is not a date, and is kept as it was written."))
+    elif (time := time_of_day(date)) and is_event_time(roles["date"]):
+        others.setdefault("time", time)
     name = id_.removesuffix(".0") if _NEEDLESS_POINT.fullmatch(id_) else id_ or f"{file.stem}-{row.number}"
     return Incoming(
         row.place,

@@ -81,7 +81,8 @@ def withdraw_rule(session: Session, id_: int, author: str) -> Rule:
 def _applied(session: Session, rule: Rule) -> Rule:
     rule.is_due = rule.kind is RuleKind.PASSAGE
     session.flush()
-    if rule.kind in _EXCLUDING:
+    # A rule may exclude a site, and so what is merged into it.
+    if rule.kind is not RuleKind.PASSAGE:
         update_exclusions(session)
     return rule
 

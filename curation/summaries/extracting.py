@@ -22,12 +22,18 @@ _OPENING = 0.1
 _BOILERPLATE = 0.5
 _FEWEST_WORDS = 5
 # Landing gear and control rods are retracted and withdrawn too, so the sentence must say so of a report.
-_REPORT = r"(?:reports?|notifications?|events?|entry|notice|finding|ticket|order|(?-i:[A-Z]{2,4}) ?#? ?\d[\d/-]{3,})"
+_REPORT = (
+    r"(?:reports?|notifications?|(?<!in the )events?|notice|finding|ticket|(?:work|this) order|this entry"
+    r"|(?-i:[A-Z]{2,4}) ?#? ?\d[\d/-]{3,})"
+)
+# An abbreviation alone may be equipment too, but not in "this LER" or "the LER is being retracted".
+_THIS_REPORT = rf"(?:{_REPORT}|this (?-i:[A-Z]{{2,5}}))"
 _TAKEN_BACK = r"(?:retracted|withdrawn|rescinded)"
 _RETRACTION = re.compile(
-    rf"(?i)\b{_REPORT}\b(?:(?!,? (?:the|when|while|after|and) )[^;]){{0,120}}? (?:is|are|was|were|been|be|hereby)"
-    rf" (?:\w+ ){{0,2}}{_TAKEN_BACK}\b"
-    rf"|\b(?:retract(?:s|ed|ing|ion of)?|withdr(?:aws?|ew|awing|awal of)|rescind\w*) (?:\S+ ){{0,4}}?{_REPORT}\b"
+    rf"(?i)\b{_THIS_REPORT}\b(?:(?!,? (?:when|while|after|and|that|which) |, (?:the|an?) )[^;]){{0,120}}?"
+    rf" (?:is|are|was|were|(?:has|have) been|hereby) (?:(?!not )\w+ ){{0,2}}{_TAKEN_BACK}\b"
+    rf"|\b(?:retract(?:s|ed|ing|ion of)?|withdr(?:aws?|ew|awing|awal of)|rescind\w*) (?:\S+ ){{0,5}}?{_REPORT}\b"
+    rf"|\bcancel(?:s|l?ing)? (?:this (?:report|notification)|(?-i:[A-Z]{{2,4}}) \d[\d/-]{{3,}})"
     rf"|\b(?-i:[A-Z]{{2,5}})s? (?:is|are) (?:being|hereby) retracted\b"
     rf"|^\W*(?:{_REPORT} )?(?:retraction|{_TAKEN_BACK})(?: ?[-:*]| (?:from|on|at|by) |\W*$)"
 )

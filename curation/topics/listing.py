@@ -1,19 +1,20 @@
 """Reading topics, in review order."""
 
 import textwrap
+from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from curation.ids import public_id
 from curation.learning.versions import lowest_recommended
 from curation.reports.batches import report_names
-from curation.reports.exclusions import excluded_ids
+from curation.reports.exclusions import counted, excluded_ids
 from curation.results import Example, TopicCandidate
 from curation.text.search import has_words
 from curation.topics.keywords import keywords_of, name_of
-from curation.topics.members import filings, homes, proposed_members
+from curation.topics.members import SMALLEST_TOPIC, filings, homes, proposed_members
 from models.tables import Membership, Report, Topic
-from models.vocabulary import Kind, Status
+from models.vocabulary import Kind, Origin, Status
 
 _EXCERPT = 400
 
@@ -35,12 +36,12 @@ def chosen_topics(
 ) -> list[Topic]:
     """Return the matching topics by score, or in review order if pending ones are asked for.
 
-    Merged and superseded topics are left out, unless asked for by status or id.
+    Merged and superseded topics are left out, unless asked for by status or id. Without ids, so are those that are
+    not `worth_listing`.
     """
     first = col(Topic.place) if status is Status.PENDING else col(Topic.score)
     query = select(Topic).order_by(first.desc(), col(Topic.score).desc(), col(Topic.id))
-    if ids is not None:
-        query = query.where(col(Topic.id).in_(ids))
+    query = query.where(worth_listing() if ids is None else col(Topic.id).in_(ids))
     if status is not None:
         query = query.where(Topic.status == status)
     elif ids is None:
@@ -58,6 +59,15 @@ def chosen_topics(
         keywords = keywords_of(session, topics)
         topics = [topic for topic in topics if _matches(topic, keywords[topic.id], search)]
     return topics
+
+
+def worth_listing() -> Any:
+    """Return the SQL condition that a topic is no pending candidate which exclusions have left too small."""
+    proposed = select(Membership.topic_id).where(Membership.origin == Origin.CLUSTER)
+    reduced = proposed.where(~counted(Membership.report_id))
+    sizes = proposed.where(col(Membership.topic_id).in_(reduced)).group_by(col(Membership.topic_id))
+    too_small = sizes.having(func.count().filter(counted(Membership.report_id)) < SMALLEST_TOPIC)
+    return (col(Topic.status) != Status.PENDING) | col(Topic.id).not_in(too_small)
 
 
 def _matches(topic: Topic, keywords: list[str], search: str) -> bool:

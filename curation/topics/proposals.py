@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, select
 
 from curation.learning.versions import serving
+from curation.reports.exclusions import excluded_ids
 from curation.settings import Settings
 from curation.terms.lookup import rejected_among
 from curation.text.analysers import analyser_for
@@ -57,14 +58,14 @@ def propose_topics(
     settings: Settings,
     summary_corpus: Callable[[list[int]], Corpus | None],
 ) -> Proposed:
-    """Cluster the reports that `file_recent` found no good topic for.
+    """Cluster the reports that count, and that `file_recent` found no good topic for.
 
     `summary_corpus` gives what is clustered in place of some reports' texts, such as their summaries, or else None.
     """
     (shelf, filings), encoder = filed, analyser_for(settings).encoder
     with database.read() as session:
         new = set(session.exec(select(Report.id).where(Report.batch_id == batch.id)))
-        pool = shelf.documents.only(_pool(new, shelf, filings))
+        pool = shelf.documents.only(_pool(new, shelf, filings) - excluded_ids(session))
         different = len(np.unique(pool.vectors.round(2), axis=0))
         enough = different >= FEWEST_REPORTS
         stand_in = summary_corpus(pool.ids.tolist()) if enough else None

@@ -167,3 +167,9 @@ def test_what_a_browser_saves_beside_a_page_is_no_report(write, tmp_path):
 def test_a_table_of_nothing_but_numbers_holds_no_reports(write):
     with pytest.raises(InputError, match="its only column, 'id', holds no words"):
         read_reports([write("a.csv", "id\n101\n102\n")])
+
+
+def test_a_single_path_is_not_read_as_its_characters(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plain.csv").write_text(HEADER + ROWS)
+    assert found(read_reports("plain.csv")) == EXPECTED

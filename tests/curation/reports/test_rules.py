@@ -1,8 +1,12 @@
 import pytest
+from sqlmodel import update
 
 from curation import InputError
+from curation.recurrences.finding import find_recurrences
 from curation.reports.columns import named_columns
 from curation.reports.grouping import group_reports
+from models.recurrences import Profile
+from models.reports import next_generation
 from tests.contents import tables_with
 from tests.work_orders import CIRCULATION, WORK_ORDERS
 
@@ -31,6 +35,11 @@ def test_reports_are_filtered_by_site_asset_date_and_any_column(work_orders):
         ({"where": ["Status=OPEN"]}, [1, 4]),
         ({"where": ["status!=closed", "hours>=16"]}, [4, 5]),
         ({"where": ["status~tract"]}, [5]),
+        ({"where": ["date>=2024"]}, [4, 5, 6]),
+        ({"where": ["date<=2023-02"]}, [1, 2]),
+        ({"where": ["date>15 March 2023", "date=2024-05"]}, [5]),
+        ({"where": ["hours<1,000", "site=Watts Bar"]}, [4, 5]),
+        ({"where": ["site!=port-ellen"]}, [4, 5, 6]),
         ({"where": ["title="], "wording": "oil * seal"}, [1, 2]),
         ({"where": ["site=watts bar 2"], "search": "motor"}, [4]),
     ]:
@@ -38,6 +47,7 @@ def test_reports_are_filtered_by_site_asset_date_and_any_column(work_orders):
     for filters, cause in [
         ({"where": ["state=open"]}, "No report has the column 'state'. There are: .*'status'"),
         ({"where": ["status"]}, "is no condition"),
+        ({"where": ["date>03/04/2024"]}, "can be read in several ways"),
         ({"since": "March"}, "is not a date"),
         ({"since": "2024", "until": "2023"}, "before it starts"),
     ]:
@@ -58,6 +68,36 @@ def test_sites_are_folded_split_merged_and_grouped_until_that_is_withdrawn(work_
         work_orders.rules.add("merge", ["Watts Bar 1", "Ilsay"], "Port Ellen")
     work_orders.rules.withdraw(merge.id)
     assert sizes(work_orders, "site") == before
+
+
+def test_a_rule_that_excludes_a_site_follows_its_merges(work_orders):
+    work_orders.rules.add("column", ["site=Port Ellen"])
+    (merge,) = work_orders.rules.add("merge", ["Islay"], "Port Ellen")
+    assert numbers(work_orders) == [4, 5]
+    work_orders.rules.withdraw(merge.id)
+    assert numbers(work_orders) == [4, 5, 6]
+
+
+def test_clock_times_in_cells_and_in_an_upgraded_workspace_tell_events_apart(work_orders, write):
+    def kinds(report):
+        return [group.kind for group in work_orders.recurrences.groups(report=report).items]
+
+    hoist, siren = "The hoist brake slipped and the load dropped.", "The siren sounded by mistake across the town."
+    rows = [
+        {"id": "A1", "date": "2024-07-01 09:15", "text": hoist},
+        {"id": "A2", "date": "2024-07-01 2:40 PM", "text": hoist + " Nobody was hurt."},
+        {"id": "B1", "date": "2024-07-02 00:00", "text": siren + " It was at 09:15."},
+        {"id": "B2", "date": "2024-07-02 00:00", "text": siren + " It was at 14:40."},
+    ]
+    work_orders.ingest([write("timed.jsonl", rows)])
+    assert [report.columns for report in work_orders.reports(batch="timed")][1:3] == [{"time": "14:40"}, {}]
+    assert kinds("A1") == kinds("B1") == ["recurring"]
+    work_orders.ingest([write("corrected.jsonl", [rows[1] | {"date": "2024-07-01 09:20"}])])
+    with work_orders.database.write() as session:
+        session.exec(update(Profile).values(times=None))
+        next_generation(session)
+    find_recurrences(work_orders.database)
+    assert (kinds("A1"), kinds("B1")) == (["same-event"], ["recurring"])
 
 
 @pytest.mark.parametrize(
@@ -106,6 +146,36 @@ def test_an_excluded_report_is_in_no_count(workspace, answer):
     workspace.rules.exclude(topic.report_ids[:1])
     assert counts() == [count - 1 for count in before]
     assert len(workspace.reports(topic=topic.id, show="all")) == before[-1]
+
+
+def test_no_decision_is_spent_on_a_candidate_of_excluded_reports(workspace, write):
+    topic, pending = workspace.topics(limit=1)[0], workspace.browse.overview().topics.pending
+    workspace.rules.exclude(topic.report_ids[1:])
+    left = [one.id for one in workspace.topics(status="pending")]
+    assert topic.id not in left
+    assert workspace.browse.overview().topics.pending == len(left) < pending
+    workspace.rules.include(topic.report_ids)
+    assert workspace.topics(limit=1)[0].id == topic.id
+
+    workspace.rules.add("wording", ["this is a drill"])
+    drills = [{"id": f"D{n}", "text": f"This is a drill. The zeppelin mast {n} was evacuated."} for n in range(8)]
+    workspace.ingest([write("drills.jsonl", drills)])
+    workspace.rules.withdraw(1)
+    assert not workspace.topics(search="zeppelin")
+
+
+def test_candidates_that_an_ignored_passage_formed_are_proposed_anew(work_orders, write):
+    faults = "The hoist brake slipped under the {} crate.", "The kitchen freezer thawed and spoiled the {} fish."
+    places = "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "last"
+    passage = CIRCULATION + ", Zorblatt payroll clerk, Zorblatt legal adviser" * 12
+    texts = [fault.format(place) + passage * (n % 2) for fault in faults for n, place in enumerate(places)]
+    work_orders.ingest([write("more.jsonl", [{"id": f"M{n}", "text": text} for n, text in enumerate(texts)])])
+    before = {topic.id for topic in work_orders.topics() if "M1" in topic.report_ids}
+    assert before
+    work_orders.rules.add("passage", ["distribution: **"])
+    work_orders.rules.reanalyse()
+    assert before.isdisjoint(topic.id for topic in work_orders.topics())
+    assert any("M1" in topic.report_ids for topic in work_orders.topics(search="hoist"))
 
 
 def test_exclusions_follow_later_exports_revisions_and_their_removal(work_orders, write):
