@@ -108,8 +108,9 @@ def likeliest_topics(session: Session, reports: Iterable[int]) -> dict[int, Like
         found.setdefault(report, Likeliest([])).topics.append(
             (topic, confidence if isnan(probability) else probability)
         )
-    for filed in found.values():
-        filed.topics.sort(key=lambda one: -one[1])
+    # Without odds, as in a workspace of an earlier release, confidences are on different scales.
+    for report in found.keys() & set(odds.reports[~np.isnan(odds.values).all(axis=1)].tolist()):
+        found[report].topics.sort(key=lambda one: -one[1])
     for report, row in zip(ids, np.nan_to_num(likely), strict=True):
         *_, second, best = 0, 0, *sorted(row.tolist())
         if report not in found and best - second >= _LEAST_LEAD:
