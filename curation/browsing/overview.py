@@ -9,6 +9,7 @@ from curation.learning.versions import lowest_recommended
 from curation.reports.exclusions import COUNTED
 from curation.results import Page
 from curation.terms.query import STATUSES, count_terms
+from curation.terms.queue import needless_above
 from curation.topics.listing import worth_listing
 from models.tables import Batch, Decision, Report, Term, Topic
 from models.vocabulary import Kind, Status
@@ -32,7 +33,9 @@ def overview(session: Session) -> Overview:
 def tally(session: Session, kind: Kind) -> Tally:
     """Count the term or topic candidates by status, and the pending ones that are recommended."""
     count = count_terms if kind is Kind.TERM else _count_topics
-    recommended = count(session, Status.PENDING, lowest_recommended(session, kind))
+    recommended = count(session, Status.PENDING, lowest := lowest_recommended(session, kind))
+    if kind is Kind.TERM:
+        recommended -= len(needless_above(session, lowest))
     return Tally(kind, recommended, **{status: count(session, status, None) for status in STATUSES})
 
 

@@ -195,6 +195,7 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
     from curation.categories.assigning import classify_new, classify_passed_over
     from curation.recurrences.finding import add_shared_terms, find_recurrences
     from curation.summaries.storing import summary_corpus
+    from curation.termbase.verdicts import join_defined
     from curation.terms.extraction import extract_terms
     from curation.terms.second_encoder import add_second_vectors
     from curation.topics.proposals import propose_topics, store_topics
@@ -208,6 +209,8 @@ def _find_candidates(database: Database, settings: Settings, batch: Batch, progr
     ):
         if not batch.has_terms:
             extract_terms(database, batch, settings)
+    with database.write() as session:
+        join_defined(session, batch.id)
     classify_passed_over(database, batch.id)
     classify_new(database)
     learn_from_termbase(database, settings, batch.id)

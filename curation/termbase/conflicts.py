@@ -30,6 +30,7 @@ class _Difference(NamedTuple):
     listed: dict[str, str]
     wanted: str | None
     problem: str
+    was_typed: bool = False
 
 
 def find_conflicts(session: Session, term_ids: Iterable[int] | None = None) -> list[VerdictConflict]:
@@ -57,13 +58,14 @@ def keep_verdict(session: Session, term: str, author: str) -> None:
 def answer_for_termbase(session: Session, term: str, reviewer: str, via: str) -> Answer:
     """Return the answer that ends a conflict by overruling the verdict."""
     found = _difference(session, term)
-    text = found.text if found.listed and found.wanted else None
+    is_respelled = bool(found.listed and found.wanted)
+    text = found.text if is_respelled or found.was_typed else None
     return Answer(
         kind=Kind.TERM,
         candidate=public_id(Kind.TERM, found.id),
         verdict=Verdict.CORRECT if text else Verdict.ACCEPT if found.listed else Verdict.REJECT,
         text=text,
-        together_with=None if text else [],
+        together_with=None if is_respelled else [],
         reviewer=reviewer,
         via=via,
         settles=True,
@@ -94,16 +96,18 @@ def _differences(session: Session, term_ids: Iterable[int] | None) -> Iterator[_
     for id_, shown, status, corrected, decision_id in select_in(session, query, col(Term.id), ids):
         has = listed.get(id_, {})
         text = next(iter(has.values()), shown)
+        was_typed = text in corrections.get(id_, ())
         if status is not Status.ACCEPTED:
             if has:
-                yield _Difference(id_, text, has, None, f"is {status} in review, but is in the termbase")
+                yield _Difference(id_, text, has, None, f"is {status} in review, but is in the termbase", was_typed)
         elif decision_id is None:
             if has and id_ in once_accepted and id_ in from_review:
-                yield _Difference(id_, text, has, None, "is no longer accepted in review, but is in the termbase")
+                problem = "is no longer accepted in review, but is in the termbase"
+                yield _Difference(id_, text, has, None, problem, was_typed)
         elif id_ not in known:
             if BLOCK not in text:
                 yield _Difference(id_, text, {}, text, "is accepted in review, but is not in the termbase")
-        elif id_ in respelled and (corrected or text in corrections[id_]) and respelled[id_].text not in has.values():
+        elif id_ in respelled and (corrected or was_typed) and respelled[id_].text not in has.values():
             wanted = respelled[id_].text
             yield _Difference(id_, text, has, wanted, f"is in the termbase, but the review spells it {wanted!r}")
 

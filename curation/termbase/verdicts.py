@@ -20,8 +20,9 @@ from curation.terms.citation import citation_forms
 from curation.terms.forms import variants_of
 from curation.terms.variants import read_variants, readings
 from curation.text.folding import fold, is_acronym
+from models.abbreviations import Meaning
 from models.bulk import select_in
-from models.tables import Decision, Sighting, Term
+from models.tables import Decision, Report, Sighting, Term
 from models.termbase import Action
 from models.vocabulary import TermStatus
 
@@ -72,10 +73,18 @@ def regroup(session: Session, changed: list[tuple[int, int]], author: str, summa
     shorts = sorted({short for short, long in both if set(homes[short]).isdisjoint(homes[long]) == linked})
     concepts = _Concepts(session, shorts, shorts)
     for short in shorts:
-        if concepts.leave(short):
+        # A term that an edited concept has would not enter again.
+        if concepts.is_automatic(short) and concepts.leave(short):
             concepts.enter(short)
     if drafts := concepts.drafts():
         store.commit(session, Action.REVIEW, author, summary, drafts)
+
+
+def join_defined(session: Session, batch_id: int) -> None:
+    """Join the concepts of the abbreviations and long forms that a batch is the first to define."""
+    defined = select(Meaning.short_id, Meaning.long_id).join(Report, col(Report.id) == Meaning.report_id)
+    pairs = [(short, long) for short, long in session.exec(defined.where(Report.batch_id == batch_id))]
+    regroup(session, pairs, "Termtide", "Joined the abbreviations that new reports define", linked=True)
 
 
 class _Concepts:
@@ -90,7 +99,7 @@ class _Concepts:
         rows = select_in(session, select(Term.id, Term.text, Term.count), col(Term.id), entering)
         texts, self._counts = {id_: text for id_, text, _ in rows}, {id_: count for id_, _, count in rows}
         self._variants = variants_of(session, texts)
-        for short, long, *_ in sorted(read_links(session, texts)):
+        for short, long in _abbreviations(session, texts):
             if short in texts or long in texts:
                 self._longs.setdefault(short, []).append(long)
                 self._shorts.setdefault(long, []).append(short)
@@ -111,6 +120,10 @@ class _Concepts:
         """Return the terms with those first that a concept is best named after: long, in lower case, and common."""
         capitals = {id_ for id_, term in self._new.items() if not term.text.islower()}
         return sorted(ids, key=lambda id_: (id_ in self._longs, id_ in capitals, -self._counts.get(id_, 0)))
+
+    def is_automatic(self, id_: int) -> bool:
+        """Tell whether every concept that has this term is automatic."""
+        return self._automatic(id_) == self._homes.get(id_)
 
     def leave(self, id_: int) -> str | None:
         """Remove a term from its automatic concepts, and return its text, or None if it was in none."""
@@ -194,6 +207,20 @@ class _Concepts:
                 break
         self._terms[name] = {}
         return name
+
+
+def _abbreviations(session: Session, terms: Mapping[int, str]) -> list[tuple[int, int]]:
+    """Return the ids of the abbreviations and long forms that these terms, and perhaps others, have a part in.
+
+    No report defines a corrected long form, so it takes over the abbreviations that its decision covers.
+    """
+    query = select(Term.id, Decision.shown).join(Decision, col(Decision.id) == Term.decision_id)
+    rows = select_in(session, query.where(Decision.candidate_id == Term.id), col(Term.id), terms)
+    covered = {id_: covered_by(shown) for id_, shown in rows}
+    forms = {id_: text for some in covered.values() for id_, text in some.items()}
+    pairs = {(link.short_id, link.long_id) for link in read_links(session, {**forms, **terms})}
+    shorts = {short for short, _ in pairs}
+    return sorted(pairs | {(one, id_) for id_ in covered.keys() - shorts for one in shorts.intersection(covered[id_])})
 
 
 def _drafted(name: str, terms: list[EntryTerm]) -> store.Draft:

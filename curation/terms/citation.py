@@ -19,10 +19,21 @@ _LETTERS = re.compile(r"(?<![\w'’])[^\W\d_]+(?!\w)")
 _HEAD = re.compile(r"(?<![\w'’])[^\W\d_]+(?= (?:of|for|to|in|on|against) |$)", re.IGNORECASE)
 # A capitalised phrase with such a head names a body, a place or a law, although its words are common ones.
 _HEAD_OF_NAME = re.compile(
-    "academy|act|administration|agency|association|authority|bank|bay|board|bureau|canyon|city|college|commission|"
+    "academy|act|administration|agency|association|authority|bureau|canyon|city|college|commission|"
     "committee|community|company|convention|corporation|council|county|court|creek|department|federation|foundation|"
-    "institute|island|kingdom|laboratory|lake|ministry|nations|ocean|office|organi[sz]ation|parliament|plant|republic|"
-    "river|sea|society|states|station|treaty|union|university|valley"
+    "institute|island|kingdom|laboratory|lake|ministry|nations|ocean|office|organi[sz]ation|parliament|republic|"
+    "river|sea|society|states|treaty|union|university|valley"
+)
+# These heads name equipment too, as in "Charging Station" and "Dew Point", so they need more evidence.
+_HEAD_OF_SITE = re.compile("bank|bay|board|plant|station")
+_HEAD_OF_PLACE = re.compile("beach|cliffs|falls|ferry|gulf|harbou?r|hills?|mountains?|park|point|ridge")
+_START_OF_NAME = re.compile(r"(?:Federal|Fort|International|Lake|Mount|National|Royal|United) ")
+# The dictionary lacks many technical words, but no name ends like these: annunciator, depressurization, blowdown.
+_COMMON_ENDING = re.compile(r"\w{3,}(?:ation|ator|i[sz]er|ility|meter|down|out|up|off|water)s?")
+# In the singular these are other words, or the dictionary takes them for another's plural.
+_KEPT_PLURAL = re.compile(
+    r"(?i)\b(?:arms|axes|bases|bellows|customs|damages|goods|leaves|lives|mains|media|pliers|premises|proceeds|"
+    r"statistics|tailings|tongs|works)(?= (?:of|for|to|in|on|against) |$)"
 )
 # A name has its capitals in at least this share of its uses.
 _NEARLY_ALWAYS = 0.8
@@ -48,18 +59,22 @@ def citation_form(id_: int, spellings: Counter[str], in_lower_case: Container[st
     def is_it(text: str) -> bool:
         return term_id(fold(text)) == id_
 
+    plurals = {one for one in spellings if _KEPT_PLURAL.search(one)}
+    is_plural = 2 * sum(spellings[one] for one in plurals) > spellings.total()
+
     def preference(one: str) -> tuple[bool, bool, bool, int, str]:
-        return is_it(one), not one.isupper(), fold(one).lower() == one.lower().replace("-", " "), spellings[one], one
+        is_base = one in plurals if is_plural else fold(one).lower() == one.lower().replace("-", " ")
+        return is_it(one), not one.isupper(), is_base, spellings[one], one
 
     text = whole(max(spellings, key=preference) if len(spellings) > 1 else next(iter(spellings)))
     if not text.islower():
         if _is_name(text, spellings, in_lower_case):
             return text
         own = {fold_word(word) for one in spellings for word in _LETTERS.findall(one) if word.islower()}
-        lowered = _LETTERS.sub(lambda word: _in_its_own_case(word[0], text, own, in_lower_case), text)
+        lowered = _LETTERS.sub(lambda word: _in_its_own_case(word, own, in_lower_case), text)
         text = next(filter(is_it, [lowered, text, text.lower()]), text)
     # A unit keeps its plural: gallons per minute.
-    singular = text if " per " in text else _HEAD.sub(lambda head: _singular(head[0]), text, count=1)
+    singular = text if is_plural or " per " in text else _HEAD.sub(lambda head: _singular(head[0]), text, count=1)
     return singular if singular != text and is_it(singular) else text
 
 
@@ -70,22 +85,40 @@ def _is_name(text: str, spellings: Counter[str], in_lower_case: Container[str]) 
     count = spellings.total()
     if sum(times for one, times in spellings.items() if head.lower() not in one) < _NEARLY_ALWAYS * count:
         return False
-    if _HEAD_OF_NAME.fullmatch(head.lower()) or _is_proper_noun(head, in_lower_case):
+    words, before = text.split(), text[: found.start()].split()
+    is_modified = bool(before) and fold_word(before[-1]) in in_lower_case
+    if _HEAD_OF_NAME.fullmatch(head.lower()) or _START_OF_NAME.match(text):
         return True
-    is_common = any(fold_word(word) in in_lower_case for word in text.split())
-    return " " in text and count >= _ALWAYS and fold_word(head) == head.lower() and not is_common
+    if _HEAD_OF_SITE.fullmatch(head.lower()):
+        return len(words) > 2 or not is_modified
+    if _is_proper_noun(head, in_lower_case) and (is_known(head) or not is_modified):
+        return True
+    if len(words) == 1 or count < _ALWAYS:
+        return False
+    if _HEAD_OF_PLACE.fullmatch(head.lower()):
+        return all(head in one or one.isupper() for one in spellings)
+    is_common = any(fold_word(word) in in_lower_case for word in words)
+    starts_with_name = words[0].istitle() and _is_proper_noun(words[0], in_lower_case)
+    return fold_word(head) == head.lower() and (starts_with_name or not is_common)
 
 
 def _is_proper_noun(word: str, in_lower_case: Container[str]) -> bool:
-    return fold_word(word) not in in_lower_case and not simplemma.lemmatize(word, lang="en").islower()
+    if fold_word(word) in in_lower_case or _COMMON_ENDING.fullmatch(word):
+        return False
+    return not simplemma.lemmatize(word, lang="en").islower()
 
 
-def _in_its_own_case(word: str, text: str, own: Container[str], in_lower_case: Container[str]) -> str:
+def _in_its_own_case(found: re.Match[str], own: Container[str], in_lower_case: Container[str]) -> str:
     """Return a word of the text in lower case, unless it is a name, an acronym or a letter."""
+    word, text = found[0], found.string
     if len(word) == 1:
         return word
     if word.istitle():
-        return word if fold_word(word) not in own and _is_proper_noun(word, in_lower_case) else word.lower()
+        # Beside a common word with a capital, an unknown word's capital proves nothing: Reactor Drywell Cooler.
+        before = text[: found.start()].split()[-1:]
+        is_unsure = not is_known(word) and any(one.istitle() and fold_word(one) in in_lower_case for one in before)
+        is_name = fold_word(word) not in own and not is_unsure and _is_proper_noun(word, in_lower_case)
+        return word if is_name else word.lower()
     if not text.isupper() or word == text:
         return word.lower() if word.isupper() and len(word) > len("ACRON") and is_known(word) else word
     # Its word frequencies are slow to load, and few terms are written in capitals only.
@@ -97,4 +130,7 @@ def _in_its_own_case(word: str, text: str, own: Container[str], in_lower_case: C
 def _singular(word: str) -> str:
     if word.endswith("s") and word[:-1].isupper():
         return word[:-1]
+    if word.endswith("ies") and not is_known(word):
+        # It may end in -y or in -ie, as picocurie does.
+        return word
     return fold_word(word) if word.islower() and word.isascii() else word

@@ -26,6 +26,8 @@ from models.vocabulary import Status
 # A shorter run of capitals spells a word by chance: US, LED, WHO.
 _SHORTEST_SHOUTED = 4
 _SHORTEST_PART = 2
+# On wordfreq's Zipf scale. Acronyms are made to spell everyday words, such as LOOP and PORT, but seldom rare ones.
+_EVERYDAY = 4.0
 
 
 class Form(NamedTuple):
@@ -101,8 +103,22 @@ def variants_of(session: Session, terms: Mapping[int, str]) -> dict[int, dict[in
         possible[id_] += [other] * acronyms.isdisjoint({id_, other})
     wanted = {one for some in possible.values() for one in some}
     stored = dict(select_in(session, select(col(Term.id), col(Term.text)), col(Term.id), wanted))
-    found = {id_: {one: stored[one] for one in some if one in stored} for id_, some in possible.items()}
+    found = {
+        id_: {one: stored[one] for one in some if one in stored and not _may_differ(terms[id_], stored[one])}
+        for id_, some in possible.items()
+    }
     return {id_: some for id_, some in found.items() if some}
+
+
+def _may_differ(one: str, other: str) -> bool:
+    """Tell whether two spellings that look like variants may well mean different things."""
+    if (key := fold(one).lower()) == fold(other).lower():
+        # Its word frequencies are slow to load, and few terms are written both ways.
+        from wordfreq import zipf_frequency
+
+        return zipf_frequency(key, "en") >= _EVERYDAY
+    # Joined to a word, "in" may negate it: "inoperable" is not "in operable".
+    return one.lower().startswith("in ") != other.lower().startswith("in ")
 
 
 def key_of(id_: int, text: str) -> str:

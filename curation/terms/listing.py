@@ -17,7 +17,7 @@ from curation.terms.citation import citation_forms
 from curation.terms.forms import undecided_forms
 from curation.terms.listed import statuses_of
 from curation.terms.query import TermQuery
-from curation.terms.queue import ARRANGED, HEAD, once_each, places
+from curation.terms.queue import ARRANGED, HEAD, needless, needless_above, once_each, places
 from curation.terms.variants import read_variants
 from models.bulk import among, select_in
 from models.tables import Decision, Term
@@ -34,6 +34,9 @@ _COUNTED_AHEAD = 1000
 def page_of_terms(session: Session, query: TermQuery, offset: int, limit: int, contexts: int) -> Page[TermCandidate]:
     """Return a page of terms, best first, without writing. A small search is ranked by the serving model's scores."""
     pending, unwritten, most = Status.PENDING in query.statuses, {}, None
+    is_slow_to_count = pending and query.is_slow_to_count
+    if pending and query.lowest is not None and (left_out := needless_above(session, query.lowest)):
+        query = replace(query, conditions=[*query.conditions, ~among(session, col(Term.id), left_out)])
     if pending and query.lowest is None and query.ids is not None and len(query.ids) <= _SCORED_SEARCH:
         unwritten = unwritten_scores(session, query.ids)
     if list(query.statuses) == [Status.PENDING] and offset < HEAD:
@@ -42,7 +45,7 @@ def page_of_terms(session: Session, query: TermQuery, offset: int, limit: int, c
     else:
         ids, total = query.best(session, offset, limit, unwritten)
     if total is None:
-        most = offset + max(_COUNTED_AHEAD, limit + 1) if pending and query.is_slow_to_count else None
+        most = offset + max(_COUNTED_AHEAD, limit + 1) if is_slow_to_count else None
         total = query.count(session, most)
     items = described(session, term_rows(session, ids), contexts, unwritten=unwritten)
     return Page(items, offset, most, exact=False) if most and total >= most else Page(items, offset, total)
@@ -124,6 +127,9 @@ def described(
     long_forms, abbreviations = links(session, {row.id: row.text for row in rows})
     usage = statuses_of(session, [row.id for row in rows if row.status is not Status.PENDING])
     discouraged = {id_ for id_, statuses in usage.items() if statuses[0] in DISCOURAGED}
+    passed_over = discouraged | needless(
+        session, [row.id for row in rows if row.status is Status.PENDING and scores[row.id] >= lowest]
+    )
     spellings = {row.id: read_variants(row.text, row.variants, row._mapping["count"]) for row in rows}
     corrected = {row.id: row.corrected for row in rows if row.status is Status.ACCEPTED and row.asked_id == row.id}
     cited, together = citation_forms(session, spellings), _together_with(session, rows)
@@ -137,7 +143,7 @@ def described(
             count=row["count"],
             reports=row["reports"],
             score=scores[row["id"]],
-            recommended=scores[row["id"]] >= lowest and row["id"] not in discouraged,
+            recommended=scores[row["id"]] >= lowest and row["id"] not in passed_over,
             status=row["status"],
             usage=usage.get(row["id"], []),
             contexts=found.get(row["id"], []),

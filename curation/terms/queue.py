@@ -1,7 +1,7 @@
 """Ordering the review queue: which pending terms to ask about next."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -100,19 +100,12 @@ def put_back(session: Session, ids: Sequence[int], first: int | None = None) -> 
 
     They are the forms that a decision on another of them covers, variants of decided terms, and fragments.
     """
-    rows = {row.id: row for row in select_in(session, select(Term.id, Term.text, Term.count), col(Term.id), ids)}
+    rows = {row.id: row for row in select_in(session, select(Term.id, Term.text), col(Term.id), ids)}
     texts = {id_: rows[id_].text for id_ in ids[:first] if id_ in rows}
     main = main_meanings(read_links(session, texts))
     texts |= {long: rows[long].text for id_ in texts if id_ in main and (long := main[id_].long_id) in rows}
     forms = undecided_forms(session, texts)
-    variants = variants_of(session, texts)
-    others = select_in(session, select(Term.id, Term.status), col(Term.id), set[int]().union(*variants.values()))
-    decided = {id_ for id_, status in others if status is not Status.PENDING}
-    back = {id_ for id_, some in variants.items() if not decided.isdisjoint(some)}
-    # The long form of an abbreviation is a term even if the reports only ever use it within a longer one.
-    undefined = {key_of(id_, texts[id_]): rows[id_] for id_ in texts if id_ not in forms and id_ not in main}
-    back |= _fragments(session, {key: (row[0], row[2]) for key, row in undefined.items()})
-    asked = set[int]()
+    back, asked = needless(session, texts), set[int]()
     for id_ in texts:
         if id_ in main and main[id_].long_id in texts and main[id_].long_id not in back:
             back.add(id_)
@@ -120,6 +113,30 @@ def put_back(session: Session, ids: Sequence[int], first: int | None = None) -> 
             asked.add(id_)
             back.update(form.id for form in forms.get(id_, ()) if form.id not in asked)
     return back.intersection(ids[:first])
+
+
+def needless(session: Session, ids: Collection[int]) -> set[int]:
+    """Return those of some pending terms that decisions have made needless to ask about, or to recommend.
+
+    They are variants of decided terms, and fragments of accepted ones.
+    """
+    if not (rows := select_in(session, select(Term.id, Term.text, Term.count), col(Term.id), ids)):
+        return set()
+    texts = {id_: text for id_, text, _ in rows}
+    variants = variants_of(session, texts)
+    others = select_in(session, select(Term.id, Term.status), col(Term.id), set[int]().union(*variants.values()))
+    decided = {id_ for id_, status in others if status is not Status.PENDING}
+    parts = _fragments(session, {key_of(id_, text): (id_, count) for id_, text, count in rows})
+    # The long form of an abbreviation is a term even if the reports only ever use it within a longer one.
+    if fragments := {id_: texts[id_] for id_ in parts}:
+        parts -= {*undecided_forms(session, fragments), *main_meanings(read_links(session, fragments))}
+    return parts | {id_ for id_, some in variants.items() if not decided.isdisjoint(some)}
+
+
+def needless_above(session: Session, lowest: float) -> set[int]:
+    """Return the `needless` terms among the best pending ones that have at least this score."""
+    best = select(Term.id).where(Term.status == Status.PENDING, Term.score >= lowest)
+    return needless(session, session.exec(best.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(HEAD)).all())
 
 
 def _fragments(session: Session, terms: Mapping[str, tuple[int, int]]) -> set[int]:

@@ -51,7 +51,7 @@ def test_a_workbook_is_filled_in_and_saved_by_libreoffice(termtide, workspace, a
     )
     assert [workspace.term(term.id).status for term in terms] == ["accepted"] + ["rejected"] * 4 + ["pending"] * 2
     accepted = {term.term for term in workspace.terms(status="accepted")}
-    accepted -= {workspace.term(text).term for text in terms[0].together_with}
+    accepted -= {workspace.term(text).term for term in (terms[0], *terms[2:5]) for text in term.together_with}
     assert accepted == {terms[0].term, "Schrägsitz valve", "=Q switch", "2024-03-05", "quench tank"}
 
     answer(workspace, terms[0], "reject")

@@ -8,12 +8,14 @@ import pytest
 
 from curation import InputError, Status, Workspace
 from curation.ids import term_id
+from curation.termbase.requests import Edit, Side
 from curation.terms.citation import citation_form
 from curation.text.corpus import spelled_out_words
 from curation.text.folding import fold
 from curation.text.stored import read_reports
 from curation.topics.phrases import read_phrases
 from curation.topics.seeds import Mention, find_mentions
+from models.tables import Term
 
 LONG = "emergency diesel generator"
 REPORTS = [
@@ -104,6 +106,20 @@ def test_a_form_follows_the_one_that_was_asked_unless_it_has_a_verdict_of_its_ow
     assert statuses(plant, LONG, "EDG") == outcome
 
 
+def test_a_corrected_long_form_keeps_its_abbreviation(plant, answer):
+    for text in ("emergency diesel generating set", "emergency diesel genset"):
+        answer(plant, LONG, "correct", text=text)
+        assert concepts(plant) == [(text, ["EDG"])]
+
+
+def test_a_withdrawn_correction_can_be_kept_in_an_edited_concept(plant, answer):
+    answer(plant, "relief valve", "correct", text="Relief Valves")
+    plant.termbase.by("ed").edit("Relief Valves", Edit(definition="A valve that limits pressure."))
+    answer(plant, "relief valve", "withdraw")
+    plant.termbase.by("ed").resolve("relief valve", Side.TERMBASE)
+    assert (plant.termbase.conflicts(), concepts(plant)) == ([], [("Relief Valves", [])])
+
+
 def test_a_table_can_decide_one_form_alone(plant, write):
     def decide(name, cell):
         plant.decide("term", write(name, [{"term": LONG, "decision": "accept", "together_with": cell}]))
@@ -160,6 +176,36 @@ def test_what_occurs_only_inside_an_accepted_term_goes_to_the_back(plant, answer
     assert after.index("valve") < after.index("emergency diesel")
 
 
+def test_a_fragment_is_not_recommended(plant, answer):
+    def recommended():
+        listed = [term.term.lower() for term in plant.terms(status=Status.PENDING) if term.recommended]
+        page = plant.browse.terms(status=Status.PENDING, recommended=True, limit=200)
+        assert len(listed) == page.total == plant.browse.overview().terms.recommended
+        return listed
+
+    with plant.database.write() as session:
+        session.get_one(Term, term_id("emergency diesel")).score = 0.99
+    assert "emergency diesel" in recommended()
+    answer(plant, LONG, "accept")
+    assert "emergency diesel" not in recommended()
+
+
+@pytest.mark.parametrize(("one", "other"), [("PORT", "port"), ("inoperable", "in operable")])
+def test_what_only_looks_like_a_variant_is_a_concept_of_its_own(plant, answer, one, other):
+    with plant.database.write() as session:
+        session.add_all(Term(id=term_id(fold(text)), text=text) for text in (one, other))
+    answer(plant, one, "accept")
+    assert statuses(plant, one, other) == "accepted pending"
+
+
+def test_a_report_that_defines_two_accepted_terms_joins_their_concepts(plant, answer, write):
+    for text in ("HYD", "hydraulic"):
+        answer(plant, text, "accept")
+    assert len(concepts(plant)) == 2
+    plant.ingest([write("more.jsonl", [{"text": "A hose of the crane burst, and hydraulic (HYD) oil was spilled."}])])
+    assert concepts(plant) == [("hydraulic", ["HYD"])]
+
+
 def test_the_termbase_gets_the_form_that_was_shown(plant, answer):
     shown = plant.term("Fire Dampers")
     answer(plant, shown, "accept")
@@ -182,9 +228,26 @@ def test_the_termbase_gets_the_form_that_was_shown(plant, answer):
         (["Train A Pumps"], "train A pump"),
         (["Losses of Offsite Power", "losses of offsite power"], "loss of offsite power"),
         (["gallons per minute"], "gallons per minute"),
+        (["Nine Mile Point"] * 3, "Nine Mile Point"),
+        (["Dew Point"], "dew point"),
+        (["National Weather Service"], "National Weather Service"),
+        (["Xcel Energy"] * 3, "Xcel Energy"),
+        (["Power Plant"], "power plant"),
+        (["Hatch Power Plant"], "Hatch Power Plant"),
+        (["Automatic Depressurization System"], "automatic depressurization system"),
+        (["Steam Generator Blowdown"], "steam generator blowdown"),
+        (["Reactor Drywell"], "reactor drywell"),
+        (["proceeds", "proceeds", "proceed"], "proceeds"),
+        (["proceeds", "proceed", "proceed"], "proceed"),
+        (["Proceeds of Crime"], "proceeds of crime"),
+        (["design bases"], "design bases"),
+        (["picocuries"], "picocuries"),
         (["pH Meters"], "pH meter"),
         (["Motor-Operated Valves"], "motor-operated valve"),
     ],
 )
 def test_citation_forms(written, cited):
-    assert citation_form(term_id(fold(written[0])), Counter(written)) == cited
+    assert (
+        citation_form(term_id(fold(written[0])), Counter(written), {"energy", "hatch", "mile", "power", "reactor"})
+        == cited
+    )
