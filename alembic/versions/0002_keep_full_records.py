@@ -19,6 +19,7 @@ def upgrade() -> None:
     _remember_replaced_values()
     _record_how_dates_are_written()
     _keep_rules_for_counting()
+    _forget_summaries_without_retractions()
     _set_batches_aside()
     _keep_what_batches_overwrite()
     _record_erasures()
@@ -175,6 +176,16 @@ def _keep_rules_for_counting() -> None:
         sa.PrimaryKeyConstraint("report_id", name=op.f("pk_excludedreport")),
     )
     op.add_column("profile", sa.Column("times", sa.String(), nullable=True))
+
+
+def _forget_summaries_without_retractions() -> None:
+    """Delete the summaries that may leave out a retraction. Each is made again when it is next asked for."""
+    for word in ("retract", "withdr", "rescind", "cancel"):
+        delete = sa.text(
+            "DELETE FROM reportgist WHERE question = '' AND lower(text) NOT LIKE :word AND EXISTS ("
+            "SELECT 1 FROM report WHERE report.id = reportgist.report_id AND lower(report.text) LIKE :word)"
+        )
+        op.execute(delete.bindparams(word=f"%{word}%"))
 
 
 def _set_batches_aside() -> None:

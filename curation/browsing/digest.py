@@ -1,6 +1,7 @@
 """The digest of a batch: its new terms, new and rising topics, and recurrences that appeared or grew."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, func, select
@@ -9,9 +10,10 @@ from curation.browsing.results import Digest, Growth
 from curation.insight.rising import rising_in_batch
 from curation.learning.versions import lowest_recommended
 from curation.recurrences import listing
-from curation.reports.exclusions import COUNTED
+from curation.reports.exclusions import COUNTED, excluded_ids
 from curation.results import TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
+from curation.text.search import unpack_ids
 from curation.topics import listing as topic_listing
 from models.bulk import count_rows
 from models.tables import Batch, Membership, Report, Sighting, Term, Topic
@@ -51,14 +53,22 @@ def _growths(session: Session, batch_id: int) -> Iterator[Growth]:
 
 
 def _new_terms(session: Session, batch_id: int) -> list[TermCandidate]:
-    """Return the best terms that first occur in the batch: the accepted, and then the recommended."""
+    """Return the best terms that first occur in the batch, and in a report that counts: the accepted ones first."""
     earlier = aliased(Sighting)
     is_old = select(earlier.term_id).where(earlier.term_id == Term.id, earlier.batch_id < batch_id).exists()
     is_in_it = select(Sighting.term_id).where(Sighting.term_id == Term.id, Sighting.batch_id == batch_id).exists()
     query = select(Term.id).where(is_in_it, ~is_old).order_by(col(Term.score).desc(), col(Term.id).desc())
     recommended = query.where(Term.status == Status.PENDING, Term.score >= lowest_recommended(session, Kind.TERM))
     accepted = query.where(Term.status == Status.ACCEPTED)
-    ids = [id_ for some in (accepted, recommended) for id_ in session.exec(some.limit(_TERMS))][:_TERMS]
+    excluded = excluded_ids(session)
+
+    def counts(term_id: int) -> bool:
+        reports = select(Sighting.report_ids).where(Sighting.term_id == term_id, Sighting.batch_id == batch_id)
+        return not excluded or not unpack_ids(session.exec(reports)) <= excluded
+
+    ids = list(
+        islice((id_ for some in (accepted, recommended) for id_ in session.exec(some).all() if counts(id_)), _TERMS)
+    )
     return term_listing.described(session, term_listing.term_rows(session, ids), contexts=1)
 
 

@@ -1,5 +1,7 @@
 import csv
+import html
 import io
+import re
 
 
 def test_the_commands_exclude_merge_list_and_export(work_orders, termtide):
@@ -27,6 +29,9 @@ def test_the_routes_and_pages_do_the_same(work_orders, service_of):
     assert reader.post("/api/exclusions", json={"reports": ["WO-1"]}).status_code == 403
     assert client.post("/exclusions", data={"reports": "WO-1", "reason": "<b>twice"}).status_code == 303
     assert "by hand: &lt;b&gt;twice" in reader.get("/reports/WO-1").text
+    term = work_orders.term("mechanical seal")
+    (uses,) = re.findall(r'href="(/reports\?term=[^"]+)"', reader.get(f"/terms/{term.id}").text)
+    assert "/reports/WO-1" in reader.get(html.unescape(uses)).text
     client.post("/rules", data={"kind": "merge", "subjects": ["Islay"], "target": "Port Ellen"})
     asked = {"site": "Port Ellen", "where": ["status=closed", ""], "until": ""}
     assert reader.get("/api/reports", params=asked).json()["total"] == 3

@@ -3,7 +3,9 @@
 It is seen only through commands and routes, so the tables and the modules are free to change.
 """
 
+import sqlite3
 import tomllib
+from contextlib import closing
 
 import pytest
 
@@ -60,6 +62,14 @@ def test_every_list_shows_what_it_showed(release, folder, listed, client_of):
         now = [client.get(name, headers=admin).json()] if name.startswith("/") else listed(folder, name)
         changed += differences(then, now, name)
     assert not changed, "\n".join(changed[:30])
+
+
+def test_a_stored_summary_that_leaves_out_a_retraction_is_not_shown(release, tmp_path, listed):
+    folder = release.unpack(tmp_path)
+    with closing(sqlite3.connect(folder / "termtide.sqlite")) as connection, connection:
+        summarised = "SELECT report_id FROM reportgist WHERE question = ''"
+        connection.execute(f"UPDATE report SET text = text || ' RETRACTED.' WHERE id IN ({summarised} LIMIT 1)")
+    assert len(listed(folder, "gists list")) == len(release.lists["gists list"]) - 1
 
 
 def test_settings_and_tokens_still_hold(release, folder, tmp_path, listed, client_of):

@@ -158,9 +158,11 @@ def test_no_decision_is_spent_on_a_candidate_of_excluded_reports(workspace, writ
     assert workspace.topics(limit=1)[0].id == topic.id
 
     workspace.rules.add("wording", ["this is a drill"])
-    drills = [{"id": f"D{n}", "text": f"This is a drill. The zeppelin mast {n} was evacuated."} for n in range(8)]
+    drills = [{"id": f"D{n}", "text": f"This is a drill. The zeppelin mast (ZM) {n} was evacuated."} for n in range(8)]
     workspace.ingest([write("drills.jsonl", drills)])
+    assert not workspace.recurrences.digest().new_terms
     workspace.rules.withdraw(1)
+    assert workspace.recurrences.digest().new_terms
     assert not workspace.topics(search="zeppelin")
 
 
