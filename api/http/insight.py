@@ -65,13 +65,13 @@ class Acceptance(Strict):
 
 @router.get("/groupings")
 def list_groupings(workspace: TheWorkspace) -> list[str]:
-    """What `by` can be."""
+    """List the values that `by` can have."""
     return workspace.insight.groupings()
 
 
 @router.get("/breakdown")
 def get_breakdown(workspace: TheWorkspace, asked: Annotated[BreakdownFilter, Query()]) -> Breakdown:
-    """Topics over time or by any column, as counts and estimates. Confirmed accounts of one event count once."""
+    """Count topics over time or by any column, with their shares. Confirmed accounts of one event count once."""
     return workspace.insight.breakdown(**dict(asked))
 
 
@@ -92,25 +92,25 @@ def download_trend_report(workspace: TheWorkspace, asked: Annotated[TrendReportF
 
 @router.get("/reports")
 def list_counted_reports(workspace: TheWorkspace, asked: Annotated[CountedFilter, Query()]) -> Page[FoundReport]:
-    """The reports behind a count, newest first."""
+    """List the reports behind a count, newest first."""
     return workspace.insight.counted(**dict(asked))
 
 
 @router.get("/comparison")
 def get_comparison(workspace: TheWorkspace, asked: Annotated[ComparisonFilter, Query()]) -> Comparison:
-    """Topics beside the categories that the reports came with."""
+    """Compare topics with the categories that the reports came with."""
     return workspace.insight.comparison(**dict(asked))
 
 
 @router.get("/rising")
 def get_rising(workspace: TheWorkspace, asked: Annotated[RisingFilter, Query()]) -> Alarms:
-    """Accepted topics whose share rose above their own baseline or fell below it, in every period, the latest first."""
+    """List the accepted topics whose share rose above their own baseline, the latest period first."""
     return workspace.insight.rising(**dict(asked))
 
 
 @router.get("/false-alarms")
 def get_false_alarms(workspace: TheWorkspace, asked: Annotated[ShuffleFilter, Query()]) -> FalseAlarms:
-    """How often a topic is flagged as rising or falling when the reports' dates are shuffled."""
+    """Get how often a topic is flagged as rising when the reports' dates are shuffled."""
     return workspace.insight.false_alarms(**dict(asked))
 
 
@@ -123,7 +123,7 @@ def accept_proposal(
     proposal_id: Number,
     chosen: Acceptance | None = None,
 ) -> Change:
-    """Makes the merges of the reduction with that `id`, as one change that can be undone."""
+    """Make the merges of the reduction with that `id`, as one change that can be undone."""
     change = workspace.insight.accept(proposal_id, chosen.mergers if chosen else None, caller.email, via)
     jobs.decided()
     return change
@@ -135,7 +135,7 @@ def start_reference(workspace: TheWorkspace, files: FilesField, text_column: Tex
 
 @router.post("/reference", status_code=202, dependencies=[IN_TURN])
 def upload_coherence_reference(job: Annotated[Job, Depends(start_reference)]) -> Job:
-    """Starts a job that replaces the reference corpus for coherence, and measures the topics against it."""
+    """Start a job that replaces the reference corpus for coherence, and measures the topics against it."""
     return job
 
 
@@ -146,7 +146,7 @@ def _add_study(kind: Any) -> None:
         return studied
 
     def start(workspace: TheWorkspace, question: Annotated[kind, Query()]) -> Job:
-        """Starts the job that works out what GET answers here. It changes no topic."""
+        """Start the job that computes what GET returns at this address. It changes no topic."""
         return studies.ask(workspace, question)
 
     path, answer = f"/{kind.kind}", cast(Any, Studied)[kind.answer]

@@ -11,6 +11,7 @@ from importlib import import_module
 
 from sqlmodel import Session, select
 
+from curation.categories import LOCK
 from curation.messages import Progress
 from curation.pipeline.retrain import learn_from_termbase, retrain
 from curation.pipeline.set_aside import Attempts, blaming_the_batch, set_aside_batches, unfinished_holding
@@ -143,7 +144,6 @@ def _finish_reinstated(database: Database, settings: Settings, progress: Progres
     with database.read() as session:
         if not reinstated(session):
             return
-    from curation.categories import LOCK
     from curation.pipeline.reinstating import analyse_reinstated
 
     with database.lock("ranking"), database.lock(LOCK):

@@ -15,6 +15,7 @@ from curation.insight.questions import Distribution, Question, Wording
 from curation.insight.results import FACET, SUPPORT, Alarms, Breakdown, Comparison, FalseAlarms, TrendReport
 from curation.reports.grouping import PERIODS, group_reports, groupings
 from curation.reports.options import ReadingOptions
+from curation.reports.reading import read_reports
 from curation.reports.state import check_generation
 from curation.results import Page
 from curation.services.browser import PAGE
@@ -151,7 +152,6 @@ class Insight:
     def set_reference(self, sources: Sequence[str | Path | Upload], text_column: str = "") -> list[str]:
         """Replace the corpus that `Quality(reference=True)` measures coherence on, and return how it was read."""
         from curation.insight.reference import folded, replace_reference
-        from curation.reports.reading import read_reports
 
         reading = read_reports(sources, ReadingOptions(text_column=text_column))
         texts = folded(report.text for report in reading.reports)

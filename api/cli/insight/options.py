@@ -25,7 +25,7 @@ TopicOption = Annotated[str | None, typer.Option(metavar="ID|NAME", help="Only t
 
 
 def write_rows(rows: Sequence[Any], kind: type, form: Format, limit: int | None, wide: Iterable[str] = ()) -> None:
-    """A table leaves out the `wide` columns."""
+    """Write results to standard output. A table has shares in percent, and leaves out the `wide` columns."""
     shown = [_formatted(row) for row in rows] if form is Format.TABLE else rows
     write_list(shown, limit, form, kind, columns_of(kind, without=wide))
 
