@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -76,7 +76,7 @@ def read_table(file: File, column: str | Sequence[str], remedy: str = "", encodi
         if not table.headings.keys().isdisjoint(names):
             if table.header_row and isinstance(column, str) and list(table.headings.values()).count(column) > 1:
                 raise InputError(f"{file}, row {table.header_row}: two columns are called {column!r}. Rename one.")
-            found[table.sheet] = list(table.rows)
+            found[table.sheet] = [_filled_up(row, table) if table.sheet else row for row in table.rows]
     if not found and (tables or file.suffix.lower() not in _JSON):
         widest = max(tables, key=lambda table: len(table.headings), default=None)
         place, has = f"{file}, row {(widest and widest.header_row) or 1}", listed(widest.headings if widest else [])
@@ -84,6 +84,11 @@ def read_table(file: File, column: str | Sequence[str], remedy: str = "", encodi
     if len(filled := [sheet for sheet, rows in found.items() if rows]) > 1:
         raise InputError(f"{file}: the sheets {listed(filled)} each hold such a table. Save each as a file of its own.")
     return Rows(found[filled[0]] if filled else [], doubt_about(tables))
+
+
+def _filled_up(row: Row, table: Table) -> Row:
+    """Return a workbook's row with the empty cells at its end, which the file leaves out."""
+    return replace(row, cells=row.cells | {name: "" for name in table.headings if name not in row.cells})
 
 
 def doubt_about(tables: Iterable[Table]) -> str:

@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 
 import pytest
+from openpyxl import Workbook
 
 from curation import InputError, Status, Workspace
 from curation.ids import term_id
@@ -132,6 +133,15 @@ def test_a_table_can_decide_one_form_alone(plant, write):
     ]
     with pytest.raises(InputError, match="row 2: no candidate is 'EGD'"):
         decide("d.csv", "EGD")
+
+
+def test_an_empty_cell_at_the_end_of_a_workbooks_row_decides_one_form_alone(plant, tmp_path):
+    book = Workbook()
+    book.active.append(["term", "decision", "together_with"])
+    book.active.append([LONG, "accept"])
+    book.save(tmp_path / "terms.xlsx")
+    plant.decide("term", tmp_path / "terms.xlsx")
+    assert statuses(plant, LONG, "EDG") == "accepted pending"
 
 
 def test_an_abbreviation_is_accepted_with_any_of_its_meanings(plant, answer):
