@@ -37,10 +37,10 @@ class TermChoice(Filter):
     min_words: _Id | None = None
     max_words: _Id | None = None
     term_kind: TermKind | None = None
-    min_count: _Id | None = Field(None, description="The fewest occurrences in all reports.")
+    min_count: _Id | None = Field(default=None, description="The fewest occurrences in all reports.")
     max_count: _Id | None = None
-    site: Text | None = Field(None, description="A site whose reports have the term.")
-    topic: Text | None = Field(None, description="The id or name of a topic whose reports have it.")
+    site: Text | None = Field(default=None, description="A site whose reports have the term.")
+    topic: Text | None = Field(default=None, description="The id or name of a topic whose reports have it.")
 
     def arguments(self) -> dict[str, Any]:
         """Return the fields as a list of terms takes them, with this class's own gathered into `filters`."""

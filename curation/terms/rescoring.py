@@ -103,7 +103,7 @@ def rescore_head(database: Database, batch_id: int, settings: Settings) -> None:
     with database.write() as session:
         _store(session, ranker, scores)
         if (newest_batch_id(session) or 0) <= batch_id:
-            pending = np.array([*(before | scores).values()])
+            pending = np.array([*(before | scores).values()], np.float32)
             set_outlook(session, session.get_one(Model, ranker.model.id), pending, batch_id, settings)
 
 

@@ -84,8 +84,7 @@ def usage(found: Occurrences) -> dict[str, Floats]:
 
     def share(flags: NDArray[np.bool_]) -> Floats:
         """Return for each position the share of its word's uses that are flagged. One use proves little."""
-        shares: Floats = (np.bincount(words, flags) / (np.bincount(words) + 1))[words]
-        return shares
+        return np.asarray(np.bincount(words, flags) / (np.bincount(words) + 1), np.float32)[words]
 
     def is_(test: Callable[[str], bool]) -> NDArray[np.bool_]:
         return corpus.by_position([*map(test, corpus.forms)])

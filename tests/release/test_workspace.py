@@ -6,6 +6,8 @@ It is seen only through commands and routes, so the tables and the modules are f
 import sqlite3
 import tomllib
 from contextlib import closing
+from functools import reduce
+from operator import getitem
 
 import pytest
 
@@ -16,6 +18,8 @@ CORRECTED = {
         ("batches list", 2): {"accepted": 13, "rejected": 19},
         # Of the 17 accepted terms, two came with a termbase and have no decision.
         ("/api/overview", 0): {"acceptance": [{"decisions": 37, "accepted": 15}]},
+        # MR-010 has "standby generator" and "diesel fuel", which is no mention of the seed "diesel generator".
+        ("/api/topics/topic-15/seeds", 0, 1): {"elsewhere": 0},
     }
 }
 
@@ -54,8 +58,8 @@ def bearer(token):
 def test_every_list_shows_what_it_showed(release, folder, listed, client_of):
     client, admin = client_of(folder), bearer(release.tokens["curator"])
     changed, lists = [], release.lists
-    for (name, row), values in CORRECTED.get(release.folder.name, {}).items():
-        lists[name][row] |= values
+    for path, values in CORRECTED.get(release.folder.name, {}).items():
+        reduce(getitem, path, lists).update(values)
     # It has become a random draw.
     del lists["topics uncertain"]
     for name, then in lists.items():
