@@ -160,7 +160,9 @@ class ModelVersion:
         """
         if self.unfound is None or self.ranking is not Ranking.SVM:
             return ""
-        return f"It expects the newest batch to hold about {self.unfound:,} more."
+        # In replays of annotated corpora, the true number always lay between a third of the estimate and twice it.
+        least, most = (round(float(f"{bound:.2g}")) for bound in (self.unfound / 3, 2 * max(self.unfound, 1)))
+        return f"It expects the newest batch to hold {least:,} to {most:,} more."
 
     @property
     def description(self) -> str:

@@ -199,12 +199,14 @@ def next_to_enrich(session: Session, vocabulary: Vocabulary, offset: int, stayin
 def _queue(session: Session) -> list[str]:
     """Return the ids of the concepts that the reports use, the most used first.
 
-    One whose suggestions were all answered is left out, until a later batch uses it.
+    One whose suggestions were all answered is left out, until it changes or a later batch uses it.
     """
     last = _standing(func.max(SuggestionAnswer.id)).group_by(col(SuggestionAnswer.concept_id))
     answers = select(SuggestionAnswer.concept_id, SuggestionAnswer.answered_at)
     finished = dict(session.exec(answers.where(col(SuggestionAnswer.id).in_(last), SuggestionAnswer.finishes)).all())
-    used = select(Concept.id, Concept.name, func.max(Batch.created_at)).select_from(Concept).join(Designation)
+    used = select(Concept.id, Concept.name, func.max(Batch.created_at), func.max(Change.made_at)).select_from(Concept)
+    used = used.join(Change, col(Change.id) == Concept.change_id)
+    used = used.join(Designation, col(Designation.concept_id) == Concept.id)
     used = used.join(Term, col(Term.id) == Designation.term_id).join(Batch).group_by(col(Concept.id))
     rows = session.exec(used.order_by(func.max(Term.reports).desc(), col(Concept.id)))
-    return [name for id_, name, used_at in rows if id_ not in finished or finished[id_] < used_at]
+    return [name for id_, name, *times in rows if id_ not in finished or finished[id_] < max(times)]

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Container, Iterable, Mapping
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, update
 
 from curation.termbase.entries import Entry, Quote, pack, report_source, unpack
 from curation.text.search import words_in_order
-from models.termbase import Revision
+from models.termbase import Revision, SuggestionAnswer
 
 
 def forget_quotations(session: Session, report_names: Iterable[str]) -> None:
@@ -36,11 +36,16 @@ def drop_quotations(entry: Entry, sources: Container[str | None]) -> None:
 
 
 def _forget(session: Session, is_gone: Callable[[Quote], bool]) -> None:
-    """Drop the matching definitions and contexts from every revision that quotes a report."""
+    """Drop the matching definitions and contexts from every revision that quotes a report.
+
+    A concept that loses one queues for enriching again.
+    """
     quoting = col(Revision.entry).contains(f'"source":"{report_source("")}', autoescape=True)
     for revision in session.exec(select(Revision).where(quoting)).all():
         _drop(entry := unpack(revision.entry or ""), is_gone)
-        revision.entry = pack(entry)
+        if (packed := pack(entry)) != revision.entry:
+            revision.entry, of_concept = packed, col(SuggestionAnswer.concept_id) == revision.concept_id
+            session.exec(update(SuggestionAnswer).where(of_concept).values(finishes=False))
 
 
 def _drop(entry: Entry, is_gone: Callable[[Quote], bool]) -> None:

@@ -19,7 +19,8 @@ from models.vocabulary import Kind, Ranking, Status
 # Further down, the model will have learnt too much on the way for today's scores to hold.
 _HORIZON, _STEP = 1000, 100
 # A spreadsheet or a program does not tell how long its answers took.
-_TIMED = "web", "label-studio", "label-studio-quick"
+_PAGES = "web"
+_TIMED = _PAGES, "label-studio", "label-studio-quick"
 _LATEST_DECISIONS, _FEWEST_TIMED = 1000, 20
 _BREAK_SECONDS = 300
 # About the time to read a term in two contexts. It is a guess, which serves until a team's own pace is known.
@@ -41,7 +42,7 @@ class Forecast:
     """What going down the term queue should bring. There are no `steps` until an SVM gives probabilities.
 
     `recommended` counts the decisions that it takes to get down to the score `lowest_yield`, and each takes `seconds`.
-    Fragments, and forms that are decided with another, take none.
+    With `steps`, it leaves out fragments and forms that are decided with another. `pending` counts all that wait.
     """
 
     steps: list[Step]
@@ -49,11 +50,17 @@ class Forecast:
     lowest_yield: float
     seconds: float
     pace_is_measured: bool
+    pending: int
 
     @property
     def summary(self) -> str:
+        if not self.pending:
+            return ""
         if not self.steps:
-            return "A forecast comes once some terms are accepted and some rejected." if self.recommended else ""
+            return (
+                "A forecast comes with the first retraining after some terms are accepted and some rejected. "
+                "Until then, the recommended terms are only a start, and many more lie below them."
+            )
         first, few = self.steps[0], f"fewer than {_one_in(self.lowest_yield)}"
         opening = (
             f"Of the next {first.decisions:,}, about {first.terms:,} {'is a term' if first.terms == 1 else 'are terms'}"
@@ -79,10 +86,18 @@ def forecast(session: Session) -> Forecast:
         score, back = dict(select_in(session, select(Term.id, Term.score), col(Term.id), ids)), put_back(session, ids)
         scores = [score[id_] for id_ in ids if id_ not in back][:_HORIZON]
         recommended -= sum(score[id_] >= lowest for id_ in back)
-    timed = select(Decision.reviewer, Decision.decided_at).where(Decision.kind == Kind.TERM)
-    timed = timed.where(col(Decision.via).in_(_TIMED)).order_by(col(Decision.id).desc()).limit(_LATEST_DECISIONS)
-    seconds = (measured := pace(session.exec(timed))) or _ASSUMED_SECONDS
-    return Forecast(steps(scores, seconds), recommended, lowest, seconds, measured is not None)
+    seconds = (measured := pace(_timed(session))) or _ASSUMED_SECONDS
+    pending = count_terms(session, Status.PENDING)
+    return Forecast(steps(scores, seconds), recommended, lowest, seconds, measured is not None, pending)
+
+
+def _timed(session: Session) -> list[tuple[str, datetime]]:
+    """Return who made the latest decisions and when, without those made in bulk on a page, which may be unread."""
+    query = select(Decision.reviewer, Decision.decided_at, Decision.via).where(Decision.kind == Kind.TERM)
+    query = query.where(col(Decision.via).in_(_TIMED)).order_by(col(Decision.id).desc()).limit(_LATEST_DECISIONS)
+    rows = session.exec(query).all()
+    at_once = Counter((reviewer, round(time.timestamp())) for reviewer, time, via in rows if via == _PAGES)
+    return [(reviewer, time) for reviewer, time, _ in rows if at_once[reviewer, round(time.timestamp())] <= 1]
 
 
 def steps(scores: Sequence[float], seconds: float) -> list[Step]:

@@ -30,6 +30,10 @@ _HEAD = 1000
 # Each further context of a candidate is worth this much of the one before.
 _NEXT_CONTEXT = 0.25
 _FACT = "second encoder"
+# A model is known by its vector for this text, since a saved copy has another name and a folder's content can change.
+_PROBE = "The seal had worn through, so the crew isolated the line and fitted a spare."
+# One model stays above this in 8 bits and in 32.
+_SAME_MODEL = 0.95
 
 
 def add_second_vectors(database: Database, settings: Settings, batch_id: int) -> list[str]:
@@ -47,18 +51,23 @@ def add_second_vectors(database: Database, settings: Settings, batch_id: int) ->
         except TermtideError as error:
             return [f"Terms are ranked without the second encoder. {error} Or set second_encoder_words to 0."]
         packed = zip(corpus.passage_ids.tolist(), encode(encoder, corpus), strict=True)
+        signature = encoder.vectors([_PROBE])[0].astype(float).round(4).tolist()
         with database.write() as session:
-            if is_other := (used := session.get(Fact, _FACT)) and used.value != settings.second_encoder:
+            if is_other := (used := session.get(Fact, _FACT)) and not _is_same(used.value, signature):
                 # Two models' vectors have nothing in common, and the weights that were learned are of no use.
                 is_read = col(Passage.second_vectors).is_not(None)
                 session.exec(update(Passage).where(is_read).values(second_vectors=None))
                 make_outdated(session, Kind.TERM)
-            session.merge(Fact(name=_FACT, value=settings.second_encoder))
+            session.merge(Fact(name=_FACT, value=signature))
             update_all(session, Passage, ((id_, {"second_vectors": vectors}) for id_, vectors in packed))
         if is_other:
             return []
     rescore_head(database, batch_id, settings)
     return []
+
+
+def _is_same(stored: list[float], signature: list[float]) -> bool:
+    return len(stored) == len(signature) and float(np.dot(stored, signature)) >= _SAME_MODEL
 
 
 @lru_cache(maxsize=1)

@@ -122,6 +122,51 @@ def test_the_queue_finishes_an_entry_and_each_answer_can_be_withdrawn(termbase, 
     assert termbase.next_to_enrich().entry.id == id_
 
 
+def test_an_answered_concept_queues_again_when_it_loses_what_it_was_given(read, termbase, editor, add):
+    id_ = add("check valve")
+
+    def finish():
+        editor.answer(id_, offered(termbase, id_, "definition")[0].id, "take")
+        while (queue := termbase.next_to_enrich()).entry:
+            editor.answer(id_, min(queue.suggestions, key=lambda one: one.score).id, "refuse")
+        assert termbase.next_to_enrich().total == 0
+
+    finish()
+    editor.undo()
+    assert [one.kind for one in termbase.next_to_enrich().suggestions] == ["definition"]
+    finish()
+    read.keeping.remove_reports(["a"])
+    assert termbase.concept(id_).entry.definition is None
+    assert termbase.next_to_enrich().total == 1
+
+
+@pytest.mark.parametrize("upkeep", ["removal", "erasure", "rebuild", "restore"])
+def test_answers_outlast_upkeep_and_can_still_be_withdrawn(read, editor, add, upkeep):
+    id_, keeping = add("check valve"), read.keeping
+    (definition,) = offered(read.termbase, id_, "definition")
+    clack = next(one for one in offered(read.termbase, id_, "synonym") if one.text == "clack")
+    editor.answer(id_, definition.id, "take")
+    editor.answer(id_, clack.id, "refuse")
+    if upkeep == "removal":
+        keeping.remove_reports(["a"])
+    elif upkeep == "erasure":
+        keeping.erase(["one way"])
+    elif upkeep == "rebuild":
+        keeping.rebuild()
+    else:
+        backup = keeping.back_up()
+        editor.answer(id_, clack.id, "withdraw")
+        keeping.restore(backup, replace=True)
+    termbase = read.termbase
+    shown = termbase.concept(id_), termbase.history(concept=id_), termbase.suggestions(id_, with_refused=True)
+    assert ("one way" in str(shown)) == (upkeep in {"rebuild", "restore"})
+    assert [one.text for one in shown[2] if one.refused] == ["clack"]
+    for one in (clack, definition):
+        editor.answer(id_, one.id, "withdraw")
+    assert termbase.concept(id_).entry.definition is None
+    assert "clack" in {one.text for one in termbase.suggestions(id_)}
+
+
 def test_a_refusal_is_remembered_from_both_sides_and_teaches(termbase, editor, add):
     id_, other = add("check valve"), add("emergency diesel generator")
     head = offered(termbase, other, "broader")[0]

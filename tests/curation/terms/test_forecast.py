@@ -13,7 +13,7 @@ START = datetime(2024, 3, 1, tzinfo=UTC)
 def test_steps_add_up_the_scores_and_the_minutes():
     found = steps([0.55] * 100 + [0.2] * 50, seconds=6)
     assert found == [Step(100, 55, 0.55, 10), Step(150, 65, 0.2, 15)]
-    assert Forecast(found, 400, 0.2, 6, pace_is_measured=True).summary == (
+    assert Forecast(found, 400, 0.2, 6, pace_is_measured=True, pending=900).summary == (
         "Of the next 100, about 55 are terms; after 400, fewer than one in 5. "
         "Those 400 take about 40 minutes, at your team's 6 seconds a decision."
     )
@@ -52,12 +52,25 @@ def test_the_forecast_follows_the_queue_the_settings_and_the_team(workspace):
         workspace.settings = workspace.settings.model_copy(update={"min_yield": least})
         workspace.retrain()
         queue, forecast = workspace.terms(status=Status.PENDING), workspace.browse.forecast()
-        assert all(term.recommended == (term.score >= least) for term in queue)
+        assert all(term.score >= least for term in queue if term.recommended)
         # What takes no decision of its own stands at the back, behind the unlikely.
-        asked = takewhile(lambda term: term.score > 0.01, queue)
+        asked = list(takewhile(lambda term: term.score > 0.01, queue))
+        assert all(term.recommended == (term.score >= least) for term in asked)
         assert forecast.recommended == sum(term.recommended for term in asked) > 0
     assert forecast.steps[0].terms == round(sum(term.score for term in queue[:100]))
     assert (forecast.seconds, forecast.pace_is_measured) == (4, True)
+    # Deciding in bulk on a page says nothing of how fast terms are read.
+    bulk = {"kind": Kind.TERM, "verdict": Verdict.REJECT, "reviewer": "web", "via": "web"}
+    workspace.record(Answer(candidate=term.id, decided_at=START + timedelta(minutes=2), **bulk) for term in queue[:50])
+    assert workspace.browse.forecast().seconds == 4
+
+
+def test_accepting_all_that_statistics_recommend_is_not_the_end(workspace):
+    recommended = [term for term in workspace.terms(status=Status.PENDING) if term.recommended]
+    workspace.record(Answer(kind=Kind.TERM, candidate=t.id, verdict=Verdict.ACCEPT, reviewer="a") for t in recommended)
+    forecast = workspace.browse.forecast()
+    assert (forecast.recommended, forecast.steps) == (0, [])
+    assert "only a start" in forecast.summary
 
 
 def test_a_deprecated_term_is_not_listed_as_recommended(workspace):

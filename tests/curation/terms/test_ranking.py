@@ -1,3 +1,4 @@
+import re
 from statistics import mean
 
 import pytest
@@ -151,18 +152,23 @@ def test_the_reasons_for_a_score(workspace, answer):
     assert sum(float(reason.split()[0]) for reason in worst.reasons) < 0
 
 
-def test_the_estimate_of_unfound_terms_falls_as_they_are_found(workspace):
+def test_the_range_told_of_unfound_terms_holds_the_true_number_and_falls(workspace):
     def is_term(term):
         return term.term.endswith(("valve", "pump", "seal", "door", "switch"))
 
-    estimates = []
+    review(workspace, is_term)
+    workspace.retrain()
+    rounds = []
     for _ in range(4):
         review(workspace, is_term)
-        estimates.append(workspace.retrain()[0].unfound)
-    left, found = (sum(map(is_term, workspace.terms(status=status))) for status in (Status.PENDING, Status.ACCEPTED))
-    assert estimates[-1] < estimates[0]
-    assert found + estimates[-1] == pytest.approx(found + left, rel=1 / 3)
-    assert f"about {estimates[-1]} more" in workspace.models.serving(Kind.TERM).description
+        model, pending = workspace.retrain()[0], workspace.terms(status=Status.PENDING)
+        least, most = map(int, re.findall(r"(\d+) to (\d+) more", model.description)[0])
+        rounds.append((least, sum(map(is_term, pending)), most))
+        assert model.unfound == pytest.approx(sum(term.score for term in pending), rel=0.1)
+    # Once only a handful is left, thousands of tiny scores outweigh it, and all that the estimate tells is "few".
+    assert [least <= left <= most for least, left, most in rounds[:2]] == [True, True]
+    assert rounds[-1][1] < 10
+    assert rounds[-1][2] < rounds[0][1]
 
 
 def test_a_term_that_a_reviewer_adds_or_corrects_is_a_positive(workspace, sample, answer):

@@ -1,13 +1,16 @@
+from contextlib import closing
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import sparse
 from sqlmodel import col, select
 
 from curation import Answer, Kind, Status, Verdict, Workspace
-from curation.terms import sightings
+from curation.terms import second_encoder, sightings
 from curation.terms.features import describe
 from curation.terms.ranking import TermRanker
-from curation.terms.second_encoder import cover
+from curation.terms.second_encoder import cover, load_second_encoder
 from curation.text.stored import read_passages
 from models.tables import Passage, Term
 
@@ -62,6 +65,27 @@ def test_its_vectors_are_learned_from_within_the_budget_and_go_with_an_erasure(r
 
     reading.keeping.erase(["Okonkwo"])
     assert "booster" not in read(reading).forms
+
+
+def test_the_queue_is_served_while_it_reads_and_only_another_model_drops_its_vectors(reading, write, monkeypatch):
+    encode, usual, served = second_encoder.encode, load_second_encoder(reading.settings.second_encoder), []
+
+    def encode_after_a_look(*arguments):
+        served.append(reading.terms(status=Status.PENDING, batch=f"batch-{len(served) + 2}", limit=5))
+        return encode(*arguments)
+
+    another = SimpleNamespace(start=usual.start, vectors=lambda texts: -usual.vectors(texts))
+    models = {"the-usual": usual, "a-copy": usual, "another": another}
+    monkeypatch.setattr(second_encoder, "encode", encode_after_a_look)
+    monkeypatch.setattr(second_encoder, "load_second_encoder", models.get)
+    counts = []
+    for number, (name, text) in enumerate(zip(models, REPORTS, strict=True), 2):
+        monkeypatch.setenv("TERMTIDE_SECOND_ENCODER", name)
+        with closing(Workspace.open(reading.folder)) as workspace:
+            workspace.ingest([write(f"{number}.txt", text)], f"batch-{number}")
+        counts.append(len(read(reading).passages))
+    assert counts == [1, 2, 1]
+    assert [*map(len, served)] == [5, 5, 5]
 
 
 def test_terms_are_ranked_without_a_model_that_cannot_be_loaded(reading, write, tmp_path, monkeypatch):
