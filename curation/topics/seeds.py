@@ -48,6 +48,12 @@ _NEGATED_BY_BEFORE = re.compile(
 _NEGATED_BY_AFTER = re.compile(
     rf"(?:\w+ {_NOT}|{_NOT}) (?:occur|occurred|happen|happened)\b|(?:was|were|has been) ruled out"
 )
+# "No fire watch was posted" says that something due was left out. Unlike "no fire was seen", it is about that thing.
+_LEFT_OUT_BY_AFTER = re.compile(
+    r"(?:was|were|is|are|(?:had|has|have) been) (?:\w+ly |ever |being )?"
+    r"(?:in place|available|provided|posted|established|set up|installed|fitted|issued|obtained|assigned|given|held"
+    r"|written|signed|kept|used|worn|followed|performed|conducted|completed|carried out)\b"
+)
 
 
 class Mention(Enum):
@@ -76,7 +82,9 @@ def _mention(phrase: str, tokens: list[str], words: list[tuple[str, int]]) -> Me
         near = {word: at for word, at in reversed(window) if word in wanted}
         if len(near) == len(wanted):
             has_case = all(word.upper() in tokens[near[word]] for word in acronyms)
-            if has_case and any(_is_negated(tokens, at) for at in near.values()) == is_negative:
+            is_negated = any(_is_negated(tokens, at) for at in near.values())
+            after = " ".join(tokens[max(near.values()) + 1 :][:_NEGATION_REACH]).lower()
+            if has_case and (is_negated == is_negative or (is_negated and _LEFT_OUT_BY_AFTER.match(after))):
                 return Mention.AFFIRMED
             found = Mention.DENIED
     return found

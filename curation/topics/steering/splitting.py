@@ -77,8 +77,10 @@ def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> li
     for at, group in enumerate(groups):
         own = [seed for seed in seeds if holders[seed] == [at]]
         shared = [seed for seed in seeds if at in holders[seed] and seed not in own]
-        apart = [word for word in distinct(keywords[at]) if not any(word in other[:3] for other in keywords[:at])]
-        name = by[at] if by else ", ".join(own[:2]) or (f"{topic.name}: {apart[0]}" if seeds and apart else None)
+        of_siblings = {word for other in keywords[:at] + keywords[at + 1 :] for word in other[:KEYWORDS_SHOWN]}
+        apart = distinct([word for word in keywords[at] if word not in of_siblings])
+        said = [seed for seed in own if saying[seed]]
+        name = by[at] if by else ", ".join(said[:2]) or (f"{topic.name}: {apart[0]}" if seeds and apart else None)
         # As a keyword, a seed that the parts share stays with them, and draws in none of each other's reports.
         words = [one for one in [*by[at : at + 1], *shared] if one not in own]
         words = words if seeds and (words or own) else keywords[at]
@@ -100,9 +102,12 @@ def _family(session: Session, topic: Topic) -> dict[int, int]:
 def _around(points: Floats, mentions: NDArray[np.bool_], by: Sequence[str]) -> Integers:
     """Return each report's part: that of the only phrase it mentions, or else the nearest, favouring those it does."""
     alone = mentions & (mentions.sum(axis=0) == 1)
-    for phrase, of_part in zip(by, alone, strict=True):
+    for phrase, at_all, of_part in zip(by, mentions, alone, strict=True):
+        if not at_all.any():
+            raise InputError(f"No report of the topic mentions {phrase!r}.")
         if not of_part.any():
-            raise InputError(f"None of the topic's reports mentions {phrase!r} and no other of the phrases.")
+            cause = "every report of the topic that mentions it also mentions another of the phrases"
+            raise InputError(f"No part can be made around {phrase!r}: {cause}.")
     labels: Integers = (normalize(alone @ points) @ normalize(points).T + 2 * alone + mentions).argmax(axis=0)
     return labels
 
