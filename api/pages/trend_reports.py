@@ -16,6 +16,7 @@ def trend_report_file(workspace: Workspace, report: results.TrendReport) -> str:
         found=report.breakdown,
         alarms=report.alarms,
         quality=report.quality,
+        dates=report.dates,
         in_time=report.breakdown.by in PERIODS,
         chart=chart,
         support=results.SUPPORT,

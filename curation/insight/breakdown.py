@@ -84,6 +84,12 @@ class Census:
         """Estimate how many reports of each group have the topic, and `also` another."""
         return self.estimates.count(topic.number, groups, also=also.number if also else None)
 
+    def dates(self, session: Session) -> tuple[str, str] | None:
+        """Return the first and the last event date of the reports, or None if none has one."""
+        stored = session.exec(select(Report.id, Report.date))
+        dates = [date[:10] for id_, date in stored if date and date[:4].isdecimal() and id_ in self.reports]
+        return (min(dates), max(dates)) if dates else None
+
     def chosen(self, topic: str | None, groups: Sequence[str], unfiled: bool, ungrouped: bool) -> list[int]:
         """Return the ids of the reports that pass all the filters, newest first."""
         ids = self.of_topic[topic] if topic else self.reports

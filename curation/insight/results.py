@@ -19,7 +19,8 @@ class Alarm:
     """A topic whose share rose or fell in a period.
 
     `baseline` has the periods that it is compared with. `q_value` is p, corrected for the number of topics. The shares
-    are estimates, while `reports` and `baseline_reports` count what is filed.
+    are estimates, while `reports` and `baseline_reports` count what is filed. `baseline_estimate` is the estimated
+    count in an average period of the baseline.
     """
 
     topic_id: str
@@ -34,6 +35,14 @@ class Alarm:
     estimate: float
     low: float
     high: float
+    baseline_estimate: float
+
+    @property
+    def is_in_count(self) -> bool:
+        """Tell whether the count moved as the share did. If not, the other reports became fewer or more."""
+        if self.share > self.baseline_share:
+            return self.low > self.baseline_estimate
+        return self.high < self.baseline_estimate
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +72,15 @@ class Alarms:
     def falling_now(self) -> list[Alarm]:
         return [one for one in self.falling if one.period == self.latest]
 
-    def flags(self, topic_id: str | None) -> dict[str, str]:
-        """Return "rising" or "falling" for each period in which this topic is flagged."""
+    def flags(self, topic_id: str | None, *, counts: bool = False) -> dict[str, str]:
+        """Return "rising" or "falling" by period for this topic's flags, or for those that its `counts` show too."""
         both = {"rising": self.rising, "falling": self.falling}
-        return {one.period: word for word, some in both.items() for one in some if one.topic_id == topic_id}
+        return {
+            one.period: word
+            for word, some in both.items()
+            for one in some
+            if one.topic_id == topic_id and (one.is_in_count or not counts)
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,11 +174,15 @@ class Breakdown:
 
 @dataclass(frozen=True, slots=True)
 class TrendReport:
-    """A breakdown of accepted topics, with what its reader needs to judge it. Only periods have `alarms`."""
+    """A breakdown of accepted topics, with what its reader needs to judge it. Only periods have `alarms`.
+
+    `dates` are the first and the last event date, which tell whether a period at either end is incomplete.
+    """
 
     breakdown: Breakdown
     alarms: Alarms | None
     quality: list[TopicQuality]
+    dates: tuple[str, str] | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -81,6 +81,7 @@ def raise_alarms(session: Session, census: Census, support: int) -> Alarms:
             estimate=round(its.estimate[row], 1),
             low=round(its.low[row], 1),
             high=round(its.high[row], 1),
+            baseline_estimate=round(sum(its.estimate[before]) / len(names[before]), 1),
         )
         change = _Change(period, baseline, sign, support, tests.level(row))
         if foundings[topic.number].explains(change, census, topic):

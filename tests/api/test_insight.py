@@ -9,9 +9,10 @@ from openpyxl import load_workbook
 
 from api.pages.charts import chart
 from api.pages.rendering import link
+from api.pages.trend_reports import trend_report_file
 from curation import Status
 from curation.insight.questions import Hierarchy, Keywords, Map, Names, Quality, Reduction, Wording
-from curation.insight.results import Breakdown, Group, Series
+from curation.insight.results import Alarm, Alarms, Breakdown, Group, Series, TrendReport
 
 HOSTILE = '<b id="x">&"Fire"'
 
@@ -69,6 +70,19 @@ def test_facets_downloads_and_the_trend_report(service, termtide, answer, tmp_pa
     assert report == service.client("reader").get("/api/insight/report.html").text
     assert (report.count('class="band"'), re.findall("<b |<script|href=|src=", report)) == (3, [])
     assert "No expert has checked the filing of any topic" in report
+
+
+@pytest.mark.parametrize(("usual", "is_marked"), [(20.0, True), (62.0, False)])
+def test_a_trend_report_does_not_pass_off_a_rising_share_as_a_rising_count(empty, usual, is_marked):
+    series = Series("topic-1", "Fire", 0, [0, 0], [0.1, 0.2], [usual, 58.0], [usual, 50.0], [usual, 65.0])
+    groups = [Group("2018", 600), Group("2019", 250)]
+    rise = Alarm("topic-1", "Fire", "2019", 58, 0.23, ["2018"], 0, usual / 600, 0.01, 58.0, 50.0, 65.0, usual)
+    found = Breakdown("year", Status.ACCEPTED, None, groups, *[0] * 7, [series])
+    alarms = Alarms("year", "2019", 0, [rise], [], [], [])
+    report = trend_report_file(empty, TrendReport(found, alarms, [], ("2018-01-02", "2019-06-30")))
+    assert f"58 reports (50\u201365), against {usual:.0f} in an average year" in report
+    assert ('<path class="rising"' in report, "its count shows no rise" in report) == (is_marked, not is_marked)
+    assert "dated 2018-01-02 to 2019-06-30" in report
 
 
 @pytest.mark.parametrize(
