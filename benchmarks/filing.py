@@ -27,7 +27,7 @@ from benchmarks.corpora import Reports, add, read
 from curation import Answer, Kind, Status, Verdict, Workspace
 from curation.results import TopicCandidate
 from curation.text.analysis import Analyser
-from curation.topics.estimates import Estimates
+from curation.topics.estimates import Estimates, read_doubt
 from models.tables import Passage, Report, Topic
 
 type Labels = dict[str, list[str]]
@@ -53,7 +53,7 @@ def counts(workspace: Workspace, batches: Sequence[Reports], labels: Labels, che
         for id_, name, date in session.exec(select(Report.id, Report.name, Report.date)):
             years[(date or "")[:4]][id_] = name
         topics = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
-        estimates = Estimates.read(session, topics)
+        estimates, doubt = Estimates.read(session, topics), read_doubt(session)
     for topic, label in topics.items():
         true = np.array([sum(label in labels[name] for name in year.values()) for year in years.values()])
         estimate, low, high = map(np.array, estimates.count(topic, list(years.values()))[:3])
@@ -62,7 +62,8 @@ def counts(workspace: Workspace, batches: Sequence[Reports], labels: Labels, che
         totals.append(true.sum())
         covered += ((low <= true) & (true <= high)).tolist()
         filed = [report.id for report in workspace.reports(topic=label)]
-        right, (precision, recall, _, halve) = sum(label in labels[id_] for id_ in filed), estimates.quality(topic)
+        right = sum(label in labels[id_] for id_ in filed)
+        precision, recall, _, halve = estimates.quality(topic, doubt)
         f1.append(2 * right / (len(filed) + true.sum()))
         print(
             f"{label}: {estimate.sum():.0f} of {true.sum()}, precision {precision or 0:.2f} estimated and "

@@ -6,10 +6,8 @@ from sqlmodel import Session, col, select
 
 from curation import Workspace
 from curation.errors import InputError
-from curation.ids import public_id
-from curation.topics.members import homes
 from curation.topics.steering.changes import Author, undo
-from curation.topics.steering.filing import file_reports
+from curation.topics.steering.filing import check_report
 from curation.topics.steering.results import Relative, UncertainFiling
 from labeling.annotations import VIA, fields_of, is_human, source_of, stamp, values_of
 from labeling.archive import archive, unarchive
@@ -31,7 +29,7 @@ from models.label_studio import ReviewProject
 from models.reports import ReportVersion
 from models.steering import TopicChange
 from models.tables import Report
-from models.vocabulary import Kind, Screen
+from models.vocabulary import Screen
 
 
 def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -> Pushed:
@@ -112,13 +110,11 @@ def _take(session: Session, ids: dict[str, str], task: Json, source: str, annota
         raise InputError(f"The report {report!r} that it was made for is gone.")
     # Without `shown`, as from the first release, only the suggested topics are known to have been on the screen.
     offered = shown[1:] or task["data"].get("suggested", [])
-    # A topic may have been merged or retired since the reviewer saw it, or be unknown to a restored backup.
-    home = {public_id(Kind.TOPIC, id_): public_id(Kind.TOPIC, into) for id_, into in homes(session).items()}
-    now = {reference: home[id_] for reference, id_ in ids.items() if id_ in home}
-    ticked = [now[topic] for topic in values_of(fields, "topics") if topic in now]
-    unticked = [now[topic] for topic in offered if topic in now and now[topic] not in ticked]
+    # A topic may be unknown to a restored backup.
+    ticked, asked = ([ids[one] for one in some if one in ids] for some in (values_of(fields, "topics"), offered))
     given = moment(annotation["updated_at"]) - task["clock_offset"]
-    file_reports(session, Author(annotation["author"], VIA), [report], ticked, unticked, version, given)
+    author = Author(annotation["author"], VIA)
+    check_report(session, author, report, ticked, [*asked, *ticked], source=version, made_at=given)
     return True
 
 

@@ -101,8 +101,10 @@ def merge(
 def split(
     ctx: typer.Context,
     topic: TopicArgument,
-    parts: Annotated[int, typer.Option(min=2, max=50, help="How many parts of like reports to make.")] = 2,
-    by: Annotated[list[str] | None, typer.Option(help="A phrase to make a part around. Give one a part.")] = None,
+    parts: Annotated[int, typer.Option(min=2, max=50, help="How many parts of similar reports to make.")] = 2,
+    by: Annotated[
+        list[str] | None, typer.Option(help="A phrase to make a part around. Give it once for each part.")
+    ] = None,
     reviewer: ReviewerOption = None,
 ) -> None:
     """Retire a topic, and make accepted topics of its parts."""
@@ -170,7 +172,9 @@ def refile(ctx: typer.Context) -> None:
 def list_seeds(
     ctx: typer.Context,
     topic: TopicArgument,
-    seeds: Annotated[list[str] | None, typer.Option("--set", help="Replace the seeds. Give one a seed.")] = None,
+    seeds: Annotated[
+        list[str] | None, typer.Option("--set", help="Replace the seeds. Give it once for each seed.")
+    ] = None,
     more: Annotated[list[str] | None, typer.Option("--add", help="Add a seed. May be given several times.")] = None,
     excluding: Annotated[
         list[str] | None, typer.Option("--exclude", help="Replace the words that keep a report out. '' for none.")

@@ -35,6 +35,7 @@ _AsSeen = Annotated[Steering, Depends(_as_seen)]
 class AuditFilter(Filter):
     batch: BatchName = None
     skipped: int = Field(0, ge=0, le=1000)
+    quality: bool = False
 
 
 class SeedFilter(Paging):
@@ -46,7 +47,7 @@ def steering_of(workspace: Workspace, jobs: Jobs, topic: TopicCandidate) -> dict
     steering, accepted = workspace.steering, topic.status is Status.ACCEPTED
     return {
         "seeds": steering.seeds(topic.id),
-        "quality": next((one for one in steering.quality() if one.id == topic.id), None) if accepted else None,
+        "quality": next(iter(steering.quality([topic.id])), None) if accepted else None,
         "facet": next((facet for facet in steering.facets() if topic.id in facet.topic_ids), None),
         "lineage": steering.lineage(topic.id),
         "others": [other for other in steering.accepted() if other.id != topic.id],
@@ -124,13 +125,14 @@ def audit_page(
     """Show the next report to check. A draw is stored, so none is made for a reader."""
     steering, seen = workspace.steering, workspace.steering.latest_change()
     drawn = steering.uncertain(asked.batch, asked.skipped + 1) if caller.role.covers(Role.CURATOR) else []
+    filing = next(iter(drawn[asked.skipped :]), None)
     return page(
         request,
         "steering/uncertain",
         asked=asked,
-        filing=next(iter(drawn[asked.skipped :]), None),
+        filing=filing,
         topics=steering.accepted(),
-        quality=steering.quality(),
+        quality=steering.quality() if asked.quality or filing is None else [],
         batch_names=workspace.browse.batch_names(),
         studio=jobs.review_urls().get(Screen.FILING),
         seen=seen,

@@ -68,9 +68,9 @@ class Insight:
                 raise InputError(f"A trend report is of accepted topics. Accept {topic or 'one'} first.")
             found = break_down(session, census, topic_id(session, topic), facet)
             alarms = raise_alarms(session, census, SUPPORT) if found.by in PERIODS else None
-        shown = {series.topic_id for series in found.series} | {one.id for one in census.across}
-        quality = [one for one in Steering(self._database, self._settings).quality() if one.id in shown]
-        return TrendReport(found, alarms, quality)
+            dates = census.dates(session)
+        shown = [one.topic_id for one in found.series if one.topic_id] + [one.id for one in census.across]
+        return TrendReport(found, alarms, Steering(self._database, self._settings).quality(shown), dates)
 
     def comparison(self, by: str, *, status: Status | None = None) -> Comparison:
         """Compare how the topics are distributed over the groups."""

@@ -218,7 +218,7 @@ class Steering:
         with self._database.write() as session:
             return filing.check_report(session, self._author, report, topics, shown, seen)
 
-    def quality(self) -> list[TopicQuality]:
-        """Return each accepted topic's estimated precision and recall, sorted by name."""
+    def quality(self, topics: Sequence[str] | None = None) -> list[TopicQuality]:
+        """Return the estimated precision and recall of these accepted topics, or of all, sorted by name."""
         with self._database.read() as session:
-            return audit.qualities(session)
+            return audit.qualities(session, None if topics is None else {find_topic(session, one).id for one in topics})

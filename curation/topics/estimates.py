@@ -7,7 +7,6 @@ checks narrow, and how the single reports fall out.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Self
 
@@ -17,10 +16,9 @@ from sqlmodel import Session, col, select
 from curation.reports.exclusions import excluded_ids
 from curation.text.passages import Integers
 from curation.topics.listing import members_of
-from curation.topics.members import expert_filings, filings, homes, proposed_members
+from curation.topics.members import checked_reports, expert_filings, filings, homes, proposed_members
 from curation.topics.odds import CERTAIN, PRIOR_ERRORS, Doubles, Mask, Odds, error_terms, probabilities
 from models.bulk import among
-from models.steering import AuditDraw
 from models.tables import Report, Topic
 from models.vocabulary import Origin
 
@@ -134,26 +132,33 @@ class Estimates:
         """Return how many reports are filed under the topic."""
         return int(self._beliefs[topic].filed.sum())
 
-    def quality(self, topic: int) -> Quality:
-        """Estimate the precision and recall of the topic's filings, and what further checks would bring."""
+    def quality(self, topic: int, doubt: Doubles) -> Quality:
+        """Estimate the precision and recall of the topic's filings, and what more checks, drawn by `doubt`, bring."""
         belief = self._beliefs[topic]
         right, filed, total = belief.probability[belief.filed].sum(), belief.filed.sum(), belief.probability.sum()
         precision, recall = (float(right / filed), float(right / total)) if filed and total else (None, None)
-        return Quality(precision, recall, len(belief.checked), _checks_to_halve(belief, self.doubt))
+        return Quality(precision, recall, len(belief.checked), _checks_to_halve(belief, doubt))
 
-    @cached_property
-    def doubt(self) -> Doubles:
-        """Return how much checking each report would tell, or 0 if all is known of it.
 
-        Chances in proportion to this standard deviation give the least variance (Zrnic and Candès, 2024).
-        """
-        variance = sum((one.variance for one in self._beliefs.values()), np.zeros(len(self.reports)))
-        return np.where(variance > 0, np.sqrt(variance + _LEAST_DOUBT), 0)
+def read_doubt(session: Session) -> Doubles:
+    """Return how much checking each report would tell about the accepted topics, or 0 if nothing, in the order of ids.
+
+    Chances in proportion to this standard deviation give the least variance (Zrnic and Candès, 2024).
+    """
+    home = homes(session)
+    odds = Odds.read(session, home, session.exec(select(Report.id)))
+    # An untried report is taken for a toss-up.
+    likely = probabilities(np.nan_to_num(odds.values))
+    variances = np.where(odds.values <= -CERTAIN, 0, likely * (1 - likely))
+    reports, topics = np.array(list(expert_filings(session, home)), np.int64).reshape(-1, 2).T
+    variances[np.searchsorted(odds.reports, reports), np.searchsorted(odds.topics, topics)] = 0
+    variance = np.where(np.isin(odds.reports, list(excluded_ids(session))), 0, variances.sum(axis=1))
+    return np.where(variance > 0, np.sqrt(variance + _LEAST_DOUBT), 0)
 
 
 def _read_beliefs(session: Session, home: Mapping[int, int], ids: Integers) -> dict[int, _Belief]:
     odds, proposed = Odds.read(session, home, ids.tolist()), proposed_members(session, home)
-    drawn = np.isin(ids, session.exec(select(AuditDraw.report_id)).all())
+    drawn = np.isin(ids, list(checked_reports(session)))
     row_of, column_of = ({id_: at for at, id_ in enumerate(some)} for some in (ids.tolist(), odds.topics))
     right, said = np.zeros(odds.values.shape, np.float32), np.full(odds.values.shape, np.nan, np.float32)
     for filing in filings(session, home):

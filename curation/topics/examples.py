@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 from sqlmodel import Session, col, or_, select
 
 from curation.topics.classifier import Examples, spread
-from curation.topics.members import accepted_candidates, expert_filings, homes, proposed_members
+from curation.topics.members import accepted_candidates, checked_reports, expert_filings, homes, proposed_members
 from curation.topics.seeds import denied, excluded, mentions
 from models.bulk import among
-from models.steering import Action, AuditDraw, Capture, ExpertFiling, TopicChange
+from models.steering import Action, Capture, ExpertFiling, TopicChange
 from models.tables import Batch, Report, Topic
 from models.vocabulary import Status
 
@@ -45,7 +45,7 @@ def read_examples(session: Session) -> dict[int, Examples]:
     """Return each accepted topic's examples, with those of the topics merged into it. `with_seeds` completes them."""
     home = homes(session)
     examples = {topic: Examples() for topic in sorted(set(home.values()))}
-    chances = dict(session.exec(select(AuditDraw.report_id, AuditDraw.chance)).all())
+    chances = checked_reports(session)
     for (report, topic), belongs in expert_filings(session, home).items():
         examples[topic].said[report] = belongs
         if report in chances:

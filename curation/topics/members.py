@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from models.bulk import select_in
-from models.steering import ExpertFiling, TopicChange
+from models.steering import Action, AuditDraw, ExpertFiling, TopicChange
 from models.tables import Decision, Membership, Topic
 from models.vocabulary import Kind, Origin, Status, Verdict
 
@@ -66,6 +67,18 @@ def expert_filings(
     for (report, topic), belongs in latest.items():
         said[report, home[topic]] = belongs or said.get((report, home[topic]), False)
     return said
+
+
+def filed_by_hand() -> SelectOfScalar[int]:
+    """Select the reports that an expert has filed or checked. Imported labels and a topic's examples are not such."""
+    standing = TopicChange.action == Action.FILE, col(TopicChange.undone_by).is_(None)
+    return select(ExpertFiling.report_id).join(TopicChange).where(*standing)
+
+
+def checked_reports(session: Session) -> dict[int, float]:
+    """Return the reports that the audit drew and an expert has answered, with the chances that they were drawn with."""
+    query = select(AuditDraw.report_id, AuditDraw.chance).where(col(AuditDraw.report_id).in_(filed_by_hand()))
+    return dict(session.exec(query).all())
 
 
 def filings(session: Session, home: Mapping[int, int], reports: Iterable[int] | None = None) -> list[Filed]:

@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 from sqlmodel import Session, col, select
 
 from curation.learning.versions import serving
+from curation.messages import counted
 from curation.reports.exclusions import excluded_ids
 from curation.settings import Settings
 from curation.terms.lookup import rejected_among
@@ -95,8 +96,8 @@ def _why_none(different: int) -> str:
     if different >= FEWEST_REPORTS:
         return "No topics were found: the reports have hardly a word that could be a keyword."
     return (
-        f"Too few reports for new topics: {different} different outside the accepted topics, "
-        f"and it takes {FEWEST_REPORTS}. They will be looked at again with the next batch."
+        f"Too few reports for new topics: {counted(different, 'distinct report')} outside the accepted topics, "
+        f"and {FEWEST_REPORTS} are needed. They will be looked at again with the next batch."
     )
 
 

@@ -58,10 +58,15 @@ def test_an_answer_speaks_only_of_the_topics_that_its_reviewer_was_shown(new_des
     released["predictions"][0]["result"].pop()
     desk.sdk.tasks.update(released["id"], data=released["data"] | {"suggested": [desk.reference(power)]})
     workspace.steering.create("Pump")
-    desk.answer(opened, "")
+    desk.answer(opened, "", topics=[desk.reference(fire)])
     desk.answer(released, "")
+    retired = workspace.steering.retire(fire)
     desk.sync()
-    assert [change.topics for change in workspace.steering.changes(limit=2)] == [[power], [power, fire]]
+    assert [change.topics for change in workspace.steering.changes(limit=2)] == [[power], [fire, power]]
+    workspace.steering.undo(retired.id)
+    assert [topic.origin for topic in workspace.browse.report(desk.id_of(opened)).topics if topic.topic_id == fire] == [
+        "expert"
+    ]
 
 
 def test_a_reviewer_sees_every_topic_and_answers_by_keyboard(new_desk, reviewer, server, write):

@@ -100,7 +100,7 @@ def _told(session: Session, decision: Decision) -> str:
 
 
 def undo(session: Session, author: Author, change_id: int | None) -> Change:
-    """Undo a change, by default the author's latest, and return the undoing as a change of its own.
+    """Undo a change, by default the author's latest, and return the undo as a change of its own.
 
     It is refused while a later change builds on that one.
     """
@@ -156,7 +156,7 @@ def _to_undo(session: Session, author: Author, change_id: int | None) -> TopicCh
     if change.undone_by:
         raise InputError(f"Change {change_id} was undone already, by change {change.undone_by}.")
     if not described(change).can_be_undone:
-        raise InputError(f"Change {change_id} is an undoing. Make the change again instead.")
+        raise InputError(f"Change {change_id} is itself an undo. Make the change again instead.")
     return change
 
 

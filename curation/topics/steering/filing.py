@@ -20,7 +20,7 @@ from curation.topics.steering.results import Change, Suggestion, UncertainFiling
 from models.bulk import among, insert_all
 from models.steering import Action, ExpertFiling, TopicChange
 from models.tables import Report, Topic
-from models.vocabulary import Kind
+from models.vocabulary import Kind, Status
 
 _SHOWN_OF_EACH_END = 25_000
 
@@ -31,13 +31,24 @@ def file_reports(
     reports: Sequence[str],
     under: Sequence[str],
     out_of: Sequence[str],
-    source: str | None = None,
-    made_at: datetime | None = None,
     *,
     seen: int | None = None,
 ) -> Change:
     """File reports under some topics and take them out of others. A filing that was made later overrules this one."""
     into, away = ({t.id: t for t in (live_topic(session, one) for one in some)} for some in (under, out_of))
+    return _file(session, author, reports, into, away, None, None, seen)
+
+
+def _file(
+    session: Session,
+    author: Author,
+    reports: Sequence[str],
+    into: Mapping[int, Topic],
+    away: Mapping[int, Topic],
+    source: str | None,
+    made_at: datetime | None,
+    seen: int | None,
+) -> Change:
     if not (ids := report_ids(session, reports)):
         raise InputError("No report was named.")
     if not (into or away):
@@ -79,14 +90,32 @@ def pin(step: Step, topic: Topic, reports: Iterable[int], belongs: bool = True) 
 
 
 def check_report(
-    session: Session, author: Author, report: str, ticked: Sequence[str], shown: Sequence[str] | None, seen: int | None
+    session: Session,
+    author: Author,
+    report: str,
+    ticked: Sequence[str],
+    shown: Sequence[str] | None,
+    seen: int | None = None,
+    *,
+    source: str | None = None,
+    made_at: datetime | None = None,
 ) -> Change:
-    """File a report under the ticked topics, and take it out of the others of those `shown`, or else of all others."""
-    home = homes(session)
-    # A topic may have been merged or retired since it was shown.
-    asked = set(home.values()) if shown is None else {home.get(find_topic(session, one).id) for one in shown}
-    unticked = sorted(filter(None, asked - {live_topic(session, one).id for one in ticked}))
-    return file_reports(session, author, [report], ticked, [public_id(Kind.TOPIC, id_) for id_ in unticked], seen=seen)
+    """File a report under the ticked topics, and take it out of the others of those `shown`, or else of all others.
+
+    A shown topic takes its answer even if it has since been merged, retired or split. Its parts take only a no, since a
+    yes does not tell which of them is meant.
+    """
+
+    def as_now(topic: Topic) -> Topic:
+        return session.get_one(Topic, topic.merged_into or topic.id)
+
+    asked = set(homes(session).values()) if shown is None else {as_now(find_topic(session, one)).id for one in shown}
+    found = ((one, as_now(find_topic(session, one))) for one in ticked)
+    into = {topic.id: topic if topic.id in asked else live_topic(session, one) for one, topic in found}
+    unticked = asked - into.keys()
+    parts = select(Topic.id).where(col(Topic.split_from).in_(unticked), Topic.status == Status.ACCEPTED)
+    away = {id_: session.get_one(Topic, id_) for id_ in sorted({*unticked, *session.exec(parts)} - into.keys())}
+    return _file(session, author, [report], into, away, source, made_at, seen)
 
 
 def audited(session: Session, chances: Mapping[int, float]) -> list[UncertainFiling]:

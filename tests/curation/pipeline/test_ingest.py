@@ -51,7 +51,7 @@ def test_a_small_batch_has_terms_and_says_why_it_has_no_topics(empty, sample, wr
     ingested = empty.ingest([write("few.jsonl", "".join(sample[0].read_text().splitlines(keepends=True)[:count]))])
     assert empty.terms()
     assert empty.topics() == []
-    assert f"Too few reports for new topics: {count} different" in ingested.notes[0]
+    assert f"Too few reports for new topics: {count} distinct" in ingested.notes[0]
 
 
 def test_small_batches_add_up_to_topics(empty, sample, write):
@@ -64,7 +64,7 @@ def test_small_batches_add_up_to_topics(empty, sample, write):
 def test_identical_reports_are_all_kept(empty, write):
     ingested = empty.ingest([write("same.jsonl", [{"text": "The relief valve lifted."}] * 20)])
     assert empty.term("relief valve").reports == ingested.reports == 20
-    assert "Too few reports for new topics: 1 different" in ingested.notes[0]
+    assert "Too few reports for new topics: 1 distinct" in ingested.notes[0]
 
 
 @pytest.mark.parametrize("text", ["?{}", "It is {}.", "{} \u200b", "ポンプ{}が故障", "ﾞ {} ͺ", "🔥 {}"])

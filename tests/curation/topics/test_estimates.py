@@ -8,9 +8,11 @@ from curation.ids import parse_id
 from curation.topics.audit import priority_sample
 from curation.topics.estimates import Estimates, _Belief
 from curation.topics.odds import error_terms, probabilities
-from models.steering import TopicOdds
+from models.steering import AuditDraw, TopicOdds
 from models.tables import Report
 from models.vocabulary import Kind
+from tests.contents import rows_of
+from tests.files import texts_in
 
 
 @pytest.fixture
@@ -60,6 +62,55 @@ def test_the_audit_draws_filed_and_unfiled_reports_and_keeps_to_its_draw(audited
     steering.check(drawn[0].id, ["Fire"])
     assert [one.id for one in steering.uncertain(limit=20)][:19] == [one.id for one in drawn[1:]]
     assert [one.name for one in audited.browse.report(drawn[0].id).topics if one.status == "accepted"] == ["Fire"]
+
+
+def test_drawing_one_report_at_a_time_gives_the_chances_of_a_whole_sample(audited):
+    """The audit's page asks so. An answer weighs by the inverse of its chance."""
+    drawn = [audited.steering.uncertain(limit=size)[-1].chance for size in (1, 2, 3)]
+    with audited.database.write() as session:
+        session.exec(delete(AuditDraw))
+    assert drawn == [one.chance for one in audited.steering.uncertain()[:3]]
+
+
+def test_what_an_expert_picked_or_imported_is_no_check(audited, write):
+    steering, (picked, *others) = audited.steering, [report.id for report in audited.reports()]
+    steering.file([picked], under=["Fire"])
+    steering.import_table(write("labels.csv", [{"topic": "Fire", "report": id_} for id_ in others]))
+    drawn = steering.uncertain(limit=100)
+    assert {one.id for one in drawn} == set(others)
+    assert (steering.uncertain(limit=100), [one.checks for one in steering.quality()]) == (drawn, [0, 0])
+
+
+def test_an_answer_about_a_topic_that_was_split_meanwhile_is_kept(audited):
+    steering, whole = audited.steering, audited.topic("Generators")
+    outside = next(report.id for report in audited.reports() if report.id not in whole.report_ids)
+    split = steering.split(whole.id)
+    steering.check(outside, [whole.id], shown=[whole.id])
+    assert set(steering.check(whole.report_ids[0], [], shown=[whole.id]).topics) == set(split.topics)
+    steering.undo(split.id)
+    assert set(audited.topic(whole.id).report_ids) == {outside, *whole.report_ids[1:]}
+
+
+def test_the_audit_and_facets_outlast_a_move_to_postgresql_and_its_upkeep(audited, on_postgresql, sample):
+    audited.steering.edit("Fire", excluding=["Zorblatt", "latch"])
+    audited.steering.edit_facet("Zorblatt kinds", ["Fire", "Generators"], exclusive=True)
+    drawn = [one.id for one in audited.steering.uncertain(limit=5)]
+    for id_ in drawn[:3]:
+        audited.steering.check(id_, ["Fire"])
+    audited.steering.refile()
+    moved = on_postgresql()
+    moved.keeping.restore(audited.keeping.back_up())
+    assert moved.insight.report("batch") == audited.insight.report("batch")
+
+    moved.keeping.remove_reports([drawn[0], drawn[3]])
+    moved.keeping.erase(["Zorblatt"])
+    moved.keeping.rebuild()
+    assert "zorblatt" not in str(rows_of(moved)).lower()
+    assert [(one.exclusive, one.topic_names) for one in moved.steering.facets()] == [(True, ["Fire", "Generators"])]
+    assert ([one.checks for one in moved.steering.quality()], moved.steering.uncertain()[0].id) == ([2, 2], drawn[4])
+    barred = {id_ for id_, text in texts_in(sample[0]).items() if "latch" in text} - set(drawn[:4])
+    assert barred
+    assert barred.isdisjoint(moved.topic("Fire").report_ids)
 
 
 def test_checking_every_report_leaves_no_doubt(audited):
