@@ -36,13 +36,19 @@ def lax_umask():
     os.umask(before)
 
 
+def filled(parameter):
+    value = {"reply": "take", "keep": "verdict"}.get(parameter.name, "1")
+    return [parameter.opts[0], value] if parameter.opts[0].startswith("-") else [value]
+
+
 def commands(group, words=()):
     """Each command's words, and a value for each argument that it needs."""
     for name, command in group.commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, (*words, name))
         else:
-            yield (*words, name), ["1" for one in command.params if one.required]
+            needed = [one for one in command.params if one.required or (name, one.name) == ("exclude", "reports")]
+            yield (*words, name), [word for one in needed for word in filled(one)]
 
 
 def open_to_others(folder):
