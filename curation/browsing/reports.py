@@ -16,7 +16,7 @@ from curation.terms.contexts import context_at
 from curation.text.search import first_match
 from curation.text.stored import read_reports
 from curation.topics.keywords import keywords_of, name_of
-from curation.topics.members import filings, homes
+from curation.topics.members import canonical_ids, filings
 from models.bulk import select_in
 from models.reports import ReportVersion
 from models.tables import Batch, Membership, Report, Term, Topic
@@ -76,7 +76,9 @@ def _excerpt(report: Report, search: str | None) -> Context:
 
 def _filings(session: Session, report_id: int) -> list[Filing]:
     """Return a report's accepted topics, and then the undecided candidates that it is a member of."""
-    found = {row.topic_id: (row.confidence, row.origin) for row in filings(session, homes(session), [report_id])}
+    found = {
+        row.topic_id: (row.confidence, row.origin) for row in filings(session, canonical_ids(session), [report_id])
+    }
     undecided = col(Topic.status).in_([Status.PENDING, Status.DISPUTED])
     query = select(Topic.id, Membership.confidence).join(Membership).where(Membership.report_id == report_id, undecided)
     found |= {id_: (confidence, Origin.CLUSTER) for id_, confidence in session.exec(query.order_by(col(Topic.id)))}

@@ -12,7 +12,7 @@ from curation.insight.alarms import Draws, compare_shares, compare_with_baseline
 from curation.insight.breakdown import Census
 from curation.insight.results import BASELINE_PERIODS, SUPPORT, Alarm, Alarms, FalseAlarms
 from curation.reports.grouping import PERIODS
-from curation.topics.members import homes, proposed_members
+from curation.topics.members import canonical_ids, proposed_members
 from curation.topics.scope import Scope, Subject
 from models.tables import Report, Topic
 from models.vocabulary import Status
@@ -139,7 +139,7 @@ class _Founding:
 
 def _foundings(session: Session) -> defaultdict[int, _Founding]:
     """Return each accepted topic's founding, including those of the candidates that were merged into it."""
-    home, of_batch, found = homes(session), defaultdict(set), defaultdict[int, _Founding](_Founding)
+    home, of_batch, found = canonical_ids(session), defaultdict(set), defaultdict[int, _Founding](_Founding)
     for report, batch in session.exec(select(Report.id, Report.batch_id)):
         of_batch[batch].add(report)
     proposed = proposed_members(session, home)

@@ -12,7 +12,7 @@ from curation.reports.rules import ignored_in
 from curation.text.passages import pack_vector
 from curation.text.search import matching, words_in_order
 from curation.text.stored import read_reports
-from curation.topics.members import SMALLEST_TOPIC, homes, proposed_members
+from curation.topics.members import SMALLEST_TOPIC, canonical_ids, proposed_members
 from models.bulk import select_in, update_all
 from models.database import Database
 from models.search import Searched
@@ -41,7 +41,7 @@ def forget_members(session: Session, gone: Set[int]) -> set[int]:
 def trim_keywords(session: Session, changed: Set[int], gone: Set[int] = frozenset()) -> set[int]:
     """Drop each keyword that none of its topic's reports has now, and return the topics of the changed reports."""
     ids = {id_ for table in _TIES for (id_,) in select_in(session, select(table.topic_id), table.report_id, changed)}
-    ids |= {home for id_, home in homes(session).items() if id_ in ids}
+    ids |= {home for id_, home in canonical_ids(session).items() if id_ in ids}
     members, ignored = proposed_members(session, ids), ignored_in(session)
     for topic in (session.get_one(Topic, id_) for id_ in sorted(ids)):
         # A candidate's keywords come from its own members, and those of an expert's topic from whatever is in it.

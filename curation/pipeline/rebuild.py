@@ -20,7 +20,7 @@ from curation.reports.batches import HAS_REPORTS
 from curation.reports.state import Stage, set_stage, stage
 from curation.settings import Settings
 from curation.text.analysers import analyser_for, changed_model, remember_models
-from curation.topics.members import homes
+from curation.topics.members import canonical_ids
 from curation.words.vectors import forget_words
 from models.abbreviations import Meaning
 from models.bulk import among
@@ -109,7 +109,7 @@ def _discard(session: Session) -> None:
         session.exec(delete(table))
     forget_words(session)
     # A retired topic is never filed under again, so what it has is its history.
-    retired = among(session, col(Membership.topic_id), homes(session, Status.RETIRED))
+    retired = among(session, col(Membership.topic_id), canonical_ids(session, Status.RETIRED))
     session.exec(delete(Membership).where(col(Membership.origin) == Origin.MODEL, ~retired))
     session.exec(update(Topic).values(filed_from=None, basis=None))
     session.exec(delete(Meaning).where(col(Meaning.source).is_(None)))

@@ -61,10 +61,10 @@ class Space:
         return found
 
     def _points(self, rows: Integers) -> Points:
-        homes = np.searchsorted(self._starts, rows, "right") - 1
-        taken = [part.only(rows[homes == at] - self._starts[at]) for at, part in enumerate(self._parts)]
+        owners = np.searchsorted(self._starts, rows, "right") - 1
+        taken = [part.only(rows[owners == at] - self._starts[at]) for at, part in enumerate(self._parts)]
         stacked = Points(np.vstack([one.dense for one in taken]), sparse.vstack([one.rare for one in taken], "csr"))
-        return stacked.only(np.argsort(np.argsort(homes, kind="stable")))
+        return stacked.only(np.argsort(np.argsort(owners, kind="stable")))
 
 
 class Neighbours(NamedTuple):

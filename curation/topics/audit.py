@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from curation.ids import public_id
 from curation.reports.exclusions import COUNTED
 from curation.topics.estimates import Estimates, read_doubt
-from curation.topics.members import filed_by_hand, homes
+from curation.topics.members import canonical_ids, filed_by_hand
 from curation.topics.odds import Doubles
 from curation.topics.steering.results import TopicQuality
 from models.bulk import insert_all
@@ -28,7 +28,7 @@ def draw(session: Session, batch_id: int | None, size: int) -> dict[int, float]:
     Those that were drawn before and still wait come first. The others are drawn now, and their chances are stored.
     A report that an expert picked and filed is not drawn, since it would pass for a check.
     """
-    if not homes(session):
+    if not canonical_ids(session):
         return {}
     query = select(Report.id, Report.fingerprint).join(Batch).where(Batch.has_topics, COUNTED)
     frame = dict(session.exec(query if batch_id is None else query.where(Batch.id == batch_id)).all())

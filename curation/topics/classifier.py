@@ -16,7 +16,7 @@ from sklearn.preprocessing import normalize
 
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats, Integers
-from curation.topics.documents import Documents, likeness
+from curation.topics.documents import Documents, similarity_rows
 from curation.topics.odds import CERTAIN, PRIOR_ERRORS, Doubles, Mask, error_terms, probabilities
 
 # A topic learns from its latest examples of each kind, so that the work does not grow with history.
@@ -154,7 +154,7 @@ class Classifier:
         whole = self._documents
         others = Documents(self.ids[chosen], whole.vectors[chosen], whole.words[np.flatnonzero(chosen)])
         of_documents, of_passages = (
-            np.concatenate(list(likeness(some, others, self._centre)))
+            np.concatenate(list(similarity_rows(some, others, self._centre)))
             if some and others
             else np.zeros((len(some or ()), len(others)), np.float32)
             for some in (whole, whole.parts)

@@ -16,7 +16,7 @@ from sklearn.preprocessing import normalize
 from curation.text.encoding import Encoder
 from curation.text.passages import Floats, Integers
 from curation.topics.clustering import MeaningAndWords, SmallClusters
-from curation.topics.documents import Documents, likeness
+from curation.topics.documents import Documents, similarity_rows
 from curation.topics.library import (
     FEWEST_PHRASES,
     BERTopic,
@@ -133,9 +133,9 @@ def _soft_labels(topics: list[set[int]], documents: Documents, pool: Documents) 
         documents.vectors.mean(axis=0),
     )
     truth = np.array([[id_ in members for members in topics] for id_ in known.ids.tolist()], np.float32)
-    kernel = np.concatenate(list(likeness(known, known, centre))) + np.eye(len(known), dtype=np.float32)
+    kernel = np.concatenate(list(similarity_rows(known, known, centre))) + np.eye(len(known), dtype=np.float32)
     weights = linalg.solve(kernel, truth, assume_a="pos")
-    scores = np.concatenate([alike @ weights for alike in likeness(pool, known, centre)])
+    scores = np.concatenate([alike @ weights for alike in similarity_rows(pool, known, centre)])
     shares: Floats = softmax(_SHARPNESS * np.pad(scores, ((0, 0), (0, 1)), constant_values=_NO_TOPIC), axis=1)
     return shares[:, :-1]
 

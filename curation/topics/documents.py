@@ -82,7 +82,7 @@ def meaning(documents: Documents, centre: Floats) -> Floats:
     return scaled
 
 
-def likeness(documents: Documents, others: Documents, centre: Floats) -> Iterator[Floats]:
+def similarity_rows(documents: Documents, others: Documents, centre: Floats) -> Iterator[Floats]:
     """Yield the similarity matrix of `documents` (rows) to `others` (columns), some rows at a time."""
     ours, theirs, their_words = meaning(documents, centre), meaning(others, centre).T, sparse.csr_array(others.words.T)
     for start in range(0, len(documents), _ROWS_AT_ONCE):
@@ -98,7 +98,7 @@ def neighbours(documents: Documents, others: Documents, count: int) -> tuple[Int
     A document's similarity to itself counts as -1.
     """
     count, rows, values, done = min(count, len(others)), [], [], 0
-    for alike in likeness(documents, others, others.vectors.mean(axis=0)):
+    for alike in similarity_rows(documents, others, others.vectors.mean(axis=0)):
         _, ours, theirs = np.intersect1d(documents.ids[done : done + len(alike)], others.ids, return_indices=True)
         alike[ours, theirs] = -1
         rows.append(np.argpartition(alike, -count, axis=1)[:, -count:].copy())

@@ -8,6 +8,7 @@ checks narrow, and how the single reports fall out.
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from sqlmodel import Session, col, select
 from curation.reports.exclusions import excluded_ids
 from curation.text.passages import Integers
 from curation.topics.listing import members_of
-from curation.topics.members import checked_reports, expert_filings, filings, homes, proposed_members
+from curation.topics.members import canonical_ids, checked_reports, expert_filings, filings, proposed_members
 from curation.topics.odds import CERTAIN, PRIOR_ERRORS, Doubles, Mask, Odds, error_terms, probabilities
 from models.bulk import among
 from models.tables import Report, Topic
@@ -89,7 +90,7 @@ class Estimates:
         `counted_as` maps each later account of an event to the first, which then has the best probability of them all.
         """
         wanted, ids = set(topic_ids), np.array(sorted(session.exec(select(Report.id))), np.int64)
-        home = {id_: into for id_, into in homes(session).items() if into in wanted}
+        home = {id_: into for id_, into in canonical_ids(session).items() if into in wanted}
         beliefs = _read_beliefs(session, home, ids)
         others = session.exec(select(Topic).where(among(session, col(Topic.id), wanted - beliefs.keys()))).all()
         for id_, members in members_of(session, list(others)).items():
@@ -145,7 +146,7 @@ def read_doubt(session: Session) -> Doubles:
 
     Chances in proportion to this standard deviation give the least variance (Zrnic and Candès, 2024).
     """
-    home = homes(session)
+    home = canonical_ids(session)
     odds = Odds.read(session, home, session.exec(select(Report.id)))
     # An untried report is taken for a toss-up.
     likely = probabilities(np.nan_to_num(odds.values))
@@ -246,7 +247,7 @@ def _checks_to_halve(belief: _Belief, doubt: Doubles) -> int | None:
         return float(slopes @ _covariance(both, shares) @ slopes + left.sum())
 
     # Half a report either way is as narrow as an interval gets.
-    if 1.96 * (now := variance(np.zeros(len(doubt)))) ** 0.5 < 0.5:
+    if NormalDist().inv_cdf((1 + _LEVEL) / 2) * (now := variance(np.zeros(len(doubt)))) ** 0.5 < 0.5:
         return None
     low, high = 0.0, _LEAST_DOUBT**-0.5
     for _ in range(16):

@@ -11,7 +11,13 @@ from typing import NamedTuple, Self
 from sqlmodel import Session, col, or_, select
 
 from curation.topics.classifier import Examples, spread
-from curation.topics.members import accepted_candidates, checked_reports, expert_filings, homes, proposed_members
+from curation.topics.members import (
+    accepted_candidates,
+    canonical_ids,
+    checked_reports,
+    expert_filings,
+    proposed_members,
+)
 from curation.topics.seeds import denied, excluded, mentions
 from models.bulk import among
 from models.steering import Action, Capture, ExpertFiling, TopicChange
@@ -43,7 +49,7 @@ class Background(NamedTuple):
 
 def read_examples(session: Session) -> dict[int, Examples]:
     """Return each accepted topic's examples, with those of the topics merged into it. `with_seeds` completes them."""
-    home = homes(session)
+    home = canonical_ids(session)
     examples = {topic: Examples() for topic in sorted(set(home.values()))}
     chances = checked_reports(session)
     for (report, topic), belongs in expert_filings(session, home).items():

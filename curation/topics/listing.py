@@ -12,7 +12,7 @@ from curation.reports.exclusions import counted, excluded_ids
 from curation.results import Example, TopicCandidate
 from curation.text.search import has_words
 from curation.topics.keywords import keywords_of, name_of
-from curation.topics.members import SMALLEST_TOPIC, filings, homes, proposed_members
+from curation.topics.members import SMALLEST_TOPIC, canonical_ids, filings, proposed_members
 from models.tables import Membership, Report, Topic
 from models.vocabulary import Kind, Origin, Status
 
@@ -49,7 +49,7 @@ def chosen_topics(
     topics = list(session.exec(query))
     if batch_id is not None:
         present = select(Membership.topic_id).join(Report).where(Report.batch_id == batch_id).distinct()
-        reports, home = session.exec(select(Report.id).where(Report.batch_id == batch_id)).all(), homes(session)
+        reports, home = session.exec(select(Report.id).where(Report.batch_id == batch_id)).all(), canonical_ids(session)
         with_members = set(session.exec(present)) - set(home.values())
         with_members |= {row.topic_id for row in filings(session, home, reports)}
         topics = [topic for topic in topics if topic.id in with_members]
@@ -109,7 +109,9 @@ def members_of(session: Session, topics: list[Topic]) -> dict[int, list[int]]:
     for status in (Status.ACCEPTED, Status.RETIRED):
         if wanted := {topic.id for topic in topics if topic.status is status}:
             members.update({id_: [] for id_ in wanted})
-            for row in filings(session, {id_: into for id_, into in homes(session, status).items() if into in wanted}):
+            for row in filings(
+                session, {id_: into for id_, into in canonical_ids(session, status).items() if into in wanted}
+            ):
                 members[row.topic_id].append(row.report_id)
     return {topic.id: members[topic.id] for topic in topics}
 

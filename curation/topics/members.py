@@ -27,7 +27,7 @@ class Filed(NamedTuple):
     origin: Origin
 
 
-def homes(session: Session, status: Status = Status.ACCEPTED) -> dict[int, int]:
+def canonical_ids(session: Session, status: Status = Status.ACCEPTED) -> dict[int, int]:
     """Map the id of each accepted (or retired) topic to itself, and of each topic merged into one to that one."""
     query = select(Topic.id, Topic.merged_into).where(col(Topic.status).in_([status, Status.MERGED]))
     joined = dict(session.exec(query.order_by(col(Topic.id))).all())
@@ -104,4 +104,4 @@ def filings(session: Session, home: Mapping[int, int], reports: Iterable[int] | 
 
 def filed_under_accepted(session: Session, *, reports: Iterable[int] | None = None) -> list[tuple[int, int, float]]:
     """Return the filings under accepted topics as (report, topic, confidence), best first."""
-    return [row[:3] for row in filings(session, homes(session), reports)]
+    return [row[:3] for row in filings(session, canonical_ids(session), reports)]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sqlmodel import Session, col, delete, select
 
 from curation.text.passages import Floats, Integers
-from curation.topics.members import expert_filings, filings, homes
+from curation.topics.members import canonical_ids, expert_filings, filings
 from models.bulk import among, insert_all
 from models.steering import TopicOdds
 
@@ -64,7 +64,7 @@ class Odds:
 def store_odds(session: Session, new: Odds) -> None:
     """Store these odds, and keep those that the same reports have for other accepted topics."""
     # A merged topic keeps its own column until the topic that it joined is filed again.
-    kept = {id_: id_ for id_, home in homes(session).items() if home not in new.topics}
+    kept = {id_: id_ for id_, home in canonical_ids(session).items() if home not in new.topics}
     old = Odds.read(session, kept, new.reports.tolist())
     stored = np.empty((len(new.reports), len(old.topics) + len(new.topics)), _STORED)
     stored["topic"], stored["log_odds"] = [*old.topics, *new.topics], np.hstack([old.values, new.values])
@@ -96,7 +96,7 @@ class Likeliest(NamedTuple):
 
 def likeliest_topics(session: Session, reports: Iterable[int]) -> dict[int, Likeliest]:
     """Return each report's accepted topics, or a guess that no expert has ruled out. One with neither is left out."""
-    home = homes(session)
+    home = canonical_ids(session)
     odds = Odds.read(session, home, reports)
     ids, likely = odds.reports.tolist(), probabilities(odds.values)
     row_of, column_of = ({id_: at for at, id_ in enumerate(some)} for some in (ids, odds.topics))

@@ -25,7 +25,7 @@ from curation.topics.keywords import keywords_of
 from curation.topics.members import SMALLEST_TOPIC, proposed_members
 from curation.topics.phrases import read_phrases
 from curation.topics.ranking import emergence, newness, score_pending
-from curation.topics.refiling import Filings, Shelf, store_filings
+from curation.topics.refiling import Filings, Refiling, store_filings
 from models.bulk import insert_all
 from models.database import Database
 from models.snapshots import Supersession
@@ -55,7 +55,7 @@ class Proposed(NamedTuple):
 def propose_topics(
     database: Database,
     batch: Batch,
-    filed: tuple[Shelf, Filings],
+    filed: tuple[Refiling, Filings],
     settings: Settings,
     summary_corpus: Callable[[list[int]], Corpus | None],
 ) -> Proposed:
@@ -63,21 +63,21 @@ def propose_topics(
 
     `summary_corpus` gives what is clustered in place of some reports' texts, such as their summaries, or else None.
     """
-    (shelf, filings), encoder = filed, analyser_for(settings).encoder
+    (refiling, filings), encoder = filed, analyser_for(settings).encoder
     with database.read() as session:
         new = set(session.exec(select(Report.id).where(Report.batch_id == batch.id)))
-        pool = shelf.documents.only(_pool(new, shelf, filings) - excluded_ids(session))
+        pool = refiling.documents.only(_pool(new, refiling, filings) - excluded_ids(session))
         different = len(np.unique(pool.vectors.round(2), axis=0))
         enough = different >= FEWEST_REPORTS
         stand_in = summary_corpus(pool.ids.tolist()) if enough else None
-        clusters = _discover(session, shelf, pool, stand_in, encoder, settings) if enough else []
-    centre, fresh = shelf.documents.vectors.mean(axis=0), newness(shelf.documents, new)
+        clusters = _discover(session, refiling, pool, stand_in, encoder, settings) if enough else []
+    centre, fresh = refiling.documents.vectors.mean(axis=0), newness(refiling.documents, new)
     proposals = [_proposal(cluster, pool, centre, fresh) for cluster in clusters]
     return Proposed(proposals, set(pool.ids.tolist()), [] if clusters else [_why_none(different)])
 
 
 def store_topics(
-    database: Database, batch: Batch, filed: tuple[Shelf, Filings], proposed: Proposed, target_recall: float
+    database: Database, batch: Batch, filed: tuple[Refiling, Filings], proposed: Proposed, target_recall: float
 ) -> None:
     """Store the filings and the new candidates, score the pending ones, and mark the batch as finished.
 
@@ -101,29 +101,29 @@ def _why_none(different: int) -> str:
     )
 
 
-def _pool(new: set[int], shelf: Shelf, filings: Filings) -> set[int]:
+def _pool(new: set[int], refiling: Refiling, filings: Filings) -> set[int]:
     """Return the reports to cluster: the batch and the latest earlier ones, less examples and the well filed."""
     housed = {id_ for id_, topics in filings.items() if topics and topics[0][1] >= _WELL_FILED}
-    loose = {id_ for id_ in shelf.reports - housed if not shelf.examples.get(id_)}
+    loose = {id_ for id_ in refiling.reports - housed if not refiling.examples.get(id_)}
     return loose & new | set(sorted(loose - new)[-_BACKLOG:])
 
 
 def _discover(
-    session: Session, shelf: Shelf, pool: Documents, stand_in: Corpus | None, encoder: Encoder, settings: Settings
+    session: Session, refiling: Refiling, pool: Documents, stand_in: Corpus | None, encoder: Encoder, settings: Settings
 ) -> list[Cluster]:
-    phrases = read_phrases(session, shelf.corpus)
+    phrases = read_phrases(session, refiling.corpus)
     read = phrases if stand_in is None else read_phrases(session, stand_in)
     of_pool = [read.of_report[id_] for id_ in pool.ids.tolist()]
     rejected = rejected_among(session, {phrase for of_report in of_pool for phrase in of_report})
     # Once a report, so that one report's part number does not name the topic.
     of_pool = [[phrase for phrase in dict.fromkeys(of_report) if phrase not in rejected] for of_report in of_pool]
     members = defaultdict(set)
-    for report, of_report in shelf.examples.items():
+    for report, of_report in refiling.examples.items():
         for topic_id in of_report:
             members[topic_id].add(report)
     topics = session.exec(select(Topic).where(Topic.status == Status.ACCEPTED).order_by(col(Topic.id))).all()
     keywords = keywords_of(session, topics)
-    seeds = seeds_from([(keywords[topic.id], members[topic.id]) for topic in topics], phrases, shelf.documents, pool)
+    seeds = seeds_from([(keywords[topic.id], members[topic.id]) for topic in topics], phrases, refiling.documents, pool)
     documents = pool if stand_in is None else Documents.of(stand_in)
     return discover(documents, of_pool, seeds, encoder, settings.topic_size, settings.clusterer)
 

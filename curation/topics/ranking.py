@@ -12,7 +12,7 @@ from curation.learning.window import read_window
 from curation.text.passages import Floats
 from curation.topics.documents import Documents, neighbours
 from curation.topics.features import Standing, describe, standing, subjects, with_standing
-from curation.topics.members import homes, proposed_members
+from curation.topics.members import canonical_ids, proposed_members
 from curation.topics.odds import likeliest_topics
 from models.bulk import select_in
 from models.database import Database
@@ -76,7 +76,7 @@ def score_pending(session: Session, model: Model, target_recall: float) -> None:
 
 def _nearest_accepted(session: Session, packed: list[bytes]) -> tuple[list[int | None], Floats]:
     """Return, for each candidate, the accepted topic with the nearest subject, and the cosine."""
-    home = homes(session)
+    home = canonical_ids(session)
     rows = sorted(select_in(session, select(Topic.id, Topic.features), col(Topic.id), home))
     if not (rows := [row for row in rows if row.features]):
         return [None] * len(packed), np.zeros(len(packed), np.float32)

@@ -20,7 +20,7 @@ from curation.topics.classifier import Classifier, Examples, compete
 from curation.topics.documents import Documents
 from curation.topics.examples import Background, read_examples, with_seeds
 from curation.topics.facets import exclusive_facets
-from curation.topics.members import homes
+from curation.topics.members import canonical_ids
 from curation.topics.odds import CERTAIN, FILED_FROM, Odds, probabilities, store_odds
 from curation.topics.phrases import describe_made_topics
 from curation.topics.seeds import capture
@@ -41,7 +41,7 @@ type Filings = dict[int, list[tuple[int, float]]]
 
 
 @dataclass(frozen=True)
-class Shelf:
+class Refiling:
     """The input of one round of filing: the `reports` to file, and the examples of the `topics` to file them under.
 
     `bases` and `last_change` say how far the topics had come when it was read.
@@ -75,7 +75,7 @@ class Shelf:
 
     @cached_property
     def examples(self) -> dict[int, set[int]]:
-        """Return the topics that each report on the shelf is an example of, if there are any."""
+        """Return the topics that each report that was read is an example of, if there are any."""
         there, topics = set(self.corpus.reports[0].tolist()), defaultdict(set)
         for topic, own in self.topics.items():
             for report in own.positives & there:
@@ -117,7 +117,7 @@ class Shelf:
         }
 
 
-def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[Shelf, Filings]:
+def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[Refiling, Filings]:
     """Update the seeds' captures, and return the filings of a batch and the latest reports before it, unstored."""
     earlier = select(Report.id).where(Report.batch_id < batch_id).order_by(col(Report.id).desc())
     with database.read() as session:
@@ -145,36 +145,38 @@ def refile(
                     topics = None if everything else changed_topics(session)
                 capture(database, settings, set(some))
             progress("Filing reports", number * _REPORTS_AT_ONCE, len(ids))
-            shelf, filings = _file(database, set() if topics == set() else set(some), topics)
-            followed = followed or shelf.bases
+            refiling, filings = _file(database, set() if topics == set() else set(some), topics)
+            followed = followed or refiling.bases
             with database.write() as session:
-                store_filings(session, shelf, filings)
-        if not shelf.topics:
+                store_filings(session, refiling, filings)
+        if not refiling.topics:
             break
     with database.write() as session:
         _note_bases(session, followed)
     return len(ids)
 
 
-def _file(database: Database, reports: Set[int], topics: Set[int] | None) -> tuple[Shelf, Filings]:
+def _file(database: Database, reports: Set[int], topics: Set[int] | None) -> tuple[Refiling, Filings]:
     with database.read() as session:
-        shelf = Shelf.read(session, reports, topics)
-    return shelf, shelf.file()
+        refiling = Refiling.read(session, reports, topics)
+    return refiling, refiling.file()
 
 
-def store_filings(session: Session, shelf: Shelf, filings: Filings) -> None:
-    """Replace what the model says of the shelf's reports and topics. A retired topic keeps what it has."""
-    home = homes(session)
+def store_filings(session: Session, refiling: Refiling, filings: Filings) -> None:
+    """Replace what the model says of these reports and topics. A retired topic keeps what it has."""
+    home = canonical_ids(session)
     _forget_given_up(session, home)
-    if shelf.topics and shelf.reports:
-        _store_memberships(session, shelf, filings, {id_: into for id_, into in home.items() if into in shelf.topics})
-        store_odds(session, shelf.odds)
-        _note_reach(session, shelf)
-        describe_made_topics(session, shelf.corpus, shelf.examples)
-    left_out = _finished().where(~among(session, col(Report.id), shelf.reports))
+    if refiling.topics and refiling.reports:
+        _store_memberships(
+            session, refiling, filings, {id_: into for id_, into in home.items() if into in refiling.topics}
+        )
+        store_odds(session, refiling.odds)
+        _note_reach(session, refiling)
+        describe_made_topics(session, refiling.corpus, refiling.examples)
+    left_out = _finished().where(~among(session, col(Report.id), refiling.reports))
     if session.exec(left_out.limit(1)).first() is None:
-        _note_bases(session, shelf.bases)
-    session.exec(update(TopicChange).where(col(TopicChange.id) <= shelf.last_change).values(applied=True))
+        _note_bases(session, refiling.bases)
+    session.exec(update(TopicChange).where(col(TopicChange.id) <= refiling.last_change).values(applied=True))
 
 
 def _finished() -> SelectOfScalar[int]:
@@ -185,14 +187,14 @@ def _forget_given_up(session: Session, home: Mapping[int, int]) -> None:
     """Forget how far the topics that are no longer accepted were filed, and their filings unless they are retired."""
     given_up = col(Topic.filed_from).is_not(None), col(Topic.status) != Status.ACCEPTED
     session.exec(update(Topic).where(*given_up).values(filed_from=None, basis=None))
-    in_use = among(session, col(Topic.id), {*home, *homes(session, Status.RETIRED)})
+    in_use = among(session, col(Topic.id), {*home, *canonical_ids(session, Status.RETIRED)})
     theirs = col(Membership.topic_id).in_(select(Topic.id).where(~in_use))
     session.exec(delete(Membership).where(theirs, col(Membership.origin) == Origin.MODEL))
 
 
-def _store_memberships(session: Session, shelf: Shelf, filings: Filings, home: Mapping[int, int]) -> None:
+def _store_memberships(session: Session, refiling: Refiling, filings: Filings, home: Mapping[int, int]) -> None:
     """Replace the model's filings, and mark which members of the topics' candidates it leaves out."""
-    own = among(session, col(Membership.report_id), shelf.reports), among(session, col(Membership.topic_id), home)
+    own = among(session, col(Membership.report_id), refiling.reports), among(session, col(Membership.topic_id), home)
     session.exec(delete(Membership).where(*own, col(Membership.origin) == Origin.MODEL))
     filed = {(report, topic): confidence for report, topics in filings.items() for topic, confidence in topics}
     members = session.exec(select(Membership).where(*own)).all()
@@ -207,11 +209,11 @@ def _store_memberships(session: Session, shelf: Shelf, filings: Filings, home: M
     insert_all(session, Membership, rows)
 
 
-def _note_reach(session: Session, shelf: Shelf) -> None:
+def _note_reach(session: Session, refiling: Refiling) -> None:
     """Update each topic's `filed_from`: the oldest report from which on all have been tried against it."""
-    first, last = min(shelf.reports), max(shelf.reports)
+    first, last = min(refiling.reports), max(refiling.reports)
     after = session.exec(_finished().where(Report.id > last).order_by(col(Report.id)).limit(1)).first()
-    for topic in session.exec(select(Topic).where(col(Topic.id).in_(shelf.topics))):
+    for topic in session.exec(select(Topic).where(col(Topic.id).in_(refiling.topics))):
         if after is None or (topic.filed_from is not None and topic.filed_from <= after):
             topic.filed_from = min(first, topic.filed_from or first)
 

@@ -7,7 +7,7 @@ from hashlib import sha256
 from sqlmodel import Session, col, select
 
 from curation.topics.facets import exclusive_facets
-from curation.topics.members import accepted_candidates, homes
+from curation.topics.members import accepted_candidates, canonical_ids
 from models.reports import generation
 from models.steering import Action, TopicChange
 from models.tables import Batch, Topic
@@ -19,7 +19,7 @@ def bases(session: Session) -> dict[int, str]:
     They cover all the decisions that its classifier learns from. Of other topics that is only which candidates were
     accepted, unless they compete with it in a facet.
     """
-    home, shared = homes(session), [generation(session), accepted_candidates(session)]
+    home, shared = canonical_ids(session), [generation(session), accepted_candidates(session)]
     shape, by_hand = defaultdict[int, list[object]](list), defaultdict[int, list[object]](list)
     joined = select(Topic.id, Topic.decision_id, Topic.seeds, Topic.excluding).where(col(Topic.id).in_(home))
     for row in session.exec(joined.order_by(col(Topic.id))):

@@ -12,7 +12,7 @@ from curation.learning.aliases import Aliases
 from curation.messages import counted
 from curation.reports.batches import report_ids
 from curation.topics.lookup import find_topic
-from curation.topics.members import homes
+from curation.topics.members import canonical_ids
 from curation.topics.odds import Likeliest, likeliest_topics
 from curation.topics.steering.changes import Author, Step, live_topic
 from curation.topics.steering.reshaping import listed
@@ -72,7 +72,7 @@ def _refuse_stale(session: Session, author: Author, ids: dict[str, int], wanted:
     """Refuse to reverse a filing that someone else made after the change `seen`. `wanted` is by topic."""
     query = select(ExpertFiling, TopicChange).join(TopicChange).order_by(col(TopicChange.made_at), col(TopicChange.id))
     query = query.where(among(session, col(ExpertFiling.report_id), ids.values()), col(TopicChange.undone_by).is_(None))
-    home, whose = homes(session), Aliases(session).reviewer
+    home, whose = canonical_ids(session), Aliases(session).reviewer
     latest = {(one.report_id, home.get(one.topic_id)): (one, change) for one, change in session.exec(query)}
     for (name, id_), (topic, belongs) in product(ids.items(), wanted.items()):
         if (id_, topic) not in latest:
@@ -109,7 +109,11 @@ def check_report(
     def as_now(topic: Topic) -> Topic:
         return session.get_one(Topic, topic.merged_into or topic.id)
 
-    asked = set(homes(session).values()) if shown is None else {as_now(find_topic(session, one)).id for one in shown}
+    asked = (
+        set(canonical_ids(session).values())
+        if shown is None
+        else {as_now(find_topic(session, one)).id for one in shown}
+    )
     found = ((one, as_now(find_topic(session, one))) for one in ticked)
     into = {topic.id: topic if topic.id in asked else live_topic(session, one) for one, topic in found}
     unticked = asked - into.keys()

@@ -14,7 +14,7 @@ from curation.reports.batches import report_ids, stored_ids
 from curation.topics.decisions import tidy_seeds
 from curation.topics.keywords import keywords_of
 from curation.topics.lookup import accepted_by_name, name_key
-from curation.topics.members import expert_filings, homes
+from curation.topics.members import canonical_ids, expert_filings
 from curation.topics.steering.changes import Author, Step, free_name, live_topic
 from curation.topics.steering.filing import pin
 from curation.topics.steering.reshaping import refuse_overlap
@@ -78,7 +78,7 @@ def adopt(session: Session, author: Author, categories: list[Category], origin: 
     """
     if len(categories) > MOST_CATEGORIES:
         raise InputError(f"{origin} has {len(categories):,} categories, and the most is {MOST_CATEGORIES:,}.")
-    accepted, said = accepted_by_name(session), expert_filings(session, homes(session))
+    accepted, said = accepted_by_name(session), expert_filings(session, canonical_ids(session))
     new, known = [], dict[int, Category]()
     for category in categories:
         is_id = parse_id(Kind.TOPIC, category.name) is not None

@@ -17,7 +17,7 @@ from curation.topics.decisions import tidy_seeds
 from curation.topics.documents import Documents
 from curation.topics.keywords import KEYWORDS_SHOWN, distinct, typed_seeds
 from curation.topics.lookup import accepted_by_name, name_key
-from curation.topics.members import Filed, expert_filings, filings, homes
+from curation.topics.members import Filed, canonical_ids, expert_filings, filings
 from curation.topics.phrases import keywords_by_keyness, read_phrases
 from curation.topics.seeds import Mention, find_mentions, having
 from curation.topics.steering.changes import Author, Step, free_name, label, live_topic
@@ -96,7 +96,7 @@ def _holders(saying: set[int], groups: list[list[int]]) -> list[int]:
 
 def _family(session: Session, topic: Topic) -> dict[int, int]:
     """Map the topic's id, and the ids of those merged into it, to the topic's id."""
-    return {topic.id: topic.id} | {id_: home for id_, home in homes(session).items() if home == topic.id}
+    return {topic.id: topic.id} | {id_: home for id_, home in canonical_ids(session).items() if home == topic.id}
 
 
 def _around(points: Floats, mentions: NDArray[np.bool_], by: Sequence[str]) -> Integers:
