@@ -12,7 +12,7 @@ from curation.messages import a_few
 from curation.reports.assets import read_assets
 from curation.reports.conditions import Condition, check_column
 from curation.reports.exclusions import COUNTED, standing_rules, update_exclusions, with_wording
-from curation.reports.sites import Sites, sites_in
+from curation.reports.sites import Sites
 from curation.text.ignoring import Ignored, Pattern
 from curation.text.masking import Mask
 from models.columns import now
@@ -131,7 +131,7 @@ def list_sites(session: Session) -> list[SiteSummary]:
     sites, reports, spellings = Sites.read(session), Counter[str](), defaultdict[str | None, set[str]](set)
     for cell, count in _counted_cells(session).items():
         reports.update(dict.fromkeys(sites.of(cell), count))
-        for written in sites_in(cell):
+        for written in sites.listed(cell):
             spellings[sites.named(written)].add(written)
     groups = sites.groups
     return [

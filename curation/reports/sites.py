@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from typing import Self
 
@@ -16,8 +16,9 @@ from models.vocabulary import RuleKind
 _SEPARATOR = re.compile(r"[;|\n]")
 # "Salem 1, 2" and "Salem Units 1 & 2" name two sites each.
 _NUMBERED = re.compile(r"(?i)(.*?\D)(\d{1,2}(?:\s*(?:[,&/]|,? and )\s*\d{1,2})+)")
-# After a comma these go on with the name before it: "Houston, TX", "Acme, Inc.", "Watts Bar, Unit 1".
-_QUALIFIER = re.compile(r"[A-Z]{2}|(?i:(?:inc|ltd|llc|plc|usa)\.?|unit \w+)")
+# A name that ends in a number is a site of its own, except that "Watts Bar, Unit 1" is one.
+_ENDS_IN_NUMBER = re.compile(r"\D+\d{1,2}")
+_BARE_UNIT = re.compile(r"(?i)unit \w+")
 _UNIT = re.compile(r"(?: unit)? \d+")
 
 
@@ -28,8 +29,12 @@ def site_key(name: str) -> str:
     return " ".join(re.findall(r"\d+|[^\W\d_]+", re.sub("['’]", "", plain))) or plain.strip()
 
 
-def sites_in(cell: str | None) -> list[str]:
-    """Return the sites that a cell lists, as it spells them."""
+def sites_in(cell: str | None, known: Container[str] = ()) -> list[str]:
+    """Return the sites that a cell lists, as it spells them.
+
+    A comma may be part of a name, as in "Paris, France". So what follows one is another site only if it is numbered, or
+    its key is `known`.
+    """
     found = []
     for listed in (" ".join(one.split()) for one in _SEPARATOR.split(cell or "")):
         if (numbered := _NUMBERED.fullmatch(listed)) and not re.search(r"\d", numbered[1]):
@@ -38,12 +43,18 @@ def sites_in(cell: str | None) -> list[str]:
             continue
         names: list[str] = []
         for part in filter(None, map(str.strip, listed.split(","))):
-            if names and _QUALIFIER.fullmatch(part) and not _QUALIFIER.fullmatch(names[-1]):
-                names[-1] += f", {part}"
-            else:
+            if not names or _is_another(part, names[-1], known):
                 names.append(part)
+            else:
+                names[-1] += f", {part}"
         found += names
     return found
+
+
+def _is_another(part: str, before: str, known: Container[str]) -> bool:
+    if _BARE_UNIT.fullmatch(part):
+        return bool(_BARE_UNIT.fullmatch(before))
+    return site_key(part) in known or bool(_ENDS_IN_NUMBER.fullmatch(part))
 
 
 class Sites:
@@ -51,7 +62,8 @@ class Sites:
 
     def __init__(self, cells: Mapping[str, int], rules: Iterable[Rule] = ()) -> None:
         """Take the number of reports that have each cell, and the standing rules, oldest first."""
-        self._listed = {cell: sites_in(cell) for cell in cells}
+        self._leading = {site_key(one.partition(",")[0]) for cell in cells for one in _SEPARATOR.split(cell)}
+        self._listed = {cell: sites_in(cell, self._leading) for cell in cells}
         spellings = Counter[str]()
         for cell, names in self._listed.items():
             spellings.update(dict.fromkeys(names, cells[cell]))
@@ -92,16 +104,19 @@ class Sites:
         """Return the site that has this name in any spelling, or None."""
         return self._names.get(site_key(name))
 
+    def listed(self, cell: str | None) -> list[str]:
+        """Return the sites that a cell lists, as it spells them. A name that some cell begins with is a site."""
+        return self._listed.get(cell or "") or sites_in(cell, self._leading)
+
     def of(self, cell: str | None) -> list[str]:
         """Return the distinct sites of a report with this cell."""
-        listed = self._listed.get(cell or "") or sites_in(cell)
-        return list(dict.fromkeys(self.named(name) or name for name in listed))
+        return list(dict.fromkeys(self.named(name) or name for name in self.listed(cell)))
 
     def matching(self, asked: str) -> set[str]:
         """Return the sites that a filter means: those of a group, or of any name that it lists."""
         if group := self.group(asked):
             return self.groups[group] | set(filter(None, [self.named(asked)]))
-        return set[str]().union(*map(self._meant, sites_in(asked)))
+        return set[str]().union(*map(self._meant, self.listed(asked)))
 
     def cells_matching(self, asked: str) -> list[str]:
         """Return the cells that list a site which the filter means."""

@@ -154,7 +154,7 @@ def read_doubt(session: Session) -> Doubles:
     reports, topics = np.array(list(expert_filings(session, home)), np.int64).reshape(-1, 2).T
     variances[np.searchsorted(odds.reports, reports), np.searchsorted(odds.topics, topics)] = 0
     variance = np.where(np.isin(odds.reports, list(excluded_ids(session))), 0, variances.sum(axis=1))
-    return np.where(variance > 0, np.sqrt(variance + _LEAST_DOUBT), 0)
+    return np.asarray(np.where(variance > 0, np.sqrt(variance + _LEAST_DOUBT), 0), np.float64)
 
 
 def _read_beliefs(session: Session, home: Mapping[int, int], ids: Integers) -> dict[int, _Belief]:

@@ -17,7 +17,8 @@ def sites(*rules):
         ("Watts Bar 1, Watts Bar 2", ["Watts Bar 1", "Watts Bar 2"]),
         ("Salem Units 1 & 2; Quay", ["Salem Unit 1", "Salem Unit 2", "Quay"]),
         ("Unit 1, Unit 2", ["Unit 1", "Unit 2"]),
-        ("Houston, TX, Acme, Inc.", ["Houston, TX", "Acme, Inc."]),
+        ("Houston, TX; Acme, Inc.", ["Houston, TX", "Acme, Inc."]),
+        ("Paris, France", ["Paris, France"]),
         ("Watts Bar, Unit 1", ["Watts Bar, Unit 1"]),
         ("Standards & Tech", ["Standards & Tech"]),
         (" , ", []),
@@ -25,6 +26,12 @@ def sites(*rules):
 )
 def test_a_cell_may_list_several_sites(cell, listed):
     assert sites_in(cell) == listed
+
+
+def test_a_name_after_a_comma_is_a_site_if_another_cell_begins_with_it():
+    found = Sites({"Paris, France": 1, "Lyon, France": 1, "Quay": 1, "Lyon, France, Quay": 1})
+    assert found.names == ["Lyon, France", "Paris, France", "Quay"]
+    assert found.cells_matching("Quay") == ["Quay", "Lyon, France, Quay"]
 
 
 def test_spellings_are_one_site():
