@@ -194,7 +194,7 @@ def test_an_upload_that_cannot_be_analysed_shows_as_set_aside_and_holds_up_no_ot
 ):
     service, analyse = service_of(empty), Analyser.analyse
     monkeypatch.setattr(
-        Analyser, "analyse", lambda self, some: 1 / 0 if "poison" in some[0].text else analyse(self, some)
+        Analyser, "analyse", lambda self, some, *more: 1 / 0 if "poison" in some[0].text else analyse(self, some, *more)
     )
     with service.jobs as jobs:
         bad, good = (jobs.ingest([(f"{word}.txt", f"The {word} tank leaked.".encode())]) for word in ("poison", "oil"))

@@ -30,7 +30,7 @@ def fail_in(patch, step):
         patch.setattr(owner, name, replacement)
 
     if step == "analysis":
-        failing(Analyser, "analyse", lambda _, reports: any("poison" in report.text for report in reports))
+        failing(Analyser, "analyse", lambda _, reports, *more: any("poison" in report.text for report in reports))
     elif step == "recurrences":
         failing(profiles, "features_of", lambda text: "poison" in text)
     else:
@@ -79,7 +79,11 @@ def test_a_rebuild_sets_aside_a_batch_that_has_decided_topics(workspace, answer,
     workspace.ingest([write("good.jsonl", GOOD)])
     analyse = Analyser.analyse
     with monkeypatch.context() as patch:
-        patch.setattr(Analyser, "analyse", lambda self, reports: analyse(self, reports) if len(reports) == 1 else 1 / 0)
+        patch.setattr(
+            Analyser,
+            "analyse",
+            lambda self, reports, *more: analyse(self, reports, *more) if len(reports) == 1 else 1 / 0,
+        )
         with pytest.raises(TermtideError, match="'batch-1' could not be analysed"):
             workspace.keeping.rebuild()
     assert standing(workspace) == {"good": True, "batch-1": "ZeroDivisionError"}

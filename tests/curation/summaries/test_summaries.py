@@ -5,6 +5,7 @@ from curation import InputError, TermtideError
 from curation.maintenance.forgetting import forget_reports
 from curation.summaries.making import make_summary
 from curation.summaries.requests import Request
+from curation.text.ignoring import Ignored
 from curation.text.sentences import sentences
 from models.summaries import ReportSummary
 from models.tables import Report
@@ -13,19 +14,19 @@ HELD = "What held the door open?"
 
 
 def test_a_summary_is_the_reports_own_sentences_in_their_order(small):
-    [gist] = small.gists.make(reports=["MR-002"])
+    [summary] = small.gists.make(reports=["MR-002"])
     own = sentences(small.browse.report("MR-002").content)
-    chosen = [own.index(sentence) for sentence in sentences(gist.text)]
+    chosen = [own.index(sentence) for sentence in sentences(summary.text)]
     assert (len(chosen), chosen) == (2, sorted(chosen))
-    assert "fire door" in gist.text
-    assert (gist.generated, gist.question) == (False, None)
+    assert "fire door" in summary.text
+    assert (summary.generated, summary.question) == (False, None)
 
 
 def test_an_answer_is_quoted_with_its_sentence(small):
-    [gist] = small.gists.make(HELD, reports=["MR-002"])
-    assert "wooden wedge" in gist.text
-    assert gist.evidence == sentences(small.browse.report("MR-002").content)[1]
-    assert (gist.generated, gist.confidence > 0.2) == (False, True)
+    [summary] = small.gists.make(HELD, reports=["MR-002"])
+    assert "wooden wedge" in summary.text
+    assert summary.evidence == sentences(small.browse.report("MR-002").content)[1]
+    assert (summary.generated, summary.confidence > 0.2) == (False, True)
 
 
 def test_a_guess_is_not_given_as_an_answer(small):
@@ -35,14 +36,14 @@ def test_a_guess_is_not_given_as_an_answer(small):
             found = {"text": "wedge", "evidence": "A wedge held it.", "confidence": confidence}
             session.add(ReportSummary(report_id=id_, question=question, generated=False, model="any", **found))
     sure, unsure = small.gists.stored().items
-    assert [(gist.text, gist.guess) for gist in (sure, unsure)] == [("wedge", None), (None, "wedge")]
+    assert [(summary.text, summary.guess) for summary in (sure, unsure)] == [("wedge", None), (None, "wedge")]
 
 
 def test_generated_text_is_marked_with_its_model(small):
     [answer], [summary] = (small.gists.make(asked, reports=["MR-002"], generated=True) for asked in (HELD, None))
     assert "wedge" in answer.text
     assert "fire" in summary.text
-    assert {(gist.generated, gist.model) for gist in (answer, summary)} == {(True, "google/flan-t5-small")}
+    assert {(one.generated, one.model) for one in (answer, summary)} == {(True, "google/flan-t5-small")}
 
 
 def test_a_long_reports_last_page_is_read_even_in_capitals(small):
@@ -51,8 +52,10 @@ def test_a_long_reports_last_page_is_read_even_in_capitals(small):
     )
     text = f"{rounds} The fire door was held open with a wooden wedge.".upper()
     for generated, model in {False: small.settings.answer_model, True: small.settings.generation_model}.items():
-        gist = make_summary(Report(id=1, text=text), Request(HELD, generated, model), small.settings.encoder)
-        assert "wedge" in gist.text.lower()
+        summary = make_summary(
+            Report(id=1, text=text), Request(HELD, generated, model), small.settings.encoder, Ignored()
+        )
+        assert "wedge" in summary.text.lower()
 
 
 def test_what_is_stored_is_not_made_again_unless_the_model_changes(small, reopened):
@@ -100,7 +103,7 @@ def test_a_topics_summary_names_its_sources_and_loses_a_removed_one(small):
         forget_reports(session, session.exec(select(Report.id).where(Report.name == gone)).all())
     left = small.gists.topic_summaries(topic.id)[0]
     assert (left.outdated, left.lines) == (True, summary.lines[1:])
-    assert gone not in {gist.report_id for gist in small.gists.stored().items}
+    assert gone not in {summary.report_id for summary in small.gists.stored().items}
     assert not small.gists.summarise_topic(topic.id).outdated
 
 
