@@ -279,7 +279,7 @@ def test_a_sheet_by_keyboard(desk, reviewer, server):
 
 
 def test_a_concept_is_one_row_and_no_keystroke_rejects_a_sheet_without_ticks(new_desk, reviewer, server):
-    desk, page = new_desk.configure(term_queue=1, quick_queue=1, recheck_share=0), reviewer.page
+    desk, page = new_desk.configure(term_queue=2, quick_queue=1, recheck_share=0), reviewer.page
     workspace, pairs = desk.workspace, [term for term in new_desk.workspace.terms() if term.abbreviations][:2]
     for term in reversed(pairs):
         decide(desk, Verdict.REOPEN, term.id)

@@ -18,6 +18,9 @@ CORRECTED = {
         ("batches list", 2): {"accepted": 13, "rejected": 19},
         # Of the 17 accepted terms, two came with a termbase and have no decision.
         ("/api/overview", 0): {"acceptance": [{"decisions": 37, "accepted": 15}]},
+        # Fragments of accepted terms, such as "emergency diesel", are not worth a decision.
+        **{("terms list", row): {"recommended": False} for row in (62, 182, 302, 583, 861, 882)},
+        ("/api/overview", 0, "terms"): {"recommended": 1528},
         # MR-010 has "standby generator" and "diesel fuel", which is no mention of the seed "diesel generator".
         ("/api/topics/topic-15/seeds", 0, 1): {"elsewhere": 0},
     }
