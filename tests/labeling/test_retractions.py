@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from curation import Kind, Status
+from curation.text.folding import fold
 from labeling.installation import DATABASE
 from labeling.retractions import outbox
 from labeling.screens import sheet
@@ -83,8 +84,8 @@ def test_a_screen_that_was_open_during_a_removal_takes_its_answer(desk, reviewer
 
     reviewer.finish()
     desk.sync()
-    said = {decision.candidate: decision.label for decision in desk.workspace.decisions() if decision.kind is Kind.TERM}
-    assert (said, desk.notes) == (shown, [])
+    said = {one.candidate: fold(one.label) for one in desk.workspace.decisions() if one.kind is Kind.TERM}
+    assert (said, desk.notes) == ({id_: fold(text) for id_, text in shown.items()}, [])
 
 
 def test_erased_wording_leaves_targets_answers_and_screens_that_were_open(new_desk, server):
