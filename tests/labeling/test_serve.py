@@ -126,7 +126,7 @@ def test_killing_the_service_or_its_worker_changes_no_result(start, new_desk, se
     serve.says(READY)
     for task, verdict in zip(desk.waiting(), ["accept", "reject"] * 3, strict=True):
         desk.answer(task, verdict)
-        answer(expected, expected.term(task["data"]["candidate"]), verdict)
+        answer(expected, expected.term(task["data"]["candidate"]), verdict, together_with=[])
     interrupt(serve.child("worker_process"), jobs.sync(), "Syncing with Label Studio")
     finish()
     interrupt(serve.child("worker_process"), jobs.retrain(), "Retraining")
