@@ -19,11 +19,11 @@ from curation.reports.query import ReportQuery
 from curation.results import FiledReport
 from curation.text.search import unpack_ids
 from curation.topics.listing import members_of
-from curation.topics.lookup import find_topic
+from curation.topics.lookup import accepted_names, find_topic
 from curation.topics.odds import likeliest_topics
 from models.bulk import among, select_in
-from models.tables import Batch, Report, Sighting, Term, Topic
-from models.vocabulary import Kind, Status
+from models.tables import Batch, Report, Sighting, Term
+from models.vocabulary import Kind
 
 
 def matching_reports(session: Session, query: ReportQuery, term: str | None, topic: str | None) -> list[int]:
@@ -53,7 +53,7 @@ def described(session: Session, ids: list[int]) -> list[FiledReport]:
     query = select_columns(*map(col, columns), func.substr(Report.text, 1, READ)).join(Batch)
     found = session.execute(query.where(among(session, col(Report.id), ids)))
     rows: dict[int, Any] = {id_: [*values, title, heading(title, text)] for id_, *values, title, text in found}
-    names = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
+    names = accepted_names(session)
     filed: dict[int, tuple[str | None, float, list[str], bool]] = {
         report: (names[best], confidence, [names[other] or "" for other, _ in others], guess)
         for report, (((best, confidence), *others), guess) in likeliest_topics(session, ids).items()

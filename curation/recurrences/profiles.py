@@ -86,7 +86,7 @@ def _rows(session: Session, ids: Sequence[int]) -> dict[Any, list[dict[str, Any]
     ignored = ignored_in(session, reports)
     for report in reports:
         content, own = ignored.without_passages(report.content), {"report_id": report.id}
-        rows[Profile].append(own | {"past": past[report.id]} | _profile(report, passages[report.id], ignored))
+        rows[Profile].append(own | {"past": past[report.id]} | _profile(report, content, passages[report.id], ignored))
         sentences = sentence_spans(content)
         rows[Cue] += [own | {"mark": mark} | one._asdict() for mark, one in find_marks(content, sentences).items()]
         for reference, (start, end) in find_references(content, sentences).items():
@@ -95,12 +95,11 @@ def _rows(session: Session, ids: Sequence[int]) -> dict[Any, list[dict[str, Any]
     return rows
 
 
-def _profile(report: Report, passages: list[Passage], ignored: Ignored) -> dict[str, Any]:
+def _profile(report: Report, content: str, passages: list[Passage], ignored: Ignored) -> dict[str, Any]:
     """Return a report's event date, times, features and embedding, which is its passages' mean by their length.
 
-    An asset's tag is no feature, or all the work on one asset would seem alike.
+    `content` is without its ignored passages. An asset's tag is no feature, or all work on one asset would seem alike.
     """
-    content = ignored.without_passages(report.content)
     vector = np.array([one.end - one.start for one in passages]) @ unpack_vectors([one.vector for one in passages])
     return {
         "event_date": _event_date(report),

@@ -12,6 +12,7 @@ from curation.messages import counted
 from curation.reports.batches import report_ids, stored_ids
 from curation.results import Recorded
 from curation.topics import decisions
+from curation.topics.lookup import accepted_names
 from curation.topics.steering.changes import Author, Step, label, undo
 from curation.topics.steering.filing import pin
 from models.steering import Action, ExpertFiling, TopicChange
@@ -25,7 +26,7 @@ def record_topics(session: Session, answers: list[Answer]) -> Recorded:
     """Log the answers, take the reports that they leave out from their topics, and make each ending undoable."""
     if not answers:
         return Recorded(0, 0, [])
-    accepted = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
+    accepted = accepted_names(session)
     before = last_decision_id(session, Kind.TOPIC)
     recorded = decisions.record_topics(session, answers)
     asked = [(answer, parse_id(Kind.TOPIC, answer.candidate or "") or 0) for answer in answers]

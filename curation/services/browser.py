@@ -24,6 +24,7 @@ from curation.terms.forecast import Forecast, forecast
 from curation.terms.options import ANY_TERM, TermFilters
 from curation.terms.query import TermQuery
 from curation.topics import listing as topic_listing
+from curation.topics.lookup import accepted_names
 from models.bulk import among, count_rows
 from models.database import Database
 from models.tables import Batch, Decision, Model, Term, Topic
@@ -59,7 +60,7 @@ class Browser:
     def topic_names(self) -> list[str]:
         """Return the names of the accepted topics, alphabetically."""
         with self._read() as session:
-            return sorted(filter(None, session.exec(select(Topic.name).where(Topic.status == Status.ACCEPTED))))
+            return sorted(filter(None, accepted_names(session).values()))
 
     def batch_names(self) -> list[str]:
         """Return the names of all batches, newest first."""

@@ -19,10 +19,10 @@ from curation.termbase.formats.tbx_fields import BROADER
 from curation.termbase.identities import Arrival, Identities
 from curation.termbase.results import Conflict, Imported
 from curation.text.folding import fold
+from curation.topics.lookup import accepted_names
 from models.database import Database
-from models.tables import Report, Topic
+from models.tables import Report
 from models.termbase import Action, Change
-from models.vocabulary import Status
 
 _TBX_SUFFIXES = (".tbx", ".xml")
 _LONGEST_ID = 200
@@ -66,7 +66,7 @@ def _read(database: Database, file: File, encoding: str | None) -> _Read:
     """Read and check the file's entries, leaving out the topics and contexts that this workspace derives itself."""
     with database.read() as session:
         reports = set(map(report_source, session.exec(select(Report.name))))
-        topics = set(session.exec(select(Topic.name).where(Topic.status == Status.ACCEPTED)))
+        topics = set(accepted_names(session).values())
     incoming, arrivals, places = _incoming(file, encoding), [], dict[str, str]()
     unknown: dict[str, list[str]] = {}
     for place, entry in incoming.entries:

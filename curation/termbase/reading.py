@@ -13,9 +13,10 @@ from curation.termbase.entries import Entry, unpack
 from curation.termbase.results import ConceptSummary, Named, Usage, WholeConcept
 from curation.text.folding import fold
 from curation.text.search import unpack_ids
+from curation.topics.lookup import accepted_names
 from curation.topics.members import filed_under_accepted
 from models.bulk import count_rows, select_in
-from models.tables import Report, Sighting, Term, Topic
+from models.tables import Report, Sighting, Term
 from models.termbase import Broader, Concept, Designation, Revision
 from models.vocabulary import Kind, Status
 
@@ -157,7 +158,7 @@ def topics_of(session: Session, concept: str | None = None) -> dict[str, list[Na
 
     It covers one concept or all. The topic with most of a concept's reports comes first.
     """
-    names = dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
+    names = accepted_names(session)
     if not names:
         return {}
     query = select(Concept.name, Sighting.report_ids).select_from(Concept).join(Designation)

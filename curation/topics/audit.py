@@ -9,13 +9,14 @@ from sqlmodel import Session, col, select
 from curation.ids import public_id
 from curation.reports.exclusions import COUNTED
 from curation.topics.estimates import Estimates, read_doubt
+from curation.topics.lookup import accepted_names
 from curation.topics.members import canonical_ids, filed_by_hand
 from curation.topics.odds import Doubles
 from curation.topics.steering.results import TopicQuality
 from models.bulk import insert_all
 from models.steering import AuditDraw
-from models.tables import Batch, Report, Topic
-from models.vocabulary import Kind, Status
+from models.tables import Batch, Report
+from models.vocabulary import Kind
 
 # How many reports are drawn when nobody says: about a quarter of an hour's work. No fewer are drawn at once, since
 # the first of a draw of one would have so small a chance that its answer outweighed dozens of later ones.
@@ -49,7 +50,7 @@ def draw(session: Session, batch_id: int | None, size: int) -> dict[int, float]:
 
 def qualities(session: Session, topic_ids: Collection[int] | None = None) -> list[TopicQuality]:
     """Return the estimated precision and recall of these accepted topics, or of all, sorted by name."""
-    accepted = session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED))
+    accepted = accepted_names(session).items()
     names = {id_: name for id_, name in accepted if topic_ids is None or id_ in topic_ids}
     estimates, doubt = Estimates.read(session, names), read_doubt(session)
     found = (

@@ -18,7 +18,7 @@ from curation.topics.members import (
     expert_filings,
     proposed_members,
 )
-from curation.topics.seeds import denied, excluded, mentions
+from curation.topics.seeds import matches
 from models.bulk import among
 from models.steering import Action, Capture, ExpertFiling, TopicChange
 from models.tables import Batch, Report, Topic
@@ -92,13 +92,5 @@ def with_seeds(session: Session, examples: Mapping[int, Examples], reports: Set[
     """Return the examples, with those of the reports that mention or deny a topic's seeds or have an excluding word."""
     if not examples:
         return {}
-    saying, denying, barred = (find(session, reports) for find in (mentions, denied, excluded))
-    return {
-        topic: replace(
-            own,
-            mentioning=saying.get(topic, set()),
-            denying=denying.get(topic, set()),
-            excluded=barred.get(topic, set()),
-        )
-        for topic, own in examples.items()
-    }
+    found = matches(session, reports)
+    return {topic: replace(own, **found[topic]._asdict()) for topic, own in examples.items()}

@@ -12,6 +12,7 @@ from curation.reports.exclusions import counted, excluded_ids
 from curation.results import Example, TopicCandidate
 from curation.text.search import has_words
 from curation.topics.keywords import keywords_of, name_of
+from curation.topics.lookup import accepted_names
 from curation.topics.members import SMALLEST_TOPIC, canonical_ids, filings, proposed_members
 from models.tables import Membership, Report, Topic
 from models.vocabulary import Kind, Origin, Status
@@ -80,8 +81,7 @@ def described(session: Session, topics: list[Topic], examples: int) -> list[Topi
     reports = {report for topic in topics for report in members[topic.id]}
     names = report_names(session, reports)
     keywords, lowest = keywords_of(session, topics), lowest_recommended(session, Kind.TOPIC)
-    accepted = session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED))
-    resembled: dict[int | None, str | None] = dict(accepted.all())
+    resembled: dict[int | None, str | None] = dict(accepted_names(session).items())
     return [
         TopicCandidate(
             id=public_id(Kind.TOPIC, topic.id),

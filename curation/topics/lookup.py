@@ -13,6 +13,11 @@ def name_key(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+def accepted_names(session: Session) -> dict[int, str | None]:
+    """Return the accepted topics' names by id."""
+    return dict(session.exec(select(Topic.id, Topic.name).where(Topic.status == Status.ACCEPTED)).all())
+
+
 def accepted_by_name(session: Session) -> dict[str, Topic]:
     """Return the accepted topics by `name_key`. Of two with the same name, the older wins."""
     accepted = session.exec(select(Topic).where(Topic.status == Status.ACCEPTED).order_by(col(Topic.id).desc()))

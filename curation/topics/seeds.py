@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from enum import Enum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -152,31 +153,37 @@ def having(found: Mapping[str, Mapping[int, Mention]], phrases: Iterable[str], h
     return {id_ for phrase in phrases for id_, mention in found[phrase].items() if mention is how}
 
 
-def mentions(session: Session, reports: Set[int]) -> dict[int, set[int]]:
-    """Return, by accepted topic, those of the reports that mention one of its seeds and none of its excluding words."""
-    found, out = _affirming(session, typed_seeds(session, _accepted(session)), reports), excluded(session, reports)
-    return {topic: left for topic, ids in found.items() if (left := ids - out.get(topic, set()))}
+class Matches(NamedTuple):
+    """The reports that mention a topic's seeds, that deny one and affirm none, and that have an excluding word.
+
+    None of the `excluded` is among the `mentioning`.
+    """
+
+    mentioning: set[int]
+    denying: set[int]
+    excluded: set[int]
 
 
-def excluded(session: Session, reports: Set[int]) -> dict[int, set[int]]:
-    """Return, by accepted topic, those of the reports that mention one of its excluding words."""
-    return _affirming(session, {topic.id: topic.excluding for topic in _accepted(session) if topic.excluding}, reports)
-
-
-def denied(session: Session, reports: Set[int]) -> dict[int, set[int]]:
-    """Return, by accepted topic, those of the reports that deny one of its seeds and affirm none."""
-    seeds = typed_seeds(session, _accepted(session))
+def matches(session: Session, reports: Set[int]) -> defaultdict[int, Matches]:
+    """Return which of the reports match each accepted topic's seeds and excluding words, by topic id."""
+    seeds, barred = typed_seeds(session, _accepted(session)), _excluded(session, reports)
     found = find_mentions(session, (seed for own in seeds.values() for seed in own), reports)
-    return {topic: _only_denying(found, own) for topic, own in seeds.items()}
+    by_topic = defaultdict[int, Matches](lambda: Matches(set(), set(), set()))
+    for topic in seeds.keys() | barred.keys():
+        own, out = seeds.get(topic, []), barred.get(topic, set())
+        by_topic[topic] = Matches(having(found, own, Mention.AFFIRMED) - out, _only_denying(found, own), out)
+    return by_topic
+
+
+def _excluded(session: Session, reports: Set[int]) -> dict[int, set[int]]:
+    """Return, by accepted topic, those of the reports that mention one of its excluding words."""
+    words = {topic.id: topic.excluding for topic in _accepted(session) if topic.excluding}
+    found = find_mentions(session, (word for own in words.values() for word in own), reports)
+    return {topic: having(found, own, Mention.AFFIRMED) for topic, own in words.items()}
 
 
 def _only_denying(found: Mapping[str, Mapping[int, Mention]], seeds: list[str]) -> set[int]:
     return having(found, seeds, Mention.DENIED) - having(found, seeds, Mention.AFFIRMED)
-
-
-def _affirming(session: Session, phrases: Mapping[int, list[str]], reports: Set[int]) -> dict[int, set[int]]:
-    found = find_mentions(session, (phrase for own in phrases.values() for phrase in own), reports)
-    return {topic: having(found, own, Mention.AFFIRMED) for topic, own in phrases.items()}
 
 
 def _accepted(session: Session) -> Sequence[Topic]:
@@ -225,7 +232,7 @@ def _captures(session: Session, rows: list[SeedVectors], recent: Set[int]) -> It
             own[row.topic_id].update(sorted(with_words)[-_MENTIONS_READ:])
             likely[seed] |= with_words
     wanted = {*recent}.union(*(own[row.topic_id] for row in rows))
-    found, out = _read(session, {seed: ids & wanted for seed, ids in likely.items()}), excluded(session, wanted)
+    found, out = _read(session, {seed: ids & wanted for seed, ids in likely.items()}), _excluded(session, wanted)
     passages = sorted(select_in(session, select(Passage.report_id, Passage.vector), col(Passage.report_id), wanted))
     if not (is_recent := np.array([report in recent for report, _ in passages])).any():
         return
