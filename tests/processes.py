@@ -28,10 +28,10 @@ class Termtide:
         [child] = [child for child in self.children() if program in " ".join(child.cmdline())]
         return child
 
-    def until(self, condition, seconds=240, pause=0.1):
+    def until(self, condition, seconds=240, pause=0.1, *, may_end=False):
         deadline = time.monotonic() + seconds
         while True:
-            ended = self.process.poll() is not None
+            ended = not may_end and self.process.poll() is not None
             if found := condition():
                 return found
             assert not ended, self.output

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 import uvicorn
+from playwright.sync_api import expect
 
 from api.access.tokens import create_token
 from api.access.users import add_user
@@ -25,6 +26,14 @@ class Service:
     def token(self, role="curator", email=None):
         user, _ = add_user(self.workspace.database, email or f"{role}@example.org", Role(role))
         return create_token(self.workspace.database, user.email, "test")[1]
+
+    def sign_in(self, page, address, role="curator"):
+        """Opens a sign-in link in the browser. The field may get its focus only after the page has loaded."""
+        page.goto(f"{address}#{self.token(role)}")
+        expect(page.get_by_label("Your token")).to_be_focused()
+        with page.expect_event("load"):
+            page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
     def client(self, role="curator", email=None):
         return self.bearer(self.token(role, email))

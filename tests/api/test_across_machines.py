@@ -89,4 +89,5 @@ def test_sign_in_removal_and_restore_with_a_worker_on_another_machine(
     assert browser.get("/health").status_code == 200
     machines.remote.ip("link set cable down")
     workspace.settings = workspace.settings.model_copy(update={"hung_after_seconds": 1})
-    worker.until(lambda: browser.get("/health").json() == {"detail": "worker-1 has hung."})
+    # The worker gives up if it tries a new connection, but the server cannot hear of that either.
+    worker.until(lambda: browser.get("/health").json() == {"detail": "worker-1 has hung."}, may_end=True)

@@ -76,8 +76,7 @@ def test_the_routes(service):
 
 def test_a_terminologist_works_in_the_pages(service, browser, write):
     page = browser.new_page(base_url=service.url)
-    page.goto(f"/termbase/files#{service.token()}")
-    page.keyboard.press("Enter")
+    service.sign_in(page, "/termbase/files")
     for button, said in (("Preview", "Nothing was stored"), ("Import", "1 new")):
         page.locator("[type=file]").set_input_files(write("glossary.csv", GLOSSARY))
         with page.expect_navigation():

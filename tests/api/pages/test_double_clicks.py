@@ -76,8 +76,7 @@ def test_in_a_browser_a_double_click_adds_once_and_sweeping_changes_ask_first(se
     termbase = service.workspace.termbase
     termbase.by("editor").import_file(write("glossary.csv", "id,term\na,pump\nb,valve\nc,seal\n"))
     page = browser.new_page(base_url=service.url)
-    page.goto(f"/termbase/concepts/a#{service.token('admin')}")
-    page.keyboard.press("Enter")
+    service.sign_in(page, "/termbase/concepts/a", "admin")
     page.get_by_text("Undo…").click()
     assert termbase.concepts().total == 3
     with page.expect_navigation():

@@ -22,11 +22,7 @@ def visit(browser):
         page.on("request", lambda request: request.url.startswith(service.url) or faults.append(request.url))
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.message))
-        page.goto(f"{address}#{service.token(role)}")
-        expect(page.get_by_label("Your token")).to_be_focused()
-        with page.expect_event("load"):
-            page.keyboard.press("Enter")
-        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        service.sign_in(page, address, role)
         return page
 
     yield visit_
