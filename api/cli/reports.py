@@ -123,7 +123,7 @@ def list_reports(
     brief = [*dict.fromkeys(_BRIEF + ["excluded"] * (shown is not Shown.COUNTED) + added)]
     columns = FiledReport if form is Format.JSONL else partial(as_table, wanted=brief if form is Format.TABLE else [])
     write_list(partial(workspace.reports, **filters, show=shown), limit, form, columns)
-    if shown is Shown.COUNTED and (more := len(workspace.reports(**filters, show=Shown.EXCLUDED))):
+    if shown is Shown.COUNTED and (more := workspace.browse.reports(**filters, show=Shown.EXCLUDED, limit=1).total):
         say(f"Left out {counted(more, 'excluded report')}, which `--show excluded` lists.")
 
 

@@ -17,6 +17,7 @@ def trend_report_file(workspace: Workspace, report: results.TrendReport) -> str:
         alarms=report.alarms,
         quality=report.quality,
         dates=report.dates,
+        rules=report.rules,
         in_time=report.breakdown.by in PERIODS,
         chart=chart,
         support=results.SUPPORT,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from curation.reports.rules import RuleSummary
 from curation.topics.steering.results import TopicQuality
 from models.vocabulary import Status
 
@@ -177,12 +178,14 @@ class TrendReport:
     """A breakdown of accepted topics, with what its reader needs to judge it. Only periods have `alarms`.
 
     `dates` are the first and the last event date, which tell whether a period at either end is incomplete.
+    `rules` are those that exclude reports from the count.
     """
 
     breakdown: Breakdown
     alarms: Alarms | None
     quality: list[TopicQuality]
     dates: tuple[str, str] | None
+    rules: list[RuleSummary]
 
 
 @dataclass(frozen=True, slots=True)

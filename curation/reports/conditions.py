@@ -98,7 +98,11 @@ def _comparable(cell: str, value: str, order: DateOrder | None) -> tuple[Any, An
 
 def check_column(session: Session, name: str) -> None:
     """Raise `InputError` unless some report has the column, so that a misspelt one does not pass for an empty one."""
-    if name not in _BUILT_IN and not any(name in row for row in session.exec(select(Report.columns)).all()):
+    if name in _BUILT_IN:
+        return
+    with session.scalars(select(Report.columns), execution_options={"yield_per": 100}) as rows:
+        is_known = any(name in row for row in rows)
+    if not is_known:
         raise InputError(
             f"No report has the column {name!r}. There are: {listed([*_BUILT_IN, *own_columns(session)])}."
         )

@@ -13,9 +13,11 @@ from curation.insight.breakdown import Census, break_down
 from curation.insight.findings import Studied
 from curation.insight.questions import Distribution, Question, Wording
 from curation.insight.results import FACET, SUPPORT, Alarms, Breakdown, Comparison, FalseAlarms, TrendReport
+from curation.reports.exclusions import standing_rules
 from curation.reports.grouping import PERIODS, group_reports, groupings
 from curation.reports.options import ReadingOptions
 from curation.reports.reading import read_reports
+from curation.reports.rules import described
 from curation.reports.state import check_generation
 from curation.results import Page
 from curation.services.browser import PAGE
@@ -26,7 +28,7 @@ from curation.topics.scope import Scope, named_reports, scope_status, topic_id
 from curation.topics.steering.results import Change
 from models.database import Database
 from models.reports import generation
-from models.vocabulary import Status
+from models.vocabulary import RuleKind, Status
 
 
 @reproducible
@@ -69,8 +71,9 @@ class Insight:
             found = break_down(session, census, topic_id(session, topic), facet)
             alarms = raise_alarms(session, census, SUPPORT) if found.by in PERIODS else None
             dates = census.dates(session)
+            rules = described(session, standing_rules(session, RuleKind.COLUMN, RuleKind.WORDING))
         shown = [one.topic_id for one in found.series if one.topic_id] + [one.id for one in census.across]
-        return TrendReport(found, alarms, Steering(self._database, self._settings).quality(shown), dates)
+        return TrendReport(found, alarms, Steering(self._database, self._settings).quality(shown), dates, rules)
 
     def comparison(self, by: str, *, status: Status | None = None) -> Comparison:
         """Compare how the topics are distributed over the groups."""

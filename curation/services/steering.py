@@ -31,13 +31,16 @@ class Steering:
     A topic is given by its id, or by its name if it is accepted. Filings follow at the next retraining.
     """
 
-    def __init__(self, database: Database, settings: Settings, author: changes.Author | None = None) -> None:
-        self._database, self._settings, self._named = database, settings, author
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database, self._settings = database, settings
+        self._named: changes.Author | None = None
         self._seen: dict[str, int] = {}
 
     def by(self, reviewer: str | None, via: str = "python") -> Steering:
         """Return a `Steering` that acts in this reviewer's name, by default that of the user who is logged in."""
-        return Steering(self._database, self._settings, changes.Author(reviewer or getpass.getuser(), via))
+        named = copy(self)
+        named._named = changes.Author(reviewer or getpass.getuser(), via)
+        return named
 
     def as_seen(self, topic: str, seen: int | None) -> Steering:
         """Return a copy that refuses to reshape topics once someone else has decided on this one, or changed it.

@@ -69,6 +69,9 @@ def test_facets_downloads_and_the_trend_report(service, termtide, answer, tmp_pa
     report = (tmp_path / "trends.html").read_text()
     assert report == service.client("reader").get("/api/insight/report.html").text
     assert (report.count('class="band"'), re.findall("<b |<script|href=|src=", report)) == (3, [])
+
+    workspace.rules.add("column", ["id=MR-002"], "a drill")
+    assert "<dd>1 report with “id=MR-002”: a drill" in client.get("/api/insight/report.html").text
     assert "No expert has checked the filing of any topic" in report
 
 
@@ -79,7 +82,7 @@ def test_a_trend_report_does_not_pass_off_a_rising_share_as_a_rising_count(empty
     rise = Alarm("topic-1", "Fire", "2019", 58, 0.23, ["2018"], 0, usual / 600, 0.01, 58.0, 50.0, 65.0, usual)
     found = Breakdown("year", Status.ACCEPTED, None, groups, *[0] * 7, [series])
     alarms = Alarms("year", "2019", 0, [rise], [], [], [])
-    report = trend_report_file(empty, TrendReport(found, alarms, [], ("2018-01-02", "2019-06-30")))
+    report = trend_report_file(empty, TrendReport(found, alarms, [], ("2018-01-02", "2019-06-30"), []))
     assert f"58 reports (50\u201365), against {usual:.0f} in an average year" in report
     assert ('<path class="rising"' in report, "its count shows no rise" in report) == (is_marked, not is_marked)
     assert "dated 2018-01-02 to 2019-06-30" in report
