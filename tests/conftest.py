@@ -85,6 +85,22 @@ def recurring(tmp_path, recurring_folder):
     workspace.close()
 
 
+@pytest.fixture(scope="session")
+def multilingual_folder(tmp_path_factory, sample):
+    workspace = Workspace.open(tmp_path_factory.mktemp("multilingual"))
+    workspace.ingest([sample[0], *sorted(sample[0].with_name("languages").glob("*.jsonl"))])
+    workspace.close()
+    return workspace.folder
+
+
+@pytest.fixture
+def multilingual(tmp_path, multilingual_folder):
+    """One batch on the same five subjects in English (MR-001 to 036), German (DE-01 to 16) and French (FR-01 to 16)."""
+    workspace = Workspace.open(shutil.copytree(multilingual_folder, tmp_path / "multilingual"))
+    yield workspace
+    workspace.close()
+
+
 @pytest.fixture
 def empty(tmp_path):
     workspace = Workspace.open(tmp_path / "empty")

@@ -43,16 +43,26 @@ def serve(
         run_service(open_workspace(ctx, create=True), host, port, label_studio_port)
 
 
-def demo(ctx: typer.Context, host: Host = HOST, port: Port = PORT, label_studio_port: StudioPort = STUDIO_PORT) -> None:
+def demo(
+    ctx: typer.Context,
+    host: Host = HOST,
+    port: Port = PORT,
+    label_studio_port: StudioPort = STUDIO_PORT,
+    languages: Annotated[
+        bool, typer.Option("--languages", help="Load a sample in English, French and German instead.")
+    ] = False,
+) -> None:
     """Try Termtide on a small synthetic sample, in a workspace of its own."""
     with _until_stopped():
         from api.access.users import FIRST_ADMIN
         from api.service.running import run_service
 
-        workspace = open_workspace(ctx, default="termtide-demo", create=True)
+        workspace = open_workspace(ctx, default="termtide-demo" + "-languages" * languages, create=True)
         say(f"Loading the sample into {workspace.folder}. It is synthetic: none of its events happened.")
         advice = NEXT_STEPS.format(folder=shlex.quote(str(workspace.folder)), admin=FIRST_ADMIN)
-        run_service(workspace, host, port, label_studio_port, sorted(SAMPLE.glob("batch-*.jsonl")), advice)
+        english = sorted(SAMPLE.glob("batch-*.jsonl"))
+        batches = [[english[0], *sorted(SAMPLE.glob("languages/*.jsonl"))]] if languages else [[one] for one in english]
+        run_service(workspace, host, port, label_studio_port, batches, advice)
 
 
 def worker(ctx: typer.Context) -> None:

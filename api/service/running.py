@@ -23,9 +23,14 @@ from models.locks import BusyError
 
 
 def run_service(
-    workspace: Workspace, host: str, port: int, studio_port: int, sample: Sequence[Path] = (), advice: str = ""
+    workspace: Workspace,
+    host: str,
+    port: int,
+    studio_port: int,
+    sample: Sequence[Sequence[Path]] = (),
+    advice: str = "",
 ) -> NoReturn:
-    """Run the service until it is interrupted. The `sample` files are ingested before the first sync."""
+    """Run the service until it is interrupted. The `sample` batches are ingested before the first sync."""
     with ExitStack() as stack:
         try:
             # The service outlives a restart of the database server, and so this lock.
@@ -44,7 +49,7 @@ def run_service(
         if maintenance.is_rebuild_due(workspace):
             say("Analysing the reports again, with the models in the settings. `termtide jobs list` shows progress.")
             jobs.study(REBUILD)
-        loading = [jobs.ingest([(file.name, file.read_bytes())]) for file in sample]
+        loading = [jobs.ingest([(file.name, file.read_bytes()) for file in batch]) for batch in sample]
         first_sync, announced = None, False
         while web.is_alive():
             # A database server that restarts is no reason to end.
