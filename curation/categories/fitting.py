@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
-from scipy.optimize import minimize
 from scipy.special import entr, expit, logit, softmax
 from sklearn.naive_bayes import MultinomialNB
 
 from curation.categories.model import Classifier, Terms, counted
 from curation.errors import InputError
-from curation.learning.svm import Doubles, linear_svm
+from curation.learning.logistic import Doubles, fit_logistic
+from curation.learning.svm import linear_svm
 from curation.text.passages import Floats, Integers
 from curation.text.weighting import idf_of, weighted
 from curation.topics.classifier import spread
@@ -72,13 +72,7 @@ def _calibration(margins: Doubles, wanted: NDArray[np.bool_]) -> Doubles:
     """Return the slope and shift of Platt scaling. Its softened targets keep a few examples from giving certainty."""
     targets = np.where(wanted, (wanted.sum() + 1) / (wanted.sum() + 2), 1 / ((~wanted).sum() + 2))
     inputs = np.column_stack([margins, np.ones(len(margins))])
-
-    def loss(values: Doubles) -> tuple[float, Doubles]:
-        odds = inputs @ values
-        return np.sum(np.logaddexp(0, odds) - odds * targets), inputs.T @ (expit(odds) - targets)
-
-    found: Doubles = minimize(loss, [1, logit(targets.mean())], jac=True, bounds=[(0, None), (None, None)]).x
-    return found
+    return fit_logistic(inputs, targets, np.array([1, logit(targets.mean())]), np.inf, lowest=[0, None])
 
 
 def _best_cutoff(confidences: Doubles, truth: NDArray[np.bool_]) -> float:

@@ -9,15 +9,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
+from curation.learning.logistic import Doubles, fit_logistic
 from curation.learning.scoring import Features, Scorer
 from curation.text.passages import Floats, Integers
-
-type Doubles = NDArray[np.float64]
 
 # liblinear has one random generator in a process, so fits side by side would differ from run to run.
 _ONE_AT_A_TIME = threading.Lock()
@@ -128,12 +125,7 @@ def _calibrate(examples: Examples, margins: Doubles) -> Doubles:
     prior, accepted, counts = examples.features.prior, examples.accepted, examples.stands_for
     usual = prior[accepted].mean()
     inputs = np.column_stack([margins, prior - usual, np.ones(len(margins))])
-
-    def loss(values: Doubles) -> tuple[float, Doubles]:
-        odds, surprise = inputs @ values, (values - _EXPECTED_CALIBRATION) / _CALIBRATION_SPREAD
-        value = counts @ (np.logaddexp(0, odds) - odds * accepted) + surprise @ surprise / 2
-        return value, inputs.T @ (counts * (expit(odds) - accepted)) + surprise / _CALIBRATION_SPREAD
-
-    bounds = [(1, None), (0, None), (None, None)]
-    slope, prior_weight, shift = minimize(loss, _EXPECTED_CALIBRATION, jac=True, bounds=bounds).x
+    slope, prior_weight, shift = fit_logistic(
+        inputs, accepted, _EXPECTED_CALIBRATION, _CALIBRATION_SPREAD, counts, lowest=[1, 0, None]
+    )
     return np.array([slope, prior_weight, shift - prior_weight * usual])

@@ -88,7 +88,7 @@ class Termbase:
     def suggestions(self, concept: str, *, with_refused: bool = False) -> list[Suggestion]:
         """Return the synonyms, broader concepts, definitions and contexts that the reports suggest for a concept."""
         from curation.termbase.enrichment import suggestions
-        from curation.termbase.suggestions import Vocabulary
+        from curation.termbase.vocabulary import Vocabulary
 
         with self._read() as session:
             entry = named(session, concept)
@@ -102,7 +102,7 @@ class Termbase:
         broader term may add a concept before it, so give the id of the one at hand as `staying`.
         """
         from curation.termbase.enrichment import next_to_enrich
-        from curation.termbase.suggestions import Vocabulary
+        from curation.termbase.vocabulary import Vocabulary
 
         if offset < 0:
             raise InputError(f"The offset {offset} is negative.")

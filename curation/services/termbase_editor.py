@@ -91,7 +91,7 @@ class Editor:
         With `seen`, taking is refused if the concept has changed since that version.
         """
         from curation.termbase import enrichment
-        from curation.termbase.suggestions import Vocabulary
+        from curation.termbase.vocabulary import Vocabulary
 
         if not one_line(self._author):
             raise InputError("The author's name is empty.")

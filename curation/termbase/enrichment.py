@@ -5,17 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 from sqlmodel import Session, col, func, select, update
 
+from curation.learning.logistic import fit_logistic
 from curation.termbase import store
 from curation.termbase.entries import Entry, TermType, report_source
 from curation.termbase.history import undo
 from curation.termbase.reading import version
 from curation.termbase.requests import Edit, TermEdit
 from curation.termbase.results import Enrichment, Suggested, Suggestion
-from curation.termbase.suggestions import Evidence, Found, Vocabulary, find_all, is_abbreviation
+from curation.termbase.suggestions import Evidence, Found, find_all
+from curation.termbase.vocabulary import Vocabulary, is_abbreviation
 from curation.text.folding import fold
 from models.bulk import among, select_in
 from models.tables import Batch, Term
@@ -81,14 +82,8 @@ def learn(answers: Sequence[tuple[Evidence, bool]]) -> dict[str, float]:
     if not answers:
         return WEIGHTS
     inputs = np.array([[evidence.get(cue, 0) for cue in WEIGHTS] for evidence, _ in answers], float)
-    taken, expected = np.array([taken for _, taken in answers], float), np.array([*WEIGHTS.values()])
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, surprise = inputs @ weights, (weights - expected) / _SPREAD
-        value = np.logaddexp(0, odds).sum() - odds @ taken + surprise @ surprise / 2
-        return value, inputs.T @ (expit(odds) - taken) + surprise / _SPREAD
-
-    return dict(zip(WEIGHTS, minimize(loss, expected, jac=True, method="L-BFGS-B").x.tolist(), strict=True))
+    weights = fit_logistic(inputs, [taken for _, taken in answers], np.array([*WEIGHTS.values()]), _SPREAD)
+    return dict(zip(WEIGHTS, weights.tolist(), strict=True))
 
 
 def _standing(*columns: Any) -> Any:

@@ -9,7 +9,8 @@ from curation.termbase import store
 from curation.termbase.enrichment import WORTH_ASKING, scored
 from curation.termbase.requests import GapKind
 from curation.termbase.results import Gap, Named
-from curation.termbase.suggestions import Vocabulary, is_abbreviation, other_names, synonyms
+from curation.termbase.suggestions import other_names, synonyms
+from curation.termbase.vocabulary import Vocabulary, is_abbreviation
 from models.tables import Term
 from models.termbase import Concept, Designation, Revision
 

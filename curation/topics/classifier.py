@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from scipy import linalg
 from sklearn.preprocessing import normalize
 
+from curation.learning.logistic import fit_logistic
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats, Integers
 from curation.topics.documents import Documents, similarity_rows
-from curation.topics.odds import CERTAIN, PRIOR_ERRORS, Doubles, Mask, error_terms, probabilities
+from curation.topics.odds import CERTAIN, PRIOR_ERRORS, Doubles, Mask, error_terms
 
 # A topic learns from its latest examples of each kind, so that the work does not grow with history.
 _MOST_EXAMPLES = 1000
@@ -42,7 +43,6 @@ _INTERCEPT, _SLOPE, _CURVE, _BEND = -4.1, 3.2, 1.3, 0.15
 _SCATTER_PENALTY, _SCATTER_QUANTILES, _SCATTER_CAP = 4.5, (0.05, 0.5), 0.3
 # What is added to the log odds of a candidate's member, of a mention of a seed, and of a counter-example.
 _MEMBER_ODDS, _MENTION_ODDS, _COUNTER_ODDS = 0.4, 3.5, -3.0
-_NEWTON_STEPS = 25
 _ROWS_AT_ONCE = 512
 
 
@@ -200,13 +200,9 @@ def corrections(terms: Doubles, truth: Mask, chances: Doubles) -> Doubles:
 
     This is Bayesian logistic regression, in which a report stands for more others the smaller its chance was.
     """
-    errors, weights = np.zeros(len(PRIOR_ERRORS)), len(chances) / chances / (1 / chances).sum()
-    for _ in range(_NEWTON_STEPS if len(terms) else 0):
-        expected = probabilities(terms[:, 1] + terms @ errors)
-        curvature = (terms.T * weights * expected * (1 - expected)) @ terms + np.diag(PRIOR_ERRORS**-2)
-        step = np.linalg.solve(curvature, terms.T @ (weights * (truth - expected)) - errors / PRIOR_ERRORS**2)
-        errors += step / max(np.abs(step / PRIOR_ERRORS).max(), 1)
-    return errors
+    # The second term is the log odds themselves, which count in full if there is no error.
+    faultless, counts = np.array([0.0, 1.0, 0.0]), len(chances) / chances / (1 / chances).sum()
+    return fit_logistic(terms, truth, faultless, PRIOR_ERRORS, counts) - faultless
 
 
 def compete(ids: Integers, log_odds: Doubles, said: Sequence[Mapping[int, bool]]) -> Doubles:

@@ -5,8 +5,9 @@ from collections.abc import Sequence, Set
 import numpy as np
 from sqlmodel import Session, col, select
 
+from curation.learning.logistic import Doubles
 from curation.learning.scoring import Scorer, cutoff
-from curation.learning.svm import Doubles, Examples, train
+from curation.learning.svm import Examples, train
 from curation.learning.versions import new_version
 from curation.learning.window import read_window
 from curation.text.passages import Floats
