@@ -5,9 +5,9 @@ from collections.abc import Callable
 from curation.errors import InputError
 from curation.files import limits
 from curation.files.decoding import decode, tidied
+from curation.files.isolation import read_isolated
 from curation.files.markup import html_text, markdown_text
-from curation.files.pdf_process import read_pdf
-from curation.files.sources import File
+from curation.files.sources import File, bytes_of
 
 _MARKUP: dict[str, Callable[[str], str]] = {
     ".md": markdown_text,
@@ -30,7 +30,7 @@ def read_document(file: File, encoding: str | None = None) -> tuple[str, str]:
 
 def _read(file: File, suffix: str, encoding: str | None) -> tuple[str, str]:
     if suffix == ".pdf":
-        text, scanned = read_pdf(file)
+        text, scanned = read_isolated("curation.files.pdf:pdf_text", file, bytes_of(file), limits.READING_BYTES)
         return text, f"these pages are scans, and were not read: {', '.join(map(str, scanned))}." * bool(scanned)
     if suffix == ".docx":
         from curation.files.word import word_text

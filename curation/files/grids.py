@@ -1,25 +1,31 @@
-"""Reading separated values and workbooks as rows of cells, before any row is known to be the header."""
+"""Reading separated values as rows of cells, with or without quoting."""
 
 import csv
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import date, datetime, time
-from typing import Any
+from contextlib import contextmanager, suppress
+from enum import StrEnum
+from itertools import islice
 
 from curation.errors import InputError
 from curation.files import limits
-from curation.files.archives import checked_package
 from curation.files.sources import File
 from curation.host import SharedSetting
 
 type Lines = Iterator[list[str]]
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
+# Prose has none of these, so a database's export can do without quoting.
+RARE_IN_PROSE = "\t|"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_ZEROS = re.compile("00+")
-_WORKBOOK = "an Excel workbook"
+
+
+class Quoting(StrEnum):
+    """Whether quotation marks enclose cells, as in CSV, or are ordinary characters."""
+
+    CSV = "csv"
+    NONE = "none"
 
 
 @SharedSetting
@@ -35,67 +41,92 @@ def _fields_of_any_size() -> Iterator[None]:
 def likely_separators(file: File, text: str) -> list[str]:
     """Return the possible separators, likeliest first, judging by the first line and the file's suffix."""
     opening = text[:20_000].lstrip().partition("\n")[0]
-    named = "\t" if file.suffix.lower() == ".tsv" else ","
-    return sorted(_SEPARATORS, key=lambda separator: (separator not in opening, separator != named))
+    named = {".csv": ",", ".psv": "|"}.get(file.suffix.lower(), "\t")
+    return sorted(SEPARATORS, key=lambda separator: (separator not in opening, separator != named))
 
 
-def separated(text: str, separator: str) -> Lines:
+def first_rows(text: str, separator: str, count: int, quoting: Quoting | None = None) -> list[list[str]]:
+    """Return up to `count` rows, as far as they can be read. With the wrong separator, quotes seem misplaced."""
+    rows = []
+    with suppress(csv.Error):
+        for cells in islice(separated(text, separator, quoting), count):
+            rows.append(cells[: limits.COLUMNS + 1])  # noqa: PERF401
+    return rows
+
+
+def separated(text: str, separator: str, quoting: Quoting | None = None) -> Lines:
     """Return an iterator over the rows of separated values, each a list of cells."""
-    if separator == "\t" and "\t" in text and not _is_quoted(text):
-        return (line[0].rstrip("\n").split("\t") for line in _LINE.finditer(text))
-    return _quoted(text, separator)
+    if quoting is None and separator in RARE_IN_PROSE and separator in text and not _parses(text, separator):
+        quoting = Quoting.NONE
+    if quoting is Quoting.NONE:
+        return (line[0].rstrip("\n").split(separator) for line in _LINE.finditer(text))
+    return _quoted((line[0] for line in _LINE.finditer(text)), separator)
 
 
-def _quoted(text: str, separator: str) -> Lines:
-    lines = (line[0] for line in _LINE.finditer(text))
+def settled_quoting(file: File, text: str, separator: str, usual: Quoting | None) -> Quoting | None:
+    """Return the quoting for a text that does not show its own: the `usual` one, or else the user is asked.
+
+    A stray quotation mark at a cell's start, with another some lines on, is valid CSV that swallows the rows between.
+    """
+    if '"' not in text:
+        return usual if separator in RARE_IN_PROSE else None
+    try:
+        line = _swallowing_line(text, separator)
+    except csv.Error:
+        return usual
+    if line and not usual:
+        raise InputError(
+            f"{file}, line {line}: a quotation mark opens a cell that takes in the next lines, which look like rows. "
+            "If they are rows, choose --quoting none. If they belong to the cell, choose --quoting csv."
+        )
+    return usual if line else None
+
+
+def with_open_end(lines: Lines, separator: str, header_row: int, width: int) -> Lines:
+    """Mend unquoted rows whose last cell is free text: further separators and lines without any are part of it."""
+    yield from islice(lines, header_row)
+    row, more = list[str](), list[str]()
+    for cells in lines:
+        if len(row) == width and len(cells) == 1:
+            more += cells
+            continue
+        if row:
+            yield [*row[:-1], "\n".join([row[-1], *more])]
+            # In place of the lines that were taken in, so that rows keep their numbers.
+            yield from ([] for _ in more)
+        row, more = [*cells[: width - 1], separator.join(cells[width - 1 :])][: len(cells)], []
+    if row:
+        yield [*row[:-1], "\n".join([row[-1], *more])]
+
+
+def _quoted(lines: Iterator[str], separator: str) -> Lines:
     with _fields_of_any_size:
         yield from csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
 
 
-def _is_quoted(text: str) -> bool:
-    """Return whether tab-separated text parses with CSV quoting.
-
-    Spreadsheets quote their values, but in a database's export a quote is an ordinary character.
-    """
+def _parses(text: str, separator: str) -> bool:
     try:
-        deque(_quoted(text, "\t"), 0)
+        deque(separated(text, separator, Quoting.CSV), 0)
     except csv.Error:
         return False
     return True
 
 
-def sheets(file: File) -> Iterator[tuple[str, list[list[str]]]]:
-    """Yield the name and rows of each visible sheet of a workbook."""
-    from openpyxl import load_workbook
+def _swallowing_line(text: str, separator: str) -> int | None:
+    """Return where the first row starts that spans several lines, most of which would be whole rows by themselves."""
+    taken, number = list[str](), 1
+    between = re.compile(re.escape(separator) + "(?! )" * (separator not in RARE_IN_PROSE))
 
-    package, cells = checked_package(file, _WORKBOOK, limits.UNPACKED_BYTES), 0
-    try:
-        for sheet in load_workbook(package, read_only=True, data_only=True).worksheets:
-            if sheet.sheet_state != "visible":
-                continue
-            # openpyxl would stop at the size that a sheet declares, which some programs write wrongly.
-            sheet.reset_dimensions()
-            rows: list[list[str]] = []
-            for row in sheet.iter_rows():
-                if (cells := cells + max(len(row), 1)) > limits.SHEET_CELLS or len(rows) == limits.ROWS:
-                    most = f"{limits.SHEET_CELLS:,} cells or {limits.ROWS:,} rows"
-                    raise InputError(f"{file}: it has more than {most}, the limit. Split it, or save it as CSV.")
-                rows.append(["" if cell.value is None else _shown(cell) for cell in row])
-            yield sheet.title, rows
-    except (LookupError, ValueError, TypeError, SyntaxError, OSError) as error:
-        raise InputError(f"{file}: this is not {_WORKBOOK}, or it is locked or damaged ({error}).") from error
+    def lines() -> Iterator[str]:
+        for line in _LINE.finditer(text):
+            taken.append(line[0])
+            yield line[0]
 
-
-def _shown(cell: Any) -> str:
-    """Return a cell's value as text: a date in ISO form, and a whole number with its format's leading zeros."""
-    value = cell.value
-    if isinstance(value, datetime) and value.time() == time():
-        value = value.date()
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if type(value) is int and _ZEROS.fullmatch(cell.number_format):
-        return str(value).zfill(len(cell.number_format))
-    # How a workbook holds a carriage return, which openpyxl passes on as it is.
-    return str(value).replace("_x000D_\n", "\n").replace("_x000D_", "\n")
+    for cells in _quoted(lines(), separator):
+        if len(taken) > 1 and len(cells) > 1:
+            first, *others = (len(between.findall(line)) >= len(cells) - 1 for line in taken if line.strip())
+            if first and sum(others) * 2 >= len(others) > 0:
+                return number
+        number += len(taken)
+        taken.clear()
+    return None

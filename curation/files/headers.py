@@ -28,8 +28,12 @@ class Header(NamedTuple):
     """A table's header row, whose number is 0 if there is none. Of two readings of a file, the higher `merit` wins."""
 
     row: int
-    names: list[str]
+    written: list[str]
     merit: _Merit
+
+    @property
+    def names(self) -> list[str]:
+        return [*map(column_name, self.written)]
 
 
 def column_name(heading: str) -> str:
@@ -53,16 +57,17 @@ def find_header(first_rows: Sequence[list[str]], wanted: Collection[str], is_usu
 
     A row with a wanted name wins, then one with a usual name, then the one with the most distinct labels.
     """
-    rows = [[column_name(cell[:1000]) for cell in row] for row in first_rows]
+    written = [[tidied(cell[:1000]) for cell in row] for row in first_rows]
+    rows = [[*map(column_name, row)] for row in written]
     counts = [sum(map(bool, row)) for row in rows]
     typical = median_high([count for count in counts if count] or [0])
     best, above = Header(0, [], _Merit(False, False, 0)), 0
     for number, row in enumerate(rows, 1):
-        completed = _completed(row, rows[number - 2] if number > 1 else [])
+        completed = _completed(written[number - 1], written[number - 2] if number > 1 else [])
         # Only a row with a telling name of its own gains by the row above, or any row with a gap would.
-        judged = completed if any(name in wanted or is_usual(name) for name in row) else row
+        judged = [*map(column_name, completed)] if any(name in wanted or is_usual(name) for name in row) else row
         names, filled = set(filter(None, judged)), sum(map(bool, judged))
-        labels = set(filter(_is_label, names))
+        labels = set(filter(is_label, names))
         merit = _Merit(is_wanted := not names.isdisjoint(wanted), is_wanted or any(map(is_usual, labels)), len(labels))
         # A form's questions are long headings, and a table's years are numbers.
         is_like_one = len(labels) >= len(names) * (0.5 if merit.is_known else 0.8) and filled * 2 >= typical
@@ -78,6 +83,13 @@ def find_header(first_rows: Sequence[list[str]], wanted: Collection[str], is_usu
     return Header(0, [], _Merit(False, False, typical - 1))
 
 
+def given_header(rows: Sequence[list[str]], number: int) -> Header:
+    """Return the header that a user says is in this row, or with 0 that there is none."""
+    written = [tidied(cell[:1000]) for cell in rows[number - 1]] if 0 < number <= len(rows) else []
+    width = len(written) if number else median_high([len(row) for row in rows if any(row)] or [0])
+    return Header(number, written, _Merit(False, False, width))
+
+
 def _follows_data(counts: list[int]) -> bool:
     """Return whether the last row has data above it, and so only looks like a header.
 
@@ -86,7 +98,8 @@ def _follows_data(counts: list[int]) -> bool:
     return any(count >= max(counts[-1], 2) and following for count, following in pairwise(counts))
 
 
-def _is_label(name: str) -> bool:
+def is_label(name: str) -> bool:
+    """Return whether a cell could be a heading: short, with a letter, and neither a number nor a sentence."""
     is_short = len(name) <= _LONGEST_LABEL and name.count(" ") < _MOST_WORDS
     return is_short and bool(_LETTER.search(name)) and not _VALUE.search(name)
 

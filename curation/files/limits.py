@@ -15,8 +15,10 @@ ROWS = 1_048_576
 COLUMNS = 16_384
 SHEET_CELLS = 30_000_000
 PDF_PAGES = 10_000
-PDF_MEMORY_BYTES = 1000 * MEGABYTE
-PDF_SECONDS = 600
+# For the process that reads a PDF or a workbook. A workbook may also take so many times its file's size.
+READING_BYTES = 1000 * MEGABYTE
+READING_SECONDS = 600
+WORKBOOK_GROWTH = 30
 REPORT_CHARACTERS = 10_000_000
 
 

@@ -1,4 +1,4 @@
-"""Extracting a PDF's text as paragraphs, without headers and footers. Only `pdf_process` calls it."""
+"""Extracting a PDF's text as paragraphs, without headers and footers. It runs in a process of its own."""
 
 import re
 from collections import defaultdict

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from math import isfinite
 from typing import Any
 
 from curation.errors import InputError
 from curation.files import limits
+from curation.files.jira import document_text, is_document
 from curation.files.sources import File
 
 _DECODER = json.JSONDecoder(
@@ -19,13 +20,15 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _FEWEST_WORDS = 10
 
 
-def records(file: File, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def records(file: File, text: str, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each row of a JSON or JSON Lines file with its number: its line, or its place in a list.
 
-    The content tells which format it is, since file names often do not.
+    The content tells which format it is, since file names often do not. An object with a `wanted` nested column,
+    such as "fields.summary", is a row whatever it lists.
     """
     values = list(islice(_values(file, text), limits.ROWS + 1))
-    if len(values) == 1 and (listed := _listed(file, values[0][1])) is not None:
+    is_whole = len(values) == 1 and not any(_has(values[0][1], name.split(".")) for name in wanted if "." in name)
+    if is_whole and (listed := _listed(file, values[0][1])) is not None:
         values = list(enumerate(listed, 1))
     limits.check_rows(file, len(values))
     for number, value in values:
@@ -33,6 +36,35 @@ def records(file: File, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         if not isinstance(value, dict | str):
             raise InputError(f"{file}, row {number}: each row must be one JSON object.")
         yield number, value if isinstance(value, dict) else {"text": value}
+
+
+def flattened(value: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return an object's values by their paths: the key "b" of an object under "a" gives "a.b".
+
+    From a list of objects, each path gets the list of their values. A document in Jira's format gives its text.
+    """
+    flat: dict[str, Any] = {}
+    for key, inner in value.items():
+        if is_document(inner):
+            flat[prefix + key] = document_text(inner)
+        elif isinstance(inner, dict):
+            flat |= flattened(inner, f"{prefix}{key}.")
+        elif isinstance(inner, list) and any(isinstance(item, dict) for item in inner):
+            for path, found in (pair for item in inner for pair in flattened({key: item}, prefix).items()):
+                if not isinstance(flat.setdefault(path, []), list):
+                    flat[path] = [flat[path]]
+                flat[path] += found if isinstance(found, list) else [found]
+        else:
+            flat[prefix + key] = inner
+    return flat
+
+
+def _has(value: Any, path: list[str]) -> bool:
+    """Return whether an object has this path of keys, which may pass through lists."""
+    if not path or not isinstance(value, dict) or path[0] not in value:
+        return not path
+    inner = value[path[0]]
+    return not path[1:] or any(_has(item, path[1:]) for item in (inner if isinstance(inner, list) else [inner]))
 
 
 def _values(file: File, text: str) -> Iterator[tuple[int, Any]]:

@@ -1,25 +1,32 @@
-"""Reading the tables that users bring: CSV, TSV, XLSX, JSON and JSON Lines."""
+"""Reading the tables that users bring: separated values, workbooks, JSON and JSON Lines."""
 
 import csv
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from curation.errors import InputError
-from curation.files import limits
+from curation.files import limits, workbooks
 from curation.files.decoding import decode, tidied
-from curation.files.grids import Lines, likely_separators, separated, sheets
-from curation.files.headers import ROWS_LOOKED_AT, Header, column_name, distinct, find_header
+from curation.files.grids import (
+    Lines,
+    Quoting,
+    first_rows,
+    likely_separators,
+    separated,
+    settled_quoting,
+    with_open_end,
+)
+from curation.files.headers import ROWS_LOOKED_AT, Header, column_name, distinct, find_header, given_header
 from curation.files.markup import cell_text
 from curation.files.records import records
 from curation.files.sources import File
 
 __all__ = ["SUFFIXES", "File", "Row", "Table", "column_name", "doubt_about", "listed", "read_table", "read_tables"]
 
-_WORKBOOKS, _JSON = (".xlsx", ".xlsm"), (".json", ".jsonl", ".ndjson")
-SUFFIXES = (".csv", ".tsv", *_WORKBOOKS, *_JSON)
+_JSON = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".tab", ".psv", *workbooks.SUFFIXES, *_JSON)
 _MOST_NAMED = 30
 
 
@@ -48,6 +55,7 @@ class Table:
     """The headings and rows of a file, or of one sheet. The rows can be iterated only once.
 
     `headings` maps each column's unique name to its heading: "note 2" may be the second that is headed "note".
+    `written` has each heading in the file's own capitals.
     """
 
     place: str
@@ -56,6 +64,7 @@ class Table:
     header_row: int | None = None
     sheet: str = ""
     doubt: str = ""
+    written: dict[str, str] = field(default_factory=dict)
 
 
 class Rows(NamedTuple):
@@ -97,19 +106,30 @@ def doubt_about(tables: Iterable[Table]) -> str:
 
 
 def read_tables(
-    file: File, wanted: Collection[str], is_usual: Callable[[str], bool] = lambda _: False, encoding: str | None = None
+    file: File,
+    wanted: Collection[str],
+    is_usual: Callable[[str], bool] = lambda _: False,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    quoting: Quoting | None = None,
+    usual_quoting: Callable[[Header], Quoting | None] = lambda _: None,
 ) -> list[Table]:
-    """Return a file's tables, one for each non-blank sheet. Wanted and usual column names help to find the header."""
-    suffix = file.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"{file}: a table's name must end in one of {', '.join(SUFFIXES)}.")
-    if suffix in _WORKBOOKS:
-        filled = [(name, rows) for name, rows in sheets(file) if any(map(any, rows))]
+    """Return a file's tables, one for each non-blank sheet. What is neither a workbook nor JSON is separated values.
+
+    Wanted and usual column names help to find the header, unless `header_row` gives it, or is 0 for none.
+    `usual_quoting` tells how tables with a header are quoted, for a file that leaves it open.
+    """
+    looked_at = max(ROWS_LOOKED_AT, min(header_row or 0, limits.ROWS))
+
+    def header_in(rows: list[list[str]]) -> Header:
+        return find_header(rows, wanted, is_usual) if header_row is None else given_header(rows, header_row)
+
+    if workbooks.is_workbook(file):
+        filled = [(name, rows) for name, rows in workbooks.sheets(file) if any(map(any, rows))]
         tables = []
         for name, rows in filled:
             place = f"{file}, sheet {name!r}" if len(filled) > 1 else str(file)
-            header = find_header(rows[:ROWS_LOOKED_AT], wanted, is_usual)
-            tables.append(_table(place, header, iter(rows), sheet=name))
+            tables.append(_table(place, header_in(rows[:looked_at]), iter(rows), sheet=name))
         return tables
     text, doubt = decode(file, encoding)
     # As it is copied from a chat or a README. Its lines stay, so that rows keep their numbers.
@@ -117,12 +137,15 @@ def read_tables(
         text = text[len(text.partition("\n")[0]) :].rstrip().removesuffix("```")
     if not text or text.isspace():
         return []
-    if suffix in _JSON:
-        return _json_table(file, text, doubt)
-    separators = likely_separators(file, text)
-    headers = {one: find_header(_first_rows(text, one), wanted, is_usual) for one in separators}
-    separator = max(headers, key=lambda one: headers[one].merit)
-    return [_table(str(file), headers[separator], separated(text, separator), doubt=doubt)]
+    if file.suffix.lower() in _JSON:
+        return _json_table(file, text, doubt, wanted)
+    headers = {one: header_in(first_rows(text, one, looked_at, quoting)) for one in likely_separators(file, text)}
+    separator, header = max(headers.items(), key=lambda pair: pair[1].merit)
+    quoting = quoting or settled_quoting(file, text, separator, usual_quoting(header))
+    lines = separated(text, separator, quoting)
+    if quoting is Quoting.NONE and header.names[1:] and header.names[-1] in wanted:
+        lines = with_open_end(lines, separator, header.row, len(header.names))
+    return [_table(str(file), header, lines, doubt=doubt)]
 
 
 def listed(names: Iterable[str]) -> str:
@@ -131,22 +154,13 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(some[:_MOST_NAMED]) + " and more" * (len(some) > _MOST_NAMED) or "none"
 
 
-def _first_rows(text: str, separator: str) -> list[list[str]]:
-    rows = []
-    # With the wrong separator, quotes seem misplaced.
-    with suppress(csv.Error):
-        for cells in islice(separated(text, separator), ROWS_LOOKED_AT):
-            rows.append(cells[: limits.COLUMNS + 1])  # noqa: PERF401
-    return rows
-
-
 def _table(place: str, header: Header, lines: Lines, sheet: str = "", doubt: str = "") -> Table:
     if len(header.names) > limits.COLUMNS:
         raise InputError(f"{place}: it has more than {limits.COLUMNS:,} columns, the limit.")
     names = distinct([name or _unnamed(at) for at, name in enumerate(header.names)])
     headings = {name: heading for name, heading in zip(names, header.names, strict=True) if heading}
     rows = _rows(place, header, names, lines, is_bounded=bool(header.row) and not sheet)
-    return Table(place, headings, rows, header.row, sheet, doubt)
+    return Table(place, headings, rows, header.row, sheet, doubt, dict(zip(names, header.written, strict=True)))
 
 
 def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded: bool) -> Iterator[Row]:
@@ -154,7 +168,7 @@ def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded
 
     If `is_bounded`, a row with filled cells beyond the header's width is refused.
     """
-    number, width, written = 0, len(names), []
+    number, width, written, headings = 0, len(names), [], header.names
     try:
         for number, cells in enumerate(lines, 1):
             limits.check_rows(place, number)
@@ -169,22 +183,26 @@ def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded
                     f"{place}, row {number}: it has {len(cells)} cells, and the header has {width}. "
                     "Put quotes around a cell that holds the separator."
                 )
-            named = zip(names, header.names, cells, strict=False)
+            named = zip(names, headings, cells, strict=False)
             kept = {name: cell for name, heading, cell in named if heading or cell.strip()}
             yield Row(f"{place}, row {number}", number, kept | beyond)
     except csv.Error as error:
-        raise InputError(f"{place}, row {number + 1}: a quote is not closed, or is misplaced ({error}).") from error
+        raise InputError(
+            f"{place}, row {number + 1}: a quote is not closed, or is misplaced ({error}). "
+            "If quotation marks are ordinary characters in this file, choose --quoting none."
+        ) from error
 
 
 def _unnamed(position: int) -> str:
     return f"column {position + 1}"
 
 
-def _json_table(file: File, text: str, doubt: str) -> list[Table]:
+def _json_table(file: File, text: str, doubt: str, wanted: Collection[str]) -> list[Table]:
     rows, headings, names = [], dict[str, str](), dict[tuple[str, ...], list[str]]()
-    for number, record in records(file, text):
+    for number, record in records(file, text, wanted):
         if (keys := tuple(record)) not in names:
             names[keys] = distinct(written := [*map(column_name, keys)])
             headings.update(zip(names[keys], written, strict=True))
         rows.append(Row(f"{file}, row {number}", number, dict(zip(names[keys], record.values(), strict=True))))
-    return [Table(str(file), headings, iter(rows), doubt=doubt)] if rows else []
+    spelt = {name: key for keys, its_names in names.items() for name, key in zip(its_names, keys, strict=True)}
+    return [Table(str(file), headings, iter(rows), doubt=doubt, written=spelt)] if rows else []

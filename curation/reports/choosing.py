@@ -1,7 +1,7 @@
 """Choosing a table's columns: as the user says, or else as last time, or else as their names and values suggest."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -18,32 +18,34 @@ from models.tables import Fact
 # By header, oldest first: the text's headings, a column or NO_COLUMN for some roles, and the order of dates.
 type Memory = Mapping[str, Mapping[str, Any]]
 
-_FACT = "columns by header"
+# What a choice of columns is remembered for.
+REPORTS, TERMBASES = "columns by header", "termbase columns by header"
 _HEADERS_REMEMBERED = 200
 _ROWS_SAMPLED = 1000
 
 
-def recall(session: Session) -> Memory:
+def recall(session: Session, kind: str = REPORTS) -> Memory:
     """Return the remembered choice of columns for each header."""
-    fact = session.get(Fact, _FACT)
+    fact = session.get(Fact, kind)
     return dict(fact.value) if fact else {}
 
 
-def remember(session: Session, choices: Memory) -> None:
+def remember(session: Session, choices: Memory, kind: str = REPORTS) -> None:
     """Store these choices of columns, keeping only those of the most recently used headers."""
     if choices:
-        earlier = [(header, choice) for header, choice in recall(session).items() if header not in choices]
-        session.merge(Fact(name=_FACT, value=[*earlier, *choices.items()][-_HEADERS_REMEMBERED:]))
+        earlier = [(header, choice) for header, choice in recall(session, kind).items() if header not in choices]
+        session.merge(Fact(name=kind, value=[*earlier, *choices.items()][-_HEADERS_REMEMBERED:]))
         forget_headings(session, Mask.read(session))
 
 
 def forget_headings(session: Session, mask: Mask) -> None:
     """Forget each choice that names a column with erased wording in its heading."""
-    if mask and (fact := session.get(Fact, _FACT)):
-        fact.value = [(header, choice) for header, choice in fact.value if not mask.finds(choice)]
+    for kind in (REPORTS, TERMBASES):
+        if mask and (fact := session.get(Fact, kind)):
+            fact.value = [(header, choice) for header, choice in fact.value if not mask.finds(choice)]
 
 
-def header_key(headings: Mapping[str, str]) -> str:
+def header_key(headings: Iterable[str]) -> str:
     """Return the key under which a header's choice is remembered. The columns' order does not matter."""
     return sha256(json.dumps(sorted(headings)).encode()).hexdigest()[:16]
 

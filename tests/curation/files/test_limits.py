@@ -40,7 +40,7 @@ CASES = [
     ("ROWS", 2, "a.xlsx", xlsx(a=SHEET), "or 2 rows"),
     ("COLUMNS", 2, "a.csv", b"text,a,b\nA leak.,1,2", "more than 2 columns"),
     ("SHEET_CELLS", 2, "a.xlsx", xlsx(a=SHEET), "more than 2 cells"),
-    ("PDF_SECONDS", 0, "a.pdf", pdf(column("A leak.")), "more than 0 seconds"),
+    ("READING_SECONDS", 0, "a.pdf", pdf(column("A leak.")), "more than 0 seconds"),
     ("PDF_PAGES", 1, "a.pdf", pdf(column("A leak."), column("A crack.")), "more than 1 pages"),
     ("REPORT_CHARACTERS", 6, "a.pdf", pdf(column("A leak.")), "more than 6 characters"),
     ("REPORT_CHARACTERS", 6, "a.txt", b"A leak.", "more than 6 characters"),
@@ -81,7 +81,7 @@ def test_a_refusal_takes_little_memory(write):
 
 
 def test_a_stream_in_a_pdf_is_not_unpacked_past_the_limit(monkeypatch):
-    monkeypatch.setattr(limits, "PDF_MEMORY_BYTES", 80 * limits.MEGABYTE)
+    monkeypatch.setattr(limits, "READING_BYTES", 80 * limits.MEGABYTE)
     packer = zlib.compressobj(1)
     stream = b"".join(packer.compress(b" " * limits.MEGABYTE) for _ in range(150)) + packer.flush()
     swollen = (

@@ -1,0 +1,114 @@
+"""Reading the sheets of Excel and OpenDocument workbooks as rows of text."""
+
+import io
+import re
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from typing import Any
+from zipfile import ZipFile, is_zipfile
+
+from curation.errors import InputError
+from curation.files import limits
+from curation.files.archives import checked_package
+from curation.files.isolation import read_isolated
+from curation.files.sources import File, bytes_of
+
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WORKBOOK = "an Excel workbook or an OpenDocument spreadsheet"
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZEROS = re.compile("00+")
+_STYLES = "xl/styles.xml"
+
+type Sheet = tuple[str, list[list[str]]]
+
+
+def is_workbook(file: File) -> bool:
+    """Return whether a file is to be read as a workbook. Many systems write separated values and call them .xls."""
+    if file.suffix.lower() != ".xls":
+        return file.suffix.lower() in SUFFIXES
+    content = bytes_of(file)
+    if content[:1000].replace(b"\x00", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith((b"<", b"MIME-")):
+        raise InputError(f"{file}: this is a web page or XML under a workbook's name. Open it, and save it as XLSX.")
+    return content.startswith((_ZIP, _COMPOUND_FILE))
+
+
+def sheets(file: File) -> list[Sheet]:
+    """Return the name and rows of each visible sheet of a workbook."""
+    content = bytes_of(file)
+    if not content.startswith(_COMPOUND_FILE) or is_zipfile(io.BytesIO(content)):
+        checked_package(file, _WORKBOOK, limits.UNPACKED_BYTES)
+    memory = limits.READING_BYTES + limits.WORKBOOK_GROWTH * len(content)
+    return [(name, rows) for name, rows in read_isolated(f"{__name__}:_sheets", file, content, memory)]
+
+
+def _sheets(file: File) -> list[Sheet]:
+    from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
+
+    content, cells, found = file.read_bytes(), 0, dict[str, list[list[str]]]()
+    try:
+        book = load_workbook(io.BytesIO(content))
+        for about in book.sheets_metadata:
+            if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
+                continue
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            height, width = (last + 1 for last in sheet.end or (-1, -1))
+            if (cells := cells + height * width) > limits.SHEET_CELLS or height > limits.ROWS:
+                most = f"{limits.SHEET_CELLS:,} cells or {limits.ROWS:,} rows"
+                raise InputError(f"{file}: it has more than {most}, the limit. Split it, or save it as CSV.")
+            found[about.name] = [*map(_texts, sheet.to_python(skip_empty_area=False, preserve_errors=True))]
+        for name, row, column, digits in _zero_padded(content):
+            if any(cell.isdigit() for cells in found.get(name, [])[row : row + 1] for cell in cells[column:][:1]):
+                found[name][row][column] = found[name][row][column].zfill(digits)
+    except (CalamineError, LookupError, ValueError, SyntaxError, OSError) as error:
+        raise InputError(f"{file}: this is not {_WORKBOOK}, or it is locked or damaged ({error}).") from error
+    return list(found.items())
+
+
+def _texts(row: list[Any]) -> list[str]:
+    while row and row[-1] == "":
+        row.pop()
+    return [*map(_shown, row)]
+
+
+def _shown(value: Any) -> str:
+    """Return a cell's value as text: a date in ISO form, a whole number without a point, and an error as #N/A."""
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").replace("\r", "\n")
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else getattr(value, "value", value))
+
+
+def _zero_padded(content: bytes) -> Iterator[tuple[str, int, int, int]]:
+    """Yield the sheet, row, column and digits of each number in an XLSX file that has a format such as 00000.
+
+    Ids and postcodes are kept so, and calamine does not tell a cell's format.
+    """
+    from xml.etree.ElementTree import fromstring, iterparse
+
+    if not content.startswith(_ZIP) or _STYLES not in (package := ZipFile(io.BytesIO(content))).namelist():
+        return
+    styles = fromstring(package.read(_STYLES))
+    codes = {one.get("numFmtId"): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")}
+    formats = (codes.get(one.get("numFmtId"), "") for one in styles.iterfind("{*}cellXfs/*"))
+    if not (digits := {str(at): len(code) for at, code in enumerate(formats) if _ZEROS.fullmatch(code)}):
+        return
+    parts = {one.get("Id"): one.attrib["Target"] for one in fromstring(package.read("xl/_rels/workbook.xml.rels"))}
+    for sheet in fromstring(package.read("xl/workbook.xml")).iterfind("{*}sheets/*"):
+        part, row = next(parts[value] for key, value in sheet.items() if key.endswith("}id")), 0
+        for _, element in iterparse(package.open(part[1:] if part.startswith("/") else f"xl/{part}")):
+            if element.tag.endswith("}row"):
+                row, column = int(element.get("r", row + 1)), 0
+                for cell in element:
+                    column = _column_number(cell.get("r", "")) or column + 1
+                    if cell.get("s") in digits and cell.get("t", "n") == "n":
+                        yield sheet.attrib["name"], row - 1, column - 1, digits[cell.attrib["s"]]
+                element.clear()
+
+
+def _column_number(reference: str) -> int:
+    """Return the column of a reference such as AB12, counting from 1, or 0 if there is none."""
+    letters = reference.rstrip("0123456789")
+    return sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
