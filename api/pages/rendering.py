@@ -1,6 +1,8 @@
 """From a template to a page."""
 
+import re
 from base64 import b64encode
+from collections.abc import Mapping
 from datetime import datetime
 from hashlib import sha256
 from http import HTTPStatus
@@ -21,6 +23,10 @@ _HERE = Path(__file__).parent
 # Both stand in each page, so that the sign-in page needs no route that answers without a login.
 _STYLE, _SCRIPT = ((_HERE / name).read_text("utf-8") for name in ("style.css", "script.js"))
 _ERROR_TITLES = {403: "Not allowed", 404: "Not found"}
+# An option, with its value if that ends the clause. What is in quotation marks is the user's own text, or a command.
+_OPTION = re.compile(
+    r"""(?<!\w)(['"`]).*?\1(?!\w)|(?<![\w-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?: (?P<value>[\w|-]+)(?=\.(?!\w)|$))?"""
+)
 
 
 def _hash(source: str) -> str:
@@ -50,6 +56,23 @@ def _moment(time: datetime) -> Markup:
     return Markup('<time datetime="{}">{}</time>').format(time.isoformat(), f"{time.astimezone():%Y-%m-%d %H:%M}")
 
 
+def options_in(message: str) -> set[str]:
+    """Return the fields that a message names as options: `text_column` for `--text-column`."""
+    return {found["name"].replace("-", "_") for found in _OPTION.finditer(message) if found["name"]}
+
+
+def with_field_names(message: str, labels: Mapping[str, str] | None = None) -> str:
+    """Replace each command-line option in a message by its field's label, or else by its name in plain words."""
+
+    def replace(found: re.Match[str]) -> str:
+        if not (name := found["name"]):
+            return found[0]
+        label = (labels or {}).get(name.replace("-", "_")) or name.replace("-", " ").capitalize()
+        return f"“{label}: {found['value']}”" if found["value"] else f"“{label}”"
+
+    return _OPTION.sub(replace, message)
+
+
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_HERE / "templates"),
     autoescape=True,
@@ -60,6 +83,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.globals |= {"link": link, "relink": _relink, "style": Markup(_STYLE), "script": Markup(_SCRIPT)}
 _TEMPLATES.filters |= {"counted": counted, "moment": _moment, "number": "{:,}".format, "percent": "{:.0%}".format}
+_TEMPLATES.filters["with_field_names"] = with_field_names
 
 
 def rendered(template: str, /, **values: Any) -> str:
@@ -80,8 +104,12 @@ def page(request: Request, template: str, code: int = 200, /, **values: Any) -> 
 
 def error_page(request: Request, code: int, cause: str) -> HTMLResponse:
     if code == HTTPStatus.UNAUTHORIZED:
-        return page(request, "sign-in", code, cause=None, back=None if request.method == "GET" else "/")
-    return page(request, "error", code, title=_ERROR_TITLES.get(code, "That did not work"), cause=cause)
+        if request.method == "GET":
+            return page(request, "sign-in", code, cause=None, back=None)
+        back = re.sub(r"^\w+://[^/]*", "", request.headers.get("Referer", "")) or "/"
+        return page(request, "sign-in", code, cause="You are no longer signed in, so nothing was done.", back=back)
+    title = _ERROR_TITLES.get(code, "That did not work")
+    return page(request, "error", code, title=title, cause=with_field_names(cause))
 
 
 def go_to(address: str) -> RedirectResponse:

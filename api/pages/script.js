@@ -1,6 +1,9 @@
-// Every page works without this. It adds sign-in links, local times, upload progress and live jobs.
+// Every page works without this. It adds sign-in links, local times and live jobs, and keeps chosen files.
 "use strict";
 const find = (selector, root = document) => root.querySelector(selector);
+
+// A refused form is answered at its own address, with the page that it was on.
+if (document.body.dataset.address) history.replaceState(null, "", document.body.dataset.address);
 
 function takeToken() {
   if (!location.hash.startsWith("#tt_")) return;
@@ -70,32 +73,64 @@ find("#upload")?.addEventListener("change", async ({ currentTarget: form }) => {
   if (asked === previews) find("#preview").replaceChildren(...(fresh?.children ?? []));
 });
 
-find("#upload")?.addEventListener("submit", (event) => {
-  if (event.submitter?.hasAttribute("formaction")) return;
-  event.preventDefault();
-  const form = event.target, bar = find("progress", form), notice = find("[role=alert]", form);
-  const show = (sending, cause) => {
-    bar.parentElement.hidden = !sending;
-    find("button", form).disabled = sending;
-    notice.hidden = !cause;
-    notice.textContent = cause ?? "";
-  };
-  const most = form.dataset.megabytes;
-  if ([...form.elements.files.files].reduce((sum, file) => sum + file.size, 0) > most * 2 ** 20) {
-    return show(false, `An upload may have ${most} MB. Split it, or use termtide ingest.`);
+// Sends a form, and gives the page that came back with the cause of a refusal. fetch() does not tell how much has been sent.
+function send(form, action, submitter, onprogress) {
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", action);
+    request.upload.onprogress = onprogress;
+    request.onloadend = () => {
+      const page = new DOMParser().parseFromString(request.responseText, "text/html"), ok = request.status === 200;
+      const cause = {
+        0: "That did not get through. Check the connection, and try again.",
+        401: "You are no longer signed in. Sign in again in another tab, and then send this once more.",
+        413: "That is more than one upload may hold. Split it, or use the command line.",
+      }[request.status] ?? find(".refusal, [role=alert]", page)?.textContent ?? "That did not work.";
+      resolve({ page, ok, cause: ok ? null : cause, address: request.responseURL });
+    };
+    request.send(new FormData(form, submitter));
+  });
+}
+
+// Shows or clears a form's refusal, and marks the fields that are marked on the page that came back.
+function showCause(form, cause, page) {
+  find(".refusal", form)?.remove();
+  for (const field of form.querySelectorAll("[name]")) {
+    field.ariaInvalid = page && find(`[name="${CSS.escape(field.name)}"][aria-invalid]`, page) ? "true" : null;
+    if (field.ariaInvalid) field.closest("details")?.setAttribute("open", "");
   }
-  // fetch() does not tell how much has been sent.
-  const request = new XMLHttpRequest();
-  request.open("POST", "/api/batches");
-  request.responseType = "json";
-  request.upload.onprogress = (sent) => (bar.value = sent.loaded / sent.total);
-  request.onloadend = () => {
-    if (request.status !== 202) return show(false, request.response?.detail ?? "The upload did not get through.");
-    show(false);
-    form.reset();
-    form.dispatchEvent(new Event("change"));
-    refresh();
+  if (!cause) return;
+  const notice = Object.assign(document.createElement("p"), { className: "notice bad refusal", role: "alert", textContent: cause });
+  form.prepend(notice);
+  notice.scrollIntoView({ block: "nearest" });
+}
+
+// No server can fill in a file. So a form with one is sent from here, and the file stays chosen.
+addEventListener("submit", async (event) => {
+  const { target: form, submitter } = event, inputs = [...form.querySelectorAll("[type=file]")];
+  if (!inputs.length || submitter?.hasAttribute("formtarget")) return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  const most = form.dataset.megabytes, bar = find("progress", form);
+  if (inputs.flatMap((input) => [...input.files]).reduce((sum, file) => sum + file.size, 0) > most * 2 ** 20) {
+    return showCause(form, `An upload may have ${most} MB. Split it, or use termtide ingest.`);
+  }
+  const action = new URL(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), location).href;
+  const busy = (sending) => {
+    form.ariaBusy = sending ? "true" : null;
+    if (bar) bar.parentElement.hidden = !sending;
   };
-  show(true);
-  request.send(new FormData(form));
+  busy(true);
+  const { page, ok, cause, address } = await send(form, action, submitter, (sent) => bar && (bar.value = sent.loaded / sent.total));
+  busy(false);
+  showCause(form, cause, page);
+  if (!ok) return;
+  if (address !== action) return location.assign(address);
+  localise(page);
+  find("main").replaceWith(find("main", page));
+  scrollTo(0, 0);
+  for (const input of inputs) {
+    const again = find(`form[action="${CSS.escape(form.getAttribute("action"))}"] [type=file][name="${CSS.escape(input.name)}"]`);
+    if (again) again.files = input.files;
+  }
 });

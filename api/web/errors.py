@@ -1,5 +1,6 @@
 """Turning errors into responses: `{"detail": "the cause"}` for programs, and a page for people."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fastapi import FastAPI, Request, Response
@@ -10,9 +11,10 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.messages import say
+from api.pages.refusals import form_again
 from api.pages.rendering import error_page
 from curation import InputError, TermtideError
-from curation.errors import without_text
+from curation.errors import StaleError, without_text
 
 _MOST_PROBLEMS = 5
 
@@ -23,7 +25,7 @@ class Problem:
 
 
 def explain_errors(app: FastAPI) -> None:
-    app.exception_handler(HTTPException)(refused)
+    app.exception_handler(HTTPException)(_http_error)
     app.exception_handler(TermtideError)(_termtide_error)
     app.exception_handler(RequestValidationError)(_validation_error)
 
@@ -63,18 +65,39 @@ def unavailable() -> HTTPException:
 def refused(request: Request, error: HTTPException) -> Response:
     """Return the error as JSON for a route, or else as a page."""
     cause = error.detail.encode(errors="replace").decode()
-    if request.scope["path"].startswith(("/api/", "/metrics", "/health")):
+    if _is_route(request):
         return JSONResponse({"detail": cause}, error.status_code, error.headers)
     page = error_page(request, error.status_code, cause)
     page.headers.update(error.headers or {})
     return page
 
 
-def _termtide_error(request: Request, error: TermtideError) -> Response:
-    return refused(request, HTTPException(422 if isinstance(error, InputError) else 409, str(error)))
+def _is_route(request: Request) -> bool:
+    return bool(request.scope["path"].startswith(("/api/", "/metrics", "/health")))
 
 
-def _validation_error(request: Request, error: RequestValidationError) -> Response:
+def _is_for_person(request: Request) -> bool:
+    """Tell whether a person will read the answer. A page's form for a download goes straight to a route."""
+    return not _is_route(request) or (request.method == "GET" and "text/html" in request.headers.get("Accept", ""))
+
+
+async def _http_error(request: Request, error: HTTPException, *, stale: bool = False) -> Response:
+    again = await form_again(request, error.status_code, error.detail, stale=stale) if _is_for_person(request) else None
+    return again or refused(request, error)
+
+
+async def _termtide_error(request: Request, error: TermtideError) -> Response:
+    refusal = HTTPException(422 if isinstance(error, InputError) else 409, str(error))
+    return await _http_error(request, refusal, stale=isinstance(error, StaleError))
+
+
+async def _validation_error(request: Request, error: RequestValidationError) -> Response:
     """Name the invalid fields. FastAPI's own response repeats the input, which may be secret or not valid in JSON."""
-    problems = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}." for one in error.errors()[:_MOST_PROBLEMS])
-    return refused(request, HTTPException(422, " ".join(problems)))
+
+    def field(place: Sequence[str | int]) -> str:
+        if _is_for_person(request) and place[0] in ("body", "query") and place[1:]:
+            return f"--{place[1]}".replace("_", "-")
+        return ".".join(map(str, place))
+
+    problems = (f"{field(one['loc'])}: {one['msg']}." for one in error.errors()[:_MOST_PROBLEMS])
+    return await _http_error(request, HTTPException(422, " ".join(problems)))
