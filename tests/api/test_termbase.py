@@ -79,8 +79,7 @@ def test_a_terminologist_works_in_the_pages(service, browser, write):
     service.sign_in(page, "/termbase/files")
     for button, said in (("Preview", "Nothing was stored"), ("Import", "1 new")):
         page.locator("[type=file]").set_input_files(write("glossary.csv", GLOSSARY))
-        with page.expect_navigation():
-            page.get_by_role("button", name=button).click()
+        page.get_by_role("button", name=button).click()
         expect(page.get_by_role("status")).to_contain_text(said)
 
     def press(name):
