@@ -8,8 +8,10 @@ from models.vocabulary import Kind
 _FORMS = {Kind.TERM: (re.compile(r"t([0-9a-f]{15})"), 16), Kind.TOPIC: (re.compile(r"topic-([0-9]{1,9})"), 10)}
 
 
-def term_id(key: str) -> int:
-    """Return a term's id, a 60-bit hash of its folded form. It is the same in every workspace and process."""
+def term_id(key: str, language: str = "en") -> int:
+    """Return a term's id, a 60-bit hash of its folded form and language, the same in every workspace and process."""
+    # No key has a tab.
+    key = key if language == "en" else f"{language}\t{key}"
     return int.from_bytes(blake2b(key.encode(), digest_size=8).digest()) >> 4
 
 

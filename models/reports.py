@@ -43,6 +43,8 @@ class ReportVersion(Base, table=True):
     date_order: str | None = None
     date_is_of_event: bool
     site: str | None = None
+    language: str
+    language_is_assumed: bool
     columns: dict[str, Any] = Field(sa_type=JSON)
     text: str
 

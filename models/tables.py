@@ -51,6 +51,8 @@ class Report(Base, table=True):
     date_order: str | None = Field(default=None, description="How its file writes dates such as 03/04/2024, if known.")
     date_is_of_event: bool = Field(default=False, description="Whether the heading of the date's column says so.")
     site: str | None = None
+    language: str = Field(default="en", index=True, description="Its ISO 639 code.")
+    language_is_assumed: bool = Field(default=False, description="Whether release 0.1.0 took it for English unseen.")
     columns: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     text: str
 
@@ -74,6 +76,7 @@ class Passage(Base, table=True):
     report_id: int = Field(foreign_key="report.id", index=True, ondelete="CASCADE")
     start: int
     end: int
+    language: str = "en"
     vector: bytes
     words: bytes
     word_vectors: bytes
@@ -82,12 +85,13 @@ class Passage(Base, table=True):
 
 
 class Term(Base, table=True):
-    """A term candidate. Its id is a hash of its folded form."""
+    """A term candidate. Its id is a hash of its folded form and its language."""
 
     __table_args__ = (Index(None, "status", "score"),)
 
     id: int = Field(primary_key=True, sa_type=WIDE_INTEGER, sa_column_kwargs={"autoincrement": False})
     text: str
+    language: str = "en"
     variants: str | None = Field(default=None, description="Counts by spelling, as JSON, when there are several.")
     count: int = 0
     reports: int = 0

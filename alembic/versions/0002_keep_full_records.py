@@ -38,6 +38,7 @@ def upgrade() -> None:
     _let_words_exclude()
     _group_topics_into_facets()
     _remember_answers_to_suggestions()
+    _record_languages()
 
 
 def _record_how_reports_came() -> None:
@@ -454,3 +455,13 @@ def _estimate_topics() -> None:
             ),
             sa.PrimaryKeyConstraint("report_id", name=op.f(f"pk_{table}")),
         )
+
+
+def _record_languages() -> None:
+    """All was analysed as English. A rebuild finds the language of the reports for which that was only assumed."""
+    for table in ("report", "reportversion", "passage", "term"):
+        op.add_column(table, sa.Column("language", sa.String(), nullable=False, server_default="en"))
+    for table in ("report", "reportversion"):
+        op.add_column(table, sa.Column("language_is_assumed", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.execute(sa.table("report", sa.column("language_is_assumed")).update().values(language_is_assumed=sa.true()))
+    op.create_index(op.f("ix_report_language"), "report", ["language"])

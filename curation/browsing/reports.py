@@ -6,7 +6,7 @@ from sqlmodel import Session, col, select
 
 from curation.browsing.report_lists import described, matching_reports, term_with_id
 from curation.browsing.results import EarlierVersion, Filing, FoundReport, Mention, WholeReport
-from curation.ids import public_id, term_id
+from curation.ids import public_id
 from curation.learning.versions import lowest_recommended
 from curation.reports.headings import opening
 from curation.reports.query import ReportQuery
@@ -99,7 +99,7 @@ def mentions_in(session: Session, report_id: int) -> list[Mention]:
     if not corpus.passages:
         return []
     keys, found = find_candidates(corpus)
-    ids, lowest = [term_id(key) for key in keys], max(lowest_recommended(session, Kind.TERM), _LIKELY)
+    ids, lowest = found.ids(keys), max(lowest_recommended(session, Kind.TERM), _LIKELY)
     terms = {
         term.id: term
         for term in select_in(session, select(Term.id, Term.text, Term.status, Term.score), col(Term.id), ids)

@@ -45,7 +45,7 @@ _TABLES_LEFT = {
 }
 _COLUMNS_LEFT = {
     *("id", "uid", "fingerprint", "digest", "text_digest", "basis", "model", "date", "date_order", "event_date"),
-    *("reviewer", "alias", "author", "withdrawn_by", "via", "times"),
+    *("reviewer", "alias", "author", "withdrawn_by", "via", "times", "language"),
     *("decision.source", "topicchange.source", "jobrecord.study", "jobfile.job_id", "reviewtask.edition"),
     # It is packed, and `mask_revisions` sees to it.
     "revision.entry",

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sqlalchemy import bindparam, update
 from sqlmodel import Session, col, delete, func, select
 
-from curation.ids import parse_id, term_id
+from curation.ids import parse_id
 from curation.terms.candidates import find_candidates
 from curation.terms.definitions import defined_meanings
 from curation.terms.extraction import Measured, postings_of, store_terms
@@ -49,7 +49,8 @@ def forget_terms(
         variants = read_variants(term.text, term.variants, term.occurrences)
         variants = variants - spellings[term.id] or variants
         counts = {"count": variants.total(), "reports": term.reports - lost[term.id], "batch_id": latest[term.id]}
-        changes.append((term.id, variant_columns(fold(term.text), variants) | counts | {"model_id": None}))
+        columns = variant_columns(fold(term.text, term.language), variants, term.language)
+        changes.append((term.id, columns | counts | {"model_id": None}))
     update_all(session, Term, changes)
     drop_terms(session, lost.keys() - latest.keys())
     arrange_queue(session)
@@ -70,7 +71,7 @@ def reinstate_terms(session: Session, report_ids: Collection[int], measured: Mea
         sightings[term.id]["statistics"] = term.statistics
         variants = read_variants(term.text, term.variants, term.occurrences) + spellings[term.id]
         reports = term.reports + len(contents.keys() & unpack_ids([sightings[term.id]["report_ids"]]))
-        columns = variant_columns(fold(term.text), variants)
+        columns = variant_columns(fold(term.text, term.language), variants, term.language)
         rows[term.id] = rows[term.id]._replace(**columns, occurrences=variants.total(), reports=reports)
     session.exec(delete(Sighting).where(*theirs))
     scored = whole._replace(rows=rows, new=[id_ for id_ in whole.new if id_ in rows], sightings=sightings.values())
@@ -111,7 +112,8 @@ def bring_back(database: Database, texts: Mapping[str, str]) -> None:
 
 def _spelled() -> Any:
     """Return a query for each term's spellings and counts."""
-    return select(Term.id, Term.text, Term.variants, Term.reports).add_columns(col(Term.count).label("occurrences"))
+    query = select(Term.id, Term.text, Term.variants, Term.reports)
+    return query.add_columns(col(Term.count).label("occurrences"), col(Term.language))
 
 
 def _occurrences(
@@ -119,7 +121,7 @@ def _occurrences(
 ) -> tuple[dict[int, Counter[str]], dict[int, set[int]]]:
     """Return by term the spellings that go with the flagged words, and the reports that have it elsewhere too."""
     keys, found = find_candidates(corpus)
-    ids, spans = [term_id(key) for key in keys], found.spans
+    ids, spans = found.ids(keys), found.spans
     spellings, staying = defaultdict[int, Counter[str]](Counter), defaultdict[int, set[int]](set)
     columns = found.owners.tolist(), spans.total(words).tolist(), corpus.passage_at(spans.starts).tolist()
     for owner, flagged, passage, written in zip(*columns, spans.written(corpus, contents), strict=True):
@@ -167,5 +169,5 @@ def _found_again(session: Session, report_of_term: Mapping[int, int]) -> dict[in
     if not report_of_term:
         return {}
     keys, found = find_candidates(read_reports(session, set(report_of_term.values()), word_vectors=False))
-    places = zip(map(term_id, keys), pack_places(found.sample()), strict=True)
+    places = zip(found.ids(keys), pack_places(found.sample()), strict=True)
     return {id_: packed for id_, packed in places if id_ in report_of_term}

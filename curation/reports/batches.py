@@ -10,6 +10,7 @@ from curation.errors import InputError
 from curation.reports.changes import LONGEST_NAME
 from curation.reports.fingerprints import text_digest
 from curation.reports.incoming import FIELDS, Incoming, Reading
+from curation.text.languages import ENGLISH
 from curation.text.masking import Mask
 from curation.text.search import index
 from models.bulk import insert_all, select_in
@@ -57,6 +58,8 @@ def add_batch(session: Session, reports: dict[str, Incoming], name: str) -> Batc
             "columns": report.columns,
             "date_order": report.date_order,
             "date_is_of_event": report.date_is_of_event,
+            "language": report.language or ENGLISH,
+            "language_is_assumed": False,
             **{field: report.fields.get(field) for field in FIELDS},
         }
         for fingerprint, report in reports.items()

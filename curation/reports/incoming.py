@@ -34,6 +34,7 @@ class Incoming:
     roles: frozenset[str] = frozenset()
     date_order: DateOrder | None = None
     date_is_of_event: bool = False
+    language: str | None = None
     unmasked: Incoming | None = None
 
     @property

@@ -1,39 +1,110 @@
-"""Detecting reports that are not in English, the one language that is analysed."""
+"""Finding the language of reports."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from sqlmodel import Session, col, func, select
+
+from curation.text.languages import ENGLISH, LANGUAGES, listed_function_words
 from curation.text.stop_words import STOP_WORDS
+from models.tables import Report
 
 _LOOKED_AT = 2000
 _WORD = re.compile(r"[^\W\d_]+")
-_FEWEST_LETTERS = 40
+# In UTF-8, so that fewer characters will do in a script that says more with each.
+_FEWEST_BYTES = 30
 # The short ones are words of many languages.
 _ENGLISH = {word for word in STOP_WORDS if len(word) > 2} - {"also", "was", "per", "via", "will"} | {"of", "to"}
-_ENGLISH_SHARE = 0.1
-_KNOWN_SHARE = 0.6
-_SURE = 0.5
-_NO_OTHER = {"en", "zxx"}  # The second is the code for what is no language.
+_FUNCTION_SHARE = 0.1
+# Of the words with more than three letters, in a language's dictionary.
+_KNOWN_SHARE, _SURELY_ENGLISH = 0.6, 0.8
+# The identifier confuses near languages in a short text, such as Spanish and Galician, so ours get a start.
+_LIKELIEST, _POSSIBLE, _START = 3, 0.01, 0.15
+# Without a dictionary to confirm it, the identifier is believed only on this much of the Latin script.
+_SURE, _FEWEST_UNCONFIRMED = 0.9, 200
 
 
-def other_language(text: str) -> str | None:
-    """Return the ISO code of a text's language, or None if it is English or uncertain.
+def languages_of(reports: Sequence[tuple[str, str, str | None]], usual: str = ENGLISH) -> list[str]:
+    """Return each report's language, given its file, its text and its language if the user said it.
 
-    Shorthand and lists of parts mislead the identifier, so it is asked only if many of the words are unknown.
+    One that is too short to tell gets the commonest in its file, or else in all the files, or else the `usual` one.
     """
-    middle = max(len(text) - _LOOKED_AT, 0) // 2
-    words = _WORD.findall(text[middle : middle + _LOOKED_AT].lower())
-    weight = sum(len(word.encode()) for word in words)
-    if weight < _FEWEST_LETTERS or sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
-        return None
-    from curation.text.rejoining import is_known
+    found = [given or detect(text) for _, text, given in reports]
+    votes, untold = defaultdict[str, Counter[str]](Counter), defaultdict[str, list[str]](list)
+    for (file, text, _), language in zip(reports, found, strict=True):
+        if language:
+            votes[file][language] += 1
+        else:
+            untold[file].append(text)
+    for file, texts in untold.items():
+        # Together they may be long enough. If they are and still tell nothing, they are shorthand.
+        together = " ".join(texts[:: 1 + sum(map(len, texts)) // _LOOKED_AT])
+        if language := detect(together) or (usual if _size(_words(together)) >= _FEWEST_BYTES else None):
+            votes[file] = Counter({language: len(texts)}) + votes[file]
+    in_all = sum(votes.values(), Counter[str]()) or Counter([usual])
+    return [one or (votes[file] or in_all).most_common(1)[0][0] for one, (file, *_) in zip(found, reports, strict=True)]
 
-    long = [word for word in words if len(word) > 3]
-    if sum(map(is_known, long)) >= _KNOWN_SHARE * len(long):
+
+def detect(text: str) -> str | None:
+    """Return the code of a text's language, or None if the text is too short or too odd to tell.
+
+    Shorthand and lists of parts mislead the identifier, which is also slow to load. So it is asked only about what does
+    not look English, and a dictionary must confirm its answer.
+    """
+    words = _words(text)
+    if (size := _size(words)) < _FEWEST_BYTES:
         return None
-    language, probability = _identifier().classify(" ".join(words))
-    return language if language not in _NO_OTHER and probability >= _SURE else None
+    english = sum(word in _ENGLISH for word in words)
+    foreign = max(sum(map(own.__contains__, words)) for own in _foreign_words())
+    if english >= max(_FUNCTION_SHARE * len(words), foreign):
+        return ENGLISH
+    long = [word for word in words if len(word) > 3] or words
+    in_english = _known_share(long, ENGLISH) or 0
+    if in_english >= _KNOWN_SHARE and foreign < max(_FUNCTION_SHARE * len(words), 2):
+        return ENGLISH if in_english >= _SURELY_ENGLISH else None
+    ranked = _identifier().rank(" ".join(words))[:_LIKELIEST]
+    shares = {code: _known_share(long, code) for code, probability in ranked if probability >= _POSSIBLE}
+    confirmed = {code: share for code, share in shares.items() if share and share >= max(_KNOWN_SHARE, in_english)}
+    if confirmed:
+        return max(confirmed, key=lambda code: confirmed[code] + _START * (code in LANGUAGES))
+    (likeliest, probability), is_latin = ranked[0], size < 1.5 * sum(map(len, words))
+    is_sure = probability >= _SURE and in_english < _KNOWN_SHARE / 2 and (size >= _FEWEST_UNCONFIRMED or not is_latin)
+    return likeliest if is_sure and likeliest != "zxx" else None
+
+
+def report_languages(session: Session) -> dict[str, int]:
+    """Return the number of reports in each language, commonest first."""
+    query = select(Report.language, func.count()).group_by(col(Report.language))
+    return dict(sorted(session.exec(query), key=lambda row: (-row[1], row[0])))
+
+
+def _words(text: str) -> list[str]:
+    """Return the words in the middle of the text, in lower case. Its ends are likelier to be a form's own wording."""
+    middle = max(len(text) - _LOOKED_AT, 0) // 2
+    return _WORD.findall(text[middle : middle + _LOOKED_AT].lower())
+
+
+def _size(words: list[str]) -> int:
+    return sum(len(word.encode()) for word in words)
+
+
+@cache
+def _foreign_words() -> list[set[str]]:
+    """Return each language's function words, less those that English has too."""
+    return [{word.removesuffix("'") for word in listed_function_words(code)} - STOP_WORDS for code in LANGUAGES]
+
+
+def _known_share(words: list[str], language: str) -> float | None:
+    """Return the share of the words that a language's dictionary has, or None if simplemma has none for it."""
+    from simplemma import is_known
+
+    try:
+        return sum(is_known(word, language, low_memory=language not in LANGUAGES) for word in words) / len(words)
+    except ValueError:
+        return None
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath
 
 from curation.errors import InputError
@@ -9,9 +10,10 @@ from curation.files import archives, documents, limits, tables
 from curation.files.sources import File, Upload
 from curation.reports.choosing import Memory
 from curation.reports.incoming import Incoming, Reading, Remark, summarised
-from curation.reports.language import other_language
+from curation.reports.language import languages_of
 from curation.reports.options import AS_FOUND, ReadingOptions
 from curation.reports.rows import read_rows
+from curation.text.languages import ENGLISH, LANGUAGES, language_name
 
 __all__ = ["SUFFIXES", "Upload", "files_in", "read_reports", "why_unread"]
 
@@ -41,7 +43,7 @@ def read_reports(
             # A ZIP file stands for a folder, and the name of one that is given is no part of an id.
             is_root = file is source and file.suffix.lower() == ".zip"
             _read(reading, file, PurePosixPath() if is_root else name, memory or {})
-    _check_languages(reading)
+    _find_languages(reading)
     if not reading.reports:
         raise InputError(" ".join(note.removeprefix("Left out ") for note in summarised([], reading.remarks)))
     return reading
@@ -147,13 +149,16 @@ def _read_document(reading: Reading, file: File, name: PurePath) -> None:
     )
 
 
-def _check_languages(reading: Reading) -> None:
-    """Remark on each report that is not in English, and drop it if the options say so."""
-    skip, kept = reading.options.skip_other_languages, []
-    for report in reading.reports:
-        if language := other_language(report.text):
-            remedy = "" if skip else " --skip-other-languages leaves such reports out."
-            reading.remarks.append(Remark(report.place, f"the language is {language!r}, not English.{remedy}", skip))
-        if not (language and skip):
-            kept.append(report)
-    reading.reports = kept
+def _find_languages(reading: Reading) -> None:
+    """Give each report its language, and name or drop those that cannot be analysed or are not wanted."""
+    found = languages_of([(one.source, one.text, one.language) for one in reading.reports])
+    reports = [replace(one, language=language) for one, language in zip(reading.reports, found, strict=True)]
+    skip = reading.options.skip_other_languages
+    for report, language in zip(reports, found, strict=True):
+        if skip and language != ENGLISH:
+            cause = f"the language is {language_name(language)}, not English."
+            reading.remarks.append(Remark(report.place, cause, left_out=True))
+        elif language not in LANGUAGES:
+            cause = f"the language is {language_name(language)}, in which Termtide finds no terms or keywords."
+            reading.remarks.append(Remark(report.place, cause))
+    reading.reports = [report for report in reports if report.language == ENGLISH or not skip]

@@ -1,4 +1,4 @@
-"""Finding a batch's term candidates: spans with the same folded form, and their occurrences."""
+"""Finding a batch's term candidates: spans with the same language and folded form, and their occurrences."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from curation.ids import term_id
 from curation.terms.spans import Spans, possible_spans
 from curation.text.corpus import Corpus
 from curation.text.passages import Floats, Integers, numbered
@@ -36,6 +37,15 @@ class Occurrences:
     def firsts(self) -> Integers:
         """Return the index of each candidate's first span."""
         return np.flatnonzero(np.diff(self.owners, prepend=-1))
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """Return each candidate's language."""
+        return self.spans[self.firsts].languages(self.corpus)
+
+    def ids(self, keys: list[str]) -> list[int]:
+        """Return each candidate's id as a term, given its key."""
+        return list(map(term_id, keys, self.languages, strict=True))
 
     @cached_property
     def shares(self) -> Floats:
@@ -116,6 +126,8 @@ def find_candidates(corpus: Corpus) -> tuple[list[str], Occurrences]:
     spans = possible_spans(corpus)
     distinct, distinct_at = spans.distinct(corpus.form_at)
     keys, key_at = numbered(distinct.keys(corpus))
-    owners = key_at[distinct_at]
+    codes, code_at = numbered(corpus.languages)
+    pairs, pair_at = np.unique(key_at * len(codes) + code_at[corpus.form_at[distinct.starts]], return_inverse=True)
+    keys, owners = [keys[at] for at in (pairs // len(codes)).tolist()], pair_at[distinct_at]
     order = np.argsort(owners * len(corpus) + spans.starts, kind="stable")
     return keys, Occurrences(corpus, spans[order], owners[order])

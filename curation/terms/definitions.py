@@ -23,12 +23,17 @@ def defined_meanings(corpus: Corpus, contents: Mapping[int, str]) -> Meanings:
     shorts, longs = Spans(found.short_starts, found.short_ends), Spans(found.long_starts, found.long_ends)
     reports = [corpus.passages[at].report_id for at in corpus.passage_at(shorts.starts)]
     columns = shorts.keys(corpus), longs.keys(corpus), shorts.written(corpus, contents), longs.written(corpus, contents)
-    for report_id, short_key, long_key, short, long in zip(reports, *columns, strict=True):
+    rows = zip(reports, shorts.languages(corpus), *columns, strict=True)
+    for report_id, language, short_key, long_key, short, long in rows:
         if len(short) > 1:
-            short_id, long_id = ids = term_id(short_key), term_id(long_key)
+            short_id, long_id = ids = term_id(short_key, language), term_id(long_key, language)
             if ids not in meanings:
                 meanings[ids] = Meaning(
-                    short_id=short_id, long_id=long_id, short=whole(short), long=whole(long), report_id=report_id
+                    short_id=short_id,
+                    long_id=long_id,
+                    short=whole(short, language),
+                    long=whole(long, language),
+                    report_id=report_id,
                 )
             meanings[ids].count += 1
     return meanings

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlmodel import Session, col, func, select, update
 
-from curation.ids import term_id
 from curation.reports.batches import newest_batch_id
 from curation.settings import Settings
 from curation.terms.abbreviations import Meanings
@@ -43,7 +42,7 @@ from models.tables import Batch, Model, Report, Sighting, Term
 from models.vocabulary import Status
 
 _SPELT_AT_ONCE, _AT_ONCE = 20_000, 250_000
-_COLUMNS = "text", "variants", "count", "reports", "score", "batch_id", "model_id"
+_COLUMNS = "text", "variants", "count", "reports", "score", "language", "batch_id", "model_id"
 
 
 class _Known(NamedTuple):
@@ -77,6 +76,7 @@ class _Row(NamedTuple):
     occurrences: int
     reports: int
     score: float
+    language: str
 
 
 class Scored(NamedTuple):
@@ -159,7 +159,7 @@ def _offer(session: Session, batch_id: int, corpus: Corpus, model: Model, define
     keys, found = find_candidates(corpus)
     if not keys:
         return None
-    ids, known, listed = np.fromiter(map(term_id, keys), np.int64), dict[int, _Known](), set[int]()
+    ids, known, listed = np.array(found.ids(keys), np.int64), dict[int, _Known](), set[int]()
     earlier_counts = np.zeros(len(ids), np.int64)
     for rows in (slice(start, start + _AT_ONCE) for start in range(0, len(ids), _AT_ONCE)):
         some = ids[rows].tolist()
@@ -186,7 +186,7 @@ def _scored(offered: _Offered, ranker: TermRanker, contents: dict[int, str], bat
     sample = found.sample()
     fill(statistics, centrality(sample, odds))
     scores = ranker.score(sample, statistics)
-    measured = keys, _spellings(found, contents), found.reports[0].tolist(), scores.tolist()
+    measured = keys, found.languages, _spellings(found, contents), found.reports[0].tolist(), scores.tolist()
     rows = dict(zip(ids, map(_added_to, map(known.get, ids), *measured, strict=True), strict=True))
     places, in_reports = pack_places(sample), pack_reports(found)
     sightings = (
@@ -216,14 +216,15 @@ def _spellings(found: Occurrences, contents: dict[int, str]) -> Iterator[list[st
         yield from (written[start:end] for start, end in pairwise([*some.firsts.tolist(), len(written)]))
 
 
-def _added_to(known: _Known | None, key: str, spellings: list[str], reports: int, score: float) -> _Row:
+def _added_to(known: _Known | None, key: str, language: str, spellings: list[str], reports: int, score: float) -> _Row:
     """Return a term's row with this batch's spellings and counts added to the stored ones."""
     if known is None and len(spellings) == 1 and is_plain(spellings[0]):
-        return _Row(spellings[0], None, 1, 1, score)
+        return _Row(spellings[0], None, 1, 1, score, language)
     variants = Counter(spellings)
     if known:
         variants += read_variants(known.text, known.variants, known.occurrences)
         reports += known.reports
         # A decided term keeps the score that it was offered with.
         score = known.score if known.status is not Status.PENDING and known.occurrences else score
-    return _Row(**variant_columns(key, variants), occurrences=variants.total(), reports=reports, score=score)
+    columns = variant_columns(key, variants, language)
+    return _Row(**columns, occurrences=variants.total(), reports=reports, score=score, language=language)

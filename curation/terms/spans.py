@@ -87,8 +87,12 @@ class Spans:
         """Return each span's folded form, as `fold` would give it."""
         keys, single = self.joined(corpus.keys, corpus.form_at, corpus.asides), np.flatnonzero(self.sizes == 1)
         for span, form in zip(single.tolist(), corpus.form_at[self.starts[single]].tolist(), strict=True):
-            keys[span] = fold_alone(corpus.forms[form])
+            keys[span] = fold_alone(corpus.forms[form], corpus.languages[form])
         return keys
+
+    def languages(self, corpus: Corpus) -> list[str]:
+        """Return each span's language."""
+        return [corpus.languages[form] for form in corpus.form_at[self.starts].tolist()]
 
     def written(self, corpus: Corpus, contents: Mapping[int, str]) -> list[str]:
         """Return each span as its report writes it, on one line and without asides. `contents` has texts by id."""

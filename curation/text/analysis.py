@@ -4,18 +4,19 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import batched
-from typing import Any
 
 import numpy as np
 
 from curation.text.encoding import Encoder, load_encoder
-from curation.text.folding import LINK, WORD, fold, fold_word, is_acronym
+from curation.text.folding import LINK, fold, fold_word, is_acronym, split_words, word_pattern
 from curation.text.ignoring import Ignored, Span
+from curation.text.languages import ENGLISH
 from curation.text.library import STOP_WORDS, Doc, Language
 from curation.text.normalising import normalise
 from curation.text.passages import BLANK_LINE, BREAK, STOP, Words, pack_vector, pack_word_vectors, split
 from curation.text.pipelines import load_pipeline
 from curation.text.stop_words import AUXILIARIES
+from curation.text.tagging import guess_tags
 from models.tables import Passage, Report
 
 _CLOSED_CLASSES = {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "RP", "TO", "WDT", "WP", "WP$", "WRB"}
@@ -24,20 +25,26 @@ _pipeline = lru_cache(maxsize=1)(load_pipeline)
 
 
 def tag(pipeline: Language, texts: Sequence[str]) -> Iterator[Words]:
-    """Yield each text's words, with their POS tags and offsets."""
+    """Yield each English text's words, with their POS tags and offsets."""
     return map(_words, texts, pipeline.pipe(texts, batch_size=16), strict=True)
 
 
-def with_stops(words: Words, stop_words: Iterable[str]) -> Words:
+def tag_by_guess(text: str, language: str) -> Words:
+    """Return the words of a text in a language that has no tagger, with guessed POS tags and offsets."""
+    forms, starts, ends = _split(text, language)
+    return Words(forms, guess_tags(forms, language), starts, ends)
+
+
+def with_stops(words: Words, stop_words: Iterable[str], language: str = ENGLISH) -> Words:
     """Return the words, retagging what no term or keyword may hold: contractions, and the user's stop words."""
     tags, starts = list(words.tags), words.starts
     for at in np.flatnonzero(np.diff(starts) == 0).tolist():
         if BREAK not in tags[at : at + 2]:
             tags[at : at + 2] = ["AUX", "AUX"]
     for stop in stop_words:
-        key, size = fold(stop).lower(), len(WORD.findall(stop))
-        for at in [at for at, form in enumerate(words.forms) if key.startswith(fold_word(form))]:
-            if " ".join(map(fold_word, words.forms[at : at + size])) == key:
+        key, size = fold(stop, language).lower(), len(split_words(stop, language))
+        for at in [at for at, form in enumerate(words.forms) if key.startswith(fold_word(form, language))]:
+            if " ".join(fold_word(form, language) for form in words.forms[at : at + size]) == key:
                 tags[at : at + size] = [STOP] * size
     return Words(words.forms, tags, starts, words.ends)
 
@@ -52,19 +59,25 @@ def _with_tags_stopped(words: Words, spans: list[Span]) -> Words:
 
 
 def _words(text: str, doc: Doc) -> Words:
-    """Return spaCy's tokens as words, joined again where it cut one at a hyphen or an apostrophe."""
+    """Return the text's words, each with the tag of one of spaCy's tokens, which end at hyphens and apostrophes."""
     token_starts, token_tags = doc.to_array(["IDX", "TAG"]).T
-    found = [(word[0], *word.span()) for word in WORD.finditer(text)]
+    forms, starts, ends = _split(text, ENGLISH)
     # The last part of a compound is its head, but the first part of a possessive.
-    heads = [start if "'" in form else end - 1 for form, start, end in found]
+    heads = [start if "'" in form else end - 1 for form, start, end in zip(forms, starts, ends, strict=True)]
     tag_ids = token_tags[np.searchsorted(token_starts.astype(np.int64), heads, side="right") - 1].tolist()
-    tags, words, before = {id_: doc.vocab.strings[id_] for id_ in set(tag_ids)}, [], 0
-    for (form, start, end), tag_id in zip(found, tag_ids, strict=True):
-        if before and "\n" in (gap := text[before:start]) and _is_break(gap, form):
-            words.append(("\n", BREAK, before, before))
-        words.append((form, _mended(form, tags[tag_id]), start, before := end))
-    columns: list[Any] = [[word[part] for word in words] for part in range(4)]
-    return Words(*columns)
+    names = {id_: doc.vocab.strings[id_] for id_ in set(tag_ids)}
+    tags = [BREAK if form == "\n" else _mended(form, names[id_]) for form, id_ in zip(forms, tag_ids, strict=True)]
+    return Words(forms, tags, starts, ends)
+
+
+def _split(text: str, language: str) -> tuple[list[str], list[int], list[int]]:
+    """Return the text's words and marks, and their starts and ends. A break between lines is a word of no length."""
+    words, before = [], 0
+    for word in word_pattern(language).finditer(text):
+        if before and "\n" in (gap := text[before : word.start()]) and _is_break(gap, word[0]):
+            words.append(("\n", before, before))
+        words.append((word[0], word.start(), before := word.end()))
+    return [word[0] for word in words], [word[1] for word in words], [word[2] for word in words]
 
 
 def _is_break(gap: str, following: str) -> bool:
@@ -104,25 +117,34 @@ class Analyser:
         stretches, ignored = [], ignored or Ignored()
         for report in reports:
             content = ignored.without_passages(report.content)
-            stretches += [(report.id, start, end, normalise(content[start:end])) for start, end in split(content)]
+            stretches += [
+                (report, start, end, normalise(content[start:end], report.language)) for start, end in split(content)
+            ]
         passages = []
         for group in batched(stretches, _PASSAGES_AT_ONCE):
             texts = [normalised.text for *_, normalised in group]
             encoding = self.encoder.start(texts)
-            tagged = tag(self.pipeline, texts)
-            for (report_id, start, end, text), words, encoded in zip(group, tagged, encoding, strict=True):
+            tagged = self._tag(texts, [report.language for report, *_ in group])
+            for (report, start, end, text), words, encoded in zip(group, tagged, encoding, strict=True):
                 stopped = _with_tags_stopped(words, ignored.tags_in(text.text))
                 passages.append(
                     Passage(
-                        report_id=report_id,
+                        report_id=report.id,
+                        language=report.language,
                         start=start,
                         end=end,
                         vector=pack_vector(encoded.vector),
-                        words=with_stops(text.as_written(stopped), self.stop_words).pack(),
+                        words=with_stops(text.as_written(stopped), self.stop_words, report.language).pack(),
                         word_vectors=pack_word_vectors(encoded.of_words(words)),
                     )
                 )
         return passages
+
+    def _tag(self, texts: list[str], languages: list[str]) -> Iterator[Words]:
+        """Yield the words of each text, which the tagger of its language tags, if there is one."""
+        pairs = list(zip(texts, languages, strict=True))
+        english = tag(self.pipeline, [text for text, language in pairs if language == ENGLISH])
+        return (next(english) if language == ENGLISH else tag_by_guess(text, language) for text, language in pairs)
 
 
 def load_analyser(spacy_model: str, encoder: str, stop_words: str = "") -> Analyser:

@@ -3,14 +3,13 @@
 import re
 from functools import lru_cache
 
-from wordfreq import zipf_frequency
-
 from curation.text.folding import is_acronym
+from curation.text.languages import ENGLISH, zipf
 from curation.text.rejoining import is_known
-from curation.text.stop_words import AUXILIARIES, STOP_WORDS
+from curation.text.stop_words import AUXILIARIES, stop_words
 
 # The small letters of EDGs and kV do not end a stretch.
-_STRETCH = re.compile(r"(?<![^\W\d_])[A-Z](?:[^a-z]|s(?<=[A-Z]{2}s)\b|\b[a-z](?=[A-Z]))*[A-Z](?![^\W\d_])")
+_STRETCH = re.compile(r"(?<![^\W\d_])[A-ZÀ-Þ](?:[^a-z]|s(?<=[A-Z]{2}s)\b|\b[a-z](?=[A-Z]))*[A-ZÀ-Þ](?![^\W\d_])")
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[A-Z]{1,2}\b)?")
 _BRACKETED = re.compile(r"[(\[]([A-Z]{2,})[)\]]")
 _NEXT_WORD = re.compile(r"\s+([^\W_]+)")
@@ -21,30 +20,30 @@ _FEWEST_ORDINARY_WORDS = 2
 _COMMON_ENOUGH = {2: 5.5, 3: 3.3}
 
 
-def truecase(text: str) -> str:
+def truecase(text: str, language: str = ENGLISH) -> str:
     """Return the text, at the same length, with stretches of capitals lowered but for acronyms and letters."""
-    bracketed = (word for word in _BRACKETED.findall(text) if word.lower() not in STOP_WORDS)
-    acronyms = {word for word in bracketed if is_acronym(word) or not is_known(word)}
+    bracketed = (word for word in _BRACKETED.findall(text) if word.lower() not in stop_words(language))
+    acronyms = {word for word in bracketed if is_acronym(word) or not is_known(word, language)}
 
     def lowered(word: re.Match[str]) -> str:
         lower, stem = word[0].lower(), word[0].partition("'")[0]
         if len(lower) != len(word[0]):
             return word[0]
-        if _is_article(word) if stem == "A" else stem not in acronyms and is_ordinary(word[0]):
+        if _is_article(word) if stem == "A" else stem not in acronyms and is_ordinary(word[0], language):
             return lower
         return stem + lower[len(stem) :]
 
-    return _STRETCH.sub(lambda found: _LETTERS.sub(lowered, found[0]) if _shouts(found) else found[0], text)
+    return _STRETCH.sub(lambda found: _LETTERS.sub(lowered, found[0]) if _shouts(found, language) else found[0], text)
 
 
-def _shouts(stretch: re.Match[str]) -> bool:
+def _shouts(stretch: re.Match[str], language: str) -> bool:
     """Tell whether a stretch of capitals is ordinary text, and not just acronyms.
 
     Amid small letters, short words and unknown ones are acronyms: the RAM, LED and CAN bus, or the CRHVAC fan.
     """
-    ordinary = [word for word in _LETTERS.findall(stretch[0]) if is_ordinary(word)]
+    ordinary = [word for word in _LETTERS.findall(stretch[0]) if is_ordinary(word, language)]
     long = [word for word in ordinary if not is_acronym(word)]
-    if any(is_known(word.partition("'")[0]) for word in long):
+    if any(is_known(word.partition("'")[0], language) for word in long):
         return True
     if not long and len(ordinary) < _FEWEST_ORDINARY_WORDS:
         return False
@@ -55,13 +54,13 @@ def _shouts(stretch: re.Match[str]) -> bool:
 
 
 @lru_cache(maxsize=2**16)
-def is_ordinary(word: str) -> bool:
+def is_ordinary(word: str, language: str = ENGLISH) -> bool:
     stem, lower = word.partition("'")[0], word.lower()
     if len(stem) == 1 or not word.isupper():
         return False
-    if not is_acronym(stem) or stem.lower() in STOP_WORDS or lower.endswith("n't"):
+    if not is_acronym(stem) or stem.lower() in stop_words(language) or lower.endswith("n't"):
         return True
-    return is_known(stem) and zipf_frequency(stem, "en") >= _COMMON_ENOUGH.get(len(stem), 0)
+    return is_known(stem, language) and zipf(stem, language) >= _COMMON_ENOUGH.get(len(stem), 0)
 
 
 def _is_article(letter: re.Match[str]) -> bool:

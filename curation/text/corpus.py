@@ -1,6 +1,6 @@
 """Analysed passages laid end to end, as arrays with one position per word."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curation.text.folding import fold_alone, fold_word, lemma
+from curation.text.languages import ENGLISH
 from curation.text.passages import (
     BREAK,
     SECOND_WIDTH,
@@ -21,7 +22,7 @@ from curation.text.passages import (
     unpack_word_vectors,
     unpack_words,
 )
-from curation.text.stop_words import STOP_WORDS
+from curation.text.stop_words import stop_words
 from models.tables import Passage
 
 NOUNS = {"NN", "NNS", "NNP", "NNPS"}
@@ -40,6 +41,7 @@ class Corpus:
     """The words of some passages, as arrays indexed by position.
 
     `form_at` and `tag_at` index into `forms` and `tags`, and `starts` and `ends` are character offsets in the passage.
+    `languages` has the language of each of `forms`, so a spelling that two languages share is there twice.
     A break stands before, between and after the passages, so every word has two neighbours.
 
     Given `excerpts`, it has only their words, and is far quicker to make when they are few. `long_forms` has those
@@ -65,6 +67,9 @@ class Corpus:
         self.form_at, self.tag_at, self.starts, self.ends = columns
         self.forms, self.form_at[positions] = _merged(b"\n", [forms for forms, *_ in unpacked], owners, words["form"])
         self.tags, self.tag_at[positions] = _merged(BREAK.encode(), [one[1] for one in unpacked], owners, words["tag"])
+        self.languages = [ENGLISH] * len(self.forms)
+        if any(passage.language != ENGLISH for passage in self.passages):
+            self._separate_languages(positions, owners)
         self.ends[positions] = ends[self._kept + 1] - ends[self._bounds[owners]]
         self.starts[positions] = self.ends[positions] - words["size"]
 
@@ -74,7 +79,7 @@ class Corpus:
     @cached_property
     def keys(self) -> list[str]:
         """Return each of `forms`, folded."""
-        return [fold_word(form) for form in self.forms]
+        return self.by_form(fold_word)
 
     @cached_property
     def spelled_out(self) -> list[str]:
@@ -102,6 +107,10 @@ class Corpus:
     def has_tag(self, tags: set[str]) -> NDArray[np.bool_]:
         """Return a mask of the positions that have one of the tags."""
         return np.array([tag in tags for tag in self.tags])[self.tag_at]
+
+    def by_form[T](self, function: Callable[[str, str], T]) -> list[T]:
+        """Return what a function of a word and its language gives for each of `forms`."""
+        return list(map(function, self.forms, self.languages, strict=True))
 
     def by_position(self, values: Sequence[Any]) -> NDArray[Any]:
         """Return a value for every position, given one for each of `forms`."""
@@ -150,6 +159,15 @@ class Corpus:
         vectors[positions != within] = 0
         return vectors
 
+    def _separate_languages(self, positions: Integers, owners: Integers) -> None:
+        """Give each language its own entries in `forms`. `owners` has the passage of each word's position."""
+        codes, code_at = numbered([ENGLISH, *(passage.language for passage in self.passages)])
+        pairs = self.form_at * len(codes)
+        pairs[positions] += code_at[owners + 1]
+        distinct, self.form_at = np.unique(pairs, return_inverse=True)
+        forms, languages = np.divmod(distinct, len(codes))
+        self.forms, self.languages = [self.forms[at] for at in forms], [codes[at] for at in languages]
+
     def _within(self, excerpts: Excerpts) -> Integers:
         """Return the indices of the excerpts' words among all the passages' words."""
         passages = np.searchsorted(self.passage_ids, excerpts.passage_ids)
@@ -176,8 +194,10 @@ def _merged(first: bytes, lists: list[bytes], owners: Integers, numbers: Integer
 
 def content_words(corpus: Corpus) -> tuple[Integers, list[str]]:
     """Return the positions and lemmas of nouns, verbs and adjectives, without numbers, links and stop words."""
-    lemmas = [lemma(form) for form in corpus.forms]
-    telling = corpus.by_position([word not in STOP_WORDS for word in lemmas])
+    lemmas = corpus.by_form(lemma)
+    telling = corpus.by_position(
+        [word not in stop_words(one) for word, one in zip(lemmas, corpus.languages, strict=True)]
+    )
     positions = np.flatnonzero(corpus.has_tag(CONTENT) & telling)
     return positions, np.array(lemmas, object)[corpus.form_at[positions]].tolist()
 
@@ -188,8 +208,10 @@ def spelled_out_words(corpus: Corpus) -> tuple[Integers, list[str]]:
     if corpus.spelled_out == corpus.forms:
         return positions, lemmas
     longs = {
-        at: [word for word in map(lemma, long.split()) if word not in STOP_WORDS]
-        for at, (form, long) in enumerate(zip(corpus.forms, corpus.spelled_out, strict=True))
+        at: [word for one in long.split() if (word := lemma(one, language)) not in stop_words(language)]
+        for at, (form, long, language) in enumerate(
+            zip(corpus.forms, corpus.spelled_out, corpus.languages, strict=True)
+        )
         if long != form
     }
     words = [longs.get(at, [own]) for at, own in zip(corpus.form_at[positions].tolist(), lemmas, strict=True)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from curation.text import spelling
 from curation.text.capitals import truecase
+from curation.text.languages import ENGLISH
 from curation.text.passages import Integers, Words
 from curation.text.rejoining import seams, with_plain_marks
 
@@ -53,19 +54,21 @@ class Normalised:
         return Words(words.forms, words.tags, written_starts.tolist(), written_ends.tolist())
 
 
-def normalise(text: str) -> Normalised:
-    """Return the text with plain marks, and with broken words, capitals, contractions and misspellings mended.
+def normalise(text: str, language: str = ENGLISH) -> Normalised:
+    """Return the text with plain marks, and broken words and capitals mended: in English also contractions and typos.
 
     The result depends on this text alone, so that reports can be analysed apart and in any order.
     """
     offsets = np.arange(len(text))
     plain = Normalised(with_plain_marks(text), offsets, offsets + 1)
-    whole = plain.edited((start, end, "") for start, end in seams(plain.text))
+    whole = plain.edited((start, end, "") for start, end in seams(plain.text, language))
     if not whole.text.strip():
         # A passage must have a word, if only an invisible one.
         return plain
-    quiet = Normalised(truecase(whole.text), whole.starts, whole.ends)
-    return quiet.edited(sorted([*_contractions(quiet.text), *_corrections(quiet.text)]))
+    quiet = Normalised(truecase(whole.text, language), whole.starts, whole.ends)
+    return (
+        quiet.edited(sorted([*_contractions(quiet.text), *_corrections(quiet.text)])) if language == ENGLISH else quiet
+    )
 
 
 def _contractions(text: str) -> Iterator[Edit]:

@@ -6,6 +6,8 @@ from itertools import chain
 
 import simplemma
 
+from curation.text.languages import ENGLISH, LANGUAGES, language_of
+
 # One character for one, so that offsets hold.
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2043\u2212\ufe63\uff0d", "-")
@@ -29,7 +31,7 @@ def with_plain_marks(text: str) -> str:
     return _JOINING_DASH.sub("-", text.translate(_PLAIN_MARKS))
 
 
-def seams(text: str) -> Iterator[tuple[int, int]]:
+def seams(text: str, language: str = ENGLISH) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each stretch to cut out, so that broken words are whole again.
 
     "pres-|sure" loses its hyphen and the line's end, and "motor-|operated" only the line's end.
@@ -38,17 +40,17 @@ def seams(text: str) -> Iterator[tuple[int, int]]:
         if not seam["gap"]:
             yield seam.span()
         elif left := _LAST_LETTERS.search(text, max(seam.start() - _LONGEST_WORD, 0), seam.start()):
-            if _is_one_word(left[0], seam["right"]):
+            if _is_one_word(left[0], seam["right"], language):
                 yield seam.span()
-            elif "\n" in seam["gap"] and seam["right"].lower() not in _AFTER_SUSPENDED_HYPHEN:
+            elif "\n" in seam["gap"] and not _follows_suspended_hyphen(seam["right"].lower(), language):
                 yield seam.span("gap")
 
 
-def rejoined(text: str) -> str:
+def rejoined(text: str, language: str = ENGLISH) -> str:
     """Return the text with its `seams` cut out."""
     if is_plain(text):
         return text
-    edges = [0, *chain.from_iterable(seams(with_plain_marks(text))), len(text)]
+    edges = [0, *chain.from_iterable(seams(with_plain_marks(text), language)), len(text)]
     return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
@@ -57,17 +59,22 @@ def is_plain(text: str) -> bool:
     return text.isascii() and not _HYPHEN_AND_GAP.search(text)
 
 
-def is_known(word: str) -> bool:
-    """Tell whether simplemma's English dictionary has the word."""
-    return simplemma.is_known(word.lower(), lang="en")
+def is_known(word: str, language: str = ENGLISH) -> bool:
+    """Tell whether simplemma's dictionary has the word. None is known in a language that Termtide does not analyse."""
+    return language in LANGUAGES and simplemma.is_known(word.lower(), lang=language)
 
 
-def _is_one_word(left: str, right: str) -> bool:
-    whole = left + right
-    if len(left) == 1 or not (whole.isupper() or whole[1:].islower()):
+def _follows_suspended_hyphen(word: str, language: str) -> bool:
+    return word in (_AFTER_SUSPENDED_HYPHEN if language == ENGLISH else language_of(language).conjunctions.split())
+
+
+def _is_one_word(left: str, right: str, language: str) -> bool:
+    whole, is_suspended = left + right, _follows_suspended_hyphen(right, language)
+    # The Dutch "in- en uitvoer" would often make a plural.
+    if len(left) == 1 or not (whole.isupper() or whole[1:].islower()) or (is_suspended and language != ENGLISH):
         return False
-    if is_known(whole):
+    if is_known(whole, language):
         return True
     # A word that no dictionary has is broken into halves that none has. Two or three letters are in one by chance.
-    is_fragment = not is_known(right) or (len(right) <= len("ter") and right not in _AFTER_SUSPENDED_HYPHEN)
-    return is_fragment and not is_known(left) and not whole.isupper()
+    is_fragment = not is_known(right, language) or (len(right) <= len("ter") and not is_suspended)
+    return is_fragment and not is_known(left, language) and not whole.isupper()

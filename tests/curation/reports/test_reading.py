@@ -127,7 +127,6 @@ def test_what_is_left_out_or_doubtful_is_named(write):
         "a.csv, row 4: 'date' is not a date, and is kept as it was written.",
         "Left out locked.pdf: it is locked with a password. Save it without one.",
         "Left out old.doc: this kind of file is not read. Save it as DOCX.",
-        "a.csv, row 3: the language is 'fr', not English. --skip-other-languages leaves such reports out.",
     ]
     assert [report.columns.get("date") for report in reading.reports] == [None, "soon"]
     assert len(read_reports([folder], ReadingOptions(skip_other_languages=True)).reports) == 1

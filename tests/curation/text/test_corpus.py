@@ -14,7 +14,7 @@ def passage(id_, text):
     forms, starts, ends = zip(*((word[0], *word.span()) for word in WORD.finditer(text)), strict=True)
     words = Words([*forms], [f"T{len(form)}" for form in forms], [*starts], [*ends])
     vectors = np.random.default_rng(id_).normal(size=(len(forms), 8)).astype(np.float32)
-    return SimpleNamespace(id=id_, words=words.pack(), word_vectors=pack_word_vectors(vectors))
+    return SimpleNamespace(id=id_, language="en", words=words.pack(), word_vectors=pack_word_vectors(vectors))
 
 
 def around(corpus, id_, word, size):

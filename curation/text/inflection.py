@@ -1,0 +1,89 @@
+"""Finding a word's base form in a language other than English: its singular, without gender or case."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import simplemma
+
+from curation.text.languages import LANGUAGES, listed_function_words, zipf
+from curation.text.rejoining import is_known
+
+# Shorter stems and parts of compounds are in a dictionary by chance.
+_SHORTEST_STEM, _SHORTEST_HEAD = 3, 4
+# On the Zipf scale. A singular is seldom much rarer than its plural: the Dutch keten is no plural of keet.
+_RARER_SINGULAR = 0.5
+# A base form may have one of its own: éoliennes, éolienne, éolien.
+_MOST_STEPS = 3
+
+
+@lru_cache(maxsize=2**18)
+def base_form(word: str, language: str) -> str:
+    """Return the base form of a word in lower case.
+
+    A verb's forms stay apart from its infinitive, since many are nouns too: a French vanne is no form of vanner.
+    """
+    for _ in range(_MOST_STEPS):
+        if (base := _uninflected(word, language)) == word or base in listed_function_words(language):
+            break
+        word = base
+    return word
+
+
+def is_base_form(word: str, language: str) -> bool:
+    """Tell whether the dictionary has an inflected form whose lemma is this word.
+
+    It holds for some words that the dictionary takes for a form of another: Pumpen gives Pumpe, and Pumpe gives Pump.
+    """
+    forms = (word.removesuffix(base) + ending for ending, base in _endings(language) if word.endswith(base))
+    return any(word == _lemma(one, language).lower() for one in forms if is_known(one, language))
+
+
+def _lemma(word: str, language: str) -> str:
+    """Return the dictionary's lemma of a word in lower case, and of a noun rather than a verb if capitals tell them."""
+    lemma = simplemma.lemmatize(word, language)
+    if LANGUAGES[language].capitalises_nouns and (lemma == word or _is_infinitive(lemma, language)):
+        return noun if (noun := simplemma.lemmatize(word.capitalize(), language)).istitle() else lemma
+    return lemma
+
+
+def _endings(language: str) -> Iterator[tuple[str, str]]:
+    """Yield each ending with what the base form has in its place."""
+    return ((ending, base) for ending, _, base in (one.partition(":") for one in LANGUAGES[language].endings.split()))
+
+
+def _uninflected(word: str, language: str) -> str:
+    row = LANGUAGES[language]
+    if not is_known(word, language):
+        heads = (word[at:] for at in range(_SHORTEST_STEM, len(word) - _SHORTEST_HEAD + 1) if row.compounds)
+        if head := next((head for head in heads if is_known(head, language)), None):
+            return word.removesuffix(head) + base_form(head, language)
+        # Only a plural in -s is plain without a dictionary.
+        return word.removesuffix("s") if "s" in row.endings.split() and not re.search("[sui]s$", word) else word
+    # Any German infinitive is also a noun that inflects, but a plural is far likelier: die Pumpen, das Pumpen.
+    if not (row.capitalises_nouns and _is_infinitive(word, language)) and is_base_form(word, language):
+        return word
+    if not _is_infinitive(lemma := _lemma(word, language), language):
+        return lemma.lower()
+    return next((stem for stem in _stems(word, language) if _is_stem(stem, word, language)), word)
+
+
+def _is_infinitive(lemma: str, language: str) -> bool:
+    return lemma.islower() and bool(re.search(f"(?:{LANGUAGES[language].infinitive})$", lemma))
+
+
+def _stems(word: str, language: str) -> Iterator[str]:
+    """Yield the known words that the language's endings leave of this one."""
+    for ending, base in _endings(language):
+        if word.endswith(ending) and len(stem := word.removesuffix(ending) + base) >= _SHORTEST_STEM:
+            # A consonant may be doubled before the ending: klep, kleppen.
+            stems = [stem, stem[:-1]] if stem[-1] == stem[-2] else [stem]
+            yield from (one for one in stems if is_known(one, language))
+
+
+def _is_stem(stem: str, word: str, language: str) -> bool:
+    """Tell whether the stem is the base form of a word that the dictionary takes for a verb."""
+    lemma, of_stem = simplemma.lemmatize(word, language), simplemma.lemmatize(stem, language)
+    if lemma != word:
+        return of_stem in {lemma, stem} or not _is_infinitive(of_stem, language)
+    return zipf(stem, language) >= zipf(word, language) - _RARER_SINGULAR
