@@ -40,7 +40,8 @@ _BRIEF = ["id", "batch", "date", "site", "heading", "topic", "confidence", "gues
 _METAVARS = {
     "split": "month|quarter|year|N",
     "bring_back": "ID",
-    **dict.fromkeys(["date_order", "revise", "skip_other_languages"]),
+    "header_row": "N",
+    **dict.fromkeys(["date_order", "quoting", "read_as", "revise", "skip_other_languages"]),
 }
 
 
@@ -53,7 +54,7 @@ def ingest(
     ctx: typer.Context,
     paths: Annotated[
         list[Path],
-        typer.Argument(help="CSV, TSV, XLSX, JSON, JSONL, text, Markdown, HTML, DOCX, PDF or ZIP files, or folders."),
+        typer.Argument(help="Tables, workbooks, JSON, text, Markdown, HTML, DOCX, PDF, EML or ZIP files, or folders."),
     ],
     batch: Annotated[str | None, _option("batch")] = None,
     options: ReadingOptions = AS_FOUND,
@@ -88,6 +89,8 @@ def _show(preview: Preview, form: Format, limit: int | None) -> None:
     write_list(reports, limit, form, type(reports[0]), brief)
     for layout in preview.layouts:
         say(f"{layout.table}: {layout.description}")
+        for column in layout.columns if form is Format.TABLE else ():
+            say(f"  {column.name}: {column.role or 'other'}" + f", such as {column.example!r}" * bool(column.example))
     for remark in preview.remarks:
         say(remark.sentence)
     say(f"{preview.outcome} Nothing was stored.")

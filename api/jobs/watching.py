@@ -12,7 +12,7 @@ from curation import InputError, ReadingOptions, TermtideError, Workspace
 from curation.files import documents, limits
 from curation.files.sources import Upload, bytes_of
 from curation.reports.incoming import Remark, summarised
-from curation.reports.reading import SUFFIXES, files_in, why_unread
+from curation.reports.reading import SUFFIXES, files_in, holds_table, why_unread
 from models.bulk import ROWS_AT_ONCE
 from models.columns import now
 from models.jobs import JobKind, JobStatus, WatchedFile
@@ -34,7 +34,7 @@ def look(workspace: Workspace) -> None:
     texts: list[Upload] = []
     refused, size = [], 0
     for name, state in _stable_files(workspace, {name: _state(file) for name, file in files.items()}).items():
-        if (file := files[name]).suffix.lower() not in SUFFIXES:
+        if (file := files[name]).suffix.lower() not in SUFFIXES and not holds_table(file):
             refused.append(Remark(name, why_unread(file.suffix)))
             continue
         try:
@@ -44,7 +44,7 @@ def look(workspace: Workspace) -> None:
             continue
         if _state(file) != state:
             continue
-        if upload.suffix.lower() not in documents.SUFFIXES:
+        if upload.suffix.lower() not in documents.SUFFIXES or holds_table(upload):
             _submit(workspace, [upload])
         elif (size := size + len(upload.content)) <= limits.FILE_BYTES:
             texts.append(upload)

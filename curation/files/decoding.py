@@ -1,6 +1,8 @@
 """Decoding a file's bytes as text, and normalising that text."""
 
 import re
+from io import BytesIO
+from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -11,6 +13,7 @@ from curation.files.sources import File, bytes_of
 _FOUND = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _ODD_WORD = re.compile(r"(?<![^\s,;\"])[^\s,;\"]{0,30}[^\x00-\x7f][^\s,;\"]{0,30}")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_OPENING_BYTES = 2**17
 _REMEDY = "name its encoding with --encoding, such as cp1250 or mac-roman, or save it as UTF-8."
 
 
@@ -39,6 +42,19 @@ def decode(file: File, encoding: str | None = None) -> Decoded:
     if encoding or used.startswith("utf") or text.isascii() or not (word := _ODD_WORD.search(text)):
         return Decoded(text, "")
     return Decoded(text, f"it was read as {used}, which gives {word[0]!r}. If that is wrong, {_REMEDY}")
+
+
+def opening(file: File, encoding: str | None = None) -> str:
+    """Return the whole lines at a file's start, well enough decoded to show its form, or "" if it is no text."""
+    try:
+        with file.open("rb") if isinstance(file, Path) else BytesIO(file.read_bytes()) as stream:
+            content = stream.read(_OPENING_BYTES)
+    except OSError:
+        return ""
+    used = encoding or _encoding_of(content)
+    text = content.decode(used, "replace").removeprefix("\ufeff") if used else ""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\x00", "")
+    return text if len(content) < _OPENING_BYTES else text.rpartition("\n")[0]
 
 
 def check_encoding(name: str | None) -> None:

@@ -1,6 +1,7 @@
 """Reading the tables that users bring: separated values, workbooks, JSON and JSON Lines."""
 
 import csv
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -28,6 +29,7 @@ __all__ = ["SUFFIXES", "File", "Row", "Table", "column_name", "doubt_about", "li
 _JSON = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".tab", ".psv", *workbooks.SUFFIXES, *_JSON)
 _MOST_NAMED = 30
+_RULE = re.compile(r"(?=.*[-=]{3})[-=+: ]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,15 +115,19 @@ def read_tables(
     header_row: int | None = None,
     quoting: Quoting | None = None,
     usual_quoting: Callable[[Header], Quoting | None] = lambda _: None,
+    known_header: Callable[[list[str]], Sequence[str]] = lambda _: (),
 ) -> list[Table]:
     """Return a file's tables, one for each non-blank sheet. What is neither a workbook nor JSON is separated values.
 
     Wanted and usual column names help to find the header, unless `header_row` gives it, or is 0 for none.
-    `usual_quoting` tells how tables with a header are quoted, for a file that leaves it open.
+    `usual_quoting` tells how tables with a header are quoted, for a file that leaves it open. `known_header` gives
+    the headings for a first row that shows whose file this is, where such files have none.
     """
     looked_at = max(ROWS_LOOKED_AT, min(header_row or 0, limits.ROWS))
 
     def header_in(rows: list[list[str]]) -> Header:
+        if not header_row and rows and (names := known_header(rows[0])):
+            return find_header([list(names)], names, is_usual)._replace(row=0)
         return find_header(rows, wanted, is_usual) if header_row is None else given_header(rows, header_row)
 
     if workbooks.is_workbook(file):
@@ -176,6 +182,9 @@ def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded
                 written = cells
             # Files that were joined end to end each bring their header. In a list of words, it may be one of them.
             if number <= header.row or (cells == written and width > 1) or not any(map(str.strip, cells)):
+                continue
+            # A database's console draws a line under the header.
+            if number == header.row + 1 and header.row and _RULE.fullmatch("".join(cells)):
                 continue
             beyond = {_unnamed(at): cell for at, cell in enumerate(cells[width:], width) if cell.strip()}
             if beyond and is_bounded:

@@ -184,7 +184,10 @@ def _by_fingerprint(reports: Iterable[tuple[str, Incoming]]) -> dict[str, list[I
     for key, report in reports:
         first_key, place = first_with.setdefault(report.name, (key, report.place)) if report.has_id else (key, "")
         if first_key != key:
-            raise InputError(f"{report.place}: the id {report.name!r} is used for another text at {place}. {NO_IDS}.")
+            raise InputError(
+                f"{report.place}: the id {report.name!r} is used for another text at {place}. {NO_IDS}. "
+                "If such rows are parts of one report, name their id's column with --join-by."
+            )
         rows[key].append(report)
     return rows
 

@@ -8,14 +8,17 @@ from typing import Any
 from sqlmodel import Session
 
 from curation.errors import InputError
-from curation.files.tables import Row, column_name, listed
+from curation.files.tables import Row, Table, column_name, listed
 from curation.reports import columns
+from curation.reports.conditions import cell_values
+from curation.reports.exports import export_with
 from curation.reports.incoming import Remark
-from curation.reports.options import NO_COLUMN, ROLES, ReadingOptions
+from curation.reports.options import JOIN_BY, NO_COLUMN, ROLES, ReadingOptions
 from curation.text.masking import Mask
 from models.tables import Fact
 
-# By header, oldest first: the text's headings, a column or NO_COLUMN for some roles, and the order of dates.
+# By header, oldest first: the text's headings, a column or NO_COLUMN for some roles and for joining
+# rows, the order of dates, and the quoting if the user gave it.
 type Memory = Mapping[str, Mapping[str, Any]]
 
 # What a choice of columns is remembered for.
@@ -51,29 +54,47 @@ def header_key(headings: Iterable[str]) -> str:
 
 
 def choose(
-    place: str, headings: Mapping[str, str], rows: Sequence[Row], options: ReadingOptions, memory: Memory
+    table: Table, rows: Sequence[Row], options: ReadingOptions, memory: Memory
 ) -> tuple[dict[str, Any], list[Remark]]:
     """Return a table's column for each role, in the form that is remembered, and remarks on any that is ambiguous."""
-    choice, remarks = dict(memory.get(header_key(headings), {})), []
+    place, headings, written, remarks = table.place, table.headings, table.written, []
     given = {role: _existing(place, name, role, headings) for role in ROLES if (name := options.column(role))}
+    choice = export_with(headings).choice(headings) | dict(memory.get(header_key(headings), {}))
+    if key := options.column(JOIN_BY):
+        choice[JOIN_BY] = _existing(place, key, JOIN_BY, headings)
+        if choice[JOIN_BY] == NO_COLUMN:
+            choice.pop("id", None)
+    elif JOIN_BY in choice and given.get("id", choice[JOIN_BY]) != choice[JOIN_BY]:
+        choice[JOIN_BY] = NO_COLUMN
+    if (key := choice.get(JOIN_BY, NO_COLUMN)) != NO_COLUMN:
+        given = {"id": key} | given
     some = rows[:_ROWS_SAMPLED]
-    sample = _sample(some, [name for name in headings if name not in given.values()])
+    names = [name for name in headings if name not in given.values()]
     if options.text_column:
         choice["text"] = list(dict.fromkeys(_existing(place, name, "text", headings) for name in options.text_column))
     elif "text" not in choice:
-        choice["text"] = _text(place, sample, headings, memory)
+        sample = _sample(some, names)
+        # Beside a description, a list holds comments or the like.
+        if not any(values and columns.is_text(written.get(name, name)) for name, values in sample.items()):
+            sample = _sample(some, names, with_lists=True)
+        choice["text"] = _text(table, sample, memory)
     text = text_columns(choice, headings)
-    choice = {role: name for role, name in choice.items() if name not in [*text, *given.values()]} | given
+    choice = {role: name for role, name in choice.items() if role == JOIN_BY or name not in [*text, *given.values()]}
+    choice |= given
     # A row without a text, such as a total, says nothing about the reports. Nor does a row's copy.
     some = [*{repr(row.cells): row for row in some if any(row.cells.get(name) for name in text)}.values()]
-    sample = _sample(some, [name for name in sample if name not in text])
+    sample = _sample(some, [name for name in names if name not in text])
     for role in (role for role in ROLES if role not in choice):
         free = {name: values for name, values in sample.items() if name not in choice.values()}
-        found = columns.id_columns(free, len(some)) if role == "id" else columns.named_columns(role, free)
+        is_id = role == "id"
+        found = columns.id_columns(free, len(some), written) if is_id else columns.named_columns(role, free, written)
         if len(found) > 1:
             remarks.append(Remark(place, f"the {role} may be any of {listed(found)}. Choose with --{role}-column."))
         elif found:
             choice[role] = found[0]
+        elif is_id and JOIN_BY not in choice and (keys := columns.repeated_keys(free, written)):
+            remedy = "If such rows are parts of one report, name the column with --join-by."
+            remarks.append(Remark(place, f"some rows have the same {keys[0]!r}. {remedy}"))
     return choice, remarks
 
 
@@ -83,10 +104,10 @@ def text_columns(choice: Mapping[str, Any], headings: Mapping[str, str]) -> list
     return list(dict.fromkeys(found))
 
 
-def _text(place: str, sample: columns.Sample, headings: Mapping[str, str], memory: Memory) -> list[str]:
+def _text(table: Table, sample: columns.Sample, memory: Memory) -> list[str]:
     """Return the text column that the values suggest, or else the latest remembered choice that fits."""
     try:
-        return [columns.text_heading(place, sample, headings)]
+        return [columns.text_heading(table.place, sample, table.headings, table.written)]
     except InputError:
         # An export that gained or lost a column is still the same export.
         for choice in reversed(list(memory.values())):
@@ -98,13 +119,15 @@ def _text(place: str, sample: columns.Sample, headings: Mapping[str, str], memor
 def _existing(place: str, given: str, role: str, headings: Mapping[str, str]) -> str:
     if (name := column_name(given)) in headings or (name == NO_COLUMN and role != "text"):
         return name
-    raise InputError(f"{place}: there is no column {name!r} for --{role}-column. The columns are: {listed(headings)}.")
+    option = "--join-by" if role == JOIN_BY else f"--{role}-column"
+    raise InputError(f"{place}: there is no column {name!r} for {option}. The columns are: {listed(headings)}.")
 
 
-def _sample(rows: Sequence[Row], names: list[str]) -> columns.Sample:
+def _sample(rows: Sequence[Row], names: list[str], *, with_lists: bool = False) -> columns.Sample:
     sample: dict[str, list[str]] = {name: [] for name in names}
     for row in rows:
-        for name, cell in row.cells.items():
+        for name, value in row.cells.items():
+            cell = " ".join(cell_values(value)) if with_lists and isinstance(value, list) else value
             if name in sample and not isinstance(cell, list | dict | None) and (text := str(cell).strip()):
                 sample[name].append(text)
     return sample

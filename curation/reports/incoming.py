@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from curation.errors import InputError
 from curation.files.tables import listed
 from curation.reports.options import ROLES, ReadingOptions
 from models.vocabulary import DateOrder
@@ -57,8 +58,28 @@ class Remark:
 
 
 @dataclass(frozen=True, slots=True)
+class TableColumn:
+    """A table's column: what it is taken for, such as "text" or "date", and the start of its first value."""
+
+    name: str
+    role: str | None
+    example: str
+
+
+class ColumnsError(InputError):
+    """A table that cannot be read with the columns as they were chosen or found. It has them for the user to choose."""
+
+    def __init__(self, cause: str, table: str, columns: list[TableColumn]) -> None:
+        super().__init__(cause)
+        self.table, self.columns = table, columns
+
+
+@dataclass(frozen=True, slots=True)
 class Layout:
-    """How a table is read. `header_row` is 0 if it has no header, and None for JSON."""
+    """How a table is read. `header_row` is 0 if it has no header, and None for JSON.
+
+    `export` names the tool whose layout it has, if that is known.
+    """
 
     table: str
     header_row: int | None
@@ -71,6 +92,9 @@ class Layout:
     kept: list[str]
     remembered: bool
     asset: str | None = None
+    join_by: str | None = None
+    export: str = ""
+    columns: list[TableColumn] = field(default_factory=list)
 
     @property
     def description(self) -> str:
@@ -79,6 +103,8 @@ class Layout:
             order = f" ({self.date_order})" if role == "date" and self.date_order else ""
             parts += [f"the {role} {name!r}{order}"] if (name := getattr(self, role)) else []
         said = ", ".join(parts) + ", as last time" * self.remembered + "."
+        said += f" The layout is that of {self.export}." * bool(self.export)
+        said += f" Rows with the same {self.join_by!r} are one report." * bool(self.join_by)
         if missing := [role for role in ROLES[:3] if not getattr(self, role)]:
             said += f" No column gives the {' or '.join(missing)}."
         if self.header_row not in {None, 1}:

@@ -7,18 +7,20 @@ from pathlib import Path, PurePath, PurePosixPath
 
 from curation.errors import InputError
 from curation.files import archives, documents, limits, tables
+from curation.files.sniffing import is_table
 from curation.files.sources import File, Upload
 from curation.reports.choosing import Memory
+from curation.reports.columns import is_usual
 from curation.reports.incoming import Incoming, Reading, Remark, summarised
 from curation.reports.language import languages_of
-from curation.reports.options import AS_FOUND, ReadingOptions
-from curation.reports.rows import read_rows
+from curation.reports.options import AS_FOUND, ReadAs, ReadingOptions
+from curation.reports.rows import read_rows, wanted_names
 from curation.text.languages import ENGLISH, LANGUAGES, language_name
 
-__all__ = ["SUFFIXES", "Upload", "files_in", "read_reports", "why_unread"]
+__all__ = ["SUFFIXES", "Upload", "files_in", "holds_table", "read_reports", "why_unread"]
 
 SUFFIXES = (*tables.SUFFIXES, *documents.SUFFIXES, ".zip")
-_SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".xls": "XLSX", ".xlsb": "XLSX", ".ods": "XLSX"}
+_SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".msg": "EML", ".numbers": "XLSX"}
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _PAGES = (".html", ".htm")
@@ -61,7 +63,17 @@ def why_unread(suffix: str) -> str:
     """Return the reason to give the user for not reading files with this suffix."""
     if kind := _SAVE_AS.get(suffix.lower()):
         return f"this kind of file is not read. Save it as {kind}."
-    return f"reports are read from {', '.join(SUFFIXES)} files."
+    return f"reports are read from {', '.join(SUFFIXES)} files. If this is a table, choose --read-as table."
+
+
+def holds_table(file: File, options: ReadingOptions = AS_FOUND) -> bool | None:
+    """Return whether a file is to be read as a table, or None if it is a text that may as well be one report."""
+    suffix = file.suffix.lower()
+    if suffix not in documents.PLAIN and suffix in (*SUFFIXES, *_SAVE_AS):
+        return suffix in tables.SUFFIXES
+    if options.read_as:
+        return options.read_as is ReadAs.TABLE
+    return is_table(file, wanted_names(options), is_usual, options.encoding)
 
 
 def _named_files(reading: Reading, source: Path | Upload) -> Sequence[tuple[File, PurePath]]:
@@ -99,10 +111,13 @@ def _read(
     depth: int = 0,
     allowance: archives.Allowance | None = None,
 ) -> None:
-    """Add a file's reports to the reading, by its suffix. A ZIP file's members are read in turn."""
+    """Add a file's reports to the reading, by its kind. A ZIP file's members are read in turn."""
     suffix = file.suffix.lower()
-    if suffix in tables.SUFFIXES:
+    if is_a_table := holds_table(file, reading.options):
         read_rows(reading, file, memory)
+    elif is_a_table is None and suffix in documents.PLAIN:
+        cause = "it may be a table or one report. Choose --read-as table or --read-as report."
+        reading.remarks.append(Remark(str(file), cause, left_out=True))
     elif suffix in documents.SUFFIXES:
         _read_document(reading, file, name)
     elif suffix != ".zip":
@@ -126,27 +141,28 @@ def _members(reading: Reading, file: File, allowance: archives.Allowance) -> Ite
         reading.remarks += [] if members else [Remark(str(file), "it holds no reports.", left_out=True)]
         in_one_folder = len({name.parts[0] for name, _ in members}) == 1 and all(name.parts[1:] for name, _ in members)
         for name, member in sorted(members, key=lambda pair: pair[0]):
-            is_read = name.suffix.lower() in SUFFIXES
+            is_read = name.suffix.lower() in SUFFIXES or member.file_size <= limits.FILE_BYTES
             upload = archives.unpacked(file, archive, member) if is_read else Upload(f"{file}/{name}", b"")
             yield upload, PurePosixPath(*(part for part in name.parts[in_one_folder:] if part != ".."))
 
 
 def _read_document(reading: Reading, file: File, name: PurePath) -> None:
     try:
-        text, doubt = documents.read_document(file, reading.options.encoding)
+        text, doubt, title, date = documents.read_document(file, reading.options.encoding)
     except InputError as error:
         cause = str(error).removeprefix(str(file)).lstrip(":, ")
         reading.remarks.append(Remark(str(file), cause, left_out=True))
         return
+    # Some e-mails say all in their subject.
+    text, title = (text, title) if text else (title or "", None)
     if not text:
         reading.remarks.append(Remark(str(file), "there is no text.", left_out=True))
         return
     reading.remarks += [Remark(str(file), doubt)] * bool(doubt)
     id_ = name.with_suffix("").as_posix()
-    order = reading.options.date_order
-    reading.reports.append(
-        Incoming(str(file), id_, False, name.as_posix(), text, file_name=file.name, date_order=order)
-    )
+    fields = {role: value for role, value in {"title": title, "date": date}.items() if value}
+    report = Incoming(str(file), id_, False, name.as_posix(), text, dict(fields), file_name=file.name)
+    reading.reports.append(replace(report, roles=frozenset(fields), date_order=reading.options.date_order))
 
 
 def _find_languages(reading: Reading) -> None:

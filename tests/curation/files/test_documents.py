@@ -22,7 +22,7 @@ PAGE = [*column("Pump trip"), *column("The seal & shaft", "were worn.", top=660)
 
 
 def read(name, content):
-    return read_document(Upload(name, content.encode() if isinstance(content, str) else content))
+    return read_document(Upload(name, content.encode() if isinstance(content, str) else content))[:2]
 
 
 @pytest.mark.parametrize(

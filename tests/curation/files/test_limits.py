@@ -9,10 +9,11 @@ from curation import InputError
 from curation.files import limits
 from curation.files.sources import Upload
 from curation.reports.reading import read_reports
-from tests.files import column, docx, paragraph, pdf, xlsx, zipped
+from tests.files import column, docx, ods, paragraph, pdf, xls, xlsx, zipped
 
 NOTE = {"a.txt": "A leak."}
 SHEET = [["text"], ["A leak."], ["A crack."]]
+FORWARDED = b"Content-Type: message/rfc822\n\n" * 2 + b"Subject: Pump\n\nA leak."
 
 
 def nested(depth):
@@ -41,6 +42,12 @@ CASES = [
     ("COLUMNS", 2, "a.csv", b"text,a,b\nA leak.,1,2", "more than 2 columns"),
     ("SHEET_CELLS", 2, "a.xlsx", xlsx(a=SHEET), "more than 2 cells"),
     ("READING_SECONDS", 0, "a.pdf", pdf(column("A leak.")), "more than 0 seconds"),
+    ("READING_SECONDS", 0, "a.ods", ods(a=SHEET), "more than 0 seconds"),
+    ("SHEET_CELLS", 2, "a.ods", ods(a=SHEET), "more than 2 cells"),
+    ("MAIL_DEPTH", 1, "a.eml", FORWARDED, "nested more deeply"),
+    ("MAIL_PARTS", 1, "a.eml", FORWARDED, "more than 1 parts"),
+    ("MAIL_LINES", 3, "a.eml", FORWARDED, "more than 3 lines"),
+    ("ROWS", 2, "a.txt", b"id|text\n1|A leak.\n2|A crack.", "more than 2 rows"),
     ("PDF_PAGES", 1, "a.pdf", pdf(column("A leak."), column("A crack.")), "more than 1 pages"),
     ("REPORT_CHARACTERS", 6, "a.pdf", pdf(column("A leak.")), "more than 6 characters"),
     ("REPORT_CHARACTERS", 6, "a.txt", b"A leak.", "more than 6 characters"),
@@ -92,3 +99,13 @@ def test_a_stream_in_a_pdf_is_not_unpacked_past_the_limit(monkeypatch):
     reading = read_reports([Upload("a.pdf", swollen), Upload("b.pdf", pdf(column("A leak.")))])
     assert [report.text for report in reading.reports] == ["A leak."]
     assert "it unpacks to more than 80 MB, the limit" in str(reading.remarks)
+
+
+def test_a_small_workbook_that_spans_a_huge_sheet_does_not_take_the_memory(monkeypatch):
+    monkeypatch.setattr(limits, "READING_BYTES", 100 * limits.MEGABYTE)
+    repeated = ods(a=[["A leak. " * 100]], repeat=(2000, 2000))
+    corners = xls([["text"]], {(65_535, 255): "A leak."})
+    for name, content in {"a.ods": repeated, "a.xls": corners}.items():
+        assert len(content) < 10_000
+        with pytest.raises(InputError, match="it unpacks to more than 100 MB, the limit"):
+            read_reports([Upload(name, content)])

@@ -6,7 +6,7 @@ import pytest
 from curation import InputError, ReadingOptions
 from curation.files.sources import Upload
 from curation.reports.reading import read_reports
-from tests.files import column, pdf, xlsx, zipped
+from tests.files import column, ods, pdf, xls, xlsx, zipped
 
 LEAK, JAM = "The seal leaked during the night shift.", "The door jammed when it was closed."
 EXPECTED = [("007", "2024-03-25", "North", LEAK), ("008", "2024-04-01", "South", JAM)]
@@ -43,6 +43,18 @@ TABLES = {
     "by-column.json": json.dumps({name: {n: row[name] for n, row in enumerate(OBJECTS)} for name in OBJECTS[0]}),
     "by-id.json": json.dumps({row["id"]: {name: row[name] for name in ("date", "site", "text")} for row in OBJECTS}),
     "lines.json": "\n".join(map(json.dumps, OBJECTS)),
+    "unicode.txt": (HEADER + ROWS).replace(",", "\t").encode("utf-16"),
+    "commas.txt": "Monthly report\n\n" + HEADER + ROWS,
+    "bars.dat": (HEADER + ROWS).replace(",", "|"),
+    "no-ending": (HEADER + ROWS).replace(",", ";"),
+    "console.txt": (HEADER + "---,---,---,---\n" + ROWS).replace(",", " | "),
+    "packed.zip": zipped({"dump.out": (HEADER + ROWS).replace(",", "|")}),
+    "camel-case.csv": "WorkOrderNo,ActualStartDate,PlantName,LongDescription\n" + ROWS,
+    "run-together.csv": "WONUM,ACTSTARTDATE,SITEID,DESCRIPTION\n" + ROWS,
+    "tabs.xls": (HEADER + ROWS).replace(",", "\t"),
+    "excel-97.xls": xls([SHEET[0], *EXPECTED]),
+    "calc.ods": ods(March=[SHEET[0], *EXPECTED]),
+    "offset.xlsx": xlsx(a=[[], *([None, *row] for row in [*SHEET, SECOND[1]])]),
     "sheets.xlsx": xlsx(About=[["What this workbook is for."], ["Who keeps it."]], March=SHEET, April=SECOND),
 }
 

@@ -1,0 +1,198 @@
+"""Files as other tools write them."""
+
+import json
+from email.message import EmailMessage
+
+import pytest
+
+from curation import InputError, ReadingOptions
+from curation.files.jira import wiki_text
+from curation.files.sources import Upload
+from curation.reports.reading import read_reports
+from tests.curation.reports.test_reading import JAM, LEAK, read
+
+STRAY = f'id;text\nA1;"STOP was lit\nA2;{LEAK}\nA3;The gap is 2"\n'
+
+
+def told(reading):
+    return [(one.name, one.fields.get("date"), one.fields.get("title"), one.text) for one in reading.reports]
+
+
+def texts(reading):
+    return [report.text for report in reading.reports]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "At noon, the seal leaked.\nLater, the door jammed.\nFinally, both were mended.",
+        "Summary, causes and actions\nThe seal leaked, and was replaced.",
+        f"Date:\t2024-03-25\nSite:\tNorth\nDescription:\t{LEAK}",
+        f"Site\tNorth\nDate\t2024-03-25\nDescription\t{LEAK}",
+        f"1.\t{LEAK}\n2.\t{JAM}",
+        f"08:10\t{LEAK}\n08:40\t{JAM}",
+        f"Night shift\n\t{LEAK}\n\t{JAM}",
+        f"{LEAK} These parts were used.\n\nPart|Description\n101|seal\n102|ring",
+        LEAK,
+    ],
+)
+def test_prose_in_a_text_file_stays_one_report(text):
+    assert texts(read("a.txt", text)) == [text]
+
+
+def test_a_text_file_that_may_be_a_table_is_asked_about():
+    content = f"North\t{LEAK}\nSouth\t{JAM}"
+    with pytest.raises(InputError, match=r"may be a table or one report. Choose --read-as table"):
+        read("a.txt", content)
+    assert texts(read("a.txt", content, read_as="report")) == [content]
+    assert texts(read("a.txt", content, read_as="table")) == [LEAK, JAM]
+    assert texts(read("a.txt", f"W1\t{LEAK}\nW2\t{JAM}")) == [LEAK, JAM]
+
+
+def test_the_header_row_can_be_given():
+    assert texts(read("a.csv", "Leak\nJam\n", header_row=0)) == ["Leak", "Jam"]
+    assert texts(read("a.csv", "Notes\nStory\nJam\n", header_row=2)) == ["Jam"]
+
+
+@pytest.mark.parametrize("separator", ",;|\t")
+def test_a_stray_quotation_mark_swallows_no_rows_and_the_answer_is_remembered(separator):
+    content = STRAY.replace(";", separator)
+    with pytest.raises(InputError, match=r"a.csv, line 2: a quotation mark.*--quoting none"):
+        read("a.csv", content)
+    assert len(read("a.csv", content, quoting="csv").reports) == 1
+    answered = read("a.csv", content, quoting="none")
+    again = read_reports([Upload("b.csv", content.encode())], ReadingOptions(), answered.choices)
+    assert texts(answered) == texts(again) == ['"STOP was lit', LEAK, 'The gap is 2"']
+
+
+def test_quoting_that_is_plain_to_see_is_not_asked_about():
+    assert texts(read("a.csv", 'id,text\nA1,"It leaked.\nThen, it jammed."\n')) == ["It leaked.\nThen, it jammed."]
+    assert texts(read("a.txt", 'id|text\nA1|"STOP" was lit\n')) == ['"STOP" was lit']
+
+
+def test_rows_with_one_key_are_joined_when_asked():
+    content = f"Case No,Line,Date,Text\nC7,1,2024-03-25,{LEAK}\nC8,1,,{JAM}\nC7,2,2024-03-26,{JAM}\n"
+    assert "the same 'case no'" in read("a.csv", content).remarks[0].cause
+    reading = read("a.csv", content, join_by="Case No")
+    assert told(reading) == [("C7", "2024-03-25", None, f"{LEAK}\n\n{JAM}"), ("C8", None, None, JAM)]
+    assert reading.reports[0].columns == {"line": ["1", "2"]}
+    upload = Upload("b.csv", content.encode())
+    assert told(read_reports([upload], ReadingOptions(), reading.choices)) == told(reading)
+    assert len(read_reports([upload], ReadingOptions(join_by="none"), reading.choices).reports) == 3
+
+
+def test_maude_has_no_quoting_and_several_rows_for_a_report():
+    lines = [
+        "MDR_REPORT_KEY|MDR_TEXT_KEY|TEXT_TYPE_CODE|PATIENT_SEQUENCE_NUMBER|DATE_REPORT|FOI_TEXT",
+        '71|1|D|1|02/03/2021|"E4 WAS SHOWN.',
+        "72|2|D|1||THE LINE KINKED",
+        "AT ITS HUB.",
+        '71|3|N|1||THE A|B VALVE WAS OFF BY 1"',
+    ]
+    reading = read("foitext2021.txt", "\r\n".join(lines))
+    assert told(reading) == [
+        ("71", "2021-02-03", None, '"E4 WAS SHOWN.\n\nTHE A|B VALVE WAS OFF BY 1"'),
+        ("72", None, None, "THE LINE KINKED\nAT ITS HUB."),
+    ]
+    assert reading.reports[1].place == "foitext2021.txt, row 3"
+
+
+@pytest.mark.parametrize("width", [47, 49, 51])
+def test_nhtsa_complaints_have_no_header_and_a_row_for_each_component(width):
+    def row(number, complaint, failed, component, text):
+        cells = f"{number},{complaint},Acme,ACME,VAN,2019,N,{failed},N,0,0,{component},ERIE,PA,1X,20210607,20210606,,"
+        return "\t".join([*cells.split(","), text, *["N"] * (width - 20)])
+
+    rows = [row(1, 900, 20210501, "SEATS", LEAK), row(2, 900, 20210501, "DOORS", LEAK), row(3, 901, "", "DOORS", JAM)]
+    reading = read("FLAT_CMPL.txt", "\n".join(rows))
+    assert told(reading) == [("900", "2021-05-01", None, LEAK), ("901", "2021-06-06", None, JAM)]
+    assert [report.date_is_of_event for report in reading.reports] == [True, False]
+    assert reading.reports[0].columns["compdesc"] == ["SEATS", "DOORS"]
+
+
+def test_openfda_gives_each_text_of_a_list_and_the_best_date():
+    first = {"report_number": "9-1", "date_of_event": "20220101", "date_received": "20220301"}
+    first |= {"mdr_text": [{"text": LEAK}, {"text": JAM}], "device": [{"openfda": {"device_name": "Pump"}}]}
+    second = {"report_number": "9-2", "date_received": "20220302", "mdr_text": [{"text": JAM}]}
+    reading = read("a.json", json.dumps({"meta": {}, "results": [first, second]}))
+    assert told(reading) == [("9-1", "2022-01-01", None, f"{LEAK}\n\n{JAM}"), ("9-2", "2022-03-02", None, JAM)]
+    assert reading.reports[0].columns["device.openfda.device_name"] == ["Pump"]
+    assert told(read("a.json", json.dumps(first))) == told(reading)[:1]
+
+
+def test_text_is_found_in_any_list_unless_a_description_stands_beside_it():
+    row = {"id": "A1", "notes": [{"by": "Al", "body": LEAK}, {"by": "Bo", "body": JAM}]}
+    assert texts(read("a.json", json.dumps([row]))) == [f"{LEAK}\n\n{JAM}"]
+    assert texts(read("a.json", json.dumps([row | {"description": JAM}]))) == [JAM]
+
+
+def test_jira_gives_the_same_reports_as_csv_and_through_either_api():
+    def node(kind, *content):
+        return {"type": kind, "content": [{"type": "text", "text": c} if isinstance(c, str) else c for c in content]}
+
+    def issues(description):
+        fields = {"summary": "Pump trip", "created": "2024-03-05T09:14:00.000+0100", "components": [{"name": "Pumps"}]}
+        first = {"id": "1001", "key": "OPS-1", "fields": fields | {"description": description}}
+        return [first, {"id": "1002", "key": "OPS-2", "fields": fields | {"summary": JAM, "description": None}}]
+
+    markup = "h2. Cause\n* A *worn* seal[~al]"
+    item = node("paragraph", "A ", "worn", " seal", {"type": "mention", "attrs": {"text": "@Al"}})
+    document = node("doc", node("heading", "Cause"), node("bulletList", node("listItem", item)))
+    expected = [("OPS-1", "2024-03-05", "Pump trip", "Cause\n\nA worn seal"), ("OPS-2", "2024-03-05", None, JAM)]
+    table = "Summary,Issue key,Issue id,Created,Updated,Description\n"
+    table += f'Pump trip,OPS-1,1001,05/Mar/24 9:14 AM,,"{markup}"\n{JAM},OPS-2,1002,05/Mar/24 9:14 AM,,\n'
+    assert told(read("a.csv", table)) == expected
+    for description in (markup, document):
+        assert told(read("a.json", json.dumps({"total": 2, "issues": issues(description)}))) == expected
+    assert told(read("a.json", json.dumps(issues(document)[0]))) == expected[:1]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("*_worn_* +seal+ -old- ??cited?? {{P-101}} {*}hot{*}", "worn seal old cited P-101 hot"),
+        ("{color:#ff0000}Stop{color} (!) [the log|http://a.example/x] [^a.pdf] !a b.png|width=3!", "Stop the log"),
+        ("{panel:title=Cause|borderStyle=solid}wear{panel}bq. said", "Cause\n\nwear\n\nsaid"),
+        ("||Part||State||\n|seal|worn|\n----\n# one\n## two", "Part\n\nState\n\nseal\n\nworn\n\none\n\ntwo"),
+        ("{code:java}a *b* c{code}\\*kept\\*", "a *b* c\n\n*kept*"),
+        ("Stop! The 2*3 pre- and post-test pump_id_2 read -5 to -3 [sic]!", None),
+    ],
+)
+def test_wiki_markup_is_no_text(markup, text):
+    assert wiki_text(markup) == (text or markup)
+
+
+def mail(text, **content):
+    message = EmailMessage()
+    message["Subject"], message["Date"] = "Café door", "Mon, 25 Mar 2024 23:30:00 -0500"
+    message.set_content(text, **content)
+    return message
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        mail("The café door jammed.\n-- \nAl, night shift", cte="base64"),
+        mail("The café door jammed.", charset="iso-8859-1", cte="quoted-printable"),
+        mail("<style>p {}</style><p>The café <b>door</b> jammed.", subtype="html"),
+        mail("> The café door \n> jammed.", params={"format": "flowed"}),
+    ],
+    ids=["signed", "latin-1", "html", "flowed and quoted"],
+)
+def test_an_email_has_a_title_and_the_senders_date(message):
+    assert told(read("a.eml", bytes(message))) == [("a", "2024-03-25", "Café door", "The café door jammed.")]
+
+
+def test_an_email_is_read_once_with_what_it_forwards_and_its_attachments_are_named():
+    message = mail(LEAK)
+    message.add_alternative(f"<p>{LEAK}", subtype="html")
+    message.add_attachment(mail(JAM))
+    message.add_attachment("Readings", filename="log.txt")
+    reading = read("a.eml", bytes(message))
+    assert texts(reading) == [f"{LEAK}\n\n{JAM}"]
+    assert reading.remarks[0].cause == "its attachments were not read: 'log.txt'."
+
+
+def test_a_web_page_that_is_called_a_workbook_is_named():
+    with pytest.raises(InputError, match="this is a web page or XML under a workbook's name"):
+        read("a.xls", "<html><table><tr><td>text<tr><td>A leak.")
