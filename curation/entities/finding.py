@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+import simplemma
+
 from curation.errors import TermtideError
 from curation.ids import term_id
 from curation.text.folding import fold
@@ -12,6 +14,7 @@ from curation.text.library import Language
 from curation.text.normalising import normalise
 from curation.text.passages import BLANK_LINE, split
 from curation.text.pipelines import open_pipeline
+from curation.text.rejoining import is_known
 from curation.text.stop_words import STOP_WORDS
 from models.summaries import EntityMention
 from models.tables import Report
@@ -19,15 +22,13 @@ from models.tables import Report
 _UNUSED = ["tagger", "parser", "senter", "attribute_ruler", "lemmatizer"]
 # Amounts and times name nothing that reports could share.
 _NOT_NAMES = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
-# spaCy's labels in plain words. A pipeline of the user's own keeps its labels.
-_PLAIN = {
-    "FAC": "facility",
-    "GPE": "place",
-    "LOC": "place",
-    "NORP": "group",
-    "ORG": "organisation",
-    "WORK_OF_ART": "title",
-}
+_PLACES = {"GPE", "LOC"}
+# The head of an organisation's name: "Environmental Protection Agency", "Department of Energy".
+_DESIGNATOR = re.compile(
+    r"(?i)\w \b(?:administration|agency|association|authority|bureau|commission|committee|company|corp|corporation"
+    r"|council|department|inc|institute|llc|ltd|ministry|university)\.?(?:$| of | for )"
+    r"|^(?:bureau|department|institute|ministry|university) (?:of|for) "
+)
 _TRIMMINGS = re.compile(r"(?i)^(?:the|an?)\s+|^\W+|'s$|\s*[(\[][^)\]]*$|[^\w.)\]]+$")
 _LONGEST_NAME = 100
 
@@ -45,15 +46,37 @@ def find_entities(reports: Sequence[Report], model: str) -> list[EntityMention]:
         if not _is_heading(paragraph)
     ]
     found: dict[tuple[int, int], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for doc, report_id in load_recogniser(model).pipe(paragraphs, as_tuples=True, batch_size=32):
+    recogniser = load_recogniser(model)
+    is_general = recogniser.meta["name"].startswith("core_")
+    for doc, report_id in recogniser.pipe(paragraphs, as_tuples=True, batch_size=32):
         for entity in doc.ents:
-            if entity.label_ not in _NOT_NAMES and _is_name(text := _TRIMMINGS.sub("", entity.text)):
-                found[term_id(fold(text)), report_id][text, _PLAIN.get(entity.label_, entity.label_.lower())] += 1
+            if entity.label_ in _NOT_NAMES or not _is_name(text := _TRIMMINGS.sub("", entity.text)):
+                continue
+            if kind := checked_kind(text, entity.label_) if is_general else entity.label_.lower():
+                found[term_id(fold(text)), report_id][text, kind] += 1
     commonest = {ids: counts.most_common(1)[0][0] for ids, counts in found.items()}
     return [
         EntityMention(entity_id=entity_id, report_id=report_id, text=text, label=label)
         for (entity_id, report_id), (text, label) in commonest.items()
     ]
+
+
+def checked_kind(name: str, label: str) -> str | None:
+    """Return the kind that a name's own words bear out, or "other". None if it is only an ordinary word.
+
+    spaCy's general pipelines learnt from news, and take a report's systems and roles for organisations and people.
+    """
+    words = name.split()
+    if name.islower() or (len(words) == 1 and name.istitle() and is_known(name) and not _is_proper(name)):
+        return None
+    if _DESIGNATOR.search(name):
+        return "organisation"
+    return "place" if label in _PLACES and _is_proper(words[-1]) else "other"
+
+
+def _is_proper(word: str) -> bool:
+    """Tell whether the dictionary has the word only with a capital. An acronym may look like one by chance."""
+    return word.istitle() and simplemma.lemmatize(word.lower(), lang="en").istitle()
 
 
 def _is_heading(paragraph: str) -> bool:

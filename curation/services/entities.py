@@ -23,6 +23,8 @@ from models.tables import Report
 from models.vocabulary import Status
 
 _REPORTS_AT_ONCE = 128
+# Stored with the model's name, so that reports are searched again when the way of finding entities changes.
+_METHOD_VERSION = 2
 
 
 @reproducible
@@ -31,6 +33,7 @@ class Entities:
 
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._model = database, settings.entity_model
+        self._method = f"{self._model} {_METHOD_VERSION}"
 
     def find(
         self,
@@ -46,7 +49,7 @@ class Entities:
         """
         with self._database.lock("entities"):
             with self._database.read() as session:
-                done = select(EntityScan.report_id).where(EntityScan.model == self._model)
+                done = select(EntityScan.report_id).where(EntityScan.model == self._method)
                 query = select(Report.id).where(col(Report.id).not_in(done)).order_by(col(Report.id))
                 if (chosen := chosen_reports(session, reports, batch, topic)) is not None:
                     query = query.where(among(session, col(Report.id), chosen))
@@ -58,7 +61,7 @@ class Entities:
 
     def coverage(self, *, report: str | None = None, batch: str | None = None, topic: str | None = None) -> Coverage:
         """Return how many of the chosen reports this model has searched, and how many there are."""
-        searched = func.count().filter(col(EntityScan.model) == self._model)
+        searched = func.count().filter(col(EntityScan.model) == self._method)
         with self._database.read() as session:
             query = select(searched, func.count()).select_from(Report).outerjoin(EntityScan)
             if (ids := chosen_reports(session, [report] if report else [], batch, topic)) is not None:
@@ -140,7 +143,7 @@ class Entities:
             left = set(session.exec(select(Report.id).where(col(Report.id).in_(ids))))
             for table in (EntityMention, EntityScan):
                 session.exec(delete(table).where(col(table.report_id).in_(ids)))
-            session.add_all(EntityScan(report_id=id_, model=self._model) for id_ in sorted(left))
+            session.add_all(EntityScan(report_id=id_, model=self._method) for id_ in sorted(left))
             session.add_all(mention for mention in mentions if mention.report_id in left)
 
 

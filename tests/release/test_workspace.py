@@ -23,6 +23,8 @@ CORRECTED = {
         ("/api/overview", 0, "terms"): {"recommended": 1528},
         # MR-010 has "standby generator" and "diesel fuel", which is no mention of the seed "diesel generator".
         ("/api/topics/topic-15/seeds", 0, 1): {"elsewhere": 0},
+        # Most of its entities had the wrong kind, so the reports wait to be searched again.
+        ("/api/entities/coverage", 0): {"searched": 0},
     }
 }
 

@@ -2,7 +2,7 @@ import pytest
 import spacy
 
 from curation import InputError, TermtideError, Workspace
-from curation.entities.finding import find_entities, load_recogniser
+from curation.entities.finding import checked_kind, find_entities, load_recogniser
 from curation.entities.listing import marked_topics
 from curation.settings import write_setting
 from models.tables import Report
@@ -12,10 +12,28 @@ def test_names_are_found_once_a_report_without_articles_amounts_or_headings():
     text = "On 3 May 2020 the Federal Aviation Administration fined Boeing $5,000 in Chicago. Boeing's lawyers paid."
     found = find_entities([Report(id=1, title="Worn Gear Found In Hoist", text=text)], "en_core_web_sm")
     assert sorted((one.text, one.label) for one in found) == [
-        ("Boeing", "organisation"),
+        ("Boeing", "other"),
         ("Chicago", "place"),
         ("Federal Aviation Administration", "organisation"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "kind"),
+    [
+        ("Maintenance", "PERSON", None),
+        ("reference meter", "PERSON", None),
+        ("Nose Gear Strut", "LAW", "other"),
+        ("Reactor Protection System", "ORG", "other"),
+        ("Department of Energy", "ORG", "organisation"),
+        ("Corporation Valve", "ORG", "other"),
+        ("Battery Charger", "GPE", "other"),
+        ("LAS", "GPE", "other"),
+        ("South Carolina", "GPE", "place"),
+    ],
+)
+def test_a_kind_is_given_only_where_the_names_words_bear_it_out(name, label, kind):
+    assert checked_kind(name, label) == kind
 
 
 def test_the_shared_word_encoder_runs_only_for_a_recogniser_that_listens_to_it(tmp_path):
