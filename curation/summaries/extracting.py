@@ -8,6 +8,7 @@ from math import ceil
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curation.text.directions import unit
 from curation.text.encoding import load_encoder
@@ -21,6 +22,7 @@ _REPETITION = 0.3
 _OPENING = 0.1
 _BOILERPLATE = 0.5
 _FEWEST_WORDS = 5
+_ENDED = re.compile(r"""[.!?]["'”»)\]\s]*$""")
 # Landing gear and control rods are retracted and withdrawn too, so the sentence must say so of a report.
 _REPORT = (
     r"(?:reports?|notifications?|(?<!in the )events?|notice|finding|ticket|(?:work|this) order|this entry"
@@ -53,14 +55,26 @@ class Sentences:
         return cls(texts, load_encoder(encoder).vectors(texts))
 
     @property
+    def prose(self) -> NDArray[np.bool_]:
+        """Tell which are sentences, and not headings or lines of a form. In a text with none, all count."""
+        found = np.array([_is_prose(text) for text in self.texts])
+        return found if found.any() else ~found
+
+    @property
     def centre(self) -> Floats:
-        """Return the unit mean of the sentences' vectors, weighted by their length."""
-        return unit(np.array([len(text) for text in self.texts], np.float32) @ self.vectors)
+        """Return the unit mean of the prose's vectors, weighted by length."""
+        return unit((np.array([len(text) for text in self.texts], np.float32) * self.prose) @ self.vectors)
+
+    @property
+    def lead(self) -> Floats:
+        """Return a centre in which the nth sentence counts 1/n. Reports open on the event, and end in small print."""
+        prose, lengths = self.prose, np.array([len(text) for text in self.texts], np.float32)
+        return unit((lengths[prose] / np.arange(1, prose.sum() + 1, dtype=np.float32)) @ self.vectors[prose])
 
     def worth(self, aim: Floats) -> Floats:
-        """Score each sentence by its cosine with `aim` and how early it comes. Headings and other scraps come last."""
-        scraps = np.array([len(text.split()) < _FEWEST_WORDS for text in self.texts])
-        worth: Floats = self.vectors @ aim + np.linspace(_OPENING, 0, len(scraps), endpoint=False) - scraps
+        """Score each sentence by its cosine with `aim` and how early it comes. What is not prose comes last."""
+        prose = self.prose
+        worth: Floats = self.vectors @ aim + _OPENING * (1 - (prose.cumsum() - prose) / prose.sum()) - ~prose
         return worth
 
     def best_first(self, aim: Floats) -> Iterator[int]:
@@ -75,12 +89,20 @@ class Sentences:
         return " ".join(self.texts[at] for at in sorted(chosen))
 
 
+def _is_prose(text: str) -> bool:
+    """Tell whether a line is a sentence. One without a full stop must be mostly words in lower case, as in a log."""
+    words = text.split()
+    if len(words) < _FEWEST_WORDS or text.endswith(":"):
+        return False
+    return bool(_ENDED.search(text)) or 2 * sum(word.isalpha() and word.islower() for word in words) > len(words)
+
+
 def summary_of(text: Sentences) -> str:
     """Return a summary of a third of the sentences, up to `_SENTENCES`, in the text's order.
 
     A retraction is added to those, since it overturns whatever they say.
     """
-    chosen = set(islice(text.best_first(text.centre), min(ceil(len(text.texts) / 3), _SENTENCES)))
+    chosen = set(islice(text.best_first(text.lead), min(ceil(text.prose.sum() / 3), _SENTENCES)))
     if retraction := retraction_in(text.texts):
         chosen.add(text.texts.index(retraction))
     return text.joined(list(chosen))

@@ -3,6 +3,8 @@ from sqlmodel import select
 
 from curation import InputError, TermtideError
 from curation.maintenance.forgetting import forget_reports
+from curation.settings import Settings
+from curation.summaries.extracting import Sentences, summary_of
 from curation.summaries.making import make_summary
 from curation.summaries.requests import Request
 from curation.text.ignoring import Ignored
@@ -20,6 +22,18 @@ def test_a_summary_is_the_reports_own_sentences_in_their_order(small):
     assert (len(chosen), chosen) == (2, sorted(chosen))
     assert "fire door" in summary.text
     assert (summary.generated, summary.question) == (False, None)
+
+
+def test_a_summary_has_the_event_and_no_line_of_a_form_or_small_print():
+    event = "A forklift struck a rack in the warehouse, and two pallets fell."
+    lines = [
+        *(f"{field} Of The Site Report: Not Stated On This Form" for field in ("Number", "Type", "Class", "Owner")),
+        "The author of this site report gives the following account:",
+        event,
+        "This report is the property of the company, and may not be copied without the company's consent.",
+        "The company accepts no liability for any use that is made of this report.",
+    ]
+    assert summary_of(Sentences.of("\n\n".join(lines), Settings().pinned_encoder)) == event
 
 
 def test_an_answer_is_quoted_with_its_sentence(small):
