@@ -42,5 +42,5 @@ def list_changes(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: L
     """List the changes to topics, newest first."""
     from curation.topics.steering.results import Change
 
-    steering, brief = open_workspace(ctx).steering, ["id", "made_at", "reviewer", "summary", "undone_by"]
+    steering, brief = open_workspace(ctx).steering, ["id", "made_at", "reviewer", "summary", "reports", "undone_by"]
     write_list(steering.changes, limit, form, Change, brief)

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timedelta
+from pathlib import PurePosixPath
 from typing import Any
 
 from sqlmodel import Session, and_, col, delete, or_, select, update
@@ -12,6 +13,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from curation.errors import InputError
 from curation.files.sources import Upload
+from curation.messages import a_few
 from curation.reports.options import ReadingOptions
 from models.bulk import insert_all
 from models.columns import now
@@ -30,7 +32,11 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Job:
-    """A job as users see it. `role` is the role needed to start, retry or discard it."""
+    """A job as users see it. `role` is the role needed to start, retry or discard it.
+
+    `subject` names the batch, the reports or the files that it is about. A failure is `outdated` once later work has
+    succeeded in its place, or has changed what it failed on.
+    """
 
     id: str
     kind: JobKind
@@ -45,6 +51,8 @@ class Job:
     study: str | None
     role: Role
     can_retry: bool
+    subject: str | None
+    outdated: bool
 
 
 def role_for(study: str | None, arguments: Mapping[str, Any]) -> Role:
@@ -94,11 +102,12 @@ def ask_for_study(database: Database, study: str, arguments: dict[str, Any]) -> 
 
 
 def open_studies(database: Database, studies: Sequence[str], about: dict[str, Any]) -> list[Job]:
-    """Return the newest job of each study whose arguments include `about`, unless it is done."""
+    """Return the newest job of each study whose arguments include `about`, unless it is done or outdated."""
     with database.read() as session:
         found = session.exec(_newest().where(col(JobRecord.study).in_(studies)).limit(_STUDIES_LOOKED_AT)).all()
         latest_ = {record.study: record for record in found[::-1] if about.items() <= record.arguments.items()}
-        return [_as_result(session, record) for record in latest_.values() if record.status is not JobStatus.DONE]
+        open_ = (_as_result(session, record) for record in latest_.values() if record.status is not JobStatus.DONE)
+        return [job for job in open_ if not job.outdated]
 
 
 def add(session: Session, kind: JobKind, **details: Any) -> JobRecord:
@@ -201,6 +210,41 @@ def _can_retry(session: Session, record: JobRecord) -> bool:
     return not is_upload or record.stored is not None or session.exec(files).first() is not None
 
 
+def is_outdated(session: Session, record: JobRecord) -> bool:
+    """Tell whether the job failed, and later work has succeeded in its place or has changed what it failed on."""
+    if record.status is not JobStatus.FAILED or record.ended_at is None:
+        return False
+    later = select(JobRecord).where(JobRecord.status == JobStatus.DONE, col(JobRecord.ended_at) > record.ended_at)
+    same = and_(JobRecord.kind == record.kind, JobRecord.study == record.study)
+    if record.kind is JobKind.INGEST:
+        # A batch is named after its file, unless it was given a name.
+        names = [record.batch] if record.batch else [PurePosixPath(name).stem for name in _file_names(session, record)]
+        same = and_(same, col(JobRecord.batch).in_(names))
+    elif record.study in _STUDIES_FOR_ADMINS:
+        return any(one.arguments == record.arguments for one in session.exec(later.where(same)))
+    elif record.kind is JobKind.STUDY:
+        same = or_(same, col(JobRecord.kind).in_([JobKind.INGEST, JobKind.RETRAIN]))
+    return session.exec(later.where(same).limit(1)).first() is not None
+
+
+def _file_names(session: Session, record: JobRecord) -> Sequence[str]:
+    return session.exec(select(JobFile.name).where(JobFile.job_id == record.id).order_by(col(JobFile.position))).all()
+
+
+def _subject(session: Session, record: JobRecord) -> str | None:
+    if batch := record.batch or record.arguments.get("batch"):
+        return f"batch {batch}"
+    if reports := record.arguments.get("reports"):
+        return f"report{'s' * bool(reports[1:])} {a_few(reports)}"
+    return a_few(_file_names(session, record)) or None
+
+
 def _as_result(session: Session, record: JobRecord) -> Job:
     stored = record.model_dump(include={field.name for field in fields(Job)})
-    return Job(**stored, role=role_for(record.study, record.arguments), can_retry=_can_retry(session, record))
+    return Job(
+        **stored,
+        role=role_for(record.study, record.arguments),
+        can_retry=_can_retry(session, record),
+        subject=_subject(session, record),
+        outdated=is_outdated(session, record),
+    )

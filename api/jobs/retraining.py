@@ -51,8 +51,8 @@ def _is_filing_due(session: Session) -> bool:
     if stage(session) or not changed_topics(session, by_hand=False):
         return False
     # A cause that lasts makes one failed job, not a list of them.
-    unfinished = select(JobRecord.id).where(JobRecord.study == REFILE, JobRecord.status != JobStatus.DONE)
-    return session.exec(unfinished.limit(1)).first() is None
+    unfinished = select(JobRecord).where(JobRecord.study == REFILE, JobRecord.status != JobStatus.DONE)
+    return all(records.is_outdated(session, record) for record in session.exec(unfinished).all())
 
 
 def _is_due(session: Session, settings: Settings) -> bool:

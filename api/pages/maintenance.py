@@ -19,6 +19,7 @@ def data_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> Respo
 
 @router.get("/removal")
 def removal_page(request: Request, workspace: TheWorkspace, batch: Text = "", report: Text = "") -> Response:
+    batch, report = batch.strip(), report.strip()
     selected = workspace.keeping.select(batch or None, [report])
     return page(request, "removal", batch=batch, report=report, selected=selected)
 

@@ -8,9 +8,10 @@ from api.http.jobs import PermittedJob
 from api.http.uploads import StartedIngest, TheUpload
 from api.pages.rendering import go_to, page
 from api.web.filters import PagingQuery
-from api.web.parameters import IN_TURN, TheJobs, TheWorkspace
+from api.web.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
 from curation import InputError, Kind
 from curation.results import uncounted_page
+from models.recurrence_choices import Standing
 
 router = APIRouter()
 _LATEST = 6
@@ -18,7 +19,8 @@ _PREVIEWED = 20
 
 
 @router.get("/")
-def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> Response:
+def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller) -> Response:
+    latest = jobs.list(_LATEST)
     return page(
         request,
         "overview",
@@ -26,7 +28,9 @@ def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> R
         forecast=workspace.browse.forecast(),
         batches=workspace.browse.batches(limit=_LATEST),
         models={kind: workspace.models.serving(kind) for kind in Kind},
-        jobs=jobs.list(_LATEST),
+        jobs=latest,
+        failures=[job for job in latest if job.error and not job.outdated and caller.role.covers(job.role)],
+        recurrences=workspace.recurrences.groups(status=Standing.PENDING, limit=0).total,
         review_urls=jobs.review_urls(),
         trouble=jobs.label_studio_trouble(),
         upload_megabytes=workspace.settings.upload_megabytes,

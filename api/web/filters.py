@@ -24,8 +24,9 @@ class Filter(Strict):
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Drop blank values, since a form sends its empty fields too."""
-        return {name: value for name, value in given.items() if not (isinstance(value, str) and not value.strip())}
+        """Drop blank values, since a form sends its empty fields too, and the spaces that come with a pasted id."""
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
 
 
 class Paging(Filter):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from math import dist
+from math import dist, inf
 from statistics import median
 from textwrap import shorten
 
@@ -11,6 +11,8 @@ from curation.insight.findings import Point
 # As in the template's viewBox.
 _WIDTH, _HEIGHT, _MARGIN = 1000, 760, 24
 _LETTER, _LINE, _LONGEST_LABEL, _MOST_LABELS = 8.5, 22, 32, 24
+# As in style.css. More than this are hard to tell apart.
+_HUES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,7 @@ class Cloud:
     x: float
     y: float
     minor: bool
+    hue: int | None
 
 
 def drawn(points: list[Point]) -> list[Cloud]:
@@ -41,5 +44,20 @@ def drawn(points: list[Point]) -> list[Cloud]:
         centre = min(max(across, half), _WIDTH - half)
         covers = (abs(o.y - down) < _LINE and abs(o.x - centre) < half + len(o.label) * _LETTER / 2 for o in shown)
         minor = topic_id is None or len(shown) >= _MOST_LABELS or any(covers)
-        clouds.append(Cloud(topic_id, name, its, label, centre, down, minor))
+        clouds.append(Cloud(topic_id, name, its, label, centre, down, minor, _hue(its, clouds) if topic_id else None))
     return clouds
+
+
+def _hue(dots: list[tuple[str, int, int]], coloured: list[Cloud]) -> int:
+    """Return an unused hue, or else the one that is farthest away, so that neighbours differ."""
+    from scipy.spatial import KDTree
+
+    def distance(hue: int) -> float:
+        others = [dot[1:] for cloud in coloured if cloud.hue == hue for dot in cloud.dots]
+        if not others:
+            return inf
+        distances, _ = KDTree(others).query([dot[1:] for dot in dots])
+        # The harmonic mean, since near dots matter most, but one stray dot should not decide.
+        return float(1 / (1 / (distances + 1)).mean())
+
+    return max(range(_HUES), key=distance)

@@ -1,6 +1,6 @@
 """The results that the steering of topics returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from curation.messages import counted
@@ -14,6 +14,7 @@ class Change:
     """A logged change to topics.
 
     `topics` are the ids of those that it touched. A topic that it made, or merged others into, comes first.
+    In a list of changes, `reports` are the ids of the first few that it filed, unless they were removed since.
     """
 
     id: int
@@ -24,6 +25,7 @@ class Change:
     via: str
     made_at: datetime
     undone_by: int | None
+    reports: list[str] = field(default_factory=list, compare=False)
 
     @property
     def can_be_undone(self) -> bool:

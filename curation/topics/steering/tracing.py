@@ -15,9 +15,11 @@ from curation.topics.lookup import name_key
 from curation.topics.seeds import Mention, find_mentions, having, with_words_of
 from curation.topics.steering.changes import described
 from curation.topics.steering.results import Change, Lineage, Relative, Seed
-from models.steering import Capture, SeedVectors, TopicChange
+from models.steering import Action, Capture, ExpertFiling, SeedVectors, TopicChange
 from models.tables import Report, Topic
 from models.vocabulary import Kind, Status
+
+_REPORTS_NAMED = 5
 
 
 def list_changes(session: Session, topic: Topic | None, offset: int = 0, limit: int | None = None) -> list[Change]:
@@ -28,7 +30,17 @@ def list_changes(session: Session, topic: Topic | None, offset: int = 0, limit: 
     else:
         rows = [row for row in session.exec(query) if topic.id in row.topic_ids][offset:][:limit]
     aliases = Aliases(session)
-    return [replace(described(row), reviewer=aliases.reviewer(row.reviewer)) for row in rows]
+    return [
+        replace(described(row), reviewer=aliases.reviewer(row.reviewer), reports=_filed(session, row)) for row in rows
+    ]
+
+
+def _filed(session: Session, change: TopicChange) -> list[str]:
+    """Return the first few reports that a change filed. Its summary would outlast them, so it names none."""
+    if change.action is not Action.FILE:
+        return []
+    query = select(Report.name).join(ExpertFiling).where(ExpertFiling.change_id == change.id)
+    return list(session.exec(query.distinct().order_by(col(Report.name)).limit(_REPORTS_NAMED)))
 
 
 def lineage(session: Session, topic: Topic) -> Lineage:

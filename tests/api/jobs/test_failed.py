@@ -135,3 +135,29 @@ def test_retry_is_not_offered_once_the_files_are_deleted(service):
     service.workspace.keeping.erase(["Zorblatt"])
     page = admin.get("/jobs").text
     assert (f"/jobs/{job}/retry" in page, f"/jobs/{job}/discard" in page) == (False, True)
+
+
+def test_a_job_names_its_subject_and_a_failure_fades_once_later_work_has_succeeded(service):
+    jobs, database, admin = service.jobs, service.workspace.database, service.client("admin")
+
+    def end(job, batch=None, **outcome):
+        with database.write() as session:
+            record = session.get_one(JobRecord, job.id)
+            record.batch = batch or record.batch
+        records.end(database, record, **outcome)
+        return job.id
+
+    started = [jobs.ingest([("march.csv", b"")]), jobs.study("word vectors")]
+    started.append(jobs.study(records.REMOVAL, batch=None, reports=["MR-001"]))
+    failures = [end(job, error="It stumbled.") for job in started]
+    assert [jobs.get(one).subject for one in failures] == ["march.csv", None, "report MR-001"]
+    assert ["It stumbled." in admin.get(path).text for path in ("/tools/words", "/data")] == [True, True]
+    assert "See to 3 failed jobs" in admin.get("/").text
+
+    end(jobs.ingest([("april.csv", b"")]), "april")
+    end(jobs.study(records.REMOVAL, batch=None, reports=["MR-002"]))
+    assert [jobs.get(one).outdated for one in failures] == [False, True, False]
+    assert "It stumbled." not in admin.get("/tools/words").text
+    end(jobs.ingest([("march.csv", b"")]), "march")
+    end(jobs.study(records.REMOVAL, batch=None, reports=["MR-001"]))
+    assert [jobs.get(one).outdated for one in failures] == [True] * 3
