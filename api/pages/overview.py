@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 
 from api.http.jobs import PermittedJob
 from api.http.uploads import StartedIngest, TheUpload
@@ -10,12 +10,16 @@ from api.pages.rendering import go_to, page
 from api.web.filters import PagingQuery
 from api.web.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
 from curation import InputError, Kind
+from curation.files.limits import MEGABYTE
+from curation.reports.options import ROLES
 from curation.results import uncounted_page
 from models.recurrence_choices import Standing
 
 router = APIRouter()
 _LATEST = 6
 _PREVIEWED = 20
+# As much as the form's script previews, and takes a few seconds.
+_BYTES_READ_AT_ONCE = 20 * MEGABYTE
 
 
 @router.get("/")
@@ -42,17 +46,24 @@ def batches_page(request: Request, workspace: TheWorkspace, asked: PagingQuery) 
     return page(request, "batches", asked=asked, batches=workspace.browse.batches(**dict(asked)))
 
 
-@router.post("/batches", dependencies=[IN_TURN])
+def _read_at_once(workspace: TheWorkspace, uploaded: TheUpload) -> None:
+    """Refuse a faulty upload while its form is still filled in. Otherwise only its job would fail, later."""
+    if sum(len(content) for _, content in uploaded.files) <= _BYTES_READ_AT_ONCE:
+        uploaded.preview(workspace, 0)
+
+
+@router.post("/batches", dependencies=[Depends(_read_at_once), IN_TURN])
 def upload_form(_: StartedIngest) -> Response:
     return go_to("/")
 
 
 @router.post("/batches/preview")
 def preview_form(request: Request, workspace: TheWorkspace, uploaded: TheUpload) -> Response:
+    roles = ("text", *ROLES)
     try:
-        return page(request, "preview", preview=uploaded.preview(workspace, _PREVIEWED))
+        return page(request, "preview", preview=uploaded.preview(workspace, _PREVIEWED), roles=roles)
     except InputError as error:
-        return page(request, "preview", 422, preview=None, cause=str(error))
+        return page(request, "preview", 422, preview=None, error=error, roles=roles)
 
 
 @router.get("/jobs")

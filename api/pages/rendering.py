@@ -25,7 +25,8 @@ _STYLE, _SCRIPT = ((_HERE / name).read_text("utf-8") for name in ("style.css", "
 _ERROR_TITLES = {403: "Not allowed", 404: "Not found"}
 # An option, with its value if that ends the clause. What is in quotation marks is the user's own text, or a command.
 _OPTION = re.compile(
-    r"""(?<!\w)(['"`]).*?\1(?!\w)|(?<![\w-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?: (?P<value>[\w|-]+)(?=\.(?!\w)|$))?"""
+    r"""(?<!\w)(['"`]).*?\1(?!\w)"""
+    r"|(?<![\w-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?: (?P<value>[\w|-]+)(?=\.(?!\w)|$| or --))?"
 )
 
 

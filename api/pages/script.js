@@ -65,13 +65,36 @@ if (find("[data-live]")) {
 
 // How the files will be read shows as soon as they are chosen, unless sending them twice would be slow.
 let previews = 0;
-find("#upload")?.addEventListener("change", async ({ currentTarget: form }) => {
+find("#upload")?.addEventListener("change", async ({ currentTarget: form, target }) => {
+  if (target.dataset.column) takeColumn(form, target);
+  showCause(form, null);
   const files = [...form.elements.files.files], asked = ++previews;
   if (!files.length || files.reduce((sum, file) => sum + file.size, 0) > 20 * 2 ** 20) return find("#preview").replaceChildren();
   const answer = await fetch("/batches/preview", { method: "POST", body: new FormData(form) }).then((got) => got.text(), () => "");
   const fresh = new DOMParser().parseFromString(answer, "text/html").getElementById("preview");
-  if (asked === previews) find("#preview").replaceChildren(...(fresh?.children ?? []));
+  if (asked !== previews) return;
+  const unfolded = find("#preview details")?.open, focused = document.activeElement.dataset.column;
+  find("#preview").replaceChildren(...(fresh?.children ?? []));
+  if (unfolded) find("#preview details")?.setAttribute("open", "");
+  for (const select of form.querySelectorAll("[data-column]")) {
+    select.disabled = false;
+    if (select.dataset.column === focused) select.focus();
+  }
 });
+
+// Writes what a column of the preview is now taken for into the form's fields, which are what is sent.
+function takeColumn(form, select) {
+  const { column, role: former } = select.dataset, role = select.value;
+  select.dataset.role = role;
+  if (former && former !== "text") form.elements[`${former}_column`].value = "none";
+  if (role && role !== "text") form.elements[`${role}_column`].value = column;
+  if (former !== "text" && role !== "text") return;
+  const texts = [...form.querySelectorAll("[data-role=text]")].map((one) => one.dataset.column);
+  while (form.elements.text_column.length < texts.length) {
+    form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "text_column" }));
+  }
+  form.elements.text_column.forEach((field, at) => (field.value = texts[at] ?? ""));
+}
 
 // Sends a form, and gives the page that came back with the cause of a refusal. fetch() does not tell how much has been sent.
 function send(form, action, submitter, onprogress) {

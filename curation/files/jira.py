@@ -8,7 +8,7 @@ _ESCAPED = re.compile(r"(?<!\\)\\([-*_+^~?{}\[\]|!#])")
 # An escaped mark waits among Unicode's private characters, where no rule sees it.
 _PRIVATE = 0xF0000
 _UNESCAPED = {_PRIVATE + code: code for code in range(128)}
-_EFFECT = re.compile(r"(?<![^\W_])(\?\?|[*_+^~-])(?![\s*+^~?-])([^\n]{0,500}?[^\s])\1(?![^\W_])")
+_EFFECT = re.compile(r"(?<![^\W_])(\?\?|[*_+^~-])(?![\s*+^~?-])((?:(?!\W\1\w).){0,300}?\S)\1(?![^\W_])")
 # After Jira's "Text Formatting Notation Help". Lengths are bounded, so that marks left open take little time.
 _RULES = [
     (re.compile(pattern, re.MULTILINE), replacement)
@@ -16,7 +16,7 @@ _RULES = [
         (r"\{panel:(?:[^{}\n]{0,200}\|)?title=([^|{}\n]{0,200})[^{}\n]{0,200}\}", r"\n\n\1\n\n"),
         (r"\{(?:panel|quote|info|note|tip|warning|expand)(?::[^{}\n]{0,200})?\}", r"\n\n"),
         (r"\{(?:color|anchor)(?::[^{}\n]{0,200})?\}|\{(?:[*_+^~-]|\?\?)?\}", ""),
-        (r"\{\{([^\n]{1,500}?)\}\}", r"\1"),
+        (r"\{\{([^{}\n]{1,500})\}\}", r"\1"),
         (r"!(?=\S)(?:https?://[^\s!|]{1,999}|[^!|\n]{1,200}\.[A-Za-z]\w{1,3})(?:\|[^!\n]{0,300})?!", ""),
         (r"\[(?:[~^#]|https?://|mailto:|file:)[^\[\]\n]{1,2000}\]", ""),
         (r"\[([^\[\]|\n]{0,500})\|[^\[\]\n]{1,2000}\]", r"\1"),

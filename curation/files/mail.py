@@ -16,7 +16,9 @@ from curation.files.sources import File, Upload, bytes_of
 
 # The library takes time by the square of a header's length.
 _LONGEST_HEADER = 2000
-_SIGNATURE = re.compile(r"^-- $(?:\n.*){0,12}\s*\Z", re.MULTILINE)
+# RFC 2045 lets a mail server pad a soft line break, which the library does not expect.
+_PADDED_BREAK = re.compile(rb"=[ \t]{1,80}\n")
+_SIGNATURE = re.compile(r"^-- $(?:\n.*+){0,12}+\s*+\Z", re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 _FLOWED = re.compile(r"(?<!^--) \n ?(?!\n)", re.MULTILINE)
 
@@ -45,8 +47,8 @@ def read_mail(file: File, encoding: str | None = None) -> Mail:
 
 
 def _parsed(file: File) -> Message:
-    content, parts = bytes_of(file), count(1)
-    if max(content.count(b"\n"), content.count(b"\r")) > limits.MAIL_LINES:
+    content, parts = bytes_of(file).replace(b"\r\n", b"\n").replace(b"\r", b"\n"), count(1)
+    if content.count(b"\n") > limits.MAIL_LINES:
         raise InputError(f"{file}: it has more than {limits.MAIL_LINES:,} lines, the limit.")
 
     class Part(Message):
@@ -65,7 +67,7 @@ def _parsed(file: File) -> Message:
         def set_raw(self, name: str, value: str) -> None:
             super().set_raw(name, value[:_LONGEST_HEADER])
 
-    return message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip(), Part)
+    return message_from_bytes(_PADDED_BREAK.sub(b"=\n", content).removeprefix(b"\xef\xbb\xbf").lstrip(), Part)
 
 
 def _header(written: str) -> str:

@@ -18,6 +18,8 @@ _DECODER = json.JSONDecoder(
 _NOT_SPACE = re.compile(r"\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FEWEST_WORDS = 10
+# A prefix is repeated for every key under it, so a huge one would fill the memory.
+_LONGEST_PREFIX = 300
 
 
 def records(file: File, text: str, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -48,7 +50,7 @@ def flattened(value: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         if is_document(inner):
             flat[prefix + key] = document_text(inner)
         elif isinstance(inner, dict):
-            flat |= flattened(inner, f"{prefix}{key}.")
+            flat |= flattened(inner, f"{prefix}{key}"[:_LONGEST_PREFIX] + ".")
         elif isinstance(inner, list) and any(isinstance(item, dict) for item in inner):
             for path, found in (pair for item in inner for pair in flattened({key: item}, prefix).items()):
                 if not isinstance(flat.setdefault(path, []), list):

@@ -36,7 +36,10 @@ def _verdict(
 ) -> bool | None:
     rows = [row for row in first_rows(text, separator, ROWS_LOOKED_AT, quoting) if any(map(str.strip, row))]
     header = find_header(rows, wanted, is_usual)
-    is_headed = header.merit.is_known and all(map(is_label, filter(None, header.names)))
+    is_wide = separator in RARE_IN_PROSE and header.merit.labels > 2 and header.row > 0
+    is_headed = (header.merit.is_known or is_wide) and all(map(is_label, filter(None, header.names)))
+    if is_headed and is_wide and len(rows) == 1:
+        return header.merit.is_known
     titles, body = (rows[: header.row - 1], rows[header.row :]) if is_headed else ([], rows)
     width = len(rows[header.row - 1]) if is_headed else mode([*map(len, body)] or [0])
     fitting = [row for row in body if len(row) == width]
@@ -45,7 +48,7 @@ def _verdict(
     # Some programs leave out the empty cells at a row's end, but a line without a separator is no row.
     is_regular = sum(len(row) > 1 for row in body) >= 0.9 * len(body) and len(fitting) * 2 >= len(body)
     # In prose, a space follows each comma.
-    is_spaced = separator not in RARE_IN_PROSE and text.count(f"{separator} ") > 0.8 * text.count(separator)
+    is_spaced = separator not in RARE_IN_PROSE and f"{rows[len(titles)][0]}{separator} " in text
     under = fitting[not is_headed and bool(header.row) :]
     has_keys = any(all(_KEY.fullmatch(cell.strip()) for cell in cells) for cells in zip(*under, strict=True))
     if not is_headed:

@@ -14,14 +14,14 @@ type Sample = Mapping[str, Sequence[str]]
 # Each column's heading in its own capitals, which show the words of one such as EventDate.
 type Written = Mapping[str, str]
 
-_KIND = r"(?:report|record|case|incident|event|ticket|document|doc|issue|work order|finding|accession)"
+_KIND = r"(?:report|record|case|incident|event|ticket|document|doc|issue|work ?order|wo|complaint|finding|accession)"
 _NUMBER = r"(?:id|identifier|number|num|no|nr|ref|reference|key|#)"
 _WHEN = r"(?:date|datetime|timestamp|time)"
 _TEXT = re.compile(rf"(?:{_KIND} |full |long |problem )?(?:text|narrative|description|body|content|abstract)s?")
 _PROSE = re.compile(r"(?:\w+ )?(?:report|summary|synopsis|comment|note|remark|detail|message|observation|title)s?")
 _ID = re.compile(rf"(?:{_KIND} ?)?{_NUMBER}")
 _EVENT = "event|incident|occurrence|accident|fail|failure"
-_EVENT_DATE = rf"(?:{_EVENT}) ?{_WHEN}|{_WHEN} (?:of )?(?:{_EVENT}|occur\w+)|occurred.*"
+_EVENT_DATE = rf"(?:{_EVENT}) ?{_WHEN}|{_WHEN} ?(?:of ?)?(?:{_EVENT}|occur\w+)|occurred.*"
 # In each, the first pattern that any column fits decides.
 _NAMES = {
     "date": [

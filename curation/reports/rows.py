@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -59,12 +58,10 @@ def read_rows(reading: Reading, file: File, memory: Memory) -> None:
         reading.remarks.append(Remark(str(file), "it holds no reports.", left_out=True))
         return
     main, its_rows = filled[0] if len(filled) == 1 else max(filled, key=lambda one: _promise(one[0], one[1], wanted))
-    with _showing_columns(main, its_rows):
-        text = choose(main, its_rows, options, memory)[0]["text"] if len(filled) > 1 else []
+    text = _chosen(main, its_rows, options, memory)[0]["text"] if len(filled) > 1 else []
     for table, rows in filled:
         if table is main or (table.header_row and all(name in table.headings for name in text)):
-            with _showing_columns(table, rows):
-                _add_table(reading, file, table, rows, memory)
+            _add_table(reading, file, table, rows, memory)
         else:
             cause = f"it has no column {listed(text)}. To read it, name it with --sheet."
             reading.remarks.append(Remark(table.place, cause, left_out=True))
@@ -98,13 +95,16 @@ def _flat(row: Row, written: dict[str, str]) -> Row:
     return replace(row, cells=cells)
 
 
-@contextmanager
-def _showing_columns(table: Table, rows: list[Row]) -> Iterator[None]:
-    """Add a table's columns to any refusal in the block."""
+def _chosen(
+    table: Table, rows: list[Row], options: ReadingOptions, memory: Memory
+) -> tuple[dict[str, Any], list[Remark]]:
+    """Choose a table's columns, or refuse it with a list of them."""
     try:
-        yield
+        return choose(table, rows, options, memory)
     except InputError as error:
-        raise ColumnsError(str(error), table.place, _columns(table, rows, {})) from error
+        given = {column_name(options.column(role) or ""): role for role in ROLES}
+        given |= dict.fromkeys(map(column_name, options.text_column), "text")
+        raise ColumnsError(str(error), table.place, _columns(table, rows, given)) from error
 
 
 def _columns(table: Table, rows: list[Row], roles: Mapping[str, str]) -> list[TableColumn]:
@@ -151,7 +151,7 @@ def _texts(row: Row, name: str) -> list[str]:
 def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memory: Memory) -> None:
     """Choose a table's columns, and add its reports, layout and remarks to the reading."""
     options, headings, export = reading.options, table.headings, export_with(table.headings)
-    choice, remarks = choose(table, rows, options, memory)
+    choice, remarks = _chosen(table, rows, options, memory)
     reading.remarks += [Remark(table.place, table.doubt)] * bool(table.doubt) + remarks
     text, key = text_columns(choice, headings), header_key(headings)
     roles = {role: choice[role] for role in (*ROLES, JOIN_BY) if choice.get(role, NO_COLUMN) != NO_COLUMN}

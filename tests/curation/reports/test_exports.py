@@ -33,6 +33,7 @@ def texts(reading):
         f"08:10\t{LEAK}\n08:40\t{JAM}",
         f"Night shift\n\t{LEAK}\n\t{JAM}",
         f"{LEAK} These parts were used.\n\nPart|Description\n101|seal\n102|ring",
+        "Incident report, night shift\nAbout 1,000 litres were spilled.",
         LEAK,
     ],
 )
@@ -191,6 +192,11 @@ def test_an_email_is_read_once_with_what_it_forwards_and_its_attachments_are_nam
     reading = read("a.eml", bytes(message))
     assert texts(reading) == [f"{LEAK}\n\n{JAM}"]
     assert reading.remarks[0].cause == "its attachments were not read: 'log.txt'."
+
+
+def test_an_email_may_have_old_line_ends_and_padded_soft_breaks():
+    content = "Subject: Door\rContent-Transfer-Encoding: quoted-printable\r\rIt jam= \rmed."
+    assert texts(read("a.eml", content)) == ["It jammed."]
 
 
 def test_a_web_page_that_is_called_a_workbook_is_named():
