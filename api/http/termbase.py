@@ -1,6 +1,6 @@
 """Routes for the termbase."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, File, Form, Response, UploadFile
 
@@ -8,10 +8,13 @@ from api.http import termbase_requests as asking
 from api.http.uploads import EncodingField, sent
 from api.web.filters import PagingQuery
 from api.web.parameters import IN_TURN, Text, TheCaller, TheJobs, TheWorkspace, Via, found
+from curation.files.grids import Quoting
+from curation.reports.options import HELP
 from curation.results import Page, page_of
 from curation.services.termbase_editor import Editor
 from curation.termbase import results
 from curation.termbase.exporting import SUFFIXES
+from curation.termbase.formats.table_columns import chosen_columns
 from curation.termbase.requests import Side
 
 router = APIRouter(tags=["termbase"])
@@ -137,25 +140,42 @@ def check_batch(workspace: TheWorkspace, asked: asking.CheckQuery) -> Page[resul
 @router.get("/termbase/export", response_class=Response, responses={200: {"content": {_DOWNLOAD: {}}}})
 def export_termbase(workspace: TheWorkspace, asked: asking.ExportQuery) -> Response:
     """Download the termbase as a file."""
-    content = workspace.termbase.exported(asked.format, contexts=asked.contexts, base=asked.base)
+    content = workspace.termbase.exported(
+        asked.format, contexts=asked.contexts, base=asked.base, languages=asked.languages
+    )
     disposition = f'attachment; filename="termbase{SUFFIXES[asked.format]}"'
     return Response(content, media_type=_DOWNLOAD, headers={"Content-Disposition": disposition})
 
 
-def import_upload(
-    editor: TheEditor,
-    file: Annotated[UploadFile, File(description="TBX 2019 or 2008, CSV, TSV or XLSX, by its name's ending.")],
+def _import_fields(
+    file: Annotated[UploadFile, File(description="TBX, MultiTerm XML, SKOS, a table or a list, by its name's ending.")],
     preview: Annotated[bool, Form(description="Only tell what would happen.")] = False,
     prefer_file: Annotated[bool, Form(description="In a conflict, take the file's value.")] = False,
     encoding: EncodingField = None,
-) -> results.Imported:
-    return editor.import_file(sent(file), preview=preview, prefer_file=prefer_file, encoding=encoding)
+    languages: Annotated[Text, Form(description="For a file that does not name them, such as en,de.")] = "",
+    column: Annotated[list[Text] | None, Form(description="What a column holds, such as Wort=term (de).")] = None,
+    header_row: Annotated[int | None, Form(description=HELP["header_row"])] = None,
+    quoting: Annotated[Quoting | None, Form(description=HELP["quoting"])] = None,
+    skip_faulty: Annotated[bool, Form(description="Leave out faulty entries, and list them.")] = False,
+) -> dict[str, Any]:
+    """Return the arguments of `Editor.import_file`."""
+    return {
+        "file": sent(file),
+        "preview": preview,
+        "prefer_file": prefer_file,
+        "encoding": encoding,
+        "languages": languages,
+        "columns": chosen_columns(column or ()),
+        "header_row": header_row,
+        "quoting": quoting,
+        "skip_faulty": skip_faulty,
+    }
 
 
-ImportedUpload = Annotated[results.Imported, Depends(import_upload)]
+ImportFields = Annotated[dict[str, Any], Depends(_import_fields)]
 
 
 @router.post("/termbase/import")
-def import_termbase(imported: ImportedUpload) -> results.Imported:
-    """Import a termbase file: all of it, or none. Posting the same again changes nothing."""
-    return imported
+def import_termbase(editor: TheEditor, fields: ImportFields) -> results.Imported:
+    """Import a termbase file: all of it or none, unless faulty entries are skipped. A repeat changes nothing."""
+    return editor.import_file(**fields)

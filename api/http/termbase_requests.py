@@ -103,6 +103,7 @@ class Exporting(Strict):
     format: Form = Form.TBX
     contexts: int = Field(0, ge=0, le=8, description="Contexts for each term. With 0, no report is quoted at all.")
     base: Text | None = Field(None, description="The start of SKOS concepts' IRIs. It is never fetched.")
+    languages: Text = Field("", description="A glossary's languages, such as en,de. Default: all.")
 
 
 GapQuery = Annotated[GapFilter, Query()]

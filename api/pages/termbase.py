@@ -1,20 +1,24 @@
 """The pages of the termbase."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
 
 from api.http import termbase_requests as asking
-from api.http.termbase import ConceptId, ImportedUpload, list_conflicts
+from api.http.termbase import ConceptId, ImportFields, TheEditor, list_conflicts
 from api.pages.rendering import go_to, link, page
 from api.web.filters import PagingQuery
 from api.web.parameters import Text, TheWorkspace
 from curation.termbase.entries import PartOfSpeech, TermType
+from curation.termbase.formats.table_columns import ROLES
+from curation.termbase.formats.table_layouts import UnclearError
+from curation.termbase.importing import FILE_ENDINGS
 from curation.termbase.requests import GapKind
 from models.vocabulary import TermStatus
 
 router = APIRouter(prefix="/termbase")
 _CHANGES_OF_CONCEPT = 8
+_Rows = Annotated[list[Text] | None, Form()]
 _CHOICES = {"status": list(TermStatus), "type": list(TermType), "part_of_speech": list(PartOfSpeech)}
 
 
@@ -79,9 +83,35 @@ def check_page(request: Request, workspace: TheWorkspace, asked: asking.CheckQue
 
 @router.get("/files")
 def termbase_files_page(request: Request) -> Response:
-    return page(request, "termbase/files", imported=None)
+    return _files_page(request)
 
 
 @router.post("/files")
-def import_form(request: Request, imported: ImportedUpload, preview: Annotated[bool, Form()] = False) -> Response:
-    return page(request, "termbase/files", imported=imported, preview=preview)
+def import_form(
+    request: Request,
+    editor: TheEditor,
+    fields: ImportFields,
+    columns_of: Annotated[Text, Form()] = "",
+    name: _Rows = None,
+    taken_for: _Rows = None,
+    role: _Rows = None,
+    language: _Rows = None,
+) -> Response:
+    """Import or preview a file, or ask about it. The form has a row for each column of the file last previewed."""
+    this_file = f"{fields['header_row']} {fields['file'].name}"
+    rows = zip(name or (), taken_for or (), role or (), language or (), strict=False) if columns_of == this_file else ()
+    for column, before, its_role, its_language in rows:
+        if (meaning := f"{its_role} ({its_language.strip()})" if its_language.strip() else its_role) != before:
+            fields["columns"][column] = meaning
+    try:
+        imported = editor.import_file(**fields)
+    except UnclearError as error:
+        return _files_page(request, sent=fields, columns_of=this_file, columns=error.columns, question=error.question)
+    if not fields["preview"]:
+        return _files_page(request, imported=imported)
+    return _files_page(request, imported=imported, sent=fields, columns_of=this_file, columns=imported.columns)
+
+
+def _files_page(request: Request, **values: Any) -> Response:
+    blank: dict[str, Any] = {"imported": None, "question": None, "sent": {}, "columns": []}
+    return page(request, "termbase/files", roles=ROLES, endings=FILE_ENDINGS, **blank | values)

@@ -1,6 +1,7 @@
 """Reading and exporting the termbase, and checking reports against it."""
 
 import getpass
+from collections.abc import Sequence
 from pathlib import Path
 
 from curation.errors import InputError
@@ -150,18 +151,26 @@ class Termbase:
         with self._read() as session:
             return deprecated_uses(session, batch, offset, limit)
 
-    def export(self, file: str | Path, form: Form | None = None, *, contexts: int = 0, base: str | None = None) -> None:
+    def export(
+        self,
+        file: str | Path,
+        form: Form | None = None,
+        *,
+        contexts: int = 0,
+        base: str | None = None,
+        languages: Sequence[str] = (),
+    ) -> None:
         """Write the termbase in the format that the file's name ends in, unless one is given.
 
         Each term gets that many `contexts` from the reports, and with none no report is quoted in a definition either.
-        `base` is the start of SKOS concepts' IRIs.
+        `base` is the start of SKOS concepts' IRIs, and `languages` are a glossary's columns.
         """
         with self._read() as session:
-            save(Path(file), exported(session, Form(form) if form else form_of(Path(file)), contexts, base))
+            save(Path(file), exported(session, form_of(Path(file), form), contexts, base, languages))
 
-    def exported(self, form: Form, *, contexts: int = 0, base: str | None = None) -> bytes:
+    def exported(
+        self, form: Form, *, contexts: int = 0, base: str | None = None, languages: Sequence[str] = ()
+    ) -> bytes:
         """Return the bytes that `export` would write."""
-        from curation.termbase.exporting import exported
-
         with self._read() as session:
-            return b"".join(exported(session, Form(form), contexts, base))
+            return b"".join(exported(session, Form(form), contexts, base, languages))

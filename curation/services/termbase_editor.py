@@ -1,6 +1,6 @@
 """Changing the termbase, in one person's name."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -8,11 +8,13 @@ from pathlib import Path
 from sqlmodel import Session
 
 from curation.errors import InputError, TermtideError
+from curation.files.grids import Quoting
 from curation.files.tables import File
 from curation.review.recording import record
 from curation.termbase import editing, store
 from curation.termbase.conflicts import answer_for_termbase, keep_verdict
 from curation.termbase.entries import Entry, one_line
+from curation.termbase.formats.contents import ImportOptions
 from curation.termbase.history import undo
 from curation.termbase.importing import import_file
 from curation.termbase.reading import named, resolved, version, with_ancestors
@@ -126,13 +128,27 @@ class Editor:
             return undo(session, change, self._author)
 
     def import_file(
-        self, file: str | File, *, preview: bool = False, prefer_file: bool = False, encoding: str | None = None
+        self,
+        file: str | File,
+        *,
+        preview: bool = False,
+        prefer_file: bool = False,
+        encoding: str | None = None,
+        languages: Sequence[str] = (),
+        columns: Mapping[str, str] | None = None,
+        header_row: int | None = None,
+        quoting: Quoting | None = None,
+        skip_faulty: bool = False,
     ) -> Imported:
-        """Import a TBX file or a table. In a conflict the termbase's value stays, unless `prefer_file`."""
+        """Import TBX, MultiTerm XML, SKOS, a table or a list. In a conflict the termbase wins, unless `prefer_file`.
+
+        `languages` are those that the file does not name, in its order. `columns` says what a table's columns hold, as
+        in `{"Wort": "term (de)"}`, and is remembered for that header. `header_row` is 0 for a table with no header.
+        With `skip_faulty`, entries that cannot be read are left out and listed.
+        """
         file = Path(file) if isinstance(file, str) else file
-        return import_file(
-            self._database, file, self._author, preview=preview, prefer_file=prefer_file, encoding=encoding
-        )
+        options = ImportOptions(encoding, languages, columns or {}, header_row, quoting, skip_faulty)
+        return import_file(self._database, file, self._author, options, preview=preview, prefer_file=prefer_file)
 
     def _merge(self, session: Session, concepts: Sequence[str]) -> Changed:
         found = {entry.id: entry for entry in (named(session, concept) for concept in concepts)}

@@ -1,6 +1,6 @@
 """The termbase as a file, with what the reports add to it: contexts, topics and spellings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import batched
 from pathlib import Path
@@ -12,8 +12,9 @@ from curation.termbase import store
 from curation.termbase.combining import union
 from curation.termbase.entries import Entry, Quote, one_line, report_source, unpack
 from curation.termbase.forgetting import drop_quotations
-from curation.termbase.formats import entity_ruler, skos, table_writing, tbx_writing
+from curation.termbase.formats import entity_ruler, skos_writing, table_writing, tbx_writing
 from curation.termbase.formats.contents import Outgoing
+from curation.termbase.formats.language_names import languages_in
 from curation.termbase.importing import back_matter
 from curation.termbase.reading import topics_of
 from curation.termbase.requests import Form
@@ -32,11 +33,22 @@ SUFFIXES = {
     Form.XLSX: ".xlsx",
     Form.SPACY: ".jsonl",
 }
+_WRITERS: dict[Form, Callable[[Outgoing], Iterator[str] | Iterator[bytes]]] = {
+    Form.TBX: partial(tbx_writing.write_tbx, basic=True),
+    Form.TBX_2008: partial(tbx_writing.write_tbx, basic=False),
+    Form.SKOS: skos_writing.write_turtle,
+    Form.EXCEL_CSV: partial(table_writing.write_csv, for_excel=True),
+    Form.CSV: partial(table_writing.write_csv, for_excel=False),
+    Form.XLSX: table_writing.write_xlsx,
+    Form.SPACY: entity_ruler.write_patterns,
+}
 _AT_ONCE = 1000
 
 
-def form_of(file: Path) -> Form:
-    """Return the export format that a file's suffix stands for."""
+def form_of(file: Path, given: Form | None) -> Form:
+    """Return the export format that is given, or else that which the file's suffix stands for."""
+    if given:
+        return Form(given)
     for form, suffix in SUFFIXES.items():
         if file.suffix.lower() == suffix:
             return form
@@ -52,7 +64,9 @@ def save(file: Path, parts: Iterable[bytes]) -> None:
         raise InputError(f"{file}: {error.strerror}.") from error
 
 
-def exported(session: Session, form: Form, contexts: int, base: str | None) -> Iterator[bytes]:
+def exported(
+    session: Session, form: Form, contexts: int, base: str | None, languages: Sequence[str]
+) -> Iterator[bytes]:
     """Return the termbase in an export format, as a stream of parts.
 
     `contexts` is the most to add to each term. At 0 nothing is quoted from a report, not even as a definition.
@@ -60,14 +74,9 @@ def exported(session: Session, form: Form, contexts: int, base: str | None) -> I
     named = session.execute(select(Concept.name, Concept.label).where(col(Concept.label) > ""))
     labels: dict[str, str] = dict(named.all())
     entries = partial(_entries, session, labels, 0 if form is Form.SPACY else contexts)
-    outgoing = Outgoing(entries, labels, back_matter(session), partial(_spellings, session), base or skos.DEFAULT_BASE)
-    if form in {Form.CSV, Form.EXCEL_CSV}:
-        return table_writing.write_csv(outgoing, for_excel=form is Form.EXCEL_CSV)
-    if form is Form.XLSX:
-        return table_writing.write_xlsx(outgoing)
-    if form in {Form.TBX, Form.TBX_2008}:
-        return map(str.encode, tbx_writing.write_tbx(outgoing, basic=form is Form.TBX))
-    return map(str.encode, (skos.write_skos if form is Form.SKOS else entity_ruler.write_patterns)(outgoing))
+    spellings, base = partial(_spellings, session), base or skos_writing.DEFAULT_BASE
+    outgoing = Outgoing(entries, labels, back_matter(session), spellings, base, languages_in(languages))
+    return (part.encode() if isinstance(part, str) else part for part in _WRITERS[form](outgoing))
 
 
 def _entries(session: Session, labels: dict[str, str], contexts: int) -> Iterator[Entry]:

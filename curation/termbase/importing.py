@@ -1,21 +1,29 @@
 """Importing a file's concepts into the termbase, in one transaction."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
+from curation.files import limits
+from curation.files.grids import Quoting
 from curation.files.tables import SUFFIXES, File
 from curation.ids import term_id
-from curation.messages import a_few
+from curation.messages import a_few, counted
+from curation.reports.choosing import TERMBASES, Memory, recall, remember
 from curation.termbase import store
 from curation.termbase.combining import combined, union
-from curation.termbase.entries import Entry, report_source, unpack
-from curation.termbase.formats.contents import Cited, Incoming
+from curation.termbase.entries import ENGLISH, Entry, report_source, unpack
+from curation.termbase.formats.contents import Cited, Fault, ImportOptions, Incoming, Placed
+from curation.termbase.formats.language_names import UNDETERMINED, languages_in
 from curation.termbase.formats.picklists import unknown_statuses
+from curation.termbase.formats.table_reading import read_termbase_table
 from curation.termbase.formats.tbx_fields import BROADER
+from curation.termbase.formats.tbx_reading import read_tbx
+from curation.termbase.formats.xml_files import opened, root_name
 from curation.termbase.identities import Arrival, Identities
 from curation.termbase.results import Conflict, Imported
 from curation.text.folding import fold
@@ -24,34 +32,39 @@ from models.database import Database
 from models.tables import Report
 from models.termbase import Action, Change
 
-_TBX_SUFFIXES = (".tbx", ".xml")
+_XML, _TURTLE, _TEXT = (".tbx", ".tbxm", ".xml", ".mtf", ".rdf", ".skos", ".owl"), (".ttl", ".nt"), (".txt", ".utf8")
+FILE_ENDINGS = (*_XML, *_TURTLE, *_TEXT, *SUFFIXES)
 _LONGEST_ID = 200
+_FAULTS_NAMED = 5
 
 
 class _Read(NamedTuple):
     arrivals: list[Arrival]
-    back_matter: list[Cited]
+    incoming: Incoming
+    skipped: list[str]
     doubt: str
 
 
 def import_file(
-    database: Database, file: File, author: str, *, preview: bool, prefer_file: bool, encoding: str | None
+    database: Database, file: File, author: str, options: ImportOptions, *, preview: bool, prefer_file: bool
 ) -> Imported:
-    """Import a TBX file or a table as one change, and return the counts and conflicts.
+    """Import a termbase file as one change, and return the counts and conflicts.
 
     A preview stores nothing. With `prefer_file`, the file's value wins a conflict.
     """
-    arrivals, back_matter, doubt = _read(database, file, encoding)
+    arrivals, incoming, skipped, doubt = _read(database, file, _checked(options))
     with database.read() if preview else database.write() as session:
         plan = _Plan(Identities(session, arrivals), prefer_file)
         for arrival, name in zip(arrivals, plan.identities.names, strict=True):
             plan.take(arrival, name)
-        counts = Counter(plan.outcomes.values())
-        imported = Imported(counts["added"], counts["updated"], counts["unchanged"], plan.conflicts(), None, doubt)
+        added, updated, unchanged = map(Counter(plan.outcomes.values()).__getitem__, ("added", "updated", "unchanged"))
+        imported = Imported(added, updated, unchanged, plan.conflicts(), None, doubt, incoming.columns, skipped)
+        if not preview:
+            remember(session, incoming.chosen, TERMBASES)
         if preview or not plan.drafts:
             return imported
         change = store.commit(session, Action.IMPORT, author, f"Imported {file.name!r}", plan.drafts)
-        change.back_matter = back_matter or None
+        change.back_matter = incoming.back_matter or None
         return replace(imported, change=change.id)
 
 
@@ -62,30 +75,59 @@ def back_matter(session: Session) -> list[Cited]:
     return list({cited["id"] or str(cited): cited for cited in brought}.values())
 
 
-def _read(database: Database, file: File, encoding: str | None) -> _Read:
+def _checked(options: ImportOptions) -> ImportOptions:
+    """Return the options with their languages as tags, or refuse one that cannot be."""
+    if not 0 <= (options.header_row or 0) <= limits.ROWS:
+        raise InputError(f"--header-row takes a row's number, or 0 for no header, not {options.header_row}.")
+    if options.quoting not in {None, *Quoting}:
+        raise InputError(f"--quoting takes {' or '.join(Quoting)}, not {options.quoting!r}.")
+    quoting = options.quoting and Quoting(options.quoting)
+    return replace(options, languages=languages_in(options.languages), quoting=quoting)
+
+
+def _read(database: Database, file: File, options: ImportOptions) -> _Read:
     """Read and check the file's entries, leaving out the topics and contexts that this workspace derives itself."""
     with database.read() as session:
         reports = set(map(report_source, session.exec(select(Report.name))))
-        topics = set(accepted_names(session).values())
-    incoming, arrivals, places = _incoming(file, encoding), [], dict[str, str]()
-    unknown: dict[str, list[str]] = {}
-    for place, entry in incoming.entries:
-        if len(entry.id) > _LONGEST_ID:
-            raise InputError(f"{place}: The id is longer than {_LONGEST_ID} characters.")
-        if entry.id in places:
-            raise InputError(f"{place}: The id {entry.id!r} is used at {places[entry.id]} too.")
-        if entry.id:
-            places[entry.id] = place
+        topics, remembered = set(accepted_names(session).values()), recall(session, TERMBASES)
+    incoming, arrivals, faults = _incoming(file, options, remembered), list[Arrival](), list[str]()
+    unknown, undetermined = dict[str, list[str]](), list[str]()
+    for found in _with_usable_ids(incoming.entries):
+        if isinstance(found, Fault):
+            faults.append(f"{found.place}: {found.message}")
+            continue
+        place, entry = found
         for word in dict.fromkeys(unknown_statuses(entry)):
             unknown.setdefault(word, []).append(entry.label)
+        undetermined += [repr(term.text) for term in entry.terms if term.language == UNDETERMINED]
         # An export of this workspace has these, which follow the reports and must not be stored.
         entry.topics = [topic for topic in entry.topics if topic not in topics]
         for term in entry.terms:
             term.contexts = [context for context in term.contexts if context.source not in reports]
         arrivals.append(Arrival.of(place, entry))
+    if faults and not (options.skip_faulty and arrivals):
+        more = f" Further faulty entries: {len(faults) - _FAULTS_NAMED:,}." if faults[_FAULTS_NAMED:] else ""
+        offer = f" To import the rest, {counted(len(arrivals), 'concept')}, choose --skip-faulty." * bool(arrivals)
+        raise InputError(" ".join(faults[:_FAULTS_NAMED]) + more + offer)
     if not arrivals:
         raise InputError(f"{file}: It holds no terms.")
-    return _Read(arrivals, incoming.back_matter, f"{incoming.doubt} {_told_of(unknown)}".strip())
+    kept = f"These terms' language is not known, so they are kept under {UNDETERMINED}: {a_few(undetermined, 10)}."
+    doubts = incoming.doubt, _told_of(unknown), kept * bool(undetermined)
+    return _Read(arrivals, incoming, faults, " ".join(filter(None, doubts)))
+
+
+def _with_usable_ids(entries: Iterable[Placed | Fault]) -> Iterator[Placed | Fault]:
+    """Pass the entries on, with a fault in place of each whose id is too long or has been used."""
+    places: dict[str, str] = {}
+    for found in entries:
+        id_ = found.entry.id if isinstance(found, Placed) else ""
+        if len(id_) > _LONGEST_ID:
+            yield Fault(found.place, f"The id is longer than {_LONGEST_ID} characters.")
+        elif id_ and id_ in places:
+            yield Fault(found.place, f"The id {id_!r} is used at {places[id_]} too.")
+        else:
+            places[id_] = found.place
+            yield found
 
 
 def _told_of(unknown: dict[str, list[str]]) -> str:
@@ -98,16 +140,22 @@ def _told_of(unknown: dict[str, list[str]]) -> str:
     return said and f"These statuses are not known, and leave their terms with none: {said}. {remedy}"
 
 
-def _incoming(file: File, encoding: str | None) -> Incoming:
-    if file.suffix.lower() in _TBX_SUFFIXES:
-        from curation.termbase.formats.tbx_reading import read_tbx
+def _incoming(file: File, options: ImportOptions, remembered: Memory) -> Incoming:
+    """Hand the file to the reader for its ending, and for XML its outermost element."""
+    if (suffix := file.suffix.lower()) not in FILE_ENDINGS:
+        raise InputError(f"{file}: A termbase's name must end in one of {', '.join(FILE_ENDINGS)}.")
+    if suffix in {*_TEXT, *SUFFIXES}:
+        return read_termbase_table(file, options, remembered)
+    if suffix in _XML:
+        with opened(file) as stream:
+            if root_name(stream) != "RDF":
+                return read_tbx(file)
+    # rdflib is slow to import.
+    from curation.termbase.formats.rdf_reading import read_rdf_xml, read_turtle
+    from curation.termbase.formats.skos_reading import read_skos
 
-        return read_tbx(file)
-    if file.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{file}: A termbase's name must end in one of {', '.join([*_TBX_SUFFIXES, *SUFFIXES])}.")
-    from curation.termbase.formats.table_reading import read_termbase_table
-
-    return read_termbase_table(file, encoding)
+    statements = read_rdf_xml(file) if suffix in _XML else read_turtle(file, options.encoding)
+    return read_skos(file, statements, next(iter(options.languages), ENGLISH))
 
 
 @dataclass

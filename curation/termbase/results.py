@@ -1,6 +1,6 @@
 """The values that the termbase's use cases return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -113,8 +113,27 @@ class VerdictConflict:
 
 
 @dataclass(frozen=True, slots=True)
+class TableColumn:
+    """What a column of an imported table was taken for, and in which language, with its first few cells."""
+
+    name: str
+    samples: list[str]
+    role: str
+    language: str | None
+    is_chosen: bool = False
+    is_unclear: bool = False
+
+    @property
+    def meaning(self) -> str:
+        return f"{self.role} ({self.language})" if self.language else self.role
+
+
+@dataclass(frozen=True, slots=True)
 class Imported:
-    """The outcome of an import, in counts of concepts. A preview, or an import with nothing new, has no `change`."""
+    """The outcome of an import, in counts of concepts. A preview, or an import with nothing new, has no `change`.
+
+    `columns` are a table's. `skipped` names each faulty entry that was left out, with its fault.
+    """
 
     added: int
     updated: int
@@ -122,11 +141,14 @@ class Imported:
     conflicts: list[Conflict]
     change: int | None
     doubt: str = ""
+    columns: list[TableColumn] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
         counts = f"{self.added:,} new, {self.updated:,} updated and {self.unchanged:,} unchanged"
-        return f"Concepts: {counts}. Conflicts: {len(self.conflicts):,}. {self.doubt}".rstrip()
+        skipped = f" Faulty entries left out: {len(self.skipped):,}." if self.skipped else ""
+        return f"Concepts: {counts}. Conflicts: {len(self.conflicts):,}.{skipped} {self.doubt}".rstrip()
 
 
 class Suggested(StrEnum):

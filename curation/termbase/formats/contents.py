@@ -1,13 +1,27 @@
-"""The values that a format's reader returns and that its writer takes."""
+"""The values that a format's reader takes and returns, and that its writer takes."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from curation.files.grids import Quoting
 from curation.termbase.entries import Entry
+from curation.termbase.results import TableColumn
 
 # A person or a source that TBX entries cite: its "section", its "id", and its "items" as pairs of type and text.
 type Cited = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ImportOptions:
+    """How a file is to be read. `Editor.import_file` says what each option does."""
+
+    encoding: str | None = None
+    languages: Sequence[str] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    header_row: int | None = None
+    quoting: Quoting | None = None
+    skip_faulty: bool = False
 
 
 class Placed(NamedTuple):
@@ -17,16 +31,25 @@ class Placed(NamedTuple):
     entry: Entry
 
 
+class Fault(NamedTuple):
+    """An entry that cannot be read, in a file whose other entries can."""
+
+    place: str
+    message: str
+
+
 @dataclass(frozen=True, slots=True)
 class Incoming:
     """What a reader finds in a file. `back_matter` is complete only once the entries have been read.
 
-    `doubt` is a warning for the user, or empty.
+    `doubt` is a warning for the user, or empty. A table has `columns`, and `chosen` has what to remember of them.
     """
 
-    entries: Iterator[Placed]
+    entries: Iterator[Placed | Fault]
     back_matter: list[Cited] = field(default_factory=list)
     doubt: str = ""
+    columns: list[TableColumn] = field(default_factory=list)
+    chosen: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +57,7 @@ class Outgoing:
     """The termbase as a writer takes it.
 
     `labels` are by concept id. `spellings` gives how the reports write each English term, by its text. `base` is the
-    prefix of the concepts' IRIs in SKOS.
+    prefix of the concepts' IRIs in SKOS, and `languages` are those wanted in a glossary.
     """
 
     entries: Callable[[], Iterator[Entry]]
@@ -42,3 +65,4 @@ class Outgoing:
     back_matter: list[Cited]
     spellings: Callable[[], Mapping[str, list[str]]]
     base: str
+    languages: Sequence[str] = ()

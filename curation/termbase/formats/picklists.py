@@ -23,14 +23,24 @@ _STATUSES = {
         ["notrecommended", "forbidden", "prohibited", "donotuse", "avoid", "rejected", "banned"], TermStatus.DEPRECATED
     ),
     **dict.fromkeys(["dontuse", "nottobeused", "notallowed", "blocked", "blacklisted"], TermStatus.DEPRECATED),
+    **dict.fromkeys(["nonterm", "discouraged", "neveruse"], TermStatus.DEPRECATED),
+    # TBX's values, as German and French termbases have them.
+    **dict.fromkeys(["bevorzugt", "privilégié"], TermStatus.PREFERRED),
+    **dict.fromkeys(["erlaubt", "zugelassen", "admis", "toléré"], TermStatus.ADMITTED),
+    **dict.fromkeys(["verboten", "abgelehnt", "interdit", "déconseillé", "àéviter"], TermStatus.DEPRECATED),
+    **dict.fromkeys(["veraltet", "obsolète", "désuet"], TermStatus.SUPERSEDED),
     **dict.fromkeys(["obsolete", "outdated", "withdrawn", "retired", "discontinued"], TermStatus.SUPERSEDED),
 }
 # These say nothing against a term, and are kept as they are.
 _NEUTRAL = {"standardized", "legal", "regulated", "approved", "accepted", "proposed", "pending", "draft", "new"}
-_ABOUT_USE = re.compile("status|usage|authori[sz]ation")
+_NEUTRAL |= {"active", "current", "valid", "validated", "verified", "reviewed", "inreview", "final", "recommended"}
+YES, NO = {"yes", "y", "true", "x", "1", "ja", "oui", "wahr", "vrai", "✓"}, {"no", "n", "false", "0", "-"}
+NO |= {"nein", "non", "falsch", "faux"}
+_ABOUT_USE = re.compile("status|statut|usage|verwendung|authori[sz]ation|accepta(?:nce|bility)|evaluation")
 # TBX's own processStatus and elementWorkingStatus are about the work on an entry, and never about its terms' use.
 _A_STATUS = re.compile("(?<!process)(?<!working)status|authori[sz]ation")
 _TYPES = {type_.replace(" ", ""): type_ for type_ in TermType} | {"longform": TermType.FULL_FORM}
+_TYPES |= {"abbrev": TermType.ABBREVIATION}
 _PARTS = {
     **{str(part): part for part in PartOfSpeech},
     "n": PartOfSpeech.NOUN,
@@ -69,13 +79,28 @@ def pick(term: EntryTerm, category: str, value: str, *, strict: bool = True) -> 
 
 
 def heed_warnings(terms: list[EntryTerm], fields: list[Extra]) -> None:
-    """Give terms without a status any discouraging one that a tool's own field states, as in `Usage: do not use`."""
+    """Give terms without a status any discouraging one that a tool's own field states."""
     for field in fields:
-        if _ABOUT_USE.search(squeezed(field.category or "")):
-            status = _STATUSES.get(_status_word(field.text))
-            for term in terms if status in DISCOURAGED else ():
-                if field.language in {None, term.language}:
-                    term.status = term.status or status
+        status = warning_in(field.category or "", field.text)
+        for term in terms if status else ():
+            if field.language in {None, term.language}:
+                term.status = term.status or status
+
+
+def warning_in(name: str, value: str) -> TermStatus | None:
+    """Return the discouraging status that a field states, as `Usage: do not use` and `Forbidden: yes` do."""
+    status = flagged(name, value) or (status_of(value) if _ABOUT_USE.search(squeezed(name)) else None)
+    return status if status in DISCOURAGED else None
+
+
+def flagged(name: str, value: str) -> TermStatus | None:
+    """Return the status that a field is named after, if its value is yes."""
+    return status_of(name) if value.lower() in YES else None
+
+
+def status_of(value: str) -> TermStatus | None:
+    """Return the status that a word stands for, if it is known."""
+    return _STATUSES.get(_status_word(value))
 
 
 def unknown_statuses(entry: Entry) -> list[str]:
@@ -88,4 +113,5 @@ def unknown_statuses(entry: Entry) -> list[str]:
 
 
 def _status_word(value: str) -> str:
-    return squeezed(value).removesuffix("admnsts").removesuffix("term")
+    word = squeezed(value)
+    return word if word in _STATUSES else word.removesuffix("admnsts").removesuffix("term")

@@ -1,28 +1,33 @@
 """What the headings of a termbase table mean."""
 
-import locale
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from curation.termbase.entries import Extra, language_tag
+from curation.errors import InputError
+from curation.files.tables import column_name
+from curation.termbase.entries import Extra
+from curation.termbase.formats.language_names import coded_language, language_of, named_language
 from curation.termbase.formats.picklists import CATEGORIES, PART_OF_SPEECH, STATUS, TYPE, squeezed
+from models.vocabulary import TermStatus
 
 # The heading that an export has, and the others that are read as it.
 _HEADINGS = {
     "concept id": "id, concept, entry id",
     "language": "lang, locale, language tag, language code",
-    "term": "terms, full form, long form",
+    "term": "terms, full form, long form, Benennung, Begriff, terme",
     "preferred term": "preferred, prefLabel",
     "synonyms": "synonym, admitted, admitted term, admitted terms, altLabel",
     "abbreviation": "abbreviations",
     "acronym": "acronyms",
     "deprecated": "deprecated term, deprecated terms, forbidden, forbidden term, forbidden terms, do not use",
     "status": "",
+    "flags": "",
     "type": "",
     "part of speech": "",
-    "definition": "",
+    "definition": "def, description, meaning, définition",
     "definition source": "",
     "concept definition": "",
     "concept definition source": "",
@@ -42,7 +47,14 @@ ALWAYS = ["concept id", "language", "term", "status", "type", "part of speech", 
 PICKED = {"status": STATUS, "type": TYPE, "part of speech": PART_OF_SPEECH}
 _ROLES = {squeezed(name): role for role, others in _HEADINGS.items() for name in [role, *others.split(", ")] if name}
 _ROLES |= {name: role for role, category in PICKED.items() for name in CATEGORIES if CATEGORIES[name] == category}
-_TAG = r"[a-z]{2}(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3})){0,2}"
+OTHER, IGNORE = "other", "ignore"
+# A column of yes and no that gives its term this status.
+FLAGS = {"preferred flag": TermStatus.PREFERRED, "deprecated flag": TermStatus.DEPRECATED}
+# All that a column can be taken for.
+ROLES = [*ORDER, *FLAGS, OTHER, IGNORE]
+# In place of a language: the two sides of a bilingual glossary, and every language of the row.
+SOURCE, TARGET, ALL = "source", "target", "all"
+_LONGEST_HEADING = 100
 # A running number, and not Norwegian.
 _NO_LANGUAGES = {"no", "nr", "id"}
 
@@ -82,41 +94,52 @@ def unshown_adapter() -> Any:
 
 @lru_cache(maxsize=4096)
 def column(heading: str) -> Column:
-    """Parse a heading such as "definition", "context 2", "de", "German", "definition (de)" or "de_definition"."""
+    """Parse a heading such as "definition", "context 2", "de", "German", "definition (de)" or "target term"."""
     name, number = found.groups() if (found := re.fullmatch(r"(.+?) ?([0-9]{1,4})", heading)) else (heading, 1)
     if role := _ROLES.get(squeezed(name)):
         return Column(role, None, int(number))
-    if heading not in _NO_LANGUAGES and (language := _language(heading)):
+    if squeezed(name) in {"translation", "equivalent"}:
+        return Column("term", TARGET, int(number))
+    if language := _language(heading):
         return Column("term", language)
-    if name not in _NO_LANGUAGES and name != heading and heading[len(name)] == " " and (language := _language(name)):
+    if heading[len(name) :].startswith(" ") and (language := _language(name)):
         return Column("term", language, int(number))
-    for cut in re.finditer(r"[ _:@(\[-]+", name):
+    for cut in re.finditer(r"[ _:@(\[-]+", name[:_LONGEST_HEADING]):
         left, right = name[: cut.start()], name[cut.end() :].rstrip(")]")
         for words, tag in ((left, right), (right, left)):
-            if (role := _ROLES.get(squeezed(words))) and tag not in _NO_LANGUAGES and (language := _language(tag)):
+            # "source term" is a term, and "term source" is where it was found.
+            is_side = tag in {SOURCE, TARGET} and (tag == left or "(" in cut[0])
+            role = "term" if words == "translation" else _ROLES.get(squeezed(words))
+            if role and (language := tag if is_side else _language(tag)):
                 return Column(role, language, int(number))
     return Column(None)
 
 
-@lru_cache(maxsize=1024)
-def language_in_cell(text: str) -> str:
-    """Return the language tag for a cell that holds a tag or a language's English name."""
-    return _named_languages().get(text.casefold()) or language_tag(text)
+def meaning(text: str) -> Column:
+    """Parse what a user or a tool's layout says that a column holds: a role, a language, or "role (language)"."""
+    role, _, language = (part.strip() for part in column_name(text).removesuffix(")").partition("("))
+    if role not in ROLES:
+        if (found := column(column_name(text))).role:
+            return found
+        known = ", ".join(ROLES)
+        raise InputError(f"A column cannot hold {text!r}. Give a language, or one of these: {known}.")
+    tag = language if language in {"", SOURCE, TARGET, ALL} else language_of(language)
+    return Column(None if role == OTHER else role, tag or None)
+
+
+def chosen_columns(choices: Iterable[str]) -> dict[str, str]:
+    """Parse choices such as "Wort=term (de)" into each column's meaning."""
+    chosen = {}
+    for choice in filter(None, choices):
+        name, _, meant = choice.rpartition("=")
+        if not name:
+            raise InputError(f"--column takes a heading or a number, = and a meaning, and not {choice!r}.")
+        chosen[name] = meant
+    return chosen
 
 
 def _language(words: str) -> str | None:
-    if re.fullmatch(_TAG, words) and words[:2] in _known_languages():
-        return language_tag(words)
-    return _named_languages().get(words)
-
-
-@cache
-def _known_languages() -> set[str]:
-    return {name[:2] for name in locale.locale_alias.values() if name[2:3] == "_"}
-
-
-@cache
-def _named_languages() -> dict[str, str]:
-    """Map the English names of the commoner languages to their tags, from Python's table of locales."""
-    named = {name: tag[:2] for name, tag in locale.locale_alias.items() if name.isalpha() and tag[2:3] == "_"}
-    return {name: tag for name, tag in named.items() if len(name) > len("eng") and name != "universal"}
+    # Too many short words are also three-letter codes, such as cat and per.
+    if words in _NO_LANGUAGES or len(words) == len("cat"):
+        return None
+    return coded_language(words) or named_language(words)

@@ -1,179 +1,216 @@
 """Reading a termbase from a table: one row a term, or one row a concept with a column for each language."""
 
-import re
-from collections.abc import Iterator
-
-from pydantic import ValidationError
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import NoReturn
 
 from curation.errors import InputError
+from curation.files import limits
+from curation.files.decoding import decode
 from curation.files.spreadsheets import unguarding
-from curation.files.tables import File, Row, Table, doubt_about, listed, read_tables
-from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, TermType, one_line, prose, term_text
-from curation.termbase.formats.contents import Incoming, Placed
-from curation.termbase.formats.picklists import STATUS, heed_warnings, pick
-from curation.termbase.formats.table_columns import (
-    ALWAYS,
-    PICKED,
-    Column,
-    Unshown,
-    column,
-    language_in_cell,
-    unshown_adapter,
-)
-from models.vocabulary import TermStatus
+from curation.files.tables import SUFFIXES, File, Row, Table, column_name, doubt_about, listed, read_tables
+from curation.reports.choosing import Memory, header_key
+from curation.termbase.entries import Entry, one_line, prose
+from curation.termbase.formats import table_layouts as layouts
+from curation.termbase.formats.contents import Fault, ImportOptions, Incoming, Placed
+from curation.termbase.formats.table_columns import SOURCE, TARGET, column, meaning
+from curation.termbase.formats.table_layouts import LISTS, TERMS, Field, UnclearError
+from curation.termbase.formats.table_rows import AdriftError, Cells, RowReader
+from curation.termbase.results import TableColumn
 
-_MAIN = {"term": None, "preferred term": TermStatus.PREFERRED}
-_LISTS = {
-    "synonyms": (TermStatus.ADMITTED, None),
-    "abbreviation": (None, TermType.ABBREVIATION),
-    "acronym": (None, TermType.ACRONYM),
-    "deprecated": (TermStatus.DEPRECATED, None),
-}
-_YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "0"}
-_SEPARATORS = re.compile(r"[;|\n]")
-_ID, _LANGUAGE, _UNSHOWN = Column("concept id"), Column("language"), Column("other fields")
+_WANTED = ["term", "t_term", "term_info", "tid", "target"]
 
 
-def read_termbase_table(file: File, encoding: str | None = None) -> Incoming:
-    """Return the entries in a table, with any warning about its encoding or about skipped rows."""
-    tables = read_tables(file, ["term"], lambda name: column(name).role is not None, encoding)
-    return Incoming(_entries(file, tables), doubt=" ".join([doubt_about(tables), *_passed_over(tables)]).strip())
+def read_termbase_table(file: File, options: ImportOptions, remembered: Memory) -> Incoming:
+    """Return the entries in a table, with what each column was taken for, or ask about what is unclear."""
+    tables = _tables(file, options, remembered)
+    sheets = [_Sheet(file, table, options, remembered) for table in tables]
+    if sheets and (unused := options.columns.keys() - {given for sheet in sheets for given in sheet.given}):
+        has = listed(field.name for field in sheets[0].fields)
+        raise InputError(f"{file}: There is no column {min(unused)!r}. The columns are: {has}.")
+    usable = [sheet for sheet in sheets if any(field.role in TERMS for field in sheet.fields)]
+    if sheets and not usable:
+        has = listed(field.name for field in sheets[0].fields)
+        sheets[0].ask(f"No column holds terms. The columns are: {has}.", "Choose one with --column NAME=term.")
+    for sheet in usable:
+        sheet.check()
+    doubts = [doubt_about(tables), *(doubt for sheet in usable for doubt in sheet.doubts())]
+    return Incoming(
+        _entries(usable),
+        doubt=" ".join(filter(None, doubts)),
+        columns=list({one.name: one for sheet in usable for one in sheet.columns()}.values()),
+        chosen={header_key(one.table.headings): one.chosen for one in usable if one.table.headings and one.given},
+    )
 
 
-def _passed_over(tables: list[Table]) -> Iterator[str]:
-    """Yield a warning for each one-column table with rows above its heading, which may be terms and not a title."""
-    for table in tables:
-        if len(table.headings) == 1 and (table.header_row or 1) > 1:
-            yield f"{table.place}: row {table.header_row} was taken for the heading, and the rows above it left out."
+def _tables(file: File, options: ImportOptions, remembered: Memory) -> list[Table]:
+    """Return the file's tables under their headers, or with none if no row is like a termbase's header."""
+    if options.header_row == 0:
+        return _without_header(file, options)
+    tables = read_tables(file, _WANTED, layouts.is_known, options.encoding, options.header_row, options.quoting)
+    named = set(map(column_name, options.columns))
+    if options.header_row or any(
+        table.header_row is None or not named.isdisjoint(table.headings) or header_key(table.headings) in remembered
+        for table in tables
+    ):
+        return tables
+    headed = [table for table in tables if _may_be_header(file, table, options)]
+    if not headed:
+        return _without_header(file, options)
+    table, number = headed[0], headed[0].header_row or 0
+    if layouts.tool_of(table.headings) or (number == 1 and not layouts.are_codes([*table.headings][2:4])):
+        return tables
+    # Whether that row is data after all shows only beside the rows around it.
+    whole = (one for one in _without_header(file, options) if one.sheet == table.sheet)
+    rows = {row.number: row for one in whole for row in islice(one.rows, number + 1)}
+    if layouts.are_codes([row.text(name) for row in rows.values() for name in ("column 3", "column 4")]):
+        return _without_header(file, options)
+    if number - 1 not in rows or len(rows[number - 1].cells) < len(table.headings):
+        return tables
+    if options.languages[1:] or not layouts.names_terms(table.headings):
+        return _without_header(file, options)
+    raise InputError(
+        f"{table.place}: Row {number} may be the header, or may hold terms like the row above it. "
+        f"If it is the header, give --header-row {number}. If there is none, give --header-row 0."
+    )
 
 
-def _entries(file: File, tables: list[Table]) -> Iterator[Placed]:
-    """Yield the entries of every sheet that has terms. Rows with the same id are one concept, wherever they stand."""
-    usable = [table for table in tables if any(column(name).role in _MAIN for name in table.headings)]
-    if tables and not usable:
-        remedy = "Call the terms' column term, or give it its language's tag, such as en."
-        raise InputError(f"{file}: No column holds terms. The columns are: {listed(tables[0].headings)}. {remedy}")
-    as_meant, concepts = unguarding(file.suffix), dict[str, Placed]()
-    for table in usable:
-        id_column = max((name for name in table.headings if column(name) == _ID), key=len, default="")
-        read = _as_written if table.headings.keys() >= {*ALWAYS} else _cleaned
-        for row in table.rows:
-            filled = ((name, read(row, name)) for name, cell in row.cells.items() if cell != "")
-            cells = {as_meant(name): as_meant(text) for name, text in filled if text}
-            id_ = one_line(cells.pop(id_column, ""))
-            if (placed := concepts.get(key := id_ or row.place)) is None:
-                placed = concepts[key] = Placed(row.place, Entry(id_))
+def _may_be_header(file: File, table: Table, options: ImportOptions) -> bool:
+    """Return whether the row that is most like a header has the headings of a termbase."""
+    known = [heading for heading in table.headings.values() if layouts.is_known(heading)]
+    if not layouts.names_terms(table.headings):
+        return bool(known) and len(table.headings) > 1 and file.suffix.lower() in SUFFIXES and not options.languages[1:]
+    # Where two languages are given, "term, Begriff" is a word and its translation.
+    return not options.languages[1:] or len({column(heading)[:2] for heading in known}) > 1
+
+
+def _without_header(file: File, options: ImportOptions) -> list[Table]:
+    """Return tables in which every row is data. In plain text, `#` starts a comment as it does for OmegaT."""
+    if file.suffix.lower() in SUFFIXES:
+        return read_tables(file, [], encoding=options.encoding, header_row=0, quoting=options.quoting)
+    text, doubt = decode(file, options.encoding)
+    limits.check_rows(file, text.count("\n"))
+    lines = {at: line for at, line in enumerate(text.split("\n"), 1) if line.strip() and not _is_comment(line)}
+    if "\t" in text or any(all(separator in line for line in lines.values()) for separator in ",;|"):
+        tables = read_tables(file, [], encoding=options.encoding, header_row=0, quoting=options.quoting)
+        return [replace(one, rows=(row for row in one.rows if not _is_comment(row.text("column 1")))) for one in tables]
+    # In a list, a comma is part of its term.
+    rows = (Row(f"{file}, row {at}", at, {"column 1": line}) for at, line in lines.items())
+    return [Table(str(file), {}, rows, 0, doubt=doubt)]
+
+
+def _is_comment(line: str) -> bool:
+    # "#2 fuel oil" is a term.
+    return line.startswith("#") and not line[1:2].isdigit()
+
+
+class _Sheet:
+    """One table's rows, and the meanings of its columns. `given` has the user's names for those chosen just now."""
+
+    def __init__(self, file: File, table: Table, options: ImportOptions, remembered: Memory) -> None:
+        self.table, self._as_meant = table, unguarding(file.suffix)
+        self.rows, self._is_ours = deque(table.rows), layouts.is_ours(table.headings)
+        values: dict[str, list[str]] = {name: [] for name in table.headings}
+        for row in self.rows:
+            for name, cell in row.cells.items():
+                if cell != "" and (text := row.text(name)):
+                    values.setdefault(name, []).append(text)
+        if not table.headings:
+            # A column that is empty throughout keeps its place.
+            width = max((int(name.removeprefix("column ")) for name in values), default=1)
+            if width > limits.COLUMNS:
+                raise InputError(f"{table.place}: it has more than {limits.COLUMNS:,} columns, the limit.")
+            values = {(name := f"column {at + 1}"): values.get(name, []) for at in range(width)}
+        self.fields = [Field(name, self._as_meant(table.headings.get(name, name)), values[name]) for name in values]
+        if table.headings:
+            layouts.by_headings(self.fields)
+        else:
+            layouts.by_position(self.fields, options.languages)
+        self._choose(remembered.get(header_key(table.headings), {}), options.columns)
+        self._default = layouts.give_languages(self.fields, options.languages)
+        layouts.give_owners(self.fields)
+
+    def _choose(self, recalled: Mapping[str, str], columns: Mapping[str, str]) -> None:
+        """Apply the remembered meanings and then the given ones. A column goes by its heading or its number."""
+        names = {str(at): field.name for at, field in enumerate(self.fields, 1)}
+        names |= {field.name: field.name for field in self.fields}
+        self.given = {given: names[column_name(given)] for given in columns if column_name(given) in names}
+        self.chosen = dict(recalled) | {name: columns[given] for given, name in self.given.items()}
+        for field in self.fields:
+            if field.name in self.chosen:
+                field.take(meaning(self.chosen[field.name]))
+                field.is_chosen, field.is_unclear = True, False
+
+    def columns(self) -> list[TableColumn]:
+        return layouts.described(self.fields, self._default)
+
+    def ask(self, question: str, remedy: str = "") -> NoReturn:
+        raise UnclearError(f"{self.table.place}: {question}", remedy, self.columns())
+
+    def check(self) -> None:
+        """Ask about columns that may or may not hold terms, and about terms whose language nothing tells."""
+        if unclear := [field for field in self.fields if field.is_unclear]:
+            name, language = unclear[0].name, unclear[0].language or "LANGUAGE"
+            self.ask(
+                f"It is not clear whether {listed(field.name for field in unclear)} holds terms, or in which language.",
+                f"Say so with --column '{name}={language}', or else --column '{name}=other'.",
+            )
+        in_cells = {field.language for field in self.fields if field.role == "language"}
+        if {field.language for field in self.fields if field.role in TERMS} & {SOURCE, TARGET} - in_cells:
+            remedy = " If its first row is a header, give --header-row 1." * (not self.table.headings)
+            self.ask(f"The file does not name its languages. Give both, as in en,de, with --languages.{remedy}")
+
+    def doubts(self) -> Iterator[str]:
+        """Yield a sentence for each thing that was assumed, and that the user should know."""
+        if not self.table.headings and self.rows:
+            first = next(iter(self.rows[0].cells.values()))
+            yield f"{self.table.place} was read as having no header, so {first[:40]!r} is a term."
+        if recalled := [f"{name!r} as {text}" for name, text in self.chosen.items() if name not in self.given.values()]:
+            yield f"As chosen for this header before, it reads {', '.join(recalled)}."
+        if lists := [field.name for field in self.fields if field.role in LISTS and field.is_adrift]:
+            yield f"The terms under {listed(lists)} were taken to be in the language {self._default}."
+
+    def add_rows(self, concepts: dict[str, Placed | Fault]) -> None:
+        """Add each row to the concept with its id. A fault in one row is the whole concept's."""
+        fields = {field.name: field for field in self.fields}
+        id_column = max((field.name for field in self.fields if field.role == "concept id"), key=len, default="")
+        while self.rows:
+            row = self.rows.popleft()
+            filled = (fields[name] for name, cell in row.cells.items() if cell != "" and name in fields)
+            cells: Cells = [(field, text) for field in filled if (text := self._text(row, field))]
+            id_ = one_line(next((text for field, text in cells if field.name == id_column), ""))
+            placed = concepts.setdefault(id_ or row.place, Placed(row.place, Entry(id_)))
             try:
-                _add_row(placed.entry, cells)
+                if isinstance(placed, Placed):
+                    RowReader(cells, self._default).add_to(placed.entry)
             except InputError as error:
-                raise InputError(f"{row.place}: {error}") from error
-    del tables, usable
+                concepts[id_ or row.place] = Fault(row.place, f"{error} The entry is {id_!r}." if id_ else str(error))
+            except AdriftError as error:
+                self._ask_whose(error.args[0], row)
+
+    def _ask_whose(self, field: Field, row: Row) -> NoReturn:
+        field.is_unclear, role = True, field.role or "status"
+        language = next((one.language for one in reversed(self.fields) if one.role in TERMS), None) or self._default
+        self.ask(
+            f"In row {row.number}, {field.name!r} gives a status, and it is not clear to which language's term.",
+            f"Say so with --column '{field.name}={role} ({language})', "
+            f"or for the whole row with --column '{field.name}={role} (all)'.",
+        )
+
+    def _text(self, row: Row, field: Field) -> str:
+        """Return a cell's text, without HTML if it holds terms.
+
+        Other cells keep it, since a definition may be about markup. In a table that Termtide wrote, so do terms.
+        """
+        is_plain = field.role in TERMS | LISTS and not self._is_ours
+        return self._as_meant(prose(row.words(field.name) if is_plain else row.text(field.name)))
+
+
+def _entries(sheets: list[_Sheet]) -> Iterator[Placed | Fault]:
+    """Yield the entries of every sheet. Rows with the same id are one concept, wherever they stand."""
+    concepts: dict[str, Placed | Fault] = {}
+    while sheets:
+        sheets.pop(0).add_rows(concepts)
     yield from map(concepts.pop, list(concepts))
-
-
-def _as_written(row: Row, name: str) -> str:
-    """Return a cell's text with any HTML kept, since in a table that Termtide wrote it is part of the term."""
-    return prose(row.text(name))
-
-
-def _cleaned(row: Row, name: str) -> str:
-    """Return a cell's text, without HTML if it holds terms. Others keep it: a definition may be about markup."""
-    role = column(name).role
-    return prose(row.words(name) if role in _MAIN or role in _LISTS else row.text(name))
-
-
-def _add_row(entry: Entry, cells: dict[str, str]) -> None:
-    """Add a row's terms and fields to the entry."""
-    columns = [(name, column(name), text) for name, text in cells.items()]
-    known = {its: text for _, its, text in columns}
-    main, others = _terms(columns, language_in_cell(known.get(_LANGUAGE, ENGLISH)))
-    unshown = _unshown(known.get(_UNSHOWN))
-    for name, (role, language, number), text in columns:
-        if role in _MAIN or role in _LISTS or role in {"language", "other fields"}:
-            continue
-        terms = [term for term in main if term.language == language] or main
-        if role in {"definition", "concept definition", "context"}:
-            source = known.get(Column(f"{role} source", language, number))
-            given = language_in_cell(unshown.languages[name]) if name in unshown.languages else None
-            written_in = (language or terms[0].language) if role == "definition" else given
-            quote = Quote(text, source, written_in, *unshown.quotes.get(name, ()))
-            _add(terms[0].contexts if role == "context" else entry.definitions, [quote])
-        elif role in PICKED:
-            # A status that is the whole row's must not miss any of its terms.
-            for term in terms if role == "status" else terms[:1]:
-                if not pick(term, PICKED[role], text):
-                    term.extras.append(Extra("termNote", PICKED[role], text))
-        elif not (
-            role and role.endswith(" source") and Column(role.removesuffix(" source"), language, number) in known
-        ):
-            _add_cell(entry, terms[0], name, role, text)
-    main[0].extras += unshown.term or ()
-    main[0].attributes = unshown.attributes
-    _add(entry.extras, unshown.concept or [])
-    heed_warnings(main, main[0].extras)
-    for term in main + others:
-        _add_term(entry, term)
-
-
-def _terms(columns: list[tuple[str, Column, str]], language: str) -> tuple[list[EntryTerm], list[EntryTerm]]:
-    """Return the terms that a row describes, English first, and those that it only lists, such as synonyms."""
-    main = [
-        EntryTerm(term_text(text), its.language or language, _MAIN[its.role])
-        for _, its, text in columns
-        if its.role in _MAIN
-    ]
-    others = []
-    for _, its, text in columns:
-        if its.role == "deprecated" and text.lower() in _YES | _NO:
-            for term in main if text.lower() in _YES else ():
-                if its.language in {None, term.language}:
-                    pick(term, STATUS, "deprecated")
-        elif its.role in _LISTS:
-            others += [EntryTerm(term_text(one), its.language or language, *_LISTS[its.role]) for one in _split(text)]
-    if not (main or others):
-        raise InputError("The row has no term.")
-    return (sorted(main, key=lambda term: not term.is_english), others) if main else (others[:1], others[1:])
-
-
-def _add_cell(entry: Entry, term: EntryTerm, name: str, role: str | None, text: str) -> None:
-    if role == "subject field":
-        if entry.subject_field not in {None, one_line(text)}:
-            raise InputError(f"The concept has the subject field {entry.subject_field!r} already, and not {text!r}.")
-        entry.subject_field = one_line(text)
-    elif role == "note":
-        _add(entry.notes, [text])
-    elif role == "broader":
-        _add(entry.broader, _split(text))
-    elif role == "topics":
-        _add(entry.topics, [topic for line in text.split("\n") if (topic := one_line(line))])
-    elif role == "term note":
-        term.notes.append(text)
-    elif role == "term id":
-        term.id = one_line(text)
-    else:
-        term.extras.append(Extra("column", name, text))
-
-
-def _add_term(entry: Entry, term: EntryTerm) -> None:
-    for other in entry.terms:
-        same = (other.text, other.language, other.part_of_speech) == (term.text, term.language, term.part_of_speech)
-        if same and other.discouraged != term.discouraged:
-            said = f"{other.status or 'in use'} and {term.status or 'in use'}"
-            raise InputError(f"{term.text!r} is both {said} in one concept.")
-    _add(entry.terms, [term])
-
-
-def _unshown(cell: str | None) -> Unshown:
-    try:
-        unshown: Unshown = unshown_adapter().validate_json(cell) if cell else Unshown()
-    except ValidationError as error:
-        raise InputError("The cell 'other fields' is not as it was exported. Put it back, or empty it.") from error
-    return unshown
-
-
-def _split(cell: str) -> list[str]:
-    return [part for written in _SEPARATORS.split(cell) if (part := one_line(written))]
-
-
-def _add[T](values: list[T], more: list[T]) -> None:
-    values += [value for value in more if value not in values]

@@ -1,9 +1,13 @@
-"""Writing a termbase as a table, one row a term. What is said of a concept or a language is in its first row."""
+"""Writing a termbase as a table: in full with one row a term, or as a glossary with a column for each language.
 
-from collections.abc import Iterator
+In the first, what is said of a concept or a language is in its first row.
+"""
 
+from collections.abc import Iterable, Iterator, Sequence
+
+from curation.errors import InputError
 from curation.files.spreadsheets import Column, as_csv, as_xlsx
-from curation.termbase.entries import Entry, EntryTerm, Extra, PartOfSpeech, Quote, TermType
+from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, PartOfSpeech, Quote, TermType, is_english
 from curation.termbase.formats.contents import Outgoing
 from curation.termbase.formats.table_columns import ALWAYS, ORDER, Unshown, column, unshown_adapter
 from models.vocabulary import TermStatus
@@ -27,6 +31,55 @@ def write_csv(outgoing: Outgoing, *, for_excel: bool) -> Iterator[bytes]:
 def write_xlsx(outgoing: Outgoing) -> Iterator[bytes]:
     header, rows = _table(outgoing)
     yield as_xlsx(header, rows, _LOOKS | {name: Column(60) for name in header if column(name).role == "context"})
+
+
+def write_glossary(outgoing: Outgoing, *, as_workbook: bool) -> Iterator[bytes]:
+    """Yield a table with a row for each concept and a column for each language, which has its best term."""
+    rows = [row for entry in outgoing.entries() if (row := _best_terms(entry, outgoing.languages))]
+    header = list(outgoing.languages) or _languages(rows)
+    cells = ([row.get(language) for language in header] for row in rows)
+    yield as_xlsx(header, cells, dict.fromkeys(header, Column(36))) if as_workbook else as_csv(header, cells)
+
+
+def write_deepl(outgoing: Outgoing) -> Iterator[bytes]:
+    """Yield a DeepL glossary: no header, and each source term once, with its best translation and both languages."""
+    entries = list(outgoing.entries())
+    found = [language.partition("-")[0] for language in _languages(_best_terms(entry, ()) for entry in entries)]
+    try:
+        source, target = outgoing.languages or dict.fromkeys(found)
+    except ValueError as error:
+        has = ", ".join(dict.fromkeys(found)) or "none"
+        raise InputError(
+            f"DeepL takes two languages, and the termbase has {has}. Give two, as in en,de, with --languages."
+        ) from error
+    codes, rows = [language.partition("-")[0].upper() for language in (source, target)], dict[str, list[str]]()
+    for entry in entries:
+        for translation in _in_use(entry, target)[:1]:
+            for term in _in_use(entry, source):
+                rows.setdefault(term, [term, translation, *codes])
+    if not rows:
+        raise InputError(f"No concept has a term in use in both {source} and {target}.")
+    first, *others = rows.values()
+    yield as_csv(first, others)
+
+
+def _best_terms(entry: Entry, languages: Sequence[str]) -> dict[str, str]:
+    wanted = languages or [*entry.by_language()]
+    return {one: terms[0] for one in wanted if (terms := _in_use(entry, one, exactly=not languages))}
+
+
+def _in_use(entry: Entry, language: str, *, exactly: bool = False) -> list[str]:
+    """Return the terms in a language or its varieties, best first. A glossary would pass a deprecated one as good."""
+    grouped = entry.by_language()
+    terms = grouped.pop(language, [])
+    if not exactly:
+        terms += [term for tag, others in grouped.items() if tag.startswith(f"{language}-") for term in others]
+    return [term.text for term in terms if not term.discouraged]
+
+
+def _languages(rows: Iterable[dict[str, str]]) -> list[str]:
+    found = {language for row in rows for language in row} or {ENGLISH}
+    return sorted(found, key=lambda language: (not is_english(language), language))
 
 
 def _table(outgoing: Outgoing) -> tuple[list[str], Iterator[list[str | None]]]:

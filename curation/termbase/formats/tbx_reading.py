@@ -1,25 +1,28 @@
-"""Reading TBX 2019, in both styles, and TBX 2008. A field that has no place in an `Entry` is kept as an `Extra`."""
+"""Reading TBX 2019 in both styles, TBX 2008, TBX-Min of 2013 and MultiTerm XML.
 
-import io
+A field that has no place in an `Entry` is kept as an `Extra`.
+"""
+
 from collections.abc import Iterator
-from functools import lru_cache
-from pathlib import Path
-from typing import IO, Any
-
-from lxml import etree
+from typing import Any
 
 from curation.errors import InputError
-from curation.files.tables import File
-from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, language_tag, one_line, prose, term_text
-from curation.termbase.formats.contents import Cited, Incoming, Placed
-from curation.termbase.formats.picklists import CATEGORIES, STATUS, heed_warnings, pick, squeezed
+from curation.files.sources import File, check_size
+from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, one_line, prose, term_text
+from curation.termbase.formats.contents import Cited, Fault, Incoming, Placed
+from curation.termbase.formats.language_names import UNDETERMINED, language_of
+from curation.termbase.formats.multiterm import as_tbx
+from curation.termbase.formats.picklists import CATEGORIES, STATUS, flagged, heed_warnings, pick, squeezed
 from curation.termbase.formats.tbx_fields import BASIC, BROADER, ELEMENTS, TOPIC, add_note, plain_id
+from curation.termbase.formats.xml_files import XML_LANG, MisplacedError, elements, name_of, opened, root_name
 
-_ENTRIES = ("{*}conceptEntry", "{*}termEntry")
-_ROOTS = ("tbx", "martif")
-_PROLOG = 2**16
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-_LANGUAGE_SECTIONS, _TERM_SECTIONS = {"langSec", "langSet"}, {"termSec", "tig", "ntig"}
+# The names of an entry, by that of the outermost element.
+_ENTRIES = {
+    **dict.fromkeys(["tbx", "martif"], ("conceptEntry", "termEntry")),
+    "TBX": ("conceptEntry", "termEntry", "entry"),
+    "mtf": ("conceptGrp",),
+}
+_LANGUAGE_SECTIONS, _TERM_SECTIONS = {"langSec", "langSet", "langGroup"}, {"termSec", "tig", "ntig", "termGroup"}
 _STRUCTURE = {*_LANGUAGE_SECTIONS, *_TERM_SECTIONS, "term", "termGrp"}
 # These hold another format's tags, and not the text.
 _CODES = {"bpt", "ept", "sc", "ec", "ph"}
@@ -31,70 +34,39 @@ _TERM_NOTES = {"usageStatus", "normativeAuthorization", "grammaticalNumber", "re
 
 
 def read_tbx(file: File) -> Incoming:
-    """Return the entries and back matter of a TBX file, which is parsed as the entries are iterated."""
+    """Return the entries and back matter of a TBX or MultiTerm file, which is parsed as the entries are iterated."""
     back_matter: list[Cited] = []
     return Incoming(_entries(file, back_matter), back_matter)
 
 
-def _entries(file: File, back_matter: list[Cited]) -> Iterator[Placed]:
-    try:
-        with file.open("rb") if isinstance(file, Path) else io.BytesIO(file.read_bytes()) as stream:
-            _check_opening(stream)
-            parser, name = _parser(stream, "end", (*_ENTRIES, "{*}refObject")), str(file)
-            for _, element in parser:
-                _refuse_warnings(parser)
-                if _is_cited(element.tag):
-                    back_matter.append(_cited(element))
-                    continue
-                yield Placed(f"{name}, line {element.sourceline}", read_entry(element))
+def _entries(file: File, back_matter: list[Cited]) -> Iterator[Placed | Fault]:
+    with opened(file) as stream:
+        if (root := root_name(stream)) not in _ENTRIES:
+            raise MisplacedError(1, f"This is not TBX, MultiTerm XML or RDF/XML: it opens with <{root}>.")
+        if root == "mtf":
+            check_size(file, stream.seek(0, 2))
+        for element in elements(stream, *_ENTRIES[root], "refObject", root):
+            if element.getparent() is None:
+                for stray in element.iter("{*}term"):
+                    raise MisplacedError(stray.sourceline, "This term is not inside an entry.")
+            elif name_of(element.tag) == "refObject":
+                back_matter.append(_cited(element))
+            elif name_of(element.tag) != root:
+                yield _placed(file, element)
                 element.clear()
                 while element.getprevious() is not None:
                     del element.getparent()[0]
-            _refuse_warnings(parser)
-            for stray in parser.root.iter("{*}term"):
-                raise MisplacedError(stray.sourceline, "This term is not inside a conceptEntry or termEntry.")
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror or error}.") from error
-    except etree.XMLSyntaxError as error:
-        line = error.lineno or 1
-        hint = " If that line names an encoding, see that the file is saved in it." * (line == 1)
-        raise InputError(f"{file}, line {line}: This is not well-formed XML ({error.msg}).{hint}") from error
+
+
+def _placed(file: File, element: Any) -> Placed | Fault:
+    if element.tag == "conceptGrp":
+        as_tbx(element)
+    try:
+        return Placed(f"{file}, line {element.sourceline}", read_entry(element))
     except MisplacedError as error:
-        raise InputError(f"{file}, line {error.args[0]}: {error.args[1]}") from error
-
-
-def _parser(stream: IO[bytes], event: Any, tags: tuple[str, ...] | None) -> Any:
-    stream.seek(0)
-    return etree.iterparse(
-        stream, (event,), tag=tags, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
-    )
-
-
-def _check_opening(stream: IO[bytes]) -> None:
-    """Refuse a file that is not TBX or that declares entities.
-
-    This comes before any entry is read, since lxml expands entities in attributes whatever it is told.
-    """
-    _, root = next(_parser(stream, "start", None))
-    if (dtd := root.getroottree().docinfo.internalDTD) is not None and dtd.entities():
-        stream.seek(0)
-        before, found, _ = stream.read(_PROLOG).replace(b"\0", b"").partition(b"<!ENTITY")
-        line = before.count(b"\n") + 1 if found else 1
-        raise MisplacedError(line, "The file declares XML entities, which are never expanded. Write their text out.")
-    if (name := root.tag.rpartition("}")[2]) not in _ROOTS:
-        raise MisplacedError(root.sourceline, f"This is not TBX: it opens with <{name}>, and not <tbx> or <martif>.")
-
-
-def _refuse_warnings(parser: Any) -> None:
-    """Raise on an undeclared entity. If the file names a DTD, lxml only warns, and the text would be missing."""
-    for warning in parser.error_log:
-        if warning.type_name.endswith("UNDECLARED_ENTITY"):
-            raise MisplacedError(warning.line, f"{warning.message}, and no DTD is ever fetched. Write its text out.")
-
-
-@lru_cache(maxsize=16)
-def _is_cited(tag: str) -> bool:
-    return tag.endswith("refObject")
+        line, message = error.args
+        name = plain_id(element.get("id", "")) or element.findtext(".//{*}term")
+        return Fault(f"{file}, line {line}", f"{message} The entry is {name[:60]!r}." if name else message)
 
 
 def _cited(element: Any) -> Cited:
@@ -105,10 +77,6 @@ def _cited(element: Any) -> Cited:
     }
 
 
-class MisplacedError(Exception):
-    """A fault in a TBX file. Its arguments are the line number and the message."""
-
-
 def read_entry(element: Any) -> Entry:
     """Convert a `conceptEntry` or `termEntry` element to an `Entry`."""
     entry = Entry(one_line(plain_id(element.get("id", ""))))
@@ -116,7 +84,7 @@ def read_entry(element: Any) -> Entry:
     for field in fields:
         _add_to_concept(entry, field)
     for section in sections:
-        language = _language(section, section.get(_LANGUAGE) or section.get("lang"))
+        language = _language(section, section.get(XML_LANG) or section.get("lang"))
         fields, terms = _parts(section, _TERM_SECTIONS)
         for field in fields:
             if _is(field, "definition"):
@@ -124,12 +92,18 @@ def read_entry(element: Any) -> Entry:
             else:
                 field.language = language
                 entry.extras.append(field)
+        # Weblate's flag on an entry forbids the translation, which follows the source.
+        is_forbidden = _is_forbidden(section) or (_is_forbidden(element) and section in (sections[1:] or sections))
         for term in terms:
-            _add_term(entry, term, language)
+            _add_term(entry, term, language, is_forbidden=is_forbidden or _is_forbidden(term))
     if not entry.terms:
         raise MisplacedError(element.sourceline, "The entry has no term.")
     heed_warnings(entry.terms, entry.extras)
     return entry
+
+
+def _is_forbidden(element: Any) -> bool:
+    return "forbidden" in map(str.strip, element.get("weblate-flags", "").split(","))
 
 
 def text_of(element: Any) -> str:
@@ -138,13 +112,14 @@ def text_of(element: Any) -> str:
 
 
 def _marked_up(element: Any) -> str:
-    parts = (("" if _name(child.tag) in _CODES else _marked_up(child)) + (child.tail or "") for child in element)
+    parts = (("" if name_of(child.tag) in _CODES else _marked_up(child)) + (child.tail or "") for child in element)
     return (element.text or "") + "".join(parts)
 
 
 def _add_to_concept(entry: Entry, field: Extra) -> None:
     category, target = squeezed(field.category or ""), (field.attributes or {}).get("target")
-    if _is(field, "definition"):
+    # Weblate's explanation is a descrip of no type.
+    if _is(field, "definition") or _is(field, ""):
         entry.definitions.append(_quote(field, None))
     elif _is(field, "subjectfield") and not entry.subject_field:
         entry.subject_field = one_line(field.text)
@@ -158,19 +133,21 @@ def _add_to_concept(entry: Entry, field: Extra) -> None:
         _keep(entry, field)
 
 
-def _add_term(entry: Entry, section: Any, language: str) -> None:
+def _add_term(entry: Entry, section: Any, language: str, *, is_forbidden: bool) -> None:
     fields, inner = _parts(section, {"term", "termGrp"})
-    if len(inner) == 1 and _name(inner[0].tag) == "termGrp":
+    if len(inner) == 1 and name_of(inner[0].tag) == "termGrp":
         grouped, inner = _parts(inner[0], {"term"})
         fields = grouped + fields
     if len(inner) != 1:
-        raise MisplacedError(section.sourceline, f"<{_name(section.tag)}> must hold one <term>, not {len(inner)}.")
+        raise MisplacedError(section.sourceline, f"<{name_of(section.tag)}> must hold one <term>, not {len(inner)}.")
     # Translation tools write an empty term where there is no translation yet.
     if not (text := text_of(inner[0])):
         return
     try:
         term = EntryTerm(term_text(text), language, id=plain_id(section.get("id", "")) or None)
         term.attributes = _attributes(inner[0])
+        if is_forbidden:
+            pick(term, STATUS, "forbidden")
         for field in fields:
             _add_to_term(entry, term, field)
     except InputError as error:
@@ -188,8 +165,8 @@ def _add_to_term(entry: Entry, term: EntryTerm, field: Extra) -> None:
         term.contexts.append(_quote(field, None))
     elif _is(field, "definition"):
         entry.definitions.append(_quote(field, term.language))
-    elif name == "forbidden" and field.text.lower() in {"true", "yes", "1"}:
-        pick(term, STATUS, name)
+    elif status := flagged(name, field.text):
+        pick(term, STATUS, status)
     else:
         _keep(term, field)
 
@@ -219,20 +196,24 @@ def _parts(element: Any, inner: set[str]) -> tuple[list[Extra], list[Any]]:
     fields: list[Extra] = []
     sections = []
     for child in element:
-        if (name := _name(child.tag)) in inner:
+        if (name := name_of(child.tag)) in inner:
             sections.append(child)
         elif name in _PLAIN:
             fields.append(Extra(name, child.get("type"), text_of(child), _attributes(child)))
         elif name in _STRUCTURE:
-            raise MisplacedError(child.sourceline, f"<{name}> cannot stand in <{_name(element.tag)}>.")
+            raise MisplacedError(child.sourceline, f"<{name}> cannot stand in <{name_of(element.tag)}>.")
         elif name == "note":
             add_note(fields, Extra(name, None, text_of(child), _attributes(child)))
+        elif name == "noteGrp":
+            for note in child:
+                key, text = note.findtext("{*}noteKey"), prose(note.findtext("{*}noteValue") or text_of(note))
+                fields.append(Extra("descrip" if key else "note", key and one_line(key), text))
         elif name in _GROUPS:
             if members := _parts(child, set())[0]:
                 # Drafts of TBX 2019 had this word for it.
                 if members[0].element == "transac" and members[0].text == "creation":
                     members[0].text = "origination"
-                members[0].group = members[1:] or None
+                members[0].group = (members[0].group or []) + members[1:] or None
                 fields.append(members[0])
         elif name == "termCompList":
             fields.append(Extra(name, child.get("type"), " | ".join(map(text_of, child.iter("{*}termComp")))))
@@ -245,22 +226,18 @@ def _parts(element: Any, inner: set[str]) -> tuple[list[Extra], list[Any]]:
 def _attributes(element: Any) -> dict[str, str] | None:
     kept = {}
     for name, value in element.items():
-        if name == _LANGUAGE:
+        if name == XML_LANG:
             kept["xml:lang"] = _language(element, value)
         elif name in {"id", "target", "datatype"} and value:
             kept[name] = plain_id(value)
     return kept or None
 
 
-def _language(element: Any, tag: str | None) -> str:
-    if not tag:
-        raise MisplacedError(element.sourceline, f"<{_name(element.tag)}> has no language in xml:lang.")
+def _language(element: Any, given: str | None) -> str:
+    """Return the tag for a language's tag or name. Some tools write a filler such as "---", which names none."""
+    if not given:
+        raise MisplacedError(element.sourceline, f"<{name_of(element.tag)}> has no language in xml:lang.")
     try:
-        return language_tag(tag)
-    except InputError as error:
-        raise MisplacedError(element.sourceline, str(error)) from error
-
-
-@lru_cache(maxsize=1024)
-def _name(tag: object) -> str:
-    return str(tag).rpartition("}")[2]
+        return language_of(given)
+    except InputError:
+        return UNDETERMINED

@@ -77,3 +77,16 @@ def elsewhere(tmp_path):
     workspace = Workspace.open(tmp_path / "elsewhere")
     yield workspace.termbase
     workspace.close()
+
+
+@pytest.fixture
+def read(editor, termbase, write):
+    """Import a file, and give each concept's terms as one line, such as `en pump preferred, de Pumpe`."""
+
+    def read_(name, content, **options):
+        change = editor.import_file(write(name, content), **options).change
+        found = [termbase.concept(one.id).entry for one in termbase.concepts(change=change).items]
+        said = ([(term.language, term.text, term.status, term.type) for term in entry.terms] for entry in found)
+        return sorted(", ".join(" ".join(filter(None, term)) for term in terms) for terms in said)
+
+    return read_

@@ -63,7 +63,7 @@ def test_an_imported_concept_takes_over_the_one_that_a_verdict_made(empty, edito
 
 def test_imported_terms_are_not_asked_and_are_no_verdicts(workspace, write, answer):
     editor = workspace.termbase.by("editor")
-    editor.import_file(write("g.csv", "en,de,status\nFIRE DOORS,pump,deprecated\n"))
+    editor.import_file(write("g.csv", "status,en,de\ndeprecated,FIRE DOORS,pump\n"))
     pending = {term.term.lower() for term in workspace.terms(status=Status.PENDING)}
     assert ("fire door" in pending, "pump" in pending, workspace.decisions()) == (False, True, [])
     answer(workspace, "fire door", "reject")

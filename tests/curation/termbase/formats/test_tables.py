@@ -20,6 +20,17 @@ FORMULAS = ["=SUM(A1)", "+5 V rail", "-80 freezer", "@risk", "'=quoted", "007", 
         ("definition (de)", ("definition", "de", 1)),
         ("fr-ca term", ("term", "fr-CA", 1)),
         ("id", ("concept id", None, 1)),
+        ("english (united states)", ("term", "en-US", 1)),
+        ("chinese_prc_def", ("definition", "zh-CN", 1)),
+        ("serbian (latin, serbia)", ("term", "sr-Latn-RS", 1)),
+        ("französisch", ("term", "fr", 1)),
+        ("german (de-ch)", ("term", "de-CH", 1)),
+        ("spanish (es)", ("term", "es", 1)),
+        ("target term", ("term", "target", 1)),
+        ("term source", (None, None, 1)),
+        ("german notes", ("note", "de", 1)),
+        ("english id", ("concept id", "en", 1)),
+        ("gender", (None, None, 1)),
         ("no", (None, None, 1)),
         ("owner", (None, None, 1)),
     ],
@@ -100,10 +111,8 @@ def test_a_list_of_terms_loses_its_html_and_keeps_a_term_spelled_like_its_headin
     assert [one.term for one in termbase.concepts().items] == ["pump", "term"]
 
 
-def test_rows_above_a_list_s_heading_are_told_of(editor, write):
-    assert "row 3 was taken for the heading" in editor.import_file(write("a.csv", "pump\nvalve\nterm\nseal\n")).doubt
-
-
-def test_a_column_of_the_user_s_own_can_forbid_a_row(editor, termbase, write):
-    editor.import_file(write("wide.csv", "en,de,Usage\nsieve,Sieb,do not use\n"))
-    assert [term.status for term in termbase.concept("sieve").entry.terms] == ["deprecated"] * 2
+def test_rows_above_what_may_be_a_list_s_heading_are_asked_about(editor, write):
+    file = write("a.csv", "pump\nvalve\nterm\nseal\n")
+    with pytest.raises(InputError, match="Row 3 may be the header"):
+        editor.import_file(file)
+    assert [editor.import_file(file, header_row=row, preview=True).added for row in (0, 3)] == [4, 1]

@@ -113,7 +113,6 @@ def test_any_id_survives_xml(id_):
         ("</langSet></termEntry>", "</termEntry>", "line 8: This is not well-formed"),
         ("</body></text></martif>", "", "line 8: This is not well-formed"),
         (' xml:lang="FR"', "", "line 3: <langSet> has no language"),
-        ('"FR"', '"French"', "line 3: 'French' is not a language tag"),
         ("supersededTerm", "dubious", "line 5: The status 'dubious' of 'check valve' is none of"),
         ("<tig><term>clapet</term></tig>", "<term>clapet</term>", "line 3: <term> cannot stand in <langSet>"),
         ("</body>", "\n<termEntry/></body>", "line 9: The entry has no term"),

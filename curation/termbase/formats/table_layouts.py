@@ -1,0 +1,269 @@
+"""What each column of a termbase table holds, and which term it describes.
+
+The user's choice comes first, then the layout of the tool that wrote the table, and then the heading.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from curation.errors import InputError
+from curation.termbase.entries import ENGLISH, is_english
+from curation.termbase.formats.language_names import coded_language
+from curation.termbase.formats.picklists import NO, YES
+from curation.termbase.formats.table_columns import ALL, ALWAYS, OTHER, SOURCE, TARGET, Column, column, meaning
+from curation.termbase.results import TableColumn
+
+TERMS = {"term", "preferred term"}
+LISTS = {"synonyms", "abbreviation", "acronym", "deprecated"}
+# These are the concept's, wherever they stand.
+_OF_CONCEPT = {"concept id", "concept definition", "concept definition source", "subject field", "broader", "topics"}
+_OF_CONCEPT |= {"note", "language", "other fields", "ignore"}
+# Language codes that also head other columns: departments, running numbers, units and small words.
+_ALSO_WORDS = {"hr", "it", "no", "nr", "id", "is", "as", "be", "to", "or", "so", "am", "my", "ml", "ms", "mt", "km"}
+
+
+class Tool(NamedTuple):
+    """A tool's table: the headings that tell it from others, and what its own headings mean.
+
+    A column of terms always stands just before one headed `after_term`.
+    """
+
+    marks: set[str]
+    meanings: Mapping[str, str]
+    after_term: str | None = None
+
+
+TOOLS = {
+    "memoQ": Tool(
+        {"term_info"},
+        {"entry_domain": "subject field", "entry_note": "note", "term_info": "flags", "term_example": "context"},
+        "term_info",
+    ),
+    "Phrase": Tool(
+        {"cid", "tid"},
+        {
+            "cid": "concept id",
+            "tid": "term id",
+            "forbidden": "deprecated flag",
+            "preferred": "preferred flag",
+            "note": "term note",
+            "usage": "context",
+            "concept_domain": "subject field",
+            "concept_note": "note",
+        },
+        "tid",
+    ),
+    "IATE": Tool(
+        {"e_id", "l_code", "t_term"},
+        {
+            "e_id": "concept id",
+            "e_domains": "subject field",
+            "l_code": "language",
+            "t_term": "term",
+            "t_type": "type",
+            "t_evaluation": "status",
+        },
+    ),
+    "Weblate": Tool(
+        {"source", "target", "developer_comments"},
+        {
+            "source": "term (source)",
+            "target": "term (target)",
+            "id": OTHER,
+            "context": OTHER,
+            "developer_comments": "note",
+            "translator_comments": "term note (target)",
+            "flags": "flags (target)",
+        },
+    ),
+    "any bilingual glossary": Tool({"source", "target"}, {"source": "term (source)", "target": "term (target)"}),
+}
+
+
+class UnclearError(InputError):
+    """A table that could be read in several ways. `columns` says what each column has been taken for so far.
+
+    `question` is the message without the `remedy`, which is the option that chooses a column's meaning.
+    """
+
+    def __init__(self, question: str, remedy: str, columns: list[TableColumn]) -> None:
+        super().__init__(f"{question} {remedy}".strip())
+        self.question, self.columns = question, columns
+
+
+@dataclass(slots=True)
+class Field:
+    """One column of a table, with its filled cells as `values`.
+
+    `owner` is the column of the term that it describes, if it is not about the whole row. If `is_adrift`, its place
+    does not tell which of these it is. If `is_unclear`, it may or may not hold terms.
+    """
+
+    name: str
+    heading: str
+    values: Sequence[str]
+    role: str | None = None
+    language: str | None = None
+    number: int = 1
+    is_chosen: bool = False
+    owner: str | None = None
+    owner_language: str | None = None
+    is_adrift: bool = False
+    is_unclear: bool = False
+
+    def take(self, meant: Column) -> None:
+        self.role, self.language = meant.role, meant.language
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return all(value.lower() in YES or value.lower() in NO for value in self.values)
+
+
+def tool_of(headings: Mapping[str, str]) -> Tool | None:
+    """Return the tool whose table has these headings. Our own export is none, whatever columns it carries along."""
+    return None if is_ours(headings) else next((one for one in TOOLS.values() if one.marks <= headings.keys()), None)
+
+
+def is_ours(headings: Mapping[str, str]) -> bool:
+    return headings.keys() >= {*ALWAYS}
+
+
+def is_known(heading: str) -> bool:
+    """Return whether a heading is one that termbases have."""
+    return bool(column(heading).role) or any(heading in tool.marks for tool in TOOLS.values())
+
+
+def names_terms(headings: Mapping[str, str]) -> bool:
+    """Return whether a row is a header with a column of terms. A lone HR or IT is more likely a term itself."""
+    found = [name for name in headings if column(name).role in TERMS or _has_three_letter_codes(headings)]
+    return bool(tool_of(headings) or found[1:] or set(found) - _ALSO_WORDS)
+
+
+def are_codes(cells: Sequence[str]) -> bool:
+    """Return whether there are cells, and each is a language's code."""
+    return bool(cells) and all(coded_language(cell.lower()) for cell in cells)
+
+
+def _has_three_letter_codes(headings: Mapping[str, str]) -> bool:
+    return sum(len(name) == len("eng") and bool(coded_language(name)) for name in headings) > 1
+
+
+def by_headings(fields: list[Field]) -> None:
+    """Give each field the meaning that its heading has, as far as its values bear that out."""
+    headings = {field.name: field.heading for field in fields}
+    tool = tool_of(headings) or Tool(set(), {})
+    for field, following in zip(fields, [*fields[1:], None], strict=True):
+        found, own = column(field.name), tool.meanings.get(field.heading)
+        field.number = found.number
+        field.take(meaning(own) if own else found if found.role else column(field.heading))
+        if following and following.heading == tool.after_term:
+            field.take(Column("term", coded_language(field.heading) or field.language))
+            field.is_unclear = not field.language
+    if not tool.after_term and not is_ours(headings):
+        _check_languages(fields)
+        _check_flags(fields)
+
+
+def _check_languages(fields: list[Field]) -> None:
+    """Settle the columns whose heading may or may not be a language's code, or mark them as unclear."""
+    sure = [field for field in fields if field.role in TERMS and field.heading not in _ALSO_WORDS]
+    for field in fields if not sure else ():
+        if len(field.heading) == len("eng") and not field.role and (language := coded_language(field.heading)):
+            field.take(Column("term", language))
+    for at, field in enumerate(fields):
+        # These are running numbers, unless they follow a language's column.
+        is_late = field.heading in {"no", "id"} and any(one.language for one in fields[:at] if one.role in TERMS)
+        if is_late or (field.heading in _ALSO_WORDS and field.role == "term"):
+            if field.is_yes_or_no or all(re.search(r"\d", value) for value in field.values):
+                field.take(Column(None) if field.role == "term" else Column(field.role))
+            else:
+                field.take(Column("term", field.heading))
+                is_repeated = len(set(field.values)) * 2 <= len(field.values)
+                is_alone = bool(sure) and not any(one.language for one in sure)
+                field.is_unclear = is_repeated or is_alone or field.heading == "id"
+
+
+def _check_flags(fields: list[Field]) -> None:
+    """Take a column of yes and no for a flag, though its heading would have it hold terms."""
+    if all(field.is_yes_or_no for field in fields if field.role == "term"):
+        return
+    for field in fields:
+        if field.role in TERMS | LISTS and field.is_yes_or_no:
+            if field.role in {"preferred term", "deprecated"}:
+                field.role = f"{field.role.removesuffix(' term')} flag"
+            # N may well be an abbreviation.
+            elif any(len(value) > 1 for value in field.values):
+                field.take(Column(None))
+
+
+def by_position(fields: list[Field], languages: Sequence[str]) -> None:
+    """Give meanings to the fields of a table with no header, as DeepL and OmegaT have them.
+
+    A term is followed by its translations, and then by the two languages or by a comment.
+    """
+    meant = [Column("term", one) for one in (languages if languages[2:] else (SOURCE, TARGET))]
+    codes = fields[len(meant) :][:2]
+    if codes[1:] and all(are_codes(one.values) for one in codes):
+        meant += [Column("language", SOURCE), Column("language", TARGET)]
+    else:
+        meant.append(Column("note"))
+    for field, one in zip(fields, meant, strict=False):
+        field.take(one)
+
+
+def give_languages(fields: list[Field], languages: Sequence[str]) -> str:
+    """Put the given languages in place of source and target, and return the language of whatever names none."""
+    sides = {field.language for field in fields if field.role in TERMS}
+    if languages[1:] or TARGET not in sides:
+        given = dict(zip((SOURCE, TARGET), languages or [ENGLISH], strict=False))
+    else:
+        given = {} if SOURCE in sides or not languages else {TARGET: languages[0]}
+    in_cells = {field.language for field in fields if field.role == "language"}
+    for field in fields:
+        if field.language in given.keys() - in_cells:
+            field.language = given[field.language or ""]
+    default = given.get(SOURCE, ENGLISH)
+    of_terms = [field.language or default for field in fields if field.role in TERMS]
+    return default if None in sides else min(of_terms, key=lambda one: not is_english(one), default=default)
+
+
+def give_owners(fields: list[Field]) -> None:
+    """Say which column of terms each field describes.
+
+    One between two such columns describes the one before it, and so does one at the end that repeats it. One before
+    them all is the whole row's. Where every such column has the same field just before it, the fields lead.
+    """
+    places = [at for at, field in enumerate(fields) if field.role in TERMS]
+    kinds: dict[str, list[int]] = {}
+    for at, field in enumerate(fields):
+        if field.role not in TERMS | _OF_CONCEPT and field.language != ALL:
+            kinds.setdefault(field.role or field.heading, []).append(at)
+    is_multilingual = len({fields[at].language for at in places}) > 1
+    for kind in kinds.values() if places else ():
+        do_lead, seen = len(kind) == len(places) > 1 and kind[0] < places[0] and kind[-1] < places[-1], set()
+        for at in kind:
+            field, before = fields[at], [place for place in places if place < at]
+            if not (before or do_lead):
+                continue
+            term = fields[places[len(before)] if do_lead else before[-1]]
+            is_placed = at < places[-1] or any(places[0] < other < places[-1] for other in kind)
+            if is_placed and field.language in {None, term.language}:
+                field.owner, field.owner_language = term.name, term.language
+            # The same heading again, with no term between: the column that it describes was not recognised.
+            is_second = (term.name, field.heading) in seen
+            field.is_adrift = not field.language and (is_second or (is_multilingual and not is_placed))
+            seen.add((term.name, field.heading))
+
+
+def described(fields: list[Field], default: str) -> list[TableColumn]:
+    """Return what each column was taken for, as a user is shown it."""
+    shown, has_languages = [], any(field.role == "language" for field in fields)
+    for field in fields:
+        language = field.language or field.owner_language
+        if field.role in TERMS | LISTS | {"definition"} and not has_languages:
+            language = language or default
+        samples = [value[:80] for value in field.values[:3]]
+        shown.append(TableColumn(field.name, samples, field.role or OTHER, language, field.is_chosen, field.is_unclear))
+    return shown
