@@ -1,6 +1,6 @@
 """A workspace's settings: its `termtide.toml`, overridden by `TERMTIDE_*` environment variables."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Any
@@ -31,11 +31,17 @@ class Settings(BaseSettings):
         None, gt=0, lt=1, description="If set, `recommended` aims to cover this share of the good candidates instead."
     )
     spacy_model: str = Field(
-        "en_core_web_sm", description="The spaCy pipeline: an installed package, a folder, or one on conda-forge."
+        "en_core_web_sm",
+        description="The spaCy pipeline: an installed package, a folder, or one on conda-forge. "
+        "For several languages, give one for each, between commas.",
     )
     encoder: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
         description="The sentence-transformers model: a folder, or a Hugging Face name, which may end in @REVISION.",
+    )
+    multilingual_encoder: str = Field(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        description="What replaces `encoder` once many reports are not in English, unless `encoder` alone is set.",
     )
     second_encoder: str = Field(
         "FacebookAI/roberta-base", description="A stronger encoder, which reads part of each batch to rank its terms."
@@ -112,6 +118,7 @@ class Settings(BaseSettings):
         60, ge=1, description="How often that folder is looked at, and how long a file must lie unchanged."
     )
     watch_text_column: str = Field("", description="The text column of its tables, if not as remembered or found.")
+    watch_language: str = Field("", description="The language of its reports, such as fr, if not as found.")
     watch_date_order: DateOrder | None = Field(None, description="How to read a date such as 01/02/2024 in them.")
     watch_split: Annotated[str, Field(pattern=SPLIT, coerce_numbers_to_str=True)] | None = Field(
         None, description="Makes a batch of each month, quarter or year in them, or of each so many reports."
@@ -120,7 +127,8 @@ class Settings(BaseSettings):
         None, description="A PostgreSQL database to use in place of SQLite: postgresql://user:password@host/database."
     )
 
-    _encoder_revision: str | None = None
+    # Asked each time, since another process may have moved the workspace to the multilingual encoder.
+    _find_encoder: Callable[[Settings], str] | None = None
 
     @property
     def recall_or_default(self) -> float:
@@ -128,15 +136,26 @@ class Settings(BaseSettings):
         return self.target_recall or 0.75
 
     @property
-    def pinned_encoder(self) -> str:
-        """The encoder, at the revision that analysed the workspace's reports if the setting names none."""
-        return f"{self.encoder}@{self._encoder_revision}" if self._encoder_revision else self.encoder
+    def may_change_encoder(self) -> bool:
+        """Whether `multilingual_encoder` may replace `encoder`."""
+        return "encoder" not in self.model_fields_set or "multilingual_encoder" in self.model_fields_set
 
-    def with_encoder_revision(self, revision: str | None) -> Settings:
-        """Return a copy whose encoder is pinned to this revision, unless the setting names its own."""
-        pinned = self.model_copy()
-        pinned._encoder_revision = None if "@" in self.encoder else revision
-        return pinned
+    @property
+    def pinned_encoder(self) -> str:
+        """The encoder that the workspace uses, at the revision that analysed its reports if the setting names none."""
+        return self._find_encoder(self) if self._find_encoder else self.encoder
+
+    @property
+    def encoder_in_use(self) -> str:
+        """The setting that `pinned_encoder` comes from: `encoder` or `multilingual_encoder`."""
+        pinned = self.pinned_encoder
+        return pinned if pinned in {self.encoder, self.multilingual_encoder} else pinned.rpartition("@")[0]
+
+    def finding_encoder(self, find: Callable[[Settings], str]) -> Settings:
+        """Return a copy whose `pinned_encoder` is what `find` gives."""
+        settings = self.model_copy()
+        settings._find_encoder = find
+        return settings
 
     @classmethod
     def settings_customise_sources(

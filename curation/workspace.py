@@ -82,7 +82,7 @@ class Workspace:
     """One subject field's reports, candidates, decisions and models. Threads and processes may share one."""
 
     def __init__(self, folder: Path, settings: Settings, database: Database) -> None:
-        self.folder, self.settings, self.database = folder, settings, database
+        self.folder, self.settings, self.database = folder, pinned(database, settings), database
 
     @classmethod
     def open(cls, folder: str | Path, *, create: bool = True) -> Self:
@@ -104,7 +104,6 @@ class Workspace:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             make_private(folder)
             database.migrate()
-            settings = pinned(database, settings)
         except (OSError, DatabaseError, NewerSchemaError, UnsuitableDatabaseError) as error:
             raise TermtideError(f"The workspace {folder} cannot be opened: {getattr(error, 'orig', error)}") from error
         return cls(folder, settings, database)

@@ -184,6 +184,7 @@ def no_large_models(monkeypatch):
     """`doctor` loads those that this machine happens to have."""
     for setting in ("ANSWER", "SUMMARY", "GENERATION"):
         monkeypatch.setenv(f"TERMTIDE_{setting}_MODEL", "never/fetched")
+    monkeypatch.setenv("TERMTIDE_MULTILINGUAL_ENCODER", "never/fetched")
 
 
 @pytest.fixture

@@ -72,7 +72,7 @@ def evaluate(
                 set_reference(session, read_reference(source))
             wanted = replay(scratch, batches, terms, progress)
             with scratch.database.read() as session:
-                rows = compare(session, workspace.settings, windows, wanted, progress)
+                rows = compare(session, scratch.settings, windows, wanted, progress)
         finally:
             scratch.close()
     return rows + means(rows)

@@ -17,13 +17,14 @@ from curation.pretrained.loading import quietly
 from curation.settings import Settings
 from curation.terms.second_encoder import load_second_encoder
 from curation.text.encoder_choice import load_network
-from curation.text.pipelines import load_pipeline
+from curation.text.pipelines import load_pipelines, save_pipelines
 
 
 class ModelUse(NamedTuple):
     """How to load and save one of the configured models.
 
-    A `large` model takes hundreds of megabytes, and only summaries, answers and generated names need it.
+    A `large` model takes hundreds of megabytes, and only summaries, answers, generated names or other languages
+    need it.
     """
 
     subject: str
@@ -40,8 +41,9 @@ def _save_encoder(name: str, folder: Path) -> None:
 
 
 MODELS = {
-    "spacy_model": ModelUse("spaCy model", load_pipeline, lambda name, to: load_pipeline(name).to_disk(to)),
+    "spacy_model": ModelUse("spaCy model", load_pipelines, save_pipelines),
     "encoder": ModelUse("Encoder", load_network, _save_encoder),
+    "multilingual_encoder": ModelUse("Multilingual encoder", load_network, _save_encoder, large=True),
     "second_encoder": ModelUse("Second encoder", load_second_encoder, _save_encoder),
     "entity_model": ModelUse("Entity model", load_recogniser, lambda name, to: load_recogniser(name).to_disk(to)),
     "answer_model": ModelUse("Answer model", Reader, lambda name, to: Reader(name).save(to), large=True),
@@ -51,13 +53,16 @@ MODELS = {
 
 
 def models_in_use(settings: Settings) -> dict[str, ModelUse]:
-    """Return `MODELS`, without the second encoder if it is to read nothing."""
-    return {name: use for name, use in MODELS.items() if name != "second_encoder" or settings.second_encoder_words}
+    """Return `MODELS`, less the second encoder if it reads nothing. A multilingual encoder in use is never left out."""
+    used = {name: use for name, use in MODELS.items() if name != "second_encoder" or settings.second_encoder_words}
+    is_unused = settings.encoder_in_use != settings.multilingual_encoder
+    return used | {"multilingual_encoder": MODELS["multilingual_encoder"]._replace(large=is_unused)}
 
 
 def model_name(settings: Settings, setting: str) -> str:
-    """Return the name of the model that a setting holds, with the encoder's pinned revision."""
-    return settings.pinned_encoder if setting == "encoder" else str(getattr(settings, setting))
+    """Return the name of the model that a setting holds, with the pinned revision if it is the encoder in use."""
+    name = str(getattr(settings, setting))
+    return settings.pinned_encoder if name == settings.encoder_in_use else name
 
 
 def awaits_fetching(name: str) -> bool:

@@ -3,6 +3,7 @@
 Each step commits whole, so the next ingest finishes an interrupted one.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -23,12 +24,13 @@ from curation.reports.choosing import remember
 from curation.reports.exclusions import update_exclusions
 from curation.reports.fingerprints import fingerprints
 from curation.reports.incoming import Incoming, Reading, summarised
+from curation.reports.language import report_languages
 from curation.reports.removed import lift_removals
 from curation.reports.replaced_values import remember_exports, remember_replaced
 from curation.reports.state import Stage, reinstated, stage
 from curation.results import Ingested
 from curation.settings import Settings
-from curation.text.analysers import analyser_for
+from curation.text.analysers import analyser_for, choose_encoder
 from curation.topics.staleness import changed_topics
 from models.bulk import count_rows
 from models.database import Database
@@ -58,9 +60,10 @@ def storing(
     with database.read() as session:
         changes = find_changes(session, reading)
         batches = plan_batches(session, changes.reports, name, reading)
+        languages = Counter(report_languages(session)) + Counter(one.language for one in changes.reports.values())
     if batches:
         progress(LOADING, 0, 0)
-        analyser_for(settings)
+        analyser_for(choose_encoder(database, settings, languages)[0])
     with database.lock("ranking") if changes.replaced else nullcontext(), database.write() as session:
         remember(session, reading.choices)
         _store(session, changes, batches)
@@ -110,9 +113,9 @@ def finish(
             return Attempts(database, own).conclude([])
     from curation.pipeline import rebuild
 
-    rebuild.follow_models(database, settings)
+    notes = rebuild.follow_models(database, settings)
     with database.read() as session:
-        due, reached, notes = _due(session, own), stage(session), []
+        due, reached = _due(session, own), stage(session)
     attempts = Attempts(database, {batch.name for batch in due} if reached and not own else own)
     if not reached:
         _finish_reinstated(database, settings, progress)

@@ -17,9 +17,10 @@ from curation.messages import Progress
 from curation.pipeline.retrain import retrain
 from curation.recurrences.snapshots import drop_snapshots
 from curation.reports.batches import HAS_REPORTS
+from curation.reports.language import report_languages
 from curation.reports.state import Stage, set_stage, stage
 from curation.settings import Settings
-from curation.text.analysers import analyser_for, changed_model, remember_models
+from curation.text.analysers import analyser_for, changed_model, choose_encoder, remember_models
 from curation.topics.members import canonical_ids
 from curation.words.vectors import forget_words
 from models.abbreviations import Meaning
@@ -56,23 +57,28 @@ _PROBE = (
 _SAME_ENCODER, _SAME_ENCODER_RENAMED = 0.95, 0.999
 
 
-def follow_models(database: Database, settings: Settings, *, anyway: bool = False) -> None:
-    """Begin a rebuild if other models analysed the reports, or `anyway`. The caller holds the ingest lock.
+def follow_models(database: Database, settings: Settings, *, anyway: bool = False) -> list[str]:
+    """Begin a rebuild if other models analysed the reports, or `anyway`, and return notes for the user.
 
-    Models are compared by their output, since a folder's content can change, and one model can have two names.
+    Models are compared by their output, since a folder's content can change, and one model can have two names. The
+    caller holds the ingest lock.
     """
-    signature = _signature(settings)
+    with database.read() as session:
+        languages = report_languages(session)
+    chosen, notes = choose_encoder(database, settings, languages, anew=anyway)
+    signature = _signature(chosen)
     with database.read() as session:
         stored, begun = session.get(Fact, _SIGNATURE), stage(session) is not None
-        renamed = changed_model(session, settings) is not None
-        due = not _alike(stored.value, signature, renamed) if stored else renamed
+        renamed = changed_model(session, settings) is not None or chosen.pinned_encoder != settings.pinned_encoder
+        due = not _alike(stored.value, signature, renamed) if stored else bool(changed_model(session, settings))
     if due or (anyway and not begun):
         with database.lock("ranking"), database.write() as session:
             _discard(session)
-            _remember(session, settings, signature)
+            _remember(session, chosen, signature)
     elif renamed or not stored or stored.value.get("revision") != signature["revision"]:
         with database.write() as session:
-            _remember(session, settings, signature)
+            _remember(session, chosen, signature)
+    return notes
 
 
 def analyse_all(database: Database, analyse: Callable[[Batch], object]) -> None:
@@ -100,7 +106,7 @@ def conclude(database: Database, settings: Settings, progress: Progress) -> str:
         retrain(database, settings)
         with database.write() as session:
             set_stage(session, None)
-    return f"Analysed all reports again, with {settings.spacy_model} and {settings.encoder}."
+    return f"Analysed all reports again, with {settings.spacy_model} and {settings.encoder_in_use}."
 
 
 def _discard(session: Session) -> None:
@@ -131,9 +137,9 @@ def _remember(session: Session, settings: Settings, signature: dict[str, Any]) -
 def _signature(settings: Settings) -> dict[str, Any]:
     """Return what identifies the configured models, including the encoder's vector for a fixed text."""
     analyser = analyser_for(settings)
-    (vector,), meta = analyser.encoder.vectors([_PROBE]), analyser.pipeline.meta
+    (vector,), metas = analyser.encoder.vectors([_PROBE]), [one.meta for one in analyser.pipelines.values()]
     return {
-        "spacy_model": f"{meta['name']} {meta['version']}",
+        "spacy_model": ", ".join(f"{meta['name']} {meta['version']}" for meta in metas),
         "prompts": [prompt for prompt in analyser.encoder.network.prompts.values() if prompt],
         "revision": analyser.encoder.network.revision,
         "vector": vector.astype(float).round(4).tolist(),

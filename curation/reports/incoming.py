@@ -35,7 +35,7 @@ class Incoming:
     roles: frozenset[str] = frozenset()
     date_order: DateOrder | None = None
     date_is_of_event: bool = False
-    language: str | None = None
+    language: str = ""
     unmasked: Incoming | None = None
 
     @property

@@ -27,8 +27,8 @@ _LIKELIEST, _POSSIBLE, _START = 3, 0.01, 0.15
 _SURE, _FEWEST_UNCONFIRMED = 0.9, 200
 
 
-def languages_of(reports: Sequence[tuple[str, str, str | None]], usual: str = ENGLISH) -> list[str]:
-    """Return each report's language, given its file, its text and its language if the user said it.
+def languages_of(reports: Sequence[tuple[str, str, str]], usual: str = ENGLISH) -> list[str]:
+    """Return each report's language, given its file, its text and its language or "" if the user gave none.
 
     One that is too short to tell gets the commonest in its file, or else in all the files, or else the `usual` one.
     """

@@ -88,8 +88,8 @@ class Maintenance:
 
         with self._database.changing_reports():
             progress(ingest.LOADING, 0, 0)
-            follow_models(self._database, self._settings, anyway=True)
-            return ingest.finish(self._database, self._settings, [], progress)
+            notes = follow_models(self._database, self._settings, anyway=True)
+            return notes + ingest.finish(self._database, self._settings, [], progress)
 
     def compact(self) -> None:
         """Rewrite the database without its free space, and finish a removal or an erasure that was cut short."""
@@ -99,7 +99,7 @@ class Maintenance:
     def save_models(self, folder: str | Path, progress: Progress = silently, *, large: bool = True) -> dict[str, Path]:
         """Copy the models to a folder for use offline, and return the settings that point to the copies.
 
-        `large` includes those that write summaries, answers and names.
+        `large` includes those that write summaries, answers and names, and the multilingual encoder if it is unused.
         """
         from curation.maintenance.offline import save_models
 

@@ -31,7 +31,7 @@ class Request:
     def of(cls, settings: Settings, question: str | None, generated: bool) -> Self:
         """Build a request, with the model that the settings name for its kind."""
         if question is None:
-            return cls("", generated, settings.summary_model if generated else settings.encoder)
+            return cls("", generated, settings.summary_model if generated else settings.encoder_in_use)
         return cls(tidied(question), generated, settings.generation_model if generated else settings.answer_model)
 
     @property

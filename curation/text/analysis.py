@@ -7,6 +7,7 @@ from itertools import batched
 
 import numpy as np
 
+from curation.text.corpus import CONTENT
 from curation.text.encoding import Encoder, load_encoder
 from curation.text.folding import LINK, fold, fold_word, is_acronym, split_words, word_pattern
 from curation.text.ignoring import Ignored, Span
@@ -14,25 +15,23 @@ from curation.text.languages import ENGLISH
 from curation.text.library import STOP_WORDS, Doc, Language
 from curation.text.normalising import normalise
 from curation.text.passages import BLANK_LINE, BREAK, STOP, Words, pack_vector, pack_word_vectors, split
-from curation.text.pipelines import load_pipeline
+from curation.text.pipelines import installed_pipeline, load_pipelines
 from curation.text.stop_words import AUXILIARIES
 from curation.text.tagging import guess_tags
 from models.tables import Passage, Report
 
 _CLOSED_CLASSES = {"CC", "DT", "EX", "IN", "MD", "PDT", "POS", "PRP", "PRP$", "RP", "TO", "WDT", "WP", "WP$", "WRB"}
 _PASSAGES_AT_ONCE = 192
-_pipeline = lru_cache(maxsize=1)(load_pipeline)
+_FROM_UNIVERSAL = {"NOUN": "NN", "PROPN": "NNP", "ADJ": "JJ", "VERB": "VB", "ADV": "RB"}
+_pipelines = lru_cache(maxsize=1)(load_pipelines)
 
 
-def tag(pipeline: Language, texts: Sequence[str]) -> Iterator[Words]:
-    """Yield each English text's words, with their POS tags and offsets."""
-    return map(_words, texts, pipeline.pipe(texts, batch_size=16), strict=True)
-
-
-def tag_by_guess(text: str, language: str) -> Words:
-    """Return the words of a text in a language that has no tagger, with guessed POS tags and offsets."""
-    forms, starts, ends = _split(text, language)
-    return Words(forms, guess_tags(forms, language), starts, ends)
+def tag(pipeline: Language | None, texts: Sequence[str], language: str = ENGLISH) -> Iterator[Words]:
+    """Yield each text's words, with their POS tags and offsets. Without a pipeline the tags are guessed."""
+    if pipeline is None:
+        return (_guessed(text, language) for text in texts)
+    docs = zip(texts, pipeline.pipe(texts, batch_size=16), strict=True)
+    return (_words(text, doc) if language == ENGLISH else _guessed(text, language, doc) for text, doc in docs)
 
 
 def with_stops(words: Words, stop_words: Iterable[str], language: str = ENGLISH) -> Words:
@@ -59,15 +58,30 @@ def _with_tags_stopped(words: Words, spans: list[Span]) -> Words:
 
 
 def _words(text: str, doc: Doc) -> Words:
-    """Return the text's words, each with the tag of one of spaCy's tokens, which end at hyphens and apostrophes."""
-    token_starts, token_tags = doc.to_array(["IDX", "TAG"]).T
+    """Return an English text's words, with spaCy's tags."""
     forms, starts, ends = _split(text, ENGLISH)
+    tagged = zip(forms, _of_tokens(doc, "TAG", forms, starts, ends), strict=True)
+    return Words(forms, [BREAK if form == "\n" else _mended(form, tag_) for form, tag_ in tagged], starts, ends)
+
+
+def _guessed(text: str, language: str, doc: Doc | None = None) -> Words:
+    """Return the words of a text in another language, with guessed tags, or for its content words those of a `doc`."""
+    forms, starts, ends = _split(text, language)
+    tags = guess_tags(forms, language)
+    if doc is not None:
+        both = zip(tags, _of_tokens(doc, "POS", forms, starts, ends), strict=True)
+        tags = [_FROM_UNIVERSAL.get(pos, guess) if guess in CONTENT else guess for guess, pos in both]
+    return Words(forms, tags, starts, ends)
+
+
+def _of_tokens(doc: Doc, attribute: str, forms: list[str], starts: list[int], ends: list[int]) -> list[str]:
+    """Return for each word an attribute of one of its spaCy tokens, which end at hyphens and apostrophes."""
+    token_starts, values = doc.to_array(["IDX", attribute]).T
     # The last part of a compound is its head, but the first part of a possessive.
     heads = [start if "'" in form else end - 1 for form, start, end in zip(forms, starts, ends, strict=True)]
-    tag_ids = token_tags[np.searchsorted(token_starts.astype(np.int64), heads, side="right") - 1].tolist()
-    names = {id_: doc.vocab.strings[id_] for id_ in set(tag_ids)}
-    tags = [BREAK if form == "\n" else _mended(form, names[id_]) for form, id_ in zip(forms, tag_ids, strict=True)]
-    return Words(forms, tags, starts, ends)
+    ids = values[np.searchsorted(token_starts.astype(np.int64), heads, side="right") - 1].tolist()
+    names = {id_: doc.vocab.strings[id_] for id_ in set(ids)}
+    return [names[id_] for id_ in ids]
 
 
 def _split(text: str, language: str) -> tuple[list[str], list[int], list[int]]:
@@ -107,10 +121,10 @@ def _mended(word: str, tag_: str) -> str:
 
 
 class Analyser:
-    """The spaCy pipeline, the encoder and the user's stop words that reports are analysed with."""
+    """The spaCy pipelines by language, the encoder and the user's stop words that reports are analysed with."""
 
-    def __init__(self, pipeline: Language, encoder: Encoder, stop_words: Sequence[str]) -> None:
-        self.pipeline, self.encoder, self.stop_words = pipeline, encoder, stop_words
+    def __init__(self, pipelines: dict[str, Language], encoder: Encoder, stop_words: Sequence[str]) -> None:
+        self.pipelines, self.encoder, self.stop_words = pipelines, encoder, stop_words
 
     def analyse(self, reports: Sequence[Report], ignored: Ignored | None = None) -> list[Passage]:
         """Split the reports into passages, and return those normalised, tagged and encoded, but not yet stored."""
@@ -142,12 +156,14 @@ class Analyser:
 
     def _tag(self, texts: list[str], languages: list[str]) -> Iterator[Words]:
         """Yield the words of each text, which the tagger of its language tags, if there is one."""
-        pairs = list(zip(texts, languages, strict=True))
-        english = tag(self.pipeline, [text for text, language in pairs if language == ENGLISH])
-        return (next(english) if language == ENGLISH else tag_by_guess(text, language) for text, language in pairs)
+        tagged = {}
+        for language in dict.fromkeys(languages):
+            own = [text for text, its in zip(texts, languages, strict=True) if its == language]
+            tagged[language] = tag(self.pipelines.get(language) or installed_pipeline(language), own, language)
+        return (next(tagged[language]) for language in languages)
 
 
 def load_analyser(spacy_model: str, encoder: str, stop_words: str = "") -> Analyser:
     """Return an analyser for the settings of those names. `stop_words` are separated by commas."""
     stops = [word.strip() for word in stop_words.split(",") if word.strip()]
-    return Analyser(_pipeline(spacy_model), load_encoder(encoder), stops)
+    return Analyser(_pipelines(spacy_model), load_encoder(encoder), stops)
