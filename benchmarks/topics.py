@@ -86,7 +86,7 @@ def _filed(workspace: Workspace, labels: list[str]) -> Topics:
         phrases = read_phrases(session, read_reports(session, session.exec(select(Report.id)), word_vectors=False))
     ids = np.array(sorted(phrases.of_report))
     groups = [ids[np.equal(assigned, topic)].tolist() for topic in sorted(set(assigned) - {-1})]
-    return assigned, [distinct(keywords) for keywords in keywords_by_keyness(groups, phrases.of_report)]
+    return assigned, [distinct(keywords) for keywords in keywords_by_keyness(groups, phrases)]
 
 
 def _show(method: str, topics: Topics, reports: Reports) -> None:

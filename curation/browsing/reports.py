@@ -69,7 +69,7 @@ def _earlier_versions(session: Session, report_id: int) -> list[EarlierVersion]:
 
 
 def _excerpt(report: Report, search: str | None) -> Context:
-    if search and (match := first_match(report.text[:_READ_FOR_EXCERPT], search)):
+    if search and (match := first_match(report.text[:_READ_FOR_EXCERPT], search, report.language)):
         return context_at(report.name, report.text, *match)
     return Context(report.name, "", "", opening(report.text[: 2 * _OPENING], _OPENING))
 

@@ -59,7 +59,7 @@ def classify_unlabelled(session: Session, report_ids: Collection[int]) -> None:
         # `classify_new` takes the later ones.
         ids = sorted(id_ for id_ in report_ids if id_ not in done and id_ <= scheme.last_report_id)
         classifier = Classifier.unpack(scheme.categories[: scheme.learnt], scheme.weights, scheme.cutoff)
-        reports = read_terms(session, ids, read_concepts(session))
+        reports = read_terms(session, classifier.readable(session, ids), read_concepts(session))
         store_assignments(session, scheme, list(assignments(classifier, reports, {})))
 
 
@@ -121,7 +121,8 @@ def _classified(session: Session, scheme: Scheme) -> tuple[int, list[tuple[int, 
         return scheme.last_report_id, []
     classifier = Classifier.unpack(scheme.categories[: scheme.learnt], scheme.weights, scheme.cutoff)
     labels = read_labels(session, ids, scheme.label_column, scheme.separator)
-    return ids[-1], list(assignments(classifier, read_terms(session, ids, read_concepts(session)), labels))
+    reports = read_terms(session, classifier.readable(session, ids), read_concepts(session))
+    return ids[-1], list(assignments(classifier, reports, labels))
 
 
 def read_labels(session: Session, report_ids: Collection[int], column: str, separator: str) -> dict[int, list[str]]:

@@ -1,5 +1,6 @@
 """A trained classifier as plain arrays, and its input: a report's content lemmas and termbase concepts."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,14 +18,15 @@ from curation.ids import term_id
 from curation.termbase.synonyms import synonym_groups
 from curation.text.corpus import Corpus, content_words
 from curation.text.folding import fold, lemma
+from curation.text.languages import language_name
 from curation.text.passages import Floats, Integers
-from curation.text.stop_words import STOP_WORDS
+from curation.text.stop_words import stop_words
 from curation.text.stored import read_reports
 from curation.text.weighting import weighted
-from curation.topics.phrases import accepted_spans
+from curation.topics.phrases import accepted_spans, accepted_terms
 from models.abbreviations import Meaning
-from models.tables import Term
-from models.vocabulary import Status
+from models.bulk import select_in
+from models.tables import Report
 
 # How often a report has each term. Terms are hashed, so that a stored classifier holds no word of any report.
 type Terms = Mapping[int, int]
@@ -37,7 +39,7 @@ class Classifier:
     """A linear classifier on TF-IDF features.
 
     `weights` has a row for each term and a column for each category, in log odds. Without a `cutoff`, a report gets
-    just one category.
+    just one category. It reads only the `languages` of its examples, or any if version 0.1.0 trained it.
     """
 
     categories: list[str]
@@ -46,6 +48,21 @@ class Classifier:
     weights: Floats
     intercepts: Floats
     cutoff: float | None
+    languages: Sequence[str] = ()
+
+    def readable(self, session: Session, report_ids: Sequence[int]) -> list[int]:
+        """Return those of the reports that are in its languages, and warn of the others, of which it knows no word."""
+        foreign = select(Report.id, Report.language).where(col(Report.language).not_in(self.languages))
+        passed = dict(select_in(session, foreign, col(Report.id), report_ids if self.languages else []))
+        if passed:
+            names = " and ".join(sorted(map(language_name, set(passed.values()))))
+            logging.getLogger(__name__).warning(
+                "Reports in %s get no category (%d of them), since none was labelled in that language. "
+                "Label some, and train again.",
+                names,
+                len(passed),
+            )
+        return [id_ for id_ in report_ids if id_ not in passed]
 
     def confidences(self, reports: Sequence[Terms]) -> Floats:
         """Return the probability of each category, with a row for each report."""
@@ -59,13 +76,14 @@ class Classifier:
         return order[:1] + [at for at in order[1:] if self.cutoff is not None and confidences[at] >= self.cutoff]
 
     def pack(self) -> bytes:
-        np.savez_compressed(packed := BytesIO(), self.vocabulary, self.idf, self.weights, self.intercepts)
+        arrays = self.vocabulary, self.idf, self.weights, self.intercepts, np.array(self.languages, np.str_)
+        np.savez_compressed(packed := BytesIO(), *arrays)
         return packed.getvalue()
 
     @classmethod
     def unpack(cls, categories: list[str], packed: bytes, cutoff: float | None) -> Self:
-        vocabulary, idf, weights, intercepts = np.load(BytesIO(packed), allow_pickle=False).values()
-        return cls(categories, vocabulary, idf, weights, intercepts, cutoff)
+        vocabulary, idf, weights, intercepts, *rest = np.load(BytesIO(packed), allow_pickle=False).values()
+        return cls(categories, vocabulary, idf, weights, intercepts, cutoff, rest[0].tolist() if rest else ())
 
 
 def counted(reports: Sequence[Terms], vocabulary: Integers) -> sparse.csr_array:
@@ -80,8 +98,7 @@ def counted(reports: Sequence[Terms], vocabulary: Integers) -> sparse.csr_array:
 
 def read_concepts(session: Session) -> dict[str, str]:
     """Map each accepted term, abbreviation and long form to the longest name of its concept, all folded."""
-    accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED))
-    concepts = {key: key for key in map(_key, accepted)}
+    concepts = {key: key for key in accepted_terms(session)}
     # An abbreviation with several meanings keeps the last, which is the commonest.
     meanings = select(Meaning.short, Meaning.long).order_by(col(Meaning.count), col(Meaning.long_id))
     for short, long in session.exec(meanings):
@@ -109,17 +126,19 @@ def terms_of(corpus: Corpus, concepts: Mapping[str, str]) -> dict[int, Terms]:
     for id_, word in zip(owners[corpus.passage_at(positions)].tolist(), lemmas, strict=True):
         terms[id_][_hashed(word)] += 1
     spans = accepted_spans(corpus, concepts, np.zeros(len(corpus), np.bool_))
-    keys = spans.joined(corpus.keys, corpus.form_at)
-    implied = {key: _implied(key, concepts[key]) for key in set(keys)}
+    languages = [corpus.languages[form] for form in corpus.form_at[spans.starts].tolist()]
+    keys = list(zip(spans.joined(corpus.keys, corpus.form_at), languages, strict=True))
+    implied = {(key, language): _implied(key, concepts[key], language) for key, language in set(keys)}
     for id_, key in zip(owners[corpus.passage_at(spans.starts)].tolist(), keys, strict=True):
         for term in implied[key]:
             terms[id_][term] += 1
     return dict(terms)
 
 
-def _implied(key: str, concept: str) -> list[int]:
+def _implied(key: str, concept: str, language: str) -> list[int]:
     """Return the hashed terms that a mention adds: its concept's other words, and the concept if it is a phrase."""
-    words = [lemma(word) for word in concept.split() if word not in STOP_WORDS and word not in key.split()]
+    others = (word for word in concept.split() if word not in stop_words(language) and word not in key.split())
+    words = [lemma(word, language) for word in others]
     return [_hashed(term) for term in [*words, *[concept] * (" " in concept)]]
 
 

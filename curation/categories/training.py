@@ -1,6 +1,8 @@
 """Training, testing and storing a classifier for a column of labels."""
 
-from sqlmodel import col, delete
+from dataclasses import replace
+
+from sqlmodel import col, delete, select
 
 from curation.categories import LOCK
 from curation.categories.assigning import (
@@ -16,9 +18,11 @@ from curation.categories.fitting import fit
 from curation.categories.model import read_concepts, read_terms
 from curation.messages import Progress
 from curation.reports.state import check_generation
+from models.bulk import among
 from models.categories import Scheme
 from models.database import Database
 from models.reports import generation
+from models.tables import Report
 from models.vocabulary import Learner
 
 
@@ -42,7 +46,11 @@ def train(
     found = list(assignments(tested, {id_: reports[id_] for id_ in later}, labels))
     progress("Training on all labelled reports", 0, 0)
     kept = fit([reports[id_] for id_ in labelled], [labels[id_] for id_ in labelled], learner, terms)
-    found += assignments(kept, {id_: report for id_, report in reports.items() if id_ not in labels}, {})
+    with database.read() as session:
+        languages = select(Report.language).where(among(session, col(Report.id), labelled)).distinct()
+        kept = replace(kept, languages=sorted(session.exec(languages)))
+        unlabelled = kept.readable(session, [id_ for id_ in reports if id_ not in labels])
+    found += assignments(kept, {id_: reports[id_] for id_ in unlabelled}, {})
     scheme = Scheme(
         label_column=column,
         separator=separator,

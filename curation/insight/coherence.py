@@ -10,6 +10,7 @@ import numpy as np
 
 from curation.insight.diversity import Keywords, Scores
 from curation.text.folding import fold
+from curation.text.languages import ENGLISH
 from curation.text.passages import Integers, numbered
 
 _NPMI_WINDOW, _C_V_WINDOW = 10, 110
@@ -25,12 +26,12 @@ class Coherence:
     found: list[int]
 
 
-def words_of(text: str) -> list[str]:
+def words_of(text: str, language: str = ENGLISH) -> list[str]:
     """Return a text's words, folded so that a keyword is found in any of its spellings."""
-    return [word for word in fold(text).lower().split() if word[0].isalnum()]
+    return [word for word in fold(text, language).lower().split() if word[0].isalnum()]
 
 
-def coherence(topics: Keywords, texts: Iterable[Sequence[str]]) -> Coherence:
+def coherence(topics: Keywords, texts: Iterable[Sequence[str]], language: str = ENGLISH) -> Coherence:
     """Measure each topic's NPMI and C_v (Röder, Both and Hinneburg, 2015) on texts split by `words_of`.
 
     A phrase counts as being at the position of its first word.
@@ -38,7 +39,7 @@ def coherence(topics: Keywords, texts: Iterable[Sequence[str]]) -> Coherence:
     index = _Index(list(texts))
     npmi, c_v, found = np.full(len(topics), np.nan), np.full(len(topics), np.nan), []
     for row, topic in enumerate(topics):
-        places = [at for keyword in topic if len(at := index.places(words_of(keyword)))]
+        places = [at for keyword in topic if len(at := index.places(words_of(keyword, language)))]
         found.append(len(places))
         if len(places) > 1:
             npmi[row] = _npmi(index.together(places, _NPMI_WINDOW))[~np.eye(len(places), dtype=bool)].mean()

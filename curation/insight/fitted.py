@@ -3,20 +3,21 @@
 The sample's size is bounded, so a study's time does not grow with the history.
 """
 
-import calendar
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
 import numpy as np
+from babel.dates import get_month_names
 from sklearn.feature_extraction.text import CountVectorizer
 from sqlmodel import Session
 
 from curation.errors import InputError
 from curation.terms.lookup import rejected_among
 from curation.text.corpus import Corpus
+from curation.text.languages import LANGUAGES
 from curation.text.passages import Floats
 from curation.text.stored import read_reports
 from curation.topics.documents import Documents
@@ -38,8 +39,6 @@ SEPARATOR = " ; "
 # A sample has about 4,000 of the topics' reports, at least 20 a topic, and 500 outside them, to bound its time.
 _IN_TOPICS, _OF_A_TOPIC, _OUTSIDE = 4000, 20, 500
 _FEW = 200
-# Month names are never keywords, since they would be what sets every period apart.
-_MONTHS = {name.lower() for name in calendar.month_name}
 
 
 class Fitted:
@@ -79,6 +78,9 @@ class Fitted:
         return [int(label_of[row]) for row in range(len(self.sample.topics))]
 
     def keywords(self, label: int) -> list[str]:
+        if self.sample.phrases.is_multilingual:
+            members = {id_ for id_, own in zip(self.reports, self.model.topics_, strict=True) if own == label}
+            return self.sample.phrases.in_each_language(self.weights(label), members)
         return [str(word) for word, _ in self.model.get_topic(label) if word]
 
     def weights(self, label: int) -> dict[str, float]:
@@ -137,6 +139,8 @@ def _phrases(session: Session, corpus: Corpus) -> Phrases:
     # A phrase of one report says nothing of a topic, and c-TF-IDF would prize it for being rare.
     reports = Counter(phrase for phrases in found.of_report.values() for phrase in set(phrases))
     usable = {phrase for phrase, count in reports.items() if count > 1 or len(found.of_report) < _FEW}
-    usable -= rejected | _MONTHS
+    # Month names would be what sets every period apart.
+    months = [name for code in LANGUAGES.keys() & corpus.languages for name in get_month_names(locale=code).values()]
+    usable -= {*rejected, *months, *map(str.lower, months)}
     kept = {id_: [phrase for phrase in phrases if phrase in usable] for id_, phrases in found.of_report.items()}
-    return Phrases(kept, found.terms)
+    return replace(found, of_report=kept)

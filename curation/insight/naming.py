@@ -1,5 +1,6 @@
 """Suggesting names for topics. In each function, `rows` are indices into the sample's topics."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -9,6 +10,7 @@ import numpy as np
 from curation.insight.findings import SuggestedName
 from curation.insight.fitted import Fitted, Sample
 from curation.text.encoding import Encoder
+from curation.text.languages import ENGLISH
 from curation.topics.keywords import distinct
 
 _SUGGESTIONS = 3
@@ -47,7 +49,7 @@ def from_labels(sample: Sample, rows: Sequence[int], labels: list[str], encoder:
 
 
 def generated(fitted: Fitted, rows: Sequence[int], model: str) -> list[SuggestedName]:
-    """Have a language model write a name from each topic's keywords.
+    """Have a language model write a name from each topic's English keywords. A topic that has none gets no name.
 
     BERTopic's `TextGeneration` takes only a pipeline, and transformers no longer has one for T5.
     """
@@ -55,7 +57,13 @@ def generated(fitted: Fitted, rows: Sequence[int], model: str) -> list[Suggested
 
     sample, labels, names = fitted.sample, fitted.labels, []
     for row in rows:
-        keywords = distinct(fitted.keywords(labels[row]))[:_PROMPTED]
+        phrases, members = sample.phrases, sample.members[row]
+        english = {one for id_ in members if phrases.languages[id_] == ENGLISH for one in phrases.of_report[id_]}
+        if not (keywords := distinct([one for one in fitted.keywords(labels[row]) if one in english])[:_PROMPTED]):
+            logging.getLogger(__name__).warning(
+                "%s has no English keywords to generate a name from.", sample.topics[row].id
+            )
+            continue
         [name] = load_generator(model).write([_prompt(keywords)], _LONGEST_NAME)
         if name := name.strip(' ."'):
             names.append(SuggestedName(sample.topics[row].id, sample.topics[row].name, name, None, True))

@@ -1,13 +1,16 @@
 """Measuring the diversity and coherence of the keywords that topics are shown with."""
 
+from collections import defaultdict
+
 import numpy as np
 from sqlmodel import Session
 
-from curation.insight.coherence import coherence, words_of
+from curation.insight.coherence import Coherence, coherence, words_of
 from curation.insight.diversity import centroid_distance, inverted_rbo, overall, pairwise_distance
 from curation.insight.findings import Assessment, Measures
 from curation.insight.reference import reference_texts
 from curation.text.encoding import load_encoder
+from curation.text.languages import ENGLISH
 from curation.text.stored import read_reports
 from curation.topics.listing import spread
 from curation.topics.scope import Scope, analysed_reports
@@ -17,11 +20,11 @@ _MOST_REPORTS = 20_000
 
 def assess(session: Session, scope: Scope, on_reference: bool, encoder: str) -> Assessment:
     """Return the topics' diversity and coherence. Coherence is measured on the reports or the reference corpus."""
-    texts = reference_texts(session) if on_reference else _workspace_texts(session)
+    texts = {ENGLISH: reference_texts(session)} if on_reference else _workspace_texts(session)
     topics, keywords = scope.topics, scope.keywords(session)
     words = sorted({word for of_topic in keywords for word in of_topic})
     vectors = dict(zip(words, load_encoder(encoder).vectors(words), strict=True))
-    coherent = coherence(keywords, texts)
+    coherent = _pooled([coherence(keywords, own, language) for language, own in texts.items()])
     scores = {
         "inverted_rbo": inverted_rbo(keywords),
         "pairwise_distance": pairwise_distance(keywords, vectors),
@@ -35,13 +38,28 @@ def assess(session: Session, scope: Scope, on_reference: bool, encoder: str) -> 
         return Measures(id_, name, **means, keywords_found=sum(coherent.found[rows]))
 
     each = [measures(topic.id, topic.name, slice(row, row + 1)) for row, topic in enumerate(topics)]
-    return Assessment(len(texts), measures(None, "All topics", slice(None)), each)
+    return Assessment(sum(map(len, texts.values())), measures(None, "All topics", slice(None)), each)
 
 
-def _workspace_texts(session: Session) -> list[list[str]]:
-    """Return the folded words of each report in an even sample."""
+def _pooled(languages: list[Coherence]) -> Coherence:
+    """Return each topic's mean coherence over the languages, by its keywords in each.
+
+    Keywords of two languages never occur together, so measuring them together would say nothing.
+    """
+    found = np.array([one.found for one in languages])
+    shares = np.where(found > 1, found, 0) / np.maximum(np.where(found > 1, found, 0).sum(axis=0), 1)
+    npmi, c_v = (
+        np.where(shares.any(axis=0), np.nansum(shares * scores, axis=0), np.nan)
+        for scores in ([one.npmi for one in languages], [one.c_v for one in languages])
+    )
+    return Coherence(npmi, c_v, found.sum(axis=0).tolist())
+
+
+def _workspace_texts(session: Session) -> dict[str, list[list[str]]]:
+    """Return the folded words of each report in an even sample, by language."""
     corpus = read_reports(session, spread(analysed_reports(session), _MOST_REPORTS), word_vectors=False)
-    words, texts = [words_of(form) for form in corpus.forms], dict[int, list[str]]()
+    words, texts = corpus.by_form(words_of), defaultdict[str, dict[int, list[str]]](dict)
     for passage, forms in zip(corpus.passages, np.split(corpus.form_at, corpus.firsts[1:-1]), strict=False):
-        texts.setdefault(passage.report_id, []).extend(word for form in forms.tolist() for word in words[form])
-    return list(texts.values())
+        own = texts[passage.language].setdefault(passage.report_id, [])
+        own.extend(word for form in forms.tolist() for word in words[form])
+    return {language: list(own.values()) for language, own in texts.items()} or {ENGLISH: []}

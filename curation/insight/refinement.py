@@ -17,7 +17,7 @@ from curation.text.folding import fold
 from curation.text.passages import Floats, numbered
 from curation.topics.keywords import KEYWORDS_SHOWN, distinct
 from curation.topics.library import mmr
-from curation.topics.phrases import keywords_by_keyness
+from curation.topics.phrases import Phrases, head_first_spans, keywords_by_keyness
 from models.vocabulary import Refinement
 
 _DIVERSITY = 0.4
@@ -43,11 +43,16 @@ def refine(
     vectors = dict(zip(words, encoder.queries(words), strict=True))
     phrases = noun_phrases(sample.corpus) if Refinement.POS in methods else set()
 
+    languages = set(sample.corpus.languages)
+
+    def is_phrase(keyword: str) -> bool:
+        return any(fold(keyword, language).lower() in phrases for language in languages)
+
     def refined(row: int, method: Refinement) -> list[str]:
         if method is Refinement.C_TF_IDF or len(best[row]) <= 1:
             return distinct(best[row])
         if method is Refinement.POS:
-            ranked = (one for one in fitted.weights(labels[row]) if " " in one and fold(one).lower() in phrases)
+            ranked = (one for one in fitted.weights(labels[row]) if " " in one and is_phrase(one))
             return list(islice(ranked, KEYWORDS_SHOWN))
         of_words = np.array([vectors[word] for word in best[row]])
         if method is Refinement.KEYBERT:
@@ -62,7 +67,7 @@ def refine(
 
 
 def noun_phrases(corpus: Corpus) -> set[str]:
-    """Return the corpus's noun phrases, folded: each a noun with nouns or adjectives before it."""
+    """Return the corpus's noun phrases, folded: each a noun with nouns or adjectives before it, or a Romance phrase."""
     noun, modifier, found = corpus.has_tag(NOUNS), corpus.has_tag(NOUNS | {"JJ"}), set[str]()
     word_at = numbered(corpus.keys)[1][corpus.form_at]
     usually = np.bincount(word_at, noun) >= _LEAST_AS_NOUN * np.bincount(word_at)
@@ -70,7 +75,7 @@ def noun_phrases(corpus: Corpus) -> set[str]:
     for size in _PHRASE_SIZES:
         starts = starts[modifier[starts - 1]] - 1
         found.update(Spans(starts, starts + size).joined(corpus.keys, corpus.form_at))
-    return found
+    return found.union(head_first_spans(corpus, np.ones(len(corpus), np.bool_)).joined(corpus.keys, corpus.form_at))
 
 
 def _nearest(words: list[str], vectors: Floats, aim: Floats) -> list[str]:
@@ -120,7 +125,7 @@ def _distinctive(members: dict[str, list[int]], phrases: dict[int, list[str]]) -
     """
     everywhere, found = _reports_with(phrases, phrases), {}
     for (group, reports), keywords in zip(
-        members.items(), keywords_by_keyness([*members.values()], phrases), strict=True
+        members.items(), keywords_by_keyness([*members.values()], Phrases(phrases, set())), strict=True
     ):
         inside = _reports_with(reports, phrases)
         expected = {phrase: everywhere[phrase] * len(reports) / len(phrases) for phrase in keywords}

@@ -115,7 +115,7 @@ def retract(session: Session, kind: Kind, ids: Iterable[int]) -> None:
 
 def _forget(session: Session, batch: Batch, reports: list[Report]) -> None:
     _subtract(session, batch, reports)
-    unindex(session, Searched.REPORTS, ((one.id, one.searched) for one in reports))
+    unindex(session, Searched.REPORTS, ((one.id, one.searched, one.language) for one in reports))
     session.exec(delete(Report).where(among(session, col(Report.id), (one.id for one in reports))))
     session.flush()
     session.expire_all()

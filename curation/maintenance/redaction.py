@@ -73,8 +73,13 @@ def redact(session: Session, mask: Mask) -> Counter[str]:
     session.flush()
     changed = Counter({name: _redact_table(session, table, mask) for name, table in tables.items()})
     session.expire_all()
-    index(session, Searched.TERMS, session.exec(select(Term.id, Term.text).where(among(session, col(Term.id), terms))))
-    index(session, Searched.REPORTS, ((report.id, report.searched) for report in _reports(session, reports)))
+    masked = select(Term.id, Term.text, Term.language).where(among(session, col(Term.id), terms))
+    index(session, Searched.TERMS, session.exec(masked))
+    index(
+        session,
+        Searched.REPORTS,
+        ((report.id, report.searched, report.language) for report in _reports(session, reports)),
+    )
     retract(session, Kind.TOPIC, trim_keywords(session, set(reports)))
     _drop_derived(session, reports, mask)
     return changed
@@ -90,7 +95,7 @@ def _redact_analyses(session: Session, report_ids: list[int], mask: Mask) -> Non
     for report in _reports(session, report_ids):
         by_batch[report.batch_id].append(report)
     for batch_id, reports in by_batch.items():
-        unindex(session, Searched.REPORTS, ((report.id, report.searched) for report in reports))
+        unindex(session, Searched.REPORTS, ((report.id, report.searched, report.language) for report in reports))
         contents = {report.id: report.content for report in reports}
         masked = {one.id: content_of(mask.json(one.title), mask.text(one.text)) for one in reports}
         if (corpus := read_reports(session, contents)).passages:
@@ -120,9 +125,9 @@ def _drop_terms_with(session: Session, mask: Mask) -> list[int]:
     texts = {id_: text for id_, text, variants in stored if mask.finds([text, *json.loads(variants or "{}")])}
     session.exec(delete(Sighting).where(among(session, col(Sighting.term_id), texts)))
     drop_terms(session, texts)
-    decided = list(session.exec(select(Term.id).where(among(session, col(Term.id), texts))))
-    unindex(session, Searched.TERMS, ((id_, texts[id_]) for id_ in decided))
-    return decided
+    decided = dict(session.exec(select(Term.id, Term.language).where(among(session, col(Term.id), texts))).all())
+    unindex(session, Searched.TERMS, ((id_, texts[id_], language) for id_, language in decided.items()))
+    return list(decided)
 
 
 def _drop_derived(session: Session, report_ids: list[int], mask: Mask) -> None:

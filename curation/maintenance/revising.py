@@ -93,7 +93,7 @@ def _reinstate(session: Session, rows: list[dict[str, Any]]) -> None:
     """Store reports in the rows and batches that they once had, and mark them as due for analysis."""
     insert_all(session, Report, rows)
     reports = session.exec(select(Report).where(among(session, col(Report.id), (row["id"] for row in rows)))).all()
-    index(session, Searched.REPORTS, ((one.id, one.searched) for one in reports))
+    index(session, Searched.REPORTS, ((one.id, one.searched, one.language) for one in reports))
     set_reinstated(session, [*reinstated(session), *(report.id for report in reports)])
     # An unfinished batch will be cut into other shards now, and a shard that has any passage counts as analysed.
     batches = among(session, col(Batch.id), {report.batch_id for report in reports})

@@ -88,7 +88,7 @@ def drop_terms(session: Session, ids: Collection[int]) -> None:
     update_all(session, Term, ((id_, UNSIGHTED) for id_ in sorted(kept)))
     gone = select_in(session, _spelled(), col(Term.id), sorted(set(ids) - kept))
     # A term is indexed by the spelling that it was first shown with.
-    forms = ((term.id, " ".join([term.text, *read_variants(term.text, term.variants, 0)])) for term in gone)
+    forms = ((one.id, " ".join([one.text, *read_variants(one.text, one.variants, 0)]), one.language) for one in gone)
     unindex(session, Searched.TERMS, forms)
     session.exec(delete(Term).where(among(session, col(Term.id), (term.id for term in gone))))
 
@@ -106,8 +106,8 @@ def bring_back(database: Database, texts: Mapping[str, str]) -> None:
     for id_ in gone:
         with database.write() as session:
             if session.get(Term, id_) is None:
-                session.add(Term(id=id_, text=(text := Mask.read(session).text(by_id[id_]))))
-                index(session, Searched.TERMS, [(id_, text)])
+                session.add(term := Term(id=id_, text=Mask.read(session).text(by_id[id_])))
+                index(session, Searched.TERMS, [(id_, term.text, term.language)])
 
 
 def _spelled() -> Any:

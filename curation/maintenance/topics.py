@@ -50,8 +50,10 @@ def trim_keywords(session: Session, changed: Set[int], gone: Set[int] = frozense
             continue
         # Not from their passages, which an unfinished rebuild may not have made again.
         left = select(Report).where(col(Report.id).in_(sorted(sources - gone)[:_MOST_READ]))
-        text = "\n".join(_plain(ignored.without_passages(report.content)) for report in session.exec(left))
-        topic.keywords = [keyword for keyword in topic.keywords if _plain(keyword) in text]
+        texts = defaultdict[str, str](str)
+        for report in session.exec(left):
+            texts[report.language] += _plain(ignored.without_passages(report.content), report.language) + "\n"
+        topic.keywords = [one for one in topic.keywords if any(_plain(one, code) in texts[code] for code in texts)]
     return ids
 
 
@@ -95,8 +97,8 @@ def topics_quoting(session: Session, gone: Set[int]) -> list[str]:
     return [public_id(Kind.TOPIC, id_) for id_, its in words.items() if its & theirs]
 
 
-def _plain(text: str) -> str:
-    return f" {' '.join(words_in_order(text))} "
+def _plain(text: str, language: str) -> str:
+    return f" {' '.join(words_in_order(text, language))} "
 
 
 def _tied_to(session: Session, topic: Topic) -> set[int]:

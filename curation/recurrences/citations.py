@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
+from curation.text.glossing import glossed
+from curation.text.languages import ENGLISH
+
 _REFERRING = re.compile(r"\b(?:report|see\b|refer|document|describ|discuss|similar|previous|prior|ticket|same as)")
 _CODE = re.compile(r"(?<![\w./-])(?:[A-Za-z][A-Za-z_/-]{0,24}+)?\d[\w/-]{0,60}(?<=\w)(?![.,]\d)")
 _NAMED = re.compile(r"(?:#|\b(?i:report|ticket|case|no\.|number) ?|\b[A-Z]{2,6}s? )$")
@@ -15,13 +18,15 @@ _FEWEST_DIGITS = 5
 _MOST = 50
 
 
-def find_references(text: str, sentences: Iterable[tuple[int, int]]) -> dict[str, tuple[int, int]]:
+def find_references(
+    text: str, sentences: Iterable[tuple[int, int]], language: str = ENGLISH
+) -> dict[str, tuple[int, int]]:
     """Return the codes in a text that may name a report, each with the span of its first sentence."""
     found: dict[str, tuple[int, int]] = {}
     for start, end in sentences:
         if not _NUMBER.search(text, start, end):
             continue
-        referring = _REFERRING.search(text[start:end].lower())
+        referring = _REFERRING.search(glossed(text[start:end], language).lower())
         for code in _CODE.finditer(text, start, end):
             long, lettered = sum(map(str.isdigit, code[0])) >= _FEWEST_DIGITS, code[0][0].isalpha()
             named = _NAMED.search(text, max(code.start() - 10, start), code.start())

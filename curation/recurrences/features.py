@@ -11,9 +11,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from curation.text.languages import ENGLISH
 from curation.text.passages import Integers
-from curation.text.search import words_in_order
-from curation.text.stop_words import STOP_WORDS
+from curation.text.search import content_lemmas
 
 COUNTED = np.dtype([("column", "<i4"), ("count", "u1")])
 type Features = NDArray[np.void]
@@ -29,11 +29,6 @@ _PARTS = 3
 _MIXER = 2_654_435_761
 
 
-def content_lemmas(text: str) -> list[str]:
-    """Return a text's lemmas in order, without stop words."""
-    return [word for word in words_in_order(text) if word not in STOP_WORDS]
-
-
 def word_columns(words: Iterable[str]) -> Integers:
     """Return the hashed column of each word."""
     columns: Integers = np.fromiter(map(_hashed, words), np.int64) % WORDS
@@ -46,13 +41,15 @@ def pair_columns(columns: Integers) -> Integers:
     return pairs
 
 
-def features_of(text: str, also: Sequence[Sequence[str]] = (), *, is_story: bool = True) -> Features:
+def features_of(
+    text: str, language: str = ENGLISH, also: Sequence[Sequence[str]] = (), *, is_story: bool = True
+) -> Features:
     """Count a text's features, sorted by column.
 
     `also` has further word sequences to count, such as synonyms. Set `is_story` to False for a list of keywords, where
     a word's position means nothing.
     """
-    runs = [word_columns(words) for words in (content_lemmas(text), *also)]
+    runs = [word_columns(words) for words in (content_lemmas(text, language), *also)]
     story = runs[0] if is_story else runs[0][:0]
     placed = PAIRS + (story * _PARTS + np.arange(len(story)) * _PARTS // max(len(story), 1)) % (PLACED - PAIRS)
     written = (figure.lstrip("0") for figure in _FIGURE.findall(_THOUSANDS.sub("", text)))

@@ -5,7 +5,7 @@ Each step commits whole, and is safe to repeat.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import batched
 
 import numpy as np
@@ -14,7 +14,7 @@ from sqlmodel import Session, col, select
 
 from curation.recurrences.citations import Register
 from curation.recurrences.event_dates import cell_times
-from curation.recurrences.features import content_lemmas, pair_columns, word_columns
+from curation.recurrences.features import pair_columns, word_columns
 from curation.recurrences.grouping import Cited, Evidence, Group, find_groups
 from curation.recurrences.history import History, release
 from curation.recurrences.linkage import Edge
@@ -26,16 +26,16 @@ from curation.reports.assets import read_assets
 from curation.reports.columns import is_event_time
 from curation.reports.conditions import own_columns
 from curation.reports.sites import Sites
-from curation.text.folding import fold
+from curation.text.languages import ENGLISH
+from curation.text.search import content_lemmas
 from curation.text.stored import read_reports
 from curation.topics.keywords import distinct
-from curation.topics.phrases import find_phrases
+from curation.topics.phrases import accepted_terms, find_phrases
 from models.bulk import update_all
 from models.database import Database
 from models.recurrence_choices import Mark, Tie
 from models.recurrences import Citation, Cue, Occurrence, Profile, Recurrence
-from models.tables import Batch, Report, Term
-from models.vocabulary import Status
+from models.tables import Batch, Report
 
 FINDING = "Finding recurrences"
 # Up to this many reports, as many old ones are compared again as there are new ones.
@@ -134,8 +134,8 @@ def add_shared_terms(database: Database, vectoriser: Vectoriser | None) -> None:
         return
 
     @cache
-    def idf(phrase: str) -> float:
-        columns = word_columns(content_lemmas(phrase))
+    def idf(language: str, phrase: str) -> float:
+        columns = word_columns(content_lemmas(phrase, language))
         # A rare pair of common words is often an accident of wording, so a phrase's words count too.
         return float(vectoriser.idf(np.r_[columns, pair_columns(columns)]).sum()) / (len(columns) + 1)
 
@@ -145,8 +145,7 @@ def add_shared_terms(database: Database, vectoriser: Vectoriser | None) -> None:
         members = defaultdict(list)
         for id_, report in sorted(session.exec(query.where(col(Occurrence.recurrence_id).in_(unnamed)))):
             members[id_].append(report)
-        texts = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
-        accepted = {fold(text).lower(): text for text in texts}
+        accepted = accepted_terms(session)
     for ids in batched((id_ for id_, reports in members.items() if len(reports) > 1), _GROUPS_AT_ONCE):
         read = {id_: members[id_][-_REPORTS_READ:] for id_ in ids}
         with database.read() as session:
@@ -154,10 +153,10 @@ def add_shared_terms(database: Database, vectoriser: Vectoriser | None) -> None:
         if not corpus.passages:
             continue
         phrases = find_phrases(corpus, accepted)
-        terms = {
-            id_: shared_terms([phrases.of_report.get(report, []) for report in reports], idf, phrases.terms)
-            for id_, reports in read.items()
-        }
+        terms = {}
+        for id_, reports in read.items():
+            weigh = partial(idf, phrases.languages.get(reports[0], ENGLISH))
+            terms[id_] = shared_terms([phrases.of_report.get(one, []) for one in reports], weigh, phrases.terms)
         with database.write() as session:
             update_all(session, Recurrence, ((id_, {"terms": found}) for id_, found in terms.items()))
 

@@ -15,7 +15,9 @@ from curation.recurrences.marks import find_marks, says_it_happened_before
 from curation.reports.dates import event_date
 from curation.reports.rules import ignored_in
 from curation.text.corpus import Corpus
+from curation.text.glossing import glossed
 from curation.text.ignoring import Ignored
+from curation.text.languages import ENGLISH
 from curation.text.passages import Integers, pack_vector, unpack_vectors
 from curation.text.sentences import sentence_spans
 from curation.text.stored import read_reports
@@ -63,13 +65,14 @@ def _add_missing_times(database: Database) -> None:
 def past_shares(corpus: Corpus) -> dict[int, float]:
     """Return the share of each report's finite verbs that are in the past tense.
 
-    It is smoothed by Laplace's rule, so a report with no verbs gets a half.
+    It is smoothed by Laplace's rule, so a report with no verbs gets a half. So does one that is not English, whose
+    tenses are not known.
     """
-    ids, rows = corpus.reports
+    (ids, rows), is_english = corpus.reports, corpus.by_position(corpus.languages) == ENGLISH
 
     def count(tags: set[str], auxiliaries: set[str]) -> Integers:
         verbs = corpus.has_tag(tags) | corpus.by_position([form.lower() in auxiliaries for form in corpus.forms])
-        return np.bincount(rows[corpus.passage_at(np.flatnonzero(verbs))], minlength=len(ids))
+        return np.bincount(rows[corpus.passage_at(np.flatnonzero(verbs & is_english))], minlength=len(ids))
 
     past, present = count(*_PAST), count(*_PRESENT)
     return dict(zip(ids.tolist(), ((past + 1) / (past + present + 2)).tolist(), strict=True))
@@ -87,10 +90,11 @@ def _rows(session: Session, ids: Sequence[int]) -> dict[Any, list[dict[str, Any]
     for report in reports:
         content, own = ignored.without_passages(report.content), {"report_id": report.id}
         rows[Profile].append(own | {"past": past[report.id]} | _profile(report, content, passages[report.id], ignored))
-        sentences = sentence_spans(content)
-        rows[Cue] += [own | {"mark": mark} | one._asdict() for mark, one in find_marks(content, sentences).items()]
-        for reference, (start, end) in find_references(content, sentences).items():
-            repeats = says_it_happened_before(content[start:end])
+        sentences, is_english = sentence_spans(content), report.language == ENGLISH
+        marks = find_marks(content, sentences) if is_english else {}
+        rows[Cue] += [own | {"mark": mark} | one._asdict() for mark, one in marks.items()]
+        for reference, (start, end) in find_references(content, sentences, report.language).items():
+            repeats = is_english and says_it_happened_before(content[start:end])
             rows[Citation].append(own | {"reference": reference, "start": start, "end": end, "repeats": repeats})
     return rows
 
@@ -103,15 +107,17 @@ def _profile(report: Report, content: str, passages: list[Passage], ignored: Ign
     vector = np.array([one.end - one.start for one in passages]) @ unpack_vectors([one.vector for one in passages])
     return {
         "event_date": _event_date(report),
-        "times": clock_times(content),
-        "features": features_of(ignored.without_tags(content)).tobytes(),
+        "times": clock_times(glossed(content, report.language)),
+        "features": features_of(ignored.without_tags(content), report.language).tobytes(),
         "vector": pack_vector(vector / np.linalg.norm(vector)),
     }
 
 
 def _event_date(report: Report) -> str | None:
     """Return the day of the report's event, if known. A column that dates the event is not overruled by the text."""
-    day = event_date(report.text, report.date, DateOrder(report.date_order) if report.date_order else None)
+    day = event_date(
+        report.text, report.date, DateOrder(report.date_order) if report.date_order else None, report.language
+    )
     if report.date_is_of_event and report.date and not (day and day.startswith(report.date)):
         return report.date if len(report.date) == len("2000-01-01") else None
     return day

@@ -7,13 +7,13 @@ from sqlmodel import Session, col, select
 
 from curation.recurrences import listing
 from curation.recurrences.citations import Register
-from curation.recurrences.features import content_lemmas
 from curation.recurrences.history import History
 from curation.recurrences.linkage import Edge, spanning_tree
 from curation.recurrences.passages import linking, marked
 from curation.recurrences.results import Account, Connection, PastRuling, WholeRecurrence
 from curation.reports.rules import ignored_in
 from curation.text.ignoring import Ignored
+from curation.text.search import content_lemmas
 from models.bulk import among
 from models.recurrence_choices import Mark, Tie
 from models.recurrences import Citation, Cue, Link, Occurrence, Recurrence, RecurrenceDecision
@@ -59,13 +59,14 @@ def _missing_links(ids: list[int], links: list[Edge], read: Callable[[], History
 def _connection(session: Session, link: Edge, terms: list[str], ignored: Ignored) -> Connection:
     """Return a link with a sentence from each of its reports, and their shared words highlighted."""
     reports = first, second = session.get_one(Report, link.first), session.get_one(Report, link.second)
-    passages = list(linking(ignored.without_passages(first.text), ignored.without_passages(second.text), terms))
+    texts, languages = [ignored.without_passages(one.text) for one in reports], (first.language, second.language)
+    passages = list(linking(texts[0], texts[1], terms, languages))
     for side, report in enumerate(reports):
         if said := _saying(session, link.tie, report, reports[1 - side]):
             passages[side] = report.content[said.start : said.end]
-    shared = set(content_lemmas(passages[0])) & set(content_lemmas(passages[1]))
-    similarity = round(link.similarity, 3)
-    return Connection(first.name, second.name, link.tie, similarity, *(marked(one, shared) for one in passages))
+    shared = set(content_lemmas(passages[0], first.language)) & set(content_lemmas(passages[1], second.language))
+    sides = (marked(one, shared, language) for one, language in zip(passages, languages, strict=True))
+    return Connection(first.name, second.name, link.tie, round(link.similarity, 3), *sides)
 
 
 def _saying(session: Session, tie: Tie, report: Report, other: Report) -> Cue | Citation | None:

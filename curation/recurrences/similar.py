@@ -1,33 +1,32 @@
 """Searching for the reports nearest to a report or a text, with typos corrected and synonyms added."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
-from sqlmodel import Session, col, func, or_, select
+from sqlmodel import Session, col, or_, select
 
 from curation.errors import InputError
 from curation.ids import term_id
-from curation.recurrences.features import content_lemmas, features_of, word_columns
+from curation.recurrences.features import features_of, word_columns
 from curation.recurrences.history import History
 from curation.recurrences.neighbours import NOBODY
 from curation.recurrences.passages import READ, as_written, marked, weightiest
 from curation.recurrences.results import Similar, SimilarReport
 from curation.reports.query import Period, ReportQuery
 from curation.termbase.synonyms import synonyms_of
-from curation.text.folding import WORD, fold, lemma
+from curation.text.folding import fold, lemma, split_words, unaccented
 from curation.text.passages import Floats, Integers, unpack_vectors
 from curation.text.rejoining import is_known
-from curation.text.search import pack_ids
-from curation.text.stop_words import STOP_WORDS
+from curation.text.search import content_lemmas, indexed_languages, report_counts, words_of
+from curation.text.stop_words import stop_words
 from models.abbreviations import Meaning
-from models.bulk import among, select_in
+from models.bulk import among
 from models.recurrences import Profile
-from models.search import Posting, Searched
+from models.search import Searched
 from models.tables import Report
 
 _WORDS_SHOWN = 6
@@ -49,6 +48,7 @@ class Within(NamedTuple):
 
 class _Query(NamedTuple):
     text: str
+    language: str
     vector: Floats
     corrected: dict[str, str]
     row: int = NOBODY
@@ -61,7 +61,8 @@ def like_report(session: Session, history: History | None, name: str, within: Wi
         raise InputError(f"No report has the id {name!r}, or its batch is still being ingested.")
     report, vector = found
     (row,), allowed = history.rows([report.id]), _allowed(session, history, within)
-    return _ranked(session, history, _Query(report.content, unpack_vectors([vector])[0], {}, row), allowed, limit)
+    asking = _Query(report.content, report.language, unpack_vectors([vector])[0], {}, row)
+    return _ranked(session, history, asking, allowed, limit)
 
 
 def like_text(
@@ -70,21 +71,32 @@ def like_text(
     """Return the reports nearest to a text, after correcting its typos."""
     # A command line hands over undecodable bytes as lone surrogates, which no tokeniser takes.
     text = text.encode(errors="replace").decode()
-    corrected = corrections(session, text)
+    corrected = corrections(session, text, language := _language_of(session, text))
     meant = LETTERS.sub(lambda word: corrected.get(word[0], word[0]), text)
-    return _ranked(
-        session, history, _Query(meant, embed(meant[:READ]), corrected), _allowed(session, history, within), limit
-    )
+    asking = _Query(meant, language, embed(meant[:READ]), corrected)
+    return _ranked(session, history, asking, _allowed(session, history, within), limit)
+
+
+def _language_of(session: Session, text: str) -> str:
+    """Return the language whose reports have most of a text's words. Unlike an identifier, this tells from one word."""
+
+    def familiarity(language: str) -> tuple[int, int]:
+        counts = report_counts(session, words_of(text[:READ], language), language)
+        return len(counts), counts.total()
+
+    languages = indexed_languages(session, Searched.REPORTS)
+    return max(languages, key=familiarity) if len(languages) > 1 else languages[0]
 
 
 def _ranked(session: Session, history: History, asking: _Query, rows: Integers, limit: int) -> Similar:
     """Rank those rows by their similarity to a query and its synonyms, and explain the best matches."""
-    (text, vector, corrected, own_row), rows = asking, rows[rows != asking.row]
-    space, widened, words = history.space, other_names(session, text), content_lemmas(text)
+    (text, language, vector, corrected, own_row), rows = asking, rows[rows != asking.row]
+    space, widened, words = history.space, other_names(session, text, language), content_lemmas(text, language)
     own = set(words)
-    names = [run for others in widened.values() for name in others if not own.issuperset(run := content_lemmas(name))]
+    runs = (content_lemmas(name, language) for others in widened.values() for name in others)
+    names = [run for run in runs if not own.issuperset(run)]
     also = [*names, *([typo.lower()] for typo in corrected)]
-    features = features_of(text, also, is_story=len(words) >= _SHORTEST_STORY)
+    features = features_of(text, language, also, is_story=len(words) >= _SHORTEST_STORY)
     # Boilerplate comes near any long text, but a few keywords are not misled so.
     fullness = min(len(features) / max(space.vectoriser.usual_length, 1), 1) ** 2
     scores = space.to_text(features, vector) - fullness * history.neighbours.discounts(own_row)
@@ -99,7 +111,7 @@ def _ranked(session: Session, history: History, asking: _Query, rows: Integers, 
         if scores[row] > 0
     ]
     # The encoder gives nonsense a meaning too.
-    makes_sense = any(map(is_known, filter(str.isalpha, words)))
+    makes_sense = any(word.isalpha() and is_known(word, language) for word in words)
     return Similar([one for one in found if one.words or makes_sense], corrected, widened)
 
 
@@ -114,36 +126,37 @@ def _allowed(session: Session, history: History, within: Within) -> Integers:
 
 def _explained(report: Report, date: str | None, score: float, weights: dict[str, float]) -> SimilarReport:
     """Return a match with the words and the sentence that weigh most in it."""
-    content = report.content[:READ]
-    shared = sorted(weights.keys() & content_lemmas(content), key=lambda word: (-weights[word], word))
-    words = as_written(content, shared[:_WORDS_SHOWN])
-    passage = marked(weightiest(report.text, weights), weights)
+    content, language = report.content[:READ], report.language
+    shared = sorted(weights.keys() & content_lemmas(content, language), key=lambda word: (-weights[word], word))
+    words = as_written(content, shared[:_WORDS_SHOWN], language)
+    passage = marked(weightiest(report.text, weights, language), weights, language)
     return SimilarReport(report.name, report.title, date, report.site, round(score, 3), words, passage)
 
 
-def corrections(session: Session, text: str) -> dict[str, str]:
+def corrections(session: Session, text: str, language: str) -> dict[str, str]:
     """Return a correction for each likely typo in a text, keyed by the typo as written.
 
     A typo is a word that no dictionary has, and that is one edit away from a word in far more reports.
     """
     written = dict.fromkeys(LETTERS.findall(text))
-    doubtful = (one for one in written if _SHORTEST_TYPO <= len(one) <= _LONGEST_TYPO and not is_known(one))
-    folded = {one: words[0] for one in islice(doubtful, _WORDS_WIDENED) if (words := content_lemmas(one))}
-    present, meant = _reports_with(session, folded.values()), {}
+    doubtful = (one for one in written if _SHORTEST_TYPO <= len(one) <= _LONGEST_TYPO and not is_known(one, language))
+    folded = {one: words[0] for one in islice(doubtful, _WORDS_WIDENED) if (words := content_lemmas(one, language))}
+    present, meant = report_counts(session, folded.values(), language), {}
     # An acronym is one slip away from many others.
     suspects = [one for one, word in folded.items() if not (present[word] and len(one) <= len("ABCDE"))]
     for typo in sorted(suspects, key=lambda one: present[folded[one]])[:_MOST_TYPOS]:
-        near = {one: lemma(one) if is_known(one) else one for one in _one_slip_away(typo.lower())}
-        counts = _reports_with(session, near.values())
+        slips = _one_slip_away(typo.lower())
+        near = {one: unaccented(lemma(one, language)) if is_known(one, language) else one for one in slips}
+        counts = report_counts(session, near.values(), language)
         best = min(near, key=lambda one: (-counts[near[one]], one))
         if counts[near[best]] > _TIMES_COMMONER * present[folded[typo]]:
             meant[typo] = best
     return meant
 
 
-def other_names(session: Session, text: str) -> dict[str, list[str]]:
+def other_names(session: Session, text: str, language: str) -> dict[str, list[str]]:
     """Return the other names of a text's phrases: synonyms, and the commonest abbreviation or long form."""
-    phrases = list(dict.fromkeys(_phrases(WORD.findall(text)[:_WORDS_WIDENED])))
+    phrases = list(dict.fromkeys(_phrases(split_words(text, language)[:_WORDS_WIDENED], language)))
     found, by_id = synonyms_of(session, phrases), {term_id(fold(phrase)): phrase for phrase in phrases}
     # What reports put in brackets after a single word is mostly a local code, not a name for it.
     is_informative = or_(col(Meaning.long).contains(" "), col(Meaning.source).is_not(None))
@@ -155,9 +168,9 @@ def other_names(session: Session, text: str) -> dict[str, list[str]]:
     return {phrase: found[phrase] for phrase in phrases if phrase in found}
 
 
-def _phrases(words: Sequence[str]) -> Iterator[str]:
+def _phrases(words: Sequence[str], language: str) -> Iterator[str]:
     """Yield each short run of words that has no punctuation, and no stop word at either end."""
-    ends = [word.isupper() or word.lower() not in STOP_WORDS for word in words]
+    ends = [word.isupper() or word.lower() not in stop_words(language) for word in words]
     for start in (at for at, may_end in enumerate(ends) if may_end):
         for last in range(start, min(start + _LONGEST_TERM, len(words))):
             if not words[last][0].isalnum():
@@ -171,12 +184,3 @@ def _one_slip_away(word: str) -> Iterator[str]:
     for left, right in ((word[:at], word[at:]) for at in range(len(word) + 1)):
         yield from (left + letter + rest for letter in ("", *ascii_lowercase) for rest in (right, right[1:]))
         yield left + right[1:2] + right[:1] + right[2:]
-
-
-def _reports_with(session: Session, words: Iterable[str]) -> Counter[str]:
-    """Count the reports that have each word, from the search index."""
-    query = select(Posting.word, func.length(Posting.ids)).where(Posting.searched == Searched.REPORTS)
-    counts = Counter[str]()
-    for word, size in select_in(session, query, col(Posting.word), {word.encode() for word in words}):
-        counts[word.decode()] += size // len(pack_ids([0]))
-    return counts

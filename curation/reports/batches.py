@@ -66,7 +66,7 @@ def add_batch(session: Session, reports: dict[str, Incoming], name: str) -> Batc
     )
     insert_all(session, Report, rows)
     stored = session.exec(select(Report).where(Report.batch_id == batch.id))
-    index(session, Searched.REPORTS, ((one.id, one.searched) for one in stored))
+    index(session, Searched.REPORTS, ((one.id, one.searched, one.language) for one in stored))
     return batch
 
 

@@ -11,6 +11,8 @@ from datetime import date, timedelta
 from unicodedata import normalize
 
 from curation.errors import InputError
+from curation.text.glossing import glossed
+from curation.text.languages import ENGLISH, LANGUAGES
 from models.columns import now
 from models.vocabulary import DateOrder
 
@@ -98,6 +100,8 @@ _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 _YEARS = range(1800, 2200)
 _LONGEST = 80
+# A digit and a letter, but not as in a code: GEN-01 and OUT-12 are likelier ids than months.
+_MAY_BE_FOREIGN = re.compile(r"(?![A-Z]+-?\d+$)(?=.*\d)(?=.*[^\W\d])")
 
 
 def iso_dates(
@@ -145,12 +149,17 @@ def order_shown_by(texts: Iterable[str]) -> DateOrder | None:
     return next((order for order, count in shown.items() if count > _CLEAR_LEAD * (shown.total() - count)), None)
 
 
-def event_date(text: str, date: str | None = None, order: DateOrder | None = None) -> str | None:
+def event_date(
+    text: str, date: str | None = None, order: DateOrder | None = None, language: str = ENGLISH
+) -> str | None:
     """Return the first day in the text's opening that can be that of its event, given the report's `date`.
 
-    03/04/2024 follows the text's other dates, or else the file's `order`, or else `date`. It is never guessed.
+    03/04/2024 follows the text's other dates, or else the file's `order`, or else `date`. It is never guessed in
+    English. The other languages all put the day first.
     """
     order = order_shown_by([text]) or order
+    if language != ENGLISH and language in LANGUAGES:
+        text, order = glossed(text[: 2 * _OPENING], language), order or DateOrder.DAY_FIRST
     # Read a little further, so that no date is cut in two.
     for start, readings in find_dates(text[: _OPENING + 50], order):
         if start >= _OPENING:
@@ -168,11 +177,18 @@ def event_date(text: str, date: str | None = None, order: DateOrder | None = Non
 
 
 def read_date(value: str, asked: DateOrder | None = None) -> Readings:
-    """Return the dates that a whole cell may mean, or none if it is no date. `asked` is the order that a user gave."""
+    """Return the dates that a whole cell may mean, or none if it is no date. `asked` is the order that a user gave.
+
+    It may be in any of the languages, whatever that of its report, since no two use one name for different months.
+    """
     if len(value) > _LONGEST:
         return {}
-    value = " ".join(_WEEKDAY.sub("", normalize("NFKC", value)).replace("\u2013", "-").split())
-    return _single(value, asked) or _between_two(value, asked)
+    for language in LANGUAGES if _MAY_BE_FOREIGN.match(value) else [ENGLISH]:
+        plain = normalize("NFKC", glossed(value, language))
+        plain = " ".join(_WEEKDAY.sub("", plain).replace("\u2013", "-").split())
+        if readings := _single(plain, asked) or _between_two(plain, asked):
+            return readings
+    return {}
 
 
 def find_dates(text: str, order: DateOrder | None = None) -> Iterator[tuple[int, Readings]]:

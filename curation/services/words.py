@@ -81,8 +81,8 @@ class Words:
             with self._database.read() as session:
                 reports, ids = _analysed(session), session.exec(select(Passage.id).order_by(col(Passage.id))).all()
                 last = session.exec(select(func.max(Passage.report_id))).one() or 0
-                accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED))
-                terms = {fold(text).lower() for text in accepted}
+                accepted = session.exec(select(Term.text, Term.language).where(Term.status == Status.ACCEPTED))
+                terms = {fold(text, language).lower() for text, language in accepted}
                 corpora = (read_passages(session, some, word_vectors=False) for some in batched(ids, _PASSAGES_AT_ONCE))
                 trained, read_in = train_vectors(corpora, terms, method), generation(session)
             rows = (

@@ -130,7 +130,7 @@ def measure_terms(database: Database, batch_id: int) -> Measured:
 
 def postings_of(scored: Scored) -> list[dict[str, Any]]:
     """Return the search index's rows for the new candidates."""
-    return postings(Searched.TERMS, ((id_, scored.rows[id_].text) for id_ in scored.new))
+    return postings(Searched.TERMS, ((id_, scored.rows[id_].text, scored.rows[id_].language) for id_ in scored.new))
 
 
 def store_terms(session: Session, measured: Measured) -> None:

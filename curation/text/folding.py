@@ -59,11 +59,7 @@ def fold_word(word: str, language: str = ENGLISH) -> str:
 
     Only English loses its accents. Elsewhere they tell words apart: a French marché is no marche.
     """
-    if language == ENGLISH:
-        plain = "".join(c for c in unicodedata.normalize("NFKD", word) if not unicodedata.combining(c))
-        plain = _THOUSANDS.sub("", plain)
-    else:
-        plain = unicodedata.normalize("NFKC", word)
+    plain = _THOUSANDS.sub("", unaccented(word)) if language == ENGLISH else unicodedata.normalize("NFKC", word)
     parts = re.sub(r"'[sS]$", "", plain).replace("-", " ").split()
     bases = (_singular(part) if language == ENGLISH else _base(part, language) for part in parts)
     return " ".join(bases) or word.strip("-")
@@ -80,6 +76,10 @@ def lemma(form: str, language: str = ENGLISH) -> str:
         return key
     parts = key.split()
     return " ".join(simplemma.lemmatize(one, language).lower() if is_known(one, language) else one for one in parts)
+
+
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def is_acronym(word: str) -> bool:

@@ -5,7 +5,8 @@ A language is passed around as its ISO 639-1 code. To add one that spaCy, simple
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 
 ENGLISH = "en"
@@ -23,7 +24,10 @@ class Language:
 
     `infinitive` is a pattern for a verb's ending. `endings` mark number, gender and case, each with what replaces it
     after a colon, and are tried in order where the dictionary gives a verb or nothing. A language has `compounds` if it
-    writes them as one word.
+    writes them as one word, and `links` if it joins nouns by a preposition and puts adjectives after them.
+
+    `negation` is a pattern for what denies the noun after it. The `glossary` has one for each English word that the
+    patterns for dates, times and references look for. The first that matches counts.
     """
 
     name: str
@@ -38,6 +42,14 @@ class Language:
     endings: str = ""
     compounds: bool = False
     capitalises_nouns: bool = False
+    links: str = ""
+    negation: str = ""
+    glossary: Mapping[str, str] = field(default_factory=dict)
+
+
+def _glossary(entries: str) -> dict[str, str]:
+    """Read "on=le; to=au" as a mapping."""
+    return {english: pattern for english, _, pattern in (entry.partition("=") for entry in entries.split("; "))}
 
 
 LANGUAGES = {
@@ -58,6 +70,11 @@ LANGUAGES = {
         endings="en em er es e n s",
         compounds=True,
         capitalises_nouns=True,
+        negation="kein(?:e[mnrs]?)?(?: anzeichen (?:von|für))?|ohne|weder",
+        glossary=_glossary(
+            "on=am|de[mn]; from=vom; to=bis(?: zum)?; at=um|gegen; since=seit; due=fällig; last=letzte[mnr]?|zuletzt; "
+            "installed=eingebaut|installiert; report=siehe|bericht|meldung; March=mrz|maerz; January=jänner"
+        ),
     ),
     "es": Language(
         "Spanish",
@@ -71,6 +88,12 @@ LANGUAGES = {
         auxiliaries="ser es son fue está están estaba estaban estar haber ha han poder puede deber debe",
         infinitive="[aei]r",
         endings="s es ces:z ada:ado ida:ido",
+        links="de a",
+        negation="(?:sin|ning[uú]na?|ni|no hay|no hubo|no se (?:observ|detect)(?:ó|aron))(?: (?:signos|indicios) de)?",
+        glossary=_glossary(
+            r"on=el(?: día)?; from=del?(?= \d\d? al? ); of=del?; at=a las?; to=al?; since=desde; due=previst[oa] para; "
+            "last=últim[oa]; installed=instalad[oa]s?; report=véase|informe; September=setiembre|sep"
+        ),
     ),
     "fr": Language(
         "French",
@@ -86,6 +109,12 @@ LANGUAGES = {
         elided="l d j m t s c n qu jusqu lorsqu puisqu",
         infinitive="[ei]r|re",
         endings="s aux:al x ée:é",
+        links="de d' à",
+        negation="(?:aucune?|sans|ni|(?:pas|absence) d[e'])(?: (?:signes?|traces?) d[e'])?",
+        glossary=_glossary(
+            "on=le; from=du; to=au; at=à|vers; since=depuis; due=prévue?s?(?: pour)?; last=derni(?:er|ère); "
+            "installed=installée?s?; report=voir|rapport|fiche; February=f[ée]v"
+        ),
     ),
     "it": Language(
         "Italian",
@@ -100,6 +129,12 @@ LANGUAGES = {
         elided="l d c un all dall dell nell sull quest quell",
         infinitive="[aei]re",
         endings="che:ca ghe:ga chi:co ghi:go ata:ato ate:ato e:a i:o i:e",
+        links="di d' a da",
+        negation="(?:nessun[ao]?|senza|né|assenza d[i'])(?: (?:segn[oi]|tracc(?:ia|e)) d[i'])?",
+        glossary=_glossary(
+            r"on=il|in data; from=dal(?= \d\d? al ); to=al; at=alle(?: ore)?; since=dal; due=previst[oa] per; "
+            "last=ultim[oa]; installed=installat[aeio]; report=vedi|rapporto|segnalazione"
+        ),
     ),
     "nl": Language(
         "Dutch",
@@ -114,6 +149,11 @@ LANGUAGES = {
         infinitive="en|aan",
         endings="'s en s e",
         compounds=True,
+        negation="geen(?: (?:sporen|tekenen) van)?|zonder|noch",
+        glossary=_glossary(
+            "on=op; from=van; to=tot(?: en met)?|t/m; at=om|rond; since=sinds; due=gepland(?: voor)?; last=laatste?; "
+            "installed=geïnstalleerd|geplaatst; report=zie|rapport|melding"
+        ),
     ),
     "pt": Language(
         "Portuguese",
@@ -126,6 +166,12 @@ LANGUAGES = {
         auxiliaries="ser é são foi foram estar está estão estava ter tem haver há poder pode dever deve",
         infinitive="[aeio]r",
         endings="ões:ão ais:al ns:m s es ada:ado ida:ido",
+        links="de a",
+        negation="(?:sem|nenhuma?|nem|não (?:há|houve))(?: (?:sinais|indícios) de)?",
+        glossary=_glossary(
+            r"on=em|no dia; from=de(?= \d\d? a ); of=de; at=às; to=a|até; since=desde; due=previst[oa] para; "
+            "last=últim[oa]; installed=instalad[oa]s?; report=ver|relatório"
+        ),
     ),
 }
 _NAMED = {name.lower(): code for code, one in LANGUAGES.items() for name in (one.name, one.own_name)}

@@ -83,10 +83,12 @@ def discover(
     encoder: Encoder,
     size: int,
     clusterer: Clusterer = Clusterer.WARD,
+    keywords: int = KEYWORDS_KEPT,
 ) -> list[Cluster]:
     """Cluster the documents with guided BERTopic, and return the clusters without the outliers.
 
-    `phrases` has each document's possible keywords. With too few of them there are no clusters.
+    `phrases` has each document's possible keywords, and a cluster gets up to `keywords` of them. With too few phrases
+    there are no clusters.
     """
     if len({phrase for of_report in phrases for phrase in of_report}) < FEWEST_PHRASES:
         return []
@@ -99,17 +101,17 @@ def discover(
         hdbscan_model=SmallClusters(size, clusterer),
         vectorizer_model=CountVectorizer(analyzer=partial(phrases_of, separator=_SEPARATOR)),
         ctfidf_model=keyword_weighting({seed for of_topic in seeds.words for seed in of_topic}),
-        top_n_words=KEYWORDS_KEPT,
     )
-    model.soft_labels = seeds.labels
+    # Its constructor warns of over 100, which is slow only with representation models.
+    model.top_n_words, model.soft_labels = keywords, seeds.labels
     texts = ["".join(phrase + _SEPARATOR for phrase in of_report) + _SEPARATOR for of_report in phrases]
     # Guided mode moves the embeddings that it is given.
     labels = np.array(model.fit_transform(texts, documents.vectors.copy(), y=seeds.labels)[0])
     clusters = []
     for label in np.unique(labels[labels >= 0]).tolist():
         rows = np.flatnonzero(labels == label)
-        keywords = [str(word) for word, _ in model.get_topic(label) if word]
-        clusters.append(Cluster(rows, reducer.points_[rows], keywords))
+        best = [str(word) for word, _ in model.get_topic(label) if word]
+        clusters.append(Cluster(rows, reducer.points_[rows], best))
     return clusters
 
 

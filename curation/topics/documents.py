@@ -1,28 +1,34 @@
 """Reports as embeddings and TF-IDF vectors, and their similarity by both together."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import safe_sparse_dot
 
 from curation.text.corpus import Corpus, spelled_out_words
+from curation.text.directions import unit
 from curation.text.passages import Floats, Integers, numbered, unpack_vectors
 from curation.text.weighting import idf_of, weighted
 from curation.topics.boilerplate import boilerplate, without_drift
 
 _MEANING_WEIGHT = 0.3
 _ROWS_AT_ONCE = 256
+# A report borrows words from this many reports of each other language, by their squared cosines. The squares' sum is
+# divided by itself plus `_DOUBT`, so that a language with nothing on the subject lends next to nothing.
+_LENDERS, _DOUBT = 10, 0.25
 
 
 @dataclass(frozen=True, slots=True)
 class Documents:
     """Reports in order of id, each with its unit embedding and the sublinear TF-IDF of its content words' lemmas.
 
-    Boilerplate is left out of both. `parts` has a row for each passage of the reports that have several.
+    Boilerplate is left out of both. `parts` has a row for each passage of the reports that have several. Where there
+    are several languages, each row has words in all of them: see `with_borrowed_words`.
     """
 
     ids: Integers
@@ -60,10 +66,16 @@ class Documents:
         counts = counts[:, np.flatnonzero(recurring)]
         idf = idf_of((of_reports := pooling @ counts)[np.flatnonzero(usual)])
         several = np.flatnonzero(np.bincount(rows)[rows] > 1)
-        parts = None
+        languages = np.array([passage.language for passage in corpus.passages])
+        of_report = languages[np.unique(rows, return_index=True)[1]]
+        whole, parts = cls(ids, pooled, weighted(of_reports, idf)), None
+        lenders = {
+            language: whole.only(ids[usual & (of_report == language)]) for language in np.unique(of_report[usual])
+        }
         if len(several):
             parts = cls(ids[rows[several]], vectors[several], weighted(counts[several], idf))
-        return cls(ids, pooled, weighted(of_reports, idf), parts)
+            parts = with_borrowed_words(parts, languages[several], lenders)
+        return replace(with_borrowed_words(whole, of_report, lenders), parts=parts)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -73,6 +85,29 @@ class Documents:
         rows = np.flatnonzero(np.isin(self.ids, list(report_ids)))
         parts = self.parts.only(report_ids) if self.parts else None
         return type(self)(self.ids[rows], self.vectors[rows], self.words[rows], parts)
+
+
+def with_borrowed_words[T: Documents](documents: T, languages: NDArray[np.str_], lenders: Mapping[str, Documents]) -> T:
+    """Return the documents with words in the other languages too: those of the `lenders` nearest to each in meaning.
+
+    Without them, reports on one subject share no words across languages, and a topic stays in that of its examples.
+    This is pseudo-relevance feedback across languages (Ballesteros and Croft, 1997), with no dictionary.
+    """
+    if not (foreign := {code: rows for code in lenders if len(rows := np.flatnonzero(languages != code))}):
+        return documents
+    centre, words = np.concatenate([own.vectors for own in lenders.values()]).mean(axis=0), documents.words
+    for code, rows in foreign.items():
+        theirs, count = unit(lenders[code].vectors - centre), min(_LENDERS, len(lenders[code]))
+        nearest, squares = [], []
+        for some in np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1):
+            cosines = unit(documents.vectors[some] - centre) @ theirs.T
+            nearest.append(np.argpartition(cosines, -count, axis=1)[:, -count:].copy())
+            squares.append(np.take_along_axis(cosines, nearest[-1], axis=1).clip(0) ** 2)
+        shares = np.concatenate(squares)
+        shares /= shares.sum(axis=1, keepdims=True) + _DOUBT
+        places = np.repeat(rows, count), np.concatenate(nearest).ravel()
+        words = words + sparse.csr_array((shares.ravel(), places), (len(documents), len(theirs))) @ lenders[code].words
+    return replace(documents, words=sparse.csr_array(normalize(words)))
 
 
 def meaning(documents: Documents, centre: Floats) -> Floats:

@@ -1,8 +1,8 @@
 """Finding the phrases that can be a topic's keywords, and ranking them by keyness."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from math import log
 
@@ -13,6 +13,7 @@ from sqlmodel import Session, col, select
 from curation.terms.spans import BARRIERS, LONGEST_TERM, Spans
 from curation.text.corpus import CONTENT, NOUNS, Corpus
 from curation.text.folding import fold, fold_word
+from curation.text.languages import language_of
 from curation.topics.boilerplate import boilerplate
 from models.tables import Term, Topic
 from models.vocabulary import Status
@@ -23,10 +24,30 @@ KEYWORDS_KEPT = 30
 
 @dataclass(frozen=True, slots=True)
 class Phrases:
-    """Each report's phrases, by report id. `terms` are the accepted terms among them."""
+    """Each report's phrases and its language, by report id. `terms` are the accepted terms among the phrases."""
 
     of_report: dict[int, list[str]]
     terms: set[str]
+    languages: dict[int, str] = field(default_factory=dict)
+
+    def in_each_language(self, keywords: Iterable[str], reports: Collection[int]) -> list[str]:
+        """Return the best of some reports' ranked keywords, with the reports' languages taking turns.
+
+        Each language has one among the first, and then as many as its share of the reports.
+        """
+        sizes, turns, places = Counter(map(self.languages.get, reports)), Counter[str | None](), {}
+        # A phrase that languages share counts for the commonest, so that the others' turns go to their own words.
+        rarest_first = sorted(reports, key=lambda id_: (sizes[self.languages.get(id_)], id_))
+        found_in = {phrase: self.languages.get(id_) for id_ in rarest_first for phrase in self.of_report[id_]}
+        for keyword in keywords:
+            language = found_in.get(keyword) or max(sizes, key=sizes.__getitem__)
+            places[keyword] = turns[language] / sizes[language], -sizes[language]
+            turns[language] += 1
+        return sorted(places, key=places.__getitem__)[:KEYWORDS_KEPT]
+
+    @property
+    def is_multilingual(self) -> bool:
+        return len(set(self.languages.values())) > 1
 
 
 def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
@@ -37,19 +58,29 @@ def find_phrases(corpus: Corpus, accepted: dict[str, str]) -> Phrases:
     """
     spans = _phrase_spans(corpus, accepted)
     distinct, distinct_at = spans.distinct(corpus.form_at)
-    keys = distinct.joined([" ".join(map(fold_word, form.split(" "))) for form in corpus.spelled_out], corpus.form_at)
-    plain = [form if any(map(str.isupper, form[1:])) else form.lower() for form in corpus.spelled_out]
+    forms = list(zip(corpus.spelled_out, corpus.languages, strict=True))
+    folded = [" ".join(fold_word(word, language) for word in form.split(" ")) for form, language in forms]
+    keys, plain = distinct.joined(folded, corpus.form_at), [_as_keyword(*one) for one in forms]
     spellings: dict[str, dict[str, int]] = defaultdict(dict)
     counts = np.bincount(distinct_at).tolist()
     for key, spelling, count in zip(keys, distinct.joined(plain, corpus.form_at), counts, strict=True):
         spellings[key][spelling] = spellings[key].get(spelling, 0) + count
-    shown = {key: accepted.get(key) or max(of_key, key=of_key.__getitem__) for key, of_key in spellings.items()}
+    shown = {
+        key: accepted.get(key) or max(of_key, key=of_key.__getitem__).replace("' ", "'")
+        for key, of_key in spellings.items()
+    }
     ids, rows = corpus.reports
     rows = rows[corpus.passage_at(spans.starts)]
     phrases = np.array([shown[key] for key in keys], object)[distinct_at[np.argsort(rows, kind="stable")]].tolist()
     bounds = pairwise([0, *np.cumsum(np.bincount(rows, minlength=len(ids))).tolist()])
     of_report = {id_: phrases[start:end] for id_, (start, end) in zip(ids.tolist(), bounds, strict=True)}
-    return Phrases(of_report, {accepted[key] for key in shown.keys() & accepted.keys()})
+    languages = {passage.report_id: passage.language for passage in corpus.passages}
+    return Phrases(of_report, {accepted[key] for key in shown.keys() & accepted.keys()}, languages)
+
+
+def _as_keyword(form: str, language: str) -> str:
+    """Return a word without a capital that only opened its sentence."""
+    return form if any(map(str.isupper, form[1:])) or language_of(language).capitalises_nouns else form.lower()
 
 
 def accepted_spans(corpus: Corpus, accepted: Collection[str], shared: NDArray[np.bool_]) -> Spans:
@@ -86,30 +117,48 @@ def _phrase_spans(corpus: Corpus, accepted: Collection[str]) -> Spans:
     singles, pairs = np.flatnonzero(noun), np.flatnonzero(modifier[:-1] & noun[1:])
     first, end = np.flatnonzero(np.diff(np.r_[False, modifier, False])).reshape(-1, 2).T
     compound = np.isin(end - first, _COMPOUND_LENGTHS) & noun[end - 1]
+    after = head_first_spans(corpus, free)
     return Spans(
-        np.r_[terms.starts, singles, pairs, first[compound]], np.r_[terms.ends, singles + 1, pairs + 2, end[compound]]
+        np.r_[terms.starts, singles, pairs, first[compound], after.starts],
+        np.r_[terms.ends, singles + 1, pairs + 2, end[compound], after.ends],
     )
+
+
+def head_first_spans(corpus: Corpus, free: NDArray[np.bool_]) -> Spans:
+    """Return the Romance phrases among the `free` words: a noun and its adjective, or as in pompe à chaleur."""
+    links = {code: language_of(code).links.split() for code in set(corpus.languages)}
+    noun = free & corpus.has_tag(NOUNS) & corpus.by_position([bool(links[code]) for code in corpus.languages])
+    is_link = corpus.by_position(corpus.by_form(lambda form, code: form.lower() in links[code]))
+    pairs = np.flatnonzero(noun[:-1] & (free & corpus.has_tag({"JJ"}))[1:])
+    linked = np.flatnonzero(noun[:-2] & is_link[1:-1] & noun[2:])
+    return Spans(np.r_[pairs, linked], np.r_[pairs + 2, linked + 3])
+
+
+def accepted_terms(session: Session) -> dict[str, str]:
+    """Return the accepted terms' texts, by their folded forms in lower case."""
+    query = select(Term.text, Term.language).where(Term.status == Status.ACCEPTED).order_by(col(Term.id))
+    return {fold(text, language).lower(): text for text, language in session.exec(query)}
 
 
 def read_phrases(session: Session, corpus: Corpus) -> Phrases:
     """Return the corpus's phrases, given the workspace's accepted terms."""
-    accepted = session.exec(select(Term.text).where(Term.status == Status.ACCEPTED).order_by(col(Term.id)))
-    return find_phrases(corpus, {fold(text).lower(): text for text in accepted})
+    return find_phrases(corpus, accepted_terms(session))
 
 
-def keywords_by_keyness(groups: list[Collection[int]], of_report: Mapping[int, list[str]]) -> list[list[str]]:
+def keywords_by_keyness(groups: list[Collection[int]], phrases: Phrases) -> list[list[str]]:
     """Rank each group's phrases by their contribution to its KL divergence from all the reports, and return the best.
 
     It needs no model to be loaded.
     """
-    everywhere = Counter(phrase for phrases in of_report.values() for phrase in set(phrases))
+    of_report = phrases.of_report
+    everywhere = Counter(phrase for own in of_report.values() for phrase in set(own))
     keywords = []
     for group in groups:
         inside = Counter(phrase for id_ in group for phrase in set(of_report[id_]))
         lifts = {phrase: count / len(group) * len(of_report) / everywhere[phrase] for phrase, count in inside.items()}
         # In a group of all the reports no phrase diverges, and the commonest say most.
         ranked = sorted(lifts, key=lambda one: (-(inside[one] - 0.5) * log(lifts[one]), -inside[one], one))
-        keywords.append([phrase for phrase in ranked if lifts[phrase] >= 1][:KEYWORDS_KEPT])
+        keywords.append(phrases.in_each_language((phrase for phrase in ranked if lifts[phrase] >= 1), group))
     return keywords
 
 
@@ -122,6 +171,6 @@ def describe_made_topics(session: Session, corpus: Corpus, examples: Mapping[int
     made = select(Topic).where(col(Topic.batch_id).is_(None), col(Topic.split_from).is_(None))
     accepted = session.exec(made.where(Topic.status == Status.ACCEPTED))
     if bare := [topic for topic in accepted if not topic.features and topic.seeds is None and topic.id in groups]:
-        found = keywords_by_keyness([groups[topic.id] for topic in bare], read_phrases(session, corpus).of_report)
+        found = keywords_by_keyness([groups[topic.id] for topic in bare], read_phrases(session, corpus))
         for topic, keywords in zip(bare, found, strict=True):
             topic.keywords = keywords

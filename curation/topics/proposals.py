@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from curation.topics.documents import Documents
 from curation.topics.features import measure, subjects
 from curation.topics.keywords import keywords_of
 from curation.topics.members import SMALLEST_TOPIC, proposed_members
-from curation.topics.phrases import read_phrases
+from curation.topics.phrases import KEYWORDS_KEPT, read_phrases
 from curation.topics.ranking import emergence, newness, score_pending
 from curation.topics.refiling import Filings, Refiling, store_filings
 from models.bulk import insert_all
@@ -42,6 +42,8 @@ _SAME_AS_PENDING = 0.8
 _SAME_SUBJECT = 0.85
 _KEYWORDS_COMPARED = 10
 _KEYWORDS_SHARED = 3
+# So many of a cluster's phrases are ranked that a language with one report in it has some among them.
+_RANKED_FOR_LANGUAGES = 1000
 
 
 class Proposed(NamedTuple):
@@ -125,7 +127,11 @@ def _discover(
     keywords = keywords_of(session, topics)
     seeds = seeds_from([(keywords[topic.id], members[topic.id]) for topic in topics], phrases, refiling.documents, pool)
     documents = pool if stand_in is None else Documents.of(stand_in)
-    return discover(documents, of_pool, seeds, encoder, settings.topic_size, settings.clusterer)
+    ranked = _RANKED_FOR_LANGUAGES if read.is_multilingual else KEYWORDS_KEPT
+    return [
+        replace(cluster, keywords=read.in_each_language(cluster.keywords, pool.ids[cluster.rows].tolist()))
+        for cluster in discover(documents, of_pool, seeds, encoder, settings.topic_size, settings.clusterer, ranked)
+    ]
 
 
 def _proposal(cluster: Cluster, pool: Documents, centre: Floats, fresh: dict[int, float]) -> Proposal:

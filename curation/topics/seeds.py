@@ -14,10 +14,11 @@ from sqlmodel import Session, col, delete, select
 from curation.settings import Settings
 from curation.text.analysers import check_models
 from curation.text.capitals import truecase
-from curation.text.folding import WORD, fold_alone
+from curation.text.folding import WORD, fold_alone, split_words
+from curation.text.languages import ENGLISH, language_of
 from curation.text.passages import Floats, pack_vector, unpack_vectors
 from curation.text.rejoining import rejoined, with_plain_marks
-from curation.text.search import matching, words_in_order
+from curation.text.search import content_lemmas, findable_by, indexed_languages, is_elided, matching_in
 from curation.text.stop_words import STOP_WORDS
 from curation.text.stored import read_long_forms
 from curation.topics.keywords import typed_seeds
@@ -65,25 +66,29 @@ class Mention(Enum):
     AFFIRMED = auto()
 
 
-def mentions_in(text: str, phrases: Sequence[str]) -> list[Mention]:
-    """Return how the text mentions each phrase.
+def mentions_in(text: str, phrases: Sequence[str], language: str = ENGLISH) -> list[Mention]:
+    """Return how the text mentions each phrase, which is read in the text's language.
 
     Its words must stand close together, in any order and form: "trip of the main turbine" has "turbine trip".
     """
-    tokens = _tokens(text)
-    words = [(word, at) for at, token in enumerate(tokens) for word in _content_words(token)]
-    return [_mention(phrase, tokens, words) for phrase in phrases]
+    tokens = _tokens(text, language)
+    words = [(word, at) for at, token in enumerate(tokens) for word in _content_words(token, language)]
+    return [_mention(phrase, tokens, words, language) for phrase in phrases]
 
 
-def _mention(phrase: str, tokens: list[str], words: list[tuple[str, int]]) -> Mention:
-    wanted, acronyms, is_negative = _parsed(phrase)
+def _mention(phrase: str, tokens: list[str], words: list[tuple[str, int]], language: str) -> Mention:
+    wanted, acronyms, is_negative = _parsed(phrase, language)
+    if language != ENGLISH:
+        # A compound mentions its parts, and an accent may be missing.
+        others = {at: sorted(wanted & findable_by(tokens[at], language)) for _, at in words}
+        words = list(dict.fromkeys((one, at) for word, at in words for one in others[at] or [word]))
     found = Mention.ABSENT
     for start in (start for start, (word, _) in enumerate(words) if word in wanted):
         window = words[start : start + len(wanted) + _WORDS_BETWEEN]
         near = {word: at for word, at in reversed(window) if word in wanted}
         if len(near) == len(wanted):
             has_case = all(word.upper() in tokens[near[word]] for word in acronyms)
-            is_negated = any(_is_negated(tokens, at) for at in near.values())
+            is_negated = any(_is_negated(tokens, at, language) for at in near.values())
             after = " ".join(tokens[max(near.values()) + 1 :][:_NEGATION_REACH]).lower()
             if has_case and (is_negated == is_negative or (is_negated and _LEFT_OUT_BY_AFTER.match(after))):
                 return Mention.AFFIRMED
@@ -92,25 +97,30 @@ def _mention(phrase: str, tokens: list[str], words: list[tuple[str, int]]) -> Me
 
 
 @lru_cache(maxsize=4096)
-def _parsed(phrase: str) -> tuple[set[str], set[str], bool]:
+def _parsed(phrase: str, language: str) -> tuple[set[str], set[str], bool]:
     """Return a phrase's words, those that must be in capitals, and whether it is negative itself, as "no flow" is."""
-    tokens = _tokens(truecase(phrase))
-    words = [(word, at) for at, token in enumerate(tokens) for word in _content_words(token)]
-    acronyms = {word for word, at in words if fold_alone(tokens[at]).isupper()}
-    return {word for word, _ in words}, acronyms, any(_is_negated(tokens, at) for _, at in words)
+    tokens = _tokens(truecase(phrase, language), language)
+    words = [(word, at) for at, token in enumerate(tokens) for word in _content_words(token, language)]
+    acronyms = {word for word, at in words if fold_alone(tokens[at], language).isupper()}
+    return {word for word, _ in words}, acronyms, any(_is_negated(tokens, at, language) for _, at in words)
 
 
-def _tokens(text: str) -> list[str]:
-    return WORD.findall(rejoined(with_plain_marks(text)))
+def _tokens(text: str, language: str) -> list[str]:
+    return split_words(rejoined(with_plain_marks(text), language), language)
 
 
 @lru_cache(maxsize=2**16)
-def _content_words(token: str) -> list[str]:
-    return [word for word in words_in_order(token) if word not in STOP_WORDS]
+def _content_words(token: str, language: str) -> list[str]:
+    return [] if is_elided(token) else content_lemmas(token, language)
 
 
-def _is_negated(tokens: list[str], at: int) -> bool:
+def _is_negated(tokens: list[str], at: int, language: str) -> bool:
+    """Tell whether a word is negated. Outside English only a negation before it counts, with at most a word between."""
     before, after = tokens[max(at - _NEGATION_REACH, 0) : at], tokens[at + 1 : at + _NEGATION_REACH]
+    if language != ENGLISH:
+        negation, is_open = language_of(language).negation, bool(before and _content_words(before[-1], language))
+        reaches = (" ".join(some).lower() for some in (before, before[: len(before) - is_open]))
+        return bool(negation) and any(re.search(rf"(?:^| )(?:{negation})$", reach) for reach in reaches)
     return bool(
         _NEGATED_BY_BEFORE.search(" ".join([*before, ""]).lower()) or _NEGATED_BY_AFTER.match(" ".join(after).lower())
     )
@@ -126,7 +136,11 @@ def find_mentions(
 
 def with_words_of(session: Session, phrase: str) -> set[int]:
     """Return the reports that have all of a phrase's words anywhere, which the search index tells at once."""
-    return matching(session, Searched.REPORTS, " ".join(one for one in _tokens(phrase) if _content_words(one)))
+    found = set[int]()
+    for language in indexed_languages(session, Searched.REPORTS):
+        words = " ".join(one for one in _tokens(phrase, language) if _content_words(one, language))
+        found |= matching_in(session, Searched.REPORTS, words, language)
+    return found
 
 
 def _read(session: Session, likely: Mapping[str, Iterable[int]]) -> dict[str, dict[int, Mention]]:
@@ -138,7 +152,7 @@ def _read(session: Session, likely: Mapping[str, Iterable[int]]) -> dict[str, di
     long_forms = read_long_forms(session)
     for report in session.exec(select(Report).where(among(session, col(Report.id), asked))):
         text, *phrases = (_spelled_out(one, long_forms) for one in (report.searched, *asked[report.id]))
-        for phrase, mention in zip(asked[report.id], mentions_in(text, phrases), strict=True):
+        for phrase, mention in zip(asked[report.id], mentions_in(text, phrases, report.language), strict=True):
             found[phrase][report.id] = mention
     return found
 
@@ -246,7 +260,7 @@ def _captures(session: Session, rows: list[SeedVectors], recent: Set[int]) -> It
         for position, (seed, strength) in enumerate(zip(row.seeds, strengths, strict=True)):
             has_it = np.isin(ids, list(having(found, [seed], Mention.AFFIRMED)))
             # The encoder ignores case, and would take an acronym for the word that it spells.
-            is_near = (strength >= _NEAR) & (not _parsed(seed)[1])
+            is_near = (strength >= _NEAR) & (not _parsed(seed, ENGLISH)[1])
             taken = np.flatnonzero(is_open & (has_it | is_near))
             best = np.argsort(-(strength + _WORTH_OF_MENTION * has_it)[taken], kind="stable")[:_PER_SEED]
             for report in ids[taken[best]].tolist():

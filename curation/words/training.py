@@ -14,6 +14,7 @@ import numpy as np
 
 from curation.terms.spans import LONGEST_TERM
 from curation.text.corpus import Corpus, content_words
+from curation.text.languages import language_of
 from curation.text.passages import Floats
 from models.vocabulary import WordMethod
 
@@ -84,8 +85,8 @@ def _runs(corpus: Corpus, spellings: dict[str, Counter[str]]) -> list[Runs]:
     positions = positions[corpus.by_position([len(form) <= _LONGEST_WORD for form in corpus.forms])[positions]]
     forms, keys = corpus.form_at[positions], [intern(key) for key in corpus.keys]
     for form, count in Counter(forms.tolist()).items():
-        text = corpus.forms[form]
-        spellings[keys[form]][text.lower() if text[1:].islower() else text] += count
+        text, keeps_capital = corpus.forms[form], language_of(corpus.languages[form]).capitalises_nouns
+        spellings[keys[form]][text.lower() if text[1:].islower() and not keeps_capital else text] += count
     passages: list[Runs] = [[] for _ in corpus.passages]
     words, starts = [keys[form] for form in forms.tolist()], np.flatnonzero(np.diff(positions, prepend=-1) > 1)
     owners = corpus.passage_at(positions[starts]).tolist()

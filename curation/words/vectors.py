@@ -1,5 +1,6 @@
 """The stored vectors of words, and which words are near each other."""
 
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,10 +9,12 @@ import numpy as np
 from sqlmodel import Session, col, delete, select
 
 from curation.ids import term_id
+from curation.reports.language import report_languages
 from curation.text.directions import unit
 from curation.text.folding import fold
+from curation.text.languages import ENGLISH
 from curation.text.passages import Floats, unpack_vectors
-from curation.text.stop_words import STOP_WORDS
+from curation.text.stop_words import stop_words
 from models.tables import Fact
 from models.words import WordVector
 
@@ -29,12 +32,16 @@ class RelatedWord:
 
 @dataclass(frozen=True)
 class WordVectors:
-    """The stored word vectors, read once for many look-ups. There are none before the first training."""
+    """The stored word vectors, read once for many look-ups. There are none before the first training.
+
+    A text is read in the first of the reports' `languages` in which it has a vector.
+    """
 
     ids: list[int]
     texts: list[str]
     counts: list[int]
     vectors: Floats
+    languages: Sequence[str] = (ENGLISH,)
 
     @classmethod
     def read(cls, session: Session) -> Self:
@@ -42,7 +49,7 @@ class WordVectors:
         if not (rows := session.exec(select(*columns).order_by(col(WordVector.id))).all()):
             return cls([], [], [], np.zeros((0, 0), np.float32))
         ids, texts, counts, packed = map(list, zip(*rows, strict=True))
-        return cls(ids, texts, counts, unpack_vectors(packed))
+        return cls(ids, texts, counts, unpack_vectors(packed), [*report_languages(session)] or [ENGLISH])
 
     def vector(self, text: str) -> Floats | None:
         """Return the text's unit vector, or None. A phrase without its own gets its words' mean, if all have one."""
@@ -55,16 +62,19 @@ class WordVectors:
         """Return the words nearest to the text, nearest first, without the text itself and its own words."""
         if (vector := self.vector(text)) is None:
             return []
-        own = {*self._rows_of(text), *self._known(fold(text).split())}
+        own = {*self._rows_of(text), *(row for one in self.languages for row in self._known(fold(text, one).split()))}
         alike = np.minimum(self.vectors @ vector, 1)
         nearest = [row for row in np.argsort(-alike, kind="stable")[: limit + len(own)].tolist() if row not in own]
         return [RelatedWord(self.texts[row], round(float(alike[row]), 4), self.counts[row]) for row in nearest[:limit]]
 
     def _rows_of(self, text: str) -> list[int]:
-        words = [word for word in fold(text).split() if word.isalpha() and word.lower() not in STOP_WORDS]
+        return next(filter(None, (self._rows_in(fold(text, one), stop_words(one)) for one in self.languages)), [])
+
+    def _rows_in(self, key: str, stops: Container[str]) -> list[int]:
+        words = [word for word in key.split() if word.isalpha() and word.lower() not in stops]
         # Without a rare word, a phrase would pass for the rest of it: "zeppelin seal" for "seal".
         is_whole = len(self._known(words)) == len(words)
-        return self._known([fold(text)]) or (self._known(fold(text).split()) if is_whole else [])
+        return self._known([key]) or (self._known(key.split()) if is_whole else [])
 
     def _known(self, keys: list[str]) -> list[int]:
         return [self._rows[id_] for key in keys if (id_ := word_id(key)) in self._rows]

@@ -72,7 +72,7 @@ def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> li
     groups = [documents.ids[labels == part].tolist() for part in range(count)]
     latest = session.exec(select(Report.id).order_by(col(Report.id).desc()).limit(_BACKGROUND))
     phrases = read_phrases(session, read_reports(session, {*members, *latest}, word_vectors=False))
-    keywords, parts = keywords_by_keyness(list(groups), phrases.of_report), []
+    keywords, parts = keywords_by_keyness(list(groups), phrases), []
     holders = {seed: _holders(saying[seed], groups) for seed in seeds}
     for at, group in enumerate(groups):
         own = [seed for seed in seeds if holders[seed] == [at]]

@@ -32,6 +32,13 @@ def read(*values, **orders):
         ),
         ("2024-03-05", ["Tuesday the 5th of March, 2024 at 2 pm", "10:00 5 Mar. 2024", "5 March 24", "Mar-05-24"]),
         ("2024-03-05", ["5. March 2024 1430", "Mar 5 2024 10:00AM", "March 5,2024", "2024 March 5", "5 Mar '24"]),
+        ("2024-03-05", ["5 mars 2024", "mar. 5 mars 2024 à 14h30", "le 5 mars 2024", "5. März 2024", "05. Mrz 24"]),
+        ("2024-03-05", ["Dienstag, den 5. März 2024 um 14.30 Uhr", "di 5 mrt. 2024", "5 de marzo de 2024"]),
+        ("2024-03-05", ["martedì 5 marzo 2024", "terça-feira, 5 de março de 2024", "5-mar-2024"]),
+        ("2024-08-01", ["1er août 2024", "1 AOUT 2024", "1.º de agosto de 2024", "1° agosto 2024", "1 augustus 2024"]),
+        ("2024-03-03", ["du 3 au 5 mars 2024", "vom 3. bis 5. März 2024", "del 3 al 5 de marzo de 2024"]),
+        ("2024-01", ["janv.-24", "gen-24", "enero de 2024", "Januar 2024"]),
+        (None, ["GEN-01", "OUT-12", "5 mars", "30 février 2024"]),
         ("1988-03-03", ["3/3/88"]),
         ("1975-03-05", ["05-Mar-75", "5 March 75", "March 5, 75", "05MAR75"]),
         ("1962-03-25", ["25/03/62", "25-Mar-62"]),
@@ -121,6 +128,25 @@ def test_an_order_is_never_guessed(values, order, message):
 )
 def test_the_day_that_a_text_gives_for_its_event(text, date, order, day):
     assert event_date(text, date, order) == day
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "day"),
+    [
+        ("fr", "La pompe, installée le 2 janvier 2024, a fui le 1er février 2024.", "2024-02-01"),
+        ("fr", "Fuite depuis le 3 décembre 2023.", None),
+        ("fr", "Arrêt du 3 au 5 juin 2024.", "2024-06-03"),
+        ("fr", "Le 03/04/2024 la pompe a fui.", "2024-04-03"),
+        ("de", "Seit dem 1. Oktober 2023 überfällig, am 10. Mai 2024 geprüft.", "2024-05-10"),
+        ("nl", "Op 3 mei 2024 lekte pomp 2.", "2024-05-03"),
+        ("es", "La bomba 2 falló el 5 de enero de 2024.", "2024-01-05"),
+        ("it", "Il guasto dell'8 giugno 2024.", "2024-06-08"),
+        ("pt", "Parada de 3 a 5 de outubro de 2024.", "2024-10-03"),
+        ("en", "It was 5 out 2024 times.", None),
+    ],
+)
+def test_the_day_of_an_event_in_its_reports_language(language, text, day):
+    assert event_date(text, language=language) == day
 
 
 def test_texts_show_an_order_only_if_they_agree():

@@ -45,6 +45,27 @@ def test_how_a_text_mentions_a_seed(seed, text, expected):
     assert mentions_in(text, [seed]) == [Mention[expected]]
 
 
+@pytest.mark.parametrize(
+    ("language", "seed", "text", "expected"),
+    [
+        ("fr", "fuite d'huile", "Des fuites de l’huile au palier.", "AFFIRMED"),
+        ("fr", "etalonnage", "L'étalonnage est en retard.", "AFFIRMED"),
+        ("fr", "fuite", "Aucune trace de fuite.", "DENIED"),
+        ("fr", "incendie", "Il n'y a pas d'incendie.", "DENIED"),
+        ("fr", "pompe", "On a continué sans la pompe.", "AFFIRMED"),
+        ("fr", "pas de débit", "Il n'y a pas de débit.", "AFFIRMED"),
+        ("de", "Ventil", "An den Rückschlagventilen tropft es.", "AFFIRMED"),
+        ("de", "Leckage", "Es gab keine sichtbare Leckage.", "DENIED"),
+        ("nl", "lekkage", "Er is geen lekkage gevonden.", "DENIED"),
+        ("es", "fuga", "Revisada, sin fugas.", "DENIED"),
+        ("it", "perdita", "Nessuna perdita.", "DENIED"),
+        ("pt", "tanque", "Vazamento no tanque 2.", "AFFIRMED"),
+    ],
+)
+def test_a_seed_is_read_in_the_language_of_the_report(language, seed, text, expected):
+    assert mentions_in(text, [seed], language) == [Mention[expected]]
+
+
 def filed(workspace, name):
     workspace.steering.refile()
     return set(workspace.topic(name).report_ids)
