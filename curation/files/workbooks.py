@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from typing import Any
-from zipfile import ZipFile, is_zipfile
+from zipfile import ZipFile
 
 from curation.errors import InputError
 from curation.files import limits
@@ -35,7 +35,7 @@ def is_workbook(file: File) -> bool:
 def sheets(file: File) -> list[Sheet]:
     """Return the name and rows of each visible sheet of a workbook."""
     content = bytes_of(file)
-    if not content.startswith(_COMPOUND_FILE) or is_zipfile(io.BytesIO(content)):
+    if not content.startswith(_COMPOUND_FILE):
         checked_package(file, _WORKBOOK, limits.UNPACKED_BYTES)
     memory = limits.READING_BYTES + limits.WORKBOOK_GROWTH * len(content)
     return [(name, rows) for name, rows in read_isolated(f"{__name__}:_sheets", file, content, memory)]
@@ -54,13 +54,15 @@ def _sheets(file: File) -> list[Sheet]:
             height, width = (last + 1 for last in sheet.end or (-1, -1))
             if (cells := cells + height * width) > limits.SHEET_CELLS or height > limits.ROWS:
                 most = f"{limits.SHEET_CELLS:,} cells or {limits.ROWS:,} rows"
-                raise InputError(f"{file}: it has more than {most}, the limit. Split it, or save it as CSV.")
+                raise InputError(f"{file}: it spans more than {most}, the limit. Delete stray cells, or split it.")
             found[about.name] = [*map(_texts, sheet.to_python(skip_empty_area=False, preserve_errors=True))]
         for name, row, column, digits in _zero_padded(content):
             if any(cell.isdigit() for cells in found.get(name, [])[row : row + 1] for cell in cells[column:][:1]):
                 found[name][row][column] = found[name][row][column].zfill(digits)
     except (CalamineError, LookupError, ValueError, SyntaxError, OSError) as error:
-        raise InputError(f"{file}: this is not {_WORKBOOK}, or it is locked or damaged ({error}).") from error
+        # calamine gives one message for whatever keeps it from opening a file.
+        cause = f"it is locked or damaged, or past the limit of {limits.SHEET_CELLS:,} cells"
+        raise InputError(f"{file}: this is not {_WORKBOOK}, or {cause} ({error}).") from error
     return list(found.items())
 
 

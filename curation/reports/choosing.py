@@ -1,4 +1,4 @@
-"""Choosing a table's columns: as the user says, or else as last time, or else as their names and values suggest."""
+"""Choosing a table's columns: as the user says, or as last time, or by a tool's layout, or by names and values."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -59,7 +59,7 @@ def choose(
     """Return a table's column for each role, in the form that is remembered, and remarks on any that is ambiguous."""
     place, headings, written, remarks = table.place, table.headings, table.written, []
     given = {role: _existing(place, name, role, headings) for role in ROLES if (name := options.column(role))}
-    choice = export_with(headings).choice(headings) | dict(memory.get(header_key(headings), {}))
+    choice = dict(memory.get(header_key(headings)) or export_with(headings).choice(headings))
     if key := options.column(JOIN_BY):
         choice[JOIN_BY] = _existing(place, key, JOIN_BY, headings)
         if choice[JOIN_BY] == NO_COLUMN:
