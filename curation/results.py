@@ -132,6 +132,7 @@ class FiledReport:
     confidence: float | None
     other_topics: list[str]
     guess: bool
+    language: str
     asset: str | None
     excluded: str | None
     columns: dict[str, Any]

@@ -20,6 +20,14 @@ Address = Annotated[str, AfterValidator(lambda text: str(IPv4Address(text)))]
 Url = Annotated[str, AfterValidator(lambda text: str(AnyHttpUrl(text)).rstrip("/"))]
 
 
+def _language_code(text: str) -> str:
+    from langcodes import tag_is_valid
+
+    if len(text) != len("fr") or not tag_is_valid(text):
+        raise ValueError("it takes a language's two-letter code, such as fr")
+    return text.lower()
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TERMTIDE_", env_ignore_empty=True, frozen=True)
 
@@ -118,7 +126,9 @@ class Settings(BaseSettings):
         60, ge=1, description="How often that folder is looked at, and how long a file must lie unchanged."
     )
     watch_text_column: str = Field("", description="The text column of its tables, if not as remembered or found.")
-    watch_language: str = Field("", description="The language of its reports, such as fr, if not as found.")
+    watch_language: Annotated[str, AfterValidator(_language_code)] | None = Field(
+        None, description="The code of their reports' language, such as fr, if it is not to be found from the text."
+    )
     watch_date_order: DateOrder | None = Field(None, description="How to read a date such as 01/02/2024 in them.")
     watch_split: Annotated[str, Field(pattern=SPLIT, coerce_numbers_to_str=True)] | None = Field(
         None, description="Makes a batch of each month, quarter or year in them, or of each so many reports."

@@ -335,6 +335,7 @@ class Workspace:
         topic: str | None = None,
         site: str | None = None,
         asset: str | None = None,
+        language: str | None = None,
         since: str | None = None,
         until: str | None = None,
         where: Sequence[str] = (),
@@ -346,7 +347,7 @@ class Workspace:
 
         `where` has conditions on columns, such as "status=open". Excluded reports are left out unless `show` asks.
         """
-        query = ReportQuery(batch, search, wording, site, asset, since, until, where, show)
+        query = ReportQuery(batch, search, wording, site, asset, since, until, where, show, language)
         with self.database.read() as session:
             ids = report_listing.matching_reports(session, query, term, topic)
             return report_listing.described(session, (ids if topic else ids[::-1])[:limit])

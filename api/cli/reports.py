@@ -30,6 +30,7 @@ from curation.messages import counted
 from curation.reports.headings import heading
 from curation.reports.options import AS_FOUND, HELP, ReadingOptions
 from curation.results import FiledReport
+from curation.text.languages import ENGLISH, language_name
 from models.vocabulary import Shown
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ _BRIEF = ["id", "batch", "date", "site", "heading", "topic", "confidence", "gues
 _METAVARS = {
     "split": "month|quarter|year|N",
     "bring_back": "ID",
+    "language": "CODE",
     "header_row": "N",
     **dict.fromkeys(["date_order", "quoting", "read_as", "revise", "skip_other_languages"]),
 }
@@ -104,6 +106,7 @@ def list_reports(
     topic: TopicOption = None,
     site: SiteOption = None,
     asset: AssetOption = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="Only those in this language.")] = None,
     since: SinceOption = None,
     until: UntilOption = None,
     where: Annotated[list[str] | None, typer.Option(metavar="COLUMN=VALUE", help=f"{CONDITION} Repeatable.")] = None,
@@ -121,8 +124,9 @@ def list_reports(
 
     workspace = open_workspace(ctx)
     filters: dict[str, Any] = {"batch": batch, "search": search, "topic": topic, "site": site, "asset": asset}
-    filters |= {"since": since, "until": until, "where": where or [], "wording": wording}
+    filters |= {"since": since, "until": until, "where": where or [], "wording": wording, "language": language}
     added = workspace.browse.columns(column) if column else []
+    added += ["language"] * (len(workspace.browse.languages()) > 1)
     brief = [*dict.fromkeys(_BRIEF + ["excluded"] * (shown is not Shown.COUNTED) + added)]
     columns = FiledReport if form is Format.JSONL else partial(as_table, wanted=brief if form is Format.TABLE else [])
     write_list(partial(workspace.reports, **filters, show=shown), limit, form, columns)
@@ -135,7 +139,8 @@ def show_report(ctx: typer.Context, report: Annotated[str, typer.Argument(metava
     """Show a report's topics, its whole text and its earlier versions."""
     if (found := open_workspace(ctx).browse.report(report)) is None:
         raise InputError(f"No report has the id {report!r}.")
-    show(", ".join(filter(None, [found.id, found.date, found.site, found.asset, f"batch {found.batch}"])))
+    language = None if found.language == ENGLISH else language_name(found.language)
+    show(", ".join(filter(None, [found.id, found.date, found.site, found.asset, language, f"batch {found.batch}"])))
     if found.excluded:
         show(f"Excluded from all counts {found.excluded}")
     for filing in found.topics:

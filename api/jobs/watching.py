@@ -90,7 +90,10 @@ def _state(file: Path) -> str:
 def _submit(workspace: Workspace, uploads: list[Upload]) -> None:
     settings = workspace.settings
     options = ReadingOptions(
-        text_column=settings.watch_text_column, date_order=settings.watch_date_order, split=settings.watch_split
+        text_column=settings.watch_text_column,
+        date_order=settings.watch_date_order,
+        split=settings.watch_split,
+        language=settings.watch_language,
     )
     with workspace.database.write() as session:
         records.add_ingest(session, uploads, None, options, is_watched=True)

@@ -17,6 +17,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from curation.messages import counted
+from curation.text.languages import LANGUAGES, language_name
 from models.vocabulary import Role
 
 _HERE = Path(__file__).parent
@@ -84,7 +85,8 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.globals |= {"link": link, "relink": _relink, "style": Markup(_STYLE), "script": Markup(_SCRIPT)}
 _TEMPLATES.filters |= {"counted": counted, "moment": _moment, "number": "{:,}".format, "percent": "{:.0%}".format}
-_TEMPLATES.filters["with_field_names"] = with_field_names
+_TEMPLATES.filters |= {"language_name": language_name, "with_field_names": with_field_names}
+_TEMPLATES.globals["all_languages"] = list(LANGUAGES)
 
 
 def rendered(template: str, /, **values: Any) -> str:

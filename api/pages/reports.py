@@ -33,6 +33,7 @@ def reports_page(request: Request, workspace: TheWorkspace, asked: Annotated[Rep
         table=shown and as_table(reports.items, ["date", "site", "topic", *shown]),
         columns={name: OWN + name if hasattr(FiledReport, name) else name for name in own},
         site_names=browse.site_names(),
+        languages=browse.languages(),
         term=asked.term and workspace.browse.term(asked.term, contexts=0),
         topic=asked.topic and workspace.topic(asked.topic, examples=0),
         batch_names=workspace.browse.batch_names(),

@@ -76,6 +76,7 @@ class ReportChoice(Filter):
     topic: Text | None = Field(None, description="The id or name of a topic that they are in.")
     site: Text | None = Field(None, description="A site, with its units, or a group of sites.")
     asset: Text | None = None
+    language: Text | None = Field(None, description="A code or a name, such as `fr`.")
     since: Text | None = Field(None, description="YYYY, YYYY-MM or YYYY-MM-DD.")
     until: Text | None = Field(None, description="Likewise, and taken in whole.")
     where: Texts = Field([], description="Conditions on columns, such as `status=open`. Also `!=`, `~`, `<` and `>`.")

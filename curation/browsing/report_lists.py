@@ -63,11 +63,13 @@ def described(session: Session, ids: list[int]) -> list[FiledReport]:
 
 
 def _what_they_count_by(session: Session, ids: list[int]) -> dict[int, dict[str, Any]]:
-    """Return each report's asset, other columns and reason for being excluded, as `FiledReport` has them."""
+    """Return each report's language, asset, other columns and reason for being excluded, as in `FiledReport`."""
     names, excluded = asset_columns(session), reasons(session, ids)
+    rows = select_in(session, select(Report.id, Report.language, Report.columns), col(Report.id), ids)
     return {
-        id_: {"asset": ", ".join(assets_in(columns, names)) or None, "excluded": excluded.get(id_), "columns": columns}
-        for id_, columns in select_in(session, select(Report.id, Report.columns), col(Report.id), ids)
+        id_: {"language": language, "asset": ", ".join(assets_in(columns, names)) or None}
+        | {"excluded": excluded.get(id_), "columns": columns}
+        for id_, language, columns in rows
     }
 
 

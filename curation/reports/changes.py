@@ -31,6 +31,7 @@ _REMOVED = f"it was removed. {_BY_ID}"
 _REMOVED_WITH_BATCH = "it was removed with its batch. To have it back, ingest or upload the file yourself."
 _OUTDATED = f"it is an earlier version of a report that was revised. {_BY_ID}"
 _KEPT = f"it has an earlier value of {{}} in an older export, so the later one stays. {_BY_ID}"
+_OTHER_LANGUAGE = "it is stored with another language, which stays. `termtide reports language` changes that."
 _NAMESAKE = (
     "another report has its name, so it is a report of its own. A new version of that one takes --revise and a "
     "similar text."
@@ -82,6 +83,7 @@ def find_changes(session: Session, reading: Reading) -> Changes:
     exports = Exports(session, reading, keys, rows.keys() - stored.keys())
     changes.exports, asked = exports.digests, set(reading.options.bring_back)
     fates: dict[str, Fate] = {}
+    is_language_given = reading.options.language or reading.options.column("language")
     for key in rows:
         report = reduce(_joined, rows[key])
         if key not in stored or not _has_same_fields(stored[key], report):
@@ -94,6 +96,8 @@ def find_changes(session: Session, reading: Reading) -> Changes:
                 changes.updated[stored[key].id], fates[key] = update.columns, "updated"
             elif update.remarks:
                 fates[key] = "outdated"
+            if is_language_given and report.language != stored[key].language:
+                changes.remarks.append(Remark(report.place, _OTHER_LANGUAGE))
         changes.remarks += update.remarks
         if update.replaced:
             changes.replaced_values[key] = update.replaced
@@ -127,7 +131,7 @@ def _masked(report: Incoming, mask: Mask) -> Incoming:
 
 def _versions(session: Session, table: type[Report | ReportVersion], keys: list[str]) -> list[Any]:
     """Return the table's rows with those fingerprints, without their texts."""
-    names = "id", "fingerprint", "columns", "date_is_of_event", *FIELDS
+    names = "id", "fingerprint", "columns", "date_is_of_event", "language", *FIELDS
     return select_in(
         session, select_columns(*(getattr(table, name) for name in names)), col(table.fingerprint), set(keys)
     )

@@ -1,4 +1,4 @@
-"""Detecting which of a table's columns hold the text, the id, the date, the site, the title and the asset."""
+"""Detecting which of a table's columns hold the text, id, date, site, title, asset and language."""
 
 import re
 from collections import Counter
@@ -42,6 +42,7 @@ _NAMES = {
         rf"tag(?: ?{_NUMBER})?|(?:aircraft |vehicle )?(?:registration|reg)(?: ?{_NUMBER})?|functional location|floc",
         rf"(?:asset|equipment) ?name|equipment|machine|vehicle|serial(?: ?{_NUMBER})?",
     ],
+    "language": [rf"(?:{_KIND} |text )?(?:language|lang)(?: ?code)?|langue|sprache|taal|idioma|lingua"],
 }
 _USUAL = re.compile("|".join([_TEXT.pattern, _PROSE.pattern, _ID.pattern, *_NAMES["date"][:3], *_NAMES["site"]]))
 _CODE = re.compile(r"(?=.*\d)(?!-?\d+\.\d+$)[\w./:#-]{3,40}")
@@ -131,7 +132,7 @@ def repeated_keys(sample: Sample, written: Written) -> list[str]:
 
 
 def named_columns(role: str, sample: Sample, written: Written | None = None) -> list[str]:
-    """Return the columns whose names best fit a role: the date, site, title or asset. Several are a tie."""
+    """Return the columns whose names best fit a role: any but the text and the id. Several are a tie."""
     spaced = {name: _spaced((written or {}).get(name, name)) for name, values in sample.items() if values}
     for pattern in _NAMES[role]:
         fitting = [name for name in spaced if re.fullmatch(pattern, spaced[name])]

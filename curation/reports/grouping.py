@@ -12,14 +12,16 @@ from curation.files.headers import column_name
 from curation.reports.assets import asset_columns, read_assets
 from curation.reports.conditions import OWN, cell_values, own_columns
 from curation.reports.exclusions import COUNTED, standing_rules
+from curation.reports.language import report_languages
 from curation.reports.sites import Sites
+from curation.text.languages import language_name
 from models.tables import Batch, Report
 from models.vocabulary import RuleKind
 
 _PER_YEAR = {"month": 12, "quarter": 4, "year": 1}
 PERIODS = [*_PER_YEAR, "batch"]
 _BUILT_IN = [*PERIODS, "site"]
-_SITE_GROUP, _ASSET = "site-group", "asset"
+_SITE_GROUP, _ASSET, _LANGUAGE = "site-group", "asset", "language"
 # The default period is the shortest whose median number of reports is at least this.
 _USEFUL_PERIOD = 100
 _LONGEST_GAP = 24
@@ -46,11 +48,12 @@ def groupings(session: Session) -> list[str]:
 
 def _built_in(session: Session) -> list[str]:
     has_groups = bool(standing_rules(session, RuleKind.GROUP))
-    return _BUILT_IN + [_SITE_GROUP] * has_groups + [_ASSET] * bool(asset_columns(session))
+    has_assets, has_languages = bool(asset_columns(session)), len(report_languages(session)) > 1
+    return _BUILT_IN + [_SITE_GROUP] * has_groups + [_ASSET] * has_assets + [_LANGUAGE] * has_languages
 
 
 def group_reports(session: Session, by: str | None) -> Grouping:
-    """Group the reports that count by a period, batch, site, group of sites, asset or column.
+    """Group the reports that count by a period, batch, site, group of sites, asset, language or column.
 
     Without `by`, it uses the shortest periods that are large enough to compare, or else batches.
     """
@@ -73,6 +76,9 @@ def _groups_of_reports(session: Session, by: str) -> dict[int, list[str]]:
         if not (found := [(id_, columns[name], counts) for id_, columns, counts in rows if name in columns]):
             raise InputError(f"No report has the column {by!r}. There are: {', '.join(groupings(session))}.")
         return {id_: cell_values(value) for id_, value, counts in found if counts}
+    if by == _LANGUAGE:
+        languages = session.exec(select(Report.id, Report.language).where(COUNTED))
+        return {id_: [language_name(code)] for id_, code in languages}
     if by == _ASSET:
         return read_assets(session, COUNTED)
     sites, cells = Sites.read(session), dict(session.exec(select(Report.id, Report.site).where(COUNTED)).all())

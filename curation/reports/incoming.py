@@ -93,6 +93,7 @@ class Layout:
     remembered: bool
     asset: str | None = None
     join_by: str | None = None
+    language: str | None = None
     export: str = ""
     columns: list[TableColumn] = field(default_factory=list)
 

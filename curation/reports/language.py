@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from sqlmodel import Session, col, func, select
 
-from curation.text.languages import ENGLISH, LANGUAGES, listed_function_words
+from curation.errors import InputError
+from curation.text.languages import ENGLISH, LANGUAGES, language_code, listed_function_words
 from curation.text.stop_words import STOP_WORDS
 from models.tables import Report
 
@@ -42,7 +43,7 @@ def languages_of(reports: Sequence[tuple[str, str, str]], usual: str = ENGLISH) 
     for file, texts in untold.items():
         # Together they may be long enough. If they are and still tell nothing, they are shorthand.
         together = " ".join(texts[:: 1 + sum(map(len, texts)) // _LOOKED_AT])
-        if language := detect(together) or (usual if _size(_words(together)) >= _FEWEST_BYTES else None):
+        if language := detect(together) or _of_shorthand(_words(together), usual):
             votes[file] = Counter({language: len(texts)}) + votes[file]
     in_all = sum(votes.values(), Counter[str]()) or Counter([usual])
     return [one or (votes[file] or in_all).most_common(1)[0][0] for one, (file, *_) in zip(found, reports, strict=True)]
@@ -75,10 +76,32 @@ def detect(text: str) -> str | None:
     return likeliest if is_sure and likeliest != "zxx" else None
 
 
+def is_borne_out(stated: Iterable[tuple[str, str]]) -> bool:
+    """Tell whether a column gives its table's languages, from some of its texts, each with its cell."""
+    agreeing = [
+        bool(code := language_code(cell)) and detect(text) in {code, None} for text, cell in stated if cell.strip()
+    ]
+    return 2 * sum(agreeing) > len(agreeing)
+
+
+def checked_language(text: str) -> str:
+    """Return the code of the language that a user names, or raise `InputError`."""
+    if code := language_code(text):
+        return code
+    raise InputError(f"{text[:40]!r} is not a language. Give a code, such as {', '.join(LANGUAGES)}, or a name.")
+
+
 def report_languages(session: Session) -> dict[str, int]:
     """Return the number of reports in each language, commonest first."""
     query = select(Report.language, func.count()).group_by(col(Report.language))
     return dict(sorted(session.exec(query), key=lambda row: (-row[1], row[0])))
+
+
+def _of_shorthand(words: list[str], usual: str) -> str | None:
+    """Return the language of words that no dictionary confirms: English, or the `usual` one if it has more of them."""
+    if _size(words) < _FEWEST_BYTES:
+        return None
+    return max([ENGLISH, usual], key=lambda code: _known_share(words, code) or 0) if usual != ENGLISH else ENGLISH
 
 
 def _words(text: str) -> list[str]:

@@ -9,11 +9,12 @@ from curation.errors import InputError
 from curation.files import limits
 from curation.files.decoding import check_encoding
 from curation.files.grids import Quoting
+from curation.reports.language import checked_language
 from models.vocabulary import SPLIT, DateOrder
 
 NO_COLUMN = "none"
 JOIN_BY = "join_by"
-ROLES = ("id", "date", "site", "title", "asset")
+ROLES = ("id", "date", "site", "title", "asset", "language")
 
 
 class ReadAs(StrEnum):
@@ -31,6 +32,8 @@ HELP = {
     "site_column": "The column with its site, or none.",
     "title_column": "The column with its title, or none.",
     "asset_column": "The column with its asset, such as an equipment tag or a tail number, or none.",
+    "language_column": "The column with its language, such as fr or French, or none.",
+    "language": "The language of the reports, such as fr, where no column gives it. Default: as found in each.",
     "join_by": "The column with a report's key, or none. Rows with the same key become one report, with that id.",
     "date_order": "How to read a date such as 01/02/2024.",
     "header_row": "The number of a table's header row, or 0 if it has none.",
@@ -42,7 +45,7 @@ HELP = {
     "revise": "Take as a revision a similar document with a known path, or a known id that looks like another report.",
     "bring_back": "The id of a removed report, or of an earlier version or earlier values, to take in again. "
     "It can be given many times.",
-    "skip_other_languages": "Leave out the reports that are not in English. They are named either way.",
+    "skip_other_languages": "Leave out the reports that are not in English.",
 }
 
 
@@ -56,6 +59,8 @@ class ReadingOptions:
     site_column: str | None = None
     title_column: str | None = None
     asset_column: str | None = None
+    language_column: str | None = None
+    language: str | None = None
     join_by: str | None = None
     date_order: DateOrder | None = None
     header_row: int | None = None
@@ -81,6 +86,7 @@ class ReadingOptions:
         object.__setattr__(self, "split", str(self.split).strip().lower() if self.split else None)
         if self.split and not re.match(SPLIT, self.split):
             raise InputError(f"--split takes month, quarter, year or a number of reports, not {self.split!r}.")
+        object.__setattr__(self, "language", checked_language(self.language) if self.language else None)
         check_encoding(self.encoding)
 
     def column(self, role: str) -> str | None:

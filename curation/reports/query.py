@@ -1,4 +1,4 @@
-"""Choosing reports by their batch, words, site, asset, date and columns. Every list and export takes these filters."""
+"""Choosing reports by their batch, words, site, asset, date, language and columns, for every list and export."""
 
 import re
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from curation.reports.assets import read_assets
 from curation.reports.batches import batch_id
 from curation.reports.conditions import Condition, check_column
 from curation.reports.exclusions import COUNTED, with_wording
+from curation.reports.language import checked_language
 from curation.reports.sites import Sites
 from curation.text.ignoring import tag_key
 from curation.text.search import matching
@@ -59,6 +60,7 @@ class ReportQuery:
     until: str | None = None
     where: Sequence[str] = ()
     show: Shown = Shown.COUNTED
+    language: str | None = None
 
     def ids(self, session: Session) -> set[int]:
         """Return the row ids of the reports, or raise `InputError` if a filter is unusable."""
@@ -83,6 +85,8 @@ class ReportQuery:
         narrowed = {Shown.COUNTED: [COUNTED], Shown.EXCLUDED: [~COUNTED], Shown.ALL: []}[Shown(self.show)]
         if self.batch is not None:
             narrowed.append(Report.batch_id == batch_id(session, self.batch))
+        if self.language:
+            narrowed.append(Report.language == checked_language(self.language))
         if self.site:
             narrowed.append(among(session, col(Report.site), Sites.read(session).cells_matching(self.site)))
         return narrowed

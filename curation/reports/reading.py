@@ -1,6 +1,7 @@
 """Reading reports from files, folders and ZIP files."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath
@@ -16,6 +17,7 @@ from curation.reports.language import languages_of
 from curation.reports.options import AS_FOUND, ReadAs, ReadingOptions
 from curation.reports.rows import read_rows, wanted_names
 from curation.text.languages import ENGLISH, LANGUAGES, language_name
+from models.tables import content_of
 
 __all__ = ["SUFFIXES", "Upload", "files_in", "holds_table", "read_reports", "why_unread"]
 
@@ -27,11 +29,15 @@ _PAGES = (".html", ".htm")
 
 
 def read_reports(
-    sources: Sequence[str | Path | Upload], options: ReadingOptions = AS_FOUND, memory: Memory | None = None
+    sources: Sequence[str | Path | Upload],
+    options: ReadingOptions = AS_FOUND,
+    memory: Memory | None = None,
+    language: str = ENGLISH,
 ) -> Reading:
     """Read the reports in files, folders, ZIP files and uploads.
 
     A fault in a table refuses everything. A document that cannot be read is left out, with a remark.
+    `language` is that of reports that are all too short to tell.
     """
     if not sources:
         raise InputError("No file was given.")
@@ -45,7 +51,7 @@ def read_reports(
             # A ZIP file stands for a folder, and the name of one that is given is no part of an id.
             is_root = file is source and file.suffix.lower() == ".zip"
             _read(reading, file, PurePosixPath() if is_root else name, memory or {})
-    _find_languages(reading)
+    _find_languages(reading, language)
     if not reading.reports:
         raise InputError(" ".join(note.removeprefix("Left out ") for note in summarised([], reading.remarks)))
     return reading
@@ -165,16 +171,27 @@ def _read_document(reading: Reading, file: File, name: PurePath) -> None:
     reading.reports.append(replace(report, roles=frozenset(fields), date_order=reading.options.date_order))
 
 
-def _find_languages(reading: Reading) -> None:
-    """Give each report its language, and name or drop those that cannot be analysed or are not wanted."""
-    found = languages_of([(one.source, one.text, one.language) for one in reading.reports])
-    reports = [replace(one, language=language) for one, language in zip(reading.reports, found, strict=True)]
-    skip = reading.options.skip_other_languages
+def _find_languages(reading: Reading, usual: str) -> None:
+    """Give each report its language, and remark on the files that are not all in English."""
+    options, reports, by_file = reading.options, reading.reports, defaultdict[str, Counter[str]](Counter)
+    texts = [content_of(one.fields.get("title"), one.text) for one in reports]
+    given = [one.language or options.language or "" for one in reports]
+    found = languages_of([*zip((one.source for one in reports), texts, given, strict=True)], usual)
+    reading.reports = []
     for report, language in zip(reports, found, strict=True):
-        if skip and language != ENGLISH:
+        if options.skip_other_languages and language != ENGLISH:
             cause = f"the language is {language_name(language)}, not English."
             reading.remarks.append(Remark(report.place, cause, left_out=True))
-        elif language not in LANGUAGES:
+            continue
+        reading.reports.append(replace(report, language=language))
+        if language in LANGUAGES:
+            by_file[report.source][language] += 1
+        else:
             cause = f"the language is {language_name(language)}, in which Termtide finds no terms or keywords."
             reading.remarks.append(Remark(report.place, cause))
-    reading.reports = [report for report in reports if report.language == ENGLISH or not skip]
+    for file, counts in by_file.items():
+        if len(counts) > 1:
+            each = ", ".join(f"{count:,} in {language_name(code)}" for code, count in counts.most_common())
+            reading.remarks.append(Remark(file, f"the reports are in several languages: {each}."))
+        elif ENGLISH not in counts:
+            reading.remarks.append(Remark(file, f"the language is {language_name(*counts)}."))

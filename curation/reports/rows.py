@@ -21,7 +21,9 @@ from curation.reports.dates import iso_dates, order_shown_by, time_of_day
 from curation.reports.exports import TELLING_NAMES, Export, export_with, header_for
 from curation.reports.headings import heading
 from curation.reports.incoming import FIELDS, ColumnsError, Incoming, Layout, Reading, Remark, TableColumn
+from curation.reports.language import is_borne_out
 from curation.reports.options import JOIN_BY, NO_COLUMN, ROLES, ReadingOptions
+from curation.text.languages import language_code
 from models.vocabulary import DateOrder
 
 # What becomes of whole numbers in a column that pandas has read with a gap.
@@ -156,6 +158,11 @@ def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memo
     text, key = text_columns(choice, headings), header_key(headings)
     roles = {role: choice[role] for role in (*ROLES, JOIN_BY) if choice.get(role, NO_COLUMN) != NO_COLUMN}
     join_by, dated_by = roles.pop(JOIN_BY, None), [roles["date"]] if "date" in roles else []
+    if "language" in roles and not options.column("language"):
+        stated = (("\n".join(_texts(row, text[0])), row.words(roles["language"])) for row in rows[:_ROWS_FOR_EXAMPLES])
+        # It may be a customer's language, say, and not the text's.
+        if options.language or not is_borne_out(stated):
+            del roles["language"]
     columns = _columns(table, rows, {name: role for role, name in roles.items()} | dict.fromkeys(text, "text"))
     if dated_by and dated_by[0] in (declared := export.roles.get("date", ())):
         dated_by = [*declared[declared.index(dated_by[0]) :]]
@@ -171,7 +178,8 @@ def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memo
     usual = choice.get("date_order") and DateOrder(choice["date_order"])
     dates, order = iso_dates(places, options.date_order, usual)
     in_texts = order or options.date_order or order_shown_by(said for _, said in texts) or usual
-    used, names = {*text, *roles.values()}, frozenset(headings)
+    # The language stays among the other columns too.
+    used, names = {*text, *(name for role, name in roles.items() if role != "language")}, frozenset(headings)
     reading.reports += [
         _report(reading, file, row, said, names, reader, used, dates, in_texts) for row, said in texts if said
     ]
@@ -180,7 +188,9 @@ def _add_table(reading: Reading, file: File, table: Table, rows: list[Row], memo
     id_, date, site, title = map(roles.get, ("id", "date", "site", "title"))
     kept, as_before = [name for name in headings if name not in used], memory.get(key) == choice
     layout = Layout(table.place, table.header_row, text, id_, date, site, title, order, kept, as_before, asset)
-    reading.layouts.append(replace(layout, join_by=join_by, export=export.name, columns=columns))
+    reading.layouts.append(
+        replace(layout, language=roles.get("language"), join_by=join_by, export=export.name, columns=columns)
+    )
 
 
 def _joined(rows: list[Row], key: str, text: list[str], single: set[str]) -> list[Row]:
@@ -226,6 +236,9 @@ def _report(
         reading.remarks.append(Remark(row.place, f"{dated_by!r} is not a date, and is kept as it was written."))
     elif (time := time_of_day(date)) and is_event_time(dated_by):
         others.setdefault("time", time)
+    if not (language := language_code(said := reader.words(row, "language"))) and said:
+        cause = f"{reader.roles['language']!r} names no language, so that is found from the text."
+        reading.remarks.append(Remark(row.place, cause))
     name = id_.removesuffix(".0") if _NEEDLESS_POINT.fullmatch(id_) else id_ or f"{file.stem}-{row.number}"
     return Incoming(
         row.place,
@@ -239,4 +252,5 @@ def _report(
         roles=frozenset(reader.roles.keys() & FIELDS),
         date_order=order,
         date_is_of_event=bool(fields["date"]) and is_event_date(dated_by),
+        language=language or "",
     )

@@ -16,6 +16,7 @@ from curation.learning import log, versions
 from curation.learning.verdicts import outcome
 from curation.reports.batches import batch_id, stored_ids
 from curation.reports.conditions import own_columns
+from curation.reports.language import report_languages
 from curation.reports.query import ReportQuery
 from curation.reports.sites import Sites
 from curation.results import ModelVersion, Page, PastDecision, TermCandidate, TopicCandidate
@@ -127,6 +128,7 @@ class Browser:
         topic: str | None = None,
         site: str | None = None,
         asset: str | None = None,
+        language: str | None = None,
         since: str | None = None,
         until: str | None = None,
         where: Sequence[str] = (),
@@ -136,9 +138,14 @@ class Browser:
         limit: int = PAGE,
     ) -> Page[FoundReport]:
         """Return a page of `Workspace.reports`, but newest first, or most typical of the `topic`."""
-        query = ReportQuery(batch, search, wording, site, asset, since, until, where, show)
+        query = ReportQuery(batch, search, wording, site, asset, since, until, where, show, language)
         with self._read() as session:
             return page_of_reports(session, query, term, topic, offset, limit)
+
+    def languages(self) -> dict[str, int]:
+        """Return the number of reports in each language, by its code, commonest first."""
+        with self._read() as session:
+            return report_languages(session)
 
     def site_names(self) -> list[str]:
         """Return what a filter by site offers: the groups of sites, and then the sites."""

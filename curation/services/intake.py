@@ -13,10 +13,12 @@ from curation.reports.batches import plan_batches
 from curation.reports.changes import Fate, find_changes
 from curation.reports.choosing import recall
 from curation.reports.incoming import Incoming, Layout, Reading, Remark, summarised
+from curation.reports.language import report_languages
 from curation.reports.options import AS_FOUND, ReadingOptions
 from curation.reports.reading import read_reports
 from curation.results import Ingested
 from curation.settings import Settings
+from curation.text.languages import ENGLISH, LANGUAGES
 from models.database import Database
 
 
@@ -32,6 +34,7 @@ class ReadReport:
     title: str | None
     text: str
     place: str
+    language: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +78,8 @@ class Intake:
     def read(self, sources: Sequence[str | Path | Upload], options: ReadingOptions = AS_FOUND) -> Reading:
         """Read reports from files, folders or uploads, using what the workspace remembers of earlier files."""
         with self._database.read() as session:
-            memory = recall(session)
-        return read_reports(sources, options, memory)
+            memory, languages = recall(session), report_languages(session)
+        return read_reports(sources, options, memory, next((one for one in languages if one in LANGUAGES), ENGLISH))
 
     def preview(self, reading: Reading, batch: str | None = None, limit: int | None = None) -> Preview:
         """Return what an ingest would do, without loading a model. It refuses what an ingest would refuse."""
@@ -89,7 +92,7 @@ class Intake:
             key, fate = outcome
             stored, name = (changes.reports[key], batch_of[key]) if fate in {"new", "revised"} else (report, None)
             date, site, title = map(stored.fields.get, ("date", "site", "title"))
-            return ReadReport(stored.name, fate, name, date, site, title, report.text, report.place)
+            return ReadReport(stored.name, fate, name, date, site, title, report.text, report.place, report.language)
 
         return Preview(
             layouts=reading.layouts,
