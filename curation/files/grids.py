@@ -18,7 +18,10 @@ type Lines = Iterator[list[str]]
 SEPARATORS = ",;\t|"
 # Prose has none of these, so a database's export can do without quoting.
 RARE_IN_PROSE = "\t|"
+# These count only if they divide a header with a known name.
+UNUSUAL_SEPARATORS = "~^"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_KEY = re.compile(r"\W?\S{0,30}\d")
 
 
 class Quoting(StrEnum):
@@ -42,7 +45,8 @@ def likely_separators(file: File, text: str) -> list[str]:
     """Return the possible separators, likeliest first, judging by the first line and the file's suffix."""
     opening = text[:20_000].lstrip().partition("\n")[0]
     named = {".csv": ",", ".psv": "|"}.get(file.suffix.lower(), "\t")
-    return sorted(SEPARATORS, key=lambda separator: (separator not in opening, separator != named))
+    unusual = "".join(separator for separator in UNUSUAL_SEPARATORS if separator in text[:20_000])
+    return sorted(SEPARATORS + unusual, key=lambda separator: (separator not in opening, separator != named))
 
 
 def first_rows(text: str, separator: str, count: int, quoting: Quoting | None = None) -> list[list[str]]:
@@ -125,7 +129,9 @@ def _swallowing_line(text: str, separator: str) -> int | None:
     for cells in _quoted(lines(), separator):
         if len(taken) > 1 and len(cells) > 1:
             first, *others = (len(between.findall(line)) >= len(cells) - 1 for line in taken if line.strip())
-            if first and sum(others) * 2 >= len(others) > 0:
+            # Rows begin alike, as with an id or a date, and a list within a cell does not.
+            keys = sum(bool(_KEY.match(line.partition(separator)[0])) for line in taken)
+            if first and sum(others) * 2 >= len(others) > 0 and (keys > 1 or not _KEY.match(cells[0])):
                 return number
         number += len(taken)
         taken.clear()

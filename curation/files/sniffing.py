@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from statistics import mode
 
 from curation.files.decoding import opening
-from curation.files.grids import RARE_IN_PROSE, SEPARATORS, Quoting, first_rows
+from curation.files.grids import RARE_IN_PROSE, SEPARATORS, UNUSUAL_SEPARATORS, Quoting, first_rows
 from curation.files.headers import ROWS_LOOKED_AT, column_name, find_header, is_label
 from curation.files.sources import File
 
@@ -24,7 +24,7 @@ def is_table(file: File, wanted: Collection[str], is_usual: Callable[[str], bool
     text = opening(file, encoding)
     verdicts = {
         _verdict(text, separator, quoting, wanted, is_usual)
-        for separator in SEPARATORS
+        for separator in SEPARATORS + UNUSUAL_SEPARATORS
         if separator in text
         for quoting in Quoting
     }
@@ -53,7 +53,7 @@ def _verdict(
     has_keys = any(all(_KEY.fullmatch(cell.strip()) for cell in cells) for cells in zip(*under, strict=True))
     if not is_headed:
         is_filled = sum(sum(map(bool, row)) > 1 for row in fitting) * 2 > len(body)
-        if not (is_regular and is_filled and fitting[1:]) or is_spaced:
+        if not (is_regular and is_filled and fitting[1:]) or is_spaced or separator in UNUSUAL_SEPARATORS:
             return False
         return has_keys or (None if separator in RARE_IN_PROSE else False)
     if is_spaced and not has_keys:

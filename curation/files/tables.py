@@ -11,6 +11,7 @@ from curation.errors import InputError
 from curation.files import limits, workbooks
 from curation.files.decoding import decode, tidied
 from curation.files.grids import (
+    SEPARATORS,
     Lines,
     Quoting,
     first_rows,
@@ -146,7 +147,7 @@ def read_tables(
     if file.suffix.lower() in _JSON:
         return _json_table(file, text, doubt, wanted)
     headers = {one: header_in(first_rows(text, one, looked_at, quoting)) for one in likely_separators(file, text)}
-    separator, header = max(headers.items(), key=lambda pair: pair[1].merit)
+    separator, header = max(filter(_is_plausible, headers.items()), key=lambda pair: pair[1].merit)
     quoting = quoting or settled_quoting(file, text, separator, usual_quoting(header))
     lines = separated(text, separator, quoting)
     if quoting is Quoting.NONE and header.names[1:] and header.names[-1] in wanted:
@@ -158,6 +159,11 @@ def listed(names: Iterable[str]) -> str:
     """Return the names quoted and joined for a message, cut short if they are many."""
     some = [repr(name[:40]) for name in islice(names, _MOST_NAMED + 1)]
     return ", ".join(some[:_MOST_NAMED]) + " and more" * (len(some) > _MOST_NAMED) or "none"
+
+
+def _is_plausible(reading: tuple[str, Header]) -> bool:
+    separator, header = reading
+    return separator in SEPARATORS or (header.merit.is_known and header.merit.labels > 1)
 
 
 def _table(place: str, header: Header, lines: Lines, sheet: str = "", doubt: str = "") -> Table:

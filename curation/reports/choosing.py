@@ -25,6 +25,7 @@ type Memory = Mapping[str, Mapping[str, Any]]
 REPORTS, TERMBASES = "columns by header", "termbase columns by header"
 _HEADERS_REMEMBERED = 200
 _ROWS_SAMPLED = 1000
+_MOST_WORDS_IN_A_NAME = 5
 
 
 def recall(session: Session, kind: str = REPORTS) -> Memory:
@@ -127,7 +128,13 @@ def _sample(rows: Sequence[Row], names: list[str], *, with_lists: bool = False) 
     sample: dict[str, list[str]] = {name: [] for name in names}
     for row in rows:
         for name, value in row.cells.items():
-            cell = " ".join(cell_values(value)) if with_lists and isinstance(value, list) else value
+            cell = _prose_in(name, value) if with_lists and isinstance(value, list) else value
             if name in sample and not isinstance(cell, list | dict | None) and (text := str(cell).strip()):
                 sample[name].append(text)
     return sample
+
+
+def _prose_in(name: str, items: list[Any]) -> str:
+    """Return the texts in a list, leaving out what are likelier names or labels."""
+    is_named = columns.is_usual(name.rpartition(".")[2])
+    return " ".join(text for text in cell_values(items) if is_named or len(text.split()) > _MOST_WORDS_IN_A_NAME)

@@ -60,7 +60,8 @@ _RANGES_IN_NUMBERS = (
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?"
 _WEEKDAY = re.compile(r"(?i)\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b[.,]*")
 _BEFORE = rf"(?:{_CLOCK},? )?(?:(?:on|from|between) )?(?:the )?"
-_AFTER = r"(?:(?:T|(?<=\d{4}):|,? (?:at |- |@ )?)(?:\d\d?[:.h]\d\d|\d{3,6}\b|\d\d? ?[ap]\.?m).*|[.Z]|\.0+)?"
+_BEFORE_THE_TIME = r"(?:T|(?<=\d{4}):|(?<=\d{4}-\d\d-\d\d)-(?=\d\d\.\d\d\.)|,? (?:at |- |@ )?)"
+_AFTER = rf"(?:{_BEFORE_THE_TIME}(?:\d\d?[:.h]\d\d|\d{{3,6}}\b|\d\d? ?[ap]\.?m).*|[.Z]|\.0+)?"
 _IN_A_CELL = [
     re.compile(f"(?i){_BEFORE}{form}{_AFTER}")
     for form in (
@@ -94,7 +95,13 @@ _IN_A_TEXT = [
 ]
 _FIRST_WORD = re.compile(rf"(?i)\b(?:\d(?!\d\d\b)|{'|'.join(_MONTHS)})")
 _JOINT = re.compile(f"(?i){_TO}")
-_TIME_OF_DAY = re.compile(r"(?i)(?<![\d:+-])([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?(?: ?([ap])\.?m)?")
+# Oracle and Db2 write 14.15.00, which is a time only after a date.
+_TIME_OF_DAY = re.compile(
+    r"(?i)(?:(?<![\d:+-])(?=\d\d?:)|(?<=\d{4}:)|(?:(?<=\d\d )|(?<=-\d\d-))(?=\d\d?\.\d\d\.\d\d(?!\d)))"
+    r"([01]?\d|2[0-3])[:.]([0-5]\d)(?:[:.]\d\d(?:[.,]\d+)?)?(?: ?([ap])\.?m)?"
+)
+# What people type around a date, and leaves it as it is: "approx. 3 March 2024 (night shift)".
+_ASIDE = re.compile(r"(?i)^(?:['~]|(?:approx\w*|about|around|circa|ca)\b\.?|c\.) ?| ?(?:\([^\d()]*\)|\?+)$")
 _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
@@ -184,7 +191,7 @@ def read_date(value: str, asked: DateOrder | None = None) -> Readings:
     if len(value) > _LONGEST:
         return {}
     for language in LANGUAGES if _MAY_BE_FOREIGN.match(value) else [ENGLISH]:
-        plain = normalize("NFKC", glossed(value, language))
+        plain = _ASIDE.sub("", normalize("NFKC", glossed(value, language)))
         plain = " ".join(_WEEKDAY.sub("", plain).replace("\u2013", "-").split())
         if readings := _single(plain, asked) or _between_two(plain, asked):
             return readings

@@ -5,7 +5,7 @@ from sqlmodel import select
 
 from curation import InputError
 from curation.reports import dates as date_formats
-from curation.reports.dates import event_date, iso_dates, order_shown_by
+from curation.reports.dates import event_date, iso_dates, order_shown_by, time_of_day
 from curation.reports.options import ReadingOptions
 from models.recurrences import Profile
 from models.tables import Report
@@ -39,6 +39,7 @@ def read(*values, **orders):
         ("2024-03-03", ["du 3 au 5 mars 2024", "vom 3. bis 5. März 2024", "del 3 al 5 de marzo de 2024"]),
         ("2024-01", ["janv.-24", "gen-24", "enero de 2024", "Januar 2024"]),
         (None, ["GEN-01", "OUT-12", "5 mars", "30 février 2024"]),
+        ("2024-03-05", ["2024-03-05-14.15.00.000000", "approx. 5 March 2024", "5 Mar 2024 (nights)", "2024-03-05?"]),
         ("1988-03-03", ["3/3/88"]),
         ("1975-03-05", ["05-Mar-75", "5 March 75", "March 5, 75", "05MAR75"]),
         ("1962-03-25", ["25/03/62", "25-Mar-62"]),
@@ -175,3 +176,18 @@ def test_a_date_in_a_text_follows_its_file_and_yields_to_the_events_column(empty
         "e": "2024-06-25",
         "f": "2024-04-03",
     }
+
+
+@pytest.mark.parametrize(
+    ("cell", "time"),
+    [
+        ("05-MAR-24 02.15.00.000000000 PM +01:00", "14:15"),
+        ("05-MAR-24 02:15:00.123 PM", "14:15"),
+        ("2024-03-05-14.15.00.000000", "14:15"),
+        ("05MAR2024:14:15:00", "14:15"),
+        ("05.03.24", None),
+        ("05.03.24-07.03.24", None),
+    ],
+)
+def test_the_time_in_a_timestamp_of_a_database(cell, time):
+    assert time_of_day(cell) == time

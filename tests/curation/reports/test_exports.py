@@ -47,6 +47,7 @@ def test_a_text_file_that_may_be_a_table_is_asked_about():
         read("a.txt", content)
     assert texts(read("a.txt", content, read_as="report")) == [content]
     assert texts(read("a.txt", content, read_as="table")) == [LEAK, JAM]
+    assert texts(read("a.txt", f"id~text\nW1~{LEAK}")) == [LEAK]
     assert texts(read("a.txt", f"W1\t{LEAK}\nW2\t{JAM}")) == [LEAK, JAM]
 
 
@@ -68,6 +69,7 @@ def test_a_stray_quotation_mark_swallows_no_rows_and_the_answer_is_remembered(se
 
 def test_quoting_that_is_plain_to_see_is_not_asked_about():
     assert texts(read("a.csv", 'id,text\nA1,"It leaked.\nThen, it jammed."\n')) == ["It leaked.\nThen, it jammed."]
+    assert len(read("a.csv", 'id,text\nA1,"It leaked.\nParts: seal,ring"\n').reports) == 1
     assert texts(read("a.txt", 'id|text\nA1|"STOP" was lit\n')) == ['"STOP" was lit']
 
 
@@ -124,6 +126,8 @@ def test_openfda_gives_each_text_of_a_list_and_the_best_date():
 def test_text_is_found_in_any_list_unless_a_description_stands_beside_it():
     row = {"id": "A1", "notes": [{"by": "Al", "body": LEAK}, {"by": "Bo", "body": JAM}]}
     assert texts(read("a.json", json.dumps([row]))) == [f"{LEAK}\n\n{JAM}"]
+    makers = {"summary": JAM, "products": [{"maker": "Acme Pump and Valve Company"}]}
+    assert texts(read("a.json", json.dumps([makers]))) == [JAM]
     assert texts(read("a.json", json.dumps([row | {"description": JAM}]))) == [JAM]
 
 
