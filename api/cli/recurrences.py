@@ -117,7 +117,7 @@ def list_marks(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List the sentences that show signs of a recurring anomaly, in a group or not."""
+    """List the sentences of English reports that show signs of a recurring anomaly, in a group or not."""
     read = partial(open_workspace(ctx).recurrences.flags, mark=mark, batch=batch)
     write_list(read, limit, form, ["report_id", "mark", "sentence"])
 

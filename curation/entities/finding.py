@@ -10,6 +10,7 @@ import simplemma
 from curation.errors import TermtideError
 from curation.ids import term_id
 from curation.text.folding import fold
+from curation.text.languages import ENGLISH
 from curation.text.library import Language
 from curation.text.normalising import normalise
 from curation.text.passages import BLANK_LINE, split
@@ -42,12 +43,12 @@ def find_entities(reports: Sequence[Report], model: str) -> list[EntityMention]:
         (" ".join(paragraph.split()), report.id)
         for report, content in ((report, report.content) for report in reports)
         for start, end in split(content)
-        for paragraph in BLANK_LINE.split(normalise(content[start:end]).text)
+        for paragraph in BLANK_LINE.split(normalise(content[start:end], report.language).text)
         if not _is_heading(paragraph)
     ]
     found: dict[tuple[int, int], Counter[tuple[str, str]]] = defaultdict(Counter)
     recogniser = load_recogniser(model)
-    is_general = recogniser.meta["name"].startswith("core_")
+    is_general = recogniser.meta["name"].startswith("core_") and recogniser.lang == ENGLISH
     for doc, report_id in recogniser.pipe(paragraphs, as_tuples=True, batch_size=32):
         for entity in doc.ents:
             if entity.label_ in _NOT_NAMES or not _is_name(text := _TRIMMINGS.sub("", entity.text)):
@@ -77,6 +78,11 @@ def checked_kind(name: str, label: str) -> str | None:
 def _is_proper(word: str) -> bool:
     """Tell whether the dictionary has the word only with a capital. An acronym may look like one by chance."""
     return word.istitle() and simplemma.lemmatize(word.lower(), lang="en").istitle()
+
+
+def readable(reports: Sequence[Report], model: str) -> list[Report]:
+    """Return the reports in the model's language. spaCy has the code xx for a model of any."""
+    return [report for report in reports if load_recogniser(model).lang in {report.language, "xx"}]
 
 
 def _is_heading(paragraph: str) -> bool:

@@ -24,7 +24,7 @@ def assess(session: Session, scope: Scope, on_reference: bool, encoder: str) -> 
     topics, keywords = scope.topics, scope.keywords(session)
     words = sorted({word for of_topic in keywords for word in of_topic})
     vectors = dict(zip(words, load_encoder(encoder).vectors(words), strict=True))
-    coherent = _pooled([coherence(keywords, own, language) for language, own in texts.items()])
+    coherent = _pooled([coherence(keywords, own, language) for language, own in texts.items()], keywords)
     scores = {
         "inverted_rbo": inverted_rbo(keywords),
         "pairwise_distance": pairwise_distance(keywords, vectors),
@@ -41,7 +41,7 @@ def assess(session: Session, scope: Scope, on_reference: bool, encoder: str) -> 
     return Assessment(sum(map(len, texts.values())), measures(None, "All topics", slice(None)), each)
 
 
-def _pooled(languages: list[Coherence]) -> Coherence:
+def _pooled(languages: list[Coherence], keywords: list[list[str]]) -> Coherence:
     """Return each topic's mean coherence over the languages, by its keywords in each.
 
     Keywords of two languages never occur together, so measuring them together would say nothing.
@@ -52,7 +52,7 @@ def _pooled(languages: list[Coherence]) -> Coherence:
         np.where(shares.any(axis=0), np.nansum(shares * scores, axis=0), np.nan)
         for scores in ([one.npmi for one in languages], [one.c_v for one in languages])
     )
-    return Coherence(npmi, c_v, found.sum(axis=0).tolist())
+    return Coherence(npmi, c_v, np.minimum(found.sum(axis=0), [*map(len, keywords)]).tolist())
 
 
 def _workspace_texts(session: Session) -> dict[str, list[list[str]]]:

@@ -53,5 +53,5 @@ def as_written(text: str, words: list[str], language: str) -> list[str]:
 
 
 def _sentences(text: str, language: str) -> Iterator[tuple[str, set[str]]]:
-    sentences = (text[start:end] for start, end in sentence_spans(text[:READ]))
+    sentences = (text[start:end] for start, end in sentence_spans(text[:READ], language))
     return ((sentence, set(content_lemmas(sentence, language))) for sentence in sentences)

@@ -90,7 +90,7 @@ def _rows(session: Session, ids: Sequence[int]) -> dict[Any, list[dict[str, Any]
     for report in reports:
         content, own = ignored.without_passages(report.content), {"report_id": report.id}
         rows[Profile].append(own | {"past": past[report.id]} | _profile(report, content, passages[report.id], ignored))
-        sentences, is_english = sentence_spans(content), report.language == ENGLISH
+        sentences, is_english = sentence_spans(content, report.language), report.language == ENGLISH
         marks = find_marks(content, sentences) if is_english else {}
         rows[Cue] += [own | {"mark": mark} | one._asdict() for mark, one in marks.items()]
         for reference, (start, end) in find_references(content, sentences, report.language).items():

@@ -1,5 +1,6 @@
 """Named entities: places, organisations, products, laws and the like. Found when asked for, and stored."""
 
+import logging
 from collections.abc import Sequence
 from itertools import batched
 
@@ -10,7 +11,7 @@ from curation.browsing.results import FoundReport
 from curation.entities.listing import Coverage, Entity, EntityGroup, counts_of, described, entity_number, groups_of
 from curation.errors import InputError
 from curation.host import reproducible
-from curation.messages import Progress, silently
+from curation.messages import Progress, counted, silently
 from curation.results import Page, page_of
 from curation.settings import Settings
 from curation.summaries.requests import chosen_reports
@@ -45,7 +46,7 @@ class Entities:
     ) -> int:
         """Find and store the entities of the chosen reports, by default all, and return how many were searched.
 
-        Reports that this model has already searched are skipped.
+        Reports that this model has already searched are skipped, and those that are not in its language passed by.
         """
         with self._database.lock("entities"):
             with self._database.read() as session:
@@ -53,11 +54,15 @@ class Entities:
                 query = select(Report.id).where(col(Report.id).not_in(done)).order_by(col(Report.id))
                 if (chosen := chosen_reports(session, reports, batch, topic)) is not None:
                     query = query.where(among(session, col(Report.id), chosen))
-                ids = session.exec(query).all()
+                ids, searched = session.exec(query).all(), 0
             for number, some in enumerate(batched(ids, _REPORTS_AT_ONCE)):
                 progress("Finding entities", number * _REPORTS_AT_ONCE, len(ids))
-                self._search(list(some))
-        return len(ids)
+                searched += self._search(list(some))
+        if passed := len(ids) - searched:
+            logging.getLogger(__name__).warning(
+                "%s passes by %s in other languages than its own.", self._model, counted(passed, "report")
+            )
+        return searched
 
     def coverage(self, *, report: str | None = None, batch: str | None = None, topic: str | None = None) -> Coverage:
         """Return how many of the chosen reports this model has searched, and how many there are."""
@@ -131,13 +136,13 @@ class Entities:
         groups = [group for group in groups if label in {None, group.entity.label}]
         return page_of(groups, offset, limit)
 
-    def _search(self, ids: list[int]) -> None:
-        """Find the entities in these reports, and store them in place of any earlier ones."""
-        from curation.entities.finding import find_entities
+    def _search(self, ids: list[int]) -> int:
+        """Find the entities in these reports, store them in place of any earlier ones, and count the reports read."""
+        from curation.entities.finding import find_entities, readable
 
         with self._database.read() as session:
             reports = session.exec(select(Report).where(col(Report.id).in_(ids)).order_by(col(Report.id))).all()
-        mentions = find_entities(reports, self._model)
+        mentions = find_entities(reports := readable(reports, self._model), self._model)
         with self._database.write() as session:
             # Some may have been removed meanwhile.
             left = set(session.exec(select(Report.id).where(col(Report.id).in_(ids))))
@@ -145,6 +150,7 @@ class Entities:
                 session.exec(delete(table).where(col(table.report_id).in_(ids)))
             session.add_all(EntityScan(report_id=id_, model=self._method) for id_ in sorted(left))
             session.add_all(mention for mention in mentions if mention.report_id in left)
+        return len(reports)
 
 
 def _naming(session: Session, entity: int) -> set[int]:

@@ -43,10 +43,13 @@ class Summaries:
     ) -> list[Summary]:
         """Return each report's answer to the question, or without one its summary, making any that are not stored.
 
-        A topic's reports come most typical first.
+        A topic's reports come most typical first. The default models that write or answer pass by what is not English.
         """
-        ids = self.check(question, reports=reports, batch=batch, topic=topic)[:limit]
+        ids = self.check(question, reports=reports, batch=batch, topic=topic)
         request = Request.of(self._settings, question, generated)
+        with self._database.read() as session:
+            request.check(session, ids)
+            ids = request.readable(session, ids)[:limit]
         made = summaries_of(self._database, ids, request, self._settings.pinned_encoder, progress)
         with self._database.read() as session:
             return _described(session, made)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from curation.text.directions import unit
 from curation.text.encoding import load_encoder
+from curation.text.languages import ENGLISH
 from curation.text.passages import Floats
 from curation.text.sentences import sentences
 
@@ -49,9 +50,9 @@ class Sentences:
     vectors: Floats
 
     @classmethod
-    def of(cls, text: str, encoder: str) -> Self:
+    def of(cls, text: str, encoder: str, language: str = ENGLISH) -> Self:
         """Split a text into its distinct sentences, and encode them."""
-        texts = list(dict.fromkeys(sentences(text))) or [" ".join(text.split())]
+        texts = list(dict.fromkeys(sentences(text, language))) or [" ".join(text.split())]
         return cls(texts, load_encoder(encoder).vectors(texts))
 
     @property

@@ -25,7 +25,7 @@ def make_summary(report: Report, request: Request, encoder: str, ignored: Ignore
     elif question:
         summary.text, summary.evidence, summary.confidence = _quoted_answer(question, content, model)
     else:
-        summary.text = summary_of(Sentences.of(text, encoder))
+        summary.text = summary_of(Sentences.of(text, encoder, report.language))
     return summary
 
 

@@ -1,5 +1,6 @@
 """Requests for summaries and answers, the reports that they apply to, and their results."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,19 +9,25 @@ from typing import Any, Self
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
+from curation.messages import counted
 from curation.reports.batches import batch_id, report_ids
 from curation.settings import LONGEST_QUESTION, Settings
+from curation.text.languages import ENGLISH
 from curation.topics.listing import members_of
 from curation.topics.lookup import current_topic
+from models.bulk import among
 from models.summaries import ReportSummary
 from models.tables import Report
+
+_ENGLISH_MODELS = {Settings.model_fields[f"{use}_model"].default for use in ("answer", "generation", "summary")}
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     """A request for an answer to `question`, or for a summary if that is empty.
 
-    Text that is not `generated` is taken from the report word for word.
+    Text that is not `generated` is taken from the report word for word. The default models that write or answer know
+    only English. One that the user has chosen is given every report.
     """
 
     question: str
@@ -33,6 +40,22 @@ class Request:
         if question is None:
             return cls("", generated, settings.summary_model if generated else settings.encoder_in_use)
         return cls(tidied(question), generated, settings.generation_model if generated else settings.answer_model)
+
+    def readable(self, session: Session, report_ids: Sequence[int]) -> list[int]:
+        """Return those of the reports that the model can read, in their order."""
+        if self.model not in _ENGLISH_MODELS:
+            return list(report_ids)
+        english = select(Report.id).where(Report.language == ENGLISH, among(session, col(Report.id), report_ids))
+        kept = set(session.exec(english))
+        return [id_ for id_ in report_ids if id_ in kept]
+
+    def check(self, session: Session, report_ids: Sequence[int]) -> None:
+        """Warn of the reports that the model cannot read, and raise `InputError` if that is all of them."""
+        if passed := len(report_ids) - len(self.readable(session, report_ids)):
+            cause = f"{self.model} knows only English, so it passes by {counted(passed, 'report')} in other languages."
+            if passed == len(report_ids):
+                raise InputError(f"{cause} A quoted summary works in any language.")
+            logging.getLogger(__name__).warning(cause)
 
     @property
     def conditions(self) -> list[Any]:

@@ -25,9 +25,10 @@ def summaries_of(
 ) -> list[ReportSummary]:
     """Return the reports' summaries or answers in the same order, making those that are missing.
 
-    Each is stored as soon as it is made, so an interruption loses nothing.
+    Each is stored as soon as it is made, so an interruption loses nothing. One that the model cannot read has none.
     """
     with database.read() as session:
+        report_ids = request.readable(session, report_ids)
         found = _stored(session, report_ids, request)
     missing = [id_ for id_ in report_ids if id_ not in found]
     for done, id_ in enumerate(missing):
@@ -57,7 +58,7 @@ def summary_corpus(
 ) -> Corpus | None:
     """Return the reports' summaries or answers as an analysed corpus, or None if `topic_input` is the text.
 
-    A report that gives no answer has its summary instead, so that none drops out.
+    A report that gives no answer, or that the model cannot read, has a quoted summary, so that none drops out.
     """
     if settings.topic_input is TopicInput.TEXT:
         return None
@@ -68,7 +69,12 @@ def summary_corpus(
         left = [id_ for id_ in report_ids if id_ not in texts]
         made = summaries_of(database, left, request, settings.pinned_encoder, progress)
         texts |= {summary.report_id: summary.text for summary in made if summary.text}
-    reports = [Report(id=id_, text=texts[id_], batch_id=0, name="", fingerprint="", source="") for id_ in sorted(texts)]
+    with database.read() as session:
+        query = select(Report.id, Report.language).where(among(session, col(Report.id), texts))
+        reports = [
+            Report(id=id_, text=texts[id_], language=language, batch_id=0, name="", fingerprint="", source="")
+            for id_, language in sorted(session.exec(query))
+        ]
     passages = analyser_for(settings).analyse(reports)
     for number, passage in enumerate(passages):
         passage.id = number

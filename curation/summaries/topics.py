@@ -37,6 +37,7 @@ def stored_summary(session: Session, topic: Topic, request: Request) -> TopicSum
 def summarise_topic(database: Database, topic: Topic, request: Request, encoder: str, progress: Progress) -> None:
     """Make a topic's summary, and store it in place of the last one of its kind."""
     with database.read() as session:
+        request.check(session, counted_members(session, [topic])[topic.id])
         ids = _typical(session, topic, request)
     if request.generated:
         lines = [
@@ -68,13 +69,14 @@ def _quoted(database: Database, ids: list[int], encoder: str) -> list[tuple[int,
         vectors, ignored = list(session.exec(newest)), ignored_in(session)
     if not (reports and vectors):
         return []
-    parts = [Sentences.of(ignored.without_passages(report.text), encoder) for report in reports]
+    parts = [Sentences.of(ignored.without_passages(one.text), encoder, one.language) for one in reports]
     return [(reports[at].id, text) for at, text in lines_of(parts, unpack_vectors(vectors).mean(axis=0), _LINES)]
 
 
 def _typical(session: Session, topic: Topic, request: Request) -> list[int]:
     """Return the ids of the most typical reports, which a summary is made from."""
-    return counted_members(session, [topic])[topic.id][: _LINES if request.generated else _REPORTS_READ]
+    members = request.readable(session, counted_members(session, [topic])[topic.id])
+    return members[: _LINES if request.generated else _REPORTS_READ]
 
 
 def _basis(report_ids: list[int]) -> str:
