@@ -8,12 +8,15 @@ from sqlmodel import select
 from curation import InputError
 from curation.insight.questions import Keywords, Quality
 from curation.recurrences.event_dates import clock_times
+from curation.text.corpus import Corpus
 from curation.text.glossing import glossed
+from curation.text.passages import Words
 from curation.text.sentences import sentences
+from curation.topics.boilerplate import boilerplate
 from curation.topics.documents import Documents, with_borrowed_words
 from curation.topics.phrases import Phrases
 from models.search import Posting
-from models.tables import Report
+from models.tables import Passage, Report
 
 
 def ids(language, *numbers):
@@ -57,6 +60,18 @@ def test_a_language_with_nothing_on_the_subject_lends_no_words():
     documents, languages = Documents(np.arange(4), vectors, sparse.csr_array(np.eye(4))), np.array([*"eeef"])
     words = with_borrowed_words(documents, languages, {"e": documents.only([0, 1, 2]), "f": documents.only([3])}).words
     assert (words.toarray() > 0).tolist() == [[1, 0, 0, 1], [0, 1, 0, 0], [0, 0, 1, 0], [1, 0, 0, 1]]
+
+
+def test_a_form_is_boilerplate_by_its_share_of_its_own_language():
+    def passage(number, language, text):
+        forms = text.split()
+        words = Words(forms, ["NN"] * len(forms), [*range(len(forms))], [*range(1, len(forms) + 1)]).pack()
+        return Passage(id=number, report_id=number, language=language, words=words)
+
+    form = "merci de remplir toutes les cases de cette fiche"
+    french = [passage(number, "fr", f"avant{number} {form} après{number}") for number in range(10)]
+    corpus = Corpus(french + [passage(number, "en", f"report{number}") for number in range(10, 60)])
+    assert {corpus.forms[at] for at in corpus.form_at[boilerplate(corpus)]} == set(form.split())
 
 
 def test_languages_take_turns_by_their_share_of_the_reports():
