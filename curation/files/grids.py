@@ -77,7 +77,7 @@ def settled_quoting(file: File, text: str, separator: str, usual: Quoting | None
     try:
         line = _swallowing_line(text, separator)
     except csv.Error:
-        return usual
+        return usual if usual is Quoting.NONE else None
     if line and not usual:
         raise InputError(
             f"{file}, line {line}: a quotation mark opens a cell that takes in the next lines, which look like rows. "

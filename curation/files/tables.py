@@ -30,6 +30,7 @@ __all__ = ["SUFFIXES", "File", "Row", "Table", "column_name", "doubt_about", "li
 _JSON = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".tab", ".psv", *workbooks.SUFFIXES, *_JSON)
 _MOST_NAMED = 30
+_IF_UNQUOTED = " If quotation marks are ordinary characters in this file, choose --quoting none."
 _RULE = re.compile(r"(?=.*[-=]{3})[-=+: ]+")
 
 
@@ -83,7 +84,8 @@ def read_table(file: File, column: str | Sequence[str], remedy: str = "", encodi
     `remedy` ends the error message if there is no such column.
     """
     names = [column] if isinstance(column, str) else column
-    tables, found = read_tables(file, names, encoding=encoding), {}
+    # The commands that read these tables have no option for quoting.
+    tables, found = read_tables(file, names, encoding=encoding, usual_quoting=lambda _: Quoting.CSV), {}
     for table in tables:
         if not table.headings.keys().isdisjoint(names):
             if table.header_row and isinstance(column, str) and list(table.headings.values()).count(column) > 1:
@@ -148,11 +150,12 @@ def read_tables(
         return _json_table(file, text, doubt, wanted)
     headers = {one: header_in(first_rows(text, one, looked_at, quoting)) for one in likely_separators(file, text)}
     separator, header = max(filter(_is_plausible, headers.items()), key=lambda pair: pair[1].merit)
-    quoting = quoting or settled_quoting(file, text, separator, usual_quoting(header))
+    usual = usual_quoting(header)
+    quoting = quoting or settled_quoting(file, text, separator, usual)
     lines = separated(text, separator, quoting)
     if quoting is Quoting.NONE and header.names[1:] and header.names[-1] in wanted:
         lines = with_open_end(lines, separator, header.row, len(header.names))
-    return [_table(str(file), header, lines, doubt=doubt)]
+    return [_table(str(file), header, lines, doubt=doubt, remedy="" if usual else _IF_UNQUOTED)]
 
 
 def listed(names: Iterable[str]) -> str:
@@ -166,19 +169,19 @@ def _is_plausible(reading: tuple[str, Header]) -> bool:
     return separator in SEPARATORS or (header.merit.is_known and header.merit.labels > 1)
 
 
-def _table(place: str, header: Header, lines: Lines, sheet: str = "", doubt: str = "") -> Table:
+def _table(place: str, header: Header, lines: Lines, sheet: str = "", doubt: str = "", remedy: str = "") -> Table:
     if len(header.names) > limits.COLUMNS:
         raise InputError(f"{place}: it has more than {limits.COLUMNS:,} columns, the limit.")
     names = distinct([name or _unnamed(at) for at, name in enumerate(header.names)])
     headings = {name: heading for name, heading in zip(names, header.names, strict=True) if heading}
-    rows = _rows(place, header, names, lines, is_bounded=bool(header.row) and not sheet)
+    rows = _rows(place, header, names, lines, remedy, is_bounded=bool(header.row) and not sheet)
     return Table(place, headings, rows, header.row, sheet, doubt, dict(zip(names, header.written, strict=True)))
 
 
-def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded: bool) -> Iterator[Row]:
+def _rows(place: str, header: Header, names: list[str], lines: Lines, remedy: str, is_bounded: bool) -> Iterator[Row]:
     """Yield the non-blank rows under the header. A cell under no heading is kept only if it is filled.
 
-    If `is_bounded`, a row with filled cells beyond the header's width is refused.
+    If `is_bounded`, a row with filled cells beyond the header's width is refused. `remedy` is for a misplaced quote.
     """
     number, width, written, headings = 0, len(names), [], header.names
     try:
@@ -202,10 +205,8 @@ def _rows(place: str, header: Header, names: list[str], lines: Lines, is_bounded
             kept = {name: cell for name, heading, cell in named if heading or cell.strip()}
             yield Row(f"{place}, row {number}", number, kept | beyond)
     except csv.Error as error:
-        raise InputError(
-            f"{place}, row {number + 1}: a quote is not closed, or is misplaced ({error}). "
-            "If quotation marks are ordinary characters in this file, choose --quoting none."
-        ) from error
+        cause = f"a quote is not closed, or is misplaced ({error})"
+        raise InputError(f"{place}, row {number + 1}: {cause}.{remedy}") from error
 
 
 def _unnamed(position: int) -> str:

@@ -46,10 +46,13 @@ def test_a_file_is_taken_once_it_lies_still_and_again_when_it_changes(look, writ
 def test_documents_make_one_batch_and_each_table_its_own(look, write):
     for name, text in {"a.txt": "A leak.", "site/b.txt": "A crack.", "empty.txt": "", "june.csv": "text\nx"}.items():
         folder = write(f"inbox/{name}", text).parent
+    for name in ("july.dat", "may.txt"):
+        write(f"inbox/{name}", "id|text\nA1|A leak.")
     for ignored in (".june.csv", "~$june.xlsx", "june.csv.part"):
         write(f"inbox/{ignored}", "text\nx")
     (folder / "link.txt").symlink_to(write("elsewhere.txt", "Not a report."))
-    assert (look(), look(), look()) == ([], [["a.txt", "empty.txt", "site/b.txt"], ["june.csv"]], [])
+    batches = [["a.txt", "empty.txt", "site/b.txt"], ["july.dat"], ["june.csv"], ["may.txt"]]
+    assert (look(), look(), look()) == ([], batches, [])
 
 
 def test_a_file_that_cannot_be_read_fails_once(look, write, empty, monkeypatch):
@@ -68,9 +71,9 @@ def test_a_missing_folder_is_named(look):
 
 
 def test_a_kind_of_file_that_is_not_read_is_named_once(look, write, empty):
-    write("inbox/june.xls", b"\xd0\xcf")
+    write("inbox/june.doc", b"\xd0\xcf")
     assert (look(), look(), look()) == ([], [], [])
-    assert [job.error for job in Jobs(empty).list()] == ["june.xls: this kind of file is not read. Save it as XLSX."]
+    assert [job.error for job in Jobs(empty).list()] == ["june.doc: this kind of file is not read. Save it as DOCX."]
 
 
 def test_a_files_name_is_not_kept_so_an_erasure_leaves_none(empty, look, write):

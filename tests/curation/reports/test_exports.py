@@ -67,6 +67,11 @@ def test_a_stray_quotation_mark_swallows_no_rows_and_the_answer_is_remembered(se
     assert texts(answered) == texts(again) == ['"STOP was lit', LEAK, 'The gap is 2"']
 
 
+def test_a_quotation_mark_that_is_left_open_names_the_option():
+    with pytest.raises(InputError, match=r"row 2: a quote is not closed.*--quoting none"):
+        read("a.csv", 'id,text\nA1,"STOP was lit\n')
+
+
 def test_quoting_that_is_plain_to_see_is_not_asked_about():
     assert texts(read("a.csv", 'id,text\nA1,"It leaked.\nThen, it jammed."\n')) == ["It leaked.\nThen, it jammed."]
     assert len(read("a.csv", 'id,text\nA1,"It leaked.\nParts: seal,ring"\n').reports) == 1
