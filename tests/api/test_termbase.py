@@ -14,6 +14,8 @@ def test_the_commands(workspace, termtide, write, tmp_path):
 
     file = write("glossary.csv", GLOSSARY)
     assert "nothing was stored" in run("import", file, "--preview").messages
+    chosen = run("import", write("own.csv", "Wort\nTür\n"), "--preview", "--column", "Wort=term", "--languages", "de")
+    assert "Column 'wort' is taken for: term (de)." in chosen.messages
     assert "1 new" in run("import", file, "--author", "editor").messages
     door = run("add", "door", "portal", "--definition", "It shuts.").output.decode().strip()
     run("term", "portals", "--status", "superseded", "--type", "variant")
@@ -119,6 +121,29 @@ def test_a_terminologist_works_in_the_pages(service, browser, write):
     assert service.workspace.termbase.history().items[0].summary.startswith("Took a suggestion")
     page.get_by_role("link", name="Gaps").click()
     expect(page.get_by_role("link", name="fire barrier door").first).to_be_visible()
+
+
+def test_the_import_page_asks_what_is_unclear_and_keeps_the_file(service, browser, write):
+    page = browser.new_page(base_url=service.url)
+    service.sign_in(page, "/termbase/files")
+    page.locator("[type=file]").set_input_files(write("a.csv", "source,target,Status\nnut,Nuss,avoid\n,,draft\n"))
+
+    def press(button, role, said):
+        page.get_by_role("button", name=button).click()
+        expect(page.get_by_role(role)).to_contain_text(said)
+
+    press("Import", "alert", "with “Languages”")
+    page.get_by_label("Languages: if").fill("en,German")
+    press("Import", "alert", "'status' gives a status")
+    page.get_by_label("Language of status").fill("de")
+    press("Import", "alert", "row 3: The row has no term. To import the rest, 1 concept, choose “Skip faulty”")
+    page.get_by_label("Skip faulty").select_option("true")
+    press("Preview", "status", "Nothing was stored")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("heading", name="Imported")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("Faulty entries left out: 1.")
+    terms = service.workspace.termbase.concept("nut").entry.terms
+    assert [(term.language, term.status) for term in terms] == [("en", None), ("de", "deprecated")]
 
 
 def test_filtered_terms_are_decided_in_bulk(service, termtide):

@@ -59,9 +59,13 @@ class _Thesaurus:
     def _entry(self, concept: Any, id_: str) -> Entry:
         said = self._about(concept)
         entry = Entry(id_, self._terms(said))
+        # Our own export says these twice, once for readers of plain SKOS.
+        repeated = {("example", context.text) for term in entry.terms for context in term.contexts}
+        repeated |= {("historyNote", history_note(term)) for term in entry.terms}
         for predicate, value in said:
-            if predicate not in _LABELS and predicate != _TYPE:
-                self._add(entry, _last_part(predicate), value)
+            name = _last_part(predicate)
+            if predicate not in _LABELS and predicate != _TYPE and (name, str(value)) not in repeated:
+                self._add(entry, name, value)
         entry.broader = list(dict.fromkeys(entry.broader + self._above.get(concept, [])))
         # A concept that is withdrawn takes even its preferred labels with it.
         heed_warnings([whole := EntryTerm("")], entry.extras)
@@ -115,15 +119,14 @@ class _Thesaurus:
         elif name == "source" and entry.definitions and not entry.definitions[-1].source:
             entry.definitions[-1].source = text
         elif name == "example":
-            if not any(context.text == text for term in entry.terms for context in term.contexts):
-                term = min(entry.terms, key=lambda term: (term.language != quote.language, term.discouraged))
-                term.contexts.append(Quote(text, quote.source))
+            term = min(entry.terms, key=lambda term: (term.language != quote.language, term.discouraged))
+            term.contexts.append(Quote(text, quote.source))
         elif name == "subject" and isinstance(value, Literal) and not entry.subject_field:
             entry.subject_field = one_line(text)
         elif name == "scopeNote" and text.startswith(TOPIC):
             entry.topics.append(text.removeprefix(TOPIC))
         elif name in _NOTES:
-            entry.notes += [text] * (name != "historyNote" or text not in map(history_note, entry.terms))
+            entry.notes.append(text)
         elif name == "status":
             entry.extras.append(Extra("descrip", name, text if isinstance(value, Literal) else _last_part(value)))
         elif (name, text) != ("notation", entry.id) and (name != "deprecated" or text.lower() in YES):

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from curation.errors import InputError
 from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, TermType, is_english, one_line, term_text
 from curation.termbase.formats.language_names import language_of
-from curation.termbase.formats.picklists import NO, PART_OF_SPEECH, STATUS, YES, pick, status_of, warning_in
+from curation.termbase.formats.picklists import NO, PART_OF_SPEECH, STATUS, YES, pick, squeezed, status_of, warning_in
 from curation.termbase.formats.table_columns import ALL, FLAGS, IGNORE, PICKED, Unshown, unshown_adapter
 from curation.termbase.formats.table_layouts import TERMS, Field
 from models.vocabulary import TermStatus
@@ -145,9 +145,9 @@ def _flags(text: str) -> list[str]:
 
 def _add_cell(entry: Entry, term: EntryTerm, name: str, role: str | None, text: str) -> None:
     if role == "subject field":
-        if entry.subject_field not in {None, one_line(text)}:
+        if squeezed(entry.subject_field or text) != squeezed(text):
             raise InputError(f"The concept has the subject field {entry.subject_field!r} already, and not {text!r}.")
-        entry.subject_field = one_line(text)
+        entry.subject_field = entry.subject_field or one_line(text)
     elif role == "note":
         _add(entry.notes, [text])
     elif role == "broader":
