@@ -19,7 +19,7 @@ from curation.termbase.formats.xml_files import elements, opened, root_name
 _MOST_BYTES = 100 * limits.MEGABYTE
 _MOST_STATEMENTS = 3_000_000
 # A prefix or a shared node repeats its text wherever it is used, so a small file can stand for a great deal.
-_MOST_CHARACTERS = 1_000_000_000
+_MOST_CHARACTERS, _MOST_FOR_EACH_BYTE, _ALLOWED_ANY_FILE = 1_000_000_000, 200, 10_000_000
 _BASE = "http://termtide.invalid/"
 _DATATYPE, _PARSE_TYPE = f"{{{RDF}}}datatype", f"{{{RDF}}}parseType"
 
@@ -27,8 +27,11 @@ _DATATYPE, _PARSE_TYPE = f"{{{RDF}}}datatype", f"{{{RDF}}}parseType"
 class Statements(Graph):
     """A file's statements by subject, in the order of the file, which rdflib's own stores do not keep."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, size: int) -> None:
+        if size > _MOST_BYTES:
+            raise InputError(f"{file}: It is larger than {limits.megabytes(_MOST_BYTES)}, the limit for SKOS.")
         super().__init__()
+        self._most = min(_MOST_CHARACTERS, _ALLOWED_ANY_FILE + _MOST_FOR_EACH_BYTE * size)
         self.said: dict[Any, dict[tuple[str, Any], None]] = {}
         self._file, self._statements, self._characters = file, 0, 0
 
@@ -50,8 +53,8 @@ class Statements(Graph):
     def count(self, characters: int) -> None:
         """Count text that has been written out, and refuse the file once it passes the limits."""
         self._characters += characters
-        if self._characters > _MOST_CHARACTERS or self._statements > _MOST_STATEMENTS:
-            most = f"{_MOST_STATEMENTS:,} statements or {_MOST_CHARACTERS:,} characters"
+        if self._characters > self._most or self._statements > _MOST_STATEMENTS:
+            most = f"{_MOST_STATEMENTS:,} statements or {self._most:,} characters"
             raise TooLargeError(f"{self._file}: It stands for more than {most}, the limit. Split it.")
 
 
@@ -73,8 +76,8 @@ class _Sink(RDFSink):
 
 def read_turtle(file: File, encoding: str | None) -> Statements:
     """Return the statements in a Turtle or N-Triples file."""
-    text, statements = decode(file, encoding).text, Statements(file)
-    _check_size(file, len(text))
+    text = decode(file, encoding).text
+    statements = Statements(file, len(text))
     parser = SinkParser(_Sink(statements), baseURI=_BASE, turtle=True)
     try:
         parser.loadBuf(text + "\n")
@@ -91,22 +94,17 @@ def read_turtle(file: File, encoding: str | None) -> Statements:
 def read_rdf_xml(file: File) -> Statements:
     """Return the statements in an RDF/XML file. lxml parses it, since rdflib's parser would expand entities."""
     with opened(file) as stream:
-        _check_size(file, stream.seek(0, 2))
+        statements = Statements(file, stream.seek(0, 2))
         *_, root = elements(stream, root_name(stream))
     for element in root.xpath("//*[@rdf:datatype or @rdf:parseType]", namespaces={"rdf": str(RDF)}):
         element.attrib.pop(_DATATYPE, None)
         if element.get(_PARSE_TYPE) not in {None, "Resource", "Collection"}:
             element.text, element[:] = "".join(element.itertext()), []
             del element.attrib[_PARSE_TYPE]
-    handler = RDFXMLHandler(statements := Statements(file))
+    handler = RDFXMLHandler(statements)
     handler.setDocumentLocator(Locator())
     try:
         saxify(root, handler)
     except (ParserError, ValueError) as error:
         raise InputError(f"{file}: This is not RDF/XML ({str(error).removeprefix('None:-1:-1: ')[:200]}).") from error
     return statements
-
-
-def _check_size(file: File, size: int) -> None:
-    if size > _MOST_BYTES:
-        raise InputError(f"{file}: It is larger than {limits.megabytes(_MOST_BYTES)}, the limit for SKOS. Split it.")

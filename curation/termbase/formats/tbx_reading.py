@@ -28,6 +28,8 @@ _STRUCTURE = {*_LANGUAGE_SECTIONS, *_TERM_SECTIONS, "term", "termGrp"}
 _CODES = {"bpt", "ept", "sc", "ec", "ph"}
 _PLAIN = ELEMENTS - {"note"}
 _GROUPS = {"adminGrp", "descripGrp", "termNoteGrp", "transacGrp"}
+# Far more levels than any tool has. A stored entry with some hundred could not be read back.
+_DEEPEST = 30
 _BROADER = {"broaderconceptgeneric", "superordinateconceptgeneric", "superordinateconcept", "broaderconcept"}
 # Of the DCT elements that are not TBX-Basic's, those that are said of a term.
 _TERM_NOTES = {"usageStatus", "normativeAuthorization", "grammaticalNumber", "register", "transferComment"}
@@ -209,6 +211,8 @@ def _parts(element: Any, inner: set[str]) -> tuple[list[Extra], list[Any]]:
                 key, text = note.findtext("{*}noteKey"), prose(note.findtext("{*}noteValue") or text_of(note))
                 fields.append(Extra("descrip" if key else "note", key and one_line(key), text))
         elif name in _GROUPS:
+            if sum(1 for _ in child.iterancestors()) > _DEEPEST:
+                raise MisplacedError(child.sourceline, "Its fields are nested too deeply.")
             if members := _parts(child, set())[0]:
                 # Drafts of TBX 2019 had this word for it.
                 if members[0].element == "transac" and members[0].text == "creation":

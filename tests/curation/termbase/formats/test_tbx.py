@@ -122,6 +122,12 @@ def test_any_id_survives_xml(id_):
             '<body><termEntry id="1"><langSet lang="en"><tig><term>a</term></tig></langSet></termEntry>',
             "line 2: The id '1' is used at",
         ),
+        pytest.param(
+            "clapet</term>",
+            "clapet</term>" + "<descripGrp><descrip>a</descrip>" * 150 + "</descripGrp>" * 150,
+            "line 3: Its fields are nested too deeply",
+            id="deep",
+        ),
         ("martif", "html", "line 1: This is not TBX"),
         ("clapet", "&nbsp;", "line 3: Entity 'nbsp' not defined"),
     ],
