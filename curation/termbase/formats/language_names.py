@@ -10,7 +10,7 @@ from curation.errors import InputError
 from curation.termbase.entries import is_tag, language_tag
 
 UNDETERMINED = "und"
-# A name is looked up in these and in the language itself. In all languages at once, "Male" would be Malay.
+# A name of one word is looked up in these and in the language itself. In all at once, "Male" would be Malay.
 _NAMED_IN = ("en", "de", "fr", "es", "it", "nl", "pt")
 # Translation tools have these for territories, and Unicode's locale data does not.
 _TERRITORIES = {"prc": "CN", "uk": "GB"}
@@ -56,21 +56,24 @@ def coded_language(text: str) -> str | None:
 
     if not re.fullmatch(r"[a-z]{2,3}(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3})){0,2}", text) or not tag_is_valid(text):
         return None
+    # Unicode's locale data has names in the languages in common use. `has_name_data` would load them all, in 400 MB.
     first, *others = re.split("[-_]", text)
-    language = Language.get(first, normalize=len(first) > len("en"))
-    return language_tag("-".join([str(language), *others])) if language.has_name_data() else None
+    language = Language.get(first, normalize=len(first) > len("en")).language
+    return language_tag("-".join([language, *others])) if language and _names("language", language) else None
 
 
 def english_name(tag: str) -> str:
-    """Return a language's name, such as "German (Switzerland)", or its tag if it has none."""
-    from langcodes import Language, tag_is_valid
+    """Return a language's name, such as "German (Switzerland)"."""
+    from babel import Locale
 
-    return Language.get(tag).display_name() if tag_is_valid(tag) else tag
+    names, (language, *subtags) = Locale("en"), tag.split("-")
+    details = ", ".join(names.territories.get(one) or names.scripts.get(one) or one for one in subtags)
+    return f"{names.languages.get(language, language)}{details and f' ({details})'}"
 
 
 def _language(name: str) -> str | None:
-    own = _code("language", name, UNDETERMINED) or "en"
-    found = (_code("language", name, named_in) for named_in in (*_NAMED_IN, own.partition("-")[0]))
+    own = (_code("language", name, UNDETERMINED) or "en").partition("-")[0]
+    found = (_code("language", name, one) for one in (*_NAMED_IN, UNDETERMINED if " " in name else own))
     return next((code for code in found if code and coded_language(code.lower())), None)
 
 
