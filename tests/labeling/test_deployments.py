@@ -84,7 +84,7 @@ def test_the_pages_and_label_studio_work_behind_an_https_proxy(proxy, workspace,
     # Larger than nginx takes by default.
     page.get_by_label("Tables, documents or ZIP files").set_input_files(write("blank.txt", " " * 2**21))
     page.get_by_role("button", name="Upload").click()
-    expect(page.locator("#jobs")).to_contain_text("blank.txt")
+    expect(page.locator("#upload .refusal")).to_contain_text("blank.txt: there is no text")
 
     credentials = LocalServer(workspace.folder / FOLDER, 0, print).credentials
     reviewer.log_in(reviews, credentials.email, credentials.password)

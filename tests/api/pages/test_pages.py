@@ -144,10 +144,11 @@ def test_a_curator_settles_reopens_and_renames_and_an_admin_rolls_back(reviewed,
 def test_an_upload_shows_its_job_until_it_ends(service, visit, sample, write, ended):
     page, urls = visit(service), {Kind.TERM: f"{service.url}/review"}
     studio_state.note(service.workspace.database, trouble="It does not answer.", urls=urls)
-    for file in (write("bad.csv", [{"text": ""}]), sample[1]):
-        page.get_by_label("Tables, documents or ZIP files").set_input_files(file)
-        page.get_by_role("button", name="Upload").click()
-        expect(page.get_by_label("Tables, documents or ZIP files")).to_have_value("")
+    # The form would refuse this one at once.
+    service.jobs.ingest([("bad.csv", write("bad.csv", [{"text": ""}]).read_bytes())])
+    page.get_by_label("Tables, documents or ZIP files").set_input_files(sample[1])
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_label("Tables, documents or ZIP files")).to_have_value("")
     expect(page.locator("#jobs .badge")).to_have_text(["waiting", "waiting"])
     expect(page.get_by_role("status")).to_contain_text("It does not answer.")
     expect(page.get_by_role("link", name="Review terms")).to_have_attribute("href", urls[Kind.TERM])
