@@ -74,7 +74,7 @@ class Sitting:
     def queue(self) -> list[str]:
         """The terms that wait in Label Studio, in the order that it serves them."""
         with self.workspace.database.read() as session:
-            project = session.get_one(ReviewProject, Screen.TERM).id
+            project = session.get_one(ReviewProject, (Screen.TERM, "en")).id
         queued = self._studio.tasks(project, UNANSWERED, where("is_labeled", "equal", False))
         waiting = [task for task in queued if task["predictions"] and not task["annotations"]]
         return [task["data"]["candidate"] for task in sorted(waiting, key=lambda task: task["predictions"][0]["score"])]

@@ -25,7 +25,7 @@ class TermCandidate:
 
     `status` is the review's verdict. `usage` has the statuses that the termbase gives it, in any of its meanings.
     `citation_form` is how the termbase would list it. `together_with` has the other forms of its concept that a
-    decision on it covers, or that it was decided with.
+    decision on it covers, or that it was decided with. `language` is a code, such as "fr".
     """
 
     id: str
@@ -43,6 +43,7 @@ class TermCandidate:
     reasons: list[str]
     citation_form: str = ""
     together_with: list[str] = field(default_factory=list)
+    language: str = "en"
 
 
 @dataclass(frozen=True, slots=True)

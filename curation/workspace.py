@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -45,9 +44,10 @@ from curation.services.reviewers import Reviewers
 from curation.services.rules import Rules
 from curation.settings import Settings, read_settings
 from curation.termbase.abbreviation_lists import add_list, imported_lists, read_list, remove_list
+from curation.termbase.store import renew_index
 from curation.terms import listing as term_listing
 from curation.terms.abbreviations import list_abbreviations
-from curation.terms.lookup import possible_ids
+from curation.terms.lookup import spelled, term_language, term_languages
 from curation.terms.options import ANY_TERM, TermFilters
 from curation.terms.query import TermQuery
 from curation.text.analysers import pinned
@@ -104,6 +104,7 @@ class Workspace:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             make_private(folder)
             database.migrate()
+            renew_index(database)
         except (OSError, DatabaseError, NewerSchemaError, UnsuitableDatabaseError) as error:
             raise TermtideError(f"The workspace {folder} cannot be opened: {getattr(error, 'orig', error)}") from error
         return cls(folder, settings, database)
@@ -243,12 +244,19 @@ class Workspace:
 
             rescore(self.database, stale)
 
-    def term(self, id_or_spelling: str, contexts: int = 8) -> TermCandidate | None:
-        """Return the term candidate with this id or spelling, with its contexts and reasons, or None."""
-        for id_ in chain([id_or_spelling], (public_id(Kind.TERM, number) for number in possible_ids(id_or_spelling))):
-            if found := self.terms(ids=[id_], contexts=contexts, reasons=True):
-                return found[0]
-        return None
+    def term(self, id_or_spelling: str, contexts: int = 8, *, language: str | None = None) -> TermCandidate | None:
+        """Return the term candidate with this id or spelling, with its contexts and reasons, or None.
+
+        A spelling that is a candidate in several languages needs its `language`.
+        """
+        if not (found := self.terms(ids=[id_or_spelling], contexts=contexts, reasons=True)):
+            with self.database.read() as session:
+                term = spelled(
+                    session, id_or_spelling, [term_language(language)] if language else term_languages(session)
+                )
+                ids = [public_id(Kind.TERM, term.id)] if term else []
+            found = self.terms(ids=ids, contexts=contexts, reasons=True)
+        return found[0] if found else None
 
     def abbreviations(
         self, *, term: str | None = None, search: str | None = None, limit: int | None = None

@@ -65,6 +65,6 @@ def delete_expired(workspace: Workspace, studio: Studio, project: ReviewProject)
 
 
 def _archived(workspace: Workspace, project: ReviewProject, condition: ColumnElement[bool]) -> list[ReviewTask]:
-    query = select(ReviewTask).where(ReviewTask.screen == project.screen, col(ReviewTask.archived), condition)
+    query = select(ReviewTask).where(project.has_task, col(ReviewTask.archived), condition)
     with workspace.database.read() as session:
         return [task for task in session.exec(query.order_by(col(ReviewTask.id))) if task.candidates]

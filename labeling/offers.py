@@ -7,6 +7,8 @@ from typing import Any
 from curation import Workspace
 from curation.learning.referrals import Referral, rechecks, undecided
 from curation.results import TopicCandidate
+from curation.terms.options import TermFilters
+from curation.text.languages import ENGLISH
 from labeling.annotations import QUICK_VIA
 from labeling.references import topic_ids, topic_references
 from labeling.screens.candidates import REPORTS_SHOWN
@@ -17,17 +19,20 @@ MOST_RECHECKS = 20
 
 
 class Offers:
-    """The candidates for one sync. Their `recommended` is what a screen suggests, and topics' ids are references."""
+    """The candidates for one sync. Their `recommended` is what a screen suggests, and topics' ids are references.
 
-    def __init__(self, workspace: Workspace, kind: Kind) -> None:
-        self.workspace, self.kind, settings = workspace, kind, workspace.settings
+    The best terms and the referred ones are those of one `language`.
+    """
+
+    def __init__(self, workspace: Workspace, kind: Kind, language: str = ENGLISH) -> None:
+        self.workspace, self.kind, self.language, settings = workspace, kind, language, workspace.settings
         self.room = settings.term_queue if kind is Kind.TERM else settings.topic_queue
         model = workspace.models.serving(kind)
         self._calibrated = model is not None and model.ranking is Ranking.SVM
         with workspace.database.read() as session:
-            self.referred: dict[str, Referral] = undecided(session, kind, self.room)
+            self.referred: dict[str, Referral] = undecided(session, kind, self.room, language)
             if kind is Kind.TERM:
-                self.referred |= rechecks(session, QUICK_VIA, settings.recheck_share, MOST_RECHECKS)
+                self.referred |= rechecks(session, QUICK_VIA, settings.recheck_share, MOST_RECHECKS, language)
         if kind is Kind.TOPIC:
             references = topic_references(workspace)
             self.referred = {references[id_]: why for id_, why in self.referred.items() if id_ in references}
@@ -35,7 +40,8 @@ class Offers:
     def best(self, limit: int) -> list[Any]:
         """Return the best pending candidates, in review order."""
         found, covered = [], set[str]()
-        for candidate in self._listed(0, status=Status.PENDING, limit=limit):
+        only = {"filters": TermFilters(language=(self.language,))} if self.kind is Kind.TERM else {}
+        for candidate in self._listed(0, status=Status.PENDING, limit=limit, **only):
             if self.kind is Kind.TOPIC or candidate.citation_form not in covered:
                 found.append(candidate)
                 covered.update(candidate.together_with if self.kind is Kind.TERM else ())

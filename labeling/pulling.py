@@ -54,7 +54,7 @@ def pull(
         take(workspace, project.screen, ours, pulled)
         with workspace.database.write() as session:
             forget_tasks(session, project, ids)
-            session.add_all(_as_row(project.screen, task) for task in tasks)
+            session.add_all(_as_row(project, task) for task in tasks)
     if newest > project.read_until:
         project.read_until = newest
         with workspace.database.write() as session:
@@ -84,7 +84,7 @@ def _changed_tasks(workspace: Workspace, studio: Studio, project: ReviewProject)
     }
     with workspace.database.read() as session:
         of_interest = or_(col(ReviewTask.waiting), col(ReviewTask.updated_at) > since)
-        rows = session.exec(select(ReviewTask).where(ReviewTask.screen == project.screen, of_interest))
+        rows = session.exec(select(ReviewTask).where(project.has_task, of_interest))
         seen = {row.id: (row.updated_at, row.waiting) for row in rows}
     changed = sorted(task for task in listed.keys() | seen.keys() if listed.get(task) != seen.get(task))
     return changed, max([project.read_until, *(updated_at for updated_at, _ in listed.values())])
@@ -130,14 +130,15 @@ def unusable(source: str | None, error: InputError) -> str:
     return f"The annotation {source} was not recorded. {error}"
 
 
-def _as_row(screen: Screen, task: Json) -> ReviewTask:
+def _as_row(project: ReviewProject, task: Json) -> ReviewTask:
     skips = [moment(annotation["created_at"]) for annotation in task["annotations"] if annotation["was_cancelled"]]
     prediction: Json = next((p for p in task["predictions"] if p["model_version"] == MODEL_VERSION), {})
     unanswered = len(skips) == len(task["annotations"])
     return ReviewTask(
-        screen=screen,
+        screen=project.screen,
+        language=project.language,
         id=task["id"],
-        candidates=candidates_of(screen, task),
+        candidates=candidates_of(project.screen, task),
         created_at=moment(task["created_at"]),
         updated_at=moment(task["updated_at"]),
         waiting=unanswered and not task["is_labeled"],

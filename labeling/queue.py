@@ -34,7 +34,7 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
     Call `pull` first. The candidates `elsewhere` wait on another screen.
     """
     workspace = offers.workspace
-    waiting = waiting_tasks(workspace, project.screen)
+    waiting = waiting_tasks(workspace, project.screen, project.language)
     tasks = one_per_candidate(workspace, waiting)
     queue = _choose(offers, tasks, elsewhere)
     current = [_place(tasks.get(candidate.id), candidate.id in offers.referred) for candidate in queue]

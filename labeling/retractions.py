@@ -43,7 +43,7 @@ def retract(workspace: Workspace, studio: Studio, project: ReviewProject, asked:
     screen = project.screen
     with workspace.database.read() as session:
         mask = Mask.read(session)
-        seen = {row.id: row for row in session.exec(select(ReviewTask).where(ReviewTask.screen == screen))}
+        seen = {row.id: row for row in session.exec(select(ReviewTask).where(project.has_task))}
     quoting = _quoting(workspace, screen, [row for row in seen.values() if row.candidates], asked)
     # Erased wording can be in any task, such as among the merge targets of one that was answered long ago.
     for ids in batched(sorted(seen if mask else quoting), 100):

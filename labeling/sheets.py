@@ -18,7 +18,7 @@ from labeling.screens import sheet
 from labeling.tasks import Pushed, add, is_skip_expired, predict, prediction, priorities, waiting_tasks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
-from models.tables import Decision
+from models.tables import Decision, Term
 from models.vocabulary import Kind, Manner, Screen, Status
 
 # The quick screen is in use while it gave any of this many latest answers about terms.
@@ -37,9 +37,9 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     Call `pull` for both term screens first.
     """
     workspace = offers.workspace
-    waiting, room = waiting_tasks(workspace, Screen.QUICK), workspace.settings.quick_queue
+    waiting, room = waiting_tasks(workspace, Screen.QUICK, project.language), workspace.settings.quick_queue
     terms = offers.named(id_ for task in waiting for id_ in task.candidates)
-    unavailable = _held_in_detail(workspace) | offers.referred.keys()
+    unavailable = _held_in_detail(workspace, project.language) | offers.referred.keys()
     ranked = [term.id for term in offers.best(2 * offers.room + len(unavailable) + len(terms) + room * sheet.SIZE)]
     reserved = min(_share_of_detailed_screen(offers), offers.room, len(ranked) // 2)
     available = [id_ for id_ in ranked[reserved:] if id_ not in unavailable]
@@ -81,9 +81,9 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     return Pushed(_count_terms(unskipped) + len(added), len(added), _count_terms(leaving)), on_sheets | set(added)
 
 
-def _held_in_detail(workspace: Workspace) -> set[str]:
+def _held_in_detail(workspace: Workspace, language: str) -> set[str]:
     """Return the terms that the detailed screen keeps: its first, which may be open, and the skipped."""
-    tasks = [task for task in waiting_tasks(workspace, Screen.TERM) if not is_skip_expired(workspace, task)]
+    tasks = [task for task in waiting_tasks(workspace, Screen.TERM, language) if not is_skip_expired(workspace, task)]
     later = [task for task in tasks if not task.skipped_at][FRONT:]
     return {task.candidates[0] for task in tasks} - {task.candidates[0] for task in later}
 
@@ -95,6 +95,7 @@ def _share_of_detailed_screen(offers: Offers) -> int:
     """
     suggested = col(Decision.manner).in_([Manner.FOLLOWED, Manner.OVERRULED])
     answers = select(Decision.via).where(Decision.kind == Kind.TERM, suggested, col(Decision.via).in_([VIA, QUICK_VIA]))
+    answers = answers.join(Term, col(Term.id) == Decision.candidate_id).where(Term.language == offers.language)
     with offers.workspace.database.read() as session:
         used = session.exec(answers.order_by(col(Decision.id).desc()).limit(RECENT)).all()
     return 0 if QUICK_VIA in used else offers.room if used else sheet.SIZE

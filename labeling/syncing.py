@@ -10,19 +10,19 @@ from labeling.decisions import take_decisions
 from labeling.filings import push_filings, take_filings
 from labeling.offers import Offers
 from labeling.ownership import IfTaken
-from labeling.projects import open_projects, review_url
+from labeling.projects import Queue, open_projects, review_url
 from labeling.pulling import Pulled, pull
 from labeling.queue import push
 from labeling.sheets import push_sheets
 from labeling.tasks import Pushed
 from labeling.webhooks import register_webhooks
 from models.label_studio import ReviewProject
-from models.vocabulary import Kind, Screen
+from models.vocabulary import Screen
 
 
 @dataclass(frozen=True)
 class Synced:
-    screen: Screen
+    queue: Queue
     project: int
     url: str
     pulled: Pulled
@@ -33,22 +33,22 @@ def sync(workspace: Workspace, studio: Studio, if_taken: IfTaken = IfTaken.REFUS
     """Record new answers and top up the queues. Safe to repeat, to interrupt, and to call from several processes."""
     with workspace.database.lock("label-studio"), studio.translating_errors():
         projects = open_projects(workspace, studio, if_taken)
-        pulled = {screen: Pulled() for screen in projects}
-        for screen, project in projects.items():
-            pull(workspace, studio, project, _take, pulled[screen])
+        pulled = {queue: Pulled() for queue in projects}
+        for queue, project in projects.items():
+            pull(workspace, studio, project, _take, pulled[queue])
         if asked := retractions.outbox(workspace):
-            for screen, project in projects.items():
+            for queue, project in projects.items():
                 retractions.retract(workspace, studio, project, asked)
-                pull(workspace, studio, project, _take, pulled[screen])
+                pull(workspace, studio, project, _take, pulled[queue])
         pushed = _push(workspace, studio, projects)
         for project in projects.values():
             delete_expired(workspace, studio, project)
         if asked:
             retractions.close(workspace, asked)
-        pulled[Screen.TERM].notes += register_webhooks(workspace, studio, list(projects.values()))
+        next(iter(pulled.values())).notes += register_webhooks(workspace, studio, list(projects.values()))
         return [
-            Synced(screen, project.id, review_url(workspace, studio, project), pulled[screen], pushed[screen])
-            for screen, project in projects.items()
+            Synced(queue, project.id, review_url(workspace, studio, project), pulled[queue], pushed[queue])
+            for queue, project in projects.items()
         ]
 
 
@@ -57,12 +57,14 @@ def _take(workspace: Workspace, screen: Screen, tasks: list[Json], pulled: Pulle
     retractions.note_erased_wording(workspace, screen, tasks)
 
 
-def _push(workspace: Workspace, studio: Studio, projects: dict[Screen, ReviewProject]) -> dict[Screen, Pushed]:
-    terms, pushed, on_sheets = Offers(workspace, Kind.TERM), {}, set[str]()
-    if Screen.QUICK in projects:
-        pushed[Screen.QUICK], on_sheets = push_sheets(terms, studio, projects[Screen.QUICK])
-    pushed[Screen.TERM] = push(terms, studio, projects[Screen.TERM], on_sheets)
-    pushed[Screen.TOPIC] = push(Offers(workspace, Kind.TOPIC), studio, projects[Screen.TOPIC])
-    if Screen.FILING in projects:
-        pushed[Screen.FILING] = push_filings(workspace, studio, projects[Screen.FILING])
+def _push(workspace: Workspace, studio: Studio, projects: dict[Queue, ReviewProject]) -> dict[Queue, Pushed]:
+    pushed = {}
+    for queue, project in projects.items():
+        if queue.screen is Screen.FILING:
+            pushed[queue] = push_filings(workspace, studio, project)
+        elif queue.screen is not Screen.QUICK:
+            offers, on_sheets = Offers(workspace, queue.screen.kind, queue.language), set[str]()
+            if queue.screen is Screen.TERM and (quick := Queue(Screen.QUICK, queue.language)) in projects:
+                pushed[quick], on_sheets = push_sheets(offers, studio, projects[quick])
+            pushed[queue] = push(offers, studio, project, on_sheets)
     return pushed

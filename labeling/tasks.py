@@ -8,6 +8,7 @@ from itertools import batched
 from sqlmodel import col, select
 
 from curation import Workspace
+from curation.text.languages import ENGLISH
 from labeling.annotations import fields_of, values_of
 from labeling.connection import Json, Studio, unless_missing
 from labeling.projects import MODEL_VERSION
@@ -30,10 +31,11 @@ class Pushed:
     removed: int
 
 
-def waiting_tasks(workspace: Workspace, screen: Screen) -> list[ReviewTask]:
+def waiting_tasks(workspace: Workspace, screen: Screen, language: str = ENGLISH) -> list[ReviewTask]:
     """Return our own waiting tasks, as the last `pull` saw them, in queue order."""
     with workspace.database.read() as session:
-        tasks = session.exec(select(ReviewTask).where(ReviewTask.screen == screen, col(ReviewTask.waiting))).all()
+        query = select(ReviewTask).where(ReviewTask.screen == screen, ReviewTask.language == language)
+        tasks = session.exec(query.where(col(ReviewTask.waiting))).all()
     return sorted((task for task in tasks if task.candidates), key=lambda task: (task.priority or 1, task.id))
 
 

@@ -62,7 +62,7 @@ class Revision(Base, table=True):
 
 
 class Designation(Base, table=True):
-    """An English term of a concept. `term_id` is the id that it has as a candidate, or will once a report has it."""
+    """A term of a concept. `term_id` is the id that it has as a candidate, or will once a report has it."""
 
     __table_args__ = ({"sqlite_with_rowid": False},)
 
@@ -71,6 +71,7 @@ class Designation(Base, table=True):
     key: str = Field(description="The term, folded.")
     text: str
     status: TermStatus | None = Field(default=None, sa_type=choice(TermStatus))
+    language: str = Field(default="en", description="Its code. Only the languages that are analysed are indexed.")
 
 
 class Broader(Base, table=True):

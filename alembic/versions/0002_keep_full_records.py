@@ -39,6 +39,8 @@ def upgrade() -> None:
     _group_topics_into_facets()
     _remember_answers_to_suggestions()
     _record_languages()
+    _index_terms_of_all_languages()
+    _queue_terms_by_language()
 
 
 def _record_how_reports_came() -> None:
@@ -465,3 +467,30 @@ def _record_languages() -> None:
         op.add_column(table, sa.Column("language_is_assumed", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.execute(sa.table("report", sa.column("language_is_assumed")).update().values(language_is_assumed=sa.true()))
     op.create_index(op.f("ix_report_language"), "report", ["language"])
+
+
+def _index_terms_of_all_languages() -> None:
+    """Only English terms were indexed. Folding the others is left to the opening of the workspace."""
+    op.add_column("designation", sa.Column("language", sa.String(), nullable=False, server_default="en"))
+    op.execute(
+        "INSERT INTO fact (name, value) SELECT 'termbase index outdated', 'true' WHERE EXISTS (SELECT 1 FROM concept)"
+    )
+
+
+def _queue_terms_by_language() -> None:
+    """The projects' key gains a column, which SQLite allows only in a new table."""
+    op.add_column("reviewtask", sa.Column("language", sa.String(), nullable=False, server_default="en"))
+    kept = sa.Table("reviewproject", sa.MetaData(), autoload_with=op.get_bind())
+    projects = [{**row, "language": "en"} for row in op.get_bind().execute(kept.select()).mappings()]
+    op.drop_table("reviewproject")
+    table = op.create_table(
+        "reviewproject",
+        sa.Column("screen", sa.String(length=16), nullable=False),
+        sa.Column("language", sa.String(), nullable=False),
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("setup", sa.String(), nullable=False),
+        sa.Column("read_until", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("screen", "language", name=op.f("pk_reviewproject")),
+    )
+    op.bulk_insert(table, projects)

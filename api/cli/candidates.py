@@ -24,6 +24,7 @@ from curation import InputError, Kind, Status
 from curation.messages import counted
 from curation.results import TermCandidate, TopicCandidate
 from curation.terms.options import TermFilters, TermKind
+from curation.text.languages import ENGLISH, language_name
 
 terms = typer.Typer(help="Term candidates, and decisions on them.", no_args_is_help=True)
 topics = typer.Typer(help="Topic candidates, and decisions on them.", no_args_is_help=True)
@@ -39,6 +40,7 @@ def list_terms(
     batch: BatchOption = None,
     status: StatusOption = None,
     search: SearchOption = None,
+    language: Annotated[list[str] | None, typer.Option(help="Only terms in this language. Once for each.")] = None,
     min_words: Annotated[int | None, _at_least_one(help="Only terms of at least this many words.")] = None,
     max_words: Annotated[int | None, _at_least_one(help="Only terms of at most this many words.")] = None,
     kind: Annotated[TermKind | None, typer.Option(case_sensitive=False, help="Only terms that are written so.")] = None,
@@ -52,8 +54,10 @@ def list_terms(
     """List term candidates, best first. XLSX has contexts, and a drop-down whose choices `decide` reads back."""
     workspace = open_workspace(ctx)
     brief = ["id", "term", "citation_form", "together_with", "count", "score", "recommended", "status", "usage"]
+    if workspace.browse.term_languages() != [ENGLISH]:
+        brief.insert(2, "language")
     sizes = {"min_words": min_words, "max_words": max_words, "min_count": min_count, "max_count": max_count}
-    filters = TermFilters(**sizes, kind=kind, site=site, topic=topic)
+    filters = TermFilters(**sizes, kind=kind, site=site, topic=topic, language=tuple(language or ()))
     read = partial(workspace.terms, batch=batch, status=status, search=search, filters=filters)
     if form is Format.XLSX:
         from curation.review.decision_files import CONTEXTS, review_sheet
@@ -78,15 +82,17 @@ def forecast_terms(ctx: typer.Context, form: FormatOption = Format.TABLE, limit:
 
 @terms.command("show")
 def show_term(
-    ctx: typer.Context, term: Annotated[str, typer.Argument(help="Its id, or any of its spellings.")]
+    ctx: typer.Context,
+    term: Annotated[str, typer.Argument(help="Its id, or any of its spellings.")],
+    language: Annotated[str | None, typer.Option(help="Its language, if several have that spelling.")] = None,
 ) -> None:
     """Show a term's variants, counts, abbreviations or long forms, and contexts."""
     workspace = open_workspace(ctx)
-    if (found := workspace.term(term)) is None:
+    if (found := workspace.term(term, language=language)) is None:
         raise InputError(f"No candidate is {term!r}.")
     show(f"{found.term} ({found.id}): {', '.join([found.status, *found.usage])}, score {found.score:.2f}")
     show(f"{counted(found.count, 'time')} in {counted(found.reports, 'report')}, as: {'; '.join(found.variants)}")
-    show(f"Citation form: {found.citation_form}")
+    show(f"Citation form: {found.citation_form} ({language_name(found.language)})")
     if found.together_with:
         show(f"Decided together with: {'; '.join(found.together_with)}")
     for meaning in workspace.abbreviations(term=found.id):
@@ -166,7 +172,8 @@ def _deciding(kind: Kind) -> Callable[..., None]:
 
 
 terms.command(
-    help="Record a table with `id` or `term`, and `decision`: accept, reject, correct, withdraw or reopen.",
+    help="Record a table with `id` or `term`, and `decision`: accept, reject, correct, withdraw or reopen. "
+    "A `term` that several languages have needs a `language` too.",
 )(_deciding(Kind.TERM))
 topics.command(
     help="Record a table with `id` and `decision`: accept (as `name`, without the reports in `leave_out`), "

@@ -93,7 +93,7 @@ def sync(
     workspace = open_workspace(ctx)
     with connected(workspace, say) as (studio, _):
         projects = sync_and_report(workspace, studio, say, if_taken)
-    say(f"In step with Label Studio. Waiting: {', '.join(f'{p.screen}s {p.pushed.waiting}' for p in projects)}.")
+    say(f"In step with Label Studio. Waiting: {', '.join(f'{p.queue.name}s {p.pushed.waiting}' for p in projects)}.")
 
 
 @contextmanager

@@ -33,6 +33,7 @@ class NewDecision(Strict):
     verdict: Verdict = Field(description="`withdraw` takes back one's own opinion, and `reopen` clears everyone's.")
     candidate: Text | None = Field(None, description="The id of the term or topic.")
     term: Text | None = Field(None, description="A term's spelling, in place of its id. It need not be in any report.")
+    language: Text | None = Field(None, description="The language of `term`, where the reports leave that open.")
     text: Text | None = Field(None, description="A term's corrected form, or a topic's name.")
     together_with: list[Text] | None = Field(
         None, max_length=200, description="The other forms of a term that it covers. Default: those that it lists."

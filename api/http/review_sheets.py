@@ -22,7 +22,7 @@ def get_review_sheet(workspace: TheWorkspace, asked: SheetQuery) -> Response:
     which = asked.arguments()
     if which.pop("kind") is Kind.TOPIC:
         if which.pop("filters") != ANY_TERM:
-            raise InputError("Only terms are filtered by length, kind, frequency, site or topic.")
+            raise InputError("Only terms are filtered by language, length, kind, frequency, site or topic.")
         sheet = topic_sheet(workspace.topics(**which, examples=EXAMPLES))
     else:
         sheet = review_sheet(workspace.terms(**which, contexts=CONTEXTS))

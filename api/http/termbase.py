@@ -103,7 +103,7 @@ def get_termbase_history(workspace: TheWorkspace, asked: asking.HistoryQuery) ->
 
 @router.get("/termbase/suggestions")
 def get_suggestions(workspace: TheWorkspace, concept: Text, with_refused: bool = False) -> list[results.Suggestion]:
-    """List synonyms, broader concepts, defining sentences and contexts from the reports. None is applied."""
+    """List equivalents, synonyms, broader concepts, defining sentences and contexts. None is applied."""
     return workspace.termbase.suggestions(concept, with_refused=with_refused)
 
 
@@ -121,7 +121,7 @@ def get_next_to_enrich(workspace: TheWorkspace, offset: asking.Offset = 0) -> re
 
 @router.get("/termbase/gaps")
 def list_gaps(workspace: TheWorkspace, asked: asking.GapQuery) -> Page[results.Gap]:
-    """List the concepts that have no definition, have no long form, or are likely duplicates."""
+    """List the concepts that lack a definition, a long form or a language, or are likely duplicates."""
     return workspace.termbase.gaps(**dict(asked))
 
 

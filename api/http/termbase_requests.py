@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 
 from api.web.filters import BatchOrNewest, Paging
 from api.web.parameters import LARGEST_NUMBER, NO_NUL, Strict, Text
-from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
+from curation.termbase.entries import PartOfSpeech, TermType
 from curation.termbase.requests import Edit, Form, GapKind, Reply, Side, TermEdit
 from models.vocabulary import TermStatus
 
@@ -22,7 +22,7 @@ class TermChange(Strict):
     """A change to a term, which is added if the concept has no such term. What is left out stays as it is."""
 
     text: Text
-    language: Text = ENGLISH
+    language: Text | None = Field(None, description="Default: the one that the concept has the text in, or its own.")
     new_text: Text | None = None
     status: TermStatus | None = Field(None, description="A new preferred term makes the old one admitted.")
     type: TermType | None = None
@@ -39,7 +39,7 @@ class ConceptChange(Strict):
     terms: list[TermChange] = Field([], max_length=200)
     definition: Prose | None = None
     definition_source: Text | None = Field(None, description="For a report's sentence: `Report ID`.")
-    language: Text = Field(ENGLISH, description="The definition's.")
+    language: Text | None = Field(None, description="The definition's. Default: the concept's own.")
     subject_field: Text | None = None
     notes: _Notes = None
     broader: _Texts | None = Field(None, description="Concepts' ids or terms. They replace those that it has.")
@@ -77,6 +77,7 @@ class Answering(Strict):
 
 class GapFilter(Paging):
     kind: GapKind = GapKind.NO_DEFINITION
+    language: Text | None = Field(None, description="Only the gaps in this language, other than of definitions.")
 
 
 class ConceptFilter(Paging):
@@ -92,6 +93,7 @@ class HistoryFilter(Paging):
 
 class ConcordanceFilter(Paging):
     term: Text = Field("", description="Any word or phrase.")
+    language: Text | None = Field(None, description="Default: the one whose reports use it most.")
     batch: Text | None = Field(None, description="Only this batch's lines.")
 
 
@@ -103,7 +105,7 @@ class Exporting(Strict):
     format: Form = Form.TBX
     contexts: int = Field(0, ge=0, le=8, description="Contexts for each term. With 0, no report is quoted at all.")
     base: Text | None = Field(None, description="The start of SKOS concepts' IRIs. It is never fetched.")
-    languages: Text = Field("", description="A glossary's languages, such as en,de. Default: all.")
+    languages: Text = Field("", description="A glossary's languages, such as en,de, or spaCy's one.")
 
 
 GapQuery = Annotated[GapFilter, Query()]

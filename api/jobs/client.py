@@ -9,7 +9,6 @@ from api.jobs.records import Job
 from curation.files.sources import Upload
 from curation.reports.options import AS_FOUND, ReadingOptions
 from models.jobs import JobKind, JobStatus
-from models.vocabulary import Screen
 
 if TYPE_CHECKING:
     from curation import Workspace
@@ -84,6 +83,6 @@ class Jobs:
         """Return why Label Studio cannot be synced with, or None if nothing is wrong."""
         return studio_state.read(self._database).trouble
 
-    def review_urls(self) -> dict[Screen, str]:
-        """Return the URL of each screen's project in Label Studio. There are none before the first sync."""
+    def review_urls(self) -> dict[str, str]:
+        """Return the URL of each project in Label Studio, by its queue's name. There are none before the first sync."""
         return studio_state.read(self._database).urls

@@ -7,16 +7,17 @@ from sqlmodel import Session
 
 from models.database import Database
 from models.tables import Fact
-from models.vocabulary import Screen
 
 _FACT = "label-studio-state"
 
 
 @dataclass(frozen=True)
 class StudioState:
+    """`urls` and `waiting` are by the name of each queue, such as "topic" or "French term"."""
+
     trouble: str | None = None
-    urls: dict[Screen, str] = field(default_factory=dict)
-    waiting: dict[Screen, int] = field(default_factory=dict)
+    urls: dict[str, str] = field(default_factory=dict)
+    waiting: dict[str, int] = field(default_factory=dict)
 
 
 def read(database: Database) -> StudioState:
@@ -36,5 +37,4 @@ def note(database: Database, **changes: Any) -> StudioState:
 def _stored(session: Session) -> StudioState:
     if (fact := session.get(Fact, _FACT)) is None:
         return StudioState()
-    urls, waiting = ({Screen(key): value for key, value in fact.value[name].items()} for name in ("urls", "waiting"))
-    return StudioState(fact.value["trouble"], urls, waiting)
+    return StudioState(**fact.value)

@@ -55,7 +55,7 @@ class Syncer:
         except Exception as error:
             studio_state.note(database, trouble=f"Syncing failed with {type(error).__name__}. See the service's log.")
             raise
-        urls, waiting = {p.screen: p.url for p in projects}, {p.screen: p.pushed.waiting for p in projects}
+        urls, waiting = {p.queue.name: p.url for p in projects}, {p.queue.name: p.pushed.waiting for p in projects}
         studio_state.note(database, trouble=None, urls=urls, waiting=waiting)
         if self._last_error:
             self._say("Syncing works again.")
@@ -91,6 +91,6 @@ class Syncer:
 def _summary(project: Synced) -> str:
     pulled, pushed = project.pulled, project.pushed
     return (
-        f"{project.screen.capitalize()}s: {pulled.decisions} recorded, {pushed.added} added, "
+        f"{project.queue.name.capitalize()}s: {pulled.decisions} recorded, {pushed.added} added, "
         f"{pushed.removed} removed, {pushed.waiting} waiting."
     )

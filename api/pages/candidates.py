@@ -39,8 +39,9 @@ def terms_page(request: Request, workspace: TheWorkspace, asked: TermQuery) -> R
         batch_names=browse.batch_names(),
         site_names=browse.site_names(),
         topic_names=browse.topic_names(),
+        languages=browse.term_languages(),
         kinds=list(TermKind),
-        filters=asked.model_dump(include=set(TermChoice.model_fields), exclude_none=True),
+        filters=asked.model_dump(include=set(TermChoice.model_fields), exclude_defaults=True),
         longest_sheet=LONGEST_SHEET,
     )
 

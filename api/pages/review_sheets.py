@@ -34,6 +34,7 @@ def _page(request: Request, workspace: Workspace, kind: Kind, recorded: Recorded
         kind=kind,
         recorded=recorded,
         batch_names=names,
+        languages=workspace.browse.term_languages() if kind is Kind.TERM else [],
         sheet=SheetFilter(),
         longest=LONGEST_SHEET,
     )

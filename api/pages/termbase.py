@@ -24,7 +24,8 @@ _CHOICES = {"status": list(TermStatus), "type": list(TermType), "part_of_speech"
 
 @router.get("")
 def termbase_page(request: Request, workspace: TheWorkspace, asked: asking.ConceptQuery) -> Response:
-    return page(request, "termbase/concepts", asked=asked, concepts=workspace.termbase.concepts(**dict(asked)))
+    concepts, languages = workspace.termbase.concepts(**dict(asked)), workspace.browse.term_languages()
+    return page(request, "termbase/concepts", asked=asked, concepts=concepts, languages=languages)
 
 
 @router.get("/concepts/{concept_id:path}")
@@ -40,6 +41,7 @@ def concept_page(request: Request, workspace: TheWorkspace, id_: ConceptId) -> R
         suggestions=termbase.suggestions(id_, with_refused=True),
         changes=termbase.history(concept=id_, limit=_CHANGES_OF_CONCEPT),
         choices=_CHOICES,
+        languages=workspace.browse.term_languages(),
     )
 
 
@@ -59,9 +61,16 @@ def enrich_page(
 
 @router.get("/gaps")
 def gaps_page(request: Request, workspace: TheWorkspace, asked: asking.GapQuery) -> Response:
-    totals = {kind: workspace.termbase.gaps(kind, limit=0).total for kind in GapKind if kind is not asked.kind}
-    gaps = workspace.termbase.gaps(**dict(asked))
-    return page(request, "termbase/gaps", asked=asked, gaps=gaps, totals=totals | {asked.kind: gaps.total})
+    termbase, languages = workspace.termbase, workspace.termbase.languages()
+    gaps = termbase.gaps(**dict(asked))
+    kinds = [kind for kind in GapKind if kind is not GapKind.NO_EQUIVALENT or languages[1:] or kind is asked.kind]
+    totals = {
+        kind: gaps.total if kind is asked.kind and not asked.language else termbase.gaps(kind, limit=0).total
+        for kind in kinds
+    }
+    by_language = languages if asked.kind is GapKind.NO_EQUIVALENT else []
+    lacking = {code: termbase.gaps(asked.kind, language=code, limit=0).total for code in by_language}
+    return page(request, "termbase/gaps", asked=asked, gaps=gaps, totals=totals, lacking=lacking)
 
 
 @router.get("/history")

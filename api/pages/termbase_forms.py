@@ -9,7 +9,6 @@ from api.http.termbase import TheEditor, resolve_conflict
 from api.http.termbase_requests import Answering, ChangeNumber, Merging, Offset, Prose, Resolving, Splitting, TermChange
 from api.pages.rendering import go_to, link
 from api.web.parameters import IN_TURN, FormText, Text, TheJobs, TheWorkspace, Via
-from curation.termbase.entries import ENGLISH
 from curation.termbase.requests import Edit, Reply, TermEdit
 from curation.termbase.results import Changed
 
@@ -33,7 +32,7 @@ class _ConceptForm(BaseModel):
     version: ChangeNumber | None = None
     definition: Prose | None = None
     definition_source: Text | None = None
-    language: Text = ENGLISH
+    language: Text | None = None
     subject_field: Text | None = None
     notes: list[Prose] | None = Field(None, max_length=200)
     broader: list[Text] | None = Field(None, max_length=200)
@@ -53,8 +52,8 @@ async def _emptied(request: Request) -> dict[str, str]:
 
 
 @router.post("/add")
-def add_concept_form(editor: TheEditor, term: FormText) -> Response:
-    return _go_to_concept(editor.add(Edit([TermEdit(term)])))
+def add_concept_form(editor: TheEditor, term: FormText, language: FormText = "") -> Response:
+    return _go_to_concept(editor.add(Edit([TermEdit(term, language or None)])))
 
 
 @router.post("/edit")

@@ -78,8 +78,8 @@ def _announce(workspace: Workspace, url: str, local: LocalStudio | None, advice:
         say(f"  Email:    {credentials.email}")
         # Anything but a terminal may be a log.
         say(f"  Password: {credentials.password if sys.stderr.isatty() else f'see {local.server.credentials_file}'}")
-    for screen, project in state.urls.items():
-        say(f"  {screen.capitalize() + 's:':<12} {project} ({state.waiting[screen]} waiting)")
+    for queue, project in state.urls.items():
+        say(f"  {queue.capitalize() + 's:':<12} {project} ({state.waiting[queue]} waiting)")
     say("In a project, Label All Tasks serves the best candidates first.")
     say(f"Read, search and upload on Termtide's own pages, at {url}")
     if not any(state.waiting.values()):

@@ -1,4 +1,4 @@
-"""Filtering terms by their length, form and frequency, and by the site and topic of their reports."""
+"""Filtering terms by their language, length, form and frequency, and by the site and topic of their reports."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,6 +9,7 @@ from sqlmodel import Session, col, func, select
 from curation.browsing.report_lists import matching_reports
 from curation.errors import InputError
 from curation.reports.query import ReportQuery
+from curation.terms.lookup import term_language
 from curation.terms.options import TermFilters, TermKind
 from curation.terms.query import TermQuery
 from models.bulk import ROWS_AT_ONCE, among
@@ -23,6 +24,8 @@ def filtered(session: Session, query: TermQuery, filters: TermFilters) -> TermQu
         *_between("occurrences", Term.count, filters.min_count, filters.max_count),
         *([_is_of(TermKind(filters.kind))] if filters.kind else []),
     ]
+    if wanted := [filters.language] if isinstance(filters.language, str) else filters.language:
+        conditions.append(col(Term.language).in_([*map(term_language, wanted)]))
     ids = query.ids
     if filters.site or filters.topic:
         found = _terms_in(session, matching_reports(session, ReportQuery(site=filters.site), None, filters.topic))

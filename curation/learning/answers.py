@@ -21,6 +21,7 @@ class Answer:
 
     Attributes:
         candidate: The candidate's id. A term may be given by `term` instead, even if no report has it yet.
+        language: The language of `term`, such as "fr". It is needed only where the reports leave that open.
         source: The answer's lasting identity where it was given. `Verdict.WITHDRAW` takes back what it said.
             Without one, the answer is the reviewer's current opinion of the candidate.
         text: The corrected form of a term, or the name of a topic.
@@ -47,6 +48,7 @@ class Answer:
     reviewer: str
     candidate: str | None = None
     term: str | None = None
+    language: str | None = None
     via: str = "python"
     source: str | None = None
     text: str | None = None

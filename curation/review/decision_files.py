@@ -24,7 +24,18 @@ WORKBOOK = "workbook"
 _DONE = {verdict: f"{verdict.removesuffix('e')}ed" for verdict in Verdict} | {Verdict.WITHDRAW: "withdrawn"}
 _DETAIL = {Kind.TERM: ("corrected", Verdict.CORRECT), Kind.TOPIC: ("merge_into", Verdict.MERGE)}
 CONTEXTS = 2
-_FACTS = ["long_forms", "abbreviations", "variants", "status", "usage", "recommended", "score", "count", "reports"]
+_FACTS = [
+    "language",
+    "long_forms",
+    "abbreviations",
+    "variants",
+    "status",
+    "usage",
+    "recommended",
+    "score",
+    "count",
+    "reports",
+]
 _LOOKS = {
     "id": Column(22),
     "term": Column(32),
@@ -74,6 +85,7 @@ def read_answers(
                 candidate=row.text("id"),
                 # In a list that Termtide wrote, what looks like HTML is part of the term.
                 term=as_meant(row.text("term") if "variants" in row.cells else row.words("term")),
+                language=row.text("language") or None,
                 text=as_meant(row.text("corrected" if kind is Kind.TERM else "name")),
                 together_with=_together_with(row, as_meant),
                 keywords=_several(row, "keywords", as_meant),

@@ -9,7 +9,7 @@ from curation.learning.answers import Answer
 from curation.learning.log import Log, described
 from curation.learning.verdicts import outcome
 from curation.results import Dispute
-from curation.terms.lookup import possible_ids
+from curation.terms.lookup import spelled, term_languages
 from models.tables import Term, Topic
 from models.vocabulary import Kind, Status, Verdict
 
@@ -32,7 +32,8 @@ def settlement(session: Session, candidate: str, side: str, reviewer: str, via: 
     the other side after all. Anyone else is taken not to have `seen` that settlement.
     """
     ids = [(kind, id_) for kind in Kind if (id_ := parse_id(kind, candidate)) is not None]
-    ids = ids or [(Kind.TERM, id_) for id_ in possible_ids(candidate)]
+    if not ids and (term := spelled(session, candidate, term_languages(session))):
+        ids = [(Kind.TERM, term.id)]
     history = next(filter(None, (Log(session, kind).history([id_]) for kind, id_ in ids)), [])
     newest = max((decision.id for decision in history), default=0)
     while (dispute := outcome(history)).status is not Status.DISPUTED:

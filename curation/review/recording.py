@@ -23,7 +23,7 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
     """Log what is new in the answers, or raise if one is unusable."""
     for answer in answers:
         check_wording(answer)
-    mask = Mask.read(session)
+    answers, mask = term_decisions.with_languages(session, answers), Mask.read(session)
     fresh, repeated = ([_masked(one, mask) if mask else one for one in some] for some in submit(session, answers))
     terms = term_decisions.record_terms(session, [answer for answer in fresh if answer.kind == Kind.TERM])
     topics = record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])

@@ -13,6 +13,7 @@ from curation.learning.log import Log
 from curation.learning.verdicts import Outcome
 from curation.results import PassedOver
 from curation.terms.lookup import written_id
+from curation.text.languages import ENGLISH
 from curation.topics.decisions import tidy_seeds
 from models.bulk import among, insert_all
 from models.reviewing import SubmittedFile, SubmittedRow
@@ -122,7 +123,7 @@ def _says_as_much(opinion: Decision, answer: Answer) -> bool:
 def _candidate_id(session: Session, answer: Answer) -> int | None:
     if answer.candidate:
         return parse_id(answer.kind, answer.candidate)
-    return written_id(session, answer.term or "")
+    return written_id(session, answer.term or "", answer.language or ENGLISH)
 
 
 def _text(answer: Answer) -> str | None:

@@ -2,22 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
-from curation.ids import parse_id, public_id, term_id
+from curation.errors import InputError
+from curation.ids import parse_id, public_id
 from curation.learning.answers import Answer
 from curation.learning.log import Log, draft, refusal, refuse_contradictions
 from curation.learning.verdicts import CITED, TOGETHER, Outcome, covered_by, is_verdict, outcome, outcome_of_form
+from curation.reports.language import report_languages
 from curation.results import Recorded
 from curation.termbase.conflicts import find_conflicts
 from curation.termbase.verdicts import follow_spellings, follow_verdicts
 from curation.terms.citation import citation_forms
 from curation.terms.forms import undecided_forms
 from curation.terms.listed import mark_listed
-from curation.terms.lookup import possible_ids, written_id
+from curation.terms.lookup import id_of, possible_ids, spelled, term_language, term_languages, written_id
 from curation.terms.variants import read_variants
-from curation.text.folding import fold
+from curation.text.languages import ENGLISH, language_name
 from curation.text.masking import BLOCK
 from curation.text.search import index
 from models.bulk import insert_all, select_in, update_all
@@ -25,6 +28,37 @@ from models.reviewing import CoveredForm
 from models.search import Searched
 from models.tables import Decision, Term
 from models.vocabulary import Kind, Status, Verdict
+
+# A term that no report has, and whose language is not given, is in the language of this share of the reports.
+_NEARLY_ALL = 0.9
+
+
+def with_languages(session: Session, answers: list[Answer]) -> list[Answer]:
+    """Return the answers with a language code for each term that is given by its spelling. Raises if one is unclear."""
+    if all(answer.candidate and not answer.language for answer in answers):
+        return answers
+    languages, reports = term_languages(session), report_languages(session)
+    counts = [reports.get(language, 0) for language in languages]
+    usual = languages[0] if counts[0] >= _NEARLY_ALL * sum(counts) else None
+
+    def language_of(answer: Answer) -> str | None:
+        if answer.language:
+            return term_language(answer.language)
+        if answer.candidate or not answer.term:
+            return None
+        if len(languages) > 1 and (term := spelled(session, answer.term, languages)):
+            return term.language
+        if usual is None:
+            raise InputError(f"No report has {answer.term!r}, so give its language, such as {' or '.join(languages)}.")
+        return usual
+
+    def completed(answer: Answer) -> Answer:
+        try:
+            return replace(answer, language=language_of(answer))
+        except InputError as error:
+            raise refusal(answer, str(error)) from None
+
+    return [completed(answer) if answer.kind is Kind.TERM else answer for answer in answers]
 
 
 def record_terms(session: Session, answers: list[Answer]) -> Recorded:
@@ -106,31 +140,34 @@ class _Terms:
     def asked_about(self, answer: Answer) -> Term:
         """Return the term that an answer names, by id or else by spelling. If it gives both, they must agree."""
         if not answer.candidate:
-            return self.written(answer, answer.term or "")
+            return self.written(answer, answer.term or "", answer.language or ENGLISH)
         if (term := self.by_id.get(parse_id(Kind.TERM, answer.candidate))) is None:
             raise refusal(answer, f"no term has the id {answer.candidate!r}.")
+        if answer.language not in {None, term.language}:
+            raise refusal(answer, f"{answer.candidate} is {language_name(term.language)}, not {answer.language!r}.")
         if answer.term and not _spells(answer.term, term):
             remedy = "To change its form, give the decision correct, and the new form as `corrected`."
             raise refusal(answer, f"{answer.candidate} is {term.text!r}, not {answer.term!r}. {remedy}")
         return term
 
-    def written(self, answer: Answer, text: str) -> Term:
+    def written(self, answer: Answer, text: str, language: str) -> Term:
         """Return the term with this spelling. If no report has it yet, add it, so that it is not asked about later."""
         if not any(map(str.isalnum, text)):
             raise refusal(answer, f"{text!r} is not a term." if text.strip() else "the term is missing.")
-        return self.stored(written_id(self.session, text), text)
+        return self.stored(written_id(self.session, text, language), text, language)
 
-    def stored(self, id_: int, text: str) -> Term:
+    def stored(self, id_: int, text: str, language: str) -> Term:
         """Return the term with this id, which is added with this spelling if there is none."""
         if (term := self.session.get(Term, id_)) is None:
-            self.session.add(term := Term(id=id_, text=" ".join(text.split())))
-            index(self.session, Searched.TERMS, [(term.id, term.text)])
+            self.session.add(term := Term(id=id_, text=" ".join(text.split()), language=language))
+            index(self.session, Searched.TERMS, [(term.id, term.text, language)])
         return term
 
 
 def _spells(text: str, term: Term) -> bool:
     forms = [term.text, *read_variants(term.text, term.variants, term.count)]
-    return any(form.casefold().split() == text.casefold().split() for form in forms) or term.id in possible_ids(text)
+    is_written_so = any(form.casefold().split() == text.casefold().split() for form in forms)
+    return is_written_so or term.id in possible_ids(text, term.language)
 
 
 def _drafts(answer: Answer, terms: _Terms) -> list[Decision]:
@@ -142,10 +179,10 @@ def _drafts(answer: Answer, terms: _Terms) -> list[Decision]:
         return [_draft(answer, term, text=None)]
     if not (answer.text or "").strip():
         raise refusal(answer, f"the correction of {term.text!r} has no corrected form.")
-    corrected = terms.written(answer, answer.text or "")
+    corrected = terms.written(answer, answer.text or "", term.language)
     if corrected.id == term.id and (typed := (answer.text or "").strip()).isupper():
         # An acronym is another term than the word that it spells.
-        corrected = terms.stored(term_id(fold(typed)), typed)
+        corrected = terms.stored(id_of(typed, term.language), typed, term.language)
     if corrected.id == term.id:
         return [_draft(answer, term, verdict=Verdict.ACCEPT)]
     correction = _draft(answer, term)
@@ -166,9 +203,10 @@ def _add_forms(terms: _Terms, log: Log, answers: list[Answer], drafts: list[list
     undecided, histories = undecided_forms(session, {id_: term.text for id_, term in asked.items()}), log.histories(ids)
     for answer, rows in pairs:
         history, now = histories[rows[-1].candidate_id], dict(undecided.get(rows[-1].candidate_id, ()))
+        language = asked[rows[-1].candidate_id].language
         if answer.together_with is not None:
             offered = {id_: text for one in history for id_, text in covered_by(one.shown).items()} | now
-            forms = _named_forms(terms, answer, offered)
+            forms = _named_forms(terms, answer, offered, language)
         elif opinions := outcome(history).opinions:
             own = [one for one in opinions if one.reviewer == log.aliases.reviewer(answer.reviewer)]
             forms = {id_: text for one in own or opinions for id_, text in covered_by(one.shown).items()}
@@ -177,17 +215,17 @@ def _add_forms(terms: _Terms, log: Log, answers: list[Answer], drafts: list[list
         else:
             forms = {}
         for id_, text in forms.items():
-            terms.stored(id_, text)
+            terms.stored(id_, text, language)
         for row in rows:
             covered = {public_id(Kind.TERM, id_): text for id_, text in forms.items() if id_ != row.candidate_id}
             row.shown = row.shown | {CITED: cited[row.candidate_id]} | ({TOGETHER: covered} if covered else {})
 
 
-def _named_forms(terms: _Terms, answer: Answer, offered: Mapping[int, str]) -> dict[int, str]:
+def _named_forms(terms: _Terms, answer: Answer, offered: Mapping[int, str], language: str) -> dict[int, str]:
     """Return the forms that an answer names, by id. They may have been decided since they were shown."""
     by_text, forms = {text: id_ for id_, text in offered.items()}, {}
     for text in (" ".join(one.split()) for one in answer.together_with or () if one.strip() and BLOCK not in one):
-        id_ = by_text.get(text) or written_id(terms.session, text)
+        id_ = by_text.get(text) or written_id(terms.session, text, language)
         # A screen's answer names only what the screen showed, and counts even if its reports have gone since.
         if not (id_ in offered or answer.source or terms.session.get(Term, id_)):
             raise refusal(answer, f"no candidate is {text!r}. Take it out of `together_with`.")

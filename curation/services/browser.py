@@ -22,6 +22,7 @@ from curation.reports.sites import Sites
 from curation.results import ModelVersion, Page, PastDecision, TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
 from curation.terms.forecast import Forecast, forecast
+from curation.terms.lookup import term_languages
 from curation.terms.options import ANY_TERM, TermFilters
 from curation.terms.query import TermQuery
 from curation.topics import listing as topic_listing
@@ -67,6 +68,11 @@ class Browser:
         """Return the names of all batches, newest first."""
         with self._read() as session:
             return list(session.exec(select(Batch.name).order_by(col(Batch.id).desc())))
+
+    def term_languages(self) -> list[str]:
+        """Return the codes of the languages in which the reports give terms, commonest first."""
+        with self._read() as session:
+            return term_languages(session)
 
     def terms(
         self,

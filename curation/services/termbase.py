@@ -83,17 +83,18 @@ class Termbase:
         """Return the given term as its concept's entry spells it, or for an id the concept's best term."""
         with self._read() as session:
             entry = named(session, concept)
-        texts = sorted((term.text for term in entry.terms), key=lambda text: text != concept)
-        return next((text for text in texts if fold(text).lower() == fold(concept).lower()), entry.label)
+        terms = sorted(entry.terms, key=lambda term: term.text != concept)
+        same = (one.text for one in terms if fold(one.text, one.code).lower() == fold(concept, one.code).lower())
+        return next(same, entry.label)
 
     def suggestions(self, concept: str, *, with_refused: bool = False) -> list[Suggestion]:
-        """Return the synonyms, broader concepts, definitions and contexts that the reports suggest for a concept."""
+        """Return the equivalents, synonyms, broader concepts, definitions and contexts that the reports suggest."""
         from curation.termbase.enrichment import suggestions
-        from curation.termbase.vocabulary import Vocabulary
+        from curation.termbase.vocabulary import Vocabularies
 
         with self._read() as session:
             entry = named(session, concept)
-            found = suggestions(session, Vocabulary(session, self._encoder), entry)
+            found = suggestions(session, Vocabularies(session, self._encoder), entry)
         return [one.suggestion for one in found if with_refused or not one.suggestion.refused]
 
     def next_to_enrich(self, offset: int = 0, *, staying: str | None = None) -> Enrichment:
@@ -103,19 +104,28 @@ class Termbase:
         broader term may add a concept before it, so give the id of the one at hand as `staying`.
         """
         from curation.termbase.enrichment import next_to_enrich
-        from curation.termbase.vocabulary import Vocabulary
+        from curation.termbase.vocabulary import Vocabularies
 
         if offset < 0:
             raise InputError(f"The offset {offset} is negative.")
         with self._read() as session:
-            return next_to_enrich(session, Vocabulary(session, self._encoder), offset, staying)
+            return next_to_enrich(session, Vocabularies(session, self._encoder), offset, staying)
 
-    def gaps(self, kind: GapKind, *, offset: int = 0, limit: int | None = None) -> Page[Gap]:
-        """Return a page of the concepts that have no definition, have no long form, or are likely duplicates."""
+    def gaps(
+        self, kind: GapKind, *, language: str | None = None, offset: int = 0, limit: int | None = None
+    ) -> Page[Gap]:
+        """Return a page of the concepts that lack a definition, long form or language, or are likely duplicates."""
         from curation.termbase.gaps import gaps
 
         with self._read() as session:
-            return page_of(gaps(session, GapKind(kind), self._encoder), offset, limit)
+            return page_of(gaps(session, GapKind(kind), language, self._encoder), offset, limit)
+
+    def languages(self) -> list[str]:
+        """Return the codes of the languages that a concept should have: the reports', and the termbase's own."""
+        from curation.termbase.gaps import languages_of
+
+        with self._read() as session:
+            return languages_of(session)
 
     def conflicts(self, *, concept: str | None = None, term: str | None = None) -> list[VerdictConflict]:
         """Return where verdicts and the termbase differ: everywhere, in one concept, or on the term with this id."""
@@ -136,13 +146,22 @@ class Termbase:
             return page_of(changes, offset, limit)
 
     def concordance(
-        self, term: str, *, batch: str | None = None, offset: int = 0, limit: int | None = None
+        self,
+        term: str,
+        *,
+        language: str | None = None,
+        batch: str | None = None,
+        offset: int = 0,
+        limit: int | None = None,
     ) -> Concordance:
-        """Return the uses of any word or phrase, in any of its spellings, whether the termbase has it or not."""
+        """Return the uses of any word or phrase, in any of its spellings, whether the termbase has it or not.
+
+        They are those in the reports of one `language`: by default, the one that uses it most.
+        """
         from curation.termbase.concordance import concordance
 
         with self._read() as session:
-            return concordance(session, term, batch, offset, limit)
+            return concordance(session, term, language, batch, offset, limit)
 
     def check(self, *, batch: str | None = None, offset: int = 0, limit: int | None = None) -> Page[DeprecatedUse]:
         """Return a page of the uses of deprecated and superseded terms in a batch, by default the newest."""

@@ -20,6 +20,7 @@ from curation.termbase.importing import import_file
 from curation.termbase.reading import named, resolved, version, with_ancestors
 from curation.termbase.requests import Edit, Reply, Side, TermEdit
 from curation.termbase.results import Changed, Imported, PastChange, Suggested, Suggestion
+from curation.terms.lookup import term_languages
 from models.database import Database
 from models.reports import generation
 from models.termbase import Action
@@ -37,7 +38,7 @@ class Editor:
     def add(self, edit: Edit) -> Changed:
         """Add a concept, even if another has one of its terms. If one is the same in every way, return that one."""
         with self._database.write() as session:
-            entry = editing.edited(Entry(""), _with_ids(session, edit))
+            entry = editing.edited(Entry(""), _with_ids(session, edit), term_languages(session)[0])
             if same := store.name_of_equal(session, entry):
                 return Changed(same, None)
             entry.id = store.free_name(session, entry)
@@ -93,13 +94,13 @@ class Editor:
         With `seen`, taking is refused if the concept has changed since that version.
         """
         from curation.termbase import enrichment
-        from curation.termbase.vocabulary import Vocabulary
+        from curation.termbase.vocabulary import Vocabularies
 
         if not one_line(self._author):
             raise InputError("The author's name is empty.")
         with self._database.read() as session:
             entry, reply = named(session, concept), Reply(reply)
-            offered = enrichment.suggestions(session, Vocabulary(session, self._encoder), entry)
+            offered = enrichment.suggestions(session, Vocabularies(session, self._encoder), entry)
             read_as = generation(session), version(session, entry.id)
         found = next((one for one in offered if suggestion in one.ids), None)
         with self._database.write() as session:
@@ -166,7 +167,7 @@ class Editor:
         """Apply a suggestion, as one change. A broader term that is no concept yet becomes one."""
         from curation.termbase.enrichment import edit_for
 
-        if suggestion.kind is Suggested.SYNONYM and suggestion.concept:
+        if suggestion.kind in {Suggested.SYNONYM, Suggested.EQUIVALENT} and suggestion.concept:
             return self._merge(session, [entry.id, suggestion.concept])
         if suggestion.kind is not Suggested.BROADER:
             entries = [editing.edited(entry, edit_for(entry, suggestion))]
@@ -174,7 +175,7 @@ class Editor:
             entries = [replace(entry, broader=[*entry.broader, store.get(session, suggestion.concept).id])]
             _refuse_cycle(session, entries[0], {entry.id})
         else:
-            new = editing.edited(Entry(""), Edit([TermEdit(suggestion.text)]))
+            new = editing.edited(Entry(""), Edit([TermEdit(suggestion.text, suggestion.language)]))
             new.id = store.name_of_equal(session, new) or store.free_name(session, new)
             entries = [replace(entry, broader=[*entry.broader, new.id]), new]
         return self._commit(session, Action.EDIT, f"Took a suggestion for {entry.label!r} ({suggestion.kind})", entries)

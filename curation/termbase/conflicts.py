@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sqlmodel import Session, col, select
@@ -13,7 +14,7 @@ from curation.termbase import editing, store
 from curation.termbase.requests import Edit, TermEdit
 from curation.termbase.results import VerdictConflict
 from curation.termbase.verdicts import accepted_terms, follow_verdicts
-from curation.terms.lookup import possible_ids
+from curation.terms.lookup import possible_ids, term_languages
 from curation.text.masking import BLOCK
 from models.bulk import select_in
 from models.reviewing import CoveredForm
@@ -44,9 +45,10 @@ def keep_verdict(session: Session, term: str, author: str) -> None:
     if not found.listed:
         follow_verdicts(session, [found.id], [], {found.id: author})
         return
+    code = session.get_one(Term, found.id).language
     for name, text in found.listed.items():
         entry = store.get(session, name)
-        language = next(one.language for one in entry.terms if one.is_english and one.text == text)
+        language = next(one.language for one in entry.terms if (one.code, one.text) == (code, text))
         if found.wanted is None and len(entry.terms) == 1:
             drafts[name] = store.Draft()
         else:
@@ -73,9 +75,15 @@ def answer_for_termbase(session: Session, term: str, reviewer: str, via: str) ->
 
 
 def _difference(session: Session, term: str) -> _Difference:
-    ids = [id_] if (id_ := parse_id(Kind.TERM, term)) is not None else [*possible_ids(term)]
-    if not (found := sorted(_differences(session, ids), key=lambda one: ids.index(one.id))):
+    id_ = parse_id(Kind.TERM, term)
+    by_language = [[id_]] if id_ is not None else [[*possible_ids(term, one)] for one in term_languages(session)]
+    differing = {one.id: one for one in _differences(session, chain(*by_language))}
+    found = [one for ids in by_language if (one := next(filter(None, map(differing.get, ids)), None))]
+    if not found:
         raise InputError(f"The verdict and the termbase do not differ on {term!r}.")
+    if len(found) > 1:
+        ids = ", ".join(public_id(Kind.TERM, one.id) for one in found)
+        raise InputError(f"They differ on {term!r} in several languages. Give the id of one: {ids}.")
     return found[0]
 
 

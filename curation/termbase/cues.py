@@ -1,9 +1,13 @@
-"""What a sentence says of a term: that it defines it, gives another name or a kind for it, or shows its use well."""
+"""What a sentence says of a term: that it defines it, gives another name or a kind for it, or shows its use well.
+
+The patterns are English, and are not tried on another language.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from curation.text.languages import ENGLISH
 from curation.text.sentences import sentence_spans
 
 _REACH = 400
@@ -46,7 +50,7 @@ _DEFINING = [
     ("aside", _ANYWHERE, _cue(rf"{_SUBJECT}, (?:which is an?|which is used|which (?:{_DOES})|i\.e\.,?|that is,) ")),
     ("does", _OPENS, _cue(rf"{_SUBJECT} (?:{_DOES}) ")),
 ]
-_WHOLE = re.compile(r"[\"“]?[A-Z].*[.!?][\"”]?")
+_WHOLE = re.compile(r"(?:[\"“„¿¡]|« ?)?[A-ZÀ-Þ].*[.!?](?:[\"”“]| ?»)?")
 _PAST = _cue(r"\b(?:was|were|had|did|will|ha(?:s|ve) been)\b")
 _NAME_AFTER = _cue(rf"{_ASIDE}(?:, | \()(?:{_NAMED}|a\.?k\.?a\.?) {_ARTICLE}{_PHRASE}")
 _NAME_BEFORE = _cue(rf"{_PHRASE}{_ASIDE}(?:, | \()(?:{_NAMED}|a\.?k\.?a\.?) {_ARTICLE}[\"“‘']?$")
@@ -81,13 +85,13 @@ def sentence_at(text: str, start: int, end: int) -> Sentence | None:
     return None
 
 
-def defining_cue(sentence: Sentence) -> str | None:
+def defining_cue(sentence: Sentence, language: str) -> str | None:
     """Return the name of the first defining pattern that the sentence fits, or None."""
     fitting = (cue for cue, left, right in _DEFINING if right.match(sentence.after) and left.search(sentence.before))
-    return next(fitting, None)
+    return next(fitting, None) if language == ENGLISH else None
 
 
-def flaws(sentence: Sentence) -> dict[str, float]:
+def flaws(sentence: Sentence, language: str) -> dict[str, float]:
     """Return what makes a sentence a poor one to quote, after GDEX (Kilgarriff and others, 2008), each from 0 to 1."""
     text = str(sentence)
     words = text.split()
@@ -96,18 +100,18 @@ def flaws(sentence: Sentence) -> dict[str, float]:
         "figures": min(sum(any(map(str.isdigit, word)) for word in words) / 2, 1),
         "capitals": min(2 * sum(word.isupper() for word in words) / len(words), 1),
         "fragment": float(not _WHOLE.fullmatch(text)),
-        "past": float(bool(_PAST.search(text))),
+        "past": float(language == ENGLISH and bool(_PAST.search(text))),
     }
 
 
-def other_names(sentence: Sentence) -> list[list[str]]:
+def other_names(sentence: Sentence, language: str) -> list[list[str]]:
     """Return the phrases that the sentence may give as another name for the term, a list for each cue."""
-    return list(_phrases(sentence, _NAME_BEFORE, _NAME_AFTER))
+    return list(_phrases(sentence, _NAME_BEFORE, _NAME_AFTER)) if language == ENGLISH else []
 
 
-def kinds(sentence: Sentence) -> list[list[str]]:
+def kinds(sentence: Sentence, language: str) -> list[list[str]]:
     """Return the phrases that the sentence may give as a hypernym of the term, a list for each cue (Hearst, 1992)."""
-    return list(_phrases(sentence, _KIND_BEFORE, _KIND_AFTER))
+    return list(_phrases(sentence, _KIND_BEFORE, _KIND_AFTER)) if language == ENGLISH else []
 
 
 def _phrases(sentence: Sentence, before: re.Pattern[str], after: re.Pattern[str]) -> Iterator[list[str]]:

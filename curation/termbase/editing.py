@@ -6,7 +6,6 @@ from dataclasses import replace
 from curation.errors import InputError
 from curation.termbase.combining import combined, union
 from curation.termbase.entries import (
-    ENGLISH,
     Entry,
     EntryTerm,
     PartOfSpeech,
@@ -18,18 +17,23 @@ from curation.termbase.entries import (
     term_text,
 )
 from curation.termbase.requests import Edit, TermEdit
+from curation.text.languages import ENGLISH
 from models.vocabulary import TermStatus
 
 
-def edited(entry: Entry, edit: Edit) -> Entry:
-    """Return a copy of the entry with the edit applied. `edit.broader` must already be resolved to ids."""
+def edited(entry: Entry, edit: Edit, usual_language: str = ENGLISH) -> Entry:
+    """Return a copy of the entry with the edit applied. `edit.broader` must already be resolved to ids.
+
+    A first term is in the `usual_language`, unless it is given one.
+    """
     entry = deepcopy(entry)
     for change in edit.terms:
-        _edit_term(entry, change)
+        _edit_term(entry, change, usual_language)
     if not entry.terms:
         raise InputError("A concept needs a term. To take away its last one, remove the concept.")
     if edit.definition is not None or edit.definition_source is not None:
-        _define(entry, edit.definition, edit.definition_source, language_tag(edit.language))
+        language = language_tag(edit.language) if edit.language else None
+        _define(entry, edit.definition, edit.definition_source, language)
     if edit.subject_field is not None:
         entry.subject_field = one_line(edit.subject_field) or None
     if edit.notes is not None:
@@ -81,9 +85,13 @@ def split(entry: Entry, moved: list[str], shared: list[str]) -> tuple[Entry, Ent
     return replace(entry, terms=staying), Entry("", going, [], entry.subject_field, [], list(entry.broader))
 
 
-def _edit_term(entry: Entry, change: TermEdit) -> None:
+def _edit_term(entry: Entry, change: TermEdit, usual_language: str) -> None:
     """Add, change or remove one term of the entry, in place."""
-    text, language = term_text(change.text), language_tag(change.language)
+    text = term_text(change.text)
+    # Of two terms that are spelled alike, the one in the concept's own language comes first.
+    tags = entry.by_language()
+    having = [tag for tag, terms in tags.items() if any(term.text == text for term in terms)]
+    language = language_tag(change.language or next(iter(having or tags), usual_language))
     theirs = [term for term in entry.terms if term.language == language]
     if (term := next((term for term in theirs if term.text == text), None)) is None:
         if change.remove or change.new_text:
@@ -108,16 +116,12 @@ def _edit_term(entry: Entry, change: TermEdit) -> None:
         term.contexts = union(term.contexts, [Quote(context, one_line(change.context_source or "") or None)])
 
 
-def _define(entry: Entry, text: str | None, source: str | None, language: str) -> None:
-    """Set or clear the entry's first definition in a language, in place.
+def _define(entry: Entry, text: str | None, source: str | None, language: str | None) -> None:
+    """Set or clear the entry's first definition in a language, or by default the one that it is shown with, in place.
 
     A new wording does not inherit the old one's source.
     """
-    old = (
-        entry.definition
-        if language == ENGLISH
-        else next((d for d in entry.definitions if d.language == language), None)
-    )
+    old = entry.definition_in(language) if language else entry.definition
     unchanged = old.text if old else ""
     text, source = unchanged if text is None else prose(text), source and one_line(source)
     if old and old.text == text:
@@ -126,7 +130,7 @@ def _define(entry: Entry, text: str | None, source: str | None, language: str) -
         at = entry.definitions.index(old)
         entry.definitions[at : at + 1] = [Quote(text, source or None, old.language)] if text else []
     elif text:
-        entry.definitions.append(Quote(text, source or None, language))
+        entry.definitions.append(Quote(text, source or None, language or entry.language))
     elif source:
         raise InputError("There is no definition for that source.")
 

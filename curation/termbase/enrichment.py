@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from sqlmodel import Session, col, func, select, update
 from curation.learning.logistic import fit_logistic
 from curation.termbase import store
 from curation.termbase.entries import Entry, TermType, report_source
+from curation.termbase.equivalents import equivalents
 from curation.termbase.history import undo
 from curation.termbase.reading import version
 from curation.termbase.requests import Edit, TermEdit
 from curation.termbase.results import Enrichment, Suggested, Suggestion
 from curation.termbase.suggestions import Evidence, Found, find_all
-from curation.termbase.vocabulary import Vocabulary, is_abbreviation
+from curation.termbase.vocabulary import Vocabularies, is_abbreviation
 from curation.text.folding import fold
 from models.bulk import among, select_in
 from models.tables import Batch, Term
@@ -25,6 +27,8 @@ from models.vocabulary import TermStatus
 
 # What each cue is taken to be worth in log odds, until answers say otherwise. A kind's own name is its intercept.
 WEIGHTS = {
+    "equivalent": -6.0,
+    "equivalent, meaning": 7.0,
     "synonym": -1.0,
     "abbreviation": 4.0,
     "same abbreviation": 1.5,
@@ -70,7 +74,13 @@ WEIGHTS = {
 # The standard deviation of the prior around each weight: some five answers outweigh it.
 _SPREAD = 1.0
 _ANSWERS_LEARNT_FROM = 2000
-_MOST_OF_A_KIND = {Suggested.SYNONYM: 6, Suggested.BROADER: 3, Suggested.DEFINITION: 4, Suggested.CONTEXT: 2}
+_MOST_OF_A_KIND = {
+    Suggested.EQUIVALENT: 3,
+    Suggested.SYNONYM: 6,
+    Suggested.BROADER: 3,
+    Suggested.DEFINITION: 4,
+    Suggested.CONTEXT: 2,
+}
 # The queue asks only about suggestions that are this likely. The concept's page has the others too.
 WORTH_ASKING = 0.25
 # One look at the queue passes over at most this many concepts that have nothing to ask.
@@ -107,15 +117,16 @@ def scored(session: Session, found: Iterable[Found]) -> list[Found]:
     return sorted(map(marked, found), key=lambda one: -one.suggestion.score)
 
 
-def suggestions(session: Session, vocabulary: Vocabulary, entry: Entry) -> list[Found]:
-    """Return a concept's best suggestions of each kind, and then the refused ones."""
-    ranked, best = scored(session, find_all(session, vocabulary, entry)), []
+def suggestions(session: Session, vocabularies: Vocabularies, entry: Entry) -> list[Found]:
+    """Return a concept's best suggestions of each kind in each language, and then the refused ones."""
+    found = [*equivalents(session, vocabularies, entry), *find_all(session, vocabularies, entry)]
+    ranked, best = scored(session, found), []
     refused = [one for one in ranked if one.suggestion.refused]
-    for kind, most in _MOST_OF_A_KIND.items():
+    for (kind, most), language in product(_MOST_OF_A_KIND.items(), sorted({one.suggestion.language for one in found})):
+        of_kind = [one for one in ranked if (one.suggestion.kind, one.suggestion.language) == (kind, language)]
         # Each refused context would be followed by another, without end.
-        used_up = sum(one.suggestion.kind is kind is Suggested.CONTEXT for one in refused)
-        of_kind = [one for one in ranked if one.suggestion.kind is kind and not one.suggestion.refused]
-        best += of_kind[: max(most - used_up, 0)]
+        used_up = sum(one.suggestion.refused for one in of_kind if kind is Suggested.CONTEXT)
+        best += [one for one in of_kind if not one.suggestion.refused][: max(most - used_up, 0)]
     return best + refused
 
 
@@ -132,17 +143,17 @@ def worth_asking(entry: Entry, found: Iterable[Found]) -> list[Suggestion]:
 
 def edit_for(entry: Entry, suggestion: Suggestion) -> Edit:
     """Return the edit that gives an entry a suggested term, definition or context."""
-    text, source = suggestion.text, report_source(suggestion.report_id or "")
+    text, source, language = suggestion.text, report_source(suggestion.report_id or ""), suggestion.language
     if suggestion.kind is Suggested.DEFINITION:
-        return Edit(definition=text, definition_source=source)
-    english = [term for term in entry.terms if term.is_english]
+        return Edit(definition=text, definition_source=source, language=language)
+    terms = [term for term in entry.terms if term.code == language]
     if suggestion.kind is Suggested.CONTEXT:
-        term = max(english, key=lambda term: fold(term.text).lower() in fold(text).lower())
+        term = max(terms, key=lambda term: fold(term.text, language).lower() in fold(text, language).lower())
         return Edit([TermEdit(term.text, term.language, context=text, context_source=source)])
     if is_abbreviation(text):
-        return Edit([TermEdit(text, type=TermType.ABBREVIATION)])
-    is_long_form = all(is_abbreviation(term.text) for term in english)
-    return Edit([TermEdit(text, status=TermStatus.PREFERRED if is_long_form else None)])
+        return Edit([TermEdit(text, language, type=TermType.ABBREVIATION)])
+    is_long_form = all(is_abbreviation(term.text) for term in terms)
+    return Edit([TermEdit(text, language, status=TermStatus.PREFERRED if is_long_form else None)])
 
 
 def answers_to(session: Session, ids: Iterable[str]) -> list[SuggestionAnswer]:
@@ -154,8 +165,9 @@ def answers_to(session: Session, ids: Iterable[str]) -> list[SuggestionAnswer]:
 def note_answer(session: Session, found: Found, author: str, change: int | None, asked: Sequence[Suggestion]) -> None:
     """Store that a suggestion was taken in that `change`, or without one refused. `asked` is what the queue had."""
     one = found.suggestion
-    # Of the other kinds, one is enough.
-    settled = one.kind if change and one.kind is not Suggested.SYNONYM else None
+    # Of the other kinds, one is enough, or of equivalents one in each language.
+    alike = [other for other in asked if other.kind is one.kind and change and one.kind is not Suggested.SYNONYM]
+    settled = [other for other in alike if other.language == one.language or one.kind is not Suggested.EQUIVALENT]
     session.add(
         SuggestionAnswer(
             concept_id=session.exec(select(Concept.id).where(Concept.name == found.concept)).one(),
@@ -163,7 +175,7 @@ def note_answer(session: Session, found: Found, author: str, change: int | None,
             evidence=found.evidence,
             taken=change is not None,
             change_id=change,
-            finishes=all(other.id == one.id or other.kind is settled for other in asked),
+            finishes=all(other.id == one.id or other in settled for other in asked),
             author=author,
         )
     )
@@ -180,13 +192,13 @@ def withdraw_answers(session: Session, answers: Iterable[SuggestionAnswer], auth
     return change
 
 
-def next_to_enrich(session: Session, vocabulary: Vocabulary, offset: int, staying: str | None) -> Enrichment:
+def next_to_enrich(session: Session, vocabularies: Vocabularies, offset: int, staying: str | None) -> Enrichment:
     """Return the first concept that has something to ask, from the place of `staying` or else from the offset."""
     names = _queue(session)
     offset = names.index(staying) if staying in names else offset
     for at, name in enumerate(names[offset : offset + _MOST_PASSED_OVER], offset):
         entry = store.get(session, name)
-        if asked := worth_asking(entry, suggestions(session, vocabulary, entry)):
+        if asked := worth_asking(entry, suggestions(session, vocabularies, entry)):
             return Enrichment(entry, version(session, name), asked, at, len(names))
     return Enrichment(None, None, [], min(offset + _MOST_PASSED_OVER, len(names)), len(names))
 

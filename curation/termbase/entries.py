@@ -8,9 +8,9 @@ from typing import Any
 from unicodedata import normalize
 
 from curation.errors import InputError
+from curation.text.languages import ENGLISH, language_code
 from models.vocabulary import DISCOURAGED, TermStatus
 
-ENGLISH = "en"
 LONGEST_TERM = 500
 _TAG = re.compile(r"(?:[a-z]{2,3}|[xi](?=-))(?:-[a-z0-9]{1,8}){0,6}")
 # What XML cannot hold, or no database can.
@@ -84,8 +84,9 @@ class EntryTerm:
         return self.status in DISCOURAGED
 
     @property
-    def is_english(self) -> bool:
-        return is_english(self.language)
+    def code(self) -> str:
+        """Its language as reports have it, without a region: fr for fr-CA."""
+        return code_of(self.language)
 
 
 @dataclass(slots=True)
@@ -107,9 +108,23 @@ class Entry:
         return min(self.terms, key=_rank).text
 
     @property
+    def language(self) -> str:
+        """The code of the label's language."""
+        return min(self.terms, key=_rank).code
+
+    @property
     def definition(self) -> Quote | None:
-        """The first definition that is in English or has no language."""
-        return next((one for one in self.definitions if is_english(one.language or ENGLISH)), None)
+        """The first definition in the label's language or in none, or else the first in English."""
+        return self.definition_in(self.language) or self.definition_in(ENGLISH)
+
+    def definition_in(self, language: str) -> Quote | None:
+        """Return the first definition with this tag or code. One without a tag is in the label's language."""
+        tagged = ((one, one.language or self.language) for one in self.definitions)
+        return next((one for one, tag in tagged if language in {tag, code_of(tag)}), None)
+
+    def good_terms(self, code: str) -> list[EntryTerm]:
+        """Return its terms in one language that are not discouraged, the preferred first."""
+        return sorted((term for term in self.terms if term.code == code and not term.discouraged), key=_rank)
 
     def is_told_by_case(self, term: EntryTerm) -> bool:
         """Return whether only letter case separates the term from one of opposite standing, as with WiFi and Wifi."""
@@ -124,8 +139,14 @@ class Entry:
         return grouped
 
 
-def is_english(language: str) -> bool:
-    return language.partition("-")[0] in {ENGLISH, "eng"}
+def is_english(tag: str) -> bool:
+    return code_of(tag) == ENGLISH
+
+
+@lru_cache(maxsize=1024)
+def code_of(tag: str) -> str:
+    """Return the code of a tag's language, or the tag itself if it names none."""
+    return language_code(tag) or tag
 
 
 def _rank(term: EntryTerm) -> tuple[bool, bool, bool]:

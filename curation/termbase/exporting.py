@@ -18,6 +18,7 @@ from curation.termbase.formats.language_names import languages_in
 from curation.termbase.importing import back_matter
 from curation.termbase.reading import topics_of
 from curation.termbase.requests import Form
+from curation.terms.lookup import term_languages
 from curation.terms.variants import read_variants, whole
 from models.replacing import replacing
 from models.tables import Report, Term
@@ -75,7 +76,8 @@ def exported(
     labels: dict[str, str] = dict(named.all())
     entries = partial(_entries, session, labels, 0 if form is Form.SPACY else contexts)
     spellings, base = partial(_spellings, session), base or skos_writing.DEFAULT_BASE
-    outgoing = Outgoing(entries, labels, back_matter(session), spellings, base, languages_in(languages))
+    wanted = languages_in(languages) or (term_languages(session)[:1] if form is Form.SPACY else ())
+    outgoing = Outgoing(entries, labels, back_matter(session), spellings, base, wanted)
     return (part.encode() if isinstance(part, str) else part for part in _WRITERS[form](outgoing))
 
 
@@ -93,32 +95,36 @@ def _entries(session: Session, labels: dict[str, str], contexts: int) -> Iterato
             entry.broader = [name for name in broader if name in labels and name != entry.id]
             entry.topics = union(entry.topics, [topic.name for topic in topics.get(entry.id, ())])
             for term in entry.terms if quotes else ():
-                term.contexts += quotes.get((id_, term.text), ()) if term.is_english else ()
+                term.contexts += quotes.get((id_, term.text, term.code), ())
             yield entry
 
 
-def _contexts(session: Session, first: int, last: int, most: int) -> dict[tuple[int, str], list[Quote]]:
-    """Return contexts from the reports for the concepts `first` to `last`, by concept and term.
+def _contexts(session: Session, first: int, last: int, most: int) -> dict[tuple[int, str, str], list[Quote]]:
+    """Return contexts from the reports for the concepts `first` to `last`, by concept, term and language.
 
     A term of several concepts gets none, since nothing tells which meaning a report has.
     """
-    query = select(Designation.concept_id, Designation.text, Term.id).join(Term, col(Term.id) == Designation.term_id)
+    query = select(Designation.concept_id, Designation.text, Designation.language, Term.id)
+    query = query.join(Term, col(Term.id) == Designation.term_id)
     if not (rows := session.exec(query.where(col(Designation.concept_id).between(first, last))).all()):
         return {}
     from curation.terms.contexts import read_contexts
 
-    homes = store.having(session, {id_ for _, _, id_ in rows})
+    homes = store.having(session, {id_ for *_, id_ in rows})
     found = read_contexts(session, [id_ for id_, names in homes.items() if len(names) == 1], most)
     return {
-        (concept, text): [Quote(one_line(c.before + c.term + c.after), report_source(c.report_id)) for c in found[id_]]
-        for concept, text, id_ in rows
+        (concept, text, language): [
+            Quote(one_line(c.before + c.term + c.after), report_source(c.report_id)) for c in found[id_]
+        ]
+        for concept, text, language, id_ in rows
         if id_ in found
     }
 
 
-def _spellings(session: Session) -> dict[str, list[str]]:
-    """Return the spellings that the reports have for each term of the termbase."""
+def _spellings(session: Session, language: str) -> dict[str, list[str]]:
+    """Return the spellings that the reports have for each of the termbase's terms in one language."""
     query = select(Designation.text, Term.text, Term.variants).join(Term, col(Term.id) == Designation.term_id)
+    query = query.where(Term.language == language)
     return {
         text: list(map(whole, read_variants(written, variants, 1))) for text, written, variants in session.exec(query)
     }

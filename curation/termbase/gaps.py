@@ -1,25 +1,33 @@
-"""Finding what the termbase lacks: definitions, long forms, and merges of concepts that are likely the same."""
+"""Finding what the termbase lacks: definitions, long forms, equivalents, and merges of likely duplicates."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from sqlmodel import Session, col, func, select
 
+from curation.reports.batches import newest_batch_id
 from curation.termbase import store
 from curation.termbase.enrichment import WORTH_ASKING, scored
 from curation.termbase.requests import GapKind
 from curation.termbase.results import Gap, Named
-from curation.termbase.suggestions import other_names, synonyms
-from curation.termbase.vocabulary import Vocabulary, is_abbreviation
+from curation.termbase.suggestions import Found, other_names, synonyms
+from curation.termbase.vocabulary import Vocabularies, is_abbreviation
+from curation.terms.lookup import term_language, term_languages
 from models.tables import Term
 from models.termbase import Concept, Designation, Revision
+from models.vocabulary import DISCOURAGED
 
 
-def gaps(session: Session, kind: GapKind, encoder: str) -> list[Gap]:
-    """Return the gaps of one kind."""
+def gaps(session: Session, kind: GapKind, language: str | None, encoder: str) -> list[Gap]:
+    """Return the gaps of one kind. A `language` narrows all but the missing definitions to that one."""
+    wanted = term_language(language) if language else None
+    if kind is GapKind.NO_EQUIVALENT:
+        return _without_equivalent(session, wanted)
     if kind is GapKind.DUPLICATES:
-        return _likely_duplicates(session, Vocabulary(session, encoder))
-    return _without_definition(session) if kind is GapKind.NO_DEFINITION else _without_long_form(session)
+        return _likely_duplicates(session, Vocabularies(session, encoder), wanted)
+    return _without_definition(session) if kind is GapKind.NO_DEFINITION else _without_long_form(session, wanted)
 
 
 def _without_definition(session: Session) -> list[Gap]:
@@ -28,39 +36,62 @@ def _without_definition(session: Session) -> list[Gap]:
     return _most_used_first(session, [Named(*row) for row in session.exec(query.order_by(Concept.sorted_as))])
 
 
-def _without_long_form(session: Session) -> list[Gap]:
-    """Return the concepts whose English terms are all abbreviations, the most used first."""
-    bare = [concept for concept, terms in _terms(session) if all(map(is_abbreviation, terms))]
-    return _most_used_first(session, bare)
+def languages_of(session: Session) -> list[str]:
+    """Return the languages that a concept should have: those of the reports, and then the termbase's others."""
+    listed = sorted(session.exec(select(Designation.language).distinct()))
+    return list(dict.fromkeys([*(term_languages(session) if newest_batch_id(session) else []), *listed]))
 
 
-def _likely_duplicates(session: Session, vocabulary: Vocabulary) -> list[Gap]:
+def _without_equivalent(session: Session, language: str | None) -> list[Gap]:
+    """Return the concepts that have no term to use in some language, with those languages, the most used first."""
+    wanted, has = [language] if language else languages_of(session), defaultdict(set)
+    for name, one, status in session.exec(select(Concept.name, Designation.language, Designation.status).join(Concept)):
+        if status not in DISCOURAGED:
+            has[name].add(one)
+    live = (
+        select(Concept.name, Concept.label)
+        .where(col(Concept.label) > "")
+        .order_by(col(Concept.sorted_as), col(Concept.id))
+    )
+    lacking = [Named(name, label or "") for name, label in session.exec(live) if not has[name].issuperset(wanted)]
+    return [
+        replace(gap, lacks=[one for one in wanted if one not in has[gap.id]])
+        for gap in _most_used_first(session, lacking)
+    ]
+
+
+def _without_long_form(session: Session, language: str | None) -> list[Gap]:
+    """Return the concepts whose terms in some language are all abbreviations, the most used first."""
+    bare = [concept for concept, _, terms in _terms(session, language) if all(map(is_abbreviation, terms))]
+    return _most_used_first(session, list(dict.fromkeys(bare)))
+
+
+def _likely_duplicates(session: Session, vocabularies: Vocabularies, language: str | None) -> list[Gap]:
     """Return each pair of concepts that may be one and was not refused, the likeliest first.
 
-    Only the concepts that the vocabulary holds are compared.
+    Only the concepts that a vocabulary holds are compared, each with those of the same language.
     """
-    held = {concept.id for one in vocabulary.held.values() for concept in one.concepts}
-    concepts = {concept.id: (concept, terms) for concept, terms in _terms(session) if concept.id in held}
-    found = [
-        one
-        for concept, terms in concepts.values()
-        for one in synonyms(vocabulary, concept.id, terms, other_names(vocabulary, terms))
-        if one.suggestion.concept
-    ]
+    found, names = list[Found](), {}
+    for concept, code, terms in _terms(session, language):
+        if concept.id in (vocabulary := vocabularies[code]).terms_of:
+            alike = synonyms(vocabulary, concept.id, terms, other_names(vocabulary, terms))
+            found += [one for one in alike if one.suggestion.concept]
+            names[concept.id] = concept.name
     pairs, uses = dict[frozenset[str | None], Gap](), _uses(session)
     for one in scored(session, found):
         if one.suggestion.score >= WORTH_ASKING and not one.suggestion.refused:
-            gap = Gap(one.concept, concepts[one.concept][0].name, uses.get(one.concept, 0), one.suggestion)
+            gap = Gap(one.concept, names[one.concept], uses.get(one.concept, 0), one.suggestion)
             pairs.setdefault(frozenset([one.concept, one.suggestion.concept]), gap)
     return list(pairs.values())
 
 
-def _terms(session: Session) -> Iterator[tuple[Named, list[str]]]:
-    """Yield each concept with its English terms, alphabetically."""
-    query = select(Concept.name, Concept.label, Designation.text).join(Designation)
-    rows = session.exec(query.order_by(col(Concept.sorted_as), col(Concept.id), col(Designation.term_id)))
-    for concept, its_rows in groupby(rows, lambda row: Named(row[0], row[1] or "")):
-        yield concept, [row[2] for row in its_rows]
+def _terms(session: Session, language: str | None) -> Iterator[tuple[Named, str, list[str]]]:
+    """Yield each concept with each of its languages, or the one given, and its terms in that, alphabetically."""
+    query = select(Concept.name, Concept.label, Designation.language, Designation.text).join(Designation)
+    query = query.order_by(col(Concept.sorted_as), col(Concept.id), col(Designation.language), col(Designation.term_id))
+    rows = session.exec(query.where(Designation.language == language) if language else query)
+    for (name, label, code), its_rows in groupby(rows, lambda row: row[:3]):
+        yield Named(name, label or ""), code, [row[3] for row in its_rows]
 
 
 def _uses(session: Session) -> dict[str, int]:

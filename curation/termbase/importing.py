@@ -11,12 +11,11 @@ from curation.errors import InputError
 from curation.files import limits
 from curation.files.grids import Quoting
 from curation.files.tables import SUFFIXES, File
-from curation.ids import term_id
 from curation.messages import a_few, counted
 from curation.reports.choosing import TERMBASES, Memory, recall, remember
 from curation.termbase import store
 from curation.termbase.combining import combined, union
-from curation.termbase.entries import ENGLISH, Entry, report_source, unpack
+from curation.termbase.entries import Entry, report_source, unpack
 from curation.termbase.formats.contents import Cited, Fault, ImportOptions, Incoming, Placed
 from curation.termbase.formats.language_names import UNDETERMINED, languages_in
 from curation.termbase.formats.picklists import unknown_statuses
@@ -26,7 +25,7 @@ from curation.termbase.formats.tbx_reading import read_tbx
 from curation.termbase.formats.xml_files import opened, root_name
 from curation.termbase.identities import Arrival, Identities
 from curation.termbase.results import Conflict, Imported
-from curation.text.folding import fold
+from curation.terms.lookup import id_of, term_languages
 from curation.topics.lookup import accepted_names
 from models.database import Database
 from models.tables import Report
@@ -90,6 +89,7 @@ def _read(database: Database, file: File, options: ImportOptions) -> _Read:
     with database.read() as session:
         reports = set(map(report_source, session.exec(select(Report.name))))
         topics, remembered = set(accepted_names(session).values()), recall(session, TERMBASES)
+        options = replace(options, usual_language=term_languages(session)[0])
     incoming, arrivals, faults = _incoming(file, options, remembered), list[Arrival](), list[str]()
     unknown, undetermined = dict[str, list[str]](), list[str]()
     for found in _with_usable_ids(incoming.entries):
@@ -155,7 +155,7 @@ def _incoming(file: File, options: ImportOptions, remembered: Memory) -> Incomin
     from curation.termbase.formats.skos_reading import read_skos
 
     statements = read_rdf_xml(file) if suffix in _XML else read_turtle(file, options.encoding)
-    return read_skos(file, statements, next(iter(options.languages), ENGLISH))
+    return read_skos(file, statements, next(iter(options.languages), options.usual_language))
 
 
 @dataclass
@@ -235,7 +235,7 @@ class _Plan:
                 entry = unpack(found.entry or "")
                 if found.automatic and other not in self.drafts and store.keys_of(entry)[0].term_id == key.term_id:
                     imported, had = draft.unpacked(), {one.term_id for one in draft.keys}
-                    imported.terms += [term for term in entry.terms if term_id(fold(term.text)) not in had]
+                    imported.terms += [term for term in entry.terms if id_of(term.text, term.code) not in had]
                     draft, self.drafts[other] = store.drafted(imported), store.Draft(merged_into=name)
                 else:
                     self._shared.append((arrival, name, other, key.text))

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from sqlmodel import Session, and_, col, func, or_, select, true
 
 from curation.errors import InputError
-from curation.ids import public_id, term_id
+from curation.ids import public_id
 from curation.results import Page
 from curation.termbase import store
 from curation.termbase.entries import Entry, unpack
 from curation.termbase.results import ConceptSummary, Named, Usage, WholeConcept
-from curation.text.folding import fold
+from curation.terms.lookup import id_of, term_languages
 from curation.text.search import unpack_ids
 from curation.topics.lookup import accepted_names
 from curation.topics.members import filed_under_accepted
@@ -38,14 +38,14 @@ def named(session: Session, id_or_term: str) -> Entry:
     if not found:
         raise InputError(f"No concept has the id or the term {id_or_term!r}.")
     if len(found) > 1:
-        choices = ", ".join(f"{one.id} ({one.name})" for one in found)
+        choices = ", ".join(f"{one.id} ({one.name}, {store.get(session, one.id).language})" for one in found)
         raise InputError(f"{id_or_term!r} is a term of several concepts. Give the id of one: {choices}.")
     return store.get(session, found[0].id)
 
 
 def with_term(session: Session, text: str) -> list[Named]:
-    """Return the concepts that have this English term, oldest first."""
-    return with_terms(session, [term_id(fold(text))])
+    """Return the concepts that have this term in one of the reports' languages, oldest first."""
+    return with_terms(session, [id_of(text, language) for language in term_languages(session)])
 
 
 def with_terms(session: Session, term_ids: Iterable[int]) -> list[Named]:
@@ -55,7 +55,7 @@ def with_terms(session: Session, term_ids: Iterable[int]) -> list[Named]:
 
 
 def _abroad(session: Session, text: str) -> list[Named]:
-    """Return the concepts that have this term in any language. It scans them, since only English terms are indexed."""
+    """Return the concepts that have this term in any language, as it is spelled. It scans them all."""
     has_it = col(Concept.words).contains(text := text.casefold(), autoescape=True)
     rows = session.exec(
         select(Concept.name, Concept.label, Concept.words).where(has_it, _LIVE).order_by(col(Concept.id))
@@ -95,7 +95,8 @@ def page_of_concepts(
     query = select(Concept.name).where(_LIVE)
     if search:
         words = (col(Concept.words).contains(w, autoescape=True) for w in search.casefold().split()[:_MOST_WORDS_ASKED])
-        folded = select(Designation.concept_id).where(Designation.term_id == term_id(fold(search.lower())))
+        ids = [id_of(search.lower(), language) for language in term_languages(session)]
+        folded = select(Designation.concept_id).where(col(Designation.term_id).in_(ids))
         query = query.where(or_(and_(true(), *words), col(Concept.id).in_(folded), Concept.name == search))
     if subject_field:
         query = query.where(Concept.subject_field == subject_field)
@@ -142,6 +143,7 @@ def _usage(session: Session, keys: tuple[store.Key, ...]) -> list[Usage]:
     return [
         Usage(
             term=key.text,
+            language=key.language,
             term_id=public_id(Kind.TERM, term.id),
             verdict=term.status if term.decision_id or term.status is Status.DISPUTED else None,
             count=term.count,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
+from curation.termbase.entries import PartOfSpeech, TermType
 from models.vocabulary import TermStatus
 
 
@@ -11,11 +11,12 @@ from models.vocabulary import TermStatus
 class TermEdit:
     """A change to one term, which is added if the concept lacks it.
 
-    A field that is None stays as it is. A `context` is added to the others.
+    A field that is None stays as it is. A `context` is added to the others. Without a `language`, it is the one in
+    which the concept has this text, or else the concept's own, or for a new concept that of most reports.
     """
 
     text: str
-    language: str = ENGLISH
+    language: str | None = None
     new_text: str | None = None
     status: TermStatus | None = None
     type: TermType | None = None
@@ -30,14 +31,14 @@ class TermEdit:
 class Edit:
     """A change to one concept. A field that is None stays as it is, and an empty one is cleared.
 
-    `language` is the definition's. `broader` takes concepts' ids or terms. With a `version`, the edit is refused if the
-    concept has changed since.
+    `language` is the definition's, by default the concept's own. `broader` takes concepts' ids or terms. With a
+    `version`, the edit is refused if the concept has changed since.
     """
 
     terms: list[TermEdit] = field(default_factory=list)
     definition: str | None = None
     definition_source: str | None = None
-    language: str = ENGLISH
+    language: str | None = None
     subject_field: str | None = None
     notes: list[str] | None = None
     broader: list[str] | None = None
@@ -64,6 +65,7 @@ class GapKind(StrEnum):
 
     NO_DEFINITION = "no-definition"
     NO_LONG_FORM = "no-long-form"
+    NO_EQUIVALENT = "no-equivalent"
     DUPLICATES = "duplicates"
 
 

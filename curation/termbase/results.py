@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from curation.results import Context, Page
 from curation.termbase.entries import Entry
+from curation.text.languages import ENGLISH
 from models.termbase import Action
 from models.vocabulary import Status, TermStatus
 
@@ -41,6 +42,7 @@ class Usage:
     count: int
     reports: int
     contexts: list[Context]
+    language: str = ENGLISH
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +156,7 @@ class Imported:
 class Suggested(StrEnum):
     """A kind of suggestion."""
 
+    EQUIVALENT = "equivalent"
     SYNONYM = "synonym"
     BROADER = "broader"
     DEFINITION = "definition"
@@ -162,10 +165,10 @@ class Suggested(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
-    """A synonym, broader concept, definition or context that the reports suggest.
+    """An equivalent in another language, synonym, broader concept, definition or context that the reports suggest.
 
     `concept` is the one that has that term already. `report_id` is the report with the evidence. `score` is how likely
-    it is to be taken.
+    it is to be taken. An equivalent's `contexts` show the concept's own term in use, and then the equivalent.
     """
 
     kind: Suggested
@@ -176,6 +179,8 @@ class Suggestion:
     id: str = ""
     score: float = 0.0
     refused: bool = False
+    language: str = ENGLISH
+    contexts: tuple[Context, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,12 +199,16 @@ class Enrichment:
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """A concept that lacks something, and how many reports use it. `duplicate` suggests a concept to merge into it."""
+    """A concept that lacks something, and how many reports use it.
+
+    `duplicate` suggests a concept to merge into it, and `lacks` has the languages in which it has no term.
+    """
 
     id: str
     term: str
     reports: int
     duplicate: Suggestion | None = None
+    lacks: list[str] = field(default_factory=list)
 
     @property
     def other_id(self) -> str | None:
@@ -226,10 +235,15 @@ class Frequency:
 
 @dataclass(frozen=True, slots=True)
 class Concordance:
-    """A term's uses. `frequencies` has every batch, oldest first. `lines` come from the newest report first."""
+    """A term's uses in one `language`. `languages` counts its uses in each one that has any.
+
+    `frequencies` has every batch, oldest first. `lines` come from the newest report first.
+    """
 
     frequencies: list[Frequency]
     lines: Page[Context]
+    language: str
+    languages: dict[str, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -241,3 +255,4 @@ class DeprecatedUse(Context):
     concept: str
     use_instead: str | None
     ambiguous: bool
+    language: str

@@ -12,24 +12,31 @@ from curation.ids import term_id
 from curation.termbase.entries import SHORTENED, Entry, EntryTerm, one_line, pack, unpack
 from curation.termbase.redaction import masked_entry, texts_in
 from curation.terms.listed import mark_listed
+from curation.terms.lookup import id_of
 from curation.text.folding import fold
+from curation.text.languages import LANGUAGES
 from curation.text.masking import Mask
 from models.bulk import ROWS_AT_ONCE, among, insert_all, select_in, update_all
+from models.database import Database
+from models.tables import Fact
 from models.termbase import Action, Broader, Change, Concept, Designation, Revision
 from models.vocabulary import TermStatus
 
 # Enough for a phrase, and under what PostgreSQL can index.
 _LONGEST_LABEL = 200
 _LONGEST_BARE_ACRONYM = 3
+# A migration leaves this fact where `keys_of` has come to give other keys than are stored.
+_INDEX_OUTDATED = "termbase index outdated"
 
 
 class Key(NamedTuple):
-    """A term as the index has it: the id and text of its folded form, its spelling and its status."""
+    """A term as the index has it: the id and text of its folded form, its spelling, status and language."""
 
     term_id: int
     key: str
     text: str
     status: TermStatus | None
+    language: str
 
 
 class Draft(NamedTuple):
@@ -69,22 +76,23 @@ def drafted(entry: Entry) -> Draft:
 
 
 def keys_of(entry: Entry) -> tuple[Key, ...]:
-    """Return the index keys of an entry's English terms. Of spellings that fold alike, an approved one is kept."""
-    keys: dict[str, Key] = {}
+    """Return the index keys of an entry's terms. Of spellings that fold alike, an approved one is kept."""
+    keys: dict[int, Key] = {}
     for term in sorted(entry.terms, key=lambda term: term.discouraged):
         for key in folded(entry, term):
-            keys.setdefault(key, Key(term_id(key), key, term.text, term.status))
+            id_ = term_id(key, term.code)
+            keys.setdefault(id_, Key(id_, key, term.text, term.status, term.code))
     return tuple(keys.values())
 
 
 def folded(entry: Entry, term: EntryTerm) -> list[str]:
-    """Return the folded forms under which reports may have a term of the entry. Only English terms have any."""
-    if not term.is_english:
+    """Return the folded forms under which reports may have a term of the entry. A language not handled has none."""
+    if term.code not in LANGUAGES:
         return []
     # In a glossary that is all capitals, PUMP is also the word.
     in_capitals = all(one.text.isupper() for one in entry.terms)
     is_word = in_capitals and len(term.text) > _LONGEST_BARE_ACRONYM and term.type not in SHORTENED
-    return [key for form in (term.text, term.text.lower())[: 1 + is_word] if (key := fold(form))]
+    return [key for form in (term.text, term.text.lower())[: 1 + is_word] if (key := fold(form, term.code))]
 
 
 def present(*columns: Any) -> Any:
@@ -143,7 +151,7 @@ def names_for(number: int) -> Iterator[str]:
 
 def free_name(session: Session, entry: Entry) -> str:
     """Return an unused id for a new concept, derived from its label."""
-    return next(name for name in names_for(term_id(fold(entry.label))) if not stored(session, [name]))
+    return next(name for name in names_for(id_of(entry.label, entry.language)) if not stored(session, [name]))
 
 
 def name_of_equal(session: Session, entry: Entry) -> str | None:
@@ -188,6 +196,21 @@ def mask_revisions(session: Session, mask: Mask) -> None:
             concept.sqlmodel_update(_columns(draft, change_id))
             _index(session, [(concept_id, draft)])
             mark_listed(session, terms)
+
+
+def renew_index(database: Database) -> None:
+    """Index every concept's terms again, if an upgrade has asked for that."""
+    with database.read() as session:
+        if session.get(Fact, _INDEX_OUTDATED) is None:
+            return
+    with database.write() as session:
+        live = present(Concept.id, Revision.entry).where(col(Revision.entry).is_not(None)).order_by(Concept.id)
+        for rows in batched(session.execute(live).all(), ROWS_AT_ONCE):
+            drafts = [(id_, drafted(unpack(packed))) for id_, packed in rows]
+            terms = _unindex(session, [id_ for id_, _ in drafts])
+            _index(session, drafts)
+            mark_listed(session, {*terms, *(key.term_id for _, draft in drafts for key in draft.keys)})
+        session.exec(delete(Fact).where(col(Fact.name) == _INDEX_OUTDATED))
 
 
 def _columns(draft: Draft, change_id: int) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from dataclasses import replace
 
 from sqlmodel import Session, col, select
 
-from curation.ids import term_id
 from curation.learning.verdicts import CITED, covered_by
 from curation.messages import a_few
 from curation.termbase import store
@@ -18,8 +17,9 @@ from curation.termbase.entries import SHORTENED, Entry, EntryTerm, PartOfSpeech,
 from curation.terms.abbreviations import read_links
 from curation.terms.citation import citation_forms
 from curation.terms.forms import variants_of
+from curation.terms.lookup import id_of
 from curation.terms.variants import read_variants, readings
-from curation.text.folding import fold, is_acronym
+from curation.text.folding import is_acronym
 from models.abbreviations import Meaning
 from models.bulk import select_in
 from models.tables import Decision, Report, Sighting, Term
@@ -111,7 +111,7 @@ class _Concepts:
         self._edited: dict[str, Entry] = {}
         for name, found in self._stored.items():
             if found.entry and found.automatic:
-                self._terms[name] = {term_id(fold(term.text)): term for term in unpack(found.entry).terms}
+                self._terms[name] = {id_of(term.text, term.code): term for term in unpack(found.entry).terms}
             elif found.entry:
                 self._edited[name] = unpack(found.entry)
         self._homes |= store.having(session, {id_ for terms in self._terms.values() for id_ in terms})
@@ -158,8 +158,9 @@ class _Concepts:
         self._put(home, id_, term)
         for short, name in shorts:
             text, part = self._terms[name][short].text, self._terms[name][short].part_of_speech
+            copy = EntryTerm(text, term.language, type=type_of_short(text), part_of_speech=part)
             if home not in self._edited or home not in self._homes[short]:
-                self._put(home, short, EntryTerm(text, type=type_of_short(text), part_of_speech=part))
+                self._put(home, short, copy)
         return term.text
 
     def respell(self, id_: int) -> str | None:
@@ -248,10 +249,10 @@ def accepted_terms(session: Session, ids: list[int]) -> dict[int, EntryTerm]:
         own = decision.candidate_id == term.id
         given = (decision.text or decision.shown.get(CITED)) if own else covered_by(decision.shown).get(term.id)
         # Reports may have it only in capitals or misspelt, which would be another term.
-        same = (one for one in readings(given or now[term.id]) if term_id(fold(one)) == term.id)
+        same = (one for one in readings(given or now[term.id]) if id_of(one, term.language) == term.id)
         text = one_line(next(same, now[term.id]))
         terms[term.id] = EntryTerm(
-            text, type=type_of_short(text, TermType.FULL_FORM), part_of_speech=parts.get(term.id)
+            text, term.language, type=type_of_short(text, TermType.FULL_FORM), part_of_speech=parts.get(term.id)
         )
     return terms
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from sqlmodel import Session, col, func, select
 
-from curation.ids import term_id
 from curation.reports.batches import newest_batch_id
 from curation.termbase.results import Named
 from curation.terms.abbreviations import links
+from curation.terms.lookup import id_of, term_languages
 from curation.text.encoding import load_encoder
 from curation.text.folding import fold
 from curation.text.passages import Floats
-from curation.text.stop_words import STOP_WORDS
+from curation.text.stop_words import stop_words
 from models.bulk import among, select_in
 from models.tables import Term
 from models.termbase import Concept, Designation
@@ -38,14 +38,16 @@ class Known(NamedTuple):
 
 
 class Vocabulary:
-    """The terms that suggestions come from. The most used are held, with the encoder's vectors, and compared."""
+    """The terms of one language. The most used are held, with the encoder's vectors, and compared."""
 
-    def __init__(self, session: Session, encoder: str) -> None:
+    def __init__(self, session: Session, encoder: str, language: str) -> None:
+        self.language = language
         # A termbase without reports is no reason to fetch a model.
         self._session, self._encoder = session, encoder if newest_batch_id(session) else None
         listed = select(Designation.term_id).outerjoin(Term, col(Term.id) == Designation.term_id)
+        listed = listed.where(Designation.language == language)
         listed = listed.order_by(func.coalesce(Term.reports, 0).desc(), col(Designation.term_id)).limit(_TERMS_ENCODED)
-        pending = select(Term.id).where(Term.status == Status.PENDING, Term.score > 0)
+        pending = select(Term.id).where(Term.status == Status.PENDING, Term.score > 0, Term.language == language)
         pending = pending.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(_PENDING_ENCODED)
         self.held = self.look_up([*session.exec(listed), *session.exec(pending)])
         self._long_forms, self._short_forms = links(session, {id_: one.text for id_, one in self.held.items()})
@@ -59,7 +61,14 @@ class Vocabulary:
             for concept in one.concepts:
                 self.terms_of[concept.id].append(one.text)
         for one in self._spelt_out:
-            self._by_initials[initials(one.text)].append(one)
+            self._by_initials[self.initials(one.text)].append(one)
+
+    def fold(self, text: str) -> str:
+        return fold(text, self.language)
+
+    def initials(self, text: str) -> str:
+        """Return the first letters of a term's words, other than function words, in capitals."""
+        return "".join(word[0] for word in self.fold(text).split() if word not in stop_words(self.language)).upper()
 
     def look_up(self, ids: Collection[int]) -> dict[int, Known]:
         """Return those of the terms that the termbase has, or that are candidates and not rejected, by id."""
@@ -76,11 +85,11 @@ class Vocabulary:
 
     def find(self, texts: Iterable[str]) -> list[Known]:
         """Return the known terms that these texts spell, in the order given."""
-        return list(self.look_up([term_id(fold(text)) for text in texts]).values())
+        return list(self.look_up([id_of(text, self.language) for text in texts]).values())
 
     def other_forms(self, text: str) -> tuple[list[str], list[str]]:
         """Return a term's long forms and its abbreviations."""
-        id_ = term_id(fold(text))
+        id_ = id_of(text, self.language)
         known = (self._long_forms, self._short_forms) if id_ in self.held else links(self._session, {id_: text})
         return known[0].get(id_, []), known[1].get(id_, [])
 
@@ -117,6 +126,16 @@ class Vocabulary:
         return (cosines - usual) / (1 - usual)
 
 
+class Vocabularies(dict[str, Vocabulary]):
+    """Each language's vocabulary, read when it is first asked for. `languages` are those of the reports."""
+
+    def __init__(self, session: Session, encoder: str) -> None:
+        self._session, self._encoder, self.languages = session, encoder, term_languages(session)
+
+    def __missing__(self, language: str) -> Vocabulary:
+        return self.setdefault(language, Vocabulary(self._session, self._encoder, language))
+
+
 @lru_cache(maxsize=2)
 def _kept_vectors(encoder: str, use: str) -> dict[str, Floats | None]:
     return {}
@@ -125,7 +144,3 @@ def _kept_vectors(encoder: str, use: str) -> dict[str, Floats | None]:
 def is_abbreviation(text: str) -> bool:
     """Tell whether a term is only short words in capitals, such as EDG or MSIVs."""
     return all(1 < len(word) <= len("ABCDEF") and word.removesuffix("s").isupper() for word in text.split())
-
-
-def initials(text: str) -> str:
-    return "".join(word[0] for word in fold(text).split() if word not in STOP_WORDS).upper()

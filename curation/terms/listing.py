@@ -149,6 +149,7 @@ def described(
             contexts=found.get(row["id"], []),
             reasons=reasons.get(row["id"], []),
             citation_form=corrected.get(row["id"]) or cited[row["id"]],
+            language=row["language"],
             together_with=together.get(row["id"], []),
         )
         for row in (row._mapping for row in rows)

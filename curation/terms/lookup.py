@@ -1,30 +1,61 @@
-"""Finding the stored term that a text spells."""
+"""Finding the stored term that a text spells. One spelling is a different term in each language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sqlmodel import Session, col, select
 
+from curation.errors import InputError
 from curation.ids import term_id
+from curation.reports.language import report_languages
 from curation.terms.variants import readings
 from curation.text.folding import fold
+from curation.text.languages import ENGLISH, LANGUAGES, language_code, language_name
 from models.bulk import among
 from models.tables import Term
 from models.vocabulary import Status
 
 
-def possible_ids(text: str) -> Iterator[int]:
+def id_of(text: str, language: str) -> int:
+    """Return the id of the term that has exactly this spelling."""
+    return term_id(fold(text, language), language)
+
+
+def term_languages(session: Session) -> list[str]:
+    """Return the languages in which the reports give terms, commonest first. Without any, that is English."""
+    return [code for code in report_languages(session) if code in LANGUAGES] or [ENGLISH]
+
+
+def term_language(tag: str) -> str:
+    """Return the code for a language's tag or name, or raise `InputError` if no terms are found in that language."""
+    if (code := language_code(tag)) is None or code not in LANGUAGES:
+        raise InputError(f"The language {tag!r} is not one of {', '.join(LANGUAGES)}.")
+    return code
+
+
+def possible_ids(text: str, language: str = ENGLISH) -> Iterator[int]:
     """Yield the ids of the terms that the text may spell, likeliest first."""
-    return (term_id(fold(reading)) for reading in readings(text))
+    return (id_of(reading, language) for reading in readings(text))
 
 
-def written_id(session: Session, text: str) -> int:
+def written_id(session: Session, text: str, language: str) -> int:
     """Return the id of the stored term that the text spells, or else the id that it would get."""
-    return next((id_ for id_ in possible_ids(text) if session.get(Term, id_)), term_id(fold(text)))
+    return next((id_ for id_ in possible_ids(text, language) if session.get(Term, id_)), id_of(text, language))
+
+
+def spelled(session: Session, text: str, languages: Iterable[str]) -> Term | None:
+    """Return the stored term that the text spells, if any. Raises `InputError` if several of the languages have one."""
+    found = [term for one in languages if (term := session.get(Term, written_id(session, text, one)))]
+    if len(found) > 1:
+        names = " and ".join(f"{language_name(term.language)} ({term.language})" for term in found)
+        raise InputError(f"{text!r} is a candidate in {names}. Give its id or its language.")
+    return found[0] if found else None
 
 
 def rejected_among(session: Session, texts: set[str]) -> set[str]:
-    """Return those of the texts that spell a rejected term."""
-    ids = {text: term_id(fold(text)) for text in texts}
-    rows = session.exec(select(Term.id, Term.status).where(among(session, col(Term.id), ids.values())))
-    rejected = {id_ for id_, status in rows if status is Status.REJECTED}
-    return {text for text, id_ in ids.items() if id_ in rejected}
+    """Return those of the texts that spell a rejected term, and no accepted one in another language."""
+    languages = term_languages(session)
+    ids = {text: {id_of(text, language) for language in languages} for text in texts}
+    query = select(Term.id, Term.status).where(among(session, col(Term.id), set[int]().union(*ids.values())))
+    status = dict(session.exec(query).all())
+    verdicts = {text: set(map(status.get, some)) for text, some in ids.items()}
+    return {text for text, some in verdicts.items() if Status.REJECTED in some and Status.ACCEPTED not in some}

@@ -17,7 +17,8 @@ class TermKind(StrEnum):
 class TermFilters:
     """The terms that pass all of these. Words are counted between spaces, and `count` is of occurrences in all reports.
 
-    `site` and `topic` keep the terms that occur in a report of theirs.
+    `site` and `topic` keep the terms that occur in a report of theirs. `language` has those that are wanted, such as
+    `("fr", "nl")`, and is empty for all.
     """
 
     min_words: int | None = None
@@ -27,6 +28,7 @@ class TermFilters:
     max_count: int | None = None
     site: str | None = None
     topic: str | None = None
+    language: tuple[str, ...] = ()
 
 
 ANY_TERM = TermFilters()

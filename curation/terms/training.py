@@ -109,11 +109,12 @@ def add_termbase(session: Session, model: Model, precedents: Precedents) -> None
     model.listed = count_listed(session)
     if model.listed < FEWEST_TO_LEARN_FROM:
         return
-    listed = latest().add_columns(Sighting.batch_id).where(IS_LISTED)
+    listed = latest().add_columns(Sighting.batch_id, Term.language).where(IS_LISTED)
     positives = session.execute(listed.order_by(col(Term.batch_id).desc(), Term.id).limit(_MOST_POSITIVES)).all()
     rows = list(positives)
-    for batch_id, count in Counter(row.batch_id for row in positives).items():
-        others = in_batch(batch_id).join(Term).where(Term.status != Status.ACCEPTED)
+    # Each is set against candidates of its own language, or the model would learn to favour the termbase's languages.
+    for (batch_id, language), count in Counter((row.batch_id, row.language) for row in positives).items():
+        others = in_batch(batch_id).join(Term).where(Term.status != Status.ACCEPTED, Term.language == language)
         # Ids are hashes, so the first few are a fair sample.
         rows += session.execute(others.order_by(Sighting.term_id).limit(_UNLABELLED * count // len(positives)))
     if len(rows) - len(positives) < FEWEST_TO_LEARN_FROM:

@@ -85,7 +85,7 @@ class Desk:
 
     def sync(self, *choice):
         synced = sync(self.workspace, self.studio, *choice)
-        self.projects = {project.screen: project.project for project in synced}
+        self.projects = {project.queue.name: project.project for project in synced}
         self.notes += [note for project in synced for note in project.pulled.notes]
         return synced
 

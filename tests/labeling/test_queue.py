@@ -8,7 +8,7 @@ from labeling import connection
 from labeling.decisions import take_decisions
 from labeling.installation import DATABASE
 from labeling.offers import Offers
-from labeling.projects import open_projects
+from labeling.projects import Queue, open_projects
 from labeling.pulling import Pulled, pull
 from labeling.queue import push
 from labeling.screens.candidates import label_config
@@ -161,7 +161,7 @@ def test_superseded_topics_leave(desk, sample):
 def test_a_task_answered_just_before_it_leaves_the_queue_counts(desk):
     answered, skipped, untouched = tasks = desk.waiting()[:3]
     decide_elsewhere(desk, Kind.TERM, Verdict.ACCEPT, *(task["data"]["candidate"] for task in tasks))
-    project = open_projects(desk.workspace, desk.studio)[Screen.TERM]
+    project = open_projects(desk.workspace, desk.studio)[Queue(Screen.TERM)]
     pull(desk.workspace, desk.studio, project, take_decisions, Pulled())
     desk.answer(answered, "accept")
     desk.answer(skipped, "accept", skip=True)

@@ -62,6 +62,22 @@ def assert_each_waits_once(desk):
     assert len(waiting) == len(set(waiting))
 
 
+def test_each_language_has_its_own_projects(multilingual, desk_for, studio):
+    desk = desk_for(multilingual, studio).configure(term_queue=3, quick_queue=1, recheck_share=0)
+    desk.sync()
+    first, projects = desk.waiting("French quick term")[0], desk.projects
+    ticked, unsure, *_ = rows(first)
+    submit(desk, first, [ticked, f"{unsure}?"])
+    desk.sdk.projects.delete(projects["German term"])
+    desk.sync()
+    for name, language in {"": "en", "French ": "fr", "German ": "de"}.items():
+        ids = desk.queue(f"{name}term") + rows(desk.waiting(f"{name}quick term")[0])
+        assert {term.language for term in multilingual.terms(ids=ids)} == {language}
+    assert [name for name in projects if desk.projects[name] != projects[name]] == ["German term"]
+    assert desk.queue("French term")[0] == unsure
+    assert [concept.languages for concept in multilingual.termbase.concepts().items] == [["fr"]]
+
+
 def test_a_sheet_is_recorded_once_and_the_unsure_go_to_the_detailed_screen(desk):
     task = desk.served(QUICK)
     ticked, unsure, both, *rest = rows(task)

@@ -6,7 +6,7 @@ import typer
 
 from api.cli.session import VIA, open_workspace
 from api.messages import say, show
-from curation.termbase.entries import ENGLISH, PartOfSpeech, TermType
+from curation.termbase.entries import PartOfSpeech, TermType
 from curation.termbase.requests import Edit, Reply, Side, TermEdit
 from models.vocabulary import TermStatus
 
@@ -17,7 +17,7 @@ app = typer.Typer()
 
 ConceptArgument = Annotated[str, typer.Argument(help="A concept's id, or a term that only it has.")]
 AuthorOption = Annotated[str | None, typer.Option(help="Who makes the change. Default: your login name.")]
-_Language = Annotated[str, typer.Option(help="A tag, such as de or pt-BR.")]
+_Language = Annotated[str | None, typer.Option(help="Such as de or pt-BR. Default: the concept's, or the reports'.")]
 _Definition = Annotated[str | None, typer.Option(help="Empty to clear it.")]
 _Source = Annotated[str | None, typer.Option(help="Where the definition is from. For a report: 'Report ID'.")]
 _Subject = Annotated[str | None, typer.Option(help="Empty to clear it.")]
@@ -29,7 +29,7 @@ _Broader = Annotated[list[str] | None, typer.Option(help="A broader concept, onc
 def add(
     ctx: typer.Context,
     terms: Annotated[list[str], typer.Argument(help="The preferred term, and then the admitted ones.")],
-    language: _Language = ENGLISH,
+    language: _Language = None,
     definition: _Definition = None,
     source: _Source = None,
     subject_field: _Subject = None,
@@ -48,7 +48,7 @@ def add(
 def edit(
     ctx: typer.Context,
     concept: ConceptArgument,
-    language: _Language = ENGLISH,
+    language: _Language = None,
     definition: _Definition = None,
     source: _Source = None,
     subject_field: _Subject = None,
@@ -66,7 +66,7 @@ def term(
     ctx: typer.Context,
     concept: ConceptArgument,
     text: Annotated[str | None, typer.Argument(help="The term. Default: the one that names the concept.")] = None,
-    language: _Language = ENGLISH,
+    language: _Language = None,
     status: Annotated[TermStatus | None, typer.Option(case_sensitive=False)] = None,
     type_: Annotated[TermType | None, typer.Option("--type", case_sensitive=False)] = None,
     part_of_speech: Annotated[PartOfSpeech | None, typer.Option(case_sensitive=False)] = None,

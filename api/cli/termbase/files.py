@@ -84,7 +84,7 @@ def export_termbase(
     form: Annotated[Form | None, typer.Option("--format", case_sensitive=False, help="Default: by the ending.")] = None,
     contexts: Annotated[int, typer.Option(min=0, max=8, help="Quote the reports, this many times for each term.")] = 0,
     base: Annotated[str | None, typer.Option(metavar="IRI", help="The start of SKOS concepts' IRIs.")] = None,
-    languages: Annotated[str, typer.Option(metavar="en,de", help="A glossary's languages. Default: all.")] = "",
+    languages: Annotated[str, typer.Option(metavar="en,de", help="A glossary's languages, or spaCy's one.")] = "",
 ) -> None:
     """Write the termbase to a file."""
     termbase = open_workspace(ctx).termbase

@@ -20,10 +20,21 @@ from curation.messages import counted
 from curation.results import Context
 from curation.termbase.entries import Quote
 from curation.termbase.requests import GapKind
+from curation.termbase.results import (
+    ConceptSummary,
+    Concordance,
+    DeprecatedUse,
+    Frequency,
+    PastChange,
+    Suggestion,
+    VerdictConflict,
+)
+from curation.text.languages import ENGLISH, language_name
 
 app = typer.Typer()
 
 TermArgument = Annotated[str, typer.Argument(help="Any word or phrase.")]
+_UsedIn = Annotated[str | None, typer.Option(help="The reports' language. Default: the one that uses it most.")]
 
 
 @app.command("list")
@@ -36,8 +47,6 @@ def list_concepts(
     limit: LimitOption = None,
 ) -> None:
     """List concepts alphabetically."""
-    from curation.termbase.results import ConceptSummary
-
     read = partial(
         open_workspace(ctx).termbase.concepts, search=search, subject_field=subject_field, deprecated=deprecated
     )
@@ -49,7 +58,7 @@ def show_concept(ctx: typer.Context, concept: ConceptArgument) -> None:
     """Show a concept's entry, with contexts from the reports."""
     termbase = open_workspace(ctx).termbase
     found = termbase.concept(concept)
-    entry, usage = found.entry, {one.term: one for one in found.usage}
+    entry, usage = found.entry, {(one.term, one.language): one for one in found.usage}
     show(f"{entry.label} ({entry.id})")
     facts = [("Definition", _quoted(one)) for one in entry.definitions] + [("Subject field", entry.subject_field)]
     for label, named in (("Broader", found.broader), ("Narrower", found.narrower), ("Shares a term", found.homographs)):
@@ -64,7 +73,7 @@ def show_concept(ctx: typer.Context, concept: ConceptArgument) -> None:
         show(f"\n{term.text} ({', '.join(filter(None, [term.language, term.status, term.type, term.part_of_speech]))})")
         for line in [*map(_quoted, term.contexts), *(f"Note: {note}" for note in term.notes)]:
             show(f"  {line}")
-        if term.is_english and (used := usage.get(term.text)):
+        if used := usage.get((term.text, term.code)):
             verdict = f", {used.verdict} in review" if used.verdict else ""
             show(f"  {counted(used.count, 'time')} in {counted(used.reports, 'report')}{verdict}")
             for context in used.contexts:
@@ -86,9 +95,7 @@ def suggest(
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List the synonyms, broader concepts, definitions and contexts that the reports suggest. Nothing is changed."""
-    from curation.termbase.results import Suggestion
-
+    """List the equivalents, synonyms, broader concepts, definitions and contexts that the reports suggest."""
     termbase = open_workspace(ctx).termbase
     if concept is not None:
         found = termbase.suggestions(concept, with_refused=with_refused)
@@ -98,26 +105,30 @@ def suggest(
         if queue.entry:
             say(f"For {queue.entry.label!r} ({queue.entry.id}), number {queue.offset + 1:,} of {queue.total:,}:")
         found = queue.suggestions
-    write_list(found, limit, form, Suggestion, ["id", "kind", "text", "score", "reason", *["refused"] * with_refused])
+    language = ["language"] * any(one.language != ENGLISH or one.contexts for one in found)
+    brief = ["id", "kind", "text", *language, "score", "reason", *["refused"] * with_refused]
+    write_list(found, limit, form, Suggestion, brief)
 
 
 @app.command()
 def gaps(
     ctx: typer.Context,
     kind: Annotated[GapKind, typer.Argument(case_sensitive=False)] = GapKind.NO_DEFINITION,
+    language: Annotated[
+        str | None, typer.Option(help="Only the gaps in this language, other than of definitions.")
+    ] = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
-    """List the concepts that have no definition, have no long form, or are likely duplicates."""
-    more = ["other_id", "other_term", "suggestion_id"] if kind is GapKind.DUPLICATES else []
-    write_list(partial(open_workspace(ctx).termbase.gaps, kind), limit, form, ["id", "term", "reports", *more])
+    """List the concepts that lack a definition, a long form or a language, or are likely duplicates."""
+    more = {GapKind.DUPLICATES: ["other_id", "other_term", "suggestion_id"], GapKind.NO_EQUIVALENT: ["lacks"]}
+    read = partial(open_workspace(ctx).termbase.gaps, kind, language=language)
+    write_list(read, limit, form, ["id", "term", "reports", *more.get(kind, [])])
 
 
 @app.command()
 def conflicts(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List the terms on which a verdict and the termbase differ, with the two ways that `resolve` offers."""
-    from curation.termbase.results import VerdictConflict
-
     brief = ["term", "problem", "keep_verdict", "keep_termbase"]
     write_list(open_workspace(ctx).termbase.conflicts(), limit, form, VerdictConflict, brief)
 
@@ -130,8 +141,6 @@ def history(
     limit: LimitOption = None,
 ) -> None:
     """List who changed what, newest first."""
-    from curation.termbase.results import PastChange
-
     brief = ["id", "made_at", "author", "differences" if concept else "summary", "undone_by"]
     write_list(partial(open_workspace(ctx).termbase.history, concept=concept), limit, form, PastChange, brief)
 
@@ -140,23 +149,34 @@ def history(
 def concordance(
     ctx: typer.Context,
     term: TermArgument,
+    language: _UsedIn = None,
     batch: Annotated[str | None, typer.Option(help="Only this batch's.")] = None,
     form: FormatOption = Format.TABLE,
     limit: LimitOption = None,
 ) -> None:
     """List every use of a term with the words around it, newest first."""
-    termbase = open_workspace(ctx).termbase
-    write_list(lambda limit: termbase.concordance(term, batch=batch, limit=limit).lines, limit, form, Context)
+    read = partial(open_workspace(ctx).termbase.concordance, term, language=language, batch=batch)
+    write_list(lambda limit: _naming_others(read(limit=limit)).lines, limit, form, Context)
+
+
+def _naming_others(found: Concordance) -> Concordance:
+    """Say which other languages use the term, and return the concordance."""
+    for code, count in found.languages.items():
+        if code != found.language:
+            say(f"{language_name(code)} reports have it {counted(count, 'time')}. See --language {code}.")
+    return found
 
 
 @app.command()
 def frequency(
-    ctx: typer.Context, term: TermArgument, form: FormatOption = Format.TABLE, limit: LimitOption = None
+    ctx: typer.Context,
+    term: TermArgument,
+    language: _UsedIn = None,
+    form: FormatOption = Format.TABLE,
+    limit: LimitOption = None,
 ) -> None:
     """List how often each batch has a term."""
-    from curation.termbase.results import Frequency
-
-    found = open_workspace(ctx).termbase.concordance(term, limit=0).frequencies
+    found = _naming_others(open_workspace(ctx).termbase.concordance(term, language=language, limit=0)).frequencies
     write_list(lambda limit: found[::-1][:limit][::-1], limit, form, Frequency)
 
 
@@ -168,7 +188,5 @@ def check(
     limit: LimitOption = None,
 ) -> None:
     """List where a batch uses deprecated and superseded terms, and what to use instead."""
-    from curation.termbase.results import DeprecatedUse
-
     brief = ["report_id", "before", "term", "after", "use_instead", "ambiguous"]
     write_list(partial(open_workspace(ctx).termbase.check, batch=batch), limit, form, DeprecatedUse, brief)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from curation.files.grids import Quoting
 from curation.termbase.entries import Entry
 from curation.termbase.results import TableColumn
+from curation.text.languages import ENGLISH
 
 # A person or a source that TBX entries cite: its "section", its "id", and its "items" as pairs of type and text.
 type Cited = dict[str, Any]
@@ -22,6 +23,8 @@ class ImportOptions:
     header_row: int | None = None
     quoting: Quoting | None = None
     skip_faulty: bool = False
+    # That of the terms whose language nothing tells.
+    usual_language: str = ENGLISH
 
 
 class Placed(NamedTuple):
@@ -56,13 +59,13 @@ class Incoming:
 class Outgoing:
     """The termbase as a writer takes it.
 
-    `labels` are by concept id. `spellings` gives how the reports write each English term, by its text. `base` is the
-    prefix of the concepts' IRIs in SKOS, and `languages` are those wanted in a glossary.
+    `labels` are by concept id. `spellings` gives how the reports write each term of a language, by its text. `base`
+    is the prefix of the concepts' IRIs in SKOS, and `languages` are those wanted in a glossary or in spaCy's patterns.
     """
 
     entries: Callable[[], Iterator[Entry]]
     labels: Mapping[str, str]
     back_matter: list[Cited]
-    spellings: Callable[[], Mapping[str, list[str]]]
+    spellings: Callable[[str], Mapping[str, list[str]]]
     base: str
     languages: Sequence[str] = ()

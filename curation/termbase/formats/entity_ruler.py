@@ -1,11 +1,13 @@
-"""Writing the English terms as patterns for spaCy's EntityRuler, one JSON object a line."""
+"""Writing one language's terms as patterns for spaCy's EntityRuler, one JSON object a line."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from curation.errors import InputError
 from curation.termbase.formats.contents import Outgoing
+from curation.terms.lookup import term_language
 from curation.text.folding import is_acronym
 
 
@@ -16,18 +18,21 @@ class _Term(NamedTuple):
 
 
 def write_patterns(outgoing: Outgoing) -> Iterator[str]:
-    """Yield a line of JSON for each spelling of each English term.
+    """Yield a line of JSON for each spelling of each term in the language that is wanted.
 
     Spellings are split by spaCy's own tokenizer, since a pattern that is tokenized another way matches nothing.
     """
     from curation.text.library import spacy
 
-    tokenizer, spellings = spacy.blank("en").tokenizer, outgoing.spellings()
+    if outgoing.languages[1:]:
+        raise InputError("A spaCy pipeline has one language, so give --languages just one.")
+    language = term_language(outgoing.languages[0])
+    tokenizer, spellings = spacy.blank(language).tokenizer, outgoing.spellings(language)
     terms = [
         _Term(entry.id, term.text, term.discouraged)
         for entry in outgoing.entries()
         for term in entry.terms
-        if term.is_english
+        if term.code == language
     ]
     # Between two labels spaCy would choose by chance. So the first here has the spelling: a warning, if any applies.
     terms.sort(key=lambda term: not term.discouraged)

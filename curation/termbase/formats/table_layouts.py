@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from curation.errors import InputError
-from curation.termbase.entries import ENGLISH, is_english
+from curation.termbase.entries import is_english
 from curation.termbase.formats.language_names import coded_language
 from curation.termbase.formats.picklists import NO, YES
 from curation.termbase.formats.table_columns import ALL, ALWAYS, OTHER, SOURCE, TARGET, Column, column, meaning
@@ -213,18 +213,18 @@ def by_position(fields: list[Field], languages: Sequence[str]) -> None:
         field.take(one)
 
 
-def give_languages(fields: list[Field], languages: Sequence[str]) -> str:
+def give_languages(fields: list[Field], languages: Sequence[str], usual: str) -> str:
     """Put the given languages in place of source and target, and return the language of whatever names none."""
     sides = {field.language for field in fields if field.role in TERMS}
     if languages[1:] or TARGET not in sides:
-        given = dict(zip((SOURCE, TARGET), languages or [ENGLISH], strict=False))
+        given = dict(zip((SOURCE, TARGET), languages or [usual], strict=False))
     else:
         given = {} if SOURCE in sides or not languages else {TARGET: languages[0]}
     in_cells = {field.language for field in fields if field.role == "language"}
     for field in fields:
         if field.language in given.keys() - in_cells:
             field.language = given[field.language or ""]
-    default = given.get(SOURCE, ENGLISH)
+    default = given.get(SOURCE, usual)
     of_terms = [field.language or default for field in fields if field.role in TERMS]
     return default if None in sides else min(of_terms, key=lambda one: not is_english(one), default=default)
 

@@ -129,7 +129,7 @@ class _Sheet:
         else:
             layouts.by_position(self.fields, options.languages)
         self._choose(remembered.get(header_key(table.headings), {}), options.columns)
-        self._default = layouts.give_languages(self.fields, options.languages)
+        self._default = layouts.give_languages(self.fields, options.languages, options.usual_language)
         layouts.give_owners(self.fields)
 
     def _choose(self, recalled: Mapping[str, str], columns: Mapping[str, str]) -> None:

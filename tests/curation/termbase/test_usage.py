@@ -218,7 +218,7 @@ def test_what_the_termbase_lacks(termbase, editor, add):
     ],
 )
 def test_defining_sentences(text, cue):
-    assert defining_cue(Sentence(*text.split("*"))) == cue
+    assert defining_cue(Sentence(*text.split("*")), "en") == cue
 
 
 def test_words_that_are_used_alike_are_suggested_as_synonyms(read, termbase, add):

@@ -1,0 +1,153 @@
+"""Terms of several languages in one workspace. English and French reports both have "cavitation"."""
+
+import json
+from io import BytesIO
+
+import pytest
+from openpyxl import load_workbook
+
+from curation import InputError, Kind, Status
+from curation.review.decision_files import review_sheet
+from curation.termbase.cues import Sentence, defining_cue, kinds
+from curation.termbase.requests import Edit, TermEdit
+from curation.terms.options import TermFilters
+
+
+@pytest.fixture
+def termbase(multilingual):
+    return multilingual.termbase
+
+
+def terms_of(termbase, concept):
+    return {(term.language, term.text) for term in termbase.concept(concept).entry.terms}
+
+
+def of_kind(termbase, concept, kind):
+    return [one for one in termbase.suggestions(concept) if one.kind == kind]
+
+
+def test_a_reviewer_takes_only_the_languages_that_they_read(multilingual, termtide):
+    listed = termtide(
+        multilingual.folder, "terms", "list", "--language", "fr", "--language", "German", "--format", "jsonl"
+    )
+    assert {row["language"] for row in listed.rows} == {"fr", "de"}
+    terms = multilingual.terms(status=Status.PENDING, filters=TermFilters(language=("de",)), limit=5)
+    headings, *rows = load_workbook(BytesIO(review_sheet(terms))).active.values
+    assert [row[headings.index("language")] for row in rows] == ["de"] * 5
+    with pytest.raises(InputError, match="'Klingon' is not one of en, de"):
+        multilingual.terms(filters=TermFilters(language=("Klingon",)))
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ({"term": "cavitation"}, r"is a candidate in English \(en\) and French \(fr\). Give its id or its language"),
+        ({"term": "zeppelin"}, "No report has 'zeppelin', so give its language"),
+        ({"term": "cavitation", "language": "xx"}, "'xx' is not one of"),
+    ],
+)
+def test_a_language_is_never_guessed(multilingual, write, row, cause):
+    with pytest.raises(InputError, match=f"said.csv.*{cause}"):
+        multilingual.decide(Kind.TERM, write("said.csv", [row | {"decision": "accept"}]))
+    assert not multilingual.decisions()
+
+
+def test_a_verdict_holds_for_one_language_and_makes_an_entry_in_it(multilingual, termbase, write):
+    rows = "cavitation,fr,accept,\ncavitation,English,reject,\nRückschlagventilen,,accept,\ngazole,,,gazole routier\n"
+    multilingual.decide(Kind.TERM, write("said.csv", f"term,language,decision,corrected\n{rows}"))
+    assert [multilingual.term("cavitation", language=one).status for one in ("en", "fr")] == ["rejected", "accepted"]
+    assert [(one.term, one.languages) for one in termbase.concepts().items] == [
+        ("cavitation", ["fr"]),
+        ("gazole routier", ["fr"]),
+        ("Rückschlagventil", ["de"]),
+    ]
+    assert not termbase.conflicts()
+    exported = termbase.exported("tbx", contexts=1).decode()
+    assert '<langSec xml:lang="en"' not in exported
+    assert "Report FR-11" in exported
+
+
+def test_an_edit_without_a_language_is_in_the_concepts_own(termbase, editor, add):
+    french, english = add(TermEdit("cavitation", "fr")), add("cavitation")
+    with pytest.raises(InputError, match=r"several concepts.*\(cavitation, fr\)"):
+        termbase.concept("cavitation")
+    editor.edit(french, Edit([TermEdit("cavitation", status="deprecated"), TermEdit("bulles")], definition="Un bruit."))
+    assert terms_of(termbase, french) == {("fr", "cavitation"), ("fr", "bulles")}
+    assert termbase.concept(french).entry.definition.language == "fr"
+    assert not termbase.concept(english).homographs
+
+
+def test_a_concordance_is_of_one_language_and_names_the_others(termbase):
+    found = termbase.concordance("cavitation", language="French")
+    assert {line.report_id for line in found.lines.items} == {"FR-11"}
+    assert found.languages.keys() == {"en", "fr"}
+    assert termbase.concordance("groupes électrogènes").language == "fr"
+
+
+def test_the_check_follows_inflection_and_elision_and_keeps_to_its_language(termbase, add):
+    def replaced(good, bad, language):
+        add("unused", TermEdit(good, language), TermEdit(bad, language, status="deprecated"))
+
+    replaced("servomoteur", "actionneurs électriques", "fr")
+    replaced("calibrage", "certificat d’étalonnage", "fr-CA")
+    replaced("Rückflussverhinderer", "Rückschlagventil", "de")
+    replaced("bubbling", "cavitation", "en")
+    uses = termbase.check().items
+    assert {(use.report_id[:2], use.language) for use in uses} == {("MR", "en"), ("FR", "fr"), ("DE", "de")}
+    assert {(use.term, use.use_instead) for use in uses} >= {
+        ("actionneur électrique", "servomoteur"),
+        ("certificat d'étalonnage", "calibrage"),
+        ("Rückschlagventilen", "Rückflussverhinderer"),
+    }
+    assert "FR-11" not in {use.report_id for use in uses}
+
+
+def test_english_cues_are_not_tried_on_other_languages():
+    dutch = Sentence("", "Klep", " is an de leiding gelast.")
+    assert (defining_cue(dutch, "en"), bool(kinds(dutch, "en"))) == ("is a", True)
+    assert (defining_cue(dutch, "nl"), kinds(dutch, "nl")) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("term", "head", "language"), [("vanne motorisée", "vanne", "fr"), ("Rückschlagventil", "Ventil", "de")]
+)
+def test_suggestions_keep_to_the_language_and_know_its_heads(termbase, add, term, head, language):
+    add(TermEdit(head, language)), add("valve"), add("motorised valve")
+    concept = add(TermEdit(term, language))
+    assert of_kind(termbase, concept, "broader")[0].text == head
+    assert {one.language for one in termbase.suggestions(concept) if one.kind != "equivalent"} == {language}
+
+
+def test_the_gaps_say_which_concepts_lack_which_language(termbase, add):
+    add("pump", TermEdit("pompe", "fr"), TermEdit("Pumpe", "de"))
+    add("valve", TermEdit("vanne", "fr"), TermEdit("Klappe", "de", status="deprecated"))
+    add(TermEdit("roulement", "fr"))
+    assert {gap.term: gap.lacks for gap in termbase.gaps("no-equivalent").items} == {
+        "valve": ["de"],
+        "roulement": ["en", "de"],
+    }
+    assert [gap.term for gap in termbase.gaps("no-equivalent", language="en").items] == ["roulement"]
+
+
+def test_an_imported_termbase_teaches_the_ranking_in_each_of_its_languages(multilingual, editor, write):
+    french = ["pompe", "vanne", "roulement", "capteur", "actionneur", "moteur diesel"]
+    german = ["Pumpe", "Ventil", "Lager", "Sensor", "Anlasser", "Dieselmotor"]
+    editor.import_file(
+        write("terms.csv", [{"fr": one, "de": other} for one, other in zip(french, german, strict=True)])
+    )
+    assert {term.language for term in multilingual.terms(status=Status.ACCEPTED)} == {"fr", "de"}
+    assert multilingual.retrain()[0].ranking == "termbase"
+
+
+def test_spacy_patterns_are_those_of_one_language(termbase, add):
+    add("valve", TermEdit("vanne d'isolement", "fr"))
+
+    def patterns(**language):
+        return [
+            token["LOWER"]
+            for line in termbase.exported("spacy", **language).splitlines()
+            for token in json.loads(line)["pattern"]
+        ]
+
+    assert patterns(languages=["fr"]) == ["vanne", "d'", "isolement"]
+    assert "vanne" not in patterns()
