@@ -58,6 +58,10 @@ class Jobs:
         """Return the newest job of each name with those arguments, if it is waiting, running or has failed."""
         return records.open_studies(self._database, names, about)
 
+    def failures(self) -> Sequence[Job]:
+        """Return the failed jobs that are not outdated, newest first. Syncs have `label_studio_trouble`."""
+        return records.failures(self._database)
+
     def decided(self) -> None:
         """Submit a retraining if one is due. It is cheap, so call it whenever decisions were recorded."""
         retraining.ask_if_due(self.workspace)

@@ -25,7 +25,7 @@ REMOVAL, ERASURE, REBUILD = "removal", "erasure", "rebuild"
 _STUDIES_FOR_ADMINS = {REMOVAL, ERASURE, REBUILD}
 UNFINISHED = (JobStatus.WAITING, JobStatus.RUNNING)
 _RETENTION = timedelta(days=30)
-_STUDIES_LOOKED_AT = 200
+_JOBS_LOOKED_AT = 200
 _SYNC_RETENTION = timedelta(hours=1)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -104,7 +104,7 @@ def ask_for_study(database: Database, study: str, arguments: dict[str, Any]) -> 
 def open_studies(database: Database, studies: Sequence[str], about: dict[str, Any]) -> list[Job]:
     """Return the newest job of each study whose arguments include `about`, unless it is done or outdated."""
     with database.read() as session:
-        found = session.exec(_newest().where(col(JobRecord.study).in_(studies)).limit(_STUDIES_LOOKED_AT)).all()
+        found = session.exec(_newest().where(col(JobRecord.study).in_(studies)).limit(_JOBS_LOOKED_AT)).all()
         latest_ = {record.study: record for record in found[::-1] if about.items() <= record.arguments.items()}
         open_ = (_as_result(session, record) for record in latest_.values() if record.status is not JobStatus.DONE)
         return [job for job in open_ if not job.outdated]
@@ -144,6 +144,13 @@ def newest(database: Database, limit: int | None, offset: int) -> list[Job]:
         return [
             _as_result(session, record) for record in session.exec(_newest().where(shown).limit(limit).offset(offset))
         ]
+
+
+def failures(database: Database) -> list[Job]:
+    with database.read() as session:
+        failed = _newest().where(JobRecord.status == JobStatus.FAILED, JobRecord.kind != JobKind.SYNC)
+        jobs = [_as_result(session, record) for record in session.exec(failed.limit(_JOBS_LOOKED_AT)).all()]
+    return [job for job in jobs if not job.outdated]
 
 
 def latest(session: Session, kind: JobKind) -> JobRecord | None:

@@ -9,8 +9,8 @@ from curation.insight.results import Breakdown, Cell, Series
 # In pixels. A chart is never scaled down: it grows, and scrolls, until each period has room for its label.
 _LEFT, _RIGHT, _TOP, _LETTER, _LINE = 44, 12, 10, 7, 15
 _FONT, _LONGEST_LABEL = 11, 24
-# The page has room for two narrow charts side by side, or one wide one.
-_NARROW, _WIDE = (540, 130), (1120, 220)
+# A desk's page has room for three small charts side by side, two narrow ones or one wide one. A phone's has one small.
+_SMALL, _NARROW, _WIDE = (305, 130), (540, 130), (1120, 220)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,8 @@ def chart(found: Breakdown, series: Series, *, counts: bool, wide: bool = False)
     """Lay out one topic's counts, or its shares of all reports. Without estimates, it has what is filed."""
     cells, labels = series.cells(found.groups), [_label(found.by, group.name) for group in found.groups]
     needed = len(labels) * _LETTER * (max(map(len, labels)) + 1)
-    width, height = _WIDE if wide or needed > _NARROW[0] - _LEFT - _RIGHT else _NARROW
+    sizes = [] if wide else [_SMALL, _NARROW]
+    width, height = next((size for size in sizes if needed <= size[0] - _LEFT - _RIGHT), _WIDE)
     upright, room = needed > width - _LEFT - _RIGHT, width - _LEFT - _RIGHT
     step, bottom = max(room / len(labels), _FONT), _TOP + height
 

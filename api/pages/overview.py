@@ -1,18 +1,18 @@
 """The overview, and the pages of batches and jobs."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from api.http.jobs import PermittedJob
 from api.http.uploads import StartedIngest, TheUpload
-from api.pages.rendering import go_to, page
+from api.pages.rendering import go_to, link, page
 from api.web.filters import PagingQuery
 from api.web.parameters import IN_TURN, TheCaller, TheJobs, TheWorkspace
-from curation import InputError, Kind
+from curation import InputError, Kind, Status
 from curation.files.limits import MEGABYTE
 from curation.reports.options import ROLES
-from curation.results import uncounted_page
+from curation.results import Page, uncounted_page
 from models.recurrence_choices import Standing
 
 router = APIRouter()
@@ -24,7 +24,6 @@ _BYTES_READ_AT_ONCE = 20 * MEGABYTE
 
 @router.get("/")
 def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller) -> Response:
-    latest = jobs.list(_LATEST)
     return page(
         request,
         "overview",
@@ -32,13 +31,25 @@ def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, call
         forecast=workspace.browse.forecast(),
         batches=workspace.browse.batches(limit=_LATEST),
         models={kind: workspace.models.serving(kind) for kind in Kind},
-        jobs=latest,
-        failures=[job for job in latest if job.error and not job.outdated and caller.role.covers(job.role)],
+        jobs=jobs.list(_LATEST),
+        failures=[job for job in jobs.failures() if caller.role.covers(job.role)],
         recurrences=workspace.recurrences.groups(status=Standing.PENDING, limit=0).total,
         review_urls=jobs.review_urls(),
         trouble=jobs.label_studio_trouble(),
         upload_megabytes=workspace.settings.upload_megabytes,
     )
+
+
+@router.get("/next/{queue}")
+def next_page(workspace: TheWorkspace, queue: Literal["terms", "topics", "recurrences"]) -> Response:
+    """Redirect to the head of a queue, or to its list if nothing waits."""
+    pending: Page[Any]
+    if queue == "recurrences":
+        pending = workspace.recurrences.groups(status=Standing.PENDING, limit=1)
+    else:
+        listed = workspace.browse.terms if queue == "terms" else workspace.browse.topics
+        pending = listed(status=Status.PENDING, limit=1)
+    return go_to(link(f"/{queue}", pending.items[0].id) if pending.items else link(f"/{queue}", status="pending"))
 
 
 @router.get("/batches")

@@ -6,6 +6,7 @@ This works on the finished HTML, so neither a form nor its route has anything to
 import re
 from collections import defaultdict
 from contextlib import suppress
+from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
 import httpx
@@ -21,14 +22,15 @@ from api.pages.rendering import options_in, with_field_names
 type Sent = dict[str, list[str]]
 
 # Hidden fields that say when and where a page was loaded, and not what its form is about.
-_CIRCUMSTANCES = {"seen", "back"}
+_SEEN = {"seen", "seen_ruling", "version"}
+_CIRCUMSTANCES = {*_SEEN, "back"}
 _NOT_IN_HTML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-async def form_again(request: Request, code: int, cause: str, *, stale: bool = False) -> HTMLResponse | None:
+async def form_again(request: Request, code: int, cause: str) -> HTMLResponse | None:
     """Return the page that the request's form was on, as it now stands. None if no form of ours sent the request.
 
-    A form that was `stale` has now seen what others did. Any other has seen no more than it had before.
+    After a conflict, the form has seen what others did. After any other refusal, it has seen no more than before.
     """
     sent = await _sent(request)
     if request.method == "GET" and not sent:
@@ -38,7 +40,7 @@ async def form_again(request: Request, code: int, cause: str, *, stale: bool = F
             continue
         form = next((one for one in page.forms if _could_send(one, request, sent)), None)
         if form is not None:
-            _fill(form, sent, keep_seen=not stale)
+            _fill(form, sent, keep_seen=code != HTTPStatus.CONFLICT)
             _explain(form, cause)
         elif request.method == "POST":
             # What the form was about has gone, or has changed.
@@ -120,7 +122,7 @@ def _fill(form: HtmlElement, sent: Sent, *, keep_seen: bool) -> None:
         if kind in ("checkbox", "radio"):
             field.checked = field.get("value", "on") in values
         elif kind == "hidden":
-            if name == "seen" and keep_seen and values:
+            if name in _SEEN and keep_seen and values:
                 field.value = values[0]
         elif not values or field.tag == "button" or kind in ("file", "password"):
             continue
@@ -136,11 +138,12 @@ def _fill(form: HtmlElement, sent: Sent, *, keep_seen: bool) -> None:
 
 def _explain(form: HtmlElement, cause: str) -> None:
     """Put the cause at the head of the form, mark the fields that it names, and unfold them."""
-    labels, named = {}, options_in(cause)
+    labels, named = dict[str, str](), options_in(cause)
     for field in _fields(form):
         own = field.xpath("normalize-space(ancestor::label/text()[normalize-space()])") or field.get("aria-label", "")
-        labels.setdefault(field.get("name"), own.partition(":")[0])
-        if field.get("name") in named:
+        labels[field.get("name")] = labels.get(field.get("name")) or own.partition(":")[0]
+        if field.get("name") in named and field.get("type") != "hidden":
+            named.remove(field.get("name"))
             field.set("aria-invalid", "true")
     notice = _notice(with_field_names(cause, labels))
     form.insert(0, notice)

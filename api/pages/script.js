@@ -38,6 +38,9 @@ addEventListener("keydown", (event) => {
   button.click();
 });
 
+// A chart that is too wide for the screen opens on its latest periods.
+for (const chart of document.querySelectorAll(".trend")) chart.parentElement.scrollLeft = chart.parentElement.scrollWidth;
+
 const tickAll = find("#tick-all");
 if (tickAll) {
   tickAll.hidden = false;
@@ -118,9 +121,11 @@ function send(form, action, submitter, onprogress) {
 // Shows or clears a form's refusal, and marks the fields that are marked on the page that came back.
 function showCause(form, cause, page) {
   find(".refusal", form)?.remove();
-  for (const field of form.querySelectorAll("[name]")) {
-    field.ariaInvalid = page && find(`[name="${CSS.escape(field.name)}"][aria-invalid]`, page) ? "true" : null;
-    if (field.ariaInvalid) field.closest("details")?.setAttribute("open", "");
+  for (const field of form.querySelectorAll("[aria-invalid]")) field.ariaInvalid = null;
+  for (const { name } of page?.querySelectorAll("[aria-invalid]") ?? []) {
+    const field = find(`[name="${CSS.escape(name)}"]`, form);
+    field?.setAttribute("aria-invalid", "true");
+    field?.closest("details")?.setAttribute("open", "");
   }
   if (!cause) return;
   const notice = Object.assign(document.createElement("p"), { className: "notice bad refusal", role: "alert", textContent: cause });

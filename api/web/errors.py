@@ -14,7 +14,7 @@ from api.messages import say
 from api.pages.refusals import form_again
 from api.pages.rendering import error_page
 from curation import InputError, TermtideError
-from curation.errors import StaleError, without_text
+from curation.errors import without_text
 
 _MOST_PROBLEMS = 5
 
@@ -81,14 +81,13 @@ def _is_for_person(request: Request) -> bool:
     return not _is_route(request) or (request.method == "GET" and "text/html" in request.headers.get("Accept", ""))
 
 
-async def _http_error(request: Request, error: HTTPException, *, stale: bool = False) -> Response:
-    again = await form_again(request, error.status_code, error.detail, stale=stale) if _is_for_person(request) else None
+async def _http_error(request: Request, error: HTTPException) -> Response:
+    again = await form_again(request, error.status_code, error.detail) if _is_for_person(request) else None
     return again or refused(request, error)
 
 
 async def _termtide_error(request: Request, error: TermtideError) -> Response:
-    refusal = HTTPException(422 if isinstance(error, InputError) else 409, str(error))
-    return await _http_error(request, refusal, stale=isinstance(error, StaleError))
+    return await _http_error(request, HTTPException(422 if isinstance(error, InputError) else 409, str(error)))
 
 
 async def _validation_error(request: Request, error: RequestValidationError) -> Response:

@@ -54,7 +54,7 @@ def plan(session: Session, id_or_name: str, count: int, by: Sequence[str]) -> li
     topic, by = live_topic(session, id_or_name, undecided=True), tidy_seeds(by)
     count, members = len(by) or count, {row.report_id: row for row in filings(session, _family(session, topic))}
     if count <= 1:
-        raise InputError("A split makes two parts or more.")
+        raise InputError(f"A split makes two parts or more.{' Give a phrase for each.' if by else ''}")
     if len(members) < _FEWEST_IN_PART * count:
         raise InputError(f"{label(session, topic)!r} has {len(members)} reports, too few for {count} parts.")
     documents = Documents.of(read_reports(session, members, word_vectors=False))

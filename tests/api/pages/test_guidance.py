@@ -37,3 +37,14 @@ def test_neighbours_on_the_map_differ_in_hue():
     ]
     hues = [cloud.hue for cloud in drawn(points)]
     assert (len(set(hues)), hues[-1]) == (10, hues[9])
+
+
+def test_a_decided_topic_leads_to_the_next_and_an_empty_queue_to_its_list(service, answer):
+    workspace, client = service.workspace, service.client()
+    answer(workspace, decided := workspace.topics(limit=1)[0], "reject")
+    assert 'href="/next/topics"' in client.get(f"/topics/{decided.id}").text
+    pending = workspace.browse.topics(status="pending").items
+    assert client.get("/next/topics").headers["Location"] == f"/topics/{pending[0].id}"
+    for topic in pending:
+        answer(workspace, topic, "reject")
+    assert client.get("/next/topics").headers["Location"] == "/topics?status=pending"
