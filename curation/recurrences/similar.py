@@ -19,6 +19,7 @@ from curation.recurrences.results import Similar, SimilarReport
 from curation.reports.query import Period, ReportQuery
 from curation.termbase.synonyms import synonyms_of
 from curation.text.folding import fold, lemma, split_words, unaccented
+from curation.text.languages import ENGLISH
 from curation.text.passages import Floats, Integers, unpack_vectors
 from curation.text.rejoining import is_known
 from curation.text.search import content_lemmas, indexed_languages, report_counts, words_of
@@ -157,7 +158,9 @@ def corrections(session: Session, text: str, language: str) -> dict[str, str]:
 def other_names(session: Session, text: str, language: str) -> dict[str, list[str]]:
     """Return the other names of a text's phrases: synonyms, and the commonest abbreviation or long form."""
     phrases = list(dict.fromkeys(_phrases(split_words(text, language)[:_WORDS_WIDENED], language)))
-    found, by_id = synonyms_of(session, phrases), {term_id(fold(phrase)): phrase for phrase in phrases}
+    # An imported abbreviation has an English id, whatever its language.
+    by_id = {term_id(fold(phrase, code), code): phrase for code in (ENGLISH, language) for phrase in phrases}
+    found = synonyms_of(session, phrases, language)
     # What reports put in brackets after a single word is mostly a local code, not a name for it.
     is_informative = or_(col(Meaning.long).contains(" "), col(Meaning.source).is_not(None))
     for own, other in ((Meaning.short_id, Meaning.long), (Meaning.long_id, Meaning.short)):
