@@ -12,7 +12,7 @@ from curation.termbase import store
 from curation.termbase.combining import union
 from curation.termbase.entries import Entry, Quote, one_line, report_source, unpack
 from curation.termbase.forgetting import drop_quotations
-from curation.termbase.formats import entity_ruler, skos_writing, table_writing, tbx_writing
+from curation.termbase.formats import entity_ruler, multiterm, skos_writing, table_writing, tbx_writing
 from curation.termbase.formats.contents import Outgoing
 from curation.termbase.formats.language_names import languages_in
 from curation.termbase.importing import back_matter
@@ -28,19 +28,29 @@ from models.termbase import Concept, Designation, Revision
 SUFFIXES = {
     Form.TBX: ".tbx",
     Form.TBX_2008: ".tbx",
+    Form.MULTITERM: ".xml",
     Form.SKOS: ".ttl",
+    Form.SKOS_XML: ".rdf",
     Form.EXCEL_CSV: ".csv",
     Form.CSV: ".csv",
     Form.XLSX: ".xlsx",
+    Form.GLOSSARY: ".csv",
+    Form.GLOSSARY_XLSX: ".xlsx",
+    Form.DEEPL: ".csv",
     Form.SPACY: ".jsonl",
 }
 _WRITERS: dict[Form, Callable[[Outgoing], Iterator[str] | Iterator[bytes]]] = {
     Form.TBX: partial(tbx_writing.write_tbx, basic=True),
     Form.TBX_2008: partial(tbx_writing.write_tbx, basic=False),
+    Form.MULTITERM: multiterm.write_multiterm,
     Form.SKOS: skos_writing.write_turtle,
+    Form.SKOS_XML: skos_writing.write_rdf_xml,
     Form.EXCEL_CSV: partial(table_writing.write_csv, for_excel=True),
     Form.CSV: partial(table_writing.write_csv, for_excel=False),
     Form.XLSX: table_writing.write_xlsx,
+    Form.GLOSSARY: partial(table_writing.write_glossary, as_workbook=False),
+    Form.GLOSSARY_XLSX: partial(table_writing.write_glossary, as_workbook=True),
+    Form.DEEPL: table_writing.write_deepl,
     Form.SPACY: entity_ruler.write_patterns,
 }
 _AT_ONCE = 1000
@@ -49,7 +59,7 @@ _AT_ONCE = 1000
 def form_of(file: Path, given: Form | None) -> Form:
     """Return the export format that is given, or else that which the file's suffix stands for."""
     if given:
-        return Form(given)
+        return Form.GLOSSARY_XLSX if (given, file.suffix.lower()) == (Form.GLOSSARY, ".xlsx") else Form(given)
     for form, suffix in SUFFIXES.items():
         if file.suffix.lower() == suffix:
             return form

@@ -74,8 +74,13 @@ class Form(StrEnum):
 
     TBX = "tbx"
     TBX_2008 = "tbx-2008"
+    MULTITERM = "multiterm"
     SKOS = "skos"
+    SKOS_XML = "skos-xml"
     CSV = "csv"
     EXCEL_CSV = "excel-csv"
     XLSX = "xlsx"
+    GLOSSARY = "glossary"
+    GLOSSARY_XLSX = "glossary-xlsx"
+    DEEPL = "deepl"
     SPACY = "spacy"

@@ -62,6 +62,11 @@ def coded_language(text: str) -> str | None:
     return language_tag("-".join([language, *others])) if language and _names("language", language) else None
 
 
+def is_variety(tag: str, language: str) -> bool:
+    """Return whether a tag is that of the language or of a variety of it, as de-CH is of de."""
+    return f"{tag}-".startswith(f"{language}-")
+
+
 def english_name(tag: str) -> str:
     """Return a language's name, such as "German (Switzerland)"."""
     from babel import Locale

@@ -82,9 +82,10 @@ def write_multiterm(outgoing: Outgoing) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<mtf>\n'
     for entry in outgoing.entries():
         languages = entry.by_language()
+        written_in = {one.language for one in entry.definitions} | {one.language for one in entry.extras}
         parts = [f"<conceptGrp><concept>{entry.id if entry.id in numbers else next(free)}</concept>"]
         parts += [_field(_OUR_ID, None if entry.id in numbers else entry.id), _field("Subject", entry.subject_field)]
-        parts += _said_in(entry, {one.language for one in (*entry.definitions, *entry.extras)} - languages.keys())
+        parts += _said_in(entry, written_in - languages.keys())
         parts += [_field("Broader concept", outgoing.labels[id_], _field(_OUR_ID, id_)) for id_ in entry.broader]
         parts += [_field("Project subset", TOPIC + topic) for topic in entry.topics]
         parts += [_field("Note", note) for note in entry.notes]

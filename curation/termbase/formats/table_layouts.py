@@ -4,14 +4,15 @@ The user's choice comes first, then the layout of the tool that wrote the table,
 """
 
 import re
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from curation.errors import InputError
 from curation.termbase.entries import is_english
-from curation.termbase.formats.language_names import coded_language
-from curation.termbase.formats.picklists import NO, YES
+from curation.termbase.formats.language_names import coded_language, named_language
+from curation.termbase.formats.picklists import NO, YES, squeezed
 from curation.termbase.formats.table_columns import ALL, ALWAYS, OTHER, SOURCE, TARGET, Column, column, meaning
 from curation.termbase.results import TableColumn
 
@@ -27,7 +28,7 @@ _ALSO_WORDS = {"hr", "it", "no", "nr", "id", "is", "as", "be", "to", "or", "so",
 class Tool(NamedTuple):
     """A tool's table: the headings that tell it from others, and what its own headings mean.
 
-    A column of terms always stands just before one headed `after_term`.
+    Headings are squeezed, as `terminfo` is. A column of terms always stands just before one headed `after_term`.
     """
 
     marks: set[str]
@@ -37,9 +38,9 @@ class Tool(NamedTuple):
 
 TOOLS = {
     "memoQ": Tool(
-        {"term_info"},
-        {"entry_domain": "subject field", "entry_note": "note", "term_info": "flags", "term_example": "context"},
-        "term_info",
+        {"terminfo"},
+        {"entrydomain": "subject field", "entrynote": "note", "terminfo": "flags", "termexample": "context"},
+        "terminfo",
     ),
     "Phrase": Tool(
         {"cid", "tid"},
@@ -50,31 +51,33 @@ TOOLS = {
             "preferred": "preferred flag",
             "note": "term note",
             "usage": "context",
-            "concept_domain": "subject field",
-            "concept_note": "note",
+            "conceptdomain": "subject field",
+            "conceptnote": "note",
+            # New or Approved, which is about the workflow.
+            "status": OTHER,
         },
         "tid",
     ),
     "IATE": Tool(
-        {"e_id", "l_code", "t_term"},
+        {"eid", "lcode", "tterm"},
         {
-            "e_id": "concept id",
-            "e_domains": "subject field",
-            "l_code": "language",
-            "t_term": "term",
-            "t_type": "type",
-            "t_evaluation": "status",
+            "eid": "concept id",
+            "edomains": "subject field",
+            "lcode": "language",
+            "tterm": "term",
+            "ttype": "type",
+            "tevaluation": "status",
         },
     ),
     "Weblate": Tool(
-        {"source", "target", "developer_comments"},
+        {"source", "target", "developercomments"},
         {
             "source": "term (source)",
             "target": "term (target)",
             "id": OTHER,
             "context": OTHER,
-            "developer_comments": "note",
-            "translator_comments": "term note (target)",
+            "developercomments": "note",
+            "translatorcomments": "term note (target)",
             "flags": "flags (target)",
         },
     ),
@@ -123,7 +126,8 @@ class Field:
 
 def tool_of(headings: Mapping[str, str]) -> Tool | None:
     """Return the tool whose table has these headings. Our own export is none, whatever columns it carries along."""
-    return None if is_ours(headings) else next((one for one in TOOLS.values() if one.marks <= headings.keys()), None)
+    found = set() if is_ours(headings) else set(map(squeezed, headings))
+    return next((tool for tool in TOOLS.values() if tool.marks <= found), None)
 
 
 def is_ours(headings: Mapping[str, str]) -> bool:
@@ -132,13 +136,13 @@ def is_ours(headings: Mapping[str, str]) -> bool:
 
 def is_known(heading: str) -> bool:
     """Return whether a heading is one that termbases have."""
-    return bool(column(heading).role) or any(heading in tool.marks for tool in TOOLS.values())
+    return bool(column(heading).role) or any(squeezed(heading) in tool.marks for tool in TOOLS.values())
 
 
 def names_terms(headings: Mapping[str, str]) -> bool:
     """Return whether a row is a header with a column of terms. A lone HR or IT is more likely a term itself."""
-    found = [name for name in headings if column(name).role in TERMS or _has_three_letter_codes(headings)]
-    return bool(tool_of(headings) or found[1:] or set(found) - _ALSO_WORDS)
+    found = [name for name in headings if column(name).role in TERMS]
+    return bool(tool_of(headings) or found[1:] or set(found) - _ALSO_WORDS or _has_three_letter_codes(headings))
 
 
 def are_codes(cells: Sequence[str]) -> bool:
@@ -155,10 +159,10 @@ def by_headings(fields: list[Field]) -> None:
     headings = {field.name: field.heading for field in fields}
     tool = tool_of(headings) or Tool(set(), {})
     for field, following in zip(fields, [*fields[1:], None], strict=True):
-        found, own = column(field.name), tool.meanings.get(field.heading)
+        found, own = column(field.name), tool.meanings.get(squeezed(field.heading))
         field.number = found.number
         field.take(meaning(own) if own else found if found.role else column(field.heading))
-        if following and following.heading == tool.after_term:
+        if following and squeezed(following.heading) == tool.after_term:
             field.take(Column("term", coded_language(field.heading) or field.language))
             field.is_unclear = not field.language
     if not tool.after_term and not is_ours(headings):
@@ -173,9 +177,12 @@ def _check_languages(fields: list[Field]) -> None:
         if len(field.heading) == len("eng") and not field.role and (language := coded_language(field.heading)):
             field.take(Column("term", language))
     for at, field in enumerate(fields):
-        # These are running numbers, unless they follow a language's column.
-        is_late = field.heading in {"no", "id"} and any(one.language for one in fields[:at] if one.role in TERMS)
-        if is_late or (field.heading in _ALSO_WORDS and field.role == "term"):
+        # "Spanish (old)" may be a variety that has no tag, or something else.
+        if not field.role and (language := named_language(field.heading.partition("(")[0])):
+            field.role, field.language, field.is_unclear = "term", language, True
+        # After a language's column, id may be Indonesian.
+        is_late = field.name == "id" and any(one.language for one in fields[:at] if one.role in TERMS)
+        if is_late or field.name == "no" or (field.heading in _ALSO_WORDS and field.role == "term"):
             if field.is_yes_or_no or all(re.search(r"\d", value) for value in field.values):
                 field.take(Column(None) if field.role == "term" else Column(field.role))
             else:
@@ -243,12 +250,13 @@ def give_owners(fields: list[Field]) -> None:
     is_multilingual = len({fields[at].language for at in places}) > 1
     for kind in kinds.values() if places else ():
         do_lead, seen = len(kind) == len(places) > 1 and kind[0] < places[0] and kind[-1] < places[-1], set()
+        is_repeated = any(places[0] < at < places[-1] for at in kind)
         for at in kind:
-            field, before = fields[at], [place for place in places if place < at]
+            field, before = fields[at], bisect(places, at)
             if not (before or do_lead):
                 continue
-            term = fields[places[len(before)] if do_lead else before[-1]]
-            is_placed = at < places[-1] or any(places[0] < other < places[-1] for other in kind)
+            term = fields[places[before if do_lead else before - 1]]
+            is_placed = at < places[-1] or is_repeated
             if is_placed and field.language in {None, term.language}:
                 field.owner, field.owner_language = term.name, term.language
             # The same heading again, with no term between: the column that it describes was not recognised.

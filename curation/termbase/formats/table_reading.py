@@ -1,5 +1,6 @@
 """Reading a termbase from a table: one row a term, or one row a concept with a column for each language."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -15,11 +16,14 @@ from curation.reports.choosing import Memory, header_key
 from curation.termbase.entries import Entry, one_line, prose
 from curation.termbase.formats import table_layouts as layouts
 from curation.termbase.formats.contents import Fault, ImportOptions, Incoming, Placed
-from curation.termbase.formats.table_columns import SOURCE, TARGET, column, meaning
+from curation.termbase.formats.language_names import is_variety
+from curation.termbase.formats.table_columns import ALL, FLAGS, OTHER, SOURCE, TARGET, column, meaning
 from curation.termbase.formats.table_layouts import LISTS, TERMS, Field, UnclearError
 from curation.termbase.formats.table_rows import AdriftError, Cells, RowReader
 from curation.termbase.results import TableColumn
 
+# Excel's line that names the separator is no term either. "#2 fuel oil" is one.
+_COMMENT, _OMEGAT_COMMENT = re.compile(r"# |sep=.?$"), re.compile(r"#(?!\d)")
 _WANTED = ["term", "t_term", "term_info", "tid", "target"]
 
 
@@ -65,7 +69,8 @@ def _tables(file: File, options: ImportOptions, remembered: Memory) -> list[Tabl
     # Whether that row is data after all shows only beside the rows around it.
     whole = (one for one in _without_header(file, options) if one.sheet == table.sheet)
     rows = {row.number: row for one in whole for row in islice(one.rows, number + 1)}
-    if layouts.are_codes([row.text(name) for row in rows.values() for name in ("column 3", "column 4")]):
+    codes = [row.text(name) for row in rows.values() for name in ("column 3", "column 4")]
+    if layouts.are_codes(codes) and (len(rows) > 1 or not layouts.is_known(next(iter(table.headings)))):
         return _without_header(file, options)
     if number - 1 not in rows or len(rows[number - 1].cells) < len(table.headings):
         return tables
@@ -81,29 +86,27 @@ def _may_be_header(file: File, table: Table, options: ImportOptions) -> bool:
     """Return whether the row that is most like a header has the headings of a termbase."""
     known = [heading for heading in table.headings.values() if layouts.is_known(heading)]
     if not layouts.names_terms(table.headings):
-        return bool(known) and len(table.headings) > 1 and file.suffix.lower() in SUFFIXES and not options.languages[1:]
+        is_table = len(table.headings) > 1 and file.suffix.lower() in SUFFIXES
+        return is_table and len(known) > (len(options.languages) if options.languages[1:] else 0)
     # Where two languages are given, "term, Begriff" is a word and its translation.
     return not options.languages[1:] or len({column(heading)[:2] for heading in known}) > 1
 
 
 def _without_header(file: File, options: ImportOptions) -> list[Table]:
-    """Return tables in which every row is data. In plain text, `#` starts a comment as it does for OmegaT."""
-    if file.suffix.lower() in SUFFIXES:
-        return read_tables(file, [], encoding=options.encoding, header_row=0, quoting=options.quoting)
-    text, doubt = decode(file, options.encoding)
-    limits.check_rows(file, text.count("\n"))
-    lines = {at: line for at, line in enumerate(text.split("\n"), 1) if line.strip() and not _is_comment(line)}
-    if "\t" in text or any(all(separator in line for line in lines.values()) for separator in ",;|"):
-        tables = read_tables(file, [], encoding=options.encoding, header_row=0, quoting=options.quoting)
-        return [replace(one, rows=(row for row in one.rows if not _is_comment(row.text("column 1")))) for one in tables]
-    # In a list, a comma is part of its term.
-    rows = (Row(f"{file}, row {at}", at, {"column 1": line}) for at, line in lines.items())
-    return [Table(str(file), {}, rows, 0, doubt=doubt)]
-
-
-def _is_comment(line: str) -> bool:
-    # "#2 fuel oil" is a term.
-    return line.startswith("#") and not line[1:2].isdigit()
+    """Return tables in which every row but a comment is data."""
+    comment = _COMMENT
+    if file.suffix.lower() not in SUFFIXES:
+        text, doubt = decode(file, options.encoding)
+        limits.check_rows(file, text.count("\n"))
+        lines = {at: line for at, line in enumerate(text.split("\n"), 1) if line.strip() and not comment.match(line)}
+        if "\t" in text:
+            comment = _OMEGAT_COMMENT
+        elif not any(all(separator in line for line in lines.values()) for separator in ",;|"):
+            # In a list, a comma is part of its term.
+            rows = (Row(f"{file}, row {at}", at, {"column 1": line}) for at, line in lines.items())
+            return [Table(str(file), {}, rows, 0, doubt=doubt)]
+    tables = read_tables(file, [], encoding=options.encoding, header_row=0, quoting=options.quoting)
+    return [replace(one, rows=(row for row in one.rows if not comment.match(row.text("column 1")))) for one in tables]
 
 
 class _Sheet:
@@ -111,12 +114,13 @@ class _Sheet:
 
     def __init__(self, file: File, table: Table, options: ImportOptions, remembered: Memory) -> None:
         self.table, self._as_meant = table, unguarding(file.suffix)
-        self.rows, self._is_ours = deque(table.rows), layouts.is_ours(table.headings)
+        self.rows, self._is_ours = deque[Row](), layouts.is_ours(table.headings)
         values: dict[str, list[str]] = {name: [] for name in table.headings}
-        for row in self.rows:
-            for name, cell in row.cells.items():
-                if cell != "" and (text := row.text(name)):
-                    values.setdefault(name, []).append(text)
+        for row in table.rows:
+            filled = {name: text for name, cell in row.cells.items() if cell != "" and (text := row.text(name))}
+            self.rows.append(Row(row.place, row.number, filled))
+            for name, text in filled.items():
+                values.setdefault(name, []).append(text)
         if not table.headings:
             # A column that is empty throughout keeps its place.
             width = max((int(name.removeprefix("column ")) for name in values), default=1)
@@ -137,7 +141,10 @@ class _Sheet:
         names = {str(at): field.name for at, field in enumerate(self.fields, 1)}
         names |= {field.name: field.name for field in self.fields}
         self.given = {given: names[column_name(given)] for given in columns if column_name(given) in names}
-        self.chosen = dict(recalled) | {name: columns[given] for given, name in self.given.items()}
+        # The next file with a source and a target may be in other languages.
+        sides = {field.name for field in self.fields if field.role in TERMS and field.language in {SOURCE, TARGET}}
+        recalled = {name: text for name, text in recalled.items() if name not in sides}
+        self.chosen = recalled | {name: columns[given] for given, name in self.given.items()}
         for field in self.fields:
             if field.name in self.chosen:
                 field.take(meaning(self.chosen[field.name]))
@@ -161,11 +168,16 @@ class _Sheet:
         if {field.language for field in self.fields if field.role in TERMS} & {SOURCE, TARGET} - in_cells:
             remedy = " If its first row is a header, give --header-row 1." * (not self.table.headings)
             self.ask(f"The file does not name its languages. Give both, as in en,de, with --languages.{remedy}")
+        languages = {field.language or self._default for field in self.fields if field.role in TERMS}
+        for field in self.fields if not in_cells else ():
+            is_status = field.role in {"status", "flags", *FLAGS} and field.language not in {None, ALL}
+            if is_status and field.values and not any(is_variety(one, field.language or "") for one in languages):
+                self._ask_whose(field, f"No column has terms in {field.language}")
 
     def doubts(self) -> Iterator[str]:
         """Yield a sentence for each thing that was assumed, and that the user should know."""
         if not self.table.headings and self.rows:
-            first = next(iter(self.rows[0].cells.values()))
+            first = next(iter(self.rows[0].cells.values()), "")
             yield f"{self.table.place} was read as having no header, so {first[:40]!r} is a term."
         if recalled := [f"{name!r} as {text}" for name, text in self.chosen.items() if name not in self.given.values()]:
             yield f"As chosen for this header before, it reads {', '.join(recalled)}."
@@ -178,8 +190,7 @@ class _Sheet:
         id_column = max((field.name for field in self.fields if field.role == "concept id"), key=len, default="")
         while self.rows:
             row = self.rows.popleft()
-            filled = (fields[name] for name, cell in row.cells.items() if cell != "" and name in fields)
-            cells: Cells = [(field, text) for field in filled if (text := self._text(row, field))]
+            cells: Cells = [(fields[name], text) for name in row.cells if (text := self._text(row, fields[name]))]
             id_ = one_line(next((text for field, text in cells if field.name == id_column), ""))
             placed = concepts.setdefault(id_ or row.place, Placed(row.place, Entry(id_)))
             try:
@@ -188,13 +199,13 @@ class _Sheet:
             except InputError as error:
                 concepts[id_ or row.place] = Fault(row.place, f"{error} The entry is {id_!r}." if id_ else str(error))
             except AdriftError as error:
-                self._ask_whose(error.args[0], row)
+                self._ask_whose(error.args[0], f"See row {row.number}")
 
-    def _ask_whose(self, field: Field, row: Row) -> NoReturn:
-        field.is_unclear, role = True, field.role or "status"
+    def _ask_whose(self, field: Field, reason: str) -> NoReturn:
+        field.is_unclear, role = True, field.role or OTHER
         language = next((one.language for one in reversed(self.fields) if one.role in TERMS), None) or self._default
         self.ask(
-            f"In row {row.number}, {field.name!r} gives a status, and it is not clear to which language's term.",
+            f"{field.name!r} gives a status, and it is not clear to which language's term. {reason}.",
             f"Say so with --column '{field.name}={role} ({language})', "
             f"or for the whole row with --column '{field.name}={role} (all)'.",
         )
@@ -204,8 +215,8 @@ class _Sheet:
 
         Other cells keep it, since a definition may be about markup. In a table that Termtide wrote, so do terms.
         """
-        is_plain = field.role in TERMS | LISTS and not self._is_ours
-        return self._as_meant(prose(row.words(field.name) if is_plain else row.text(field.name)))
+        is_plain = not self._is_ours and (field.role in TERMS or field.role in LISTS)
+        return self._as_meant(prose(row.words(field.name) if is_plain else row.cells[field.name]))
 
 
 def _entries(sheets: list[_Sheet]) -> Iterator[Placed | Fault]:

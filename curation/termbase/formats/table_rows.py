@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from curation.errors import InputError
 from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, TermType, is_english, one_line, term_text
-from curation.termbase.formats.language_names import language_of
+from curation.termbase.formats.language_names import is_variety, language_of
 from curation.termbase.formats.picklists import NO, PART_OF_SPEECH, STATUS, YES, pick, squeezed, status_of, warning_in
 from curation.termbase.formats.table_columns import ALL, FLAGS, IGNORE, PICKED, Unshown, unshown_adapter
 from curation.termbase.formats.table_layouts import TERMS, Field
@@ -74,7 +74,7 @@ class RowReader:
             return [self._main[field.owner]] if field.owner in self._main else []
         if field.language in {None, ALL}:
             return main
-        return [term for term in main if f"{term.language}-".startswith(f"{self._language(field)}-")]
+        return [term for term in main if is_variety(term.language, self._language(field))]
 
     def _add_field(self, entry: Entry, field: Field, text: str, terms: list[EntryTerm], first: EntryTerm) -> None:
         role, status = field.role, _stated(field, text)

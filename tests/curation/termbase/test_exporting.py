@@ -69,20 +69,45 @@ def test_an_export_quotes_no_report_unless_asked(workspace, answer, form):
     editor.edit("fire door", Edit([quoting], definition="A Zorblatt door.", definition_source="Report MR-002"))
     editor.add(Edit([TermEdit("shutter")], definition="It rolls.", definition_source="Report of the committee"))
 
+    editor.edit("fire door", Edit([TermEdit("Brandschutztür", "de")]))
+
     def text(**options):
         content = workspace.termbase.exported(form, **options)
-        return ZipFile(io.BytesIO(content)).read("xl/sharedStrings.xml") if form is Form.XLSX else content
+        return ZipFile(io.BytesIO(content)).read("xl/sharedStrings.xml") if form.endswith("xlsx") else content
 
     assert (b"Zorblatt" in text(), b"MR-" in text(), b"fire" in text()) == (False, False, True)
-    if form is not Form.SPACY:
+    if form not in {Form.SPACY, Form.GLOSSARY, Form.GLOSSARY_XLSX, Form.DEEPL}:
         assert (b"It rolls." in text(), b"A Zorblatt door." in text(contexts=1)) == (True, True)
 
 
 def test_contexts_from_reports_are_exported_but_never_stored(workspace, answer, tmp_path):
     answer(workspace, "fire door", "accept")
-    workspace.termbase.export(file := tmp_path / "out.tbx", contexts=1)
-    assert '<admin type="source">Report MR-' in file.read_text()
-    assert workspace.termbase.by("editor").import_file(file).change is None
+    for name in ("out.tbx", "out.xml", "out.ttl", "out.rdf"):
+        workspace.termbase.export(file := tmp_path / name, contexts=1)
+        assert "Report MR-" in file.read_text()
+        assert workspace.termbase.by("editor").import_file(file).change is None
+
+
+def test_a_glossary_has_a_column_for_each_language_and_no_deprecated_term(editor, termbase, elsewhere, plant, tmp_path):
+    editor.import_file(plant)
+    editor.add(Edit([TermEdit("cutout", status="deprecated"), TermEdit("Sicherung", "de-CH")]))
+    assert termbase.exported("glossary").decode().splitlines() == [
+        "en,de,de-CH",
+        "emergency diesel generator,Notstromdiesel,",
+        "generator,,",
+        ",,Sicherung",
+    ]
+    assert termbase.exported("glossary", languages=["German"]).decode().split() == ["de", "Notstromdiesel", "Sicherung"]
+    termbase.export(file := tmp_path / "out.xlsx", "glossary")
+    assert elsewhere.by("other").import_file(file).added == 3
+    assert termbase.exported("deepl").decode().splitlines() == [
+        "emergency diesel generator,Notstromdiesel,EN,DE",
+        "EDG,Notstromdiesel,EN,DE",
+    ]
+    editor.add(Edit([TermEdit("vanne", "fr")]))
+    with pytest.raises(InputError, match="the termbase has en, de, fr"):
+        termbase.exported("deepl")
+    assert termbase.exported("deepl", languages="de,en") == b"Notstromdiesel,emergency diesel generator,DE,EN\r\n"
 
 
 def test_a_failed_export_leaves_the_earlier_file(termbase, write):

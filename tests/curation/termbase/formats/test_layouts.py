@@ -35,6 +35,8 @@ PAIR = {"languages": ["en", "French"]}
             {},
             ["en total allowable catch preferred, en TAC admitted abbreviation, nl vangstquotum superseded"],
         ),
+        ("a.csv", "German,Term Info,German,Term Info\nNiet,,Niete,NonTerm\n", {}, ["de Niet, de Niete deprecated"]),
+        ("a.csv", "sep=;\nnut;écrou\n", PAIR, ["en nut, fr écrou"]),
         ("a.csv", WEBLATE, PAIR, ["en gasket, fr joint"]),
         (
             "a.txt",
@@ -48,7 +50,8 @@ PAIR = {"languages": ["en", "French"]}
         ("a.csv", "nut,écrou\nterm,terme\nen,fr\n", PAIR, ["en en, fr fr", "en nut, fr écrou", "en term, fr terme"]),
         ("a.txt", "Mutter\n", {"languages": "de"}, ["de Mutter"]),
         ("a.csv", "Term,HR,IT,Acronym\nleave,x,,FALSE\nlogin,,yes,TRUE\n", {}, ["en leave", "en login"]),
-        ("a.csv", "No,en,it,no\n1,nut,dado,mutter\n", {}, ["en nut, it dado, no mutter"]),
+        ("a.csv", "No,en,it\n1,nut,dado\n", {}, ["en nut, it dado"]),
+        ("a.csv", "no,en\nmutter,nut\n", {}, ["en nut, no mutter"]),
         ("a.csv", "eng,ger\nnut,Mutter\n", {}, ["en nut, de Mutter"]),
         ("a.csv", "Deutsch,English (UK),Status\nMutter,nut,Active\n", {}, ["en-GB nut, de Mutter"]),
         (
@@ -91,17 +94,18 @@ def test_a_tool_s_other_fields_go_where_they_belong(read, termbase):
         (WEBLATE, "does not name its languages", PAIR, "en gasket, fr joint"),
         ("Wort,Mot\nNuss,noix\n", "--header-row 1", {"columns": {"Wort": "de", "mot": "fr"}}, "de Nuss, fr noix"),
         ("term,HR\nleave,Ann\n", "whether 'hr' holds terms", {"columns": {"hr": "other"}}, "en leave"),
+        ("en,Dutch (old)\nnut,moer\n", "holds terms", {"columns": {"2": "nl"}}, "en nut, nl moer"),
         ("term,IT\nnut,dado\n", "whether 'it' holds terms", {"columns": {"2": "Italian"}}, "en nut, it dado"),
         ("Elvish,Term_Info\ngon,NonTerm\n", "'elvish' holds", {"columns": {"1": "term (sjn)"}}, "sjn gon deprecated"),
         (
             "en,de,Usage\nnut,Nuss,avoid\n",
-            "In row 2, 'usage' gives a status",
-            {"columns": {"usage": "status (de)"}},
+            "'usage' gives a status.* See row 2",
+            {"columns": {"usage": "other (de)"}},
             "en nut, de Nuss deprecated",
         ),
         (
             "en,de,forbidden\nnut,Nuss,TRUE\n",
-            "In row 2, 'forbidden' gives a status",
+            "'forbidden' gives a status",
             {"columns": {"forbidden": "deprecated flag (all)"}},
             "en nut deprecated, de Nuss deprecated",
         ),
@@ -131,6 +135,14 @@ def test_a_choice_of_columns_is_shown_and_remembered_once_it_is_imported(editor,
     for wrong, message in (({"Wert": "term"}, "no column 'Wert'"), ({"Wort": "noun"}, "cannot hold 'noun'")):
         with pytest.raises(InputError, match=message):
             editor.import_file(file, columns=wrong)
+
+
+def test_the_languages_of_one_bilingual_glossary_are_not_taken_for_the_next(read):
+    columns = {"source": "en", "target": "de", "status": "status (de)"}
+    read("a.csv", "source,target,status\nnut,Nuss,avoid\n", columns=columns)
+    for options, question in (({}, "does not name its languages"), (PAIR, "No column has terms in de")):
+        with pytest.raises(InputError, match=question):
+            read("b.csv", "source,target,status\nnut,noix,avoid\n", **options)
 
 
 def test_a_faulty_row_is_named_and_takes_only_its_own_concept_with_it(editor, termbase, write):
