@@ -95,7 +95,7 @@ class RowReader:
                     pick(term, PART_OF_SPEECH, word)
                 term.extras.append(Extra("column", field.heading, text))
         elif role not in {*FLAGS, "deprecated"} and not self._is_quote_s_source(field) and (terms or not status):
-            _add_cell(entry, (terms or [first])[0], field.name if not field.owner else field.heading, role, text)
+            _add_cell(entry, (terms or [first])[0], field.heading, role, text)
 
     def _has_status(self, field: Field) -> bool:
         """Return whether the row has a proper status for the terms that a field is about."""
