@@ -12,6 +12,7 @@ from curation.errors import TermtideError
 from curation.pipeline.clearing import CUT_SHORT, is_clearing_due
 from curation.pipeline.set_aside import set_aside_batches, way_out, what_happened
 from curation.reports.batches import unfinished_batches
+from curation.reports.language import taken_for_english
 from curation.reports.state import stage
 from curation.text.analysers import changed_model
 
@@ -76,7 +77,7 @@ def check_models(workspace: Workspace) -> Iterator[Check]:
 
 
 def _loose_ends(session: Session, workspace: Workspace) -> Iterator[Check]:
-    """Yield a check for each piece of unfinished work: a rebuild, a batch or a removal."""
+    """Yield a check for each piece of unfinished work: a rebuild, a batch, an upgrade or a removal."""
     if change := changed_model(session, workspace.settings):
         yield Check("Analysis", change, "Run `termtide rebuild`, or set it back.")
     elif stage(session):
@@ -84,6 +85,8 @@ def _loose_ends(session: Session, workspace: Workspace) -> Iterator[Check]:
     elif batches := unfinished_batches(session):
         remedy = "If no ingest is running, ingest its files again."
         yield Check("Analysis", f"The batch {batches[0].name!r} is unfinished.", remedy)
+    if finding := taken_for_english(session):
+        yield Check("Languages", finding, "Run `termtide rebuild`. Decisions stay.")
     yield from (Check("Analysis", what_happened(batch), way_out(batch)) for batch in set_aside_batches(session))
     if is_clearing_due(session):
         yield Check("Removal", CUT_SHORT, "Run `termtide compact`.")

@@ -47,7 +47,7 @@ from curation.termbase.abbreviation_lists import add_list, imported_lists, read_
 from curation.termbase.store import renew_index
 from curation.terms import listing as term_listing
 from curation.terms.abbreviations import list_abbreviations
-from curation.terms.lookup import spelled, term_language, term_languages
+from curation.terms.lookup import present_id, spelled, term_language, term_languages
 from curation.terms.options import ANY_TERM, TermFilters
 from curation.terms.query import TermQuery
 from curation.text.analysers import pinned
@@ -249,7 +249,9 @@ class Workspace:
 
         A spelling that is a candidate in several languages needs its `language`.
         """
-        if not (found := self.terms(ids=[id_or_spelling], contexts=contexts, reasons=True)):
+        with self.database.read() as session:
+            id_ = present_id(session, id_or_spelling)
+        if not (found := self.terms(ids=[id_], contexts=contexts, reasons=True)):
             with self.database.read() as session:
                 term = spelled(
                     session, id_or_spelling, [term_language(language)] if language else term_languages(session)

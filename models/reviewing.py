@@ -36,6 +36,14 @@ class CoveredForm(Base, table=True):
     asked_id: int = Field(primary_key=True, index=True, sa_type=WIDE_INTEGER)
 
 
+class MovedTerm(Base, table=True):
+    """An id that a term had before its reports were given another language. Answers that name it still count."""
+
+    id: int = Field(primary_key=True, sa_type=WIDE_INTEGER, sa_column_kwargs={"autoincrement": False})
+    new_id: int = Field(sa_type=WIDE_INTEGER)
+    language: str
+
+
 class SubmittedRow(Base, table=True):
     """What a table of decisions said about a candidate when a reviewer last submitted it, as digests."""
 

@@ -467,6 +467,14 @@ def _record_languages() -> None:
         op.add_column(table, sa.Column("language_is_assumed", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.execute(sa.table("report", sa.column("language_is_assumed")).update().values(language_is_assumed=sa.true()))
     op.create_index(op.f("ix_report_language"), "report", ["language"])
+    wide = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "movedterm",
+        sa.Column("id", wide, autoincrement=False, nullable=False),
+        sa.Column("new_id", wide, nullable=False),
+        sa.Column("language", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_movedterm")),
+    )
 
 
 def _index_terms_of_all_languages() -> None:

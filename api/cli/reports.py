@@ -134,6 +134,19 @@ def list_reports(
         say(f"Left out {counted(more, 'excluded report')}, which `--show excluded` lists.")
 
 
+@app.command("language")
+def set_language(
+    ctx: typer.Context,
+    language: Annotated[str, typer.Argument(metavar="CODE", help="Such as fr, or a name.")],
+    reports: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    batch: Annotated[str | None, typer.Option(metavar="NAME", help="All of this batch's reports.")] = None,
+) -> None:
+    """Correct the language of some reports, and analyse them again. Decisions stay."""
+    with showing_progress() as progress:
+        notes = open_workspace(ctx).keeping.set_language(language, reports or [], batch, progress)
+    say("\n".join(notes))
+
+
 @app.command("show")
 def show_report(ctx: typer.Context, report: Annotated[str, typer.Argument(metavar="ID")]) -> None:
     """Show a report's topics, its whole text and its earlier versions."""

@@ -3,18 +3,28 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
+from pydantic import Field
 
 from api.http.uploads import StartedIngest, TheUpload
 from api.jobs.client import Job
-from api.web.filters import PagingQuery, ReportChoice, ReportQuery
-from api.web.parameters import IN_TURN, Text, TheWorkspace, found
+from api.web.filters import BatchName, PagingQuery, ReportChoice, ReportQuery
+from api.web.parameters import IN_TURN, Strict, Text, TheJobs, TheWorkspace, found
 from curation.browsing.report_lists import as_table
 from curation.browsing.results import BatchSummary, FoundReport, Overview, WholeReport
+from curation.errors import InputError
 from curation.files.spreadsheets import XLSX, as_csv, as_xlsx
+from curation.reports.batches import batch_id, report_ids
+from curation.reports.language import checked_language
 from curation.results import Page
 from curation.services.intake import Preview
 
 router = APIRouter(tags=["reports"])
+
+
+class LanguageCorrection(Strict):
+    language: Text = Field(description="A code or a name, such as `fr`.")
+    batch: BatchName = None
+    reports: list[Text] = Field([], description="Or the ids of reports.")
 
 
 @router.get("/overview")
@@ -44,6 +54,18 @@ def preview_batch(
 ) -> Preview:
     """Show how the files would be read, and what would become of their reports. Nothing is stored."""
     return uploaded.preview(workspace, limit)
+
+
+@router.post("/languages", status_code=202, dependencies=[IN_TURN])
+def set_language(workspace: TheWorkspace, jobs: TheJobs, correction: LanguageCorrection) -> Job:
+    """Start a job that corrects the language of a batch or of some reports, and analyses them again. Decisions stay."""
+    if (correction.batch is None) == (not correction.reports):
+        raise InputError("Name either a batch or some reports.")
+    with workspace.database.read() as session:
+        batch_id(session, correction.batch)
+        report_ids(session, correction.reports)
+    language = checked_language(correction.language)
+    return jobs.study("language", language=language, batch=correction.batch, reports=correction.reports)
 
 
 @router.get("/reports")

@@ -36,6 +36,10 @@ def _reanalysis(workspace: Workspace, progress: Progress) -> str:
     return f"Analysed {counted(workspace.rules.reanalyse(progress), 'report')} again."
 
 
+def _language(workspace: Workspace, progress: Progress, **wanted: Any) -> str:
+    return " ".join(workspace.keeping.set_language(progress=progress, **wanted))
+
+
 def _refile(workspace: Workspace, progress: Progress, changed: bool = False) -> str:
     return f"Filed {counted(workspace.steering.refile(progress, changed=changed), 'report')} again."
 
@@ -50,6 +54,7 @@ STUDIES: dict[str, Callable[..., str]] = {
     records.REBUILD: maintenance.rebuild,
     "refile": _refile,
     "reanalysis": _reanalysis,
+    "language": _language,
     "word vectors": _word_vectors,
     "summaries": _summarise,
     "answers": _summarise,

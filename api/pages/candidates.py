@@ -61,8 +61,8 @@ def decide_terms_form(
 @router.get("/terms/{term_id}")
 def term_page(request: Request, workspace: TheWorkspace, term_id: Text) -> Response:
     term = found(workspace.browse.term(term_id), "term", term_id)
-    history, meanings = workspace.browse.history(Kind.TERM, term_id), workspace.abbreviations(term=term_id)
-    concepts, conflicts = workspace.termbase.meanings(term_id), workspace.termbase.conflicts(term=term_id)
+    history, meanings = workspace.browse.history(Kind.TERM, term.id), workspace.abbreviations(term=term.id)
+    concepts, conflicts = workspace.termbase.meanings(term.id), workspace.termbase.conflicts(term=term.id)
     return page(request, "term", term=term, history=history, meanings=meanings, concepts=concepts, conflicts=conflicts)
 
 

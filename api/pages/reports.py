@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 
-from api.pages.rendering import page
+from api.http.reports import LanguageCorrection, set_language
+from api.pages.rendering import go_to, page
 from api.pages.summaries import tools_of_report
 from api.web.filters import ReportTable
-from api.web.parameters import Text, TheJobs, TheWorkspace, found
+from api.web.parameters import IN_TURN, Text, TheJobs, TheWorkspace, found
 from curation.browsing.report_lists import as_table
 from curation.browsing.results import Mention, WholeReport
 from curation.reports.conditions import OWN
@@ -38,6 +39,14 @@ def reports_page(request: Request, workspace: TheWorkspace, asked: Annotated[Rep
         topic=asked.topic and workspace.topic(asked.topic, examples=0),
         batch_names=workspace.browse.batch_names(),
     )
+
+
+@router.post("/languages", dependencies=[IN_TURN])
+def language_form(
+    workspace: TheWorkspace, jobs: TheJobs, correction: Annotated[LanguageCorrection, Form()]
+) -> Response:
+    set_language(workspace, jobs, correction)
+    return go_to("/")
 
 
 @router.get("/reports/{report_id:path}")

@@ -25,6 +25,7 @@ from models.insight import Study
 from models.label_studio import Retraction, ReviewProject
 from models.recurrences import Citation, Cue, Neighbourhood, Occurrence, Profile, Recurrence
 from models.reports import ReportVersion, next_generation
+from models.reviewing import MovedTerm
 from models.search import Searched
 from models.steering import Capture
 from models.summaries import ReportSummary, TopicLine
@@ -102,7 +103,8 @@ def forget_orphaned_terms(session: Session) -> None:
     A rebuild loses track of which reports the earlier terms came from, so any of them may quote a removed one.
     """
     # Even with no terms this brings on a sync, at which the filing screen looks for tasks of reports that are gone.
-    retract(session, Kind.TERM, session.exec(select(Term.id)).all() if take_rebuilt(session) else [])
+    known = [*session.exec(select(Term.id)), *session.exec(select(MovedTerm.id))] if take_rebuilt(session) else []
+    retract(session, Kind.TERM, known)
     if stage(session):
         drop_unsighted(session)
 

@@ -13,12 +13,13 @@ from curation.ids import parse_id
 from curation.terms.candidates import find_candidates
 from curation.terms.definitions import defined_meanings
 from curation.terms.extraction import Measured, postings_of, store_terms
-from curation.terms.lookup import possible_ids
+from curation.terms.lookup import moved_terms, possible_ids, term_languages
 from curation.terms.places import PLACE, pack_places
 from curation.terms.queue import arrange_queue
 from curation.terms.variants import read_variants, variant_columns
 from curation.text.corpus import Corpus
 from curation.text.folding import fold
+from curation.text.languages import LANGUAGES
 from curation.text.masking import Mask
 from curation.text.search import index, pack_ids, unindex, unpack_ids
 from curation.text.stored import read_reports, reports_of
@@ -100,14 +101,20 @@ def drop_unsighted(session: Session) -> None:
 
 def bring_back(database: Database, texts: Mapping[str, str]) -> None:
     """Add again the deleted terms, given as texts by public id, where the text still matches the id."""
-    by_id = {id_: text for public, text in texts.items() if (id_ := parse_id(Kind.TERM, public)) is not None}
+    gone = []
     with database.read() as session:
-        gone = [id_ for id_, text in by_id.items() if session.get(Term, id_) is None and id_ in possible_ids(text)]
-    for id_ in gone:
+        moved, languages = moved_terms(session, texts), dict.fromkeys([*term_languages(session), *LANGUAGES])
+        for public, text in texts.items():
+            id_ = moved[public].new_id if public in moved else parse_id(Kind.TERM, public)
+            if id_ is not None and session.get(Term, id_) is None:
+                language = next((one for one in languages if id_ in possible_ids(text, one)), None)
+                gone += [Term(id=id_, text=text, language=language)] if language else []
+    for term in gone:
         with database.write() as session:
-            if session.get(Term, id_) is None:
-                session.add(term := Term(id=id_, text=Mask.read(session).text(by_id[id_])))
-                index(session, Searched.TERMS, [(id_, term.text, term.language)])
+            if session.get(Term, term.id) is None:
+                term.text = Mask.read(session).text(term.text)
+                session.add(term)
+                index(session, Searched.TERMS, [(term.id, term.text, term.language)])
 
 
 def _spelled() -> Any:

@@ -4,6 +4,7 @@ One transaction deletes it all and marks each batch as unfinished. The ordinary 
 so old vectors never meet new ones, and an interrupted rebuild resumes as an ingest does.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -11,16 +12,18 @@ import numpy as np
 from sqlmodel import Session, col, delete, select, update
 
 from curation.learning.versions import make_outdated
+from curation.maintenance.languages import changing_languages
 from curation.maintenance.terms import UNSIGHTED, drop_unsighted
 from curation.maintenance.topics import measure_again, supersede
-from curation.messages import Progress
+from curation.messages import Progress, counted
 from curation.pipeline.retrain import retrain
 from curation.recurrences.snapshots import drop_snapshots
 from curation.reports.batches import HAS_REPORTS
-from curation.reports.language import report_languages
+from curation.reports.language import assumed_languages, report_languages, taken_for_english
 from curation.reports.state import Stage, set_stage, stage
 from curation.settings import Settings
 from curation.text.analysers import analyser_for, changed_model, choose_encoder, remember_models
+from curation.text.languages import ENGLISH, language_name
 from curation.topics.members import canonical_ids
 from curation.words.vectors import forget_words
 from models.abbreviations import Meaning
@@ -64,7 +67,8 @@ def follow_models(database: Database, settings: Settings, *, anyway: bool = Fals
     caller holds the ingest lock.
     """
     with database.read() as session:
-        languages = report_languages(session)
+        found = assumed_languages(session) if anyway else {}
+        languages = Counter(report_languages(session)) + Counter(found.values()) - Counter({ENGLISH: len(found)})
     chosen, notes = choose_encoder(database, settings, languages, anew=anyway)
     signature = _signature(chosen)
     with database.read() as session:
@@ -73,11 +77,19 @@ def follow_models(database: Database, settings: Settings, *, anyway: bool = Fals
         due = not _alike(stored.value, signature, renamed) if stored else bool(changed_model(session, settings))
     if due or (anyway and not begun):
         with database.lock("ranking"), database.write() as session:
-            _discard(session)
+            found = found if anyway else assumed_languages(session)
+            with changing_languages(session, found):
+                _discard(session)
             _remember(session, chosen, signature)
+        foreign = Counter(language for language in found.values() if language != ENGLISH).most_common()
+        said = "Found {} in {}, which had been taken for English."
+        notes = [said.format(counted(count, "report"), language_name(code)) for code, count in foreign] + notes
     elif renamed or not stored or stored.value.get("revision") != signature["revision"]:
         with database.write() as session:
             _remember(session, chosen, signature)
+    with database.read() as session:
+        if languages.keys() - {ENGLISH} and (finding := taken_for_english(session)):
+            notes.append(f"{finding} `termtide rebuild` gives them their language.")
     return notes
 
 

@@ -9,11 +9,11 @@ from typing import Any
 from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
-from curation.text.languages import ENGLISH, LANGUAGES, language_code, listed_function_words
+from curation.text.languages import ENGLISH, LANGUAGES, language_code, language_name, listed_function_words
 from curation.text.stop_words import STOP_WORDS
 from models.tables import Report
 
-_LOOKED_AT = 2000
+_LOOKED_AT, _REPORTS_SAMPLED = 2000, 1000
 _WORD = re.compile(r"[^\W\d_]+")
 # In UTF-8, so that fewer characters will do in a script that says more with each.
 _FEWEST_BYTES = 30
@@ -60,7 +60,7 @@ def detect(text: str) -> str | None:
         return None
     english = sum(word in _ENGLISH for word in words)
     foreign = max(sum(map(own.__contains__, words)) for own in _foreign_words())
-    if english >= max(_FUNCTION_SHARE * len(words), foreign):
+    if english > foreign and english >= max(_FUNCTION_SHARE * len(words), 2):
         return ENGLISH
     long = [word for word in words if len(word) > 3] or words
     in_english = _known_share(long, ENGLISH) or 0
@@ -95,6 +95,19 @@ def report_languages(session: Session) -> dict[str, int]:
     """Return the number of reports in each language, commonest first."""
     query = select(Report.language, func.count()).group_by(col(Report.language))
     return dict(sorted(session.exec(query), key=lambda row: (-row[1], row[0])))
+
+
+def assumed_languages(session: Session, limit: int | None = None) -> dict[int, str]:
+    """Find the language of the reports that release 0.1.0 took for English, or of the latest few, by id."""
+    query = select(Report).where(col(Report.language_is_assumed)).order_by(col(Report.id).desc()).limit(limit)
+    reports = {one.id: (f"{one.batch_id} {one.source}", one.content, "") for one in session.exec(query)}
+    return dict(zip(reports, languages_of([*reports.values()]), strict=True))
+
+
+def taken_for_english(session: Session) -> str | None:
+    """Return a sentence if some of the latest reports that release 0.1.0 took for English are not, or else None."""
+    foreign = sorted(set(assumed_languages(session, _REPORTS_SAMPLED).values()) - {ENGLISH})
+    return f"Reports in {', '.join(map(language_name, foreign))} were analysed as English." if foreign else None
 
 
 def _of_shorthand(words: list[str], usual: str) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlmodel import Session
 
+from curation.ids import public_id
 from curation.learning.aliases import Aliases
 from curation.learning.answers import Answer
 from curation.learning.log import check_wording
@@ -13,9 +14,11 @@ from curation.results import Recorded
 from curation.review import terms as term_decisions
 from curation.review.submissions import passed_over, submit
 from curation.review.topics import record_topics
+from curation.terms.lookup import moved_terms
 from curation.text.masking import Mask
 from curation.topics import decisions as topic_decisions
-from models.reviewing import Alias
+from models.reviewing import Alias, MovedTerm
+from models.tables import Term
 from models.vocabulary import Kind
 
 
@@ -23,7 +26,7 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
     """Log what is new in the answers, or raise if one is unusable."""
     for answer in answers:
         check_wording(answer)
-    answers, mask = term_decisions.with_languages(session, answers), Mask.read(session)
+    answers, mask = term_decisions.with_languages(session, _with_present_ids(session, answers)), Mask.read(session)
     fresh, repeated = ([_masked(one, mask) if mask else one for one in some] for some in submit(session, answers))
     terms = term_decisions.record_terms(session, [answer for answer in fresh if answer.kind == Kind.TERM])
     topics = record_topics(session, [answer for answer in fresh if answer.kind == Kind.TOPIC])
@@ -36,6 +39,19 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
         passed_over=passed_over(session, repeated),
         conflicts=terms.conflicts,
     )
+
+
+def _with_present_ids(session: Session, answers: list[Answer]) -> list[Answer]:
+    """Return the answers, in which a term that has since taken another language is named as it is now."""
+    moved = moved_terms(session, (one.candidate for one in answers if one.candidate and one.kind is Kind.TERM))
+
+    def renamed(answer: Answer, to: MovedTerm) -> Answer:
+        # The analysis in its own language may not have found it.
+        if answer.term and session.get(Term, to.new_id) is None:
+            return replace(answer, candidate=None, language=to.language)
+        return replace(answer, candidate=public_id(Kind.TERM, to.new_id), term=None, language=None)
+
+    return [renamed(one, moved[one.candidate]) if one.candidate in moved else one for one in answers]
 
 
 def _masked(answer: Answer, mask: Mask) -> Answer:

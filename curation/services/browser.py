@@ -22,7 +22,7 @@ from curation.reports.sites import Sites
 from curation.results import ModelVersion, Page, PastDecision, TermCandidate, TopicCandidate
 from curation.terms import listing as term_listing
 from curation.terms.forecast import Forecast, forecast
-from curation.terms.lookup import term_languages
+from curation.terms.lookup import present_id, term_languages
 from curation.terms.options import ANY_TERM, TermFilters
 from curation.terms.query import TermQuery
 from curation.topics import listing as topic_listing
@@ -94,7 +94,7 @@ class Browser:
     def term(self, id_: str, contexts: int = 12) -> TermCandidate | None:
         """Return the term candidate with this id, or None."""
         with self._read() as session:
-            rows = term_listing.term_rows(session, [parse_id(Kind.TERM, id_) or 0])
+            rows = term_listing.term_rows(session, [parse_id(Kind.TERM, present_id(session, id_)) or 0])
             unwritten = term_listing.unwritten_scores(session, [row.id for row in rows], any_batch=True)
             return next(iter(term_listing.described(session, rows, contexts, contexts > 0, unwritten)), None)
 
@@ -215,7 +215,7 @@ class Browser:
     def history(self, kind: Kind, id_: str) -> History:
         """Return a candidate's decisions, newest first, and which of them still count."""
         with self._read() as session:
-            rows = log.Log(session, kind).history([parse_id(kind, id_) or 0])
+            rows = log.Log(session, kind).history([parse_id(kind, present_id(session, id_)) or 0])
             return History(log.described(session, rows[::-1]), [opinion.id for opinion in outcome(rows).opinions])
 
     def models(self, *, kind: Kind | None = None, offset: int = 0, limit: int = PAGE) -> Page[ModelVersion]:

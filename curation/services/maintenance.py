@@ -4,6 +4,7 @@ import getpass
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from curation.errors import InputError
 from curation.host import reproducible
 from curation.maintenance.confirmation import Selection, selection
 from curation.messages import Progress, silently
@@ -14,6 +15,7 @@ from curation.pipeline.erase import Erased, Mentions, PastErasure
 from curation.pipeline.remove import Removed
 from curation.pipeline.restore import back_up, restore
 from curation.reports.batches import batch_id
+from curation.reports.language import checked_language
 from curation.review.recording import follow_aliases
 from curation.settings import Settings, read_settings
 from curation.text.analysers import pinned
@@ -90,6 +92,20 @@ class Maintenance:
             progress(ingest.LOADING, 0, 0)
             notes = follow_models(self._database, self._settings, anyway=True)
             return notes + ingest.finish(self._database, self._settings, [], progress)
+
+    def set_language(
+        self, language: str, reports: Sequence[str] = (), batch: str | None = None, progress: Progress = silently
+    ) -> list[str]:
+        """Correct the language of some reports or of a batch, analyse them again, and return notes for the user.
+
+        The terms that only they have take their decisions and concepts into that language.
+        """
+        from curation.pipeline.reanalysing import set_language
+
+        names = [reports] if isinstance(reports, str) else reports
+        if (batch is None) == (not names):
+            raise InputError("Name either a batch or some reports.")
+        return set_language(self._database, self._settings, checked_language(language), batch, names, progress)
 
     def compact(self) -> None:
         """Rewrite the database without its free space, and finish a removal or an erasure that was cut short."""

@@ -15,6 +15,7 @@ from curation.termbase.requests import Edit, TermEdit
 from curation.termbase.results import VerdictConflict
 from curation.termbase.verdicts import accepted_terms, follow_verdicts
 from curation.terms.lookup import possible_ids, term_languages
+from curation.text.languages import LANGUAGES
 from curation.text.masking import BLOCK
 from models.bulk import select_in
 from models.reviewing import CoveredForm
@@ -100,8 +101,10 @@ def _differences(session: Session, term_ids: Iterable[int] | None) -> Iterator[_
     listed, known, from_review = _listed(session, ids)
     respelled = accepted_terms(session, [id_ for id_ in listed if corrections.get(id_, set()) - {None}])
     query: Any = select(Term.id, Term.text, Term.status, col(Decision.text).label("corrected"))
-    query = query.add_columns(col(Term.decision_id)).outerjoin(Decision, col(Decision.id) == Term.decision_id)
-    for id_, shown, status, corrected, decision_id in select_in(session, query, col(Term.id), ids):
+    query = query.add_columns(col(Term.decision_id), col(Term.language)).outerjoin(
+        Decision, col(Decision.id) == Term.decision_id
+    )
+    for id_, shown, status, corrected, decision_id, language in select_in(session, query, col(Term.id), ids):
         has = listed.get(id_, {})
         text = next(iter(has.values()), shown)
         was_typed = text in corrections.get(id_, ())
@@ -113,7 +116,8 @@ def _differences(session: Session, term_ids: Iterable[int] | None) -> Iterator[_
                 problem = "is no longer accepted in review, but is in the termbase"
                 yield _Difference(id_, text, has, None, problem, was_typed)
         elif id_ not in known:
-            if BLOCK not in text:
+            # The index has no term in a language that is not analysed.
+            if BLOCK not in text and language in LANGUAGES:
                 yield _Difference(id_, text, {}, text, "is accepted in review, but is not in the termbase")
         elif id_ in respelled and (corrected or was_typed) and respelled[id_].text not in has.values():
             wanted = respelled[id_].text

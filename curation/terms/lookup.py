@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from sqlmodel import Session, col, select
 
 from curation.errors import InputError
-from curation.ids import term_id
+from curation.ids import parse_id, public_id, term_id
 from curation.reports.language import report_languages
 from curation.terms.variants import readings
 from curation.text.folding import fold
 from curation.text.languages import ENGLISH, LANGUAGES, language_code, language_name
 from models.bulk import among
+from models.reviewing import MovedTerm
 from models.tables import Term
-from models.vocabulary import Status
+from models.vocabulary import Kind, Status
 
 
 def id_of(text: str, language: str) -> int:
@@ -49,6 +50,19 @@ def spelled(session: Session, text: str, languages: Iterable[str]) -> Term | Non
         names = " and ".join(f"{language_name(term.language)} ({term.language})" for term in found)
         raise InputError(f"{text!r} is a candidate in {names}. Give its id or its language.")
     return found[0] if found else None
+
+
+def moved_terms(session: Session, public_ids: Iterable[str]) -> dict[str, MovedTerm]:
+    """Return where each of these ids leads, if its term has taken another language and no new one has the id."""
+    by_id = {parse_id(Kind.TERM, one): one for one in public_ids}
+    is_gone = ~select(Term.id).where(Term.id == MovedTerm.id).exists()
+    query = select(MovedTerm).where(among(session, col(MovedTerm.id), by_id.keys() - {None}), is_gone)
+    return {by_id[moved.id]: moved for moved in session.exec(query)}
+
+
+def present_id(session: Session, id_: str) -> str:
+    """Return the public id that a term has now, given one that it had in another language, or else the id as given."""
+    return public_id(Kind.TERM, moved.new_id) if (moved := moved_terms(session, [id_]).get(id_)) else id_
 
 
 def rejected_among(session: Session, texts: set[str]) -> set[str]:

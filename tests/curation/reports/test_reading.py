@@ -139,6 +139,7 @@ def test_what_is_left_out_or_doubtful_is_named(write):
         "a.csv, row 4: 'date' is not a date, and is kept as it was written.",
         "Left out locked.pdf: it is locked with a password. Save it without one.",
         "Left out old.doc: this kind of file is not read. Save it as DOCX.",
+        "a.csv: the reports are in several languages: 1 in French, 1 in English.",
     ]
     assert [report.columns.get("date") for report in reading.reports] == [None, "soon"]
     assert len(read_reports([folder], ReadingOptions(skip_other_languages=True)).reports) == 1
