@@ -1,12 +1,12 @@
 """Giving stored reports another language, with the terms, decisions and concepts that came from them.
 
 A term's id includes its language. So a term that only these reports have moves to a new id, and takes its decisions
-along. One that a report of its old language has too stays, and is a new candidate in the other language. The caller
-holds the ingest lock and the ranking lock.
+along. One that a report of its old language has too stays. If at least half of its reports change, its verdict then
+covers the new language's term as well. The caller holds the ingest lock and the ranking lock.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -20,8 +20,10 @@ from curation.maintenance.terms import drop_terms
 from curation.reports.language import detect, report_languages
 from curation.termbase import store
 from curation.termbase.entries import Entry, unpack
+from curation.termbase.verdicts import follow_verdicts
 from curation.terms.listed import mark_listed
 from curation.terms.lookup import id_of
+from curation.terms.variants import read_variants
 from curation.text.masking import BLOCK
 from curation.text.search import index, unindex, unpack_ids
 from models.bulk import among, insert_all, select_in, update_all
@@ -31,9 +33,15 @@ from models.tables import Decision, Report, Sighting, Term
 from models.termbase import Action, Change, Concept, Designation, Revision
 from models.vocabulary import Kind, Status, TermStatus, Verdict
 
+_AUTHOR = "Termtide"
 _BESIDE_THE_LOG: list[Any] = [Restatement, SubmittedRow]
 # Of the terms that become one, that with the first of these statuses gives the verdict.
 _PRECEDENCE = [Status.ACCEPTED, Status.DISPUTED, Status.REJECTED, Status.PENDING]
+
+
+# By term, how many of its reports get each language, and how many keep theirs.
+type _Votes = Mapping[int, Counter[str]]
+_UNCHANGED = ""
 
 
 class _Move(NamedTuple):
@@ -52,7 +60,8 @@ def changing_languages(session: Session, languages: Mapping[int, str]) -> Iterat
     reports = session.exec(select(Report).where(among(session, col(Report.id), languages))).all()
     changed = {one.id: languages[one.id] for one in reports if one.language != languages[one.id]}
     before = [(one.id, one.searched, one.language) for one in reports if one.id in changed]
-    moves = _moves(session, changed) if changed else {}
+    votes = _votes(session, changed) if changed else {}
+    moves, shared = _moves(session, changed, votes), _shared(session, changed, votes, reports)
     yield
     session.flush()
     rows = ((id_, {"language": language, "language_is_assumed": False}) for id_, language in languages.items())
@@ -62,11 +71,12 @@ def changing_languages(session: Session, languages: Mapping[int, str]) -> Iterat
     if moves:
         _move_terms(session, _without_overruling(session, moves))
     session.expire_all()
+    _cover(session, shared)
 
 
-def _moves(session: Session, changed: Mapping[int, str]) -> dict[int, _Move]:
+def _moves(session: Session, changed: Mapping[int, str], votes: _Votes) -> dict[int, _Move]:
     """Return the terms that no report of their language will have, by their present ids."""
-    found = _by_their_reports(session, changed)
+    found = {id_: _commonest(its) for id_, its in votes.items() if not its[_UNCHANGED]}
     unsighted = dict(session.exec(select(Term.id, Term.language).where(col(Term.batch_id).is_(None))).all())
     # What a reviewer typed follows the term that it corrects, or else the reports, if all of its language change.
     for typed, asked in _typed_for(session):
@@ -87,15 +97,50 @@ def _moves(session: Session, changed: Mapping[int, str]) -> dict[int, _Move]:
     return moves
 
 
-def _by_their_reports(session: Session, changed: Mapping[int, str]) -> dict[int, str]:
-    """Return the language of most of its reports, for each term whose reports all change theirs."""
-    votes, staying = defaultdict[int, Counter[str]](Counter), set[int]()
+def _votes(session: Session, changed: Mapping[int, str]) -> _Votes:
+    votes = defaultdict[int, Counter[str]](Counter)
     for id_, packed in session.exec(select(Sighting.term_id, Sighting.report_ids)):
-        if (reports := unpack_ids([packed])) <= changed.keys():
-            votes[id_].update(changed[one] for one in reports)
-        else:
-            staying.add(id_)
-    return {id_: max(sorted(its), key=its.__getitem__) for id_, its in votes.items() if id_ not in staying}
+        votes[id_].update(changed.get(one, _UNCHANGED) for one in unpack_ids([packed]))
+    return votes
+
+
+def _commonest(languages: Counter[str]) -> str:
+    return max(sorted(languages.keys() - {_UNCHANGED}), key=languages.__getitem__)
+
+
+def _shared(session: Session, changed: Mapping[int, str], votes: _Votes, reports: Sequence[Report]) -> dict[int, _Move]:
+    """Return the decided terms that stay though half of their reports change, each as those reports spell it."""
+    ids = [id_ for id_, its in votes.items() if 0 < 2 * its[_UNCHANGED] <= its.total()]
+    query = select(Term).where(among(session, col(Term.id), ids), col(Term.decision_id).is_not(None))
+    shared = {}
+    for term in session.exec(query.order_by(col(Term.id))):
+        language = _commonest(votes[term.id])
+        spellings = (one for one, _ in read_variants(term.text, term.variants, term.count).most_common())
+        theirs = [report for report in reports if changed.get(report.id) == language]
+        if text := next((one for one in spellings if any(one in report.content for report in theirs)), None):
+            shared[term.id] = _Move(id_of(text, language), text, language, term.status, term.decision_id)
+    return shared
+
+
+def _cover(session: Session, shared: Mapping[int, _Move]) -> None:
+    """Have each term's verdict cover its form in the new language, unless that has a status already."""
+    accepted = []
+    for id_, found in Log(session, Kind.TERM).outcomes(shared).items():
+        form, term = shared[id_], session.get(Term, shared[id_].id)
+        opinions = [one for one in found.opinions if one.verdict in {Verdict.ACCEPT, Verdict.REJECT}]
+        if not opinions or (term and term.status is not Status.PENDING):
+            continue
+        for one in opinions:
+            covered = one.shown.get(TOGETHER, {}) | {public_id(Kind.TERM, form.id): form.text}
+            one.shown = one.shown | {TOGETHER: covered}
+        if term is None:
+            session.add(term := Term(**form._asdict()))
+            index(session, Searched.TERMS, [(form.id, form.text, form.language)])
+        term.status, term.decision_id = form.status, opinions[-1].id
+        session.merge(CoveredForm(term_id=form.id, asked_id=id_))
+        accepted += [form.id] * (form.status is Status.ACCEPTED)
+    session.flush()
+    follow_verdicts(session, accepted, [], dict.fromkeys(accepted, _AUTHOR))
 
 
 def _typed_for(session: Session) -> list[tuple[int, int]]:
@@ -112,7 +157,7 @@ def _replaced_languages(session: Session, changed: Mapping[int, str]) -> dict[st
     successors, counts = defaultdict[str, Counter[str]](Counter), report_languages(session)
     for id_, old in sorted(select_in(session, select(Report.id, Report.language), col(Report.id), changed)):
         successors[old][changed[id_]] += 1
-    return {old: new.most_common(1)[0][0] for old, new in successors.items() if new.total() == counts[old]}
+    return {old: _commonest(new) for old, new in successors.items() if new.total() == counts[old]}
 
 
 def _without_overruling(session: Session, moves: dict[int, _Move]) -> dict[int, _Move]:
@@ -201,7 +246,7 @@ def _move_in_concepts(session: Session, moves: Mapping[int, _Move]) -> None:
         for name, found in sorted(store.stored(session, names).items())
     }
     if drafts:
-        store.commit(session, Action.REVIEW, "Termtide", "Gave terms the language of their reports", drafts)
+        store.commit(session, Action.REVIEW, _AUTHOR, "Gave terms the language of their reports", drafts)
 
 
 def _with_languages(entry: Entry, moves: Mapping[int, _Move]) -> Entry:

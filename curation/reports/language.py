@@ -73,7 +73,7 @@ def detect(text: str) -> str | None:
         return max(confirmed, key=lambda code: confirmed[code] + _START * (code in LANGUAGES))
     (likeliest, probability), is_latin = ranked[0], size < 1.5 * sum(map(len, words))
     is_sure = probability >= _SURE and in_english < _KNOWN_SHARE / 2 and (size >= _FEWEST_UNCONFIRMED or not is_latin)
-    return likeliest if is_sure and likeliest != "zxx" else None
+    return str(likeliest) if is_sure and likeliest != "zxx" else None
 
 
 def is_borne_out(stated: Iterable[tuple[str, str]]) -> bool:

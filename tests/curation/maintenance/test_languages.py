@@ -55,7 +55,7 @@ def test_a_rebuild_gives_released_reports_their_language_and_loses_no_decision(m
     assert "now uses the multilingual encoder" in notes[1]
     assert [(one.id, one.verdict) for one in workspace.decisions()] == log
     assert decided(workspace) == {
-        **dict.fromkeys([(one, "fr") for one in ("pompe à chaleur", "cheval", "panne")], Status.ACCEPTED),
+        **dict.fromkeys([(one, "fr") for one in ("pompe à chaleur", "cheval", "panne", "corrosion")], Status.ACCEPTED),
         ("garniture mécanique", "fr"): Status.ACCEPTED,
         ("garniture", "fr"): Status.REJECTED,
         # An English report has the first too, and the second's verdict would overrule that on cheval.
