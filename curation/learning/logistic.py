@@ -29,6 +29,6 @@ def fit_logistic(
         value = np.sum(counts * (np.logaddexp(0, odds) - odds * wanted)) + surprise @ surprise / 2
         return value, inputs.T @ (counts * (expit(odds) - wanted)) + surprise / spread
 
-    bounds = lowest and [(one, None) for one in lowest]
+    bounds = [(one, None) for one in lowest] if lowest else None
     weights: Doubles = minimize(loss, expected, jac=True, method="L-BFGS-B", bounds=bounds).x
     return weights

@@ -20,6 +20,7 @@ from curation.pipeline.clearing import clear_up_after, is_clearing_due, removal_
 from curation.pipeline.remove import take_out
 from curation.reports.removed import add_removals, all_removals, removed_batches, removed_reports
 from curation.settings import Settings, read_settings, write_setting
+from curation.termbase.store import renew_index
 from curation.text.masking import Mask
 from models.access import Account, Login, Token
 from models.backups import UnusableBackupError, dated_file, reading_backup, writing_backup
@@ -101,6 +102,7 @@ def restore(
             kept, is_due = _take_settings(session), is_clearing_due(session)
     except (OSError, DatabaseError, NewerSchemaError, UnusableBackupError) as error:
         raise InputError(f"{file} was not restored, and nothing has changed: {_cause(error)}") from error
+    renew_index(database)
     for name in sorted(kept.keys() & Settings.model_fields.keys() - settings.model_fields_set):
         write_setting(folder, name, kept[name])
     if is_due:

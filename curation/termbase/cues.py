@@ -73,10 +73,10 @@ class Sentence(NamedTuple):
         return text
 
 
-def sentence_at(text: str, start: int, end: int) -> Sentence | None:
+def sentence_at(text: str, start: int, end: int, language: str) -> Sentence | None:
     """Return the sentence around a span of the text, or None if it runs on for more than `_REACH` characters."""
     first, last = max(start - _REACH, 0), end + _REACH
-    for opens, closes in sentence_spans(text[first:last]):
+    for opens, closes in sentence_spans(text[first:last], language):
         opens, closes = first + opens, first + closes  # noqa: PLW2901
         if opens <= start and end <= closes and (opens > first + 1 or not first) and closes < last - 1:
             return Sentence(

@@ -32,7 +32,7 @@ _MOST_TOPICS = 5
 
 def named(session: Session, id_or_term: str) -> Entry:
     """Return the entry that an id or a term names. Raises `InputError` if none does, or several."""
-    if entry := store.find(session, id_or_term):
+    if entry := store.find(session, id_or_term) or store.find(session, id_or_term := id_or_term.strip()):
         return entry
     found = with_term(session, id_or_term) or with_term(session, id_or_term.lower()) or _abroad(session, id_or_term)
     if not found:

@@ -106,8 +106,8 @@ def _sentences(session: Session, keys: list[store.Key]) -> Sentences:
     ids = sorted(set().union(*(reports_that_may_have(session, text, key) for key, text in texts.items())))
     found = list(islice(occurrences(session, ids[:_REPORTS_READ], texts), _SENTENCES_READ))
     reports = reports_with(session, found)
-    read = ((reports[one.report_id], one) for one in found)
-    return [(r.name, sentence) for r, one in read if (sentence := cues.sentence_at(r.content, one.start, one.end))]
+    read = ((reports[one.report_id], one.start, one.end) for one in found)
+    return [(r.name, one) for r, start, end in read if (one := cues.sentence_at(r.content, start, end, r.language))]
 
 
 def _spelt_out(vocabulary: Vocabulary, terms: Sequence[str]) -> list[str]:

@@ -33,7 +33,7 @@ def term_language(tag: str) -> str:
     return code
 
 
-def possible_ids(text: str, language: str = ENGLISH) -> Iterator[int]:
+def possible_ids(text: str, language: str) -> Iterator[int]:
     """Yield the ids of the terms that the text may spell, likeliest first."""
     return (id_of(reading, language) for reading in readings(text))
 

@@ -5,12 +5,15 @@ from io import BytesIO
 
 import pytest
 from openpyxl import load_workbook
+from sqlmodel import delete
 
-from curation import InputError, Kind, Status
+from curation import InputError, Kind, Status, Workspace
 from curation.review.decision_files import review_sheet
 from curation.termbase.cues import Sentence, defining_cue, kinds
 from curation.termbase.requests import Edit, TermEdit
 from curation.terms.options import TermFilters
+from models.tables import Fact
+from models.termbase import Designation
 
 
 @pytest.fixture
@@ -151,3 +154,12 @@ def test_spacy_patterns_are_those_of_one_language(termbase, add):
 
     assert patterns(languages=["fr"]) == ["vanne", "d'", "isolement"]
     assert "vanne" not in patterns()
+
+
+def test_an_upgrade_indexes_the_terms_of_other_languages(multilingual, termbase, add):
+    add("valve", TermEdit("vanne", "fr"))
+    with multilingual.database.write() as session:
+        session.exec(delete(Designation).where(Designation.language == "fr"))
+        session.add(Fact(name="termbase index outdated", value=True))
+    Workspace.open(multilingual.folder).close()
+    assert termbase.concept("vannes").entry.label == "valve"
