@@ -51,7 +51,7 @@ def decide_terms_form(
     workspace: TheWorkspace, jobs: TheJobs, caller: TheCaller, via: Via, asked: Annotated[_BulkForm, Form()]
 ) -> Response:
     if not asked.terms:
-        raise InputError("No term is ticked. Go back, and tick those to decide.")
+        raise InputError("No term is ticked. Tick those to decide.")
     said = {"kind": Kind.TERM, "verdict": asked.verdict}
     decisions = [NewDecision.model_validate(said | {"candidate": id_}) for id_ in asked.terms]
     disputed = post_decisions(workspace, jobs, caller, via, decisions).disputed

@@ -87,7 +87,9 @@ def stored_ids(session: Session, names: Iterable[str]) -> dict[str, int]:
 
 def report_ids(session: Session, names: Sequence[str], consequence: str = "") -> dict[str, int]:
     """Map report ids to row ids in the order given, and raise `InputError` if one is unknown."""
-    ids = stored_ids(session, names)
+    ids = stored_ids(session, [*names, *map(str.strip, names)])
+    # A pasted id may have spaces around it.
+    ids = {name: ids[name.strip()] for name in names if name.strip() in ids} | ids
     if unknown := [name for name in names if name not in ids]:
         raise InputError(f"No report has the id {unknown[0]!r}. {consequence}".strip())
     return {name: ids[name] for name in names}

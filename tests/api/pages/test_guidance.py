@@ -21,7 +21,9 @@ def test_the_overview_puts_a_dispute_first_and_gives_a_reader_no_tasks(service, 
 def test_a_change_names_its_reports_and_a_pasted_id_is_found(service):
     steering, client = service.workspace.steering.by("first"), service.client("admin")
     topic = steering.create("Seals").topics[0]
-    steering.file(["MR-002", "MR-001"], [topic])
+    concept = client.post("/termbase/add", data={"term": "gland"}).headers["Location"].rpartition("/")[2]
+    assert service.workspace.termbase.concept(f" {concept} ").entry.id == concept
+    steering.file(["MR-002 ", "MR-001"], [topic])
     assert steering.changes()[0].reports == ["MR-001", "MR-002"]
     assert "Report MR-002" in client.get("/topics/changes").text
     for path in ("/data/removal", "/recurrences/similar"):
