@@ -69,7 +69,7 @@ def check_models(workspace: Workspace) -> Iterator[Check]:
                 "Check its name and the network. Without a network, run `termtide models save FOLDER` on a machine "
                 f"that has one, bring the folder here, and `termtide settings set {setting} FOLDER/{setting}`."
             )
-            if setting == "second_encoder":
+            if setting.endswith("second_encoder"):
                 remedy += " Or rank terms without it: `termtide settings set second_encoder_words 0`."
             yield Check(subject, str(error), remedy)
         else:

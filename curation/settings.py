@@ -52,7 +52,12 @@ class Settings(BaseSettings):
         description="What replaces `encoder` once many reports are not in English, unless `encoder` alone is set.",
     )
     second_encoder: str = Field(
-        "FacebookAI/roberta-base", description="A stronger encoder, which reads part of each batch to rank its terms."
+        "FacebookAI/roberta-base",
+        description="A stronger encoder, which reads part of each batch to rank its English terms.",
+    )
+    multilingual_second_encoder: str = Field(
+        "FacebookAI/xlm-roberta-base",
+        description="What replaces `second_encoder`, for every language, where `multilingual_encoder` is in use.",
     )
     second_encoder_words: int = Field(
         10_000, ge=0, description="How many of each batch's words the second encoder reads. 0 for none."
@@ -160,6 +165,11 @@ class Settings(BaseSettings):
         """The setting that `pinned_encoder` comes from: `encoder` or `multilingual_encoder`."""
         pinned = self.pinned_encoder
         return pinned if pinned in {self.encoder, self.multilingual_encoder} else pinned.rpartition("@")[0]
+
+    @property
+    def is_multilingual(self) -> bool:
+        """Whether the workspace uses the multilingual encoders."""
+        return self.encoder_in_use == self.multilingual_encoder
 
     def finding_encoder(self, find: Callable[[Settings], str]) -> Settings:
         """Return a copy whose `pinned_encoder` is what `find` gives."""

@@ -302,7 +302,7 @@ class Workspace:
         from curation.terms.contrast import count_words, set_reference
 
         reports = self.intake.read(paths, ReadingOptions(text_column=text_column)).reports if paths else []
-        counts = count_words(report.text for report in reports) if paths else Counter[str]()
+        counts = count_words((report.text, report.language) for report in reports) if paths else Counter[str]()
         with self.database.write() as session:
             set_reference(session, counts)
         return counts.total()

@@ -43,8 +43,9 @@ def _save_encoder(name: str, folder: Path) -> None:
 MODELS = {
     "spacy_model": ModelUse("spaCy model", load_pipelines, save_pipelines),
     "encoder": ModelUse("Encoder", load_network, _save_encoder),
-    "multilingual_encoder": ModelUse("Multilingual encoder", load_network, _save_encoder, large=True),
+    "multilingual_encoder": ModelUse("Multilingual encoder", load_network, _save_encoder),
     "second_encoder": ModelUse("Second encoder", load_second_encoder, _save_encoder),
+    "multilingual_second_encoder": ModelUse("Multilingual second encoder", load_second_encoder, _save_encoder),
     "entity_model": ModelUse("Entity model", load_recogniser, lambda name, to: load_recogniser(name).to_disk(to)),
     "answer_model": ModelUse("Answer model", Reader, lambda name, to: Reader(name).save(to), large=True),
     "summary_model": ModelUse("Summary model", Generator, lambda name, to: Generator(name).save(to), large=True),
@@ -53,10 +54,13 @@ MODELS = {
 
 
 def models_in_use(settings: Settings) -> dict[str, ModelUse]:
-    """Return `MODELS`, less the second encoder if it reads nothing. A multilingual encoder in use is never left out."""
-    used = {name: use for name, use in MODELS.items() if name != "second_encoder" or settings.second_encoder_words}
-    is_unused = settings.encoder_in_use != settings.multilingual_encoder
-    return used | {"multilingual_encoder": MODELS["multilingual_encoder"]._replace(large=is_unused)}
+    """Return `MODELS`, less the second encoders if they read nothing. An encoder that is not in use is `large`."""
+    unused = {"second_encoder"} if settings.is_multilingual else {"multilingual_encoder", "multilingual_second_encoder"}
+    return {
+        name: use._replace(large=use.large or name in unused)
+        for name, use in MODELS.items()
+        if settings.second_encoder_words or not name.endswith("second_encoder")
+    }
 
 
 def model_name(settings: Settings, setting: str) -> str:

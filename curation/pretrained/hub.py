@@ -12,6 +12,7 @@ _SHA1, _SHA256 = "[0-9a-f]{40}", "[0-9a-f]{64}"
 # The default models, as they were when the figures were measured.
 _PINNED = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
     "facebook/bart-large-cnn": "37f520fa929c961707657b28798b30c003dd100b",
     "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",

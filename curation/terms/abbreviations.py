@@ -1,7 +1,7 @@
 """Reading the stored abbreviations and their long forms."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, or_, select
@@ -12,6 +12,7 @@ from curation.ids import public_id, term_id
 from curation.results import Abbreviation
 from curation.text.abbreviations import is_clear
 from curation.text.folding import fold
+from curation.text.languages import ENGLISH
 from models.abbreviations import Meaning
 from models.bulk import among, select_in
 from models.tables import Report, Term
@@ -88,16 +89,30 @@ def read_links(session: Session, terms: Mapping[int, str]) -> list[Link]:
     """Return the meanings that these terms have a part in, and perhaps others. `terms` maps ids to texts."""
     rows = session.execute(_meanings(session, terms if len(terms) <= _FEW_TERMS else None)).all()
     # In text that is all capitals ALT is read as the word "alt", but a list's ALT is still about it.
-    as_words = {term_id(fold(row.listed.lower())) for row in rows if row.source and row.short_term is None}
+    as_words = {
+        term_id(fold(row.listed.lower(), row.language), row.language)
+        for row in rows
+        if row.source and row.short_term is None
+    }
     stored = select_in(session, select(col(Term.text), col(Term.id)), col(Term.id), as_words)
     in_capitals = {text: id_ for text, id_ in stored if text.isupper()}
     found = []
     for row in rows:
         if (short_id := in_capitals.get(row.listed, row.short_id)) != row.long_id:
             is_used = bool(row.short_count) or short_id != row.short_id
-            clear = bool(row.source) or row.times > 1 or is_clear(row.short, row.long)
+            clear = bool(row.source) or row.times > 1 or is_clear(row.short, row.long, row.language)
             found.append(Link(short_id, row.long_id, row.long, row.times, row.long_count or 0, is_used, clear))
     return found
+
+
+def language_by_id(session: Session, ids: Collection[int]) -> dict[int, str]:
+    """Return each term's language. A long form that is no candidate has that of its abbreviation."""
+    stored = dict(select_in(session, select(col(Term.id), col(Term.language)), col(Term.id), ids))
+    of_short = select(col(Meaning.long_id), col(Term.language)).join(Term, col(Term.id) == Meaning.short_id)
+    unstored = set(ids) - stored.keys()
+    return (
+        dict.fromkeys(unstored, ENGLISH) | dict(select_in(session, of_short, col(Meaning.long_id), unstored)) | stored
+    )
 
 
 def imported_meanings(session: Session) -> list[tuple[str, str]]:
@@ -119,6 +134,7 @@ def _meanings(session: Session, terms: Mapping[int, str] | None) -> Any:
         .add_columns(func.coalesce(short.text, Meaning.short).label("short"), col(short.id).label("short_term"))
         .add_columns(func.coalesce(long.text, Meaning.long).label("long"), col(long.id).label("long_term"))
         .add_columns(col(short.count).label("short_count"), col(long.count).label("long_count"))
+        .add_columns(func.coalesce(short.language, long.language, ENGLISH).label("language"))
         .outerjoin(short, col(short.id) == Meaning.short_id)
         .outerjoin(long, col(long.id) == Meaning.long_id)
         .outerjoin(Report, col(Report.id) == Meaning.report_id)

@@ -73,15 +73,18 @@ class Occurrences:
 
     @cached_property
     def is_word(self) -> NDArray[np.bool_]:
-        """Return a mask of the positions that count as a span's words: all but marks and asides within it."""
-        begins = np.zeros(len(self.corpus), bool)
+        """Return a mask of the positions that count as a span's words: all but marks and asides within it.
+
+        Nor do the prepositions and articles of a Romance phrase, which only stand for the order of an English one.
+        """
+        corpus, begins = self.corpus, np.zeros(len(self.corpus), bool)
         begins[self.spans.starts] = True
-        return begins | ~(self.corpus.has_tag({"PUNCT"}) | self.corpus.asides)
+        return (begins | ~(corpus.has_tag({"PUNCT"}) | corpus.asides)) & ~corpus.joining
 
     @cached_property
     def sizes(self) -> Integers:
         """Return each span's number of words."""
-        return self.spans.total(self.is_word)
+        return np.maximum(self.spans.total(self.is_word), 1)
 
     def per_word(self, values: NDArray[np.bool | np.integer | np.floating]) -> Floats:
         """Return each candidate's mean over its words, given a value for every position."""

@@ -2,19 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
+from itertools import compress
 
 import simplemma
 from sqlmodel import Session, col, select
 
 from curation.ids import term_id
+from curation.terms.abbreviations import language_by_id
 from curation.terms.variants import read_variants, whole
-from curation.text.folding import fold, fold_word
+from curation.text.folding import fold, fold_word, split_words, unaccented
+from curation.text.inflection import singulars
+from curation.text.languages import ENGLISH, language_of
 from curation.text.rejoining import is_known
+from curation.text.stop_words import function_words
+from curation.text.tagging import guess_tags
 from models.bulk import select_in
 from models.tables import Term
 
 _LETTERS = re.compile(r"(?<![\w'’])[^\W\d_]+(?!\w)")
+_ANY_LETTERS = re.compile(r"[^\W\d_]+")
 # The head of "loss of offsite power" stands before the preposition.
 _HEAD = re.compile(r"(?<![\w'’])[^\W\d_]+(?= (?:of|for|to|in|on|against) |$)", re.IGNORECASE)
 # A capitalised phrase with such a head names a body, a place or a law, although its words are common ones.
@@ -43,22 +50,28 @@ _ALWAYS = 3
 
 def citation_forms(session: Session, spellings: Mapping[int, Counter[str]]) -> dict[int, str]:
     """Return the citation form of each term, given its id and how often each spelling is written."""
-    capitalised = (text for of_term in spellings.values() for text in of_term if not text.islower())
+    languages = language_by_id(session, spellings)
+    english = (of_term for id_, of_term in spellings.items() if languages[id_] == ENGLISH)
+    capitalised = (text for of_term in english for text in of_term if not text.islower())
     words = {term_id(fold_word(word)): fold_word(word) for text in capitalised for word in _LETTERS.findall(text)}
     rows = select_in(session, select(Term.id, Term.text, Term.variants), col(Term.id), words)
     in_lower_case = {words[id_] for id_, text, more in rows if any(map(str.islower, read_variants(text, more, 1)))}
-    return {id_: citation_form(id_, of_term, in_lower_case) for id_, of_term in spellings.items()}
+    return {id_: citation_form(id_, of_term, in_lower_case, languages[id_]) for id_, of_term in spellings.items()}
 
 
-def citation_form(id_: int, spellings: Counter[str], in_lower_case: Container[str] = ()) -> str:
-    """Return a term's citation form. `in_lower_case` has the folded words that the reports write so elsewhere.
+def citation_form(
+    id_: int, spellings: Counter[str], in_lower_case: Container[str] = (), language: str = ENGLISH
+) -> str:
+    """Return a term's citation form. `in_lower_case` has the folded English words that the reports write so elsewhere.
 
     The result always spells the same term: where a change would make another of it, the change is not made.
     """
 
     def is_it(text: str) -> bool:
-        return term_id(fold(text)) == id_
+        return term_id(fold(text, language), language) == id_
 
+    if language != ENGLISH:
+        return _with_agreement(spellings, language, is_it)
     plurals = {one for one in spellings if _KEPT_PLURAL.search(one)}
     is_plural = 2 * sum(spellings[one] for one in plurals) > spellings.total()
 
@@ -76,6 +89,69 @@ def citation_form(id_: int, spellings: Counter[str], in_lower_case: Container[st
     # A unit keeps its plural: gallons per minute.
     singular = text if is_plural or " per " in text else _HEAD.sub(lambda head: _singular(head[0]), text, count=1)
     return singular if singular != text and is_it(singular) else text
+
+
+def _with_agreement(spellings: Counter[str], language: str, is_it: Callable[[str], bool]) -> str:
+    """Return the citation form in a language whose adjectives agree with their noun, so that no word changes alone."""
+    row = language_of(language)
+
+    def preference(one: str) -> tuple[bool, bool, bool, int, int, str]:
+        words = split_words(one.lower(), language) or [one]
+        is_base = [fold_word(word, language) == word.replace("-", " ") for word in words]
+        # A case ending makes an adjective longer.
+        shortness = -len(one) * row.capitalises_nouns
+        return is_it(one), not one.isupper(), is_base[0 if row.head_first else -1], shortness, spellings[one], one
+
+    text = whole(max(spellings, key=preference), language)
+    count, capitalised = spellings.total(), sum(times for one, times in spellings.items() if one[0].isupper())
+    is_name = capitalised >= _NEARLY_ALWAYS * count and (count >= _ALWAYS or not text[1:].islower())
+    if is_name and not row.capitalises_nouns and not text.isupper():
+        return text
+    cased = _ANY_LETTERS.sub(lambda word: _in_dictionary_case(word, spellings, language), text)
+    text = cased if is_it(cased) else text
+    singular = _romance_singular(text, language) if row.head_first else _uninflected(text, language)
+    return singular if is_it(singular) else text
+
+
+def _in_dictionary_case(found: re.Match[str], spellings: Counter[str], language: str) -> str:
+    """Return a word without the capitals that it owes to a heading or to the start of a sentence."""
+    word, text = found[0], found.string
+    if word.isupper() and len(word) > len("ACRON") and text.isupper():
+        word = word.capitalize()
+    if not word.istitle() or len(word) == 1:
+        return word
+    if language_of(language).capitalises_nouns:
+        rest = text[found.end() :]
+        is_modifier = rest.startswith(" ") and guess_tags([word, *rest.title().split()], language)[0] != "NN"
+        return word.lower() if is_modifier and (text.isupper() or not found.start()) else word
+    is_common = any(word.lower() in one for one in spellings) or simplemma.lemmatize(word, language).islower()
+    return word.lower() if is_common else word
+
+
+def _uninflected(text: str, language: str) -> str:
+    """Return a single word in its base form. A phrase stays as it is, since its adjectives need the noun's gender."""
+    start, hyphen, word = text.rpartition("-")
+    if " " in text or not word[1:].islower():
+        return text
+    return start + hyphen + word[0] + fold_word(word, language)[1:]
+
+
+def _romance_singular(text: str, language: str) -> str:
+    """Return a phrase with the words before its first preposition in the singular: all of them, or none."""
+    words, tags = text.split(), function_words(language)
+    size = next((at for at, word in enumerate(words) if split_words(word, language)[0] in tags), len(words))
+    plural = re.compile(rf"(?:{language_of(language).plural})$")
+    is_plural = [word.islower() and plural.search(word) and fold(word, language) != word for word in words[:size]]
+    if not any(is_plural[:1]) or any(tags.get(word) == "CC" for word in words[size : size + 1]):
+        return text
+    for at in compress(range(size), is_plural):
+        key, stems = fold(words[at], language), singulars(words[at], language)
+        # The stress may move, and an accent with it: vibraciones, vibración.
+        stems += [key] * (unaccented(key) in map(unaccented, stems))
+        if not (same := [one for one in stems if fold(one, language) == key]):
+            return text
+        words[at] = same[0]
+    return " ".join(words)
 
 
 def _is_name(text: str, spellings: Counter[str], in_lower_case: Container[str]) -> bool:

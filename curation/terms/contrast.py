@@ -3,7 +3,7 @@
 General language is wordfreq's, or the user's reference corpus. Rates are uses per word.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from math import ceil, log10
 from typing import Any
@@ -17,7 +17,8 @@ from curation.errors import InputError
 from curation.terms.candidates import Occurrences, find_candidates
 from curation.text.corpus import Corpus
 from curation.text.folding import fold, fold_word, lemma
-from curation.text.passages import Floats, numbered, unpack_vectors
+from curation.text.languages import ENGLISH, zipf
+from curation.text.passages import Floats, unpack_vectors
 from models.tables import Fact
 
 type Numbers = NDArray[Any]
@@ -50,15 +51,16 @@ def against_general(found: Occurrences, commonness: Floats) -> dict[str, Numbers
 
     `commonness` is the Zipf frequency of the word at each position.
     """
-    spans, words = found.spans, len(found.corpus)
+    spans, words, heads = found.spans, len(found.corpus), found.spans.heads(found.corpus)
     rates = 10 ** (commonness.astype(float) - 9)
     # A reference of single words can only estimate a phrase. This is wordfreq's own way: rarer than its rarest word.
     size = found.mean(found.sizes)
     general_rate, expected_counts = 1 / (size * found.per_word(1 / rates)), size * found.per_word(rates) * words
     return {
         "common": found.per_word(commonness),
-        "head_common": found.mean(commonness[spans.ends - 1]),
-        "first_common": found.mean(commonness[spans.starts]),
+        "head_common": found.mean(commonness[heads]),
+        # At the end that is not the head's.
+        "first_common": found.mean(commonness[spans.starts + spans.ends - 1 - heads]),
         "rarest": -found.highest(-commonness),
         "general_relevance": domain_relevance(found.counts / words, general_rate),
         "general_cohesion": np.log10(1 + term_cohesion(size, found.counts, expected_counts)),
@@ -71,20 +73,24 @@ def weakest_word(found: Occurrences, history: Corpus, reference: Counter[str]) -
     A term's every word belongs to the field. That is judged with the earlier reports too, and by a word's commonest
     inflection, or else every rare plural would seem technical.
     """
-    corpus, own, counts = found.corpus, _word_counts(found.corpus), _word_counts(history)
-    rate = np.log10(corpus.by_position([own[key] for key in corpus.keys]) / len(corpus) * 1e9)
-    so_far = corpus.by_position([own[key] + counts[key] for key in corpus.keys]) / (len(corpus) + len(history))
+    corpus, counts = found.corpus, _word_counts(history)
+    own = np.bincount(corpus.key_at)[corpus.key_at]
+    earlier = corpus.by_position([counts[word] for word in zip(corpus.keys, corpus.languages, strict=True)])
+    rate, so_far = np.log10(own / len(corpus) * 1e9), (own + earlier) / (len(corpus) + len(history))
     as_written = commonness(corpus, reference)
     usual = np.maximum(as_written, commonness(corpus, reference, lemma))
     return {"weakest": found.per_word(rate - as_written) + found.highest(usual - np.log10(so_far * 1e9))}
 
 
-def _word_counts(corpus: Corpus) -> Counter[str]:
-    keys, key_at = numbered(corpus.keys)
-    return Counter(dict(zip(keys, np.bincount(key_at[corpus.form_at], minlength=len(keys)).tolist(), strict=True)))
+def _word_counts(corpus: Corpus) -> Counter[tuple[str, str]]:
+    """Count the corpus's words by key and language."""
+    counts, of_forms = Counter[tuple[str, str]](), np.bincount(corpus.form_at, minlength=len(corpus.forms)).tolist()
+    for key, language, count in zip(corpus.keys, corpus.languages, of_forms, strict=True):
+        counts[key, language] += count
+    return counts
 
 
-def against_history(keys: list[str], counts: Numbers, words: int, history: Corpus) -> dict[str, Numbers]:
+def against_history(keys: list[str], found: Occurrences, history: Corpus) -> dict[str, Numbers]:
     """Return each candidate's relevance and cohesion against clusters of earlier reports (Maldonado and Lewis, 2016).
 
     Cohesion is measured in the cluster that uses the candidate most.
@@ -96,17 +102,17 @@ def against_history(keys: list[str], counts: Numbers, words: int, history: Corpu
     in_clusters = sparse.coo_array((np.ones(len(earlier.owners)), (earlier.owners, cluster_at[earlier.spans.starts])))
     in_clusters = in_clusters.toarray()
     rates = (in_clusters / np.maximum(np.bincount(cluster_at)[: in_clusters.shape[1]], 1)).sum(axis=1)
-    word_in_cluster = numbered(history.keys)[1][history.form_at] * (cluster_at.max() + 1) + cluster_at
+    word_in_cluster = history.key_at * (cluster_at.max() + 1) + cluster_at
     word_counts = earlier.spans.total(np.bincount(word_in_cluster)[word_in_cluster])
     at_home = cluster_at[earlier.spans.starts] == in_clusters.argmax(axis=1)[earlier.owners]
     most = in_clusters.max(axis=1)
     cohesion = term_cohesion(
         earlier.mean(earlier.spans.sizes), most, np.bincount(earlier.owners, word_counts * at_home) / most
     )
-    numbers = {key: number for number, key in enumerate(earlier_keys)}
-    rows = np.array([numbers.get(key, -1) for key in keys])
+    numbers = {term: number for number, term in enumerate(zip(earlier_keys, earlier.languages, strict=True))}
+    rows = np.array([numbers.get(term, -1) for term in zip(keys, found.languages, strict=True)])
     return {
-        "history_relevance": domain_relevance(counts / words, np.r_[rates, 0][rows]),
+        "history_relevance": domain_relevance(found.counts / len(found.corpus), np.r_[rates, 0][rows]),
         "history_cohesion": np.r_[cohesion, 0][rows],
     }
 
@@ -121,12 +127,23 @@ def _clusters(history: Corpus) -> Numbers:
     return clusters
 
 
-def count_words(texts: Iterable[str]) -> Counter[str]:
-    """Count the folded words of a reference corpus, or raise `InputError` if it has too few."""
-    counts = Counter(word for text in texts for word in fold(text).split() if word[0].isalnum())
-    if counts.total() < FEWEST_WORDS:
-        raise InputError(f"A reference corpus needs {FEWEST_WORDS:,} words or more, and this has {counts.total():,}.")
-    return counts
+def count_words(texts: Iterable[tuple[str, str]]) -> Counter[str]:
+    """Count the folded words of a reference corpus, given each text with its language.
+
+    A language with too few words is left out. Raises `InputError` if every one is.
+    """
+    by_language = defaultdict[str, Counter[str]](Counter)
+    for text, language in texts:
+        words = (word for word in fold(text, language).split() if word[0].isalnum())
+        by_language[language].update(_prefix(language) + word for word in words)
+    if (most := max(map(Counter.total, by_language.values()), default=0)) < FEWEST_WORDS:
+        raise InputError(f"A reference corpus needs {FEWEST_WORDS:,} words or more, and this has {most:,}.")
+    return sum((counts for counts in by_language.values() if counts.total() >= FEWEST_WORDS), Counter[str]())
+
+
+def _prefix(language: str) -> str:
+    """Return what stands before a language's words among a reference corpus's counts."""
+    return "" if language == ENGLISH else f"{language} "
 
 
 def set_reference(session: Session, counts: Counter[str]) -> None:
@@ -140,14 +157,17 @@ def read_reference(session: Session) -> Counter[str]:
     return Counter(fact.value if fact else {})
 
 
-def commonness(corpus: Corpus, reference: Counter[str], form_of: Callable[[str], str] = str) -> Floats:
+def commonness(corpus: Corpus, reference: Counter[str], form_of: Callable[[str, str], str] | None = None) -> Floats:
     """Return the Zipf frequency in general language of the word at each position, or of that form of it."""
-    forms = [*map(form_of, corpus.forms)]
-    if total := reference.total():
-        rarest = (min((reference[part] for part in key.split()), default=0) for key in map(fold_word, forms))
-        values = [log10((count + 0.5) / total * 1e9) for count in rarest]
-    else:
-        from wordfreq import zipf_frequency
+    totals = Counter[str]()
+    for word, count in reference.items():
+        totals[word.rpartition(" ")[0] or ENGLISH] += count
 
-        values = [max(zipf_frequency(form, "en"), _RAREST) for form in forms]
-    return corpus.by_position(values).astype(np.float32)
+    def of(form: str, language: str) -> float:
+        form = form_of(form, language) if form_of else form
+        if not totals[language]:
+            return max(zipf(form, language), _RAREST)
+        rarest = min((reference[_prefix(language) + part] for part in fold_word(form, language).split()), default=0)
+        return log10((rarest + 0.5) / totals[language] * 1e9)
+
+    return corpus.by_position(corpus.by_form(of)).astype(np.float32)

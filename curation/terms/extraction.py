@@ -173,7 +173,7 @@ def _offer(session: Session, batch_id: int, corpus: Corpus, model: Model, define
     fill(statistics, usage(found))
     fill(statistics, against_general(found, commonness(corpus, reference := read_reference(session))))
     fill(statistics, weakest_word(found, history, reference))
-    fill(statistics, against_history(keys, found.counts, len(corpus), history))
+    fill(statistics, against_history(keys, found, history))
     odds = termhood(found, statistics)
     kept = worth_offering(found, odds, model.patterns) | np.isin(ids, [*known, *listed, *defined])
     keys = [*compress(keys, kept)]

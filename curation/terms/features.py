@@ -11,17 +11,19 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from curation.learning.scoring import Features
 from curation.terms.candidates import Occurrences
 from curation.terms.statistics import Statistics, columns_of
 from curation.terms.termhood import Aspect, termhood
 from curation.terms.vectors import ContextVectors, project
+from curation.text.compounds import split_compounds
 from curation.text.folding import fold
+from curation.text.languages import ENGLISH
 from curation.text.passages import SECOND_WIDTH, Floats, Integers, numbered
 from models.bulk import among
-from models.tables import Decision
+from models.tables import Decision, Term
 from models.vocabulary import Verdict
 
 _HASHED_COLUMNS = 2**16
@@ -76,8 +78,9 @@ def describe(
     def at(*edges: Integers) -> list[Floats]:
         return [vectors.at(edge) for edge in edges for vectors in both]
 
+    parts = [*map(split_compounds, spans[found.firsts].keys(found.corpus), found.languages, strict=True)]
     dense: dict[Aspect, Any] = _measures(found, statistics) | {
-        Aspect.PRECEDENTS: precedents.describe(spans[found.firsts].keys(found.corpus)) / 2,
+        Aspect.PRECEDENTS: precedents.describe(parts) / 2,
         Aspect.MEANING: np.hstack([*(vectors.of_words() for vectors in both), *at(spans.starts, spans.ends - 1)]),
         Aspect.CONTEXT: np.hstack(at(spans.starts - 1, spans.ends)) / 2,
     }
@@ -185,10 +188,14 @@ def _hashed(texts: Iterable[str]) -> Integers:
 
 
 def taught_by(session: Session, decision_ids: list[int]) -> dict[int, tuple[str, bool]]:
-    """Return each decision's folded term and whether it was accepted, by decision id."""
-    query = select(Decision.id, col(Decision.shown)["label"].as_string(), Decision.verdict)
+    """Return each decision's folded term, with its compounds split, and whether it was accepted, by decision id."""
+    language = func.coalesce(Term.language, ENGLISH)
+    query = select(Decision.id, col(Decision.shown)["label"].as_string(), language, Decision.verdict)
+    query = query.outerjoin(Term, col(Term.id) == Decision.candidate_id)
     rows = session.exec(query.where(among(session, col(Decision.id), decision_ids)))
-    return {id_: (fold(label), verdict is Verdict.ACCEPT) for id_, label, verdict in rows}
+    return {
+        id_: (split_compounds(fold(label, code), code), verdict is Verdict.ACCEPT) for id_, label, code, verdict in rows
+    }
 
 
 class Precedents:

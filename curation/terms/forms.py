@@ -12,12 +12,14 @@ from sqlalchemy import select
 from sqlmodel import Session, col
 
 from curation.ids import term_id
-from curation.terms.abbreviations import Link, imported_meanings, read_links
+from curation.terms.abbreviations import Link, imported_meanings, language_by_id, read_links
 from curation.terms.citation import citation_forms
 from curation.terms.listed import listed_among
 from curation.terms.variants import read_variants
 from curation.text.folding import fold
+from curation.text.languages import ENGLISH, zipf
 from curation.text.rejoining import is_known
+from curation.text.stop_words import stop_words
 from models.abbreviations import Meaning
 from models.bulk import select_in
 from models.tables import Decision, Term
@@ -90,53 +92,58 @@ def variants_of(session: Session, terms: Mapping[int, str]) -> dict[int, dict[in
 
     Terms are given and returned as texts by id.
     """
-    swaps, keys = defaultdict(list), {id_: key_of(id_, text) for id_, text in terms.items()}
+    swaps, languages = defaultdict(list), language_by_id(session, terms)
+    keys = {id_: key_of(id_, text, languages[id_]) for id_, text in terms.items()}
     for short, long in imported_meanings(session):
         swaps[short].append(long)
         swaps[long].append(short)
     # What is defined as an abbreviation is not the word that it spells: LOOP is no loop.
-    shouted = {id_: term_id(key.swapcase()) for id_, key in keys.items() if _may_be_shouted(key)}
+    shouted = {id_: term_id(key.swapcase(), languages[id_]) for id_, key in keys.items() if _may_be_shouted(key)}
     defined = select_in(session, select(col(Meaning.short_id)), col(Meaning.short_id), [*shouted, *shouted.values()])
     acronyms = {id_ for (id_,) in defined}
-    possible = {id_: [*map(term_id, _respelled(key, swaps))] for id_, key in keys.items()}
+    possible = {
+        id_: [term_id(one, languages[id_]) for one in _respelled(key, swaps, languages[id_])]
+        for id_, key in keys.items()
+    }
     for id_, other in shouted.items():
         possible[id_] += [other] * acronyms.isdisjoint({id_, other})
     wanted = {one for some in possible.values() for one in some}
     stored = dict(select_in(session, select(col(Term.id), col(Term.text)), col(Term.id), wanted))
     found = {
-        id_: {one: stored[one] for one in some if one in stored and not _may_differ(terms[id_], stored[one])}
+        id_: {
+            one: stored[one]
+            for one in some
+            if one in stored and not _may_differ(terms[id_], stored[one], languages[id_])
+        }
         for id_, some in possible.items()
     }
     return {id_: some for id_, some in found.items() if some}
 
 
-def _may_differ(one: str, other: str) -> bool:
+def _may_differ(one: str, other: str, language: str) -> bool:
     """Tell whether two spellings that look like variants may well mean different things."""
-    if (key := fold(one).lower()) == fold(other).lower():
-        # Its word frequencies are slow to load, and few terms are written both ways.
-        from wordfreq import zipf_frequency
-
-        return zipf_frequency(key, "en") >= _EVERYDAY
+    if (key := fold(one, language).lower()) == fold(other, language).lower():
+        return zipf(key, language) >= _EVERYDAY
     # Joined to a word, "in" may negate it: "inoperable" is not "in operable".
     return one.lower().startswith("in ") != other.lower().startswith("in ")
 
 
-def key_of(id_: int, text: str) -> str:
+def key_of(id_: int, text: str, language: str) -> str:
     """Return a stored term's folded form. The reports may have a word only where all is in capitals."""
-    return key if term_id(key := fold(text)) == id_ else key.lower()
+    return key if term_id(key := fold(text, language), language) == id_ else key.lower()
 
 
 def _may_be_shouted(key: str) -> bool:
     return len(key) >= _SHORTEST_SHOUTED and key.isalpha()
 
 
-def _respelled(key: str, swaps: Mapping[str, list[str]]) -> Iterator[str]:
+def _respelled(key: str, swaps: Mapping[str, list[str]], language: str) -> Iterator[str]:
     """Yield the folded form with one space more or less, or with a part of it swapped."""
     words = key.lower().split()
     for at, word in enumerate(words):
-        for parts in _splits(word):
+        for parts in _splits(word, language):
             yield " ".join([*words[:at], *parts, *words[at + 1 :]])
-        if at and _are_words(words[at - 1], word):
+        if at and _are_words(words[at - 1], word, language):
             yield " ".join([*words[: at - 1], words[at - 1] + word, *words[at + 1 :]])
         for end in range(at + 1, len(words) + bool(at)) if swaps else ():
             for other in swaps.get(" ".join(words[at:end]), ()):
@@ -144,10 +151,13 @@ def _respelled(key: str, swaps: Mapping[str, list[str]]) -> Iterator[str]:
 
 
 @lru_cache(maxsize=2**16)
-def _splits(word: str) -> list[tuple[str, str]]:
-    return [(word[:at], word[at:]) for at in range(len(word)) if _are_words(word[:at], word[at:])]
+def _splits(word: str, language: str) -> list[tuple[str, str]]:
+    return [(word[:at], word[at:]) for at in range(len(word)) if _are_words(word[:at], word[at:], language)]
 
 
 @lru_cache(maxsize=2**16)
-def _are_words(left: str, right: str) -> bool:
-    return all(len(part) >= _SHORTEST_PART and part.isalpha() and is_known(part) for part in (left, right))
+def _are_words(left: str, right: str, language: str) -> bool:
+    # Only English has phrasal verbs that make nouns, such as shutdown. The Spanish "con tacto" is no "contacto".
+    if language != ENGLISH and not stop_words(language).isdisjoint([left, right]):
+        return False
+    return all(len(part) >= _SHORTEST_PART and part.isalpha() and is_known(part, language) for part in (left, right))

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from curation.terms.abbreviations import read_links
 from curation.terms.forms import key_of, main_meanings, undecided_forms, variants_of
 from curation.text.folding import fold
+from curation.text.languages import is_link
 from curation.text.search import unpack_ids
 from models.abbreviations import Meaning
 from models.bulk import select_in, update_all
@@ -26,6 +27,8 @@ _TEACHING_EVERY = 20
 # A term waits if it shares half its words with one of this many before it.
 _APART = 3
 _LOOK_AHEAD = 10
+# A folded form and its language.
+type _Key = tuple[str, str]
 
 
 class Waiting(NamedTuple):
@@ -65,10 +68,17 @@ def arrange_queue(session: Session) -> None:
     An order made afresh after each decision would always keep its uncertain question 20 places away.
     """
     _share_scores(session)
-    pending = select(Term.id, Term.text, Term.score).where(Term.status == Status.PENDING, col(Term.batch_id) > 0)
+    pending = select(Term.id, Term.text, Term.language, Term.score).where(
+        Term.status == Status.PENDING, col(Term.batch_id) > 0
+    )
     best = session.exec(pending.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(ARRANGED))
-    waiting = [Waiting(id_, frozenset(fold(text).lower().split()), score) for id_, text, score in best]
+    waiting = [Waiting(id_, _words(text, language), score) for id_, text, language, score in best]
     session.merge(Fact(name=_FACT, value=arrange(waiting)))
+
+
+def _words(text: str, language: str) -> frozenset[str]:
+    """Return a term's folded words, without those that only join the nouns of a Romance phrase."""
+    return frozenset(word for word in fold(text, language).lower().split() if not is_link(word, language))
 
 
 def _share_scores(session: Session) -> None:
@@ -120,13 +130,13 @@ def needless(session: Session, ids: Collection[int]) -> set[int]:
 
     They are variants of decided terms, and fragments of accepted ones.
     """
-    if not (rows := select_in(session, select(Term.id, Term.text, Term.count), col(Term.id), ids)):
+    if not (rows := select_in(session, select(Term.id, Term.text, Term.language, Term.count), col(Term.id), ids)):
         return set()
-    texts = {id_: text for id_, text, _ in rows}
+    texts = {row.id: row.text for row in rows}
     variants = variants_of(session, texts)
     others = select_in(session, select(Term.id, Term.status), col(Term.id), set[int]().union(*variants.values()))
     decided = {id_ for id_, status in others if status is not Status.PENDING}
-    parts = _fragments(session, {key_of(id_, text): (id_, count) for id_, text, count in rows})
+    parts = _fragments(session, {(key_of(id_, text, code), code): (id_, count) for id_, text, code, count in rows})
     # The long form of an abbreviation is a term even if the reports only ever use it within a longer one.
     if fragments := {id_: texts[id_] for id_ in parts}:
         parts -= {*undecided_forms(session, fragments), *main_meanings(read_links(session, fragments))}
@@ -139,17 +149,17 @@ def needless_above(session: Session, lowest: float) -> set[int]:
     return needless(session, session.exec(best.order_by(col(Term.score).desc(), col(Term.id).desc()).limit(HEAD)).all())
 
 
-def _fragments(session: Session, terms: Mapping[str, tuple[int, int]]) -> set[int]:
-    """Return the terms that occur only inside accepted ones. `terms` maps folded forms to ids and counts."""
-    by_lower = {key.lower(): term for key, term in terms.items()}
+def _fragments(session: Session, terms: Mapping[_Key, tuple[int, int]]) -> set[int]:
+    """Return the terms that occur only inside accepted ones. `terms` maps their keys to ids and counts."""
+    by_lower = {(key.lower(), language): term for (key, language), term in terms.items()}
     # Occurrences with different words on one side of the fragment are different occurrences, so these add up.
-    beside = defaultdict[tuple[str, int], dict[str, int]](dict)
-    around = defaultdict[str, set[int]](set)
-    accepted = select(Term.id, Term.text, Term.count).where(Term.status == Status.ACCEPTED, Term.count > 0)
-    for id_, text, count in session.exec(accepted):
-        words = fold(text).lower().split()
+    beside = defaultdict[tuple[_Key, int], dict[str, int]](dict)
+    around = defaultdict[_Key, set[int]](set)
+    accepted = select(Term.id, Term.text, Term.language, Term.count).where(Term.status == Status.ACCEPTED)
+    for id_, text, language, count in session.exec(accepted.where(Term.count > 0)):
+        words = fold(text, language).lower().split()
         for start, end in combinations(range(len(words) + 1), 2):
-            if (part := " ".join(words[start:end])) in by_lower:
+            if (part := (" ".join(words[start:end]), language)) in by_lower:
                 around[part].add(id_)
                 for side, at in enumerate((start - 1, end)):
                     if 0 <= at < len(words):

@@ -16,6 +16,7 @@ from curation.terms.rescoring import rescore_head
 from curation.text.corpus import Corpus
 from curation.text.encoder_choice import load_network
 from curation.text.encoding import Encoder
+from curation.text.languages import ENGLISH
 from curation.text.passages import SECOND_WIDTH, Floats, Integers, Words, pack_word_vectors
 from curation.text.stored import read_passages, read_reports
 from models.bulk import update_all
@@ -43,11 +44,13 @@ def add_second_vectors(database: Database, settings: Settings, batch_id: int) ->
     """
     if not settings.second_encoder_words:
         return []
+    name = settings.multilingual_second_encoder if (reads_all := settings.is_multilingual) else settings.second_encoder
     with database.read() as session:
-        corpus = read_passages(session, _unread(session, batch_id, settings.second_encoder_words), word_vectors=False)
+        unread = _unread(session, batch_id, settings.second_encoder_words, reads_all)
+        corpus = read_passages(session, unread, word_vectors=False)
     if corpus.passages:
         try:
-            encoder = load_second_encoder(settings.second_encoder)
+            encoder = load_second_encoder(name)
         except TermtideError as error:
             return [f"Terms are ranked without the second encoder. {error} Or set second_encoder_words to 0."]
         packed = zip(corpus.passage_ids.tolist(), encode(encoder, corpus), strict=True)
@@ -76,10 +79,11 @@ def load_second_encoder(name: str) -> Encoder:
     return Encoder(load_network(name, LAYER))
 
 
-def _unread(session: Session, batch_id: int, budget: int) -> list[int]:
+def _unread(session: Session, batch_id: int, budget: int, all_languages: bool) -> list[int]:
     """Return the ids of the batch's passages to read, or none if an interrupted ingest has read them."""
     is_read = select(Passage.id).join(Report).where(col(Passage.second_vectors).is_not(None))
     best = sightings.pending().add_columns(col(Term.score)).where(Sighting.batch_id == batch_id)
+    best = best if all_languages else best.where(Term.language == ENGLISH)
     head = session.execute(best.order_by(col(Term.score).desc(), col(Term.id)).limit(_HEAD)).all()
     if not head or session.exec(is_read.where(Report.batch_id == batch_id).limit(1)).first():
         return []
@@ -90,7 +94,8 @@ def _unread(session: Session, batch_id: int, budget: int) -> list[int]:
     )
     terms = np.repeat(np.arange(len(head)), [len(row.places) // PLACE.itemsize for row in head])
     holds = sparse.csr_array((np.ones(len(terms), bool), (passages, terms)), (len(corpus.passages), len(head)))
-    chosen = cover(holds, np.array([row.score for row in head]), np.diff(corpus.firsts) - 1, budget)
+    is_readable = np.array([all_languages or passage.language == ENGLISH for passage in corpus.passages])
+    chosen = cover(holds, np.array([row.score for row in head]), is_readable * (np.diff(corpus.firsts) - 1), budget)
     return [int(corpus.passage_ids[at]) for at in chosen]
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from curation.text.abbreviations import defined
 from curation.text.corpus import Corpus
 from curation.text.folding import fold_alone
+from curation.text.languages import ENGLISH, language_of
 from curation.text.passages import BREAK, STOP, Integers
 
 LONGEST_TERM = 7
@@ -94,6 +95,10 @@ class Spans:
         """Return each span's language."""
         return [corpus.languages[form] for form in corpus.form_at[self.starts].tolist()]
 
+    def heads(self, corpus: Corpus) -> Integers:
+        """Return the position of each span's head: its last word, or in a Romance language its first."""
+        return np.where(corpus.head_first[self.starts], self.starts, self.ends - 1)
+
     def written(self, corpus: Corpus, contents: Mapping[int, str]) -> list[str]:
         """Return each span as its report writes it, on one line and without asides. `contents` has texts by id."""
         texts = [contents[passage.report_id][passage.start : passage.end] for passage in corpus.passages]
@@ -114,8 +119,13 @@ def possible_spans(corpus: Corpus) -> Spans:
     """Return every span that could be a term, by size and then position. No run of content words is ruled out."""
     linking, preposition, number = corpus.has_tag(LINKING), corpus.has_tag({"IN"}), corpus.has_tag({"NUMBER"})
     particle, verb = corpus.has_tag({"RP"}), corpus.has_tag({"VB", "VBG"})
-    possessive = corpus.by_position([form.endswith("'s") for form in corpus.forms])
-    barriers, links, numbers = (np.cumsum(np.r_[0, flags]) for flags in (corpus.has_tag(BARRIERS), linking, number))
+    # The Dutch risico's is a plural.
+    possessive = corpus.by_position(corpus.by_form(lambda form, language: language == ENGLISH and form.endswith("'s")))
+    # An article after a Romance preposition adds no link: pompe de la salle des machines.
+    counted = linking & ~(corpus.joining & np.roll(preposition, 1))
+    # "De l'eau" and "d'eau" are never more than the end of a term.
+    preposition &= ~corpus.by_position(corpus.by_form(_says_of))
+    barriers, links, numbers = (np.cumsum(np.r_[0, flags]) for flags in (corpus.has_tag(BARRIERS), counted, number))
     found = []
     for size in range(1, LONGEST_TERM + 1):
         starts = np.arange(max(len(corpus) - size, 0))
@@ -129,6 +139,10 @@ def possible_spans(corpus: Corpus) -> Spans:
         whole &= (links[ends] - links[starts] <= 2) & (numbers[ends] - numbers[starts] <= min(size - 1, 1))
         found.append((starts[whole], ends[whole]))
     return _union(Spans(*map(np.concatenate, zip(*found, strict=True))), _with_marks(corpus), _definitions(corpus))
+
+
+def _says_of(form: str, language: str) -> bool:
+    return form.endswith("'") or form.lower() in language_of(language).links.split()[:1]
 
 
 def _with_marks(corpus: Corpus) -> Spans:

@@ -11,8 +11,10 @@ from curation.terms.candidates import Occurrences
 from curation.terms.spans import Spans
 from curation.terms.vectors import ContextVectors
 from curation.text.abbreviations import defined
+from curation.text.compounds import compound_parts
 from curation.text.corpus import NOUNS, Corpus
 from curation.text.directions import lengths, unit
+from curation.text.languages import is_link
 from curation.text.passages import BREAK, Floats, Integers, numbered, unpack_vectors
 from curation.text.rejoining import is_known
 
@@ -53,25 +55,32 @@ def columns_of(statistics: Statistics) -> dict[str, Floats]:
 def counted(found: Occurrences, earlier: Integers) -> dict[str, NDArray[Any]]:
     """Return the statistics that come from counting occurrences. `earlier` is each one's count in earlier batches."""
     corpus, spans, counts = found.corpus, found.spans, found.counts
-    words = numbered(corpus.keys)[1][corpus.form_at]
+    words = corpus.key_at
     frequency = np.bincount(words)[words]
     rate = np.log10(frequency / len(corpus) * 1e9)
     noun = corpus.has_tag(NOUNS)
-    modifier = noun | corpus.has_tag({"JJ"})
+    modifier, head_first = noun | corpus.has_tag({"JJ"}), corpus.head_first
+    # Whether the word at each position would make a longer phrase of one that follows it, or of one that precedes it.
+    linked = corpus.by_position(corpus.by_form(is_link)) & np.roll(noun, -1)
+    leads, follows = np.where(head_first, noun, modifier), np.where(head_first, modifier | linked, noun)
     forms = defined(corpus)
     starts, ends = np.r_[forms.short_starts, forms.long_starts], np.r_[forms.short_ends, forms.long_ends]
     return {
         "count": np.log(counts),
         "reports": np.log(found.reports[0]),
         "earlier": np.log1p(earlier),
-        "left_bound": _commonest_share(found, words[spans.starts - 1], modifier[spans.starts - 1]),
-        "right_bound": _commonest_share(found, words[spans.ends], noun[spans.ends]),
-        "standalone": np.log1p(found.mean(~modifier[spans.starts - 1] & ~noun[spans.ends]) * counts),
+        "left_bound": _commonest_share(found, words[spans.starts - 1], leads[spans.starts - 1]),
+        "right_bound": _commonest_share(found, words[spans.ends], follows[spans.ends]),
+        "standalone": np.log1p(found.mean(~leads[spans.starts - 1] & ~follows[spans.ends]) * counts),
         "cohesion": counts / found.per_word(frequency),
         "word_rate": found.per_word(rate),
-        "head_rate": found.mean(rate[spans.ends - 1]),
+        "head_rate": found.mean(rate[spans.heads(corpus)]),
         "defined": found.mean(np.isin(spans.starts * len(corpus) + spans.ends, starts * len(corpus) + ends)) > 0,
     }
+
+
+def _is_unknown(form: str, language: str) -> bool:
+    return form.isalpha() and form.islower() and not is_known(form, language) and not compound_parts(form, language)
 
 
 def usage(found: Occurrences) -> dict[str, Floats]:
@@ -80,7 +89,7 @@ def usage(found: Occurrences) -> dict[str, Floats]:
     They come from how the batch uses its words, so they need no list of units, time zones or names.
     """
     corpus, spans = found.corpus, found.spans
-    words = numbered(corpus.keys)[1][corpus.form_at]
+    words = corpus.key_at
 
     def share(flags: NDArray[np.bool_]) -> Floats:
         """Return for each position the share of its word's uses that are flagged. One use proves little."""
@@ -94,7 +103,7 @@ def usage(found: Occurrences) -> dict[str, Floats]:
     # In "Unit 2 turbine" the number belongs to the word before it.
     after_amount = np.roll(number & ~np.roll(proper & is_(str.istitle), 1), 1)
     after_amount |= np.roll(after_amount & corpus.has_form({"(", "["}), 1)
-    unknown = is_(lambda form: form.isalpha() and form.islower() and not is_known(form))
+    unknown = corpus.by_position(corpus.by_form(_is_unknown))
     nearby = np.convolve(unknown, np.full(2 * _NEARBY + 1, 1 / (2 * _NEARBY + 1)))[_NEARBY:-_NEARBY]
     return {
         # A unit or time zone follows a number, and a regulation, figure or table has one after it.
@@ -131,8 +140,18 @@ def _commonest_share(found: Occurrences, neighbours: Integers, counting: NDArray
 def centrality(found: Occurrences, odds: Floats) -> dict[str, Floats]:
     """Return each candidate's similarity to the batch's mean vector (`subject`) and likeliest terms (`company`).
 
-    Both are in standard deviations among the best-ranked candidates, so that they mean the same in every batch.
+    Both are in standard deviations among the best-ranked candidates, so that they mean the same in every batch. Each
+    language is measured by itself, since a word's vector tells its language too.
     """
+    codes, code_at = numbered(found.languages)
+    nearness = np.zeros((len(odds), 2), np.float32)
+    for chosen in (code_at == code for code in range(len(codes))):
+        nearness[chosen] = _nearness(found.of(chosen), odds[chosen])
+    return {"subject": nearness[:, 0], "company": nearness[:, 1]}
+
+
+def _nearness(found: Occurrences, odds: Floats) -> Floats:
+    """Return the two measures of `centrality` as columns, for candidates of one language."""
     places = np.argsort(np.argsort(-odds - _LEAD_OF_PHRASES * (found.mean(found.sizes) > 1), kind="stable"))
     everything = ContextVectors(found.of(places % max(len(odds) // 2000, 1) == 0)).of_words().mean(axis=0)
     leaders = unit(ContextVectors(found.of(places < _LEADERS)).of_words() - everything).mean(axis=0)
@@ -152,5 +171,5 @@ def centrality(found: Occurrences, odds: Floats) -> dict[str, Floats]:
     parts = (delayed(near)(some) for _, some in found.reordered(order).in_chunks(_VECTORS_AT_ONCE))
     nearness = np.concatenate(Parallel(-1, "threading")(parts))[np.argsort(order)]
     contenders = nearness[places < max(_CONTENDERS * len(odds), _LEADERS)]
-    scaled = np.clip((nearness - contenders.mean(axis=0)) / (contenders.std(axis=0) + 1e-3), -3, 3)
-    return {"subject": scaled[:, 0], "company": scaled[:, 1]}
+    scaled: Floats = np.clip((nearness - contenders.mean(axis=0)) / (contenders.std(axis=0) + 1e-3), -3, 3)
+    return scaled

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curation.text.folding import fold_alone, fold_word, lemma
-from curation.text.languages import ENGLISH
+from curation.text.languages import ENGLISH, language_of
 from curation.text.passages import (
     BREAK,
     SECOND_WIDTH,
@@ -82,6 +82,12 @@ class Corpus:
         return self.by_form(fold_word)
 
     @cached_property
+    def key_at(self) -> Integers:
+        """Return a number for each position, which those with the same key and language share."""
+        codes, code_at = numbered(self.languages)
+        return (numbered(self.keys)[1] * len(codes) + code_at)[self.form_at]
+
+    @cached_property
     def spelled_out(self) -> list[str]:
         """Return each of `forms`, or for an imported abbreviation its long form."""
         return [self._long_forms.get(fold_alone(form), form) for form in self.forms] if self._long_forms else self.forms
@@ -99,6 +105,17 @@ class Corpus:
         middle = np.roll(opening, 1) & short & np.roll(self.has_form({")", "]"}), -1)
         asides: NDArray[np.bool_] = middle | np.roll(middle, 1) | np.roll(middle, -1)
         return asides
+
+    @cached_property
+    def head_first(self) -> NDArray[np.bool_]:
+        """Return a mask of the positions in a language whose noun phrases open with their head."""
+        rows = {code: language_of(code).head_first for code in set(self.languages)}
+        return self.by_position([*map(rows.get, self.languages)])
+
+    @cached_property
+    def joining(self) -> NDArray[np.bool_]:
+        """Return a mask of the prepositions and articles in the languages that are `head_first`."""
+        return self.head_first & self.has_tag({"IN", "DT"})
 
     def has_form(self, forms: set[str]) -> NDArray[np.bool_]:
         """Return a mask of the positions that have one of the forms."""

@@ -3,6 +3,7 @@
 One set of patterns then reads the dates, times and references of every language. The gloss is never shown or stored.
 """
 
+import calendar
 import re
 from functools import cache
 from unicodedata import normalize
@@ -23,6 +24,16 @@ def glossed(text: str, language: str) -> str:
     pattern, english = _glossary(language)
     text = _TIME.sub(r"\1:\2", _ORDINAL.sub(r"\1", normalize("NFC", text).replace("’", "'")))
     return pattern.sub(lambda found: english[(found.lastindex or 0) - 1], " ".join(text.split()))
+
+
+@cache
+def date_words(language: str) -> frozenset[str]:
+    """Return the names of the months and weekdays, as they are written inside a sentence."""
+    if language == ENGLISH or language not in LANGUAGES:
+        return frozenset([*calendar.month_name, *calendar.month_abbr, *calendar.day_name])
+    from babel.dates import get_day_names, get_month_names
+
+    return frozenset([*get_month_names(locale=language).values(), *get_day_names(locale=language).values()])
 
 
 def _month_names(language: str) -> dict[str, str]:

@@ -35,8 +35,20 @@ def is_base_form(word: str, language: str) -> bool:
 
     It holds for some words that the dictionary takes for a form of another: Pumpen gives Pumpe, and Pumpe gives Pump.
     """
+    return any(inflected_forms(word, language))
+
+
+def inflected_forms(word: str, language: str) -> Iterator[str]:
+    """Yield the forms that the language's endings make of a word, and whose lemma it is."""
     forms = (word.removesuffix(base) + ending for ending, base in _endings(language) if word.endswith(base))
-    return any(word == _lemma(one, language).lower() for one in forms if is_known(one, language))
+    return (one for one in forms if is_known(one, language) and word == _lemma(one, language).lower())
+
+
+def singulars(word: str, language: str) -> list[str]:
+    """Return what a Romance plural in lower case may be in the singular of its own gender, likeliest first."""
+    endings = sorted((one for one in _endings(language) if word.endswith(one[0])), key=lambda one: len(one[0]))
+    stems = [word.removesuffix(ending) + base for ending, base in endings]
+    return sorted(stems, key=lambda stem: not is_known(stem, language))
 
 
 def _lemma(word: str, language: str) -> str:
@@ -64,7 +76,9 @@ def _uninflected(word: str, language: str) -> str:
     if not (row.capitalises_nouns and _is_infinitive(word, language)) and is_base_form(word, language):
         return word
     if not _is_infinitive(lemma := _lemma(word, language), language):
-        return lemma.lower()
+        # A plural goes wherever its own singular does, which the dictionary may keep apart: manuelles, manuelle.
+        own = (one for one in singulars(word, language) if row.plural and len(one) > len(lemma))
+        return next((one for one in own if is_known(one, language) and _lemma(one, language) == one), lemma.lower())
     return next((stem for stem in _stems(word, language) if _is_stem(stem, word, language)), word)
 
 

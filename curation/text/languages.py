@@ -22,9 +22,10 @@ class Language:
     The function words are given by class. spaCy's stop words add their inflected forms, and the adverbs. `pronouns`
     includes the words that open a clause, and `auxiliaries` the modal verbs. `elided` words end in an apostrophe.
 
-    `infinitive` is a pattern for a verb's ending. `endings` mark number, gender and case, each with what replaces it
-    after a colon, and are tried in order where the dictionary gives a verb or nothing. A language has `compounds` if it
-    writes them as one word, and `links` if it joins nouns by a preposition and puts adjectives after them.
+    `infinitive`, `participle`, `adjective` and `plural` are patterns for how such words end. `endings` mark number,
+    gender and case, each with what replaces it after a colon, and are tried in order where the dictionary gives a verb
+    or nothing. A language has `compounds` if it writes them as one word, and `links` if it joins nouns by a preposition
+    and puts adjectives after them. Only such a language needs `plural`.
 
     `negation` is a pattern for what denies the noun after it. The `glossary` has one for each English word that the
     patterns for dates, times and references look for. The first that matches counts.
@@ -39,12 +40,20 @@ class Language:
     auxiliaries: str = ""
     elided: str = ""
     infinitive: str = ""
+    participle: str = ""
+    adjective: str = ""
+    plural: str = ""
     endings: str = ""
     compounds: bool = False
     capitalises_nouns: bool = False
     links: str = ""
     negation: str = ""
     glossary: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def head_first(self) -> bool:
+        """Whether a noun phrase opens with its head, as "pompe à chaleur" does."""
+        return bool(self.links)
 
 
 def _glossary(entries: str) -> dict[str, str]:
@@ -67,6 +76,8 @@ LANGUAGES = {
         "obwohl damit sodass",
         auxiliaries="sein ist sind war haben hat werden wird wurde wurden worden können müssen sollen dürfen wollen",
         infinitive="[elr]n",
+        participle="(?:nd|t|en)e[mnrs]?",
+        adjective="(?:lich|isch|ig|bar)(?:e[mnrs]?)?",
         endings="en em er es e n s",
         compounds=True,
         capitalises_nouns=True,
@@ -87,6 +98,9 @@ LANGUAGES = {
         "aunque mientras",
         auxiliaries="ser es son fue está están estaba estaban estar haber ha han poder puede deber debe",
         infinitive="[aei]r",
+        participle="[ai]d[ao]s?|ntes?",
+        adjective="(?:ic|iv|os)[ao]s?|bles?",
+        plural="s",
         endings="s es ces:z ada:ado ida:ido",
         links="de a",
         negation="(?:sin|ning[uú]na?|ni|no hay|no hubo|no se (?:observ|detect)(?:ó|aron))(?: (?:signos|indicios) de)?",
@@ -108,6 +122,9 @@ LANGUAGES = {
         auxiliaries="être est sont été était avoir a ont avait pouvoir peut devoir doit falloir faut",
         elided="l d j m t s c n qu jusqu lorsqu puisqu",
         infinitive="[ei]r|re",
+        participle="(?:[éi]|[^gq]u|ant)e?s?",
+        adjective="(?:ique|[ai]ble|if|ive|euse|el|elle)s?",
+        plural="[sx]",
         endings="s aux:al x ée:é",
         links="de d' à",
         negation="(?:aucune?|sans|ni|(?:pas|absence) d[e'])(?: (?:signes?|traces?) d[e'])?",
@@ -128,6 +145,9 @@ LANGUAGES = {
         auxiliaries="essere è sono era stata stati avere ha hanno potere può dovere deve viene vengono",
         elided="l d c un all dall dell nell sull quest quell",
         infinitive="[aei]re",
+        participle="[aiu]t[aeio]|nt[ei]",
+        adjective="(?:ic|iv|os)[aeio]|bil[ei]",
+        plural="[ei]",
         endings="che:ca ghe:ga chi:co ghi:go ata:ato ate:ato e:a i:o i:e",
         links="di d' a da",
         negation="(?:nessun[ao]?|senza|né|assenza d[i'])(?: (?:segn[oi]|tracc(?:ia|e)) d[i'])?",
@@ -147,6 +167,8 @@ LANGUAGES = {
         "wanneer nadat zodat hoewel want",
         auxiliaries="zijn is was hebben heeft worden wordt werd zullen zal kunnen kan moeten moet mogen mag",
         infinitive="en|aan",
+        participle="[dt]e|ge.+[dnt]",
+        adjective="(?:lijk|isch|ig)e?|baar|bare|ele",
         endings="'s en s e",
         compounds=True,
         negation="geen(?: (?:sporen|tekenen) van)?|zonder|noch",
@@ -165,6 +187,9 @@ LANGUAGES = {
         pronouns="eu ele ela eles elas nós se lhe me que quem qual cujo quando onde como porque embora enquanto",
         auxiliaries="ser é são foi foram estar está estão estava ter tem haver há poder pode dever deve",
         infinitive="[aeio]r",
+        participle="[ai]d[ao]s?|ntes?",
+        adjective="(?:ic|iv|os)[ao]s?|vel|veis",
+        plural="s",
         endings="ões:ão ais:al ns:m s es ada:ado ida:ido",
         links="de a",
         negation="(?:sem|nenhuma?|nem|não (?:há|houve))(?: (?:sinais|indícios) de)?",
@@ -180,6 +205,11 @@ _NAMED = {name.lower(): code for code, one in LANGUAGES.items() for name in (one
 def language_of(code: str) -> Language:
     """Return a language's row. That of a language which Termtide does not analyse is empty."""
     return LANGUAGES.get(code) or Language(code, code)
+
+
+def is_link(word: str, language: str) -> bool:
+    """Tell whether the word is one of the language's `links`."""
+    return word.lower() in language_of(language).links.split()
 
 
 @cache

@@ -10,9 +10,10 @@ from typing import Any
 from sqlmodel import Session, col, delete, func, select
 
 from curation.ids import term_id
+from curation.text.compounds import compound_parts
 from curation.text.folding import fold, fold_word, lemma, split_words, unaccented
-from curation.text.languages import ENGLISH, language_of, zipf
-from curation.text.rejoining import is_known, rejoined, with_plain_marks
+from curation.text.languages import ENGLISH
+from curation.text.rejoining import rejoined, with_plain_marks
 from curation.text.spelling import corrected
 from curation.text.stop_words import STOP_WORDS, stop_words
 from models.abbreviations import Meaning
@@ -23,10 +24,6 @@ _LONGEST_WORD = 64
 _SHORTEST_BEGINNING = 3
 _MOST_WORDS_ASKED = 32
 _LONGEST_FORM = 7
-# Tür and Rad are parts of compounds, but a word that is rare on the Zipf scale is one by chance.
-_SHORTEST_PART, _RAREST_PART = 3, 2.5
-# A last part this long needs no known word before it: Gleitring|dichtung.
-_TELLING_HEAD = 5
 # A text of some language, with its id.
 type Text = tuple[int, str, str]
 
@@ -79,26 +76,6 @@ def findable_by(written: str, language: str) -> frozenset[str]:
         return frozenset(_folded(written, language))
     parts = [part for word in fold(written.lower(), language).split() for part in compound_parts(word, language)]
     return frozenset(word for one in (written, unaccented(written), *parts) for word in _folded(one, language))
-
-
-def compound_parts(word: str, language: str) -> list[str]:
-    """Return the words that a compound is made of, at every level, or none. The word is in lower case.
-
-    It is cut where its parts are commonest in general use (Koehn and Knight, 2003).
-    """
-    if not language_of(language).compounds or not 2 * _SHORTEST_PART < len(word) <= _LONGEST_WORD:
-        return []
-    cuts = [
-        (first, word[at:])
-        for at in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
-        if zipf(word[at:], language) >= _RAREST_PART and is_known(word[at:], language)
-        # An s may join the parts: Trübungs|messung.
-        for first in dict.fromkeys([word[:at], word[:at].removesuffix("s")])
-        if stop_words(language).isdisjoint([first, word[at:]])
-        if is_known(first, language) or (len(word) - at >= _TELLING_HEAD and not is_known(word, language))
-    ]
-    parts = max(cuts, key=lambda cut: sum(zipf(part, language) for part in cut), default=())
-    return [one for part in parts for one in (part, *compound_parts(part, language))]
 
 
 def _findable_words(text: str, language: str) -> set[str]:

@@ -128,7 +128,7 @@ def test_saved_models_serve_without_a_network(empty, small_encoder, termtide, tm
         for part in (tokenizer, model):
             part.save_pretrained(tmp_path / "originals" / setting)
         write_setting(empty.folder, setting, str(tmp_path / "originals" / setting))
-    for setting in ("encoder", "multilingual_encoder", "second_encoder"):
+    for setting in ("encoder", "multilingual_encoder", "second_encoder", "multilingual_second_encoder"):
         write_setting(empty.folder, setting, str(small_encoder))
     monkeypatch.delenv("TERMTIDE_SECOND_ENCODER_WORDS")
     for command in termtide(empty.folder, "models", "save", tmp_path / "models").output.decode().splitlines():

@@ -95,3 +95,18 @@ def test_terms_are_ranked_without_a_model_that_cannot_be_loaded(reading, write, 
     assert any("ranked without the second encoder" in note for note in notes)
     assert broken.term("relief valve").score > broken.term("early").score
     broken.close()
+
+
+def test_each_model_reads_only_the_languages_that_it_knows(reading, multilingual, write, monkeypatch):
+    french = "La soupape de sûreté s'est ouverte trop tôt, et son soufflet était fissuré."
+    files = [write("two.jsonl", [{"text": REPORTS[0], "language": "en"}, {"text": french, "language": "fr"}])]
+    usual, asked = load_second_encoder(reading.settings.second_encoder), []
+    monkeypatch.setattr(second_encoder, "load_second_encoder", lambda name: asked.append(name) or usual)
+    monkeypatch.setenv("TERMTIDE_SECOND_ENCODER_WORDS", "40")
+    languages = []
+    for folder in (reading.folder, multilingual.folder):
+        with closing(Workspace.open(folder)) as workspace:
+            workspace.ingest(files, "two")
+            languages.append([passage.language for passage in read(workspace).passages])
+    assert languages == [["en"], ["en", "fr"]]
+    assert asked == ["FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"]
