@@ -19,7 +19,7 @@ _NO_LANGUAGE = {"und", "mis", "mul", "zxx"}
 class Language:
     """What the libraries do not say of a language. Each list of words is one string, with spaces between them.
 
-    The function words are given by class. spaCy's stop words add their inflected forms, and the adverbs. `pronouns`
+    The function words are given by class. spaCy's stop words add their inflected forms, and most `adverbs`. `pronouns`
     includes the words that open a clause, and `auxiliaries` the modal verbs. `elided` words end in an apostrophe.
 
     `infinitive`, `participle`, `adjective` and `plural` are patterns for how such words end. `endings` mark number,
@@ -37,6 +37,7 @@ class Language:
     prepositions: str = ""
     conjunctions: str = ""
     pronouns: str = ""
+    adverbs: str = ""
     auxiliaries: str = ""
     elided: str = ""
     infinitive: str = ""
@@ -96,6 +97,7 @@ LANGUAGES = {
         conjunctions="y e o u ni pero sino",
         pronouns="yo él ella ellos nosotros se le les lo me nos que qué quien cual cuyo cuando donde como si porque "
         "aunque mientras",
+        adverbs="no muy mucho ningún",
         auxiliaries="ser es son fue está están estaba estaban estar haber ha han poder puede deber debe",
         infinitive="[aei]r",
         participle="[ai]d[ao]s?|ntes?",
@@ -119,6 +121,7 @@ LANGUAGES = {
         conjunctions="et ou ni mais",
         pronouns="je j' tu il elle on nous vous ils elles se s' me m' t' lui y c' cela ceci celui que qu' qui quoi "
         "dont où lequel si quand comme car lorsque lorsqu' puisque puisqu' ne n'",
+        adverbs="non aucune",
         auxiliaries="être est sont été était avoir a ont avait pouvoir peut devoir doit falloir faut",
         elided="l d j m t s c n qu jusqu lorsqu puisqu",
         infinitive="[ei]r|re",
@@ -142,6 +145,7 @@ LANGUAGES = {
         "sotto su sul sullo sulla sull' sui sugli sulle tra verso",
         conjunctions="e ed o oppure né ma",
         pronouns="io lui lei noi essi si ci c' ne mi che chi cui quale quando dove come se perché poiché mentre",
+        adverbs="molto nessuna",
         auxiliaries="essere è sono era stata stati avere ha hanno potere può dovere deve viene vengono",
         elided="l d c un all dall dell nell sull quest quell",
         infinitive="[aei]re",
@@ -165,6 +169,7 @@ LANGUAGES = {
         conjunctions="en of maar noch",
         pronouns="ik je jij u hij zij ze we wij men zich hem hen ons er dat wat wie welke waar als omdat terwijl "
         "wanneer nadat zodat hoewel want",
+        adverbs="niet zeer",
         auxiliaries="zijn is was hebben heeft worden wordt werd zullen zal kunnen kan moeten moet mogen mag",
         infinitive="en|aan",
         participle="[dt]e|ge.+[dnt]",
@@ -185,6 +190,7 @@ LANGUAGES = {
         "para pela pelas pelo pelos por sem sob sobre",
         conjunctions="e ou nem mas",
         pronouns="eu ele ela eles elas nós se lhe me que quem qual cujo quando onde como porque embora enquanto",
+        adverbs="não muito nenhum",
         auxiliaries="ser é são foi foram estar está estão estava ter tem haver há poder pode dever deve",
         infinitive="[aeio]r",
         participle="[ai]d[ao]s?|ntes?",
@@ -217,7 +223,11 @@ def listed_function_words(language: str) -> dict[str, str]:
     """Return the tag of each function word in a language's row. It loads no dictionary."""
     row = language_of(language)
     classes = {"DT": row.determiners, "IN": row.prepositions, "CC": row.conjunctions, "PRP": row.pronouns}
-    return {word: tag for tag, words in (classes | {"AUX": row.auxiliaries}).items() for word in words.split()}
+    return {
+        word: tag
+        for tag, words in (classes | {"RB": row.adverbs, "AUX": row.auxiliaries}).items()
+        for word in words.split()
+    }
 
 
 @cache

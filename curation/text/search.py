@@ -5,6 +5,7 @@ import struct
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 from functools import cache, lru_cache, partial
+from itertools import filterfalse
 from typing import Any
 
 from sqlmodel import Session, col, delete, func, select
@@ -47,7 +48,7 @@ def content_lemmas(text: str, language: str = ENGLISH) -> list[str]:
 @cache
 def _stop_lemmas(language: str) -> Set[str]:
     stops = stop_words(language)
-    return stops if language == ENGLISH else words_of(" ".join(stops), language)
+    return stops if language == ENGLISH else words_of(" ".join(filterfalse(is_elided, stops)), language)
 
 
 @lru_cache(maxsize=2**17)
@@ -99,7 +100,7 @@ def _key(word: str, language: str) -> bytes:
 def postings(searched: Searched, texts: Iterable[Text]) -> list[dict[str, Any]]:
     """Return the `Posting` rows of the inverted index, from each term's or report's id, text and language."""
     ids = defaultdict(list)
-    for id_, text, language in ((*one, ENGLISH)[:3] for one in texts):
+    for id_, text, language in texts:
         for word in _findable_words(text, language):
             ids[_key(word, language)].append(id_)
     return [{"searched": searched, "word": word, "ids": pack_ids(ids[word])} for word in sorted(ids)]
