@@ -44,7 +44,8 @@ def look(workspace: Workspace) -> None:
             continue
         if _state(file) != state:
             continue
-        if upload.suffix.lower() not in documents.SUFFIXES or holds_table(upload):
+        # A doubtful file goes alone too, so that the question about it holds up no other.
+        if upload.suffix.lower() not in documents.SUFFIXES or holds_table(upload) is not False:
             _submit(workspace, [upload])
         elif (size := size + len(upload.content)) <= limits.FILE_BYTES:
             texts.append(upload)

@@ -18,7 +18,18 @@ from curation.files.sources import File, Upload, bytes_of
 _LONGEST_HEADER = 2000
 # RFC 2045 lets a mail server pad a soft line break, which the library does not expect.
 _PADDED_BREAK = re.compile(rb"=[ \t]{1,80}\n")
-_SIGNATURE = re.compile(r"^-- $(?:\n.*+){0,12}+\s*+\Z", re.MULTILINE)
+# A signature ends with the mail, or where an earlier one begins.
+_EARLIER = r"(?:>|From: |[-_]{5}|On .{1,200} wrote:$|Begin forwarded)"
+_SIGNATURE = re.compile(rf"^-- $(?:\n(?!{_EARLIER}).*+){{0,12}}+(?=\s*+(?:\Z|^{_EARLIER}))", re.MULTILINE)
+# How Outlook shows pictures and links in plain text, and who had an earlier mail.
+_ADDRESSES = re.compile(
+    r"\[cid:[^\]\n]{1,200}\]|<(?:https?://|mailto:|tel:)[^<>\s]{1,4000}>"
+    r"|^(?:(?:_{10,99}|-{5,20} ?(?:Original|Forwarded) [Mm]essage ?-{5,20})\s{1,4})?"
+    r"From: .*\n(?:Sent|Date): .*\n(?:(?:To|Cc): .*\n)++(?:Subject: )?",
+    re.MULTILINE,
+)
+# A plain part that is so many times shorter than the HTML only says to read that.
+_STUB = 3
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 _FLOWED = re.compile(r"(?<!^--) \n ?(?!\n)", re.MULTILINE)
 
@@ -81,11 +92,14 @@ def _header(written: str) -> str:
 def _body(file: File, part: Any, encoding: str | None, attached: list[str]) -> str:
     """Return a part's text, and add the names of attached files to `attached`."""
     if part.is_multipart():
-        inner = part.get_payload()
-        if part.get_content_subtype() == "alternative":
-            return next(filter(None, (_body(file, one, encoding, attached) for one in inner)), "")
-        return "\n\n".join(filter(None, (_body(file, one, encoding, attached) for one in inner)))
-    kind, is_attached = part.get_content_type(), part.get_content_disposition() == "attachment"
+        texts = [text for one in part.get_payload() if (text := _body(file, one, encoding, attached))]
+        if part.get_content_subtype() == "alternative" and texts:
+            longest = max(map(len, texts))
+            return next(text for text in texts if len(text) * _STUB > longest)
+        return "\n\n".join(texts)
+    # A part whose boundary is missing has no parts, but still has its text.
+    kind = "text/plain" if part.get_content_maintype() == "multipart" else part.get_content_type()
+    is_attached = part.get_content_disposition() == "attachment"
     if is_attached or kind not in {"text/plain", "text/html"}:
         # Other pictures are mostly logos.
         if is_attached or (part.get_filename() and not kind.startswith("image/")):
@@ -93,11 +107,11 @@ def _body(file: File, part: Any, encoding: str | None, attached: list[str]) -> s
         return ""
     text = _decoded(Upload(str(file), part.get_payload(decode=True) or b""), part.get_content_charset(), encoding)
     if kind == "text/html":
-        return html_text(text)
+        return _ADDRESSES.sub("", html_text(text))
     text = _QUOTE_MARKS.sub("", _SIGNATURE.sub("", text))
     if str(part.get_param("format")).lower() == "flowed":
         text = _FLOWED.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
-    return text.strip()
+    return _ADDRESSES.sub("", text).strip()
 
 
 def _decoded(content: Upload, declared: str | None, given: str | None) -> str:

@@ -17,9 +17,15 @@ _DECODER = json.JSONDecoder(
 )
 _NOT_SPACE = re.compile(r"\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]{1,200}"\s*:')
 _FEWEST_WORDS = 10
 # A prefix is repeated for every key under it, so a huge one would fill the memory.
 _LONGEST_PREFIX = 300
+
+
+def is_json(text: str) -> bool:
+    """Return whether a text begins as a JSON object does, or a list of them."""
+    return bool(_OPENING.match(text))
 
 
 def records(file: File, text: str, wanted: Collection[str]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -29,9 +35,13 @@ def records(file: File, text: str, wanted: Collection[str]) -> Iterator[tuple[in
     such as "fields.summary", is a row whatever it lists.
     """
     values = list(islice(_values(file, text), limits.ROWS + 1))
-    is_whole = len(values) == 1 and not any(_has(values[0][1], name.split(".")) for name in wanted if "." in name)
+    paths = [name.split(".") for name in wanted if "." in name]
+    is_whole = len(values) == 1 and not any(_has(values[0][1], path) for path in paths)
     if is_whole and (listed := _listed(file, values[0][1])) is not None:
         values = list(enumerate(listed, 1))
+    # An API answers in pages, which people save one after another.
+    if values and _page(values[0][1], paths):
+        values = list(enumerate((row for _, value in values for row in _page(value, paths) or [value]), 1))
     limits.check_rows(file, len(values))
     for number, value in values:
         _check(f"{file}, row {number}", value)
@@ -59,6 +69,14 @@ def flattened(value: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         else:
             flat[prefix + key] = inner
     return flat
+
+
+def _page(value: Any, paths: list[list[str]]) -> list[Any]:
+    """Return an object's list of rows that have one of these paths, unless it is such a row itself."""
+    if not isinstance(value, dict) or any(_has(value, path) for path in paths):
+        return []
+    lists = (inner for inner in value.values() if isinstance(inner, list))
+    return next((rows for rows in lists if any(_has(row, path) for row in rows for path in paths)), [])
 
 
 def _has(value: Any, path: list[str]) -> bool:

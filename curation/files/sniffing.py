@@ -5,23 +5,26 @@ from collections.abc import Callable, Collection
 from statistics import mode
 
 from curation.files.decoding import opening
-from curation.files.grids import RARE_IN_PROSE, SEPARATORS, UNUSUAL_SEPARATORS, Quoting, first_rows
+from curation.files.grids import RARE_IN_PROSE, SEPARATORS, UNUSUAL_SEPARATORS, WHOLE_KEY, Quoting, first_rows, undrawn
 from curation.files.headers import ROWS_LOOKED_AT, column_name, find_header, is_label
+from curation.files.records import is_json
 from curation.files.sources import File
 
 _MOST_TITLES = 8
 _SENTENCE = re.compile(r"\s\S+\s\S+\s\S+[.!?](?:\s|$)")
 # How the lines of a list, a timeline or a form begin.
 _MARK = re.compile(r"\W+|o|\(?(?:\d+|[a-z]|[ivx]+)[.)]|\d\.\d\d?(?:\.\d)?|\d\d?:\d\d.{0,9}|.*:")
-_KEY = re.compile(r"(?=.{0,39}\d)[\w./#:-]{1,40}")
 
 
 def is_table(file: File, wanted: Collection[str], is_usual: Callable[[str], bool], encoding: str | None) -> bool | None:
-    """Return whether a file is separated values from its start, or None if it may as well be one text.
+    """Return whether a file is separated values or JSON from its start, or None if it may as well be one text.
 
     Wanted and usual column names show that a row is a header.
     """
-    text = opening(file, encoding)
+    text = undrawn(opening(file, encoding))
+    first, _, rest = text.strip().partition("\n")
+    if is_json(text) or (column_name(first) in wanted and "\n" in rest and "\n\n" not in rest):
+        return True
     verdicts = {
         _verdict(text, separator, quoting, wanted, is_usual)
         for separator in SEPARATORS + UNUSUAL_SEPARATORS
@@ -50,11 +53,15 @@ def _verdict(
     # In prose, a space follows each comma.
     is_spaced = separator not in RARE_IN_PROSE and f"{rows[len(titles)][0]}{separator} " in text
     under = fitting[not is_headed and bool(header.row) :]
-    has_keys = any(all(_KEY.fullmatch(cell.strip()) for cell in cells) for cells in zip(*under, strict=True))
+    has_keys = any(all(WHOLE_KEY.fullmatch(cell.strip()) for cell in cells) for cells in zip(*under, strict=True))
     if not is_headed:
         is_filled = sum(sum(map(bool, row)) > 1 for row in fitting) * 2 > len(body)
         if not (is_regular and is_filled and fitting[1:]) or is_spaced or separator in UNUSUAL_SEPARATORS:
             return False
+        # Unknown names over rows that all fit them.
+        is_named = header.row == 1 and len(fitting) == len(body) > 2 and all(map(is_label, header.names))
+        if is_named and separator not in RARE_IN_PROSE:
+            return True if has_keys or width > 2 or text.startswith('"') else None
         return has_keys or (None if separator in RARE_IN_PROSE else False)
     if is_spaced and not has_keys:
         return False

@@ -11,18 +11,20 @@ from curation.errors import InputError
 from curation.files import limits, workbooks
 from curation.files.decoding import decode, tidied
 from curation.files.grids import (
+    RARE_IN_PROSE,
     SEPARATORS,
     Lines,
     Quoting,
     first_rows,
     likely_separators,
+    rejoined,
     separated,
     settled_quoting,
-    with_open_end,
+    undrawn,
 )
 from curation.files.headers import ROWS_LOOKED_AT, Header, column_name, distinct, find_header, given_header
 from curation.files.markup import cell_text
-from curation.files.records import records
+from curation.files.records import is_json, records
 from curation.files.sources import File
 
 __all__ = ["SUFFIXES", "File", "Row", "Table", "column_name", "doubt_about", "listed", "read_table", "read_tables"]
@@ -119,12 +121,15 @@ def read_tables(
     quoting: Quoting | None = None,
     usual_quoting: Callable[[Header], Quoting | None] = lambda _: None,
     known_header: Callable[[list[str]], Sequence[str]] = lambda _: (),
+    *,
+    has_prose: bool = False,
 ) -> list[Table]:
     """Return a file's tables, one for each non-blank sheet. What is neither a workbook nor JSON is separated values.
 
     Wanted and usual column names help to find the header, unless `header_row` gives it, or is 0 for none.
     `usual_quoting` tells how tables with a header are quoted, for a file that leaves it open. `known_header` gives
-    the headings for a first row that shows whose file this is, where such files have none.
+    the headings for a first row that shows whose file this is, where such files have none. With `has_prose`,
+    rows that a line break has cut are put together.
     """
     looked_at = max(ROWS_LOOKED_AT, min(header_row or 0, limits.ROWS))
 
@@ -146,15 +151,18 @@ def read_tables(
         text = text[len(text.partition("\n")[0]) :].rstrip().removesuffix("```")
     if not text or text.isspace():
         return []
-    if file.suffix.lower() in _JSON:
+    if file.suffix.lower() in _JSON or (file.suffix.lower() not in SUFFIXES and is_json(text)):
         return _json_table(file, text, doubt, wanted)
+    text = undrawn(text)
     headers = {one: header_in(first_rows(text, one, looked_at, quoting)) for one in likely_separators(file, text)}
     separator, header = max(filter(_is_plausible, headers.items()), key=lambda pair: pair[1].merit)
     usual = usual_quoting(header)
     quoting = quoting or settled_quoting(file, text, separator, usual)
     lines = separated(text, separator, quoting)
-    if quoting is Quoting.NONE and header.names[1:] and header.names[-1] in wanted:
-        lines = with_open_end(lines, separator, header.row, len(header.names))
+    may_be_cut = quoting is Quoting.NONE or (separator in RARE_IN_PROSE and Quoting.CSV not in {quoting, usual})
+    if has_prose and may_be_cut and header.names[1:]:
+        is_open = quoting is Quoting.NONE and header.names[-1] in wanted
+        lines = rejoined(lines, separator, header.row, len(header.names), is_open=is_open)
     return [_table(str(file), header, lines, doubt=doubt, remedy="" if usual else _IF_UNQUOTED)]
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from curation.errors import InputError
 from curation.files import limits
@@ -17,7 +17,10 @@ SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _WORKBOOK = "an Excel workbook or an OpenDocument spreadsheet"
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ZEROS = re.compile("00+")
-_STYLES = "xl/styles.xml"
+_STYLES, _XLSX_BOOK = "xl/styles.xml", "xl/workbook.xml"
+_ODS_CELLS = "content.xml"
+_ODS_GAP = re.compile(rb"<text:(?:tab|line-break) ?/>")
+_ODS_PADDED = re.compile(rb'office:value-type="float" office:value="\d+"(?=[^<>]{0,300}><text:p>0\d+</)')
 
 type Sheet = tuple[str, list[list[str]]]
 
@@ -38,7 +41,13 @@ def sheets(file: File) -> list[Sheet]:
     if not content.startswith(_COMPOUND_FILE):
         checked_package(file, _WORKBOOK, limits.UNPACKED_BYTES)
     memory = limits.READING_BYTES + limits.WORKBOOK_GROWTH * len(content)
-    return [(name, rows) for name, rows in read_isolated(f"{__name__}:_sheets", file, content, memory)]
+    try:
+        found = read_isolated(f"{__name__}:_sheets", file, content, memory)
+    except InputError:
+        if not content.startswith(_ZIP) or _XLSX_BOOK not in ZipFile(io.BytesIO(content)).namelist():
+            raise
+        found = read_isolated(f"{__name__}:_sheets_by_row", file, content, memory)
+    return [(name, rows) for name, rows in found]
 
 
 def _sheets(file: File) -> list[Sheet]:
@@ -46,15 +55,13 @@ def _sheets(file: File) -> list[Sheet]:
 
     content, cells, found = file.read_bytes(), 0, dict[str, list[list[str]]]()
     try:
-        book = load_workbook(io.BytesIO(content))
+        book = load_workbook(io.BytesIO(_as_shown(content)))
         for about in book.sheets_metadata:
             if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
                 continue
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             height, width = (last + 1 for last in sheet.end or (-1, -1))
-            if (cells := cells + height * width) > limits.SHEET_CELLS or height > limits.ROWS:
-                most = f"{limits.SHEET_CELLS:,} cells or {limits.ROWS:,} rows"
-                raise InputError(f"{file}: it spans more than {most}, the limit. Delete stray cells, or split it.")
+            _check_span(file, cells := cells + height * width, height)
             found[about.name] = [*map(_texts, sheet.to_python(skip_empty_area=False, preserve_errors=True))]
         for name, row, column, digits in _zero_padded(content):
             if any(cell.isdigit() for cells in found.get(name, [])[row : row + 1] for cell in cells[column:][:1]):
@@ -64,6 +71,48 @@ def _sheets(file: File) -> list[Sheet]:
         cause = f"it is locked or damaged, or past the limit of {limits.SHEET_CELLS:,} cells"
         raise InputError(f"{file}: this is not {_WORKBOOK}, or {cause} ({error}).") from error
     return list(found.items())
+
+
+def _as_shown(content: bytes) -> bytes:
+    """Rewrite an ODS file where calamine would drop a number's leading zeros, or a tab between two words."""
+    if not content.startswith(_ZIP) or _ODS_CELLS not in (package := ZipFile(io.BytesIO(content))).namelist():
+        return content
+    with ZipFile(saved := io.BytesIO(), "w") as copy:
+        for name in {"mimetype", "META-INF/manifest.xml"}.intersection(package.namelist()):
+            copy.writestr(name, package.read(name))
+        cells = _ODS_GAP.sub(b"<text:s/>", package.read(_ODS_CELLS))
+        copy.writestr(_ODS_CELLS, _ODS_PADDED.sub(b'office:value-type="string"', cells), ZIP_DEFLATED, 1)
+    return saved.getvalue()
+
+
+def _sheets_by_row(file: File) -> list[Sheet]:
+    """Read an XLSX file slowly, but without filling in the area up to a far stray cell, as calamine does."""
+    from openpyxl import load_workbook
+
+    def shown(cell: Any) -> str:
+        text = "" if cell.value is None else _shown(cell.value).replace("_x000D_\n", "\n").replace("_x000D_", "\n")
+        is_padded = text.isdigit() and cell.data_type == "n" and _ZEROS.fullmatch(cell.number_format)
+        return text.zfill(len(cell.number_format)) if is_padded else text
+
+    cells, found = 0, dict[str, list[list[str]]]()
+    try:
+        book: Any = load_workbook(io.BytesIO(file.read_bytes()), read_only=True, data_only=True)
+        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+            # openpyxl would pad each row to the size that a sheet declares.
+            sheet.reset_dimensions()
+            rows = found[sheet.title] = []
+            for row in sheet.iter_rows():
+                _check_span(file, cells := cells + len(row), len(rows) + 1)
+                rows.append(_texts([*map(shown, row)]))
+    except (LookupError, ValueError, TypeError, SyntaxError, OSError) as error:
+        raise InputError(f"{file}: this is not {_WORKBOOK}, or it is damaged ({error}).") from error
+    return list(found.items())
+
+
+def _check_span(file: File, cells: int, rows: int) -> None:
+    if cells > limits.SHEET_CELLS or rows > limits.ROWS:
+        most = f"{limits.SHEET_CELLS:,} cells or {limits.ROWS:,} rows"
+        raise InputError(f"{file}: it spans more than {most}, the limit. Delete stray cells, or split it.")
 
 
 def _texts(row: list[Any]) -> list[str]:
@@ -98,7 +147,7 @@ def _zero_padded(content: bytes) -> Iterator[tuple[str, int, int, int]]:
     if not (digits := {str(at): len(code) for at, code in enumerate(formats) if _ZEROS.fullmatch(code)}):
         return
     parts = {one.get("Id"): one.attrib["Target"] for one in fromstring(package.read("xl/_rels/workbook.xml.rels"))}
-    for sheet in fromstring(package.read("xl/workbook.xml")).iterfind("{*}sheets/*"):
+    for sheet in fromstring(package.read(_XLSX_BOOK)).iterfind("{*}sheets/*"):
         part, row = next(parts[value] for key, value in sheet.items() if key.endswith("}id")), 0
         for _, element in iterparse(package.open(part[1:] if part.startswith("/") else f"xl/{part}")):
             if element.tag.endswith("}row"):

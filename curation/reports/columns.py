@@ -27,10 +27,10 @@ _NAMES = {
     "date": [
         "date",
         _EVENT_DATE,
-        rf"(?:{_WHEN} (?:of )?)?(?:report|reported|created|opened|raised|submitted)(?: ?{_WHEN}| at| on)?",
+        rf"(?:{_WHEN} (?:of )?)?(?:report|reported|created|creation|opened|raised|submitted)(?: ?{_WHEN}| at| on)?",
         rf"(?!.*(?:birth|due|expir)).*\b(?:{_WHEN}|day|when)\b.*",
-        # As databases name them: ACTSTARTDATE, CHANGE_DT.
-        r"(?!.*(?:birth|due|expir|update|candidate|validate|mandate)).*(?:date| dt| dttm| ts)",
+        # As databases name them: ACTSTARTDATE, CHANGE_DT, SAP's ERDAT.
+        r"(?!.*(?:birth|due|expir|update|candidate|validate|mandate)).*(?:date?|datum| dt| dttm| ts)",
         "month|period",
         "year",
     ],

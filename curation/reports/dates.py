@@ -103,7 +103,8 @@ _TIME_OF_DAY = re.compile(
 # What people type around a date, and leaves it as it is: "approx. 3 March 2024 (night shift)".
 _ASIDE = re.compile(r"(?i)^(?:['~]|(?:approx\w*|about|around|circa|ca)\b\.?|c\.) ?| ?(?:\([^\d()]*\)|\?+)$")
 _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
-_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
+# Also as SAP's and Microsoft's OData write it: /Date(1678752000000)/.
+_UNIX_TIME = re.compile(r"(?:/Date\()?(\d{9,10})(?:\d{3}|\.\d+)?(?:(?:[-+]\d{4})?\)/)?")
 _EXCEL_EPOCH, _UNIX_EPOCH = date(1899, 12, 30), date(1970, 1, 1)
 _YEARS = range(1800, 2200)
 _LONGEST = 80

@@ -35,6 +35,14 @@ class Export:
         return choice | ({"date_order": self.date_order} if self.date_order else {})
 
 
+def _jira(
+    key: str, *signs: str, summary: str = "summary", description: str = "description", created: str = "created"
+) -> Export:
+    """Return the layout of Jira's tables, whose headings vary with its version and its user's language."""
+    roles = {"text": (description, summary), "title": (summary,), "id": (key,), "date": (created,)}
+    return Export(name="Jira", signs=(*signs, key, summary), roles=roles, markup=wiki_text, title_suffices=True)
+
+
 # As NHTSA's CMPL.txt lists them. Later fields are added at the end.
 _NHTSA_FIELDS = """
     cmplid odino mfr_name maketxt modeltxt yeartxt crash faildate fire injured deaths compdesc city state vin datea
@@ -67,12 +75,17 @@ _EXPORTS = (
         first_row=r"\d+\t\d+\t([^\t]*\t){3}\d{0,4}\t[YN]?\t(\d{8})?\t[YN]?\t([^\t]*\t){6}\d{8}\t([^\t]*\t){3}",
     ),
     Export(
-        name="Jira",
-        signs=("issue key", "summary"),
-        roles={"text": ("description", "summary"), "title": ("summary",), "id": ("issue key",), "date": ("created",)},
-        markup=wiki_text,
-        title_suffices=True,
+        name="NHTSA's API",
+        signs=("odinumber", "summary"),
+        roles={"text": ("summary",), "id": ("odinumber",), "date": ("dateofincident", "datecomplaintfiled")},
+        date_order=DateOrder.MONTH_FIRST,
     ),
+    _jira("issue key"),
+    _jira("work item key"),
+    _jira("key", "issue type"),
+    _jira("vorgangsschlüssel", summary="zusammenfassung", description="beschreibung", created="erstellt"),
+    _jira("clé de ticket", summary="résumé", created="création"),
+    _jira("clave de incidencia", summary="resumen", description="descripción", created="creada"),
     Export(
         name="Jira's API",
         signs=("fields.summary", "key"),

@@ -122,8 +122,7 @@ def _read(
     if is_a_table := holds_table(file, reading.options):
         read_rows(reading, file, memory)
     elif is_a_table is None and suffix in documents.PLAIN:
-        cause = "it may be a table or one report. Choose --read-as table or --read-as report."
-        reading.remarks.append(Remark(str(file), cause, left_out=True))
+        raise InputError(f"{file}: it may be a table or one report. Choose --read-as table or --read-as report.")
     elif suffix in documents.SUFFIXES:
         _read_document(reading, file, name)
     elif suffix != ".zip":

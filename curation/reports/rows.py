@@ -29,7 +29,7 @@ from models.vocabulary import DateOrder
 # What becomes of whole numbers in a column that pandas has read with a gap.
 _NEEDLESS_POINT = re.compile(r"\d{4,}\.0")
 _ROWS_FOR_EXAMPLES = 50
-_NO_TEXT = {"", "#N/A", "#REF!", "#VALUE!", "#NAME?", "NULL", "NaN", "nan"}
+_NO_TEXT = {"", "#N/A", "#REF!", "#VALUE!", "#NAME?", "NULL", "\\N", "NaN", "nan"}
 
 
 def wanted_names(options: ReadingOptions) -> list[str]:
@@ -49,7 +49,15 @@ def read_rows(reading: Reading, file: File, memory: Memory) -> None:
 
     options, wanted = reading.options, wanted_names(reading.options)
     tables = read_tables(
-        file, wanted, is_usual, options.encoding, options.header_row, options.quoting, usual_quoting, header_for
+        file,
+        wanted,
+        is_usual,
+        options.encoding,
+        options.header_row,
+        options.quoting,
+        usual_quoting,
+        header_for,
+        has_prose=True,
     )
     if options.sheet and any(sheets := [table.sheet for table in tables]):
         tables = [table for table in tables if column_name(table.sheet) == column_name(options.sheet)]

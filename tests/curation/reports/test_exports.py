@@ -1,15 +1,20 @@
 """Files as other tools write them."""
 
+import io
 import json
+from datetime import date
 from email.message import EmailMessage
+from zipfile import ZipFile
 
 import pytest
+from openpyxl import Workbook
 
 from curation import InputError, ReadingOptions
 from curation.files.jira import wiki_text
 from curation.files.sources import Upload
 from curation.reports.reading import read_reports
 from tests.curation.reports.test_reading import JAM, LEAK, read
+from tests.files import ods, zipped
 
 STRAY = f'id;text\nA1;"STOP was lit\nA2;{LEAK}\nA3;The gap is 2"\n'
 
@@ -45,10 +50,85 @@ def test_a_text_file_that_may_be_a_table_is_asked_about():
     content = f"North\t{LEAK}\nSouth\t{JAM}"
     with pytest.raises(InputError, match=r"may be a table or one report. Choose --read-as table"):
         read("a.txt", content)
+    with pytest.raises(InputError, match=r"a.zip/b.txt: it may be a table"):
+        read("a.zip", zipped({"a.txt": LEAK, "b.txt": content}))
     assert texts(read("a.txt", content, read_as="report")) == [content]
     assert texts(read("a.txt", content, read_as="table")) == [LEAK, JAM]
     assert texts(read("a.txt", f"id~text\nW1~{LEAK}")) == [LEAK]
     assert texts(read("a.txt", f"W1\t{LEAK}\nW2\t{JAM}")) == [LEAK, JAM]
+
+
+RULE, NAMES = "-" * 40, "|Notification|Notif.date|Description|"
+FIRST, SECOND = f"101|2024-03-25|{LEAK}", f"102|2024-03-26|{JAM}"
+PAGE = "25.03.2024    Dynamic List Display    {}\n" + f"{RULE}\n{NAMES}\n|{RULE}|\n" + "|{}|\n" + f"{RULE}\n\n"
+EXPORTS = {
+    "sap": PAGE.format(1, FIRST) + PAGE.format(2, SECOND),
+    "psql": f" id | date | description\n----+------+---\n{FIRST}\n{SECOND}\n(2 rows)\n",
+    "mysql": f"+----+---+\n| id | date | description |\n+----+---+\n|{FIRST}|\n|{SECOND}|\n+----+---+\n",
+    "dollars": f"id|date|narrative\n{FIRST}\n{SECOND}".replace("|", "$"),
+    "odata": json.dumps(
+        [
+            {"id": 101, "CreationDate": "/Date(1711324800000)/", "text": LEAK},
+            {"id": 102, "CreationDate": "/Date(1711411200000+0000)/", "text": JAM},
+        ]
+    ),
+    "nhtsa": "\n".join(
+        json.dumps({"odiNumber": number, "dateOfIncident": day, "summary": text})
+        for number, day, text in [(101, "03/25/2024", LEAK), (102, "03/26/2024", JAM)]
+    ),
+    "pages": "\n".join(
+        json.dumps({"results": [{"mdr_report_key": key, "date_report": day, "mdr_text": [{"text": text}]}]})
+        for key, day, text in (FIRST.split("|"), SECOND.split("|"))
+    ),
+}
+
+
+@pytest.mark.parametrize("tool", EXPORTS)
+def test_an_export_in_a_text_file_is_a_table(tool):
+    reading = read("a.txt", EXPORTS[tool])
+    assert told(reading) == [("101", "2024-03-25", None, LEAK), ("102", "2024-03-26", None, JAM)]
+    assert not reading.remarks
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"Area,Problem,Crew\nNorth,{LEAK},A\nSouth,{JAM},B",
+        f'"Area","Problem"\n"North","{LEAK}"\n"South","{JAM}"',
+        f"text\n{LEAK}\n{JAM}",
+    ],
+)
+def test_a_table_in_a_text_file_needs_no_ids(content):
+    assert texts(read("a.txt", content)) == [LEAK, JAM]
+
+
+def test_a_row_that_a_line_break_has_cut_is_put_together():
+    reading = read("a.psv", f"id|narrative|site\nA1|It leaked\nat night.|North\nA2|{JAM}\nA3|{LEAK}|South")
+    assert [one.name for one in reading.reports] == ["A1", "A2", "A3"]
+    assert (texts(reading)[0], reading.reports[0].fields["site"]) == ("It leaked\nat night.", "North")
+    content = f"id|site|text\nA1|North|The seal leaked\nat night.\nA2|North|{JAM}\nSouth plant\nA3|South|{LEAK}"
+    assert texts(read("a.psv", content)) == ["The seal leaked\nat night.", JAM, LEAK]
+
+
+def test_quotes_around_cells_come_off_though_those_within_are_not_doubled():
+    content = 'ID|DATE|NARRATIVE\n"07"|"2024-03-25"|"He cut a 2" pipe."\n'
+    assert told(read("a.txt", content)) == [("07", "2024-03-25", None, 'He cut a 2" pipe.')]
+
+
+def test_a_workbook_with_a_far_stray_cell_is_read():
+    book = Workbook()
+    for row in (["id", "date", "text"], [7, date(2024, 3, 25), LEAK]):
+        book.active.append(row)
+    book.active["A2"].number_format, book.active["XFD20000"] = "000", "x"
+    book.save(saved := io.BytesIO())
+    assert told(read("a.xlsx", saved.getvalue())) == [("007", "2024-03-25", None, LEAK)]
+
+
+def test_an_ods_file_keeps_leading_zeros_and_the_gap_of_a_tab():
+    package = ZipFile(io.BytesIO(ods(a=[["id", "text"], ["007", "It<text:tab/>leaked."]])))
+    as_number = b'"string"><text:p>007', b'"float" office:value="7"><text:p>007'
+    content = zipped({name: package.read(name).replace(*as_number) for name in package.namelist()})
+    assert told(read("a.ods", content)) == [("007", None, None, "It leaked.")]
 
 
 def test_the_header_row_can_be_given():
@@ -56,7 +136,7 @@ def test_the_header_row_can_be_given():
     assert texts(read("a.csv", "Notes\nStory\nJam\n", header_row=2)) == ["Jam"]
 
 
-@pytest.mark.parametrize("separator", ",;|\t")
+@pytest.mark.parametrize("separator", [*",;|\t", ", "])
 def test_a_stray_quotation_mark_swallows_no_rows_and_the_answer_is_remembered(separator):
     content = STRAY.replace(";", separator)
     with pytest.raises(InputError, match=r"a.csv, line 2: a quotation mark.*--quoting none"):
@@ -152,6 +232,11 @@ def test_jira_gives_the_same_reports_as_csv_and_through_either_api():
     table = "Summary,Issue key,Issue id,Created,Updated,Description\n"
     table += f'Pump trip,OPS-1,1001,05/Mar/24 9:14 AM,,"{markup}"\n{JAM},OPS-2,1002,05/Mar/24 9:14 AM,,\n'
     assert told(read("a.csv", table)) == expected
+    for header in (
+        "Summary,Key,Issue Type,Created,Updated,Description",
+        "Zusammenfassung,Vorgangsschlüssel,Vorgangs-ID,Erstellt,Aktualisiert,Beschreibung",
+    ):
+        assert told(read("a.csv", header + table[table.index("\n") :])) == expected
     for description in (markup, document):
         assert told(read("a.json", json.dumps({"total": 2, "issues": issues(description)}))) == expected
     assert told(read("a.json", json.dumps(issues(document)[0]))) == expected[:1]
@@ -185,9 +270,10 @@ def mail(text, **content):
         mail("The café door jammed.\n-- \nAl, night shift", cte="base64"),
         mail("The café door jammed.", charset="iso-8859-1", cte="quoted-printable"),
         mail("<style>p {}</style><p>The café <b>door</b> jammed.", subtype="html"),
+        mail("The café door<https://a.example/b> jammed.\n[cid:image001.png@01DA]"),
         mail("> The café door \n> jammed.", params={"format": "flowed"}),
     ],
-    ids=["signed", "latin-1", "html", "flowed and quoted"],
+    ids=["signed", "latin-1", "html", "outlook", "flowed and quoted"],
 )
 def test_an_email_has_a_title_and_the_senders_date(message):
     assert told(read("a.eml", bytes(message))) == [("a", "2024-03-25", "Café door", "The café door jammed.")]
@@ -201,6 +287,17 @@ def test_an_email_is_read_once_with_what_it_forwards_and_its_attachments_are_nam
     reading = read("a.eml", bytes(message))
     assert texts(reading) == [f"{LEAK}\n\n{JAM}"]
     assert reading.remarks[0].cause == "its attachments were not read: 'log.txt'."
+
+
+def test_an_email_loses_no_text():
+    earlier = "________________\nFrom: Bo\nSent: Monday, 4 March 2024\nTo: Al\nSubject: Door\n\n"
+    assert texts(read("a.eml", bytes(mail(f"{LEAK}\n-- \nAl\n\n{earlier}{JAM}"))))[0].split() == [
+        *f"{LEAK} Door {JAM}".split()
+    ]
+    stub = mail("See the HTML.")
+    stub.add_alternative(f"<p>{LEAK} {JAM}", subtype="html")
+    assert texts(read("a.eml", bytes(stub))) == [f"{LEAK} {JAM}"]
+    assert texts(read("a.eml", f'Subject: Seal\nContent-Type: multipart/mixed; boundary="z"\n\n{LEAK}')) == [LEAK]
 
 
 def test_an_email_may_have_old_line_ends_and_padded_soft_breaks():
