@@ -12,6 +12,7 @@ from curation.files.sources import File
 
 _MOST_TITLES = 8
 _SENTENCE = re.compile(r"\s\S+\s\S+\s\S+[.!?](?:\s|$)")
+_SEPARATED = re.compile(r"[,;][^\s\d]")
 # How the lines of a list, a timeline or a form begin.
 _MARK = re.compile(r"\W+|o|\(?(?:\d+|[a-z]|[ivx]+)[.)]|\d\.\d\d?(?:\.\d)?|\d\d?:\d\d.{0,9}|.*:")
 
@@ -23,7 +24,10 @@ def is_table(file: File, wanted: Collection[str], is_usual: Callable[[str], bool
     """
     text = undrawn(opening(file, encoding))
     first, _, rest = text.strip().partition("\n")
-    if is_json(text) or (column_name(first) in wanted and "\n" in rest and "\n\n" not in rest):
+    if column_name(first) in wanted and "\n" in rest and "\n\n" not in rest:
+        return True
+    # A report may begin by quoting a program's message.
+    if is_json(text) and text.rstrip().rpartition("\n")[2].lstrip()[0] in '{}[]"':
         return True
     verdicts = {
         _verdict(text, separator, quoting, wanted, is_usual)
@@ -31,7 +35,14 @@ def is_table(file: File, wanted: Collection[str], is_usual: Callable[[str], bool
         if separator in text
         for quoting in Quoting
     }
-    return True in verdicts or (None if None in verdicts else False)
+    return True in verdicts or (None if None in verdicts and not _is_mostly_prose(text) else False)
+
+
+def _is_mostly_prose(text: str) -> bool:
+    """Return whether paragraphs of sentences outweigh the rest, as in a report that has a table in it."""
+    paragraphs = (one for one in text.split("\n\n") if not any(mark in one for mark in RARE_IN_PROSE))
+    prose = (one for one in paragraphs if _SENTENCE.search(one) and not _SEPARATED.search(one))
+    return sum(map(len, prose)) * 2 > len(text)
 
 
 def _verdict(

@@ -19,7 +19,6 @@ _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ZEROS = re.compile("00+")
 _STYLES, _XLSX_BOOK = "xl/styles.xml", "xl/workbook.xml"
 _ODS_CELLS = "content.xml"
-_ODS_GAP = re.compile(rb"<text:(?:tab|line-break) ?/>")
 _ODS_PADDED = re.compile(rb'office:value-type="float" office:value="\d+"(?=[^<>]{0,300}><text:p>0\d+</)')
 
 type Sheet = tuple[str, list[list[str]]]
@@ -74,14 +73,16 @@ def _sheets(file: File) -> list[Sheet]:
 
 
 def _as_shown(content: bytes) -> bytes:
-    """Rewrite an ODS file where calamine would drop a number's leading zeros, or a tab between two words."""
+    """Rewrite an ODS file where calamine would drop a number's leading zeros."""
     if not content.startswith(_ZIP) or _ODS_CELLS not in (package := ZipFile(io.BytesIO(content))).namelist():
+        return content
+    cells, count = _ODS_PADDED.subn(b'office:value-type="string"', package.read(_ODS_CELLS))
+    if not count:
         return content
     with ZipFile(saved := io.BytesIO(), "w") as copy:
         for name in {"mimetype", "META-INF/manifest.xml"}.intersection(package.namelist()):
             copy.writestr(name, package.read(name))
-        cells = _ODS_GAP.sub(b"<text:s/>", package.read(_ODS_CELLS))
-        copy.writestr(_ODS_CELLS, _ODS_PADDED.sub(b'office:value-type="string"', cells), ZIP_DEFLATED, 1)
+        copy.writestr(_ODS_CELLS, cells, ZIP_DEFLATED, 1)
     return saved.getvalue()
 
 

@@ -38,6 +38,8 @@ def texts(reading):
         f"08:10\t{LEAK}\n08:40\t{JAM}",
         f"Night shift\n\t{LEAK}\n\t{JAM}",
         f"{LEAK} These parts were used.\n\nPart|Description\n101|seal\n102|ring",
+        f"Parts\n\n| Part | Description |\n|---|---|\n| 101 | seal |\n| 102 | ring |\n\n{LEAK} {JAM}\n\n{LEAK}",
+        f'{{"alarm": "low flow"}}\n{LEAK}',
         "Incident report, night shift\nAbout 1,000 litres were spilled.",
         LEAK,
     ],
@@ -124,8 +126,8 @@ def test_a_workbook_with_a_far_stray_cell_is_read():
     assert told(read("a.xlsx", saved.getvalue())) == [("007", "2024-03-25", None, LEAK)]
 
 
-def test_an_ods_file_keeps_leading_zeros_and_the_gap_of_a_tab():
-    package = ZipFile(io.BytesIO(ods(a=[["id", "text"], ["007", "It<text:tab/>leaked."]])))
+def test_an_ods_file_keeps_leading_zeros():
+    package = ZipFile(io.BytesIO(ods(a=[["id", "text"], ["007", "It leaked."]])))
     as_number = b'"string"><text:p>007', b'"float" office:value="7"><text:p>007'
     content = zipped({name: package.read(name).replace(*as_number) for name in package.namelist()})
     assert told(read("a.ods", content)) == [("007", None, None, "It leaked.")]
