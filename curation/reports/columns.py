@@ -8,6 +8,7 @@ from curation.errors import InputError
 from curation.files.tables import listed
 from curation.reports.dates import is_date
 from curation.text.ignoring import is_code
+from curation.text.languages import LANGUAGES
 
 # Each column's filled cells, in some of the rows.
 type Sample = Mapping[str, Sequence[str]]
@@ -22,6 +23,13 @@ _PROSE = re.compile(r"(?:\w+ )?(?:report|summary|synopsis|comment|note|remark|de
 _ID = re.compile(rf"(?:{_KIND} ?)?{_NUMBER}")
 _EVENT = "event|incident|occurrence|accident|fail|failure"
 _EVENT_DATE = rf"(?:{_EVENT}) ?{_WHEN}|{_WHEN} ?(?:of ?)?(?:{_EVENT}|occur\w+)|occurred.*"
+
+
+def _translated(role: str) -> str:
+    """Return a pattern for a column's name in the other languages."""
+    return "|".join(one.headings[role] for one in LANGUAGES.values() if role in one.headings)
+
+
 # In each, the first pattern that any column fits decides.
 _NAMES = {
     "date": [
@@ -31,11 +39,16 @@ _NAMES = {
         rf"(?!.*(?:birth|due|expir)).*\b(?:{_WHEN}|day|when)\b.*",
         # As databases name them: ACTSTARTDATE, CHANGE_DT, SAP's ERDAT.
         r"(?!.*(?:birth|due|expir|update|candidate|validate|mandate)).*(?:date?|datum| dt| dttm| ts)",
+        _translated("date"),
         "month|period",
         "year",
     ],
-    "site": ["site", r"(?:site|plant|facility|location|locale|station|place)(?: ?(?:name|id|code|reference))?"],
-    "title": ["title", rf"(?:{_KIND} )?(?:title|subject|head ?line)"],
+    "site": [
+        "site",
+        r"(?:site|plant|facility|location|locale|station|place)(?: ?(?:name|id|code|reference))?",
+        _translated("site"),
+    ],
+    "title": ["title", rf"(?:{_KIND} )?(?:title|subject|head ?line)", _translated("title")],
     "asset": [
         "asset",
         rf"(?:asset|equipment|equip|eqpt|machine|vehicle|component|tail|fleet) ?(?:tag|code|{_NUMBER})(?: ?{_NUMBER})?",

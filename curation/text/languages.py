@@ -28,7 +28,8 @@ class Language:
     and puts adjectives after them. Only such a language needs `plural`.
 
     `negation` is a pattern for what denies the noun after it. The `glossary` has one for each English word that the
-    patterns for dates, times and references look for. The first that matches counts.
+    patterns for dates, times and references look for. The first that matches counts. `headings` has one for
+    the name of a table's date, title or site column.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Language:
     compounds: bool = False
     capitalises_nouns: bool = False
     links: str = ""
+    headings: Mapping[str, str] = field(default_factory=dict)
     negation: str = ""
     glossary: Mapping[str, str] = field(default_factory=dict)
 
@@ -82,6 +84,7 @@ LANGUAGES = {
         endings="en em er es e n s",
         compounds=True,
         capitalises_nouns=True,
+        headings=_glossary("title=titel|betreff; site=standort"),
         negation="kein(?:e[mnrs]?)?(?: anzeichen (?:von|für))?|ohne|weder",
         glossary=_glossary(
             "on=am|de[mn]; from=vom; to=bis(?: zum)?; at=um|gegen; since=seit; due=fällig; last=letzte[mnr]?|zuletzt; "
@@ -105,6 +108,7 @@ LANGUAGES = {
         plural="s",
         endings="s es ces:z ada:ado ida:ido",
         links="de a",
+        headings=_glossary("date=fecha(?: del (?:evento|informe))?; title=t[íi]tulo; site=planta"),
         negation="(?:sin|ning[uú]na?|ni|no hay|no hubo|no se (?:observ|detect)(?:ó|aron))(?: (?:signos|indicios) de)?",
         glossary=_glossary(
             r"on=el(?: día)?; from=del?(?= \d\d? al? ); of=del?; at=a las?; to=al?; since=desde; due=previst[oa] para; "
@@ -130,6 +134,7 @@ LANGUAGES = {
         plural="[sx]",
         endings="s aux:al x ée:é",
         links="de d' à",
+        headings=_glossary("title=titre|objet; site=lieu"),
         negation="(?:aucune?|sans|ni|(?:pas|absence) d[e'])(?: (?:signes?|traces?) d[e'])?",
         glossary=_glossary(
             "on=le; from=du; to=au; at=à|vers; since=depuis; due=prévue?s?(?: pour)?; last=derni(?:er|ère); "
@@ -154,6 +159,7 @@ LANGUAGES = {
         plural="[ei]",
         endings="che:ca ghe:ga chi:co ghi:go ata:ato ate:ato e:a i:o i:e",
         links="di d' a da",
+        headings=_glossary("date=data(?: evento)?; title=titolo|oggetto; site=sito|impianto"),
         negation="(?:nessun[ao]?|senza|né|assenza d[i'])(?: (?:segn[oi]|tracc(?:ia|e)) d[i'])?",
         glossary=_glossary(
             r"on=il|in data; from=dal(?= \d\d? al ); to=al; at=alle(?: ore)?; since=dal; due=previst[oa] per; "
@@ -176,6 +182,7 @@ LANGUAGES = {
         adjective="(?:lijk|isch|ig)e?|baar|bare|ele",
         endings="'s en s e",
         compounds=True,
+        headings=_glossary("title=titel|onderwerp; site=locatie"),
         negation="geen(?: (?:sporen|tekenen) van)?|zonder|noch",
         glossary=_glossary(
             "on=op; from=van; to=tot(?: en met)?|t/m; at=om|rond; since=sinds; due=gepland(?: voor)?; last=laatste?; "
@@ -198,6 +205,7 @@ LANGUAGES = {
         plural="s",
         endings="ões:ão ais:al ns:m s es ada:ado ida:ido",
         links="de a",
+        headings=_glossary("date=data(?: do evento)?; title=t[íi]tulo|assunto"),
         negation="(?:sem|nenhuma?|nem|não (?:há|houve))(?: (?:sinais|indícios) de)?",
         glossary=_glossary(
             r"on=em|no dia; from=de(?= \d\d? a ); of=de; at=às; to=a|até; since=desde; due=previst[oa] para; "

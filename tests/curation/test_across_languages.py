@@ -125,6 +125,17 @@ def test_sentences_end_where_the_language_ends_them(language, expected):
     assert sentences(" ".join(expected), language) == expected
 
 
+@pytest.mark.parametrize(
+    "names", [("Datum", "Titel", "Standort"), ("Fecha", "Título", "Planta"), ("Data", "Titolo", "Sito")]
+)
+def test_columns_are_known_by_their_names_in_any_language(empty, write, names):
+    row = dict(zip(names, ["5. März 2024", "Leck", "Nord"], strict=True)) | {
+        "Beschreibung": "Die Pumpe im Keller ist seit heute früh undicht."
+    }
+    [report] = empty.intake.read([write("meldungen.csv", [row])]).reports
+    assert (report.fields["date"], report.fields["title"], report.fields["site"]) == ("2024-03-05", "Leck", "Nord")
+
+
 def test_what_knows_only_english_passes_the_other_reports_by(multilingual, caplog):
     for asked in ({"question": "Why?"}, {"generated": True}):
         with pytest.raises(InputError, match="knows only English, so it passes by 2 reports"):
