@@ -70,6 +70,9 @@ if (find("[data-live]")) {
 let previews = 0;
 find("#upload")?.addEventListener("change", async ({ currentTarget: form, target }) => {
   if (target.dataset.column) takeColumn(form, target);
+  // What was chosen for one file's columns says nothing of the next file's. What was typed stays.
+  else if (target.type === "file") for (const field of form.querySelectorAll("[data-chosen]")) field.value = "";
+  else delete target.dataset.chosen;
   showCause(form, null);
   const files = [...form.elements.files.files], asked = ++previews;
   if (!files.length || files.reduce((sum, file) => sum + file.size, 0) > 20 * 2 ** 20) return find("#preview").replaceChildren();
@@ -89,14 +92,15 @@ find("#upload")?.addEventListener("change", async ({ currentTarget: form, target
 function takeColumn(form, select) {
   const { column, role: former } = select.dataset, role = select.value;
   select.dataset.role = role;
-  if (former && former !== "text") form.elements[`${former}_column`].value = "none";
-  if (role && role !== "text") form.elements[`${role}_column`].value = column;
+  const write = (field, value) => (field.value = field.dataset.chosen = value);
+  if (former && former !== "text") write(form.elements[`${former}_column`], "none");
+  if (role && role !== "text") write(form.elements[`${role}_column`], column);
   if (former !== "text" && role !== "text") return;
   const texts = [...form.querySelectorAll("[data-role=text]")].map((one) => one.dataset.column);
   while (form.elements.text_column.length < texts.length) {
     form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "text_column" }));
   }
-  form.elements.text_column.forEach((field, at) => (field.value = texts[at] ?? ""));
+  form.elements.text_column.forEach((field, at) => write(field, texts[at] ?? ""));
 }
 
 // Sends a form, and gives the page that came back with the cause of a refusal. fetch() does not tell how much has been sent.

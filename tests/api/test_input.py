@@ -78,6 +78,8 @@ def test_the_upload_form_shows_how_a_file_will_be_read(empty, service_of, browse
     with context.expect_page() as opened:
         page.get_by_role("button", name="Dry run").click()
     expect(opened.value.locator(".rows .excerpt")).to_have_text(["The seal leaked badly.", "The door jammed twice."])
+    page.get_by_label("Tables, documents or ZIP files").set_input_files(write("b.csv", "site,text\nNorth,It leaked."))
+    expect(page.locator("#preview")).to_contain_text("b.csv: the text is 'text', the site 'site'.")
     assert service.jobs.list() == []
 
 
