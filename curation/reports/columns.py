@@ -164,7 +164,8 @@ def _has_role(name: str) -> bool:
 
 
 def _fits(role: str, name: str) -> bool:
-    return any(re.fullmatch(pattern, _spaced(name)) for pattern in _NAMES[role])
+    # The Italian for a date may be the English "data", so only its values can tell.
+    return any(re.fullmatch(pattern, _spaced(name)) for pattern in _NAMES[role] if pattern != _translated("date"))
 
 
 def _is_written_date(value: str) -> bool:

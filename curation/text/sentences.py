@@ -2,9 +2,8 @@
 
 import re
 
-from curation.text.languages import ENGLISH
+from curation.text.languages import ENGLISH, listed_function_words
 from curation.text.rejoining import is_known
-from curation.text.stop_words import listed_function_words
 
 _LONGEST = 600
 # A blank line, a line that opens with a bullet, or a full stop before a capital. Some exports drop the space there.
