@@ -23,20 +23,54 @@ _STATUSES = {
         ["notrecommended", "forbidden", "prohibited", "donotuse", "avoid", "rejected", "banned"], TermStatus.DEPRECATED
     ),
     **dict.fromkeys(["dontuse", "nottobeused", "notallowed", "blocked", "blacklisted"], TermStatus.DEPRECATED),
-    **dict.fromkeys(["nonterm", "discouraged", "neveruse"], TermStatus.DEPRECATED),
-    # TBX's values, as German and French termbases have them.
-    **dict.fromkeys(["bevorzugt", "privilégié"], TermStatus.PREFERRED),
-    **dict.fromkeys(["erlaubt", "zugelassen", "admis", "toléré"], TermStatus.ADMITTED),
+    **dict.fromkeys(["nonterm", "discouraged", "neveruse", "notpermitted"], TermStatus.DEPRECATED),
+    # TBX's values, as German, French, Spanish and Italian termbases have them.
+    **dict.fromkeys(["bevorzugt", "privilégié", "preferido", "preferito"], TermStatus.PREFERRED),
+    **dict.fromkeys(["erlaubt", "zugelassen", "admis", "toléré", "admitido", "ammesso"], TermStatus.ADMITTED),
     **dict.fromkeys(["verboten", "abgelehnt", "interdit", "déconseillé", "àéviter"], TermStatus.DEPRECATED),
-    **dict.fromkeys(["veraltet", "obsolète", "désuet"], TermStatus.SUPERSEDED),
+    **dict.fromkeys(["nichtverwenden", "nichterlaubt", "prohibido", "vietato"], TermStatus.DEPRECATED),
+    **dict.fromkeys(["veraltet", "obsolète", "désuet", "obsoleto"], TermStatus.SUPERSEDED),
     **dict.fromkeys(["obsolete", "outdated", "withdrawn", "retired", "discontinued"], TermStatus.SUPERSEDED),
 }
+# These speak of a term under any heading. "Blocked" or "obsolete" may be said of the thing that it names.
+_ABOUT_TERMS = {
+    "deprecated",
+    "forbidden",
+    "donotuse",
+    "dontuse",
+    "neveruse",
+    "nottobeused",
+    "notrecommended",
+    "nonterm",
+}
+_ABOUT_TERMS |= {"verboten", "nichtverwenden", "interdit", "déconseillé", "àéviter", "prohibido", "vietato"}
+_SUCCESSORS = {"useinstead", "replacedby", "isreplacedby", "supersededby"}
 # These say nothing against a term, and are kept as they are.
 _NEUTRAL = {"standardized", "legal", "regulated", "approved", "accepted", "proposed", "pending", "draft", "new"}
 _NEUTRAL |= {"active", "current", "valid", "validated", "verified", "reviewed", "inreview", "final", "recommended"}
+_NEUTRAL |= {"ok", "unprocessed", "provisionallyprocessed", "finalized"}
 YES, NO = {"yes", "y", "true", "x", "1", "ja", "oui", "wahr", "vrai", "✓"}, {"no", "n", "false", "0", "-"}
-NO |= {"nein", "non", "falsch", "faux"}
-_ABOUT_USE = re.compile("status|statut|usage|verwendung|authori[sz]ation|accepta(?:nce|bility)|evaluation")
+NO |= {"nein", "non", "falsch", "faux", "n/a"}
+# Excel saves TRUE and FALSE in its user's language.
+YES |= {
+    "verdadero",
+    "verdadeiro",
+    "vero",
+    "waar",
+    "prawda",
+    "pravda",
+    "sant",
+    "sann",
+    "tosi",
+    "igaz",
+    "истина",
+    "sí",
+    "✔",
+}
+NO |= {"falso", "onwaar", "fałsz", "nepravda", "falskt", "usann", "epätosi", "hamis", "ложь"}
+_ABOUT_USE = re.compile(
+    "status|statut|estado|^stato|^use$|usage|verwendung|authori[sz]ation|accepta(?:nce|bility)|evaluation"
+)
 # TBX's own processStatus and elementWorkingStatus are about the work on an entry, and never about its terms' use.
 _A_STATUS = re.compile("(?<!process)(?<!working)status|authori[sz]ation")
 _TYPES = {type_.replace(" ", ""): type_ for type_ in TermType} | {"longform": TermType.FULL_FORM}
@@ -83,18 +117,27 @@ def heed_warnings(terms: list[EntryTerm], fields: list[Extra]) -> None:
     for field in fields:
         status = warning_in(field.category or "", field.text)
         for term in terms if status else ():
-            if field.language in {None, term.language}:
+            # A field may only repeat the term, as rdfs:label does.
+            if field.language in {None, term.language} and squeezed(field.text) != squeezed(term.text):
                 term.status = term.status or status
 
 
 def warning_in(name: str, value: str) -> TermStatus | None:
     """Return the discouraging status that a field states, as `Usage: do not use` and `Forbidden: yes` do."""
-    status = flagged(name, value) or (status_of(value) if _ABOUT_USE.search(squeezed(name)) else None)
-    return status if status in DISCOURAGED else None
+    if squeezed(name) in _SUCCESSORS and value and value.lower() not in NO:
+        return TermStatus.SUPERSEDED
+    if _ABOUT_USE.search(squeezed(name)):
+        # MultiTerm joins several values with |, and a reason may follow a value.
+        said = [status_of(one) for one in re.split(r"[;,.(]| [-–—] ", value, maxsplit=1)[0].split("|")]
+    else:
+        said = [status_of(value)] if _status_word(value) in _ABOUT_TERMS else []
+    return next((status for status in (flagged(name, value), *said) if status in DISCOURAGED), None)
 
 
 def flagged(name: str, value: str) -> TermStatus | None:
-    """Return the status that a field is named after, if its value is yes."""
+    """Return the status that a field is named after, if its value is yes. `Allowed: no` is `Not allowed: yes`."""
+    if value.lower() in {"no", "n", "false"}:
+        return status_of(f"not {name}")
     return status_of(name) if value.lower() in YES else None
 
 

@@ -92,7 +92,7 @@ def read_turtle(file: File, encoding: str | None) -> Statements:
 
 
 def read_rdf_xml(file: File) -> Statements:
-    """Return the statements in an RDF/XML file. lxml parses it, since rdflib's parser would expand entities."""
+    """Return the statements in an RDF/XML file. lxml parses it, since rdflib's parser would expand any entity."""
     with opened(file) as stream:
         statements = Statements(file, stream.seek(0, 2))
         *_, root = elements(stream, root_name(stream))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from rdflib import RDF, SKOS, BNode, Literal
+from rdflib import RDF, RDFS, SKOS, BNode, Literal
 
 from curation.errors import InputError
 from curation.files.sources import File
@@ -24,6 +24,8 @@ _NOTES = {"note", "scopeNote", "historyNote", "editorialNote", "changeNote", "co
 _IMPLIED = {"inScheme", "topConceptOf", "narrower", "broaderTransitive", "narrowerTransitive", "literalForm"}
 _TYPE, _NARROWER = str(RDF.type), str(SKOS.narrower)
 _NO_CONCEPTS = (SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection)
+_LABEL, _SUBCLASS = str(RDFS.label), str(RDFS.subClassOf)
+_OF_CONCEPTS = {str(SKOS[name]) for name in ("broader", "narrower", "related", "topConceptOf", "inScheme")}
 
 
 def read_skos(file: File, statements: Statements, language: str) -> Incoming:
@@ -36,7 +38,7 @@ class _Thesaurus:
 
     def __init__(self, statements: Statements, language: str) -> None:
         self._about, self._language = statements.about, language
-        self._concepts = [subject for subject, said in statements.said.items() if _is_concept(said)]
+        self._concepts = list(_concepts(statements))
         times = Counter(map(_last_part, self._concepts))
         self._ids = {one: name if times[name := _last_part(one)] == 1 else str(one) for one in self._concepts}
         self._above = defaultdict(list)
@@ -61,10 +63,15 @@ class _Thesaurus:
         entry = Entry(id_, self._terms(said))
         # Our own export says these twice, once for readers of plain SKOS.
         repeated = {("example", context.text) for term in entry.terms for context in term.contexts}
+        repeated |= {("label", term.text) for term in entry.terms}
         repeated |= {("historyNote", history_note(term)) for term in entry.terms}
         for predicate, value in said:
             name = _last_part(predicate)
-            if predicate not in _LABELS and predicate != _TYPE and (name, str(value)) not in repeated:
+            if predicate == _TYPE:
+                # As owl:DeprecatedClass, or a thesaurus's own DeprecatedConcept.
+                if _last_part(value).startswith("Deprecated"):
+                    self._add(entry, "deprecated", Literal("true"))
+            elif predicate not in _LABELS and (name, str(value)) not in repeated:
                 self._add(entry, name, value)
         entry.broader = list(dict.fromkeys(entry.broader + self._above.get(concept, [])))
         # A concept that is withdrawn takes even its preferred labels with it.
@@ -77,8 +84,9 @@ class _Thesaurus:
     def _terms(self, said: list[tuple[str, Any]]) -> list[EntryTerm]:
         """Return a concept's terms. A SKOS-XL label says more than the plain one with its text, and replaces it."""
         terms: dict[tuple[str, str], EntryTerm] = {}
+        labels = _LABELS if any(predicate in _LABELS for predicate, _ in said) else {_LABEL: TermStatus.PREFERRED}
         for predicate, label in said:
-            if status := _LABELS.get(predicate):
+            if status := labels.get(predicate):
                 details = [] if isinstance(label, Literal) else self._about(label)
                 text = next((value for name, value in details if name.endswith("literalForm")), label)
                 if isinstance(text, Literal) and text.strip():
@@ -128,7 +136,8 @@ class _Thesaurus:
         elif name in _NOTES:
             entry.notes.append(text)
         elif name == "status":
-            entry.extras.append(Extra("descrip", name, text if isinstance(value, Literal) else _last_part(value)))
+            word = text if isinstance(value, Literal) else _last_part(value).removeprefix("status")
+            entry.extras.append(Extra("descrip", name, word))
         elif (name, text) != ("notation", entry.id) and (name != "deprecated" or text.lower() in YES):
             entry.extras.append(Extra("descrip", name, text))
 
@@ -140,11 +149,19 @@ class _Thesaurus:
         return Quote(prose(str(text)), prose(str(parts.get("source", ""))) or None, language)
 
 
-def _is_concept(said: dict[tuple[str, Any], None]) -> bool:
-    """Return whether a resource is a concept. Many files leave its class to be inferred from its labels."""
-    if any((_TYPE, kind) in said for kind in _NO_CONCEPTS):
-        return False
-    return (_TYPE, SKOS.Concept) in said or any(predicate in _LABELS for predicate, _ in said)
+def _concepts(statements: Statements) -> Iterator[Any]:
+    """Yield the resources that are concepts. Many files leave that to be inferred from labels and relations.
+
+    A file's publisher and properties may have labels too, and another thesaurus's concept may be only named.
+    """
+    classes = {SKOS.Concept, *(one for one, said in statements.said.items() if (_SUBCLASS, SKOS.Concept) in said)}
+    declares = any((_TYPE, SKOS.Concept) in said for said in statements.said.values())
+    for subject, said in statements.said.items():
+        kinds = {value for predicate, value in said if predicate == _TYPE}
+        predicates = {predicate for predicate, _ in said} - {_TYPE}
+        is_inferred = predicates & _LABELS.keys() and (not (kinds and declares) or predicates & _OF_CONCEPTS)
+        if predicates and kinds.isdisjoint(_NO_CONCEPTS) and (kinds & classes or is_inferred):
+            yield subject
 
 
 def _last_part(iri: str) -> str:

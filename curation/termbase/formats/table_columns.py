@@ -16,18 +16,20 @@ from models.vocabulary import TermStatus
 # The heading that an export has, and the others that are read as it.
 _HEADINGS = {
     "concept id": "id, concept, entry id",
-    "language": "lang, locale, language tag, language code",
+    "language": "lang, locale, language tag, language code, term locale, term language, Sprache, langue",
     "term": "terms, full form, long form, Benennung, Begriff, terme",
-    "preferred term": "preferred, prefLabel",
+    "preferred term": "preferred, is preferred, prefLabel",
     "synonyms": "synonym, admitted, admitted term, admitted terms, altLabel",
     "abbreviation": "abbreviations",
     "acronym": "acronyms",
-    "deprecated": "deprecated term, deprecated terms, forbidden, forbidden term, forbidden terms, do not use",
-    "status": "",
+    "deprecated": "deprecated term, deprecated terms, forbidden, forbidden term, forbidden terms, do not use, "
+    "is deprecated, is forbidden, avoid, terms to avoid, rejected term, rejected terms, obsolete term, obsolete terms, "
+    "banned term, banned terms, hiddenLabel",
+    "status": "term usage status",
     "flags": "",
     "type": "",
     "part of speech": "",
-    "definition": "def, description, meaning, définition",
+    "definition": "def, definitions, description, meaning, définition",
     "definition source": "",
     "concept definition": "",
     "concept definition source": "",

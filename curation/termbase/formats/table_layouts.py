@@ -7,12 +7,13 @@ import re
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from curation.errors import InputError
 from curation.termbase.entries import is_english
 from curation.termbase.formats.language_names import coded_language, named_language
-from curation.termbase.formats.picklists import NO, YES, squeezed
+from curation.termbase.formats.picklists import NO, YES, squeezed, warning_in
 from curation.termbase.formats.table_columns import ALL, ALWAYS, OTHER, SOURCE, TARGET, Column, column, meaning
 from curation.termbase.results import TableColumn
 
@@ -123,6 +124,15 @@ class Field:
     def is_yes_or_no(self) -> bool:
         return all(value.lower() in YES or value.lower() in NO for value in self.values)
 
+    @property
+    def is_ticked(self) -> bool:
+        """Whether it holds only yes and no, or one mark such as ●."""
+        return self.is_yes_or_no or (len(marks := set(self.values)) == 1 and not squeezed(min(marks)))
+
+    @property
+    def is_repeated(self) -> bool:
+        return bool(self.values) and len(set(self.values)) * 2 <= len(self.values)
+
 
 def tool_of(headings: Mapping[str, str]) -> Tool | None:
     """Return the tool whose table has these headings. Our own export is none, whatever columns it carries along."""
@@ -158,11 +168,17 @@ def by_headings(fields: list[Field]) -> None:
     """Give each field the meaning that its heading has, as far as its values bear that out."""
     headings = {field.name: field.heading for field in fields}
     tool = tool_of(headings) or Tool(set(), {})
-    for field, following in zip(fields, [*fields[1:], None], strict=True):
+    for field in fields:
         found, own = column(field.name), tool.meanings.get(squeezed(field.heading))
         field.number = found.number
         field.take(meaning(own) if own else found if found.role else column(field.heading))
-        if following and squeezed(following.heading) == tool.after_term:
+        # An export carries the columns that an earlier import had no use for, such as Sprache.
+        if field.role == "language" and not field.language and field.name != "language" and is_ours(headings):
+            field.take(Column(None))
+    before = [field for field, following in pairwise(fields) if squeezed(following.heading) == tool.after_term]
+    # Someone may have moved the columns, so that the terms are elsewhere.
+    if any(field.role == "term" for field in before) or not any(field.role == "term" for field in fields):
+        for field in before:
             field.take(Column("term", coded_language(field.heading) or field.language))
             field.is_unclear = not field.language
     if not tool.after_term and not is_ours(headings):
@@ -183,39 +199,43 @@ def _check_languages(fields: list[Field]) -> None:
         # After a language's column, id may be Indonesian.
         is_late = field.name == "id" and any(one.language for one in fields[:at] if one.role in TERMS)
         if is_late or field.name == "no" or (field.heading in _ALSO_WORDS and field.role == "term"):
-            if field.is_yes_or_no or all(re.search(r"\d", value) for value in field.values):
+            if field.is_ticked or all(re.search(r"\d", value) for value in field.values):
                 field.take(Column(None) if field.role == "term" else Column(field.role))
             else:
                 field.take(Column("term", field.heading))
-                is_repeated = len(set(field.values)) * 2 <= len(field.values)
-                is_alone = bool(sure) and not any(one.language for one in sure)
-                field.is_unclear = is_repeated or is_alone or field.heading == "id"
+                is_alone = bool(sure) and not any(coded_language(one.heading) for one in sure)
+                field.is_unclear = field.is_repeated or is_alone or field.heading == "id"
+        # Any two letters may be a department, such as CS or FI, in a table that is otherwise in one language.
+        elif field.role == "term" and len(field.heading) == len("cs") and not all(one.language for one in sure):
+            field.is_unclear = field.is_repeated and not field.is_ticked
 
 
 def _check_flags(fields: list[Field]) -> None:
     """Take a column of yes and no for a flag, though its heading would have it hold terms."""
-    if all(field.is_yes_or_no for field in fields if field.role == "term"):
+    if all(field.is_ticked for field in fields if field.role in TERMS):
         return
     for field in fields:
-        if field.role in TERMS | LISTS and field.is_yes_or_no:
+        if field.role in TERMS | LISTS and field.is_ticked:
             if field.role in {"preferred term", "deprecated"}:
                 field.role = f"{field.role.removesuffix(' term')} flag"
             # N may well be an abbreviation.
-            elif any(len(value) > 1 for value in field.values):
+            elif field.values and (field.role == "term" or not {"n", "x", "y"} >= {*map(str.lower, field.values)}):
                 field.take(Column(None))
 
 
 def by_position(fields: list[Field], languages: Sequence[str]) -> None:
     """Give meanings to the fields of a table with no header, as DeepL and OmegaT have them.
 
-    A term is followed by its translations, and then by the two languages or by a comment.
+    A term is followed by its translations, and then by the two languages or by a comment. A comment that
+    forbids a term makes its column one of flags, about which the user is asked.
     """
     meant = [Column("term", one) for one in (languages if languages[2:] else (SOURCE, TARGET))]
     codes = fields[len(meant) :][:2]
     if codes[1:] and all(are_codes(one.values) for one in codes):
         meant += [Column("language", SOURCE), Column("language", TARGET)]
     else:
-        meant.append(Column("note"))
+        forbids = any(warning_in("", value) for one in codes[:1] for value in one.values)
+        meant.append(Column("flags" if forbids else "note"))
     for field, one in zip(fields, meant, strict=False):
         field.take(one)
 

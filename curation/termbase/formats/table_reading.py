@@ -17,6 +17,7 @@ from curation.termbase.entries import Entry, one_line, prose
 from curation.termbase.formats import table_layouts as layouts
 from curation.termbase.formats.contents import Fault, ImportOptions, Incoming, Placed
 from curation.termbase.formats.language_names import is_variety
+from curation.termbase.formats.picklists import status_of
 from curation.termbase.formats.table_columns import ALL, FLAGS, OTHER, SOURCE, TARGET, column, meaning
 from curation.termbase.formats.table_layouts import LISTS, TERMS, Field, UnclearError
 from curation.termbase.formats.table_rows import AdriftError, Cells, RowReader
@@ -53,7 +54,7 @@ def _tables(file: File, options: ImportOptions, remembered: Memory) -> list[Tabl
     """Return the file's tables under their headers, or with none if no row is like a termbase's header."""
     if options.header_row == 0:
         return _without_header(file, options)
-    tables = read_tables(file, _WANTED, layouts.is_known, options.encoding, options.header_row, options.quoting)
+    tables = read_tables(file, _WANTED, _is_like_heading, options.encoding, options.header_row, options.quoting)
     named = set(map(column_name, options.columns))
     if options.header_row or any(
         table.header_row is None or not named.isdisjoint(table.headings) or header_key(table.headings) in remembered
@@ -80,6 +81,11 @@ def _tables(file: File, options: ImportOptions, remembered: Memory) -> list[Tabl
         f"{table.place}: Row {number} may be the header, or may hold terms like the row above it. "
         f"If it is the header, give --header-row {number}. If there is none, give --header-row 0."
     )
+
+
+def _is_like_heading(cell: str) -> bool:
+    """Return whether a cell tells a header from the rows under it, which "preferred" and "forbidden" do not."""
+    return layouts.is_known(cell) and not status_of(cell)
 
 
 def _may_be_header(file: File, table: Table, options: ImportOptions) -> bool:
@@ -135,6 +141,13 @@ class _Sheet:
         self._choose(remembered.get(header_key(table.headings), {}), options.columns)
         self._default = layouts.give_languages(self.fields, options.languages, options.usual_language)
         layouts.give_owners(self.fields)
+        self._faults = [] if table.headings or options.header_row == 0 else self._take_titles()
+
+    def _take_titles(self) -> list[Fault]:
+        """Take off the rows of one cell that stand above a table with no header, and return a fault for each."""
+        message = "It has one cell, and may be a title. If it is a term, give --header-row 0."
+        count = next((at for at, row in enumerate(self.rows) if len(row.cells) > 1), 0)
+        return [Fault(self.rows.popleft().place, message) for _ in range(count)]
 
     def _choose(self, recalled: Mapping[str, str], columns: Mapping[str, str]) -> None:
         """Apply the remembered meanings and then the given ones. A column goes by its heading or its number."""
@@ -188,6 +201,7 @@ class _Sheet:
         """Add each row to the concept with its id. A fault in one row is the whole concept's."""
         fields = {field.name: field for field in self.fields}
         id_column = max((field.name for field in self.fields if field.role == "concept id"), key=len, default="")
+        concepts |= {fault.place: fault for fault in self._faults}
         while self.rows:
             row = self.rows.popleft()
             cells: Cells = [(fields[name], text) for name in row.cells if (text := self._text(row, fields[name]))]

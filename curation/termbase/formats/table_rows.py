@@ -136,7 +136,7 @@ def _stated(field: Field, text: str) -> TermStatus | None:
         return max(filter(None, map(status_of, _flags(text))), key=list(TermStatus).index, default=None)
     if field.role == "status":
         return status_of(text)
-    return None if field.role else warning_in(field.heading, text)
+    return warning_in(field.heading, text) if field.role in {None, "type"} else None
 
 
 def _flags(text: str) -> list[str]:

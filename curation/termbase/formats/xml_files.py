@@ -1,6 +1,7 @@
-"""Parsing XML without fetching anything or expanding an entity."""
+"""Parsing XML without fetching anything. The only entities that are expanded are RDF/XML's abbreviations."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -14,6 +15,8 @@ from curation.files.sources import File
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _PROLOG = 2**16
+# RDF/XML often abbreviates namespaces by entities. These are short, and refer to no other entity or file.
+_ABBREVIATED = re.compile(r"[^&%<]{1,300}")
 
 
 class MisplacedError(Exception):
@@ -37,22 +40,24 @@ def opened(file: File) -> Iterator[IO[bytes]]:
 
 
 def root_name(stream: IO[bytes]) -> str:
-    """Return the name of the outermost element, or refuse a file that declares entities.
+    """Return the name of the outermost element, or refuse a file that declares entities other than abbreviations.
 
     Call it before parsing any more, since lxml expands entities in attributes whatever it is told.
     """
     _, root = next(_parser(stream, "start", None))
-    if (dtd := root.getroottree().docinfo.internalDTD) is not None and dtd.entities():
+    dtd, name = root.getroottree().docinfo.internalDTD, name_of(root.tag)
+    entities = [] if dtd is None else dtd.entities()
+    if any(name != "RDF" or one.system_url or not _ABBREVIATED.fullmatch(one.content or "") for one in entities):
         stream.seek(0)
         before, found, _ = stream.read(_PROLOG).replace(b"\0", b"").partition(b"<!ENTITY")
         line = before.count(b"\n") + 1 if found else 1
-        raise MisplacedError(line, "The file declares XML entities, which are never expanded. Write their text out.")
-    return name_of(root.tag)
+        raise MisplacedError(line, "The file declares XML entities, which are not expanded. Write their text out.")
+    return name
 
 
 def elements(stream: IO[bytes], *names: str) -> Iterator[Any]:
     """Yield the elements with these names, in any namespace, each as soon as it is parsed."""
-    parser = _parser(stream, "end", [f"{{*}}{name}" for name in names])
+    parser = _parser(stream, "end", [f"{{*}}{name}" for name in names], "internal" if names == ("RDF",) else False)
     for _, element in parser:
         # If the file names a DTD, lxml only warns of an undeclared entity, and the text would be missing.
         for warning in parser.error_log:
@@ -68,8 +73,8 @@ def name_of(tag: object) -> str:
     return str(tag).rpartition("}")[2]
 
 
-def _parser(stream: IO[bytes], event: Any, tags: list[str] | None) -> Any:
+def _parser(stream: IO[bytes], event: Any, tags: list[str] | None, expand: Any = False) -> Any:
     stream.seek(0)
     return etree.iterparse(
-        stream, (event,), tag=tags, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+        stream, (event,), tag=tags, resolve_entities=expand, no_network=True, remove_comments=True, remove_pis=True
     )

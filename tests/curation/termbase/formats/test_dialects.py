@@ -47,6 +47,12 @@ def test_multiterm(editor, termbase, tmp_path):
     assert editor.import_file(file).change is None
 
 
+@pytest.mark.parametrize(("name", "value"), [("Status", "Old|Forbidden"), ("Bewertung", "verboten")])
+def test_a_multiterm_field_of_any_name_forbids_only_its_own_term(read, name, value):
+    own = MULTITERM.replace("UTF-16", "UTF-8").replace('"Forbidden">True', f'"{name}">{value}')
+    assert read("a.xml", own) == ["fr-CA élingue, fr-CA sling deprecated, en-US sling, en-US strop deprecated"]
+
+
 def test_a_multiterm_export_numbers_its_entries_and_comes_back(editor, termbase, elsewhere, entries, plant, tmp_path):
     editor.import_file(plant)
     termbase.export(file := tmp_path / "out.xml")

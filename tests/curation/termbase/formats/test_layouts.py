@@ -72,6 +72,22 @@ PAIR = {"languages": ["en", "French"]}
         ("a.csv", "en,synonyms,de,synonyms\ntap,,Hahn,Ventil\n", {}, ["en tap, de Hahn, de Ventil admitted"]),
         ("a.csv", "Source,Target,Target status\nnut,noix,avoid\n", PAIR, ["en nut, fr noix deprecated"]),
         ("a.csv", "Term,Source,Obsolete\nnut,Manual,yes\n", {}, ["en nut superseded"]),
+        ("a.csv", "en,forbidden,es,forbidden\nnut,FALSO,nuez,VERDADERO\n", {}, ["en nut, es nuez deprecated"]),
+        ("a.csv", "CID,TID,en,forbidden,TID,de,forbidden\n1,1,nut,0,2,Nuss,1\n", {}, ["en nut, de Nuss deprecated"]),
+        ("a.csv", "Term,CS,FI,IT\nleave,Y,●,✔\nlogin,N,,\n", {}, ["en leave", "en login"]),
+        ("a.csv", "Term,Category\nplug,Blocked\ntap,Forbidden\n", {}, ["en plug", "en tap deprecated"]),
+        ("a.csv", "Term,Type\ntap,Deprecated term\n", {}, ["en tap deprecated"]),
+        ("a.csv", "Term,Use\ncock,Avoid - say tap\ntap,Avoid in titles\n", {}, ["en cock deprecated", "en tap"]),
+        ("a.csv", "Term,Allowed\ncock,no\ntap,yes\n", {}, ["en cock deprecated", "en tap"]),
+        ("a.csv", "Term,Is forbidden\ncock,TRUE\ntap,N/A\n", {}, ["en cock deprecated", "en tap"]),
+        ("a.csv", "Term,Use instead\ncock,tap\n", {}, ["en cock superseded"]),
+        ("a.csv", "Term,Terms to avoid\ntap,cock\n", {}, ["en tap, en cock deprecated"]),
+        (
+            "a.csv",
+            "English,Status,English,Status\ntap,preferred,cock,forbidden\n",
+            {},
+            ["en tap preferred, en cock deprecated"],
+        ),
     ],
 )
 def test_each_term_has_its_own_language_and_status(read, name, table, options, concepts):
@@ -94,6 +110,8 @@ def test_a_tool_s_other_fields_go_where_they_belong(read, termbase):
         (WEBLATE, "does not name its languages", PAIR, "en gasket, fr joint"),
         ("Wort,Mot\nNuss,noix\n", "--header-row 1", {"columns": {"Wort": "de", "mot": "fr"}}, "de Nuss, fr noix"),
         ("term,HR\nleave,Ann\n", "whether 'hr' holds terms", {"columns": {"hr": "other"}}, "en leave"),
+        ("English,German,HR\nleave,Urlaub,Ann\n", "'hr' holds", {"columns": {"hr": "other"}}, "en leave, de Urlaub"),
+        ("id,term,FI\n1,tax,Ann\n1,duty,Ann\n", "'fi' holds", {"columns": {"fi": "other"}}, "en tax, en duty"),
         ("en,Dutch (old)\nnut,moer\n", "holds terms", {"columns": {"2": "nl"}}, "en nut, nl moer"),
         ("term,IT\nnut,dado\n", "whether 'it' holds terms", {"columns": {"2": "Italian"}}, "en nut, it dado"),
         ("Elvish,Term_Info\ngon,NonTerm\n", "'elvish' holds", {"columns": {"1": "term (sjn)"}}, "sjn gon deprecated"),
@@ -121,6 +139,19 @@ def test_what_is_unclear_is_asked(read, table, question, answer, concept):
     with pytest.raises(InputError, match=question):
         read("a.csv", table)
     assert read("a.csv", table, **answer) == [concept]
+
+
+def test_a_comment_that_forbids_is_asked_about(read):
+    with pytest.raises(InputError, match="'column 3' gives a status"):
+        read("a.txt", table := "nut\tnoix\tdo not use\n", **PAIR)
+    assert read("a.txt", table, columns={"3": "flags (fr)"}, **PAIR) == ["en nut, fr noix deprecated"]
+
+
+def test_a_title_above_a_table_with_no_header_is_no_term_unless_the_user_says_so(editor, read, write):
+    with pytest.raises(InputError, match="row 1: It has one cell, and may be a title"):
+        read("a.csv", table := "Plant glossary\n\nnut,écrou\nbolt\n", **PAIR)
+    assert editor.import_file(write("a.csv", table), header_row=0, preview=True, **PAIR).added == 3
+    assert read("a.csv", table, skip_faulty=True, **PAIR) == ["en bolt", "en nut, fr écrou"]
 
 
 def test_a_choice_of_columns_is_shown_and_remembered_once_it_is_imported(editor, write):

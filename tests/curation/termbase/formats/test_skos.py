@@ -35,6 +35,28 @@ def test_a_thesaurus(read, termbase, name, form):
     assert (wing.broader, wing.definition.text) == (["nut"], "Turned by hand.")
 
 
+def test_entities_may_abbreviate_namespaces(read, termbase):
+    entities = f'<!DOCTYPE rdf:RDF [<!ENTITY skos "{SKOS}"><!ENTITY own "urn:own:"><!ENTITY size "M8">]>'
+    concept = RDF.replace(str(SKOS), "&skos;").replace("#a", "&own;a").format("<prefLabel>&size; nut</prefLabel>")
+    read("a.rdf", entities + concept)
+    assert termbase.concept("a").entry.label == "M8 nut"
+
+
+def test_only_concepts_are_taken_and_each_way_of_withdrawing_one_counts(read):
+    thesaurus = """@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+    :acme a :Organization ; skos:prefLabel "Acme" . :elsewhere a skos:Concept .
+    :Part rdfs:subClassOf skos:Concept . :a a :Part ; rdfs:label "forbidden" ; skos:exactMatch :elsewhere .
+    :b a skos:Concept, owl:DeprecatedClass ; skos:prefLabel "burr" .
+    :c a skos:Concept ; skos:prefLabel "cock" ; :isReplacedBy :a .
+    :d a skos:Concept ; skos:prefLabel "dog" ; :status :statusRetired ."""
+    assert read("a.ttl", PREFIXES + thesaurus) == [
+        "en burr deprecated",
+        "en cock superseded",
+        "en dog superseded",
+        "en forbidden preferred",
+    ]
+
+
 @pytest.mark.parametrize("name", ["out.ttl", "out.rdf"])
 def test_an_export_comes_back(editor, termbase, elsewhere, entries, add, plant, write, tmp_path, name):
     editor.import_file(plant)
@@ -60,19 +82,18 @@ def test_both_syntaxes_say_the_same_and_name_the_top_concepts(editor, termbase, 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        (
-            "a.rdf",
-            '<!DOCTYPE x [<!ENTITY e "nut">]>' + RDF.format("<prefLabel>&e;</prefLabel>"),
-            "declares XML entities",
+        *(
+            ("a.rdf", f"<!DOCTYPE x [{entities}]>" + RDF.format("<prefLabel>&e;</prefLabel>"), "declares XML entities")
+            for entities in ('<!ENTITY d "nut"><!ENTITY e "&d;&d;">', '<!ENTITY e SYSTEM "a.rdf">')
         ),
         ("a.rdf", '<!DOCTYPE x SYSTEM "absent.dtd">' + RDF.format("<prefLabel>&e;</prefLabel>"), "'e' not defined"),
         ("a.rdf", RDF.format("<broader><Concept>" * 200 + "</Concept></broader>" * 200), "depth"),
         ("a.rdf", RDF.format('<broader rdf:resource="a" rdf:nodeID="b"/>'), "This is not RDF/XML"),
         ("a.ttl", f"{PREFIXES}:a :b {'[ :b ' * 2000}", "line 4: It is nested too deeply"),
         ("a.ttl", f'{PREFIXES}:a skos:prefLabel "nut', "line 4: This is not well-formed Turtle"),
-        ("a.ttl", f'{PREFIXES}:a a skos:Concept . :b skos:prefLabel "nut" .', "concept a: .* no label.*--skip-faulty"),
+        ("a.ttl", f'{PREFIXES}:a a skos:Concept ; :b 1 . :b skos:prefLabel "nut" .', "concept a: .* no label.*--skip"),
     ],
-    ids=["entity", "dtd", "deep xml", "not rdf", "deep turtle", "cut off", "no label"],
+    ids=["nested entity", "outer entity", "dtd", "deep xml", "not rdf", "deep turtle", "cut off", "no label"],
 )
 def test_an_unusable_thesaurus_is_refused(read, name, content, message):
     with pytest.raises(InputError, match=message):
