@@ -33,16 +33,21 @@ _JSON = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".tab", ".psv", *workbooks.SUFFIXES, *_JSON)
 _MOST_NAMED = 30
 _IF_UNQUOTED = " If quotation marks are ordinary characters in this file, choose --quoting none."
+_TOO_MANY = "it has {} cells, and the header has {}. Put quotes around a cell that holds the separator."
 _RULE = re.compile(r"(?=.*[-=]{3})[-=+: ]+")
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """One row of a table. `cells` are keyed by `column_name`, and `number` is as an editor or a spreadsheet counts."""
+    """One row of a table. `cells` are keyed by `column_name`, and `number` is as an editor or a spreadsheet counts.
+
+    `fault` says why its cells cannot be trusted, for a reader that asked to be given such rows.
+    """
 
     place: str
     number: int
     cells: dict[str, Any]
+    fault: str = ""
 
     def text(self, column: str) -> str:
         """Return a cell as normalised text, which is empty if the cell is missing. A list or an object is refused."""
@@ -123,13 +128,14 @@ def read_tables(
     known_header: Callable[[list[str]], Sequence[str]] = lambda _: (),
     *,
     has_prose: bool = False,
+    keeps_faulty: bool = False,
 ) -> list[Table]:
     """Return a file's tables, one for each non-blank sheet. What is neither a workbook nor JSON is separated values.
 
     Wanted and usual column names help to find the header, unless `header_row` gives it, or is 0 for none.
     `usual_quoting` tells how tables with a header are quoted, for a file that leaves it open. `known_header` gives
     the headings for a first row that shows whose file this is, where such files have none. With `has_prose`,
-    rows that a line break has cut are put together.
+    rows that a line break has cut are put together. A row with too many cells is refused, unless `keeps_faulty`.
     """
     looked_at = max(ROWS_LOOKED_AT, min(header_row or 0, limits.ROWS))
 
@@ -163,7 +169,14 @@ def read_tables(
     if has_prose and may_be_cut and header.names[1:]:
         is_open = quoting is Quoting.NONE and header.names[-1] in wanted
         lines = rejoined(lines, separator, header.row, len(header.names), is_open=is_open)
-    return [_table(str(file), header, lines, doubt=doubt, remedy="" if usual else _IF_UNQUOTED)]
+    table = _table(str(file), header, lines, doubt=doubt, remedy="" if usual else _IF_UNQUOTED)
+    return [table if keeps_faulty else replace(table, rows=map(_sound, table.rows))]
+
+
+def _sound(row: Row) -> Row:
+    if row.fault:
+        raise InputError(f"{row.place}: {row.fault}")
+    return row
 
 
 def listed(names: Iterable[str]) -> str:
@@ -189,7 +202,7 @@ def _table(place: str, header: Header, lines: Lines, sheet: str = "", doubt: str
 def _rows(place: str, header: Header, names: list[str], lines: Lines, remedy: str, is_bounded: bool) -> Iterator[Row]:
     """Yield the non-blank rows under the header. A cell under no heading is kept only if it is filled.
 
-    If `is_bounded`, a row with filled cells beyond the header's width is refused. `remedy` is for a misplaced quote.
+    If `is_bounded`, a row with filled cells beyond the header's width has a fault. `remedy` is for a misplaced quote.
     """
     number, width, written, headings = 0, len(names), [], header.names
     try:
@@ -204,14 +217,10 @@ def _rows(place: str, header: Header, names: list[str], lines: Lines, remedy: st
             if number == header.row + 1 and header.row and _RULE.fullmatch("".join(cells)):
                 continue
             beyond = {_unnamed(at): cell for at, cell in enumerate(cells[width:], width) if cell.strip()}
-            if beyond and is_bounded:
-                raise InputError(
-                    f"{place}, row {number}: it has {len(cells)} cells, and the header has {width}. "
-                    "Put quotes around a cell that holds the separator."
-                )
+            fault = _TOO_MANY.format(len(cells), width) if beyond and is_bounded else ""
             named = zip(names, headings, cells, strict=False)
             kept = {name: cell for name, heading, cell in named if heading or cell.strip()}
-            yield Row(f"{place}, row {number}", number, kept | beyond)
+            yield Row(f"{place}, row {number}", number, kept if fault else kept | beyond, fault)
     except csv.Error as error:
         cause = f"a quote is not closed, or is misplaced ({error})"
         raise InputError(f"{place}, row {number + 1}: {cause}.{remedy}") from error

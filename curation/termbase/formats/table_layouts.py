@@ -218,8 +218,8 @@ def _check_flags(fields: list[Field]) -> None:
         if field.role in TERMS | LISTS and field.is_ticked:
             if field.role in {"preferred term", "deprecated"}:
                 field.role = f"{field.role.removesuffix(' term')} flag"
-            # N may well be an abbreviation.
-            elif field.values and (field.role == "term" or not {"n", "x", "y"} >= {*map(str.lower, field.values)}):
+            # N or % may well be an abbreviation.
+            elif any(field.role == "term" or len(value) > 1 for value in field.values):
                 field.take(Column(None))
 
 

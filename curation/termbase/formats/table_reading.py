@@ -54,7 +54,8 @@ def _tables(file: File, options: ImportOptions, remembered: Memory) -> list[Tabl
     """Return the file's tables under their headers, or with none if no row is like a termbase's header."""
     if options.header_row == 0:
         return _without_header(file, options)
-    tables = read_tables(file, _WANTED, _is_like_heading, options.encoding, options.header_row, options.quoting)
+    how = options.encoding, options.header_row, options.quoting
+    tables = read_tables(file, _WANTED, _is_like_heading, *how, keeps_faulty=True)
     named = set(map(column_name, options.columns))
     if options.header_row or any(
         table.header_row is None or not named.isdisjoint(table.headings) or header_key(table.headings) in remembered
@@ -124,8 +125,8 @@ class _Sheet:
         values: dict[str, list[str]] = {name: [] for name in table.headings}
         for row in table.rows:
             filled = {name: text for name, cell in row.cells.items() if cell != "" and (text := row.text(name))}
-            self.rows.append(Row(row.place, row.number, filled))
-            for name, text in filled.items():
+            self.rows.append(Row(row.place, row.number, filled, row.fault))
+            for name, text in () if row.fault else filled.items():
                 values.setdefault(name, []).append(text)
         if not table.headings:
             # A column that is empty throughout keeps its place.
@@ -208,6 +209,8 @@ class _Sheet:
             id_ = one_line(next((text for field, text in cells if field.name == id_column), ""))
             placed = concepts.setdefault(id_ or row.place, Placed(row.place, Entry(id_)))
             try:
+                if row.fault:
+                    raise InputError(row.fault)
                 if isinstance(placed, Placed):
                     RowReader(cells, self._default).add_to(placed.entry)
             except InputError as error:

@@ -76,6 +76,7 @@ PAIR = {"languages": ["en", "French"]}
         ("a.csv", "CID,TID,en,forbidden,TID,de,forbidden\n1,1,nut,0,2,Nuss,1\n", {}, ["en nut, de Nuss deprecated"]),
         ("a.csv", "Term,CS,FI,IT\nleave,Y,●,✔\nlogin,N,,\n", {}, ["en leave", "en login"]),
         ("a.csv", "Term,Category\nplug,Blocked\ntap,Forbidden\n", {}, ["en plug", "en tap deprecated"]),
+        ("a.csv", "Term,Abbreviation\nper cent,%\n", {}, ["en per cent, en % abbreviation"]),
         ("a.csv", "Term,Type\ntap,Deprecated term\n", {}, ["en tap deprecated"]),
         ("a.csv", "Term,Use\ncock,Avoid - say tap\ntap,Avoid in titles\n", {}, ["en cock deprecated", "en tap"]),
         ("a.csv", "Term,Allowed\ncock,no\ntap,yes\n", {}, ["en cock deprecated", "en tap"]),
@@ -174,6 +175,13 @@ def test_the_languages_of_one_bilingual_glossary_are_not_taken_for_the_next(read
     for options, question in (({}, "does not name its languages"), (PAIR, "No column has terms in de")):
         with pytest.raises(InputError, match=question):
             read("b.csv", "source,target,status\nnut,noix,avoid\n", **options)
+
+
+def test_a_row_with_too_many_cells_is_a_fault_of_its_own_concept(read):
+    table = IATE + "8|x|en|either|or|Term|Reliable|Deprecated\n8|x|nl|of|Term|Reliable|\n"
+    with pytest.raises(InputError, match=r"row 5: it has 8 cells.* The entry is '8'\. To import the rest, 1 concept"):
+        read("a.csv", table)
+    assert len(read("a.csv", table, skip_faulty=True)) == 1
 
 
 def test_a_faulty_row_is_named_and_takes_only_its_own_concept_with_it(editor, termbase, write):
