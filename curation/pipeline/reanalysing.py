@@ -61,18 +61,18 @@ def set_language(
         return notes + follow_models(database, settings) + finish(database, settings, [], progress)
 
 
-def _forget(session: Session, settings: Settings, ids: Set[int]) -> list[Batch]:
+def _forget(session: Session, settings: Settings, ids: Set[int]) -> list[int]:
     """Drop the reports' analysis, and return the batches whose topics are to be proposed again."""
     check_analysed(session)
     check_models(session, settings)
     batches = _supersede_candidates(session, ids)
     forget_for_reanalysis(session, ids)
-    return batches
+    return [batch.id for batch in batches]
 
 
-def _analyse_again(database: Database, settings: Settings, batches: list[Batch], progress: Progress) -> None:
+def _analyse_again(database: Database, settings: Settings, batch_ids: list[int], progress: Progress) -> None:
     with database.read() as session:
-        is_due = bool(reinstated(session))
+        is_due, batches = bool(reinstated(session)), [session.get_one(Batch, id_) for id_ in batch_ids]
     if is_due:
         catch_up(database, settings, progress)
     for batch in batches:

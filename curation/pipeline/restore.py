@@ -21,6 +21,7 @@ from curation.pipeline.remove import take_out
 from curation.reports.removed import add_removals, all_removals, removed_batches, removed_reports
 from curation.settings import Settings, read_settings, write_setting
 from curation.termbase.store import renew_index
+from curation.text.analysers import pinned
 from curation.text.masking import Mask
 from models.access import Account, Login, Token
 from models.backups import UnusableBackupError, dated_file, reading_backup, writing_backup
@@ -107,7 +108,8 @@ def restore(
         write_setting(folder, name, kept[name])
     if is_due:
         with removal_locks(database):
-            notes += clear_up_after("The backup is restored.", database, read_settings(folder), silently)
+            restored = pinned(database, read_settings(folder))
+            notes += clear_up_after("The backup is restored.", database, restored, silently)
     for note in notes:
         logging.getLogger(__name__).warning(note)
     return before
