@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from curation.errors import InputError
 from curation.files.spreadsheets import Column, as_csv, as_xlsx
-from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, PartOfSpeech, Quote, TermType, is_english
+from curation.termbase.entries import Entry, EntryTerm, Extra, PartOfSpeech, Quote, TermType, is_english
 from curation.termbase.formats.contents import Outgoing
 from curation.termbase.formats.table_columns import ALWAYS, ORDER, Unshown, column, unshown_adapter
+from curation.text.languages import ENGLISH
 from models.vocabulary import TermStatus
 
 _LOOKS = {
