@@ -148,7 +148,7 @@ def _typed_for(session: Session) -> list[tuple[int, int]]:
     query = select(Decision.source, Decision.candidate_id).where(Decision.kind == Kind.TERM).order_by(col(Decision.id))
     asked = dict(session.exec(query.where(Decision.verdict == Verdict.CORRECT)).all())
     accepted = session.exec(query.where(Decision.verdict == Verdict.ACCEPT))
-    covered = sorted(map(tuple, session.exec(select(CoveredForm.term_id, CoveredForm.asked_id))))
+    covered = sorted((one.term_id, one.asked_id) for one in session.exec(select(CoveredForm)))
     return [(id_, asked[source]) for source, id_ in accepted if source in asked] + covered
 
 
@@ -168,7 +168,7 @@ def _without_overruling(session: Session, moves: dict[int, _Move]) -> dict[int, 
     """
     targets = {move.id for move in moves.values()}
     histories = Log(session, Kind.TERM).histories({*moves, *targets})
-    query = select(Term.id, Term.text, Term.language, Term.status, Term.decision_id)
+    query = select(Term.id, Term.text, Term.language, Term.status).add_columns(col(Term.decision_id))
     rows = (_Move(*row) for row in select_in(session, query, col(Term.id), targets))
     firsts = {one.id: one for one in rows if one.decision_id or one.status is Status.DISPUTED}
     kept = {}
