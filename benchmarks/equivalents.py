@@ -14,17 +14,26 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sqlmodel import Session, select
+
 from benchmarks.corpora import REPORTS, add, read
 from curation import Answer, Kind, Verdict, Workspace
 from curation.reports.language import detect
 from curation.termbase import store
+from curation.termbase.concordance import Folded, occurrences
 from curation.termbase.enrichment import WORTH_ASKING, scored
 from curation.termbase.equivalents import equivalents
 from curation.termbase.vocabulary import Vocabularies
 from curation.terms.lookup import spelled
 from curation.text.folding import fold
+from models.tables import Report, Term
 
 type Labels = list[dict[str, str]]
+
+
+def candidate(session: Session, text: str, language: str) -> Term | None:
+    """Return the candidate that a gold term spells. The gold lists have acronyms in lower case."""
+    return spelled(session, text, [language]) or spelled(session, text.upper(), [language])
 
 
 def accept_gold(workspace: Workspace, folder: Path) -> None:
@@ -32,11 +41,7 @@ def accept_gold(workspace: Workspace, folder: Path) -> None:
     language = detect(read(folder / REPORTS, 1)[0]["text"]) or ""
     with workspace.database.read() as session:
         gold = (folder / "gold-terms.txt").read_text("utf-8").splitlines()
-        terms = [
-            term
-            for text in gold
-            if (term := spelled(session, text, [language]) or spelled(session, text.upper(), [language]))
-        ]
+        terms = [term for text in gold if (term := candidate(session, text, language))]
         texts = dict.fromkeys(term.text for term in terms)
     said = {"kind": Kind.TERM, "verdict": Verdict.ACCEPT, "reviewer": "gold", "language": language}
     workspace.record(Answer(**said, term=text) for text in texts)  # type: ignore[arg-type]
@@ -44,26 +49,19 @@ def accept_gold(workspace: Workspace, folder: Path) -> None:
 
 def first_suggestions(workspace: Workspace, labels: Labels, language: str) -> Iterator[tuple[str, str, float, bool]]:
     """Yield each concept's term, its first suggestion in the language, that one's score, and whether it is right."""
-    source, termbase = next(iter(labels[0])), workspace.termbase
+    source = next(iter(labels[0]))
+    keys = [{Folded(fold(text, language), language) for text in row[language].split("|")} for row in labels]
     with workspace.database.read() as session:
+        reports = session.exec(select(Report.id).where(Report.language == language)).all()
+        used = {one.key for one in occurrences(session, reports, set[Folded]().union(*keys))}
         vocabularies = Vocabularies(session, workspace.settings.pinned_encoder)
         vocabularies.languages = [language]
-        for row in labels:
-            term = spelled(session, row[source], [source]) or spelled(session, row[source].upper(), [source])
-            right, homes = row[language].split("|"), store.having(session, [term.id] if term else [])
-            if (
-                term
-                and homes
-                and any(termbase.concordance(one, language=language, limit=0).lines.total for one in right)
-            ):
+        for row, right in zip(labels, keys, strict=True):
+            term = candidate(session, row[source], source)
+            if term and right & used and (homes := store.having(session, [term.id])):
                 found = scored(session, equivalents(session, vocabularies, store.get(session, homes[term.id][0])))
                 text, score = (found[0].suggestion.text, found[0].suggestion.score) if found else ("", 0)
-                yield (
-                    term.text,
-                    text,
-                    score,
-                    fold(text, language).lower() in {fold(one, language).lower() for one in right},
-                )
+                yield term.text, text, score, fold(text, language).lower() in {key.lower() for key, _ in right}
 
 
 def report(workspace: Workspace, labels: Labels, stage: str, show_misses: bool) -> None:

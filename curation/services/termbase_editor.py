@@ -120,7 +120,7 @@ class Editor:
                 session.delete(answer)
             changed = self._take(session, entry, found.suggestion) if reply is Reply.TAKE else Changed(entry.id, None)
             asked = enrichment.worth_asking(entry, offered)
-            enrichment.note_answer(session, found, one_line(self._author), changed.change, asked)
+            enrichment.note_answer(session, found, suggestion, one_line(self._author), changed.change, asked)
             return changed
 
     def undo(self, change: int | None = None) -> PastChange:

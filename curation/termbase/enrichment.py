@@ -27,8 +27,19 @@ from models.vocabulary import TermStatus
 
 # What each cue is taken to be worth in log odds, until answers say otherwise. A kind's own name is its intercept.
 WEIGHTS = {
-    "equivalent": -6.0,
-    "equivalent, meaning": 7.0,
+    "equivalent": -1.5,
+    "equivalent, meaning": 2.0,
+    "equivalent, another is nearer": -4.0,
+    "equivalent, nearer to another": -2.0,
+    "equivalent, shared reports": 1.0,
+    "equivalent, another is used more alike": -6.5,
+    "equivalent, used more like another": -6.5,
+    "equivalent, not compared in use": -2.0,
+    "equivalent, spelling": 0.5,
+    "equivalent, other length": -2.0,
+    "equivalent, is a term": 1.5,
+    "equivalent, is a concept": 1.5,
+    "equivalent, is paired already": -1.0,
     "synonym": -1.0,
     "abbreviation": 4.0,
     "same abbreviation": 1.5,
@@ -162,8 +173,13 @@ def answers_to(session: Session, ids: Iterable[str]) -> list[SuggestionAnswer]:
     return list(session.exec(query.order_by(col(SuggestionAnswer.id).desc())))
 
 
-def note_answer(session: Session, found: Found, author: str, change: int | None, asked: Sequence[Suggestion]) -> None:
-    """Store that a suggestion was taken in that `change`, or without one refused. `asked` is what the queue had."""
+def note_answer(
+    session: Session, found: Found, id_: str, author: str, change: int | None, asked: Sequence[Suggestion]
+) -> None:
+    """Store that a suggestion was taken in that `change`, or without one refused. `asked` is what the queue had.
+
+    `id_` is the one that it was answered by, and may be withdrawn by. Its first id changes as the concept gains terms.
+    """
     one = found.suggestion
     # Of the other kinds, one is enough, or of equivalents one in each language.
     alike = [other for other in asked if other.kind is one.kind and change and one.kind is not Suggested.SYNONYM]
@@ -171,7 +187,7 @@ def note_answer(session: Session, found: Found, author: str, change: int | None,
     session.add(
         SuggestionAnswer(
             concept_id=session.exec(select(Concept.id).where(Concept.name == found.concept)).one(),
-            digest=one.id,
+            digest=id_,
             evidence=found.evidence,
             taken=change is not None,
             change_id=change,

@@ -9,6 +9,7 @@ import numpy as np
 from sqlmodel import Session, col, func, select
 
 from curation.reports.batches import newest_batch_id
+from curation.termbase.profiles import Profiles
 from curation.termbase.results import Named
 from curation.terms.abbreviations import links
 from curation.terms.lookup import id_of, term_languages
@@ -99,8 +100,14 @@ class Vocabulary:
 
     def nearest(self, text: str) -> list[Known]:
         """Return the terms that the encoder finds most like the text, which may be one of them."""
+        if not self._spelt_out:
+            return []
         alike = self._scaled(self._vectors @ (vector := self.vectors([text.lower()])[0]), vector)
         return [self._spelt_out[at] for at in np.argsort(-alike, kind="stable")[: NEIGHBOURS + 1] if alike[at] > ALIKE]
+
+    def highest_cosines(self, vectors: Floats) -> Floats:
+        """Return each vector's cosine with the nearest of the terms that are held."""
+        return (vectors @ self._vectors.T).max(axis=1) if self._spelt_out else np.zeros(len(vectors), np.float32)
 
     def similarity(self, text: str, other: str) -> float:
         """Return how alike the encoder finds two terms: 1 if the same, and 0 if no more than any two terms are."""
@@ -131,6 +138,13 @@ class Vocabularies(dict[str, Vocabulary]):
 
     def __init__(self, session: Session, encoder: str) -> None:
         self._session, self._encoder, self.languages = session, encoder, term_languages(session)
+        self._profiles: dict[str, Profiles] = {}
+
+    def profiles(self, language: str) -> Profiles:
+        """Return how the reports use a language's terms."""
+        if language not in self._profiles:
+            self._profiles[language] = Profiles(self._session, language)
+        return self._profiles[language]
 
     def __missing__(self, language: str) -> Vocabulary:
         return self.setdefault(language, Vocabulary(self._session, self._encoder, language))

@@ -121,6 +121,31 @@ def test_suggestions_keep_to_the_language_and_know_its_heads(termbase, add, term
     assert {one.language for one in termbase.suggestions(concept) if one.kind != "equivalent"} == {language}
 
 
+def test_an_equivalent_is_added_or_merged_by_one_answer_and_taken_back(multilingual, termbase, editor, add):
+    concept, french = add("pump"), add(TermEdit("pompe", "fr"))
+    best = {one.language: one for one in reversed(of_kind(termbase, concept, "equivalent"))}
+    assert (best["fr"].concept, best["de"].text, best["de"].concept) == (french, "Pumpe", None)
+    assert [(one.report_id[:2], one.term.lower()[:4]) for one in best["fr"].contexts] == [
+        ("MR", "pump"),
+        ("FR", "pomp"),
+    ]
+    for one in best.values():
+        editor.answer(concept, one.id, "take")
+    assert terms_of(termbase, french) == {
+        ("en", "pump"),
+        ("fr", "pompe"),
+        ("de", "Pumpe"),
+    }
+    assert multilingual.term("Pumpe").status is Status.ACCEPTED
+    assert not of_kind(termbase, concept, "equivalent")
+    for one in reversed(best.values()):
+        editor.answer(concept, one.id, "withdraw")
+    assert terms_of(termbase, french) == {("fr", "pompe")}
+    assert multilingual.term("Pumpe").status is Status.PENDING
+    editor.answer(concept, best["fr"].id, "refuse")
+    assert concept not in {one.concept for one in of_kind(termbase, french, "equivalent")}
+
+
 def test_the_gaps_say_which_concepts_lack_which_language(termbase, add):
     add("pump", TermEdit("pompe", "fr"), TermEdit("Pumpe", "de"))
     add("valve", TermEdit("vanne", "fr"), TermEdit("Klappe", "de", status="deprecated"))
