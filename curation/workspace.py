@@ -277,9 +277,9 @@ class Workspace:
     ) -> ImportedAbbreviations:
         """Import a table of abbreviations: all of its rows, or none if one is unusable."""
         file = Path(file) if isinstance(file, str) else file
-        meanings, doubt = read_list(file, short_column, long_column, encoding)
+        pairs, doubt = read_list(file, short_column, long_column, encoding)
         with self.database.write() as session:
-            return replace(add_list(session, file.name, meanings, author or getpass.getuser()), doubt=doubt)
+            return replace(add_list(session, file.name, pairs, author or getpass.getuser()), doubt=doubt)
 
     def abbreviation_lists(self) -> list[ImportedList]:
         """Return the imported lists, newest first."""

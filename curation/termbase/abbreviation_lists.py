@@ -5,11 +5,12 @@ from sqlmodel import Session, col, func, select
 from curation.errors import InputError
 from curation.files.spreadsheets import unguarding
 from curation.files.tables import File, Row, column_name, listed, read_table
-from curation.ids import term_id
+from curation.reports.language import detect, report_languages
 from curation.results import ImportedAbbreviations, ImportedList
 from curation.termbase.verdicts import regroup
 from curation.terms.abbreviations import Meanings, stored_meanings
-from curation.text.folding import fold
+from curation.terms.lookup import id_of
+from curation.text.languages import LANGUAGES
 from curation.text.masking import Mask
 from models.abbreviations import AbbreviationList, ListedMeaning, Meaning
 from models.bulk import insert_all, select_in
@@ -20,8 +21,9 @@ _LONG_HEADINGS = (("full", "long", "expan", "meaning", "stands for"), ("term", "
 _OWN_HEADINGS = {"short", "long", "count"}
 
 
-def add_list(session: Session, name: str, meanings: Meanings, author: str) -> ImportedAbbreviations:
-    """Store a file's meanings as a new list, unless the lists of that name have them all."""
+def add_list(session: Session, name: str, pairs: list[tuple[str, str]], author: str) -> ImportedAbbreviations:
+    """Store a file's short and long forms as a new list, unless the lists of that name have them all."""
+    meanings = _meanings(pairs, _language(session, pairs), name)
     Mask.read(session).refuse(f"{meaning.short}: {meaning.long}" for meaning in meanings.values())
     stored, list_id = stored_meanings(session, meanings), None
     for ids, meaning in meanings.items():
@@ -37,6 +39,22 @@ def add_list(session: Session, name: str, meanings: Meanings, author: str) -> Im
         insert_all(session, ListedMeaning, ({"list_id": list_id, "short_id": s, "long_id": t} for s, t in meanings))
     regroup(session, sorted(meanings.keys() - stored), author, f"Joined the abbreviations of {name}", linked=True)
     return ImportedAbbreviations(len(meanings.keys() - stored), len(meanings.keys() & stored), list_id=list_id)
+
+
+def _language(session: Session, pairs: list[tuple[str, str]]) -> str:
+    """Return a list's language: that of its long forms if the reports may have it, and else the reports' commonest."""
+    possible = [code for code in report_languages(session) if code in LANGUAGES] or [*LANGUAGES]
+    found = detect(", ".join(long for _, long in pairs)) if len(possible) > 1 else None
+    return found if found and found in possible else possible[0]
+
+
+def _meanings(pairs: list[tuple[str, str]], language: str, source: str) -> Meanings:
+    meanings: Meanings = {}
+    for short, long in pairs:
+        # A long form in capitals is no acronym: PMP stands for "pump".
+        ids = id_of(short, language), id_of(long.lower() if long.isupper() and long.isalpha() else long, language)
+        meanings.setdefault(ids, Meaning(short_id=ids[0], long_id=ids[1], short=short, long=long, source=source))
+    return meanings
 
 
 def imported_lists(session: Session) -> list[ImportedList]:
@@ -78,8 +96,8 @@ def _first_sources(session: Session, short_ids: set[int]) -> dict[tuple[int, int
 
 def read_list(
     file: File, short_column: str | None, long_column: str | None, encoding: str | None
-) -> tuple[Meanings, str]:
-    """Return the meanings in a table of abbreviations, and any warning about the file's encoding."""
+) -> tuple[list[tuple[str, str]], str]:
+    """Return the short and long forms in a table of abbreviations, and any warning about the file's encoding."""
     headings = [column_name(short_column)] if short_column else _SHORT_HEADINGS
     rows, doubt = read_table(file, headings, "Say which holds the abbreviations with --short-column.", encoding)
     if not rows:
@@ -88,11 +106,7 @@ def read_list(
     short = _only(file, [name for name in columns if name in headings], columns, "short")
     others = [name for name in columns if name != short]
     long = _only(file, _long_columns(others, long_column), others, "long")
-    meanings: Meanings = {}
-    for row in rows:
-        meaning = _meaning(row, short, long, file)
-        meanings.setdefault((meaning.short_id, meaning.long_id), meaning)
-    return meanings, doubt
+    return [_pair(row, short, long, file) for row in rows], doubt
 
 
 def _long_columns(columns: list[str], chosen: str | None) -> list[str]:
@@ -111,13 +125,11 @@ def _only(file: File, fitting: list[str], columns: list[str], form: str) -> str:
     return fitting[0]
 
 
-def _meaning(row: Row, short_column: str, long_column: str, file: File) -> Meaning:
+def _pair(row: Row, short_column: str, long_column: str, file: File) -> tuple[str, str]:
     # In a list that Termtide wrote, what looks like HTML is part of the form.
     read, as_meant = row.text if row.cells.keys() >= _OWN_HEADINGS else row.words, unguarding(file.suffix)
     for column in (short_column, long_column):
         if not read(column):
             raise InputError(f"{row.place}: {column!r} is empty.")
     short, long = (" ".join(as_meant(read(column)).split()) for column in (short_column, long_column))
-    # A long form in capitals is no acronym: PMP stands for "pump".
-    long_key = fold(long.lower() if long.isupper() and long.isalpha() else long)
-    return Meaning(short_id=term_id(fold(short)), long_id=term_id(long_key), short=short, long=long, source=file.name)
+    return short, long

@@ -115,11 +115,11 @@ def language_by_id(session: Session, ids: Collection[int]) -> dict[int, str]:
     )
 
 
-def imported_meanings(session: Session) -> list[tuple[str, str]]:
-    """Return the short and the long form of each imported meaning, folded and in lower case."""
+def imported_meanings(session: Session, language: str) -> list[tuple[str, str]]:
+    """Return the short and the long form of each imported meaning, folded as that language and in lower case."""
     query = select(col(Meaning.short), col(Meaning.long)).where(col(Meaning.source).is_not(None))
     rows = session.execute(query.order_by(col(Meaning.short_id), col(Meaning.long_id)))
-    return [(fold(short).lower(), fold(long).lower()) for short, long in rows]
+    return [(fold(short, language).lower(), fold(long, language).lower()) for short, long in rows]
 
 
 def _meanings(session: Session, terms: Mapping[int, str] | None) -> Any:

@@ -92,17 +92,15 @@ def variants_of(session: Session, terms: Mapping[int, str]) -> dict[int, dict[in
 
     Terms are given and returned as texts by id.
     """
-    swaps, languages = defaultdict(list), language_by_id(session, terms)
+    languages = language_by_id(session, terms)
+    swaps = {language: _swaps(session, language) for language in set(languages.values())}
     keys = {id_: key_of(id_, text, languages[id_]) for id_, text in terms.items()}
-    for short, long in imported_meanings(session):
-        swaps[short].append(long)
-        swaps[long].append(short)
     # What is defined as an abbreviation is not the word that it spells: LOOP is no loop.
     shouted = {id_: term_id(key.swapcase(), languages[id_]) for id_, key in keys.items() if _may_be_shouted(key)}
     defined = select_in(session, select(col(Meaning.short_id)), col(Meaning.short_id), [*shouted, *shouted.values()])
     acronyms = {id_ for (id_,) in defined}
     possible = {
-        id_: [term_id(one, languages[id_]) for one in _respelled(key, swaps, languages[id_])]
+        id_: [term_id(one, languages[id_]) for one in _respelled(key, swaps[languages[id_]], languages[id_])]
         for id_, key in keys.items()
     }
     for id_, other in shouted.items():
@@ -118,6 +116,15 @@ def variants_of(session: Session, terms: Mapping[int, str]) -> dict[int, dict[in
         for id_, some in possible.items()
     }
     return {id_: some for id_, some in found.items() if some}
+
+
+def _swaps(session: Session, language: str) -> dict[str, list[str]]:
+    """Return the long forms of each imported abbreviation, and the abbreviations of each long form."""
+    swaps = defaultdict(list)
+    for short, long in imported_meanings(session, language):
+        swaps[short].append(long)
+        swaps[long].append(short)
+    return swaps
 
 
 def _may_differ(one: str, other: str, language: str) -> bool:

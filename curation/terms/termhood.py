@@ -10,7 +10,7 @@ import numpy as np
 from curation.terms.candidates import Occurrences
 from curation.terms.statistics import Statistics, columns_of
 from curation.text.glossing import date_words
-from curation.text.languages import ENGLISH
+from curation.text.languages import ENGLISH, language_of
 from curation.text.passages import Floats
 
 # After Justeson and Katz (1995): adjectives and nouns, ending in a noun, with at most one preposition.
@@ -58,14 +58,17 @@ def evidence(found: Occurrences, statistics: Statistics) -> dict[Aspect, Floats]
     # A Romance phrase has everyday words where a compound has one rare word, so its repeats must speak for it.
     is_phrase = found.mean(corpus.head_first[found.spans.starts] & (found.sizes > 1))
     repeats = is_phrase * np.minimum(np.log(np.exp(of["count"]) + np.expm1(of["earlier"])), _MOST_FOR_REPEATS)
+    # Where compounds are made freely, any new one is rare: rarity counts half, and likeness to the best terms more.
+    compounding = corpus.by_position([language_of(code).compounds for code in corpus.languages])
+    compounds = found.mean(compounding[found.spans.starts])
     return {
         # C-value's count outside longer terms (Frantzi, Ananiadou and Mima, 2000). It levels off, or else
         # a large batch's everyday words would lead.
         Aspect.FREQUENCY: _MOST_FOR_FREQUENCY * np.tanh((standalone - 1) / _MOST_FOR_FREQUENCY),
         # Weirdness (Ahmad, Gillam and Tostevin, 1999), of the most ordinary word.
-        Aspect.RARITY: of["word_rate"] - of["common"] - of["weakest"] - 1.5,
+        Aspect.RARITY: (of["word_rate"] - of["common"] - of["weakest"] - 1.5) * (1 - compounds / 2),
         Aspect.BOUNDS: of["cohesion"] + repeats - 2 * of["relational"],
-        Aspect.SUBJECT: of["subject"] / 4 + 1.5 * of["company"],
+        Aspect.SUBJECT: of["subject"] / 4 + 1.5 * of["company"] + compounds * (of["company"] - 1),
         Aspect.DEFINITION: 2 * of["defined"],
         Aspect.PATTERN: 3 * (found.mean(shape) - 1 - found.highest(corpus.has_tag(_COMPARING))) - length * undefined,
         # An acronym or a name is rare in general language whether it is a term or not, so its weirdness flatters it.

@@ -77,8 +77,9 @@ def _uninflected(word: str, language: str) -> str:
         return word
     if not _is_infinitive(lemma := _lemma(word, language), language):
         # A plural goes wherever its own singular does, which the dictionary may keep apart: manuelles, manuelle.
-        own = (one for one in singulars(word, language) if row.plural and len(one) > len(lemma))
-        return next((one for one in own if is_known(one, language) and _lemma(one, language) == one), lemma.lower())
+        own = [one for one in singulars(word, language) if row.plural and is_known(one, language)]
+        is_apart = own and lemma not in own and len(own[0]) >= len(lemma) and _lemma(own[0], language) == own[0]
+        return own[0] if is_apart else lemma.lower()
     return next((stem for stem in _stems(word, language) if _is_stem(stem, word, language)), word)
 
 

@@ -97,3 +97,11 @@ def test_a_reference_corpus_speaks_only_of_its_own_language(multilingual):
     changed = commonness(corpus, reference) != commonness(corpus, Counter())
     assert set(corpus.by_position(corpus.languages)[changed]) == {"fr"}
     assert commonness(corpus, reference)[corpus.has_form({"pompe"})].min() == pytest.approx(9, abs=0.01)
+
+
+def test_a_list_of_abbreviations_is_read_in_its_own_language(multilingual, write):
+    rows = "short,long\nGMX,garnitures mécaniques\nPAX,pompe à chaleur de la salle des machines\n"
+    multilingual.import_abbreviations(write("sigles.csv", rows))
+    assert [one.short for one in multilingual.abbreviations(term=multilingual.term("garniture mécanique").id)] == [
+        "GMX"
+    ]
