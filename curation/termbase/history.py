@@ -11,9 +11,10 @@ from curation.errors import InputError, TermtideError
 from curation.learning.aliases import Aliases
 from curation.results import Page
 from curation.termbase import store
-from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Quote, one_line, unpack
+from curation.termbase.entries import Entry, EntryTerm, Quote, one_line, unpack
 from curation.termbase.results import PastChange
 from curation.termbase.verdicts import follow_verdicts
+from curation.text.languages import ENGLISH
 from models.bulk import select_in
 from models.tables import Decision, Term
 from models.termbase import Action, Change, Concept, Designation, Revision

@@ -69,7 +69,8 @@ def rejected_among(session: Session, texts: set[str]) -> set[str]:
     """Return those of the texts that spell a rejected term, and no accepted one in another language."""
     languages = term_languages(session)
     ids = {text: {id_of(text, language) for language in languages} for text in texts}
-    query = select(Term.id, Term.status).where(among(session, col(Term.id), set[int]().union(*ids.values())))
+    wanted = {id_ for some in ids.values() for id_ in some}
+    query = select(Term.id, Term.status).where(among(session, col(Term.id), wanted))
     status = dict(session.exec(query).all())
     verdicts = {text: set(map(status.get, some)) for text, some in ids.items()}
     return {text for text, some in verdicts.items() if Status.REJECTED in some and Status.ACCEPTED not in some}
