@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Quote, one_line
+from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, one_line
 from models.vocabulary import TermStatus
 
 
@@ -40,7 +40,7 @@ def combined(ours: Entry, theirs: Entry, *, theirs_wins: bool = False) -> tuple[
                 field = f"{name.replace('_', ' ')} of {term.text!r}"
                 setattr(ours_too, name, one_of(field, getattr(ours_too, name), getattr(term, name)))
             ours_too.contexts = _quotes(ours_too.contexts, term.contexts)
-            ours_too.notes, ours_too.extras = union(ours_too.notes, term.notes), union(ours_too.extras, term.extras)
+            ours_too.notes, ours_too.extras = union(ours_too.notes, term.notes), _extras(ours_too.extras, term.extras)
             ours_too.id, ours_too.attributes = ours_too.id or term.id, ours_too.attributes or term.attributes
         if ours_too.status is TermStatus.PREFERRED and not was_preferred:
             promoted.append(ours_too)
@@ -56,11 +56,9 @@ def combined(ours: Entry, theirs: Entry, *, theirs_wins: bool = False) -> tuple[
             definitions = [one for one in definitions if one not in our] + their if theirs_wins else definitions
         else:
             definitions = _quotes(definitions, their)
-    lists = {
-        name: union(getattr(ours, name), getattr(theirs, name)) for name in ("notes", "broader", "topics", "extras")
-    }
+    lists = {name: union(getattr(ours, name), getattr(theirs, name)) for name in ("notes", "broader", "topics")}
     subject = one_of("subject field", ours.subject_field, theirs.subject_field)
-    return Entry(ours.id, terms, definitions, subject, **lists), clashes
+    return Entry(ours.id, terms, definitions, subject, **lists, extras=_extras(ours.extras, theirs.extras)), clashes
 
 
 def union[T](first: list[T], second: list[T]) -> list[T]:
@@ -80,6 +78,25 @@ def _paired(ours: list[EntryTerm], theirs: list[EntryTerm]) -> Iterator[tuple[En
             if at not in pairs and (found := [n for n, other in free.items() if key(other) == key(term)]):
                 pairs[at] = free.pop(found[0])
     return ((pairs.get(at), term) for at, term in enumerate(theirs))
+
+
+def _extras(ours: list[Extra], theirs: list[Extra]) -> list[Extra]:
+    """Return our fields, followed by those of theirs that say something more."""
+    return ours + [one for one in theirs if not any(_covers(our, one) for our in ours)]
+
+
+def _covers(ours: Extra, theirs: Extra) -> bool:
+    """Return whether our field says all that theirs does. MultiTerm keeps no element's name, attributes or order."""
+
+    def said(field: Extra) -> tuple[str, str | None, str | None]:
+        text = field.text or (field.attributes or {}).get("target")
+        return (field.category or field.element).casefold(), text and one_line(text), field.language
+
+    return (
+        said(ours) == said(theirs)
+        and theirs.attributes in (None, ours.attributes)
+        and all(any(_covers(our, one) for our in ours.group or ()) for one in theirs.group or ())
+    )
 
 
 def _quotes(ours: list[Quote], theirs: list[Quote]) -> list[Quote]:

@@ -19,7 +19,7 @@ _HEADINGS = {
     "language": "lang, locale, language tag, language code, term locale, term language, Sprache, langue",
     "term": "terms, full form, long form, Benennung, Begriff, terme",
     "preferred term": "preferred, is preferred, prefLabel",
-    "synonyms": "synonym, admitted, admitted term, admitted terms, altLabel",
+    "synonyms": "synonym, admitted, admitted term, admitted terms, non-preferred term, non-preferred terms, altLabel",
     "abbreviation": "abbreviations",
     "acronym": "acronyms",
     "deprecated": "deprecated term, deprecated terms, forbidden, forbidden term, forbidden terms, do not use, "

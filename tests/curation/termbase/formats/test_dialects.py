@@ -47,6 +47,14 @@ def test_multiterm(editor, termbase, tmp_path):
     assert editor.import_file(file).change is None
 
 
+def test_other_fields_are_not_doubled_by_a_trip_through_multiterm(editor, termbase, write, tmp_path):
+    editor.import_file(write("a.csv", "term,non-preferred term,status,owner\nsling,strop,active,Rigging\n"))
+    assert [term.text for term in termbase.concept("sling").entry.terms] == ["sling", "strop"]
+    termbase.export(file := tmp_path / "out.xml")
+    assert "Rigging" in file.read_text()
+    assert editor.import_file(file).change is None
+
+
 @pytest.mark.parametrize(("name", "value"), [("Status", "Old|Forbidden"), ("Bewertung", "verboten")])
 def test_a_multiterm_field_of_any_name_forbids_only_its_own_term(read, name, value):
     own = MULTITERM.replace("UTF-16", "UTF-8").replace('"Forbidden">True', f'"{name}">{value}')
