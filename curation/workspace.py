@@ -82,7 +82,17 @@ class Workspace:
     """One subject field's reports, candidates, decisions and models. Threads and processes may share one."""
 
     def __init__(self, folder: Path, settings: Settings, database: Database) -> None:
-        self.folder, self.settings, self.database = folder, pinned(database, settings), database
+        self.folder, self.database = folder, database
+        self.settings = settings
+
+    @property
+    def settings(self) -> Settings:
+        """The settings, whose `pinned_encoder` is the one that this workspace uses."""
+        return self._settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self._settings = pinned(self.database, settings)
 
     @classmethod
     def open(cls, folder: str | Path, *, create: bool = True) -> Self:
