@@ -75,9 +75,11 @@ class Sitting:
         """The terms that wait in Label Studio, in the order that it serves them."""
         with self.workspace.database.read() as session:
             project = session.get_one(ReviewProject, (Screen.TERM, "en")).id
-        queued = self._studio.tasks(project, UNANSWERED, where("is_labeled", "equal", False))
-        waiting = [task for task in queued if task["predictions"] and not task["annotations"]]
-        return [task["data"]["candidate"] for task in sorted(waiting, key=lambda task: task["predictions"][0]["score"])]
+        queued = self._studio.tasks(
+            project, UNANSWERED, where("is_labeled", "equal", False), include="id,data,predictions_score"
+        )
+        scores = {task["data"]["candidate"]: task["predictions_score"] for task in queued}
+        return sorted((term for term in scores if scores[term] is not None), key=scores.__getitem__)
 
     def follows_ranking(self) -> bool:
         """Whether the queue has the best pending terms in order, but for those on the quick screen."""

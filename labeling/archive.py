@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 
 from curation import Workspace
-from labeling.connection import UNANSWERED, Studio, all_of, moment, unless_missing, where
+from labeling.connection import UNANSWERED, Studio, all_of, moment, where
 from labeling.pulling import forget_tasks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
@@ -22,9 +22,7 @@ KEPT = timedelta(days=14)
 
 def archive(studio: Studio, ids: Iterable[int]) -> None:
     """Take these tasks out of their queue."""
-    for id_ in ids:
-        with unless_missing():
-            studio.sdk.tasks.update(id_, is_labeled=True)
+    studio.update(tasks=[{"id": id_, "is_labeled": True} for id_ in ids])
 
 
 def unarchive(
@@ -40,9 +38,7 @@ def unarchive(
         for task in studio.tasks(project.id, ids=list(ids), fields="task_only", include="id,updated_at")
     }
     found = {candidate: task for candidate, task in wanted.items() if there.get(task.id) == task.updated_at}
-    for task in found.values():
-        with unless_missing():
-            studio.sdk.tasks.update(task.id, is_labeled=False)
+    studio.update(tasks=[{"id": task.id, "is_labeled": False} for task in found.values()])
     return found
 
 

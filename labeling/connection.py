@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import httpx
 from label_studio_sdk import LabelStudio
@@ -90,18 +90,35 @@ class Studio:
             query: Json = {"filters": all_of(where("id", "greater", last), *conditions), "ordering": ["tasks:id"]}
             if ids is not None:
                 query["selectedItems"] = {"all": False, "included": ids}
-            page = self.sdk.tasks.list(project=project, query=json.dumps(query), page_size=PAGE, **options)
-            tasks = [task.model_dump(warnings=False) for task in page.items or []]
-            yield from tasks
-            if not tasks or len(tasks) >= page.response.total:
+            page = self._page_of_tasks(project, query, PAGE, **options)
+            yield from (tasks := page["tasks"])
+            if not tasks or len(tasks) >= page["total"]:
                 return
             last = tasks[-1]["id"]
+
+    def update(self, *, tasks: Sequence[Json] = (), predictions: Sequence[Json] = ()) -> None:
+        """Change tasks' `is_labeled` or `meta`, and predictions, each by its `id`. Those that are gone are passed over.
+
+        A server that Termtide runs takes them in bulk. Any other needs a request for each.
+        """
+        if (tasks or predictions) and self._own_data_version():
+            self.request("PATCH", "/api/termtide/bulk", {"tasks": tasks, "predictions": predictions})
+            return
+        for client, changes in ((self.sdk.tasks, tasks), (self.sdk.predictions, predictions)):
+            for change in changes:
+                with unless_missing():
+                    client.update(**change)
+
+    def data_version(self, projects: Iterable[int]) -> object:
+        """Return a value that changes whenever these projects' tasks, answers or predictions do."""
+        return self._own_data_version() or [self._latest_change(project) for project in projects]
 
     def request(self, method: str, path: str, body: Json | None = None) -> Any:
         """Call a route that the SDK lacks, and return its JSON. It fails as the SDK's calls do."""
         response = self.http.request(method, self.url + path, json=body, headers=self.sdk.get_auth_headers())
         if not response.is_success:
-            raise ApiError(status_code=response.status_code)
+            is_json = response.headers.get("Content-Type", "").startswith("application/json") and response.content
+            raise ApiError(status_code=response.status_code, body=response.json() if is_json else None)
         return response.json() if response.content else None
 
     def clock_offset(self) -> timedelta:
@@ -117,6 +134,26 @@ class Studio:
         with unless_missing():
             return str(self.sdk.users.get(user).email)
         return f"Label Studio user {user}"
+
+    def _own_data_version(self) -> str | None:
+        """Return the value that `server_process` keeps, or None for a stock server."""
+        version: str | None = self.http.head(f"{self.url}/health").headers.get("Termtide-Data-Version")
+        return version
+
+    def _latest_change(self, project: int) -> Json | None:
+        """Return a project's totals, and its tasks that changed last. Several, since a change can be committed late."""
+        with unless_missing():
+            query = {"ordering": ["-tasks:updated_at"]}
+            return self._page_of_tasks(project, query, 10, fields="task_only", include="id,updated_at")
+        return None
+
+    def _page_of_tasks(self, project: int, query: Json, size: int, **options: str) -> Json:
+        # Without the SDK, whose models take as long to build as the server does to answer.
+        asked = {"project": project, "query": json.dumps(query), "page_size": size, "resolve_uri": "false"}
+        page = self.request("GET", f"/api/tasks/?{urlencode(asked | {'fields': 'all'} | options)}")
+        if not (isinstance(page, dict) and "tasks" in page):
+            raise self._not_label_studio()
+        return page
 
     def _not_label_studio(self) -> LabelStudioError:
         return LabelStudioError(f"{self.url} answers, but not as Label Studio does. Check label_studio_url.")

@@ -18,6 +18,7 @@ from labeling.screens.filing import prefilled, task_data
 from labeling.tasks import (
     Pushed,
     add,
+    is_current,
     one_per_candidate,
     predict,
     prediction,
@@ -55,7 +56,8 @@ def push_filings(workspace: Workspace, studio: Studio, project: ReviewProject) -
         if (task := tasks.get(filing.id)) is None:
             new.append({"data": data, "predictions": [wanted]})
             continue
-        predict(studio, task, wanted, anew=task.edition != data["edition"])
+        if task.edition != data["edition"] or not is_current(task, wanted):
+            predict(studio, [(task, wanted)])
         if task.edition != data["edition"]:
             with unless_missing():
                 studio.sdk.tasks.update(task.id, data=data)

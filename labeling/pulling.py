@@ -17,7 +17,7 @@ from labeling.annotations import (
     source_of,
     values_of,
 )
-from labeling.connection import UNANSWERED, Json, Studio, moment, unless_missing, where
+from labeling.connection import UNANSWERED, Json, Studio, moment, where
 from labeling.copies import as_given
 from labeling.projects import MODEL_VERSION
 from models.label_studio import ReviewProject, ReviewTask
@@ -48,8 +48,7 @@ def pull(
         for task in tasks:
             task["annotations"] = list(map(as_given, task["annotations"]))
         ours = [task for task in tasks if candidates_of(project.screen, task)]
-        for task in ours:
-            _leave_receipts(studio, task)
+        _leave_receipts(studio, ours)
         _add_authors(studio, ours)
         take(workspace, project.screen, ours, pulled)
         with workspace.database.write() as session:
@@ -103,16 +102,18 @@ def _add_authors(studio: Studio, tasks: list[Json]) -> None:
             annotation["author"] = creator.rpartition(" ")[2] if id_ == str(editor) else email_of(editor)
 
 
-def _leave_receipts(studio: Studio, task: Json) -> None:
-    """Note on the task which annotations it has had, before any of them is recorded.
+def _leave_receipts(studio: Studio, tasks: list[Json]) -> None:
+    """Note on each task which annotations it has had, before any of them is recorded.
 
     A deleted annotation leaves its receipt behind. One lost with a restore from backup takes its receipt along.
     """
-    present = {source_of(annotation) for annotation in filter(is_human, task["annotations"])}
-    if not present <= _receipts(task):
-        with unless_missing():
+    changes = []
+    for task in tasks:
+        present = {source_of(annotation) for annotation in filter(is_human, task["annotations"])}
+        if not present <= _receipts(task):
             meta = (task["meta"] or {}) | {RECEIPTS: sorted(present | _receipts(task))}
-            studio.sdk.tasks.update(task["id"], meta=meta)
+            changes.append({"id": task["id"], "meta": meta})
+    studio.update(tasks=changes)
 
 
 def _receipts(task: Json) -> set[str]:

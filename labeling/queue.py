@@ -49,8 +49,7 @@ def push(offers: Offers, studio: Studio, project: ReviewProject, elsewhere: Set[
             changed[candidate.id] = wanted
     for id_, reasons in offers.reasons([i for i in changed if offers.referred.get(i) is not Referral.RECHECK]).items():
         changed[id_]["result"] += explained(reasons)
-    for id_ in (id_ for id_ in changed if id_ in tasks):
-        predict(studio, tasks[id_], changed[id_], anew=True)
+    predict(studio, [(tasks[id_], wanted) for id_, wanted in changed.items() if id_ in tasks])
     new = {id_: wanted for id_, wanted in changed.items() if id_ not in tasks}
 
     _import(offers, studio, project, new, targets)

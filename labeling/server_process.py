@@ -5,6 +5,7 @@ Unlike `label-studio start`, it ends with its parent and never moves to another 
 """
 
 import os
+import secrets
 import sys
 import threading
 import warnings
@@ -48,6 +49,46 @@ def same_origin_only(respond: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return checked
 
 
+def with_data_version(respond: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Return middleware that answers HEAD /health with a value that changes after each request that may write."""
+    version = secrets.token_hex(8)
+
+    def noted(request: Any) -> Any:
+        nonlocal version
+        if (request.method, request.path) == ("HEAD", "/health"):
+            return load("django.http.HttpResponse")(headers={"Termtide-Data-Version": version, "Content-Length": "0"})
+        try:
+            return respond(request)
+        finally:
+            if request.method not in ("GET", "HEAD"):
+                version = secrets.token_hex(8)
+
+    return noted
+
+
+def add_bulk_update() -> None:
+    """Add a route that changes many tasks and predictions at once. The stock ones take 30 to 90 ms for each."""
+    tasks, predictions = load("tasks.models.Task").objects, load("tasks.models.Prediction").objects
+
+    def only(change: dict[str, Any], *names: str) -> dict[str, Any]:
+        return {name: change[name] for name in names if name in change}
+
+    def update(request: Any) -> Any:
+        visible = {"project__organization": request.user.active_organization}
+        with load("django.db.transaction.atomic")():
+            now = {"updated_at": load("django.utils.timezone.now")()}
+            for change in request.data.get("predictions", []):
+                found = predictions.filter(id=change["id"], task=change["task"], **visible)
+                if found.update(**only(change, "model_version", "score", "result"), **now):
+                    tasks.filter(id=change["task"]).update(**now)
+            for change in request.data.get("tasks", []):
+                tasks.filter(id=change["id"], **visible).update(**only(change, "is_labeled", "meta"), **now)
+        return load("rest_framework.response.Response")(status=204)
+
+    route = load("django.urls.path")("api/termtide/bulk", load("rest_framework.decorators.api_view")(["PATCH"])(update))
+    import_module(load("django.conf.settings").ROOT_URLCONF).urlpatterns.insert(0, route)
+
+
 def configure(port: str) -> None:
     sys.path.insert(0, load("label_studio.server.LS_PATH"))
     os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
@@ -56,7 +97,10 @@ def configure(port: str) -> None:
     settings.DATABASES["default"]["OPTIONS"].update(
         timeout=60, transaction_mode="IMMEDIATE", init_command="PRAGMA journal_mode = WAL"
     )
-    settings.MIDDLEWARE[:0] = [f"{__name__}.{layer.__name__}" for layer in (without_tips, same_origin_only)]
+    # Otherwise every request, even one that only reads, makes SQLite create and delete its log's files.
+    settings.DATABASES["default"]["CONN_MAX_AGE"] = None
+    layers = without_tips, same_origin_only, with_data_version
+    settings.MIDDLEWARE[:0] = [f"{__name__}.{layer.__name__}" for layer in layers]
     # Otherwise half an emoji in one annotation makes every list with its task fail, which stops all syncing.
     load("rest_framework.renderers.JSONRenderer").ensure_ascii = True
     # Browsers share cookies between ports, so two workspaces would log each other out.
@@ -125,6 +169,7 @@ def main(port: str = "") -> None:
         # Otherwise each answer on a kept connection waits 40 ms for an acknowledgement.
         load("django.core.servers.basehttp.WSGIRequestHandler").disable_nagle_algorithm = True
         keep_order()
+        add_bulk_update()
         listen(os.environ["TERMTIDE_ADDRESSES"].split(), int(port), application)
 
 

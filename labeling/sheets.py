@@ -15,7 +15,7 @@ from labeling.archive import archive
 from labeling.connection import Studio
 from labeling.offers import Offers
 from labeling.screens import sheet
-from labeling.tasks import Pushed, add, is_skip_expired, predict, prediction, priorities, waiting_tasks
+from labeling.tasks import Pushed, add, is_current, is_skip_expired, predict, prediction, priorities, waiting_tasks
 from models.columns import now
 from models.label_studio import ReviewProject, ReviewTask
 from models.tables import Decision, Term
@@ -68,8 +68,11 @@ def push_sheets(offers: Offers, studio: Studio, project: ReviewProject) -> tuple
     new = list(batched(offers.to_ask(added, quotes=1).values(), sheet.SIZE))
 
     places = priorities([*(task.priority for task in kept), *[None] * len(new)])
-    for task, place in zip(kept, places, strict=False):
-        predict(studio, task, prediction(sheet.prefilled([terms[i] for i in task.candidates if i in terms]), place))
+    renewed = (
+        (task, prediction(sheet.prefilled([terms[i] for i in task.candidates if i in terms]), place))
+        for task, place in zip(kept, places, strict=False)
+    )
+    predict(studio, [(task, one) for task, one in renewed if not is_current(task, one)])
     tasks = [
         {"data": sheet.task_data(some), "predictions": [prediction(sheet.prefilled(some), place)]}
         for some, place in zip(new, places[len(kept) :], strict=True)

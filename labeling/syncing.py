@@ -1,5 +1,6 @@
 """One sync with Label Studio: pulling its answers, and pushing our best candidates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from curation import Workspace
@@ -29,13 +30,19 @@ class Synced:
     pushed: Pushed
 
 
-def sync(workspace: Workspace, studio: Studio, if_taken: IfTaken = IfTaken.REFUSE) -> list[Synced]:
+def sync(
+    workspace: Workspace,
+    studio: Studio,
+    if_taken: IfTaken = IfTaken.REFUSE,
+    after_pull: Callable[[], None] = lambda: None,
+) -> list[Synced]:
     """Record new answers and top up the queues. Safe to repeat, to interrupt, and to call from several processes."""
     with workspace.database.lock("label-studio"), studio.translating_errors():
         projects = open_projects(workspace, studio, if_taken)
         pulled = {queue: Pulled() for queue in projects}
         for queue, project in projects.items():
             pull(workspace, studio, project, _take, pulled[queue])
+        after_pull()
         if asked := retractions.outbox(workspace):
             for queue, project in projects.items():
                 retractions.retract(workspace, studio, project, asked)

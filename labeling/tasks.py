@@ -68,15 +68,14 @@ def is_current(task: ReviewTask, wanted: Json) -> bool:
     return (task.priority, task.suggestion) == (wanted["score"], " ".join(values_of(fields_of(wanted), "suggestion")))
 
 
-def predict(studio: Studio, task: ReviewTask, wanted: Json, *, anew: bool = False) -> None:
-    """Give the task this prediction, unless its place and its suggestion are the same and `anew` is not set."""
-    if is_current(task, wanted) and not anew:
-        return
-    with unless_missing():
-        if task.prediction_id:
-            studio.sdk.predictions.update(task.prediction_id, task=task.id, **wanted)
-        else:
-            studio.sdk.predictions.create(task=task.id, **wanted)
+def predict(studio: Studio, wanted: Sequence[tuple[ReviewTask, Json]]) -> None:
+    """Give each task its prediction."""
+    changes = [{"id": task.prediction_id, "task": task.id} | one for task, one in wanted if task.prediction_id]
+    studio.update(predictions=changes)
+    for task, one in wanted:
+        if not task.prediction_id:
+            with unless_missing():
+                studio.sdk.predictions.create(task=task.id, **one)
 
 
 def add(studio: Studio, project: ReviewProject, tasks: list[Json]) -> None:

@@ -61,6 +61,11 @@ class PostgreSQL:
         self._locks = self._engine(poolclass=NullPool, isolation_level="AUTOCOMMIT")
         self.heartbeats = ServerHeartbeats(self.engine, self._locks)
 
+    def data_version(self) -> str:
+        """Return a value that changes whenever any process commits a change, in any database of the server."""
+        with self.engine.connect() as connection:
+            return str(connection.exec_driver_sql("SELECT CAST(pg_current_snapshot() AS text)").scalar_one())
+
     @contextmanager
     def lock(self, name: str, wait: bool, guards_writes: bool) -> Iterator[None]:
         """Hold an advisory lock, on a connection of its own."""

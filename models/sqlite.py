@@ -27,6 +27,14 @@ class SQLite:
         event.listen(self.engine, "begin", _begin)
         self.writer = self.engine.execution_options(writes=True)
         self.heartbeats = FileHeartbeats(file.parent)
+        # Each connection has a count of its own, of the commits by others.
+        self._observer = _engine(file, None, pool_size=1, max_overflow=0)
+        event.listen(self.engine, "engine_disposed", lambda _: self._observer.dispose())
+
+    def data_version(self) -> str:
+        """Return a value that changes whenever any process commits a change. It reads no table."""
+        with self._observer.connect() as connection:
+            return str(connection.exec_driver_sql("PRAGMA data_version").scalar_one())
 
     def lock(self, name: str, wait: bool, guards_writes: bool) -> AbstractContextManager[None]:
         return file_lock(self._file.with_name(f".{name}.lock"), wait)
@@ -77,7 +85,7 @@ def delete_unless_open(file: Path) -> bool:
     return True
 
 
-def _engine(file: Path, isolation_level: str | None, *pragmas: str) -> Engine:
+def _engine(file: Path, isolation_level: str | None, *pragmas: str, **pool: int) -> Engine:
     def configure(connection: Any, _record: Any) -> None:
         connection.isolation_level = isolation_level
         for pragma in ("journal_mode = WAL", "foreign_keys = ON", *pragmas):
@@ -86,9 +94,9 @@ def _engine(file: Path, isolation_level: str | None, *pragmas: str) -> Engine:
     engine = create_engine(
         URL.create("sqlite", database=str(file)),
         connect_args={"timeout": WRITER_PATIENCE_SECONDS},
-        max_overflow=-1,
         # Errors would otherwise quote report text, and they end up in logs.
         hide_parameters=True,
+        **{"max_overflow": -1} | pool,
     )
     # SQLite would let everyone read a new file. It gives its other files the mode of this one.
     event.listen(engine, "do_connect", lambda *_: create_private(file))

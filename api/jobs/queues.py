@@ -10,21 +10,22 @@ from datetime import UTC, datetime, timedelta
 from itertools import batched
 from typing import Any
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, ScheduleInput, WorkflowStatus
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 from sqlalchemy import Engine
 
 from models.jobs import JobKind
 
-ANALYSIS, SCHEDULED = "analysis", "scheduled"
+ANALYSIS = "analysis"
 # Each kind has its own queue, so that a retraining never waits behind an analysis, nor either behind Label Studio.
 _LIMITS: dict[str, dict[str, Any]] = {
     JobKind.INGEST: {"global_concurrency": 1},
     JobKind.RETRAIN: {"global_concurrency": 1},
     JobKind.STUDY: {"worker_concurrency": 1},
     JobKind.SYNC: {"global_concurrency": 1},
-    ANALYSIS: {"worker_concurrency": 1, "polling_interval_sec": 0.25},
-    SCHEDULED: {"worker_concurrency": 8, "polling_interval_sec": 0.5},
+    ANALYSIS: {"worker_concurrency": 1},
 }
+# A worker wakes the queues that have work, so DBOS seldom needs to look by itself.
+_POLL_SECONDS = 30
 ACTIVE = ["ENQUEUED", "PENDING"]
 GIVEN_UP = "MAX_RECOVERY_ATTEMPTS_EXCEEDED"
 MOST_RECOVERIES = 10
@@ -54,11 +55,6 @@ class Queues:
         def shard(*arguments: Any) -> None:
             step(*arguments)
 
-        @DBOS.workflow(name="tick")
-        def tick(_due: datetime, name: Any) -> None:
-            step(name)
-
-        self._tick = tick
         shared: Any = {
             "system_database_engine": engine,
             "serializer": DBOSPortableJSONSerializer(),
@@ -67,13 +63,16 @@ class Queues:
         own: Any = {"name": _NAME, "application_version": _VERSION, "executor_id": worker, "log_level": "ERROR"}
         # DBOS's own handler would keep today's sys.stderr for good, and fail once that is closed.
         logging.getLogger("dbos").handlers = [logging.lastResort or logging.NullHandler()]
-        DBOS(config=shared | own | {"enable_otlp": False, "scheduler_polling_interval_sec": 5})
+        DBOS(config=shared | own | {"enable_otlp": False, "scheduler_polling_interval_sec": 3600})
         DBOS.listen_queues(listening)
         DBOS.launch()
         for name, limits in _LIMITS.items():
-            DBOS.register_queue(str(name), on_conflict="always_update", **limits)
+            DBOS.register_queue(str(name), on_conflict="always_update", polling_interval_sec=_POLL_SECONDS, **limits)
         # Unlike `DBOS`, a client may enqueue from inside a step.
         self._client = DBOSClient(application_name=_NAME, **shared)
+        # Those of release 0.1.0 would go on queueing tasks that nobody takes.
+        for schedule in DBOS.list_schedules():
+            DBOS.delete_schedule(schedule["schedule_name"])
 
     def close(self) -> None:
         DBOS.destroy(destroy_registry=True)
@@ -84,26 +83,12 @@ class Queues:
         workflow = "share" if queue == ANALYSIS else "task"
         options: EnqueueOptions = {"workflow_name": workflow, "queue_name": str(queue), "workflow_id": task_id}
         self._client.enqueue(options | {"app_version": _VERSION}, *arguments)
+        self.wake(queue)
+
+    def wake(self, queue: str) -> None:
+        """Have this worker take a task from the queue now, if it listens to it and has room."""
         if queue in self._listening:
             DBOS.wake_queue(queue)
-
-    def schedule(self, periods: dict[str, float]) -> None:
-        """Replace the schedules by these periods, in seconds. Runs that were missed while no worker ran are skipped."""
-        for known in DBOS.list_schedules():
-            if known["schedule_name"] not in periods:
-                DBOS.delete_schedule(known["schedule_name"])
-        DBOS.apply_schedules(
-            [
-                ScheduleInput(
-                    schedule_name=name,
-                    workflow_fn=self._tick,
-                    schedule=cron(seconds),
-                    context=name,
-                    queue_name=SCHEDULED,
-                )
-                for name, seconds in periods.items()
-            ]
-        )
 
     def statuses(self, task_ids: Iterable[str]) -> dict[str, str]:
         found = (task for some in batched(task_ids, 10_000) for task in self._tasks(workflow_ids=list(some)))
@@ -117,22 +102,12 @@ class Queues:
         DBOS.recover_workflows([worker])
 
     def delete_old(self) -> None:
-        """Delete ended tasks, and the scheduled ones that piled up while a machine slept or the service was down."""
+        """Delete the tasks that have ended."""
         long_ago = (datetime.now(UTC) - _RETENTION).isoformat()
         ended = self._tasks(status=["SUCCESS", "ERROR", "CANCELLED", GIVEN_UP], end_time=long_ago)
-        missed = self._tasks(status="ENQUEUED", queue_name=SCHEDULED)[:-8]
-        for some in batched((task.workflow_id for task in ended + missed), 1000):
+        for some in batched((task.workflow_id for task in ended), 1000):
             self._client.delete_workflows(list(some))
 
     def _tasks(self, **filters: Any) -> list[WorkflowStatus]:
         """Return the matching tasks, oldest first."""
         return self._client.list_workflows(load_input=False, load_output=False, **filters)
-
-
-def cron(seconds: float) -> str:
-    """Return a cron expression that fires at least that often, in whole seconds. Its first field is the second."""
-    if seconds < 60:
-        return f"*/{max(int(seconds), 1)} * * * * *"
-    if seconds < 3600:
-        return f"0 */{int(seconds / 60)} * * * *"
-    return f"0 0 */{int(seconds / 3600)} * * *" if seconds < 86_400 else "0 0 0 * * *"

@@ -27,12 +27,13 @@ class StallDetector:
 
     def __init__(self) -> None:
         self._tasks: dict[threading.Thread, _Task] = {}
-        self._earlier = set(threading.enumerate())
+        # No task has started these threads.
+        self._unrelated = set(threading.enumerate())
 
     @contextmanager
     def following(self) -> Iterator[None]:
         """Follow the calling thread during the block."""
-        thread = threading.current_thread()
+        self._unrelated.add(thread := threading.current_thread())
         self._tasks[thread] = _Task(time.monotonic())
         try:
             yield
@@ -46,7 +47,7 @@ class StallDetector:
             return now
         process = psutil.Process()
         seconds = {thread.id: thread.user_time + thread.system_time for thread in process.threads()}
-        helpers = _helper_threads() - self._earlier - tasks.keys()
+        helpers = _helper_threads() - self._unrelated
         shared = _seconds_in_children(process) + sum(seconds.get(thread.native_id or 0, 0) for thread in helpers)
         for thread, task in tasks.items():
             if (used := round(seconds.get(thread.native_id or 0, 0) + shared, 3)) != task.used:

@@ -1,15 +1,21 @@
 """Syncing with Label Studio, for the sync job and the poll."""
 
-from contextlib import ExitStack
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
-from api.jobs import studio_state
+from api.jobs import retraining, studio_state
 from curation import TermtideError, Workspace
 from labeling.connection import LabelStudioError, Studio
 from labeling.ownership import IfTaken
 from labeling.reaching import Say, configured_address, local_server
 from labeling.syncing import Synced, sync
 from models.locks import BusyError, file_lock
+
+# Some things change with time alone, such as when a skipped task comes back.
+_LONGEST_REST_SECONDS = 300
 
 
 class NotRunningError(LabelStudioError):
@@ -21,9 +27,15 @@ def up_file(workspace: Workspace) -> Path:
     return workspace.folder / ".label-studio-up.lock"
 
 
-def sync_and_report(workspace: Workspace, studio: Studio, say: Say, if_taken: IfTaken = IfTaken.REFUSE) -> list[Synced]:
+def sync_and_report(
+    workspace: Workspace,
+    studio: Studio,
+    say: Say,
+    if_taken: IfTaken = IfTaken.REFUSE,
+    after_pull: Callable[[], None] = lambda: None,
+) -> list[Synced]:
     """Sync, and say what changed, if anything did."""
-    projects = sync(workspace, studio, if_taken)
+    projects = sync(workspace, studio, if_taken, after_pull)
     for project in projects:
         if project.pulled.decisions or project.pushed.added or project.pushed.removed:
             say(_summary(project))
@@ -39,11 +51,43 @@ class Syncer:
         self._workspace, self._say = workspace, say
         self._connected: tuple[tuple[str, str], Studio] | None = None
         self._last_error: str | None = None
+        self._projects: list[int] = []
+        self._polled: object = None
+        self._rest_until = 0.0
+
+    def poll(self) -> None:
+        """Sync, unless neither the workspace nor Label Studio has changed since the last poll's sync began."""
+        polled, self._polled = self._polled, None
+        with self._reporting_errors(), (studio := self._studio()).translating_errors():
+            versions = self._workspace.database.backend.data_version(), studio.data_version(self._projects)
+        if versions != polled or time.monotonic() > self._rest_until:
+            self.sync()
+            self._rest_until = time.monotonic() + _LONGEST_REST_SECONDS
+        self._polled = versions
 
     def sync(self) -> str:
+        """Sync, and return a summary. A retraining that the new answers make due does not wait for the push."""
+        with self._reporting_errors():
+            ask = partial(retraining.ask_if_due, self._workspace)
+            projects = sync_and_report(self._workspace, self._studio(), self._say, after_pull=ask)
+        self._projects = [project.project for project in projects]
+        urls, waiting = {p.queue.name: p.url for p in projects}, {p.queue.name: p.pushed.waiting for p in projects}
+        studio_state.note(self._workspace.database, trouble=None, urls=urls, waiting=waiting)
+        if self._last_error:
+            self._say("Syncing works again.")
+        self._last_error = None
+        return " ".join(map(_summary, projects))
+
+    def close(self) -> None:
+        if self._connected:
+            self._connected[1].http.close()
+        self._connected = None
+
+    @contextmanager
+    def _reporting_errors(self) -> Iterator[None]:
         database = self._workspace.database
         try:
-            projects = sync_and_report(self._workspace, self._studio(), self._say)
+            yield
         except NotRunningError:
             raise
         except TermtideError as error:
@@ -55,17 +99,6 @@ class Syncer:
         except Exception as error:
             studio_state.note(database, trouble=f"Syncing failed with {type(error).__name__}. See the service's log.")
             raise
-        urls, waiting = {p.queue.name: p.url for p in projects}, {p.queue.name: p.pushed.waiting for p in projects}
-        studio_state.note(database, trouble=None, urls=urls, waiting=waiting)
-        if self._last_error:
-            self._say("Syncing works again.")
-        self._last_error = None
-        return " ".join(map(_summary, projects))
-
-    def close(self) -> None:
-        if self._connected:
-            self._connected[1].http.close()
-        self._connected = None
 
     def _studio(self) -> Studio:
         address = configured_address(self._workspace) or self._local_address()

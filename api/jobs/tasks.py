@@ -2,13 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
-from time import time_ns
 from typing import Any
 
 from api.jobs import ingesting, records, retraining, watching
-from api.jobs.queues import ACTIVE, ANALYSIS, SCHEDULED, Queues
+from api.jobs.queues import ACTIVE, ANALYSIS, Queues
 from api.jobs.studies import STUDIES
 from api.jobs.syncing import Syncer
 from curation import TermtideError, Workspace
@@ -37,6 +36,7 @@ class Tasks:
             "job": self._job,
             "analysis": self._analyse,
             "poll": self._poll,
+            "check for retraining": partial(retraining.ask_if_due, self._workspace),
             "watch": self._watch,
             "sweep": partial(records.delete_old, self._database),
         }
@@ -65,8 +65,6 @@ class Tasks:
             records.end(self._database, job, result=result)
             if job.kind is not JobKind.SYNC:
                 self._say(result)
-                # The new order should not have to wait for the next poll.
-                self._queues().put(SCHEDULED, f"poll-{time_ns()}", "poll", True)
             retraining.ask_if_due(self._workspace)
 
     def _run(self, job: JobRecord, progress: Progress) -> str:
@@ -113,17 +111,10 @@ class Tasks:
     def _analyse(self, *shard: int) -> None:
         analyse(self._database, self._workspace.settings, Shard(*shard))
 
-    def _poll(self, after_job: bool = False) -> None:
-        """Sync, and submit a retraining if one is due. That is also checked first, in case Label Studio hangs."""
-        retraining.ask_if_due(self._workspace)
-        with ExitStack() as stack:
-            # After a job, it waits for a poll that may have read the older model. One waiting poll is enough.
-            with self._database.lock("next-poll", wait=False):
-                stack.enter_context(self._database.lock("poll", wait=after_job))
-            # The syncer has reported its own error.
-            with suppress(TermtideError):
-                self.syncer.sync()
-        retraining.ask_if_due(self._workspace)
+    def _poll(self) -> None:
+        # The syncer has reported its own error.
+        with suppress(TermtideError):
+            self.syncer.poll()
 
     def _watch(self) -> None:
         with self._database.lock("watch", wait=False):

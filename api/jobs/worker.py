@@ -1,17 +1,17 @@
 """A worker: it hands jobs to the queues, runs their tasks, and takes over from workers that died or hung."""
 
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from itertools import count
-from time import time_ns
 from typing import Any, Self
 
 from api.jobs import records
 from api.jobs.hung_workers import Watchdog
-from api.jobs.queues import ACTIVE, ANALYSIS, GIVEN_UP, MOST_RECOVERIES, SCHEDULED, Queues
+from api.jobs.queues import ACTIVE, ANALYSIS, GIVEN_UP, MOST_RECOVERIES, Queues
 from api.jobs.stalls import StallDetector
 from api.jobs.tasks import Tasks
 from curation import Workspace
@@ -21,9 +21,10 @@ from models.locks import BusyError
 
 COMPUTING = [JobKind.INGEST, JobKind.RETRAIN, JobKind.STUDY, ANALYSIS]
 # Only the service's own worker can see its Label Studio and its watched folder.
-SERVING = [*COMPUTING, JobKind.SYNC, SCHEDULED]
+SERVING = [*COMPUTING, JobKind.SYNC]
 _ROUND_SECONDS, _BEAT_SECONDS = 0.1, 1
-_ROUNDS_BETWEEN_CHECKS, _ROUNDS_BETWEEN_SWEEPS = 5, 100
+_ROUNDS_BETWEEN_CHECKS, _ROUNDS_BETWEEN_SWEEPS = 5, 300
+_HOUR, _DAY = 3600, 86_400
 
 
 class Worker:
@@ -39,6 +40,7 @@ class Worker:
         self._tasks = Tasks(workspace, say, lambda: self._queues, self.stop)
         self._stalls, self._watchdog = StallDetector(), Watchdog(workspace, say)
         self._stack, self._idle, self._running = ExitStack(), threading.Condition(), 0
+        self._poll_now = threading.Event()
 
     def __enter__(self) -> Self:
         # Threads that import these at the same moment can each see the other's half-imported modules.
@@ -62,16 +64,31 @@ class Worker:
         with self._stack:
             with self._idle:
                 self.stop.set()
+                self._poll_now.set()
                 self._idle.wait_for(lambda: not self._running)
             self._queues.close()
             self._tasks.syncer.close()
 
     def start_schedules(self) -> None:
-        """Schedule polling, cleaning up and watching the folder, and poll once now."""
+        """Start polling, cleaning up and watching the folder. Each has a thread, since Label Studio may hang."""
         settings = self._workspace.settings
-        watch = {"watch": settings.watch_seconds} if settings.watch_folder else {}
-        self._queues.schedule({"poll": settings.sync_seconds, "sweep": 3600} | watch)
-        self._queues.put(SCHEDULED, f"poll-{time_ns()}", "poll")
+        schedules = [
+            ("poll", settings.sync_seconds, self._poll_now),
+            ("check for retraining", settings.sync_seconds, self.stop),
+            ("sweep", _HOUR, self.stop),
+            *([("watch", settings.watch_seconds, self.stop)] if settings.watch_folder else []),
+        ]
+        for schedule in schedules:
+            threading.Thread(target=self._repeat, args=schedule, daemon=True).start()
+
+    def _repeat(self, task: str, seconds: float, early: threading.Event) -> None:
+        """Perform a task now and then at that interval, or `early` when that is set."""
+        seconds = min(max(seconds, 1), _DAY)
+        while not self.stop.is_set():
+            began = time.monotonic()
+            self._perform(task)
+            if early.wait(seconds - (time.monotonic() - began) % seconds) and early is not self.stop:
+                early.clear()
 
     def run(self) -> None:
         """Take jobs until `stop` is set. Raise as soon as this worker has lost its locks."""
@@ -97,15 +114,24 @@ class Worker:
             self._watchdog.look()
 
     def _keep_queueing(self) -> None:
-        with self._stalls.following():
-            for round_ in count():
-                if round_ % _ROUNDS_BETWEEN_CHECKS == 0:
-                    self._take_over()
-                self._queue_jobs()
+        jobs: dict[str, JobRecord] = {}
+        read_at = None
+        for round_ in count():
+            with self._stalls.following():
+                if (version := self._database.backend.data_version()) != read_at:
+                    before, jobs = jobs, {f"{job.id}-{job.attempt}": job for job in records.unfinished(self._database)}
+                    read_at = version
+                    # What a job has changed should not have to wait for the next poll, whichever worker ran it.
+                    if any(before[ended].kind is not JobKind.SYNC for ended in before.keys() - jobs):
+                        self._poll_now.set()
+                if jobs:
+                    if round_ % _ROUNDS_BETWEEN_CHECKS == 0:
+                        self._take_over()
+                    self._queue_jobs(jobs)
                 if round_ % _ROUNDS_BETWEEN_SWEEPS == 0:
                     self._queues.delete_old()
-                if self.stop.wait(_ROUND_SECONDS):
-                    return
+            if self.stop.wait(_ROUND_SECONDS):
+                return
 
     def _perform(self, *task: Any) -> None:
         self._launched.wait()
@@ -128,14 +154,18 @@ class Worker:
             with suppress(BusyError), self._database.lock(other, wait=False):
                 self._queues.requeue(other)
 
-    def _queue_jobs(self) -> None:
-        jobs = {f"{job.id}-{job.attempt}": job for job in records.unfinished(self._database)}
+    def _queue_jobs(self, jobs: dict[str, JobRecord]) -> None:
+        """Queue the unfinished jobs, which are given by their tasks' ids, and wake the queues that have work."""
         statuses = self._queues.statuses(jobs)
         for task_id, job in jobs.items():
             if task_id not in statuses:
                 self._queues.put(job.kind, task_id, "job", job.id, job.attempt)
             elif statuses[task_id] not in ACTIVE:
                 self._retry_or_fail(job, statuses[task_id])
+        for queue in {job.kind for task_id, job in jobs.items() if statuses.get(task_id) == "ENQUEUED"}:
+            self._queues.wake(queue)
+        if any(job.kind is JobKind.INGEST for job in jobs.values()):
+            self._queues.wake(ANALYSIS)
 
     def _retry_or_fail(self, job: JobRecord, status: str) -> None:
         """Fail or retry a job whose task ended without finishing it.

@@ -58,7 +58,7 @@ def run_service(
                     first_sync = first_sync or jobs.sync()
                     if announced := _have_ended(jobs, [first_sync]) and not jobs.label_studio_trouble():
                         _announce(workspace, url, local, advice)
-            time.sleep(0.25)
+            time.sleep(1 if announced else 0.25)
         raise TermtideError("The web server has stopped.")
 
 

@@ -8,7 +8,6 @@ from sqlmodel import select
 
 from api.jobs import records
 from api.jobs.client import JobKind, Jobs
-from api.jobs.queues import cron
 from curation import InputError, Kind, Workspace
 from curation.reports.options import AS_FOUND
 from curation.text.analysis import Analyser
@@ -173,20 +172,6 @@ def test_requests_coalesce_and_old_jobs_are_forgotten(empty):
     with empty.database.read() as session:
         assert sorted(session.exec(select(JobRecord.kind))) == ["ingest", "retrain", "sync"]
     assert uploads(empty) == ["recent"]
-
-
-@pytest.mark.parametrize(
-    ("seconds", "expected"),
-    [
-        (0.2, "*/1 * * * * *"),
-        (5, "*/5 * * * * *"),
-        (150, "0 */2 * * * *"),
-        (7200, "0 0 */2 * * *"),
-        (1e6, "0 0 0 * * *"),
-    ],
-)
-def test_periods_become_schedules(seconds, expected):
-    assert cron(seconds) == expected
 
 
 def test_an_upload_that_cannot_be_analysed_shows_as_set_aside_and_holds_up_no_other(

@@ -1,5 +1,6 @@
 import signal
 
+import pytest
 from sqlalchemy import text
 
 from api.jobs import queues, worker
@@ -67,7 +68,7 @@ def test_a_job_that_keeps_killing_its_worker_fails(empty, ended, termtide):
         assert ended(jobs, job).status == "done"
 
 
-def test_missed_ticks_are_dropped_and_finished_tasks_forgotten(empty, monkeypatch, ended):
+def test_finished_tasks_are_forgotten(empty, monkeypatch, ended):
     def tasks():
         with empty.database.backend.queue_engine().connect() as connection:
             count = "SELECT (SELECT count(*) FROM workflow_status), (SELECT count(*) FROM operation_outputs)"
@@ -78,8 +79,23 @@ def test_missed_ticks_are_dropped_and_finished_tasks_forgotten(empty, monkeypatc
     assert tasks()[0] == 1
     monkeypatch.setattr(queues, "_RETENTION", -queues._RETENTION)
     with worker.Worker(empty, [], print) as idle:
-        for _ in range(30):
-            idle.start_schedules()
         idle.stop.set()
         idle.run()
-        assert tasks() == (8, 0)
+        assert tasks() == (0, 0)
+
+
+@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
+def test_the_data_version_changes_with_a_commit_elsewhere_and_not_with_reads(request, database, tmp_path):
+    open_ = request.getfixturevalue("on_postgresql") if database == "PostgreSQL" else lambda: Workspace.open(tmp_path)
+    version, elsewhere = open_().database.backend.data_version, Jobs(open_())
+
+    def outlasts_a_read():
+        before = version()
+        elsewhere.list()
+        return version() == before
+
+    # On PostgreSQL, other databases' commits change it too.
+    assert any(outlasts_a_read() for _ in range(1000))
+    before = version()
+    elsewhere.retrain()
+    assert version() != before
