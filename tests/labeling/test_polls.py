@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import httpx
 import pytest
 
@@ -39,7 +41,7 @@ def test_a_poll_syncs_only_if_either_side_has_changed(new_desk, server, monkeypa
     assert desk.status(first) is Status.PENDING
     rest()
 
-    with Workspace.open(desk.workspace.folder) as elsewhere:
+    with closing(Workspace.open(desk.workspace.folder)) as elsewhere:
         answer(elsewhere, elsewhere.term(desk.id_of(second)), "reject")
     syncer.poll()
     assert desk.queue() == [term.id for term in desk.workspace.terms(status=Status.PENDING, limit=6)]
