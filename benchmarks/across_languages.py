@@ -9,7 +9,7 @@ parts of each long document are a topic's examples, and the other folders' parts
 import argparse
 import tempfile
 from collections import defaultdict
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
@@ -42,7 +42,8 @@ def main() -> None:
         examples[document.pop(one["id"])].append(one["id"])
     long = {name: ids for name, ids in examples.items() if len(ids) >= _FEWEST_PARTS}
     without = patch("curation.topics.documents.with_borrowed_words", lambda documents, *_: documents)
-    for name, way in {"With": nullcontext(), "Without": without}.items():
+    ways: dict[str, AbstractContextManager[object]] = {"With": nullcontext(), "Without": without}
+    for name, way in ways.items():
         with way, tempfile.TemporaryDirectory() as folder, closing(Workspace.open(Path(folder))) as workspace:
             add(workspace, parts, "parts")
             print(f"{name}: {measure(workspace, long, document)}", flush=True)

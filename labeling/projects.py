@@ -42,7 +42,7 @@ class Queue(NamedTuple):
 def queues_in_use(workspace: Workspace) -> list[Queue]:
     """Return the queues that are on or have a project. One that was switched off may still get answers."""
     with workspace.database.read() as session:
-        queues = {Queue(*row) for row in session.exec(select(ReviewProject.screen, ReviewProject.language))}
+        queues = {Queue(project.screen, project.language) for project in session.exec(select(ReviewProject))}
         languages = term_languages(session)
     room = {Screen.QUICK: workspace.settings.quick_queue, Screen.FILING: workspace.settings.filing_queue}
     for screen in (screen for screen in Screen if room.get(screen, 1)):

@@ -42,11 +42,11 @@ class TermChoice(Filter):
     max_count: _Id | None = None
     site: Text | None = Field(default=None, description="A site whose reports have the term.")
     topic: Text | None = Field(default=None, description="The id or name of a topic whose reports have it.")
-    language: Texts = Field([], description="Only terms in this language, such as `fr`. May be given several times.")
+    language: Texts = Field(default=[], description="Only terms in this language, such as `fr`. Repeatable.")
 
     def arguments(self) -> dict[str, Any]:
         """Return the fields as a list of terms takes them, with this class's own gathered into `filters`."""
-        given = dict(self) | {"language": tuple(self.language)}
+        given: dict[str, Any] = dict(self) | {"language": tuple(self.language)}
         filters = TermFilters(**{name.removeprefix("term_"): given.pop(name) for name in TermChoice.model_fields})
         return given | {"filters": filters}
 

@@ -66,7 +66,7 @@ def detect(text: str) -> str | None:
     in_english = _known_share(long, ENGLISH) or 0
     if in_english >= _KNOWN_SHARE and foreign < max(_FUNCTION_SHARE * len(words), 2):
         return ENGLISH if in_english >= _SURELY_ENGLISH else None
-    ranked = _identifier().rank(" ".join(words))[:_LIKELIEST]
+    ranked: list[tuple[str, float]] = _identifier().rank(" ".join(words))[:_LIKELIEST]
     shares = {code: _known_share(long, code) for code, probability in ranked if probability >= _POSSIBLE}
     confirmed = {code: share for code, share in shares.items() if share and share >= max(_KNOWN_SHARE, in_english)}
     if confirmed:

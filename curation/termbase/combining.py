@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from curation.termbase.entries import ENGLISH, Entry, EntryTerm, Extra, Quote, one_line
+from curation.termbase.entries import Entry, EntryTerm, Extra, Quote, one_line
+from curation.text.languages import ENGLISH
 from models.vocabulary import TermStatus
 
 

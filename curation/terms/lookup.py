@@ -54,9 +54,9 @@ def spelled(session: Session, text: str, languages: Iterable[str]) -> Term | Non
 
 def moved_terms(session: Session, public_ids: Iterable[str]) -> dict[str, MovedTerm]:
     """Return where each of these ids leads, if its term has taken another language and no new one has the id."""
-    by_id = {parse_id(Kind.TERM, one): one for one in public_ids}
+    by_id = {id_: one for one in public_ids if (id_ := parse_id(Kind.TERM, one)) is not None}
     is_gone = ~select(Term.id).where(Term.id == MovedTerm.id).exists()
-    query = select(MovedTerm).where(among(session, col(MovedTerm.id), by_id.keys() - {None}), is_gone)
+    query = select(MovedTerm).where(among(session, col(MovedTerm.id), by_id), is_gone)
     return {by_id[moved.id]: moved for moved in session.exec(query)}
 
 
