@@ -1,7 +1,7 @@
 """Counting each topic's reports by period, by any column, or by the topics of a facet."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Self
 
@@ -40,6 +40,7 @@ class Census:
     repeated: int
     waiting: int
     estimates: Estimates
+    _by_period: dict[tuple[str, ...], Counts] = field(default_factory=dict, init=False)
 
     @classmethod
     def take(cls, session: Session, scope: Scope, by: str | None) -> Self:
@@ -83,6 +84,15 @@ class Census:
     def count(self, topic: Subject, groups: Sequence[Collection[int]], also: Subject | None = None) -> Counts:
         """Estimate how many reports of each group have the topic, and `also` another."""
         return self.estimates.count(topic.number, groups, also=also.number if also else None)
+
+    def count_groups(self, topic: Subject, names: Sequence[str]) -> Counts:
+        """Estimate a topic's reports in the named groups. Periods are counted once, for a breakdown and its alarms."""
+        groups, key = [self.of_group[name] for name in names], (topic.id, *names)
+        counts = self._by_period.get(key) or self.count(topic, groups)
+        # Alarms skip empty periods, so their draws then differ.
+        if self.by in PERIODS and all(groups):
+            self._by_period[key] = counts
+        return counts
 
     def dates(self, session: Session) -> tuple[str, str] | None:
         """Return the first and the last event date of the reports, or None if none has one."""
@@ -143,7 +153,8 @@ def break_down(session: Session, census: Census, topic: str | None, facet: str |
         if one is None or not estimated.issuperset(other.id for other in [one, *census.across]):
             return [(None, None, None)] * len(groups)
         crossed = [census.count(one, [census.reports], other) for other in census.across[:MOST_GROUPS]]
-        rows = (zip(its.estimate, its.low, its.high, strict=True) for its in crossed or [census.count(one, groups)])
+        counts = crossed or [census.count_groups(one, shown)]
+        rows = (zip(its.estimate, its.low, its.high, strict=True) for its in counts)
         return [tuple(round(value, 1) for value in row) for some in rows for row in some]
 
     facet, topics = in_facet(session, census.scope, facet) if facet else (None, census.scope.topics)

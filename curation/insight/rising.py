@@ -61,7 +61,7 @@ def raise_alarms(session: Session, census: Census, support: int) -> Alarms:
     if len(names) <= 1 or not topics:
         return alarms
     periods, foundings = [census.of_group[name] for name in names], _foundings(session)
-    counts = [census.count(topic, periods) for topic in topics]
+    counts = [census.count_groups(topic, names) for topic in topics]
     tests = compare_with_baselines((one.draws for one in counts), np.array(list(map(len, periods))), support)
 
     for row, column in sorted(np.argwhere(tests.signs).tolist(), key=lambda at: (-at[0], tests.q_values[*at], at[1])):

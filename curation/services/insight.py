@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sqlmodel import Session
+
 from curation.browsing.reports import found_reports
 from curation.browsing.results import FoundReport
 from curation.errors import InputError
@@ -60,16 +62,20 @@ class Insight:
             census = Census.take(session, Scope.read(session, status, topic), by)
             return break_down(session, census, topic_id(session, topic), facet)
 
+    def trends(
+        self, by: str | None = None, *, status: Status | None = None, topic: str | None = None, facet: str | None = None
+    ) -> tuple[Breakdown, Alarms | None]:
+        """Return a `breakdown`, and if it is of accepted topics over time, what is `rising`. Both take one count."""
+        with self._database.read() as session:
+            return _trends(session, Census.take(session, Scope.read(session, status, topic), by), topic, facet)
+
     def report(self, by: str | None = None, *, topic: str | None = None, facet: str | None = None) -> TrendReport:
         """Return a breakdown of the accepted topics, with their rises and falls and how well each is filed."""
-        from curation.insight.rising import raise_alarms
-
         with self._database.read() as session:
             census = Census.take(session, Scope.read(session, None, topic), by)
             if census.scope.status is not Status.ACCEPTED:
                 raise InputError(f"A trend report is of accepted topics. Accept {topic or 'one'} first.")
-            found = break_down(session, census, topic_id(session, topic), facet)
-            alarms = raise_alarms(session, census, SUPPORT) if found.by in PERIODS else None
+            found, alarms = _trends(session, census, topic, facet)
             dates = census.dates(session)
             rules = described(session, standing_rules(session, RuleKind.COLUMN, RuleKind.WORDING))
         shown = [one.topic_id for one in found.series if one.topic_id] + [one.id for one in census.across]
@@ -161,3 +167,11 @@ class Insight:
         with self._database.write() as session:
             replace_reference(session, texts)
         return reading.summary
+
+
+def _trends(session: Session, census: Census, topic: str | None, facet: str | None) -> tuple[Breakdown, Alarms | None]:
+    from curation.insight.rising import raise_alarms
+
+    found = break_down(session, census, topic_id(session, topic), facet)
+    can_rise = found.by in PERIODS and found.status is Status.ACCEPTED
+    return found, raise_alarms(session, census, SUPPORT) if can_rise else None

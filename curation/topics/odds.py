@@ -49,11 +49,11 @@ class Odds:
         if topics and (rows := session.exec(query.where(among(session, col(TopicOdds.report_id), ids.tolist()))).all()):
             stored = np.frombuffer(b"".join(packed for _, packed in rows), _STORED)
             sizes = [len(packed) // _STORED.itemsize for _, packed in rows]
-            row = np.repeat(np.searchsorted(ids, [id_ for id_, _ in rows]), sizes)
-            for id_ in home.keys() & set(np.unique(stored["topic"]).tolist()):
-                own = stored["topic"] == id_
-                cells = row[own], topics.index(home[id_])
-                values[cells] = np.fmax(values[cells], stored["log_odds"][own])
+            row_starts = np.repeat(np.searchsorted(ids, [id_ for id_, _ in rows]) * len(topics), sizes)
+            column_of = np.full(stored["topic"].max(initial=max(home)) + 1, -1, np.int32)
+            column_of[list(home)] = np.searchsorted(topics, list(home.values()))
+            wanted = (columns := column_of[stored["topic"]]) >= 0
+            np.fmax.at(values.ravel(), (row_starts + columns)[wanted], stored["log_odds"][wanted].astype(np.float32))
         return cls(ids, topics, values)
 
     def of(self, topic: int) -> Floats:

@@ -30,19 +30,18 @@ class RisingPageFilter(RisingFilter, Paging):
 @router.get("")
 def trends_page(request: Request, workspace: TheWorkspace, asked: Annotated[TrendsFilter, Query()]) -> Response:
     insight = workspace.insight
-    found = insight.breakdown(asked.by, status=asked.status, topic=asked.topic, facet=asked.facet)
-    in_time = found.by in PERIODS
+    found, alarms = insight.trends(asked.by, status=asked.status, topic=asked.topic, facet=asked.facet)
     return page(
         request,
         "insight/trends",
         asked=asked,
         found=found,
         series=page_of(found.series, asked.offset, asked.limit),
-        in_time=in_time,
+        in_time=found.by in PERIODS,
         counts=asked.counts or found.is_cross_table,
         chart=chart,
         facets=[facet.name for facet in workspace.steering.facets()],
-        alarms=insight.rising(found.by) if in_time and found.status == "accepted" else None,
+        alarms=alarms,
         groupings=insight.groupings(),
     )
 

@@ -124,6 +124,14 @@ def test_a_topic_rises_unless_its_reports_tell_of_one_event(workspace, checked):
     assert workspace.insight.breakdown(topic=topic.id).series[0].counts == [0, 0, 1]
 
 
+@pytest.mark.parametrize("later", ["2025-02-02", "2025-03-02"])
+def test_trends_are_the_breakdown_and_its_alarms_with_or_without_a_quiet_month(workspace, checked, later):
+    topic, insight = max(checked, key=lambda topic: topic.reports), workspace.insight
+    rewrite(workspace, date=lambda name: later if name in topic.report_ids else "2025-01-05")
+    assert insight.trends("month") == (insight.breakdown("month"), insight.rising("month"))
+    assert insight.trends("site") == (insight.breakdown("site"), None)
+
+
 def test_a_topic_does_not_rise_by_being_found(workspace, checked):
     topic = max(checked, key=lambda topic: topic.reports)
     rewrite(workspace, date=lambda name: "2025-03-02" if name in topic.report_ids else "2025-01-05")
