@@ -67,10 +67,12 @@ def gaps_page(request: Request, workspace: TheWorkspace, asked: asking.GapQuery)
     totals = {
         kind: gaps.total if kind is asked.kind and not asked.language else termbase.gaps(kind, limit=0).total
         for kind in kinds
+        # Duplicates have to be searched for, which takes too long for a tab's count.
+        if kind is not GapKind.DUPLICATES or kind is asked.kind
     }
     by_language = languages if asked.kind is GapKind.NO_EQUIVALENT else []
     lacking = {code: termbase.gaps(asked.kind, language=code, limit=0).total for code in by_language}
-    return page(request, "termbase/gaps", asked=asked, gaps=gaps, totals=totals, lacking=lacking)
+    return page(request, "termbase/gaps", asked=asked, gaps=gaps, kinds=kinds, totals=totals, lacking=lacking)
 
 
 @router.get("/history")
