@@ -7,6 +7,7 @@ the audit's checks correct that curve. Its constants were chosen on the three la
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -44,6 +45,9 @@ _SCATTER_PENALTY, _SCATTER_QUANTILES, _SCATTER_CAP = 4.5, (0.05, 0.5), 0.3
 # What is added to the log odds of a candidate's member, of a mention of a seed, and of a counter-example.
 _MEMBER_ODDS, _MENTION_ODDS, _COUNTER_ODDS = 0.4, 3.5, -3.0
 _ROWS_AT_ONCE = 512
+
+# What `_solve` returned for each topic, by all that it was trained on.
+type Solutions = dict[tuple[bytes, ...], tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,24 +90,29 @@ class Classifier:
     All topics are set against one background: a `sample` of the documents, and the members of `accepted` candidates.
     Its kernel matrix is inverted once, and a topic's examples are a small update of that inverse. A document that is
     learnt from gets the score that it would have had without itself, so old and new reports are measured alike.
+
+    Classifiers that share their `solutions` train each topic only once, while its examples stay the same.
     """
 
-    def __init__(self, documents: Documents, sample: Collection[int], accepted: Collection[int]) -> None:
-        self.ids, self._documents = documents.ids, documents
+    def __init__(
+        self,
+        documents: Documents,
+        sample: Collection[int],
+        accepted: Collection[int],
+        solutions: Solutions | None = None,
+    ) -> None:
+        self.ids, self._documents, self._solutions = documents.ids, documents, {} if solutions is None else solutions
         self._in_sample, self._in_background = self._among(sample), self._among({*sample, *accepted})
         self._centre = documents.vectors[self._in_sample].mean(axis=0)
         self._kernel, self._passage_kernel = self._kernels(self._in_background)
         unlabelled = min(_UNLABELLED_WEIGHT / self._in_sample.sum(), _MOST_FOR_UNLABELLED)
         self._weights = np.where(self._among(accepted), _OTHERS_WEIGHT, unlabelled)
-        square = self._kernel[rows := np.flatnonzero(self._in_background)]
-        square[np.diag_indices_from(square)] += 1 / self._weights[rows]
-        self._inverse: Floats = linalg.inv(square, assume_a="pos", overwrite_a=True)
-        self._nearest, self._nearness = _neighbours(self._kernel, rows)
+        self._nearest, self._nearness = _neighbours(self._kernel, np.flatnonzero(self._in_background))
 
     @classmethod
-    def of(cls, corpus: Corpus, sample: Collection[int], accepted: Collection[int]) -> Self:
+    def of(cls, corpus: Corpus, sample: Collection[int], accepted: Collection[int], solutions: Solutions) -> Self:
         """Build a classifier of a corpus. What it says of a report does not depend on which others come along."""
-        return cls(Documents.of(corpus, {*sample, *accepted}), sample, accepted)
+        return cls(Documents.of(corpus, {*sample, *accepted}), sample, accepted, solutions)
 
     def log_odds(self, examples: Examples) -> Doubles:
         """Return each document's log odds, as if no expert had filed that very document."""
@@ -129,10 +138,13 @@ class Classifier:
         """Return scores that are near 1 for what is like the topic's examples, and near 0 for what is like none."""
         extra = learnt & ~self._in_background
         rows = np.r_[np.flatnonzero(self._in_background), np.flatnonzero(extra)]
-        (kernel, passage_kernel), size = self._kernels(extra), len(self._inverse)
-        square = kernel[extra] + np.diag(1 / weights[extra])
-        noise_change = (1 / weights - 1 / self._weights)[self._in_background]
-        duals, diagonal = _solve(self._inverse, kernel[self._in_background], square, noise_change, is_positive[rows])
+        (kernel, passage_kernel), size = self._kernels(extra), self._kernel.shape[1]
+        key = tuple(one[rows].tobytes() for one in (self.ids, self._in_sample, extra, weights, is_positive))
+        if key not in self._solutions:
+            across, square = kernel[self._in_background], kernel[extra] + np.diag(1 / weights[extra])
+            noise_change = (1 / weights - 1 / self._weights)[self._in_background]
+            self._solutions[key] = _solve(self._inverse, across, square, noise_change, is_positive[rows])
+        duals, diagonal = self._solutions[key]
         scores = (self._kernel @ duals[:size] + kernel @ duals[size:]).astype(np.float64)
         fitted, scores[rows] = scores.copy(), is_positive[rows] - duals / diagonal
         own_part = fitted - scores
@@ -148,6 +160,13 @@ class Classifier:
             np.maximum.at(scores, owners, np.where(of_parts >= _TELLING_PASSAGE * typical, of_parts, -np.inf))
         above = np.maximum(scores / typical - _HALFWAY, 0)
         return np.asarray(scores / typical - above * (1 - (typical / _USUAL_TYPICAL) ** 2))
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        square = self._kernel[self._in_background]
+        square[np.diag_indices_from(square)] += 1 / self._weights[self._in_background]
+        inverse: Floats = linalg.inv(square, assume_a="pos", overwrite_a=True)
+        return inverse
 
     def _kernels(self, chosen: Mask) -> tuple[Floats, Floats]:
         """Return the similarities to the chosen documents: of all documents, and of the long ones' passages."""

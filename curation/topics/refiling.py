@@ -16,7 +16,7 @@ from curation.messages import Progress, silently
 from curation.settings import Settings
 from curation.text.corpus import Corpus
 from curation.text.stored import read_reports
-from curation.topics.classifier import Classifier, Examples, compete
+from curation.topics.classifier import Classifier, Examples, Solutions, compete
 from curation.topics.documents import Documents
 from curation.topics.examples import Background, read_examples, with_seeds
 from curation.topics.facets import exclusive_facets
@@ -44,7 +44,7 @@ type Filings = dict[int, list[tuple[int, float]]]
 class Refiling:
     """The input of one round of filing: the `reports` to file, and the examples of the `topics` to file them under.
 
-    `bases` and `last_change` say how far the topics had come when it was read.
+    `bases` and `last_change` say how far the topics had come when it was read. Rounds may share `solutions`.
     """
 
     corpus: Corpus
@@ -54,9 +54,10 @@ class Refiling:
     facets: list[set[int]]
     bases: dict[int, str]
     last_change: int
+    solutions: Solutions
 
     @classmethod
-    def read(cls, session: Session, reports: Set[int], topics: Set[int] | None = None) -> Self:
+    def read(cls, session: Session, reports: Set[int], topics: Set[int] | None, solutions: Solutions) -> Self:
         """Read the reports, and what is needed to file them under some accepted topics, or under all."""
         last_change = session.exec(select(func.max(TopicChange.id))).one() or 0
         facets = [facet for facet in exclusive_facets(session) if topics is None or facet & topics]
@@ -67,7 +68,8 @@ class Refiling:
         corpus = read_reports(session, needed, word_vectors=False)
         there = set(corpus.reports[0].tolist())
         now = {id_: basis for id_, basis in bases(session).items() if id_ in examples}
-        return cls(corpus, reports & there, with_seeds(session, examples, there), background, facets, now, last_change)
+        seeded = with_seeds(session, examples, there)
+        return cls(corpus, reports & there, seeded, background, facets, now, last_change, solutions)
 
     @cached_property
     def documents(self) -> Documents:
@@ -88,7 +90,7 @@ class Refiling:
         ids, topics = np.array(sorted(self.reports), np.int64), sorted(self.topics)
         if not (topics and self.reports):
             return Odds(ids, topics, np.zeros((len(ids), len(topics)), np.float32))
-        classifier = Classifier.of(self.corpus, self.background.sample, self.background.accepted)
+        classifier = Classifier.of(self.corpus, self.background.sample, self.background.accepted, self.solutions)
         rows = np.searchsorted(classifier.ids, ids)
         values = np.column_stack([classifier.log_odds(self.topics[topic])[rows] for topic in topics])
         for facet in map(sorted, self.facets):
@@ -124,7 +126,7 @@ def file_recent(database: Database, settings: Settings, batch_id: int) -> tuple[
         recent = {*session.exec(select(Report.id).where(Report.batch_id == batch_id))}
         recent.update(session.exec(earlier.limit(_REPORTS_AT_ONCE)))
     capture(database, settings, recent)
-    return _file(database, recent, None)
+    return _file(database, recent, None, {})
 
 
 def refile(
@@ -138,6 +140,7 @@ def refile(
     with database.read() as session:
         ids = session.exec(_finished().order_by(col(Report.id).desc())).all()
     topics, followed = None, dict[int, str]()
+    solutions: Solutions = {}
     for number, some in enumerate(batched(ids, _REPORTS_AT_ONCE)):
         with nullcontext() if locked else database.lock("ranking"):
             if not number:
@@ -145,7 +148,7 @@ def refile(
                     topics = None if everything else changed_topics(session)
                 capture(database, settings, set(some))
             progress("Filing reports", number * _REPORTS_AT_ONCE, len(ids))
-            refiling, filings = _file(database, set() if topics == set() else set(some), topics)
+            refiling, filings = _file(database, set() if topics == set() else set(some), topics, solutions)
             followed = followed or refiling.bases
             with database.write() as session:
                 store_filings(session, refiling, filings)
@@ -156,9 +159,11 @@ def refile(
     return len(ids)
 
 
-def _file(database: Database, reports: Set[int], topics: Set[int] | None) -> tuple[Refiling, Filings]:
+def _file(
+    database: Database, reports: Set[int], topics: Set[int] | None, solutions: Solutions
+) -> tuple[Refiling, Filings]:
     with database.read() as session:
-        refiling = Refiling.read(session, reports, topics)
+        refiling = Refiling.read(session, reports, topics, solutions)
     return refiling, refiling.file()
 
 

@@ -41,6 +41,15 @@ def test_a_stray_member_of_a_candidate_is_not_filed(documents):
     assert filed(documents, Examples(proposed={*range(8), 30})) - {60} == {*range(10)}
 
 
+def test_shared_solutions_serve_other_reports_until_the_examples_change(documents):
+    sample, solutions, first = range(0, 60, 2), {}, Examples(proposed={0, 1, 2, 3})
+    Classifier(documents.only({*sample, 1, 3, 59}), sample, (), solutions).log_odds(first)
+    for examples, trained in ((first, 1), (Examples(proposed={0, 1, 2, 3}, mentioning={10}), 2)):
+        odds = Classifier(documents, sample, (), solutions).log_odds(examples)
+        assert len(solutions) == trained
+        assert odds == pytest.approx(Classifier(documents, sample, ()).log_odds(examples), abs=1e-4)
+
+
 def test_a_report_gets_the_score_that_it_would_have_had_without_itself():
     random = np.random.default_rng(0)
     points = random.normal(size=(12, 5))
