@@ -135,6 +135,10 @@ def _specific(evidence: Evidence, tree: list[Edge]) -> Iterator[Group]:
 
     A report that is left alone stays with one that it cites or stands out with.
     """
+    if len(tree) == 1:
+        # Most clusters are pairs, which have nothing to divide.
+        yield Group(RecurrenceKind.RECURRING, tree)
+        return
     if len(tree) >= _MOST_COMPARED:
         for stronger in clusters(tree[: len(tree) * 3 // 4], np.inf):
             yield from _specific(evidence, stronger)
