@@ -82,6 +82,8 @@ class Estimates:
 
     def __init__(self, reports: Integers, beliefs: Mapping[int, _Belief]) -> None:
         self.reports, self._beliefs = reports, beliefs
+        self._row_of = np.zeros(reports.max(initial=0) + 1, np.int64)
+        self._row_of[reports] = np.arange(len(reports))
 
     @classmethod
     def read(cls, session: Session, topic_ids: Iterable[int], counted_as: Mapping[int, int] | None = None) -> Self:
@@ -111,15 +113,16 @@ class Estimates:
         probability, filed = belief.probability, belief.filed
         if also is not None and also != topic:
             probability, filed = probability * self._beliefs[also].probability, filed & self._beliefs[also].filed
-        rows = np.searchsorted(self.reports, np.fromiter(chain.from_iterable(groups), np.int64))
+        rows = self._row_of[np.fromiter(chain.from_iterable(groups), np.int64)]
+        probability, filed, proposed = probability[rows], filed[rows], belief.proposed[rows]
         group = np.repeat(np.arange(len(groups)), [len(one) for one in groups])
-        estimate = np.bincount(group, probability[rows], len(groups))
+        estimate = np.bincount(group, probability, len(groups))
         random = np.random.default_rng(topic)
         errors, of_groups = _draw_errors(belief.checked, random), random.normal(0, _GROUP_ERROR, (DRAWS, len(groups)))
-        draws = np.tile(np.bincount(group, filed[rows], len(groups)).astype(np.int64), (DRAWS, 1))
-        doubtful = (probability[rows] > 0) & (probability[rows] < 1)
-        for sign, chosen in ((1, doubtful & ~filed[rows]), (-1, doubtful & filed[rows])):
-            terms = error_terms(_log_odds(probability[rows[chosen]]), belief.proposed[rows[chosen]])
+        draws = np.tile(np.bincount(group, filed, len(groups)).astype(np.int64), (DRAWS, 1))
+        doubtful = (probability > 0) & (probability < 1)
+        for sign, chosen in ((1, doubtful & ~filed), (-1, doubtful & filed)):
+            terms = error_terms(_log_odds(probability[chosen]), proposed[chosen])
             mean, squares = _moments_of_mistakes(terms, group[chosen], len(groups), errors, sign)
             # The binomial distribution with the same mean and variance as the sum of the reports' own chances.
             trials = np.maximum(np.round(mean**2 / np.maximum(squares, _TINY)), np.ceil(mean)).astype(np.int64)
@@ -221,19 +224,18 @@ def _moments_of_mistakes(
 ) -> tuple[Doubles, Doubles]:
     """Sum each group's chances of being missed (`sign` 1) or filed wrongly (-1), and their squares, for each draw."""
     classes, class_at = _in_classes(terms)
-    sizes = np.zeros((len(classes), groups))
-    np.add.at(sizes, (class_at, group), 1)
+    sizes = np.bincount(class_at * groups + group, minlength=len(classes) * groups).reshape(len(classes), groups)
     chances = probabilities(sign * (classes[:, 1] + errors @ classes.T))
     return chances @ sizes, chances**2 @ sizes
 
 
 def _in_classes(terms: Doubles) -> tuple[Doubles, Integers]:
     """Gather reports with like error terms, and return the classes' mean terms and each report's class."""
-    keys = 2 * np.round(terms[:, 1] / _CLASS_WIDTH) + terms[:, 2]
-    _, firsts, class_at = np.unique(keys, return_index=True, return_inverse=True)
-    classes = terms[firsts]
-    classes[:, 1] = np.bincount(class_at, terms[:, 1]) / np.bincount(class_at)
-    return classes, class_at
+    keys = (2 * np.round(terms[:, 1] / _CLASS_WIDTH) + terms[:, 2]).astype(np.int64)
+    # Log odds are bounded, so there are few keys, and counting them is far quicker than sorting.
+    sizes = np.bincount(keys := keys - keys.min(initial=0))
+    class_at = (np.cumsum(sizes > 0) - 1)[keys]
+    return np.column_stack([np.bincount(class_at, one) for one in terms.T]) / sizes[sizes > 0, None], class_at
 
 
 def _checks_to_halve(belief: _Belief, doubt: Doubles) -> int | None:
