@@ -57,6 +57,8 @@ def test_the_routes(service):
     assert client.post("/api/termbase/suggestions", json=refusal | {"reply": "refuse"}).json()["change"] is None
     assert refusal["suggestion"] not in client.get("/api/termbase/suggestions", params={"concept": "d/1"}).text
     assert client.get("/api/termbase/enrich").json()["total"] == client.get("/api/termbase/gaps").json()["total"] == 2
+    assert "Likely duplicates<" in client.get("/termbase/gaps").text
+    assert "Likely duplicates (" in client.get("/termbase/gaps?kind=duplicates").text
     assert client.patch("/api/concepts/d%2F1", json={"broader": [door], "version": 1}).status_code == 200
     assert client.patch("/api/concepts/d%2F1", json={"broader": [], "version": 1}).status_code == 409
     assert client.get(f"/api/concepts/{door}").json()["narrower"] == [{"id": "d/1", "name": "fire barrier door"}]
