@@ -76,7 +76,7 @@ def service(folder: Path, unseen: list[bytes]) -> None:
             jobs[f"A batch of {SMALL_BATCH} reports"].append(_job(running, running.jobs.ingest([file])))
         seconds = {name: median(taken[1:]) for name, taken in jobs.items()}
         _rest(running)
-        for address in [*_routes(client, values), *_pages(client)]:
+        for address in [*_routes(client, values), *pages(client)]:
             answers = [client.get(address) for _ in range(_ROUNDS)]
             seconds[f"{answers[0].status_code} {address}"] = median(one.elapsed.total_seconds() for one in answers)
     _show(seconds)
@@ -122,7 +122,7 @@ def _routes(client: httpx.Client, values: dict[str, str]) -> Iterator[str]:
                 yield address
 
 
-def _pages(client: httpx.Client) -> list[str]:
+def pages(client: httpx.Client) -> list[str]:
     """One of each kind that links lead to."""
     addresses, seen = ["/"], set()
     for address in addresses:
