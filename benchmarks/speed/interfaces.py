@@ -12,6 +12,7 @@ from statistics import median
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
+from fastapi.testclient import TestClient
 
 from api.jobs.client import Job
 from benchmarks.clients import client_of
@@ -122,7 +123,7 @@ def _routes(client: httpx.Client, values: dict[str, str]) -> Iterator[str]:
                 yield address
 
 
-def pages(client: httpx.Client) -> list[str]:
+def pages(client: httpx.Client | TestClient) -> list[str]:
     """One of each kind that links lead to."""
     addresses, seen = ["/"], set()
     for address in addresses:
