@@ -24,6 +24,7 @@ from curation.termbase.verdicts import follow_verdicts
 from curation.terms.listed import mark_listed
 from curation.terms.lookup import id_of
 from curation.terms.variants import read_variants
+from curation.text.folding import fold, unaccented
 from curation.text.masking import BLOCK
 from curation.text.search import index, unindex, unpack_ids
 from models.bulk import among, insert_all, select_in, update_all
@@ -90,6 +91,9 @@ def _moves(session: Session, changed: Mapping[int, str], votes: _Votes) -> dict[
     query = select(Term.id, Term.text, Term.status, Term.decision_id)
     for id_, written, status, decision_id in select_in(session, query, col(Term.id), sorted(found)):
         text, language = spelt.get(id_, written) if decision_id else written, found[id_]
+        # But a citation form made in the old language may be another word in the new: secour, for secours.
+        if fold(unaccented(text).lower(), language) != fold(unaccented(written).lower(), language):
+            text = written
         if BLOCK not in text:
             # An imported termbase accepts a term only in the language that it gives.
             verdict = status if decision_id or status is Status.DISPUTED else Status.PENDING
@@ -251,19 +255,19 @@ def _move_in_concepts(session: Session, moves: Mapping[int, _Move]) -> None:
 
 def _with_languages(entry: Entry, moves: Mapping[int, _Move]) -> Entry:
     """Return the entry with its moved terms, and the definitions that are worded like them, in their new language."""
-    moved = {
-        at: move.language for at, term in enumerate(entry.terms) if (move := moves.get(id_of(term.text, term.code)))
-    }
+    moved = {at: move for at, term in enumerate(entry.terms) if (move := moves.get(id_of(term.text, term.code)))}
     terms = dict(one for one in enumerate(entry.terms) if one[0] not in moved)
-    for at, language in moved.items():
-        term = replace(entry.terms[at], language=language)
+    for at, move in moved.items():
+        text, language = entry.terms[at].text, move.language
+        term = replace(entry.terms[at], text=text if id_of(text, language) == move.id else move.text, language=language)
         has_preferred = any((one.code, one.status) == (language, TermStatus.PREFERRED) for one in terms.values())
         # A terminologist may have added it in its own language already.
         if all((one.code, one.text) != (language, term.text) for one in terms.values()):
             is_rival = has_preferred and term.status is TermStatus.PREFERRED
             terms[at] = replace(term, status=TermStatus.ADMITTED) if is_rival else term
+    languages = {move.language for move in moved.values()}
     definitions = [
-        replace(one, language=found) if one.language and (found := detect(one.text)) in moved.values() else one
+        replace(one, language=found) if one.language and (found := detect(one.text)) in languages else one
         for one in entry.definitions
     ]
     return replace(entry, terms=[terms[at] for at in sorted(terms)], definitions=definitions)

@@ -12,9 +12,10 @@ from curation.learning.log import check_wording
 from curation.learning.versions import make_outdated
 from curation.results import Recorded
 from curation.review import terms as term_decisions
-from curation.review.submissions import passed_over, submit
+from curation.review.submissions import passed_over, submit, was_submitted
 from curation.review.topics import record_topics
-from curation.terms.lookup import moved_terms
+from curation.terms.lookup import id_of, moved_terms
+from curation.text.languages import language_code
 from curation.text.masking import Mask
 from curation.topics import decisions as topic_decisions
 from models.reviewing import Alias, MovedTerm
@@ -43,15 +44,26 @@ def record(session: Session, answers: list[Answer]) -> Recorded:
 
 def _with_present_ids(session: Session, answers: list[Answer]) -> list[Answer]:
     """Return the answers, in which a term that has since taken another language is named as it is now."""
-    moved = moved_terms(session, (one.candidate for one in answers if one.candidate and one.kind is Kind.TERM))
+    named = [(one.candidate or _spelled_id(one)) if one.kind is Kind.TERM else None for one in answers]
+    moved = moved_terms(session, filter(None, named))
 
     def renamed(answer: Answer, to: MovedTerm) -> Answer:
+        # A spelling names the old language's term, unless its table is one from before that is submitted again.
+        if not (answer.candidate or was_submitted(session, answer, to.new_id)):
+            return answer
         # The analysis in its own language may not have found it.
         if answer.term and session.get(Term, to.new_id) is None:
             return replace(answer, candidate=None, language=to.language)
         return replace(answer, candidate=public_id(Kind.TERM, to.new_id), term=None, language=None)
 
-    return [renamed(one, moved[one.candidate]) if one.candidate in moved else one for one in answers]
+    return [renamed(one, moved[id_]) if id_ in moved else one for one, id_ in zip(answers, named, strict=True)]
+
+
+def _spelled_id(answer: Answer) -> str | None:
+    """Return the id of the term that a table's row gives by its spelling and language."""
+    if answer.origin and answer.term and answer.language and (language := language_code(answer.language)):
+        return public_id(Kind.TERM, id_of(answer.term, language))
+    return None
 
 
 def _masked(answer: Answer, mask: Mask) -> Answer:

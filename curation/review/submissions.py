@@ -62,6 +62,13 @@ def submit(session: Session, answers: list[Answer]) -> tuple[list[Answer], list[
     return [one for one in answers if id(one) not in repeated], [one for one in answers if id(one) in repeated]
 
 
+def was_submitted(session: Session, answer: Answer, candidate_id: int) -> bool:
+    """Tell whether the table that the answer came in has had a row about this term."""
+    query = select(SubmittedRow).where(SubmittedRow.candidate_id == candidate_id, SubmittedRow.kind == Kind.TERM)
+    origins = ["", _digest(answer.origin)] if answer.origin else []
+    return session.exec(query.where(col(SubmittedRow.origin).in_(origins))).first() is not None
+
+
 def _note_file(session: Session, aliases: Aliases, file: TableFile, name: str, settles: bool) -> bool:
     """Note who submitted the file under which name. Return false instead if it is a copy of one submitted before.
 

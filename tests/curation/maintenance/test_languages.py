@@ -11,7 +11,7 @@ from models.vocabulary import Kind, Status, Verdict
 
 REPORTS = {
     "fr-1": "La pompe à chaleur est en panne. Le cheval a perdu un fer, et la corrosion gagne la vanne.",
-    "fr-2": "Les chevaux passent devant la pompe à chaleur, dont la garniture fuit depuis la révision.",
+    "fr-2": "Les chevaux passent devant la pompe à chaleur, dont la garniture de secours fuit depuis la révision.",
     "en-1": "The corrosion of the strainer was found by an operator during the night shift.",
 }
 DEFINITION = "Appareil qui transfère la chaleur d'un milieu froid vers un milieu chaud."
@@ -77,14 +77,20 @@ def test_a_rebuild_gives_released_reports_their_language_and_loses_no_decision(m
     assert [now.get((one, "fr")) for one in ("vanne", "panne", "cheval")] == [Status.ACCEPTED, None, None]
 
 
-def test_a_wrong_language_is_corrected_and_can_be_set_back(mistaken):
+def test_a_wrong_language_is_corrected_and_can_be_set_back(mistaken, write):
     workspace, ids = mistaken
+    table = write("decisions.csv", [{"term": "secours", "language": "en", "decision": "accept"}])
+    workspace.decide(Kind.TERM, table, "bob")
     workspace.settings = workspace.settings.model_copy(update={"encoder": workspace.settings.encoder})
     before = decided(workspace)
     assert workspace.keeping.set_language("French", ["fr-1", "fr-2"]) == ["Gave 2 reports the language French."]
     assert workspace.browse.languages() == {"fr": 2, "en": 1}
     assert decided(workspace)["pompe à chaleur", "fr"] is Status.ACCEPTED
     assert workspace.term(ids["vanne"]).language == "fr"
+    # Its English citation form had lost the s.
+    (concept,) = workspace.termbase.meanings(workspace.term(ids["secours"]).id)
+    assert [(one.text, one.code) for one in workspace.termbase.concept(concept.id).entry.terms] == [("secours", "fr")]
+    assert workspace.decide(Kind.TERM, table, "bob").new == 0
     workspace.keeping.set_language("en", batch="a")
     assert decided(workspace) == before
     assert workspace.term(ids["vanne"]).id == ids["vanne"]
