@@ -9,6 +9,7 @@ from typing import Any
 from sqlmodel import Session, col, func, select
 
 from curation.errors import InputError
+from curation.text.compounds import compound_parts
 from curation.text.languages import ENGLISH, LANGUAGES, language_code, language_name, listed_function_words
 from curation.text.stop_words import STOP_WORDS
 from models.tables import Report
@@ -45,6 +46,10 @@ def languages_of(reports: Sequence[tuple[str, str, str]], usual: str = ENGLISH) 
         together = " ".join(texts[:: 1 + sum(map(len, texts)) // _LOOKED_AT])
         if language := detect(together) or _of_shorthand(_words(together), usual):
             votes[file] = Counter({language: len(texts)}) + votes[file]
+    # Near languages share most words of a short row, which then takes its file's.
+    for at, ((file, text, given), language) in enumerate(zip(reports, found, strict=True)):
+        if language and not given and _fits_as_well(text, commonest := votes[file].most_common(1)[0][0], language):
+            found[at] = commonest
     in_all = sum(votes.values(), Counter[str]()) or Counter([usual])
     return [one or (votes[file] or in_all).most_common(1)[0][0] for one, (file, *_) in zip(found, reports, strict=True)]
 
@@ -110,6 +115,14 @@ def taken_for_english(session: Session) -> str | None:
     return f"Reports in {', '.join(map(language_name, foreign))} were analysed as English." if foreign else None
 
 
+def _fits_as_well(text: str, language: str, found: str) -> bool:
+    """Tell whether another language's dictionary confirms the text, and no less than that of the one `found`."""
+    if language == found:
+        return False
+    other, own = (_known_share(_words(text), code) or 0 for code in (language, found))
+    return other >= max(own, _KNOWN_SHARE)
+
+
 def _of_shorthand(words: list[str], usual: str) -> str | None:
     """Return the language of words that no dictionary confirms: English, or the `usual` one if it has more of them."""
     if _size(words) < _FEWEST_BYTES:
@@ -134,11 +147,14 @@ def _foreign_words() -> list[set[str]]:
 
 
 def _known_share(words: list[str], language: str) -> float | None:
-    """Return the share of the words that a language's dictionary has, or None if simplemma has none for it."""
+    """Return the share of the words that a language's dictionary has, whole or in parts. None if it has none."""
     from simplemma import is_known
 
+    def knows(word: str) -> bool:
+        return is_known(word, language, low_memory=language not in LANGUAGES) or bool(compound_parts(word, language))
+
     try:
-        return sum(is_known(word, language, low_memory=language not in LANGUAGES) for word in words) / len(words)
+        return sum(map(knows, words)) / len(words)
     except ValueError:
         return None
 

@@ -38,6 +38,16 @@ def test_a_short_row_takes_its_files_language(write):
     assert languages(write("b.csv", [{"text": text} for text in short])) == ["de"] * 4
 
 
+def test_work_orders_made_of_compounds_are_german(write):
+    texts = ["Kühlwasserpumpe Kupplungsschutz Befestigungsschraube lose", "Hydraulikaggregat Rücklauffilter defekt"]
+    assert languages(write("a.csv", [{"text": text} for text in texts])) == ["de", "de"]
+
+
+def test_a_row_that_two_languages_could_have_takes_its_files(write):
+    texts = [TEXTS["es"], f"{TEXTS['es']} Otra vez.", "Revisar motor de ventilador de torre por alta temperatura"]
+    assert languages(write("a.csv", [{"text": text} for text in (*texts, TEXTS["pt"])])) == ["es", "es", "es", "pt"]
+
+
 def test_shorthand_stays_english_beside_a_french_row(write):
     file = write("a.csv", [{"text": text} for text in (TEXTS["fr"], *SHORTHAND)])
     assert languages(file) == ["fr", "en", "en", "en", "en"]
