@@ -18,7 +18,7 @@ from curation.ids import term_id
 from curation.termbase.synonyms import synonym_groups
 from curation.text.corpus import Corpus, content_words
 from curation.text.folding import fold, lemma
-from curation.text.languages import language_name
+from curation.text.languages import ENGLISH, language_name
 from curation.text.passages import Floats, Integers
 from curation.text.stop_words import stop_words
 from curation.text.stored import read_reports
@@ -103,8 +103,8 @@ def read_concepts(session: Session) -> dict[str, str]:
     meanings = select(Meaning.short, Meaning.long).order_by(col(Meaning.count), col(Meaning.long_id))
     for short, long in session.exec(meanings):
         concepts |= dict.fromkeys([_key(short), _key(long)], _key(long))
-    for group in synonym_groups(session):
-        keys = sorted(map(_key, group))
+    for language, group in synonym_groups(session):
+        keys = sorted(_key(text, language) for text in group)
         concepts |= dict.fromkeys(keys, max(keys, key=len))
     return concepts
 
@@ -142,5 +142,5 @@ def _implied(key: str, concept: str, language: str) -> list[int]:
     return [_hashed(term) for term in [*words, *[concept] * (" " in concept)]]
 
 
-def _key(text: str) -> str:
-    return fold(text).lower()
+def _key(text: str, language: str = ENGLISH) -> str:
+    return fold(text, language).lower()

@@ -12,12 +12,13 @@ from models.bulk import select_in
 from models.termbase import Designation
 
 
-def synonym_groups(session: Session) -> list[list[str]]:
-    """Return each concept's terms in each language in which it has several. One with two meanings is in two groups."""
+def synonym_groups(session: Session) -> list[tuple[str, list[str]]]:
+    """Return each language in which a concept has several terms, with them. One with two meanings is in two groups."""
     several = select(Designation.concept_id).group_by(col(Designation.concept_id)).having(func.count() > 1)
     query = select(Designation.concept_id, Designation.language, Designation.text)
     rows = groupby(sorted(session.exec(query.where(col(Designation.concept_id).in_(several)))), lambda row: row[:2])
-    return [group for _, of_concept in rows if len(group := list(dict.fromkeys(row[2] for row in of_concept))) > 1]
+    groups = ((language, list(dict.fromkeys(row[2] for row in own))) for (_, language), own in rows)
+    return [(language, terms) for language, terms in groups if len(terms) > 1]
 
 
 def synonyms_of(session: Session, texts: Iterable[str], language: str = ENGLISH) -> dict[str, list[str]]:

@@ -74,7 +74,7 @@ def test_a_split_gives_a_term_two_meanings(empty, termbase, editor, add):
     with pytest.raises(InputError, match=f"several concepts.*{old}.*{new}"):
         termbase.concept("PM")
     with empty.database.read() as session:
-        assert synonym_groups(session) == [["PM", "project manager"], ["PM", "planned maintenance"]]
+        assert synonym_groups(session) == [("en", ["PM", "project manager"]), ("en", ["PM", "planned maintenance"])]
         assert synonyms_of(session, ["pm", "pump"]) == {"pm": ["planned maintenance", "project manager"]}
 
 
