@@ -12,7 +12,7 @@ from curation.ids import term_id
 from curation.terms.abbreviations import language_by_id
 from curation.terms.variants import read_variants, whole
 from curation.text.folding import fold, fold_word, split_words, unaccented
-from curation.text.inflection import singulars
+from curation.text.inflection import is_adjective, singulars
 from curation.text.languages import ENGLISH, language_of
 from curation.text.rejoining import is_known
 from curation.text.stop_words import function_words
@@ -42,6 +42,8 @@ _KEPT_PLURAL = re.compile(
     r"(?i)\b(?:arms|axes|bases|bellows|customs|damages|goods|leaves|lives|mains|media|pliers|premises|proceeds|"
     r"statistics|tailings|tongs|works)(?= (?:of|for|to|in|on|against) |$)"
 )
+# An adjective with the ending of any case: elektrischen, persönlicher.
+_DECLINED = re.compile(r"(\w+e)[nr]?")
 # A name has its capitals in at least this share of its uses.
 _NEARLY_ALWAYS = 0.8
 # A phrase that has capitals this often, and whose words never go without, does not owe them to a heading.
@@ -129,11 +131,20 @@ def _in_dictionary_case(found: re.Match[str], spellings: Counter[str], language:
 
 
 def _uninflected(text: str, language: str) -> str:
-    """Return a single word in its base form. A phrase stays as it is, since its adjectives need the noun's gender."""
-    start, hyphen, word = text.rpartition("-")
-    if " " in text or not word[1:].islower():
+    """Return a word in its base form. A phrase's adjectives need their noun's gender, so it stays unless that shows."""
+    *before, last = text.split()
+    start, hyphen, word = last.rpartition("-")
+    if not word[1:].islower():
         return text
-    return start + hyphen + word[0] + fold_word(word, language)[1:]
+    base, feminine = fold_word(word, language), language_of(language).feminine
+    if word.istitle() and base != word.lower() and is_adjective(base, language):
+        # A noun made of one keeps an ending: Sicherheitsbeauftragte.
+        base, feminine = base + "e", ""
+    adjectives = [_DECLINED.fullmatch(one) for one in before if one not in function_words(language)]
+    if before and not (feminine and re.fullmatch(feminine, base) and word.istitle()):
+        return text
+    stems = [found[1] for found in adjectives if found and found[1].islower()]
+    return " ".join([*stems, start + hyphen + word[0] + base[1:]]) if len(stems) == len(before) else text
 
 
 def _romance_singular(text: str, language: str) -> str:

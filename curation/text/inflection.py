@@ -15,6 +15,8 @@ _SHORTEST_STEM, _SHORTEST_HEAD = 3, 4
 _RARER_SINGULAR = 0.5
 # A base form may have one of its own: éoliennes, éolienne, éolien.
 _MOST_STEPS = 3
+# No noun or verb takes this ending in German.
+_ONLY_DECLINED = "em"
 
 
 @lru_cache(maxsize=2**18)
@@ -70,8 +72,15 @@ def _uninflected(word: str, language: str) -> str:
         heads = (word[at:] for at in range(_SHORTEST_STEM, len(word) - _SHORTEST_HEAD + 1) if row.compounds)
         if head := next((head for head in heads if is_known(head, language)), None):
             return word.removesuffix(head) + base_form(head, language)
-        # Only a plural in -s is plain without a dictionary.
+        # The general frequencies have many words that the dictionary lacks: scambiatori, scambiatore.
+        least = max(zipf(word, language) - _RARER_SINGULAR, 0)
+        forms = {one: zipf(one, language) for one in singulars(word, language) if len(one) > _SHORTEST_HEAD}
+        if row.plural and (used := [one for one in forms if forms[one] > least]):
+            return max(used, key=forms.__getitem__)
+        # Only a plural in -s is plain without either.
         return word.removesuffix("s") if "s" in row.endings.split() and not re.search("[sui]s$", word) else word
+    if row.capitalises_nouns and (declined := _declined(word, language)):
+        return declined
     # Any German infinitive is also a noun that inflects, but a plural is far likelier: die Pumpen, das Pumpen.
     if not (row.capitalises_nouns and _is_infinitive(word, language)) and is_base_form(word, language):
         return word
@@ -80,7 +89,31 @@ def _uninflected(word: str, language: str) -> str:
         own = [one for one in singulars(word, language) if row.plural and is_known(one, language)]
         is_apart = own and lemma not in own and len(own[0]) >= len(lemma) and _lemma(own[0], language) == own[0]
         return own[0] if is_apart else lemma.lower()
+    # A verb may be made from the word, which then has no ending: buis, buizen.
+    if row.compounds and not row.capitalises_nouns and word in _stems(lemma, language):
+        return word
     return next((stem for stem in _stems(word, language) if _is_stem(stem, word, language)), word)
+
+
+def is_adjective(base: str, language: str) -> bool:
+    """Tell whether a base form is an adjective's or a participle's, in a language that declines them."""
+    return LANGUAGES[language].capitalises_nouns and base_form(base + _ONLY_DECLINED, language) == base
+
+
+def _declined(word: str, language: str) -> str | None:
+    """Return the adjective of a word that the dictionary takes for a verb, or for a noun made of one: geprüfte."""
+
+    def declines(stem: str) -> bool:
+        return stem + _ONLY_DECLINED in inflected_forms(stem, language)
+
+    participles = (
+        stem
+        for stem in _stems(word, language)
+        if word.startswith(stem + "e")
+        and (verb := simplemma.lemmatize(stem, language)) != stem
+        and _is_infinitive(verb, language)
+    )
+    return next(filter(declines, [word] * _is_infinitive(word, language) + [*participles]), None)
 
 
 def _is_infinitive(lemma: str, language: str) -> bool:

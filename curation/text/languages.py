@@ -25,7 +25,8 @@ class Language:
     `infinitive`, `participle`, `adjective` and `plural` are patterns for how such words end. `endings` mark number,
     gender and case, each with what replaces it after a colon, and are tried in order where the dictionary gives a verb
     or nothing. A language has `compounds` if it writes them as one word, and `links` if it joins nouns by a preposition
-    and puts adjectives after them. Only such a language needs `plural`.
+    and puts adjectives after them. Only such a language needs `plural`. Where adjectives have cases, `feminine` is a
+    pattern for the nouns before which they are cited with -e.
 
     `negation` is a pattern for what denies the noun after it. The `glossary` has one for each English word that the
     patterns for dates, times and references look for. The first that matches counts. `headings` has one for
@@ -45,6 +46,7 @@ class Language:
     participle: str = ""
     adjective: str = ""
     plural: str = ""
+    feminine: str = ""
     endings: str = ""
     compounds: bool = False
     capitalises_nouns: bool = False
@@ -81,6 +83,7 @@ LANGUAGES = {
         infinitive="[elr]n",
         participle="(?:nd|t|en)e[mnrs]?",
         adjective="(?:lich|isch|ig|bar)(?:e[mnrs]?)?",
+        feminine="(?!.*(?:ge[a-zä]{3,6}e|ende|auge|sprung|schwung)$).*(?:ung|[hk]eit|schaft|ion|tät|ik|[ae]nz|tur|e)",
         endings="en em er es e n s",
         compounds=True,
         capitalises_nouns=True,
@@ -106,7 +109,7 @@ LANGUAGES = {
         participle="[ai]d[ao]s?|ntes?",
         adjective="(?:ic|iv|os)[ao]s?|bles?",
         plural="s",
-        endings="s es ces:z ada:ado ida:ido",
+        endings="ones:ón s es ces:z ada:ado ida:ido",
         links="de a",
         headings=_glossary("date=fecha(?: del (?:evento|informe))?; title=t[íi]tulo; site=planta"),
         negation="(?:sin|ning[uú]na?|ni|no hay|no hubo|no se (?:observ|detect)(?:ó|aron))(?: (?:signos|indicios) de)?",
@@ -157,7 +160,7 @@ LANGUAGES = {
         participle="[aiu]t[aeio]|nt[ei]",
         adjective="(?:ic|iv|os)[aeio]|bil[ei]",
         plural="[ei]",
-        endings="che:ca ghe:ga chi:co ghi:go ata:ato ate:ato e:a i:o i:e",
+        endings="che:ca ghe:ga chi:co ghi:go ata:ato ate:ato e:a ge:gia ce:cia i:o i:e",
         links="di d' a da",
         headings=_glossary("date=data(?: evento)?; title=titolo|oggetto; site=sito|impianto"),
         negation="(?:nessun[ao]?|senza|né|assenza d[i'])(?: (?:segn[oi]|tracc(?:ia|e)) d[i'])?",
@@ -177,10 +180,10 @@ LANGUAGES = {
         "wanneer nadat zodat hoewel want",
         adverbs="niet zeer",
         auxiliaries="zijn is was hebben heeft worden wordt werd zullen zal kunnen kan moeten moet mogen mag",
-        infinitive="en|aan",
+        infinitive="(?<!e)en|(?:g|st|sl)aan",
         participle="[dt]e|ge.+[dnt]",
         adjective="(?:lijk|isch|ig)e?|baar|bare|ele",
-        endings="'s en s e",
+        endings="'s zen:s ven:f en s e",
         compounds=True,
         headings=_glossary("title=titel|onderwerp; site=locatie"),
         negation="geen(?: (?:sporen|tekenen) van)?|zonder|noch",
@@ -203,7 +206,7 @@ LANGUAGES = {
         participle="[ai]d[ao]s?|ntes?",
         adjective="(?:ic|iv|os)[ao]s?|vel|veis",
         plural="s",
-        endings="ões:ão ais:al ns:m s es ada:ado ida:ido",
+        endings="ões:ão ais:al éis:el veis:vel óis:ol ns:m s es ada:ado ida:ido",
         links="de a",
         headings=_glossary("date=data(?: do evento)?; title=t[íi]tulo|assunto"),
         negation="(?:sem|nenhuma?|nem|não (?:há|houve))(?: (?:sinais|indícios) de)?",
