@@ -5,6 +5,7 @@ The patterns are English, and are not tried on another language.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from curation.text.languages import ENGLISH
@@ -91,6 +92,7 @@ def defining_cue(sentence: Sentence, language: str) -> str | None:
     return next(fitting, None) if language == ENGLISH else None
 
 
+@lru_cache(maxsize=2**13)
 def flaws(sentence: Sentence, language: str) -> dict[str, float]:
     """Return what makes a sentence a poor one to quote, after GDEX (Kilgarriff and others, 2008), each from 0 to 1."""
     text = str(sentence)

@@ -1,11 +1,14 @@
 """How one language's reports use its likeliest terms, as vectors that can be compared with another language's."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 from sqlmodel import Session, col, select
 
 from curation.reports.language import report_languages
+from curation.termbase.cache import Cache
 from curation.terms.places import read_places
 from curation.terms.sightings import latest
 from curation.terms.vectors import ContextVectors
@@ -16,7 +19,8 @@ from models.bulk import among, select_in
 from models.tables import Passage, Report, Sighting, Term
 from models.vocabulary import Status
 
-# Of each status. The best 8,000 pending candidates had 94% of the equivalents in the corpora of docs/figures.md.
+# This many of those not rejected, and of the accepted. The best 8,000 pending candidates had 94% of the equivalents
+# in the corpora of docs/figures.md.
 _MOST_TERMS = 10_000
 # Only the reports of this many of the newest passages are compared with another language's.
 _MOST_PASSAGES = 2000
@@ -30,22 +34,15 @@ class Profiles:
     `vectors` are means of the word vectors in context. `rates` are uses for each report.
     """
 
-    def __init__(self, session: Session, language: str) -> None:
-        reports = report_languages(session).get(language, 1)
-        query = (
-            latest().add_columns(Term.text, Term.score, col(Term.count).label("uses")).where(Term.language == language)
-        )
-        best = query.order_by(col(Term.score).desc(), col(Term.id)).limit(_MOST_TERMS)
-        terms = [
-            row for one in (Status.ACCEPTED, Status.PENDING) for row in session.execute(best.where(Term.status == one))
-        ]
-        self.ids, self.texts = [term.term_id for term in terms], [term.text for term in terms]
-        self.rows = {id_: row for row, id_ in enumerate(self.ids)}
-        self.scores = np.array([term.score for term in terms])
-        self.rates = np.array([max(term.uses, 1) / reports for term in terms])
-        if terms:
-            self.vectors = _centred(ContextVectors(read_places(session, [term.places for term in terms])).of_words())
-            self._reports, self._used_in = _read_reports(session, language, self.rows)
+    def __init__(self, session: Session, cache: Cache, language: str) -> None:
+        best = select(Term.id, Term.score).where(Term.language == language, col(Term.batch_id).is_not(None))
+        best = best.order_by(col(Term.score).desc(), col(Term.id)).limit(_MOST_TERMS)
+        # Accepting one of the best leaves the same terms, so taking a suggestion does not outdate the cache.
+        chosen = (best.where(one) for one in (Term.status != Status.REJECTED, Term.status == Status.ACCEPTED))
+        scores = {id_: score for query in chosen for id_, score in session.connection().execute(query).all()}
+        uses = cache.get(("uses", language), frozenset(scores), lambda: _read_uses(session, language, scores))
+        self.rows, self.rates, self.vectors, self._reports, self._used_in = uses
+        self.ids, self.scores = [*self.rows], np.array([scores[id_] for id_ in self.rows])
 
     def shared_reports(self, row: int, other: Profiles) -> Floats:
         """Return how far each of the `other` language's terms is used in the reports most like those of one of these.
@@ -56,6 +53,20 @@ class Profiles:
         counterparts = np.minimum(softmax(alike / _TEMPERATURE, axis=1).sum(axis=0), 1)
         shared: Floats = other._used_in @ counterparts / (np.linalg.norm(counterparts) or 1)
         return shared
+
+
+def _read_uses(
+    session: Session, language: str, ids: Iterable[int]
+) -> tuple[dict[int, int], Floats, Floats, Floats, sparse.csr_array]:
+    """Return the terms' rows by id, their rates and their vectors, and what `_read_reports` does."""
+    query = latest().add_columns(col(Term.count).label("uses")).order_by(col(Term.id))
+    if not (terms := select_in(session, query, col(Term.id), ids)):
+        nothing = np.zeros(0, np.float32)
+        return {}, nothing, nothing, nothing, sparse.csr_array((0, 0))
+    rows = {term.term_id: row for row, term in enumerate(terms)}
+    rates = np.array([max(term.uses, 1) for term in terms]) / report_languages(session).get(language, 1)
+    vectors = _centred(ContextVectors(read_places(session, [term.places for term in terms])).of_words())
+    return rows, rates, vectors, *_read_reports(session, language, rows)
 
 
 def _centred(vectors: Floats) -> Floats:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from hashlib import blake2b
 from itertools import combinations, islice, pairwise
 from typing import NamedTuple
@@ -61,7 +62,8 @@ def find_all(session: Session, vocabularies: Vocabularies, entry: Entry) -> Iter
     all_keys = store.keys_of(entry)
     for language in dict.fromkeys([entry.language, *vocabularies.languages]):
         if keys := [key for key in all_keys if key.language == language]:
-            vocabulary, terms, sentences = vocabularies[language], [key.text for key in keys], _sentences(session, keys)
+            vocabulary, terms = vocabularies[language], [key.text for key in keys]
+            sentences = vocabularies.cache.get(("sentences", language), (*terms,), partial(_sentences, session, keys))
             names = [*_stated_names(session, vocabulary, terms, sentences), *other_names(vocabulary, terms)]
             yield from in_citation_form(session, synonyms(vocabulary, entry.id, terms, names))
             yield from in_citation_form(session, [*_broader(session, vocabulary, entry.id, terms, sentences)])

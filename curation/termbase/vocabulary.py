@@ -9,6 +9,7 @@ import numpy as np
 from sqlmodel import Session, col, func, select
 
 from curation.reports.batches import newest_batch_id
+from curation.termbase.cache import Cache
 from curation.termbase.profiles import Profiles
 from curation.termbase.results import Named
 from curation.terms.abbreviations import links
@@ -17,7 +18,7 @@ from curation.text.encoding import load_encoder
 from curation.text.folding import fold
 from curation.text.passages import Floats
 from curation.text.stop_words import stop_words
-from models.bulk import among, select_in
+from models.bulk import select_in
 from models.tables import Term
 from models.termbase import Concept, Designation
 from models.vocabulary import Status
@@ -74,10 +75,10 @@ class Vocabulary:
     def look_up(self, ids: Collection[int]) -> dict[int, Known]:
         """Return those of the terms that the termbase has, or that are candidates and not rejected, by id."""
         session, found = self._session, {}
-        candidates = select(Term).where(among(session, col(Term.id), ids))
-        for term in session.exec(candidates):
-            if term.status is not Status.REJECTED:
-                found[term.id] = Known(term.text, [], term.score, term.count)
+        candidates = select(Term.id, Term.status).add_columns(col(Term.text), col(Term.score), col(Term.count))
+        for id_, status, text, score, uses in select_in(session, candidates, col(Term.id), ids):
+            if status is not Status.REJECTED:
+                found[id_] = Known(text, [], score, uses)
         listed = select(Designation.term_id, Designation.text, Concept.name, Concept.label).join(Concept)
         for id_, text, *named in select_in(session, listed.order_by(col(Concept.id)), col(Designation.term_id), ids):
             known = found.get(id_, Known(text, []))
@@ -138,12 +139,13 @@ class Vocabularies(dict[str, Vocabulary]):
 
     def __init__(self, session: Session, encoder: str) -> None:
         self._session, self._encoder, self.languages = session, encoder, term_languages(session)
+        self.cache = Cache(session)
         self._profiles: dict[str, Profiles] = {}
 
     def profiles(self, language: str) -> Profiles:
         """Return how the reports use a language's terms."""
         if language not in self._profiles:
-            self._profiles[language] = Profiles(self._session, language)
+            self._profiles[language] = Profiles(self._session, self.cache, language)
         return self._profiles[language]
 
     def __missing__(self, language: str) -> Vocabulary:
