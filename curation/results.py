@@ -183,7 +183,7 @@ class ModelVersion:
 
 @dataclass(frozen=True, slots=True)
 class PastDecision:
-    """One decision in the log. `together_with` has the other forms of a term that it covers."""
+    """One decision in the log. `together_with` has the other forms of a term that it covers, in its `language`."""
 
     id: int
     kind: Kind
@@ -200,6 +200,7 @@ class PastDecision:
     batch: str | None
     decided_at: datetime
     together_with: list[str] = field(default_factory=list)
+    language: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

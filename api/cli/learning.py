@@ -50,5 +50,7 @@ def roll_back(ctx: typer.Context, version: Annotated[int, typer.Argument(help="I
 @decisions.command("list")
 def list_decisions(ctx: typer.Context, form: FormatOption = Format.TABLE, limit: LimitOption = None) -> None:
     """List the latest decisions, edits and withdrawals, oldest first."""
-    brief = ["id", "decided_at", "reviewer", "kind", "label", "verdict", "text"]
-    write_list(open_workspace(ctx).decisions, limit, form, PastDecision, brief)
+    workspace = open_workspace(ctx)
+    language = ["language"] * (len(workspace.browse.term_languages()) > 1)
+    brief = ["id", "decided_at", "reviewer", "kind", "label", *language, "verdict", "text"]
+    write_list(workspace.decisions, limit, form, PastDecision, brief)

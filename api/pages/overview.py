@@ -35,6 +35,7 @@ def overview_page(request: Request, workspace: TheWorkspace, jobs: TheJobs, call
         failures=[job for job in jobs.failures() if caller.role.covers(job.role)],
         recurrences=workspace.recurrences.groups(status=Standing.PENDING, limit=0).total,
         review_urls=jobs.review_urls(),
+        languages=workspace.browse.term_languages(),
         trouble=jobs.label_studio_trouble(),
         upload_megabytes=workspace.settings.upload_megabytes,
     )

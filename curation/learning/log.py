@@ -29,9 +29,9 @@ from curation.learning.verdicts import (
     withdraws_all,
 )
 from curation.results import PastDecision
-from models.bulk import among, insert_all
+from models.bulk import among, insert_all, select_in
 from models.columns import now
-from models.tables import Batch, Decision
+from models.tables import Batch, Decision, Term
 from models.vocabulary import Kind, Verdict
 
 # Until it is logged, the place of an answer that is being given now: after all others, whatever their clocks said.
@@ -318,6 +318,8 @@ def all_decisions(session: Session, source_prefix: str = "", limit: int | None =
 def described(session: Session, decisions: Sequence[Decision]) -> list[PastDecision]:
     """Turn rows of the log into `PastDecision`s."""
     batches: dict[int | None, str] = dict(session.exec(select(Batch.id, Batch.name)).all())
+    terms = {decision.candidate_id for decision in decisions if decision.kind is Kind.TERM}
+    languages = dict(select_in(session, select(Term.id, Term.language), col(Term.id), terms))
     return [
         PastDecision(
             candidate=public_id(decision.kind, decision.candidate_id),
@@ -325,6 +327,7 @@ def described(session: Session, decisions: Sequence[Decision]) -> list[PastDecis
             merge_into=None if decision.merge_into is None else public_id(Kind.TOPIC, decision.merge_into),
             batch=batches.get(decision.batch_id),
             together_with=list(covered_by(decision.shown).values()) if is_verdict(decision) else [],
+            language=languages.get(decision.candidate_id) if decision.kind is Kind.TERM else None,
             **decision.model_dump(include=_AS_STORED),
         )
         for decision in decisions

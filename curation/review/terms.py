@@ -1,6 +1,6 @@
 """Recording answers about terms."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
@@ -11,14 +11,22 @@ from curation.ids import parse_id, public_id
 from curation.learning.answers import Answer
 from curation.learning.log import Log, draft, refusal, refuse_contradictions
 from curation.learning.verdicts import CITED, TOGETHER, Outcome, covered_by, is_verdict, outcome, outcome_of_form
-from curation.reports.language import report_languages
 from curation.results import Recorded
 from curation.termbase.conflicts import find_conflicts
 from curation.termbase.verdicts import follow_spellings, follow_verdicts
 from curation.terms.citation import citation_forms
 from curation.terms.forms import undecided_forms
 from curation.terms.listed import mark_listed
-from curation.terms.lookup import id_of, possible_ids, spelled, term_language, term_languages, written_id
+from curation.terms.lookup import (
+    candidates_spelled,
+    id_of,
+    only_one,
+    possible_ids,
+    term_language,
+    term_languages,
+    usual_language,
+    written_id,
+)
 from curation.terms.variants import read_variants
 from curation.text.languages import ENGLISH, language_name
 from curation.text.masking import BLOCK
@@ -29,24 +37,25 @@ from models.search import Searched
 from models.tables import Decision, Term
 from models.vocabulary import Kind, Status, Verdict
 
-# A term that no report has, and whose language is not given, is in the language of this share of the reports.
-_NEARLY_ALL = 0.9
-
 
 def with_languages(session: Session, answers: list[Answer]) -> list[Answer]:
     """Return the answers with a language code for each term that is given by its spelling. Raises if one is unclear."""
     if all(answer.candidate and not answer.language for answer in answers):
         return answers
-    languages, reports = term_languages(session), report_languages(session)
-    counts = [reports.get(language, 0) for language in languages]
-    usual = languages[0] if counts[0] >= _NEARLY_ALL * sum(counts) else None
+    languages, usual = term_languages(session), usual_language(session)
+    unnamed = {one.term for one in answers if one.term and not (one.candidate or one.language) and languages[1:]}
+    found = {text: candidates_spelled(session, text, languages) for text in unnamed}
+    # A table of mostly French terms is not taken for English because the reports are.
+    clear = Counter(next(iter(terms)) for terms in found.values() if len(terms) == 1)
+    if usual and 2 * clear[usual] < clear.total():
+        usual = None
 
     def language_of(answer: Answer) -> str | None:
         if answer.language:
             return term_language(answer.language)
         if answer.candidate or not answer.term:
             return None
-        if len(languages) > 1 and (term := spelled(session, answer.term, languages)):
+        if term := only_one(answer.term, found.get(answer.term, {}), usual):
             return term.language
         if usual is None:
             raise InputError(f"No report has {answer.term!r}, so give its language, such as {' or '.join(languages)}.")

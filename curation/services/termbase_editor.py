@@ -20,7 +20,7 @@ from curation.termbase.importing import import_file
 from curation.termbase.reading import named, resolved, version, with_ancestors
 from curation.termbase.requests import Edit, Reply, Side, TermEdit
 from curation.termbase.results import Changed, Imported, PastChange, Suggested, Suggestion
-from curation.terms.lookup import term_languages
+from curation.terms.lookup import languages_by_use, term_languages
 from models.database import Database
 from models.reports import generation
 from models.termbase import Action
@@ -38,7 +38,8 @@ class Editor:
     def add(self, edit: Edit) -> Changed:
         """Add a concept, even if another has one of its terms. If one is the same in every way, return that one."""
         with self._database.write() as session:
-            entry = editing.edited(Entry(""), _with_ids(session, edit), term_languages(session)[0])
+            used = languages_by_use(session, [term.text for term in edit.terms[:1]])
+            entry = editing.edited(Entry(""), _with_ids(session, edit), [*used.values(), *term_languages(session)][0])
             if same := store.name_of_equal(session, entry):
                 return Changed(same, None)
             entry.id = store.free_name(session, entry)

@@ -9,7 +9,7 @@ from curation.reports.language import detect, report_languages
 from curation.results import ImportedAbbreviations, ImportedList
 from curation.termbase.verdicts import regroup
 from curation.terms.abbreviations import Meanings, stored_meanings
-from curation.terms.lookup import id_of
+from curation.terms.lookup import id_of, languages_by_use
 from curation.text.languages import LANGUAGES
 from curation.text.masking import Mask
 from models.abbreviations import AbbreviationList, ListedMeaning, Meaning
@@ -23,7 +23,7 @@ _OWN_HEADINGS = {"short", "long", "count"}
 
 def add_list(session: Session, name: str, pairs: list[tuple[str, str]], author: str) -> ImportedAbbreviations:
     """Store a file's short and long forms as a new list, unless the lists of that name have them all."""
-    meanings = _meanings(pairs, _language(session, pairs), name)
+    meanings = _meanings(session, pairs, name)
     Mask.read(session).refuse(f"{meaning.short}: {meaning.long}" for meaning in meanings.values())
     stored, list_id = stored_meanings(session, meanings), None
     for ids, meaning in meanings.items():
@@ -48,9 +48,13 @@ def _language(session: Session, pairs: list[tuple[str, str]]) -> str:
     return found if found and found in possible else possible[0]
 
 
-def _meanings(pairs: list[tuple[str, str]], language: str, source: str) -> Meanings:
+def _meanings(session: Session, pairs: list[tuple[str, str]], source: str) -> Meanings:
+    """Return each pair as a meaning in the language whose reports have its long form, or else in the list's."""
     meanings: Meanings = {}
+    languages = languages_by_use(session, {long for _, long in pairs})
+    of_list = _language(session, pairs)
     for short, long in pairs:
+        language = languages.get(long, of_list)
         # A long form in capitals is no acronym: PMP stands for "pump".
         ids = id_of(short, language), id_of(long.lower() if long.isupper() and long.isalpha() else long, language)
         meanings.setdefault(ids, Meaning(short_id=ids[0], long_id=ids[1], short=short, long=long, source=source))

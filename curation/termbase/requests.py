@@ -12,7 +12,8 @@ class TermEdit:
     """A change to one term, which is added if the concept lacks it.
 
     A field that is None stays as it is. A `context` is added to the others. Without a `language`, it is the one in
-    which the concept has this text, or else the concept's own, or for a new concept that of most reports.
+    which the concept has this text, or else the concept's own, or for a new concept the one whose reports use the
+    term, or that of most reports.
     """
 
     text: str

@@ -20,6 +20,7 @@ from curation.terms.forms import variants_of
 from curation.terms.lookup import id_of
 from curation.terms.variants import read_variants, readings
 from curation.text.folding import is_acronym
+from curation.text.languages import ENGLISH, language_of
 from models.abbreviations import Meaning
 from models.bulk import select_in
 from models.tables import Decision, Report, Sighting, Term
@@ -262,15 +263,18 @@ def type_of_short(text: str, otherwise: TermType = TermType.ABBREVIATION) -> Ter
     return TermType.ACRONYM if " " not in text and is_acronym(text.removesuffix("s")) else otherwise
 
 
-def part_of_speech(tags: list[str]) -> PartOfSpeech:
+def part_of_speech(tags: list[str], language: str = ENGLISH) -> PartOfSpeech:
     """Return a phrase's part of speech, given its words' tags.
 
-    It is that of the head: the last word before any preposition, or a verb that a particle follows.
+    It is that of the head: the last word before any preposition, or a verb that a particle follows. In a language
+    whose adjectives follow their noun, a phrase with a noun is one.
     """
     head = tags[: tags.index("IN")] if "IN" in tags else tags
     if head and head[0].startswith("VB") and tags[1:] in (["IN"], ["RP"]):
         return PartOfSpeech.VERB
     known = [_BY_TAG[tag] for tag in head if tag in _BY_TAG]
+    if language_of(language).head_first and PartOfSpeech.NOUN in known:
+        return PartOfSpeech.NOUN
     return known[-1] if known else PartOfSpeech.OTHER
 
 
@@ -278,12 +282,13 @@ def parts_of_speech(session: Session, term_ids: list[int]) -> dict[int, PartOfSp
     """Return each term's part of speech, by a majority of its first few places in its latest batch."""
     from curation.terms.places import PLACE, read_places
 
-    latest = select(Sighting.term_id, Sighting.places).join(Term).where(Sighting.batch_id == Term.batch_id)
-    rows = select_in(session, latest, col(Term.id), term_ids)
-    if not (places := {id_: packed[: _PLACES_READ * PLACE.itemsize] for id_, packed in rows if packed}):
+    latest = select(Sighting.term_id, Sighting.places, Term.language).join(Term)
+    latest = latest.where(Sighting.batch_id == Term.batch_id)
+    rows = [row for row in select_in(session, latest, col(Term.id), term_ids) if row.places]
+    if not (places := {row.term_id: row.places[: _PLACES_READ * PLACE.itemsize] for row in rows}):
         return {}
     found = read_places(session, list(places.values()), word_vectors=False)
     votes = [Counter[PartOfSpeech]() for _ in places]
     for owner, pattern in zip(found.owners.tolist(), found.spans.patterns(found.corpus), strict=True):
-        votes[owner][part_of_speech(pattern.split())] += 1
+        votes[owner][part_of_speech(pattern.split(), rows[owner].language)] += 1
     return {id_: counted.most_common(1)[0][0] for id_, counted in zip(places, votes, strict=True)}

@@ -10,10 +10,13 @@ from curation.reports.language import report_languages
 from curation.terms.variants import readings
 from curation.text.folding import fold
 from curation.text.languages import ENGLISH, LANGUAGES, language_code, language_name
-from models.bulk import among
+from models.bulk import among, select_in
 from models.reviewing import MovedTerm
 from models.tables import Term
 from models.vocabulary import Kind, Status
+
+# A term whose language is not given, and that the reports do not settle, is in the language of this share of them.
+_NEARLY_ALL = 0.9
 
 
 def id_of(text: str, language: str) -> int:
@@ -24,6 +27,13 @@ def id_of(text: str, language: str) -> int:
 def term_languages(session: Session) -> list[str]:
     """Return the languages in which the reports give terms, commonest first. Without any, that is English."""
     return [code for code in report_languages(session) if code in LANGUAGES] or [ENGLISH]
+
+
+def usual_language(session: Session) -> str | None:
+    """Return the language of nearly all the reports, if there is one."""
+    languages, reports = term_languages(session), report_languages(session)
+    counts = [reports.get(language, 0) for language in languages]
+    return languages[0] if counts[0] >= _NEARLY_ALL * sum(counts) else None
 
 
 def term_language(tag: str) -> str:
@@ -43,13 +53,35 @@ def written_id(session: Session, text: str, language: str) -> int:
     return next((id_ for id_ in possible_ids(text, language) if session.get(Term, id_)), id_of(text, language))
 
 
+def candidates_spelled(session: Session, text: str, languages: Iterable[str]) -> dict[str, Term]:
+    """Return the stored term that the text spells in each of the languages that has one."""
+    return {one: term for one in languages if (term := session.get(Term, written_id(session, text, one)))}
+
+
 def spelled(session: Session, text: str, languages: Iterable[str]) -> Term | None:
-    """Return the stored term that the text spells, if any. Raises `InputError` if several of the languages have one."""
-    found = [term for one in languages if (term := session.get(Term, written_id(session, text, one)))]
+    """Return the stored term that the text spells, if any. Of several, that is the one in the `usual_language`."""
+    found = candidates_spelled(session, text, languages)
+    return only_one(text, found, usual_language(session) if len(found) > 1 else None)
+
+
+def only_one(text: str, found: dict[str, Term], usual: str | None) -> Term | None:
+    """Return the `usual` language's term, or else the only one, if any. Raises `InputError` if there are several."""
+    if usual in found:
+        return found[usual]
     if len(found) > 1:
-        names = " and ".join(f"{language_name(term.language)} ({term.language})" for term in found)
+        names = " and ".join(f"{language_name(code)} ({code})" for code in found)
         raise InputError(f"{text!r} is a candidate in {names}. Give its id or its language.")
-    return found[0] if found else None
+    return next(iter(found.values()), None)
+
+
+def languages_by_use(session: Session, texts: Iterable[str]) -> dict[str, str]:
+    """Return the language of each text that the reports have as a candidate in only one language."""
+    languages = term_languages(session)
+    ids = {text: {id_of(text, language) for language in languages} for text in texts}
+    query = select(Term.id, Term.language).where(Term.count > 0)
+    used = dict(select_in(session, query, col(Term.id), set[int]().union(*ids.values())))
+    found = {text: [used[id_] for id_ in some if id_ in used] for text, some in ids.items()}
+    return {text: codes[0] for text, codes in found.items() if len(codes) == 1}
 
 
 def moved_terms(session: Session, public_ids: Iterable[str]) -> dict[str, MovedTerm]:

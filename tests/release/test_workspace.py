@@ -81,6 +81,20 @@ def test_a_stored_summary_that_leaves_out_a_retraction_is_not_shown(release, tmp
     assert len(listed(folder, "gists list")) == len(release.lists["gists list"]) - 1
 
 
+def test_label_studio_projects_keep_their_waiting_tasks(release, tmp_path, succeed):
+    folder = release.unpack(tmp_path)
+
+    def waiting(joined_by):
+        columns = "p.screen, p.id, p.created_at, p.setup, p.read_until, t.id, t.candidates"
+        query = f"SELECT {columns} FROM reviewproject p JOIN reviewtask t USING ({joined_by}) WHERE t.waiting"
+        with closing(sqlite3.connect(folder / "termtide.sqlite")) as connection:
+            return sorted(connection.execute(query))
+
+    assert (before := waiting("screen"))
+    succeed(folder, "batches", "list")
+    assert waiting("screen, language") == before
+
+
 def test_settings_and_tokens_still_hold(release, folder, tmp_path, listed, client_of):
     settings = {row["name"]: row["value"] for row in listed(folder, "settings list")}
     chosen = tomllib.loads((release.unpack(tmp_path / "untouched") / "termtide.toml").read_text("utf-8"))

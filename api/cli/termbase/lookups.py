@@ -47,10 +47,10 @@ def list_concepts(
     limit: LimitOption = None,
 ) -> None:
     """List concepts alphabetically."""
-    read = partial(
-        open_workspace(ctx).termbase.concepts, search=search, subject_field=subject_field, deprecated=deprecated
-    )
-    write_list(read, limit, form, ConceptSummary, ["id", "term", "synonyms", "deprecated", "definition"])
+    termbase = open_workspace(ctx).termbase
+    read = partial(termbase.concepts, search=search, subject_field=subject_field, deprecated=deprecated)
+    languages = ["languages"] * (len(termbase.languages()) > 1)
+    write_list(read, limit, form, ConceptSummary, ["id", "term", *languages, "synonyms", "deprecated", "definition"])
 
 
 @app.command("show")

@@ -1,19 +1,28 @@
 """Terms of several languages in one workspace. English and French reports both have "cavitation"."""
 
 import json
+import re
 from io import BytesIO
 
 import pytest
 from openpyxl import load_workbook
-from sqlmodel import delete
+from sqlmodel import col, delete, update
+from starlette.testclient import TestClient
 
+from api.access.tokens import create_token
+from api.access.users import add_user
+from api.jobs import studio_state
+from api.jobs.client import Jobs
+from api.web.app import create_app
 from curation import InputError, Kind, Status, Workspace
 from curation.review.decision_files import review_sheet
+from curation.termbase import profiles
 from curation.termbase.cues import Sentence, defining_cue, kinds
 from curation.termbase.requests import Edit, TermEdit
 from curation.terms.options import TermFilters
-from models.tables import Fact
+from models.tables import Fact, Report
 from models.termbase import Designation
+from models.vocabulary import Role
 
 
 @pytest.fixture
@@ -188,3 +197,61 @@ def test_an_upgrade_indexes_the_terms_of_other_languages(multilingual, termbase,
         session.add(Fact(name="termbase index outdated", value=True))
     Workspace.open(multilingual.folder).close()
     assert termbase.concept("vannes").entry.label == "valve"
+
+
+def test_a_few_stray_reports_do_not_stop_a_table_of_terms_alone(multilingual, write):
+    with multilingual.database.write() as session:
+        others = col(Report.language) != "en", col(Report.name) != "FR-11"
+        session.exec(update(Report).where(*others).values(language="en"))
+    with pytest.raises(InputError, match="'cavitation' is a candidate in English"):
+        multilingual.decide(Kind.TERM, write("french.csv", "term,decision\nvanne,accept\ncavitation,accept\n"))
+    multilingual.decide(Kind.TERM, write("english.csv", "term,decision\nvalve,accept\ncavitation,accept\n"))
+    assert [one.language for one in multilingual.decisions()] == ["en", "en"]
+    assert multilingual.term("cavitation").status is Status.ACCEPTED
+
+
+def test_lists_tell_two_terms_of_one_spelling_apart(multilingual, termtide, write):
+    multilingual.decide(Kind.TERM, write("said.csv", "term,language,decision\npain,fr,accept\npain,en,reject\n"))
+    assert re.search(
+        rb"pain +fr +accept.*pain +en +reject", termtide(multilingual.folder, "decisions", "list").output, re.DOTALL
+    )
+    assert re.search(rb"pain +fr", termtide(multilingual.folder, "termbase", "list").output)
+
+
+def test_a_noun_with_its_adjective_behind_is_a_noun(multilingual, termbase, write):
+    multilingual.decide(Kind.TERM, write("said.csv", "term,decision\ngroupe électrogène,accept\n"))
+    assert termbase.concept("groupe électrogène").entry.terms[0].part_of_speech == "noun"
+
+
+def test_a_new_concept_is_in_the_language_whose_reports_use_it(termbase, add):
+    assert [termbase.concept(add(text)).entry.language for text in ("roulement", "zeppelin")] == ["fr", "en"]
+
+
+def test_each_listed_abbreviation_is_in_the_language_of_its_long_form(multilingual, termtide, write):
+    listed = write("list.csv", "short,long\nRSV,Rückschlagventil\nGE,groupe électrogène\n")
+    termtide(multilingual.folder, "abbreviations", "import", listed)
+    assert [multilingual.term(one).abbreviations for one in ("Rückschlagventil", "groupe électrogène")] == [
+        ["RSV"],
+        ["GE"],
+    ]
+
+
+def test_the_overview_starts_on_the_terms_of_each_language(multilingual):
+    studio_state.note(multilingual.database, urls={"term": "/english", "French term": "/french"})
+    user, _ = add_user(multilingual.database, "curator@example.org", Role.CURATOR)
+    headers = {"Authorization": f"Bearer {create_token(multilingual.database, user.email, 'test')[1]}"}
+    page = TestClient(create_app(multilingual, Jobs(multilingual))).get("/", headers=headers).text
+    starts = {name: url for url, name in re.findall(r'href="([^"]+)">Start on (\w+) terms', page)}
+    assert (starts["English"], starts["French"], "language=de" in starts["German"]) == ("/english", "/french", True)
+
+
+def test_the_reports_are_read_for_suggestions_once_until_they_change(multilingual, termbase, editor, add, monkeypatch):
+    concept = add("pump")
+    first = of_kind(termbase, concept, "equivalent")[0]
+    with monkeypatch.context() as patched:
+        patched.delattr(profiles, "read_places")
+        editor.answer(concept, first.id, "take")
+        assert of_kind(termbase, concept, "equivalent")
+    quoted = of_kind(termbase, concept, "context")[0].report_id
+    multilingual.keeping.remove_reports([quoted])
+    assert quoted not in {one.report_id for one in termbase.suggestions(concept)}
