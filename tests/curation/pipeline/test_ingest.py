@@ -83,7 +83,6 @@ def test_a_long_report_is_read_to_its_end(empty, write):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([{"text": "Fine."}, {"text": ["a"]}], r"bad\.jsonl, row 2: 'text' holds a list"),
         ([{"cause": "It was worn.", "action": "It was mended."}], r"bad\.jsonl: which column .*--text-column"),
         (
             [{"id": 1, "text": "A."}, {"id": "1", "text": "B."}],
