@@ -32,7 +32,7 @@ def fail_in(patch, step):
     if step == "analysis":
         failing(Analyser, "analyse", lambda _, reports, *more: any("poison" in report.text for report in reports))
     elif step == "recurrences":
-        failing(profiles, "features_of", lambda text: "poison" in text)
+        failing(profiles, "features_of", lambda text, _: "poison" in text)
     else:
         failing(proposals, "propose_topics", lambda _, __, filed, *___: "poison" in filed[0].corpus.forms)
 
