@@ -47,7 +47,8 @@ def _pooled(languages: list[Coherence], keywords: list[list[str]]) -> Coherence:
     Keywords of two languages never occur together, so measuring them together would say nothing.
     """
     found = np.array([one.found for one in languages])
-    shares = np.where(found > 1, found, 0) / np.maximum(np.where(found > 1, found, 0).sum(axis=0), 1)
+    paired = np.where(found > 1, found, 0)
+    shares = paired / np.maximum(paired.sum(axis=0), 1)
     npmi, c_v = (
         np.where(shares.any(axis=0), np.nansum(shares * scores, axis=0), np.nan)
         for scores in ([one.npmi for one in languages], [one.c_v for one in languages])

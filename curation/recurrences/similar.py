@@ -10,7 +10,6 @@ import numpy as np
 from sqlmodel import Session, col, or_, select
 
 from curation.errors import InputError
-from curation.ids import term_id
 from curation.recurrences.features import features_of, word_columns
 from curation.recurrences.history import History
 from curation.recurrences.neighbours import NOBODY
@@ -18,7 +17,8 @@ from curation.recurrences.passages import READ, as_written, marked, weightiest
 from curation.recurrences.results import Similar, SimilarReport
 from curation.reports.query import Period, ReportQuery
 from curation.termbase.synonyms import synonyms_of
-from curation.text.folding import fold, lemma, split_words, unaccented
+from curation.terms.lookup import id_of
+from curation.text.folding import lemma, split_words, unaccented
 from curation.text.languages import ENGLISH
 from curation.text.passages import Floats, Integers, unpack_vectors
 from curation.text.rejoining import is_known
@@ -159,7 +159,7 @@ def other_names(session: Session, text: str, language: str) -> dict[str, list[st
     """Return the other names of a text's phrases: synonyms, and the commonest abbreviation or long form."""
     phrases = list(dict.fromkeys(_phrases(split_words(text, language)[:_WORDS_WIDENED], language)))
     # An imported abbreviation has an English id, whatever its language.
-    by_id = {term_id(fold(phrase, code), code): phrase for code in (ENGLISH, language) for phrase in phrases}
+    by_id = {id_of(phrase, code): phrase for code in (ENGLISH, language) for phrase in phrases}
     found = synonyms_of(session, phrases, language)
     # What reports put in brackets after a single word is mostly a local code, not a name for it.
     is_informative = or_(col(Meaning.long).contains(" "), col(Meaning.source).is_not(None))

@@ -154,7 +154,7 @@ def _difference(vocabulary: Vocabulary, term: str, other: str) -> str:
         return "adds system"
     # Modifiers that begin alike are taken for forms of one word: preventive and preventative.
     first, second = ({word[:5] for word in words} for words in (ours, theirs))
-    head = slice(1) if language_of(vocabulary.language).links else slice(-1, None)
+    head = slice(1) if language_of(vocabulary.language).head_first else slice(-1, None)
     if ours[head] != theirs[head]:
         return "other head"
     return "same stems" if first == second else "other modifier"
@@ -282,7 +282,7 @@ def _heads(words: list[str], language: str) -> tuple[list[str], list[str]]:
     Where the head comes first, they are its openings: pompe for pompe centrifuge.
     """
     breaks = stop_words(language) - _NO_PREPOSITIONS
-    if language_of(language).links:
+    if language_of(language).head_first:
         return [" ".join(words[:end]) for end in range(len(words) - 1, 0, -1) if words[end - 1] not in breaks], []
     end = next((at for at, word in enumerate(words) if at and word in breaks), len(words))
     if not end:

@@ -8,8 +8,9 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col
 
-from curation.ids import public_id, term_id
+from curation.ids import public_id
 from curation.results import Abbreviation
+from curation.terms.lookup import id_of
 from curation.text.abbreviations import is_clear
 from curation.text.folding import fold
 from curation.text.languages import ENGLISH
@@ -89,11 +90,7 @@ def read_links(session: Session, terms: Mapping[int, str]) -> list[Link]:
     """Return the meanings that these terms have a part in, and perhaps others. `terms` maps ids to texts."""
     rows = session.execute(_meanings(session, terms if len(terms) <= _FEW_TERMS else None)).all()
     # In text that is all capitals ALT is read as the word "alt", but a list's ALT is still about it.
-    as_words = {
-        term_id(fold(row.listed.lower(), row.language), row.language)
-        for row in rows
-        if row.source and row.short_term is None
-    }
+    as_words = {id_of(row.listed.lower(), row.language) for row in rows if row.source and row.short_term is None}
     stored = select_in(session, select(col(Term.text), col(Term.id)), col(Term.id), as_words)
     in_capitals = {text: id_ for text, id_ in stored if text.isupper()}
     found = []

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 
 from curation.ids import term_id
 from curation.terms.abbreviations import language_by_id
+from curation.terms.lookup import id_of
 from curation.terms.variants import read_variants, whole
 from curation.text.folding import fold, fold_word, split_words, unaccented
 from curation.text.inflection import is_adjective, singulars
@@ -70,7 +71,7 @@ def citation_form(
     """
 
     def is_it(text: str) -> bool:
-        return term_id(fold(text, language), language) == id_
+        return id_of(text, language) == id_
 
     if language != ENGLISH:
         return _with_agreement(spellings, language, is_it)

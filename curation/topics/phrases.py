@@ -13,7 +13,7 @@ from sqlmodel import Session, col, select
 from curation.terms.spans import BARRIERS, LONGEST_TERM, Spans
 from curation.text.corpus import CONTENT, NOUNS, Corpus
 from curation.text.folding import fold, fold_word
-from curation.text.languages import language_of
+from curation.text.languages import is_link, language_of
 from curation.topics.boilerplate import boilerplate
 from models.tables import Term, Topic
 from models.vocabulary import Status
@@ -126,11 +126,10 @@ def _phrase_spans(corpus: Corpus, accepted: Collection[str]) -> Spans:
 
 def head_first_spans(corpus: Corpus, free: NDArray[np.bool_]) -> Spans:
     """Return the Romance phrases among the `free` words: a noun and its adjective, or as in pompe à chaleur."""
-    links = {code: language_of(code).links.split() for code in set(corpus.languages)}
-    noun = free & corpus.has_tag(NOUNS) & corpus.by_position([bool(links[code]) for code in corpus.languages])
-    is_link = corpus.by_position(corpus.by_form(lambda form, code: form.lower() in links[code]))
+    noun = free & corpus.has_tag(NOUNS) & corpus.head_first
+    links = corpus.by_position(corpus.by_form(is_link))
     pairs = np.flatnonzero(noun[:-1] & (free & corpus.has_tag({"JJ"}))[1:])
-    linked = np.flatnonzero(noun[:-2] & is_link[1:-1] & noun[2:])
+    linked = np.flatnonzero(noun[:-2] & links[1:-1] & noun[2:])
     return Spans(np.r_[pairs, linked], np.r_[pairs + 2, linked + 3])
 
 

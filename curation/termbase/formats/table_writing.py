@@ -9,6 +9,7 @@ from curation.errors import InputError
 from curation.files.spreadsheets import Column, as_csv, as_xlsx
 from curation.termbase.entries import Entry, EntryTerm, Extra, PartOfSpeech, Quote, TermType, is_english
 from curation.termbase.formats.contents import Outgoing
+from curation.termbase.formats.language_names import is_variety
 from curation.termbase.formats.table_columns import ALWAYS, ORDER, Unshown, column, unshown_adapter
 from curation.text.languages import ENGLISH
 from models.vocabulary import TermStatus
@@ -74,7 +75,7 @@ def _in_use(entry: Entry, language: str, *, exactly: bool = False) -> list[str]:
     grouped = entry.by_language()
     terms = grouped.pop(language, [])
     if not exactly:
-        terms += [term for tag, others in grouped.items() if tag.startswith(f"{language}-") for term in others]
+        terms += [term for tag, others in grouped.items() if is_variety(tag, language) for term in others]
     return [term.text for term in terms if not term.discouraged]
 
 
